@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(sdops VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SD_BUILD_TESTS "Build the tests" OFF)
+option(SD_BUILD_EXAMPLES "Build the examples" OFF)
+option(SD_BUILD_BENCHMARKS "Build the benchmark's native part" OFF)
+option(SD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SD_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(SD_COMPUTE "" CACHE STRING "CUDA compute capabilities")
+set(SD_OPS_LIST "" CACHE STRING "The ops to build, as names or -DOP_name=true flags; empty for all")
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+find_package(hwy 1.0.3 CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+include(cmake/CompilerOptions.cmake)
+include(cmake/OpSelection.cmake)
+
+add_subdirectory(libnd4j)
+add_subdirectory(loops)
+add_subdirectory(ops)
+add_subdirectory(blas)
+
+if(SD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests_cpu)
+endif()
+if(SD_BUILD_EXAMPLES OR SD_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(SD_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

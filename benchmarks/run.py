@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Times sdops's C API beside PyTorch, JAX and NumPy, and prints its speed as a ratio to the fastest of them.
+
+Each library runs in a process of its own, one at a time, on the same arrays and the same cores.
+"""
+
+import argparse
+import math
+import multiprocessing
+import os
+import re
+import statistics
+import subprocess
+import time
+import timeit
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from cases import SUITES, Case
+from contenders import CONTENDERS
+
+TOLERANCES = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 5e-3, "float64": 1e-9}
+"""Wide enough for the peers that add up millions of terms in float32."""
+
+
+def measure(library: str, case: Case, seconds: float) -> tuple[float, list[float]] | None:
+    """The median nanoseconds for an element, and a digest of each output."""
+    inputs = case.arrays()
+    run = CONTENDERS[library](case, inputs)
+    if run is None:
+        return None
+    outputs = [output.double() if library == "PyTorch" else output for output in run()]
+    digests = [float(np.log1p(np.abs(np.asarray(output, np.float64))).mean()) for output in outputs]
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < seconds:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    elements = math.prod(np.broadcast_shapes(*(array.shape for array in inputs)))
+    return statistics.median(times) * 1e9 / elements, digests
+
+
+def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, seconds: float) -> str:
+    """A table row. The libraries take turns, so that a noisy spell falls on all of them, and keep their best round."""
+    best: dict[str, float] = {}
+    digests: dict[str, list[float]] = {}
+    for _ in range(rounds):
+        for library, process in processes.items():
+            if (result := process.submit(measure, library, case, seconds).result()) is not None:
+                best[library] = min(result[0], best.get(library, math.inf))
+                digests[library] = result[1]
+            time.sleep(0.25 if library == "PyTorch" else 0.02)  # Its idle threads spin for 0.2 s.
+    for library, digest in digests.items():
+        if not np.allclose(digest, digests["sdops"], rtol=TOLERANCES[case.dtype], atol=0):
+            raise SystemExit(f"{case}: {library} gives {digest}, but sdops {digests['sdops']}")
+    peers = [nanoseconds for library, nanoseconds in best.items() if library != "sdops"]
+    cells = [f"{best[library]:.2f}" if library in best else "-" for library in processes]
+    return f"| {case} | {' | '.join(cells)} | {f'{min(peers) / best['sdops']:.1f}' if peers else '-'} |"
+
+
+def small_call(build: Path) -> str:
+    ours = float(subprocess.run([build / "benchmarks/small_call"], check=True, capture_output=True).stdout)
+    names = {"add": np.add, **{name: np.ones(8, np.float32) for name in "xyz"}}
+    theirs = min(
+        statistics.median(timeit.repeat(call, globals=names, number=20000, repeat=51)) / 20000 * 1e9
+        for call in ("add(x, y)", "add(x, y, z)")
+    )
+    return f"add on 8 elements: {ours:.0f} ns from C; numpy.add {theirs:.0f} ns from Python; ratio {theirs / ours:.1f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suite", action="append", choices=[*SUITES, "small"], help="may be repeated (default: all)")
+    parser.add_argument("--match", default="", help="only the cases whose name matches this regular expression")
+    parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=0.2, help="for each library, case and round")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
+    options = parser.parse_args()
+
+    threads = len(os.sched_getaffinity(0))
+    os.environ.update(SDOPS_LIBRARY=str(options.build.resolve() / "blas/libnd4jcpu.so"), OMP_NUM_THREADS=str(threads))
+    spawn = multiprocessing.get_context("spawn")
+    processes = {library: ProcessPoolExecutor(1, spawn) for library in ["sdops", *options.peers]}
+    for suite in options.suite or [*SUITES, "small"]:
+        print(f"\n{suite}, on {threads} threads\n")
+        if suite == "small":
+            print(small_call(options.build))
+            continue
+        print(f"| ns for an element | {' | '.join(processes)} | ratio |\n| --- {'| ---: ' * (len(processes) + 1)}|")
+        for case in SUITES[suite]:
+            if re.search(options.match, str(case)):
+                print(compare(case, processes, options.rounds, options.seconds), flush=True)
+
+
+if __name__ == "__main__":
+    main()

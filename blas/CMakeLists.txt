@@ -1,0 +1,17 @@
+sd_add_layer(sd_capi
+  Boundary.cpp
+  Call.cpp
+  CustomOps.cpp
+  DataBuffers.cpp
+  GraphContext.cpp
+  LegacyOps.cpp
+  Threads.cpp
+)
+
+add_library(nd4jcpu SHARED)
+target_link_libraries(nd4jcpu PRIVATE sd_core sd_loops sd_ops sd_capi sd_internal)
+target_include_directories(nd4jcpu PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(nd4jcpu PUBLIC cxx_std_20)
+# Calls within the library go straight to their target, also when another libnd4j is loaded beside it.
+target_link_options(nd4jcpu PRIVATE LINKER:-Bsymbolic-functions)
+add_library(sdops::sdops ALIAS nd4jcpu)

@@ -1,0 +1,90 @@
+// Calls that take tables of raw pointers.
+#include "NativeOps.h"
+#include "blas/Call.h"
+
+struct OpaqueShapeList {
+  sd::ShapeList shapes;
+};
+
+using sd::capi::guarded;
+using sd::capi::kMaxArguments;
+using sd::capi::kMaxArrays;
+using sd::capi::listOf;
+using sd::capi::required;
+
+namespace {
+
+sd::Arguments argumentsOf(const double* t, int tCount, const Nd4jLong* i, int iCount, const bool* b, int bCount) {
+  return {.t = listOf(t, tCount, kMaxArguments, "T arguments"),
+          .i = listOf(i, iCount, kMaxArguments, "I arguments"),
+          .b = listOf(b, bCount, kMaxArguments, "B arguments")};
+}
+
+const Nd4jLong* asShapeInfo(Nd4jPointer pointer) { return static_cast<const Nd4jLong*>(pointer); }
+
+}  // namespace
+
+const char* getAllCustomOps() {
+  return guarded([] { return sd::ops::OpRegistrator::getInstance().getAllCustomOperations(); });
+}
+
+int execCustomOp(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer* inputBuffers, Nd4jPointer* inputShapes,
+                 int numInputs, Nd4jPointer* outputBuffers, Nd4jPointer* outputShapes, int numOutputs, double* tArgs,
+                 int numTArgs, Nd4jLong* iArgs, int numIArgs, bool* bArgs, int numBArgs, bool isInplace) {
+  return sd::capi::statusOf([&] {
+    const auto inputs = listOf(inputBuffers, numInputs, kMaxArrays, "inputs");
+    const auto outputs = listOf(outputBuffers, numOutputs, kMaxArrays, "outputs");
+    listOf(inputShapes, numInputs, kMaxArrays, "input shapes");
+    listOf(outputShapes, numOutputs, kMaxArrays, "output shapes");
+    sd::capi::Call call(hash, argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs), inputs.size(),
+                        outputs.size());
+    for (int i = 0; i < numInputs; ++i) call.addInput([&](auto make) { make(inputs[i], asShapeInfo(inputShapes[i])); });
+    for (int i = 0; i < numOutputs; ++i) {
+      call.addOutput([&](auto make) { make(outputs[i], asShapeInfo(outputShapes[i])); });
+    }
+    if (isInplace && numOutputs == 0) call.reuseInputs();
+    call.execute();
+  });
+}
+
+OpaqueShapeList* calculateOutputShapes(Nd4jPointer* extraPointers, Nd4jLong hash, Nd4jPointer* inputShapes,
+                                       int numInputShapes, double* tArgs, int numTArgs, Nd4jLong* iArgs, int numIArgs) {
+  return calculateOutputShapes2(extraPointers, hash, nullptr, inputShapes, numInputShapes, tArgs, numTArgs, iArgs,
+                                numIArgs, nullptr, 0, nullptr, 0);
+}
+
+OpaqueShapeList* calculateOutputShapes2(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer* inputBuffers,
+                                        Nd4jPointer* inputShapes, int numInputShapes, double* tArgs, int numTArgs,
+                                        Nd4jLong* iArgs, int numIArgs, bool* bArgs, int numBArgs, int* dArgs,
+                                        int numDArgs) {
+  return guarded([&] {
+    const auto shapes = listOf(inputShapes, numInputShapes, kMaxArrays, "input shapes");
+    std::vector<sd::DataType> types;
+    for (const int number : listOf(dArgs, numDArgs, kMaxArguments, "D arguments")) types.push_back(sd::DataType{number});
+    sd::Arguments arguments = argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs);
+    arguments.d = types;
+    sd::capi::Call call(hash, arguments, shapes.size(), 0);
+    for (int i = 0; i < numInputShapes; ++i) {
+      call.addInput([&](auto make) {
+        const sd::ShapeInfo shape(asShapeInfo(shapes[i]));
+        void* data = inputBuffers == nullptr ? nullptr : inputBuffers[i];
+        make(data == nullptr ? sd::NDArray::withoutData(shape) : sd::NDArray(data, shape));
+      });
+    }
+    return new OpaqueShapeList{call.outputShapes()};
+  });
+}
+
+Nd4jLong getShapeListSize(OpaqueShapeList* list) {
+  return guarded([&] { return required(list, "the shape list").shapes.size(); });
+}
+
+const Nd4jLong* getShape(OpaqueShapeList* list, Nd4jLong i) {
+  return guarded([&] {
+    const sd::ShapeList& shapes = required(list, "the shape list").shapes;
+    if (i < 0 || i >= shapes.size()) sd::refuse("there is no shape ", i, " in a list of ", shapes.size());
+    return shapes.at(static_cast<int>(i));
+  });
+}
+
+void deleteShapeList(Nd4jPointer shapeList) { delete static_cast<OpaqueShapeList*>(shapeList); }

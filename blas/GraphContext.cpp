@@ -1,0 +1,209 @@
+// execCustomOp2 and the context that carries its arrays and arguments.
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <valarray>
+#include <vector>
+
+#include "NativeOps.h"
+#include "blas/Call.h"
+#include "blas/DataBuffers.h"
+
+struct OpaqueRandomGenerator {
+  Nd4jLong rootState = 0;
+  Nd4jLong nodeState = 0;
+};
+
+struct OpaqueContext {
+  /// A data buffer's address is looked up when the op runs, since the buffer may have grown or closed by then.
+  struct Array {
+    sd::ShapeInfo shape;
+    void* data;
+    OpaqueDataBuffer buffer;
+
+    sd::NDArray get() const { return buffer.storage == nullptr ? sd::NDArray(data, shape) : buffer.array(shape); }
+  };
+  using Arrays = std::vector<std::optional<Array>>;
+  /// What a setter sets: its kind, and an index for arrays.
+  using Setting = std::pair<std::string_view, int>;
+
+  Arrays inputs;
+  Arrays outputs;
+  std::vector<double> tArguments;
+  std::vector<Nd4jLong> iArguments;
+  std::valarray<bool> bArguments;
+  std::vector<sd::DataType> dArguments;
+  bool inplace = false;
+  OpaqueRandomGenerator generator;
+  /// Setters cannot return a status, so a refused setting also refuses execution until it is set again.
+  std::map<Setting, sd::Error> refusals;
+};
+
+using sd::capi::guarded;
+using sd::capi::kMaxArguments;
+using sd::capi::kMaxArrays;
+using sd::capi::listOf;
+using sd::capi::required;
+
+namespace {
+
+constexpr int kNoIndex = std::numeric_limits<int>::min();
+
+template <class Change>
+void set(OpaqueContext* pointer, const OpaqueContext::Setting& setting, Change change) {
+  guarded([&] {
+    OpaqueContext& context = required(pointer, "the context");
+    context.refusals.erase(setting);
+    try {
+      change(context);
+    } catch (const sd::Error& error) {
+      const auto& [kind, index] = setting;
+      const std::string place = index == kNoIndex ? "" : sd::concatenate(kind, ' ', index, ": ");
+      throw context.refusals.emplace(setting, sd::Error(place + error.what(), error.status())).first->second;
+    }
+  });
+}
+
+void setArray(OpaqueContext* pointer, bool output, int index, void* data, const OpaqueDataBuffer* buffer,
+              const void* shapeInfo) {
+  set(pointer, {output ? "output" : "input", index}, [&](OpaqueContext& context) {
+    if (index < 0 || index >= kMaxArrays) sd::refuse("the index must be from 0 to ", kMaxArrays - 1);
+    OpaqueContext::Arrays& arrays = output ? context.outputs : context.inputs;
+    arrays.resize(std::max<size_t>(arrays.size(), index + 1));
+    arrays[index] = {sd::ShapeInfo(static_cast<const Nd4jLong*>(shapeInfo)), data,
+                     buffer == nullptr ? OpaqueDataBuffer{} : *buffer};
+  });
+}
+
+void execute(Nd4jLong hash, const OpaqueContext& context) {
+  const sd::Arguments arguments{.t = context.tArguments,
+                                .i = context.iArguments,
+                                .b = std::span(std::begin(context.bArguments), context.bArguments.size()),
+                                .d = context.dArguments};
+  sd::capi::Call call(hash, arguments, context.inputs.size(), context.outputs.size());
+  if (!context.refusals.empty()) {
+    const sd::Error& first = context.refusals.begin()->second;
+    sd::refuseWith(first.status(), call.opName(), ": ", first.what());
+  }
+  for (const auto& input : context.inputs) {
+    call.addInput([&](auto make) {
+      if (!input.has_value()) sd::refuse("it is not set in the context");
+      make(input->get());
+    });
+  }
+  for (const auto& output : context.outputs) {
+    if (output.has_value()) {
+      call.addOutput([&](auto make) { make(output->get()); });
+    } else {
+      call.skipOutput();
+    }
+  }
+  if (context.inplace) call.reuseInputs();
+  call.allocateOutputs();
+  call.execute();
+}
+
+}  // namespace
+
+int execCustomOp2(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer opContext) {
+  const Nd4jStatus status =
+      sd::capi::statusOf([&] { execute(hash, required(static_cast<OpaqueContext*>(opContext), "the context")); });
+  // libnd4j's two entry points report the same refusal differently.
+  return status == ND4J_STATUS_BAD_INPUT ? ND4J_STATUS_VALIDATION : status;
+}
+
+OpaqueContext* createGraphContext(int /*nodeId*/) {
+  return guarded([] { return new OpaqueContext; });
+}
+
+void deleteGraphContext(OpaqueContext* context) { delete context; }
+
+void setGraphContextInputArray(OpaqueContext* context, int index, void* buffer, void* shapeInfo,
+                               void* /*specialBuffer*/, void* /*specialShapeInfo*/) {
+  setArray(context, false, index, buffer, nullptr, shapeInfo);
+}
+
+void setGraphContextOutputArray(OpaqueContext* context, int index, void* buffer, void* shapeInfo,
+                                void* /*specialBuffer*/, void* /*specialShapeInfo*/) {
+  setArray(context, true, index, buffer, nullptr, shapeInfo);
+}
+
+void setGraphContextInputBuffer(OpaqueContext* context, int index, OpaqueDataBuffer* buffer, void* shapeInfo,
+                                void* /*specialShapeInfo*/) {
+  setArray(context, false, index, nullptr, buffer, shapeInfo);
+}
+
+void setGraphContextOutputBuffer(OpaqueContext* context, int index, OpaqueDataBuffer* buffer, void* shapeInfo,
+                                 void* /*specialShapeInfo*/) {
+  setArray(context, true, index, nullptr, buffer, shapeInfo);
+}
+
+void setGraphContextTArguments(OpaqueContext* context, double* arguments, int numberOfArguments) {
+  set(context, {"T", kNoIndex}, [&](OpaqueContext& self) {
+    const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "T arguments");
+    self.tArguments.assign(values.begin(), values.end());
+  });
+}
+
+void setGraphContextIArguments(OpaqueContext* context, Nd4jLong* arguments, int numberOfArguments) {
+  set(context, {"I", kNoIndex}, [&](OpaqueContext& self) {
+    const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "I arguments");
+    self.iArguments.assign(values.begin(), values.end());
+  });
+}
+
+void setGraphContextBArguments(OpaqueContext* context, bool* arguments, int numberOfArguments) {
+  set(context, {"B", kNoIndex}, [&](OpaqueContext& self) {
+    const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "B arguments");
+    self.bArguments.resize(values.size());
+    std::copy(values.begin(), values.end(), std::begin(self.bArguments));
+  });
+}
+
+void setGraphContextDArguments(OpaqueContext* context, int* arguments, int numberOfArguments) {
+  set(context, {"D", kNoIndex}, [&](OpaqueContext& self) {
+    const auto numbers = listOf(arguments, numberOfArguments, kMaxArguments, "D arguments");
+    self.dArguments.clear();
+    for (const int number : numbers) self.dArguments.push_back(sd::DataType{number});
+  });
+}
+
+void markGraphContextInplace(OpaqueContext* context, bool reallyInplace) {
+  guarded([&] { required(context, "the context").inplace = reallyInplace; });
+}
+
+void ctxPurge(OpaqueContext* context) {
+  guarded([&] {
+    required(context, "the context").inputs.clear();
+    context->outputs.clear();
+    std::erase_if(context->refusals, [](const auto& refusal) { return refusal.first.second != kNoIndex; });
+  });
+}
+
+void setGraphContextCudaContext(OpaqueContext* /*context*/, void* /*stream*/, void* /*reductionPointer*/,
+                                void* /*allocationPointer*/) {}
+
+void ctxShapeFunctionOverride(OpaqueContext* /*context*/, bool /*reallyOverride*/) {}
+
+void ctxAllowHelpers(OpaqueContext* /*context*/, bool /*reallyAllow*/) {}
+
+void ctxSetExecutionMode(OpaqueContext* /*context*/, int /*execMode*/) {}
+
+OpaqueRandomGenerator* getGraphContextRandomGenerator(OpaqueContext* context) {
+  return guarded([&] { return &required(context, "the context").generator; });
+}
+
+void setRandomGeneratorStates(OpaqueRandomGenerator* generator, Nd4jLong rootSeed, Nd4jLong nodeSeed) {
+  guarded([&] { required(generator, "the generator") = {rootSeed, nodeSeed}; });
+}
+
+Nd4jLong getRandomGeneratorRootState(OpaqueRandomGenerator* generator) {
+  return guarded([&] { return required(generator, "the generator").rootState; });
+}
+
+Nd4jLong getRandomGeneratorNodeState(OpaqueRandomGenerator* generator) {
+  return guarded([&] { return required(generator, "the generator").nodeState; });
+}

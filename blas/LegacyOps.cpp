@@ -1,0 +1,118 @@
+// Ops by libnd4j's legacy numbers. Each entry point only lines its operands up; the kernels are the custom ops'.
+#include <algorithm>
+#include <utility>
+
+#include "NativeOps.h"
+#include "blas/Boundary.h"
+#include "blas/DataBuffers.h"
+#include "ops/Elementwise.h"
+#include "ops/Numbers.h"
+#include "ops/declarable/ReducedAxes.h"
+#include "sd/BroadcastOpsTuple.h"
+
+namespace sd::capi {
+namespace {
+
+struct Given {
+  OpaqueDataBuffer* buffer = nullptr;
+  const Long* shapeInfo = nullptr;
+
+  NDArray array(const char* name) const {
+    return at([&] { return buffer == nullptr ? NDArray(nullptr, shapeInfo) : buffer->array(ShapeInfo(shapeInfo)); }, name);
+  }
+};
+
+struct LegacyCall {
+  const char* function;
+  Family family;
+  bool isBool;
+  int number;
+  Given x;
+  Given y;
+  Given z;
+  void* extraParams = nullptr;
+  Given dimensions = {};
+};
+
+/// The same elements under other extents. As in libnd4j, a vector may stand for any shape of its length.
+NDArray linedUp(const NDArray& array, ListView<Long> extents) {
+  const Long length = array.lengthOf();
+  const bool flat = sameButForUnitAxes(array.extents(), {length}) || sameButForUnitAxes(extents, {length});
+  if (!sameButForUnitAxes(array.extents(), extents) && !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
+    refuse("an operand has shape ", array.extents(), ", but must have shape ", extents);
+  }
+  return array.reshape(extents);
+}
+
+/// `part`, spread over the given axes of `whole`.
+NDArray spanning(const NDArray& part, const NDArray& whole, const NDArray& dimensions) {
+  if (dimensions.lengthOf() > kMaxRank || !isInteger(dimensions.dataType())) {
+    refuse("the dimensions must be at most ", kMaxRank, " integers, not ", dimensions.shape());
+  }
+  const ops::ReducedAxes spanned(whole.shape(), dimensions.toVector<Long>());
+  AxisValues extents(whole.extents());
+  for (int axis = 0; axis < whole.rankOf(); ++axis) {
+    if (!spanned.contains(axis)) extents[axis] = 1;
+  }
+  return linedUp(part, extents);
+}
+
+void execute(const LegacyCall& call) {
+  if (call.number >= detail::kFirstPrivateNumber) refuse("unsupported op number ", call.number);
+  const Kernels& kernels = kernelsOf(call.isBool ? rowOfBoolNumber(call.number) : rowOfNumber(call.family, call.number));
+  NDArray x = call.x.array("x");
+  NDArray y = call.y.array(call.family == Family::Scalar ? "the scalar" : "y");
+  if (x.isEmpty() || y.isEmpty()) return;
+  NDArray z = call.z.array("z");
+
+  if (call.family != Family::Broadcast) {
+    y = linedUp(y, call.family == Family::Scalar ? ListView<Long>() : x.extents());
+  } else if (x.lengthOf() < y.lengthOf()) {
+    x = spanning(x, y, call.dimensions.array("the dimensions"));
+  } else {
+    y = spanning(y, x, call.dimensions.array("the dimensions"));
+  }
+  if (call.isBool && kernels.resultType == ResultType::Logical && call.extraParams != nullptr) {
+    const NDArray falseValue(call.extraParams, ShapeInfo(x.dataType(), {}));
+    x = x != falseValue;
+    y = y != falseValue;
+  }
+  applyBroadcast(kernels, x, y, z);
+}
+
+void run(const LegacyCall& call) {
+  guarded([&] { at([&] { execute(call); }, call.function, ' ', call.number); });
+}
+
+}  // namespace
+}  // namespace sd::capi
+
+using sd::Family;
+using sd::capi::run;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): declares parameters
+#define SD_ARRAY(NAME) OpaqueDataBuffer* NAME, const Nd4jLong* NAME##ShapeInfo, const Nd4jLong*
+
+void execScalar(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
+  run({"execScalar", Family::Scalar, false, opNum, {x, xShapeInfo}, {scalar, scalarShapeInfo}, {z, zShapeInfo}, extraParams});
+}
+
+void execScalarBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
+  run({"execScalarBool", Family::Scalar, true, opNum, {x, xShapeInfo}, {scalar, scalarShapeInfo}, {z, zShapeInfo}, extraParams});
+}
+
+void execPairwiseTransform(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams) {
+  run({"execPairwiseTransform", Family::Pairwise, false, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, extraParams});
+}
+
+void execPairwiseTransformBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams) {
+  run({"execPairwiseTransformBool", Family::Pairwise, true, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, extraParams});
+}
+
+void execBroadcast(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), SD_ARRAY(dimensions)) {
+  run({"execBroadcast", Family::Broadcast, false, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, nullptr, {dimensions, dimensionsShapeInfo}});
+}
+
+void execBroadcastBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams, SD_ARRAY(dimensions)) {
+  run({"execBroadcastBool", Family::Broadcast, true, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, extraParams, {dimensions, dimensionsShapeInfo}});
+}

@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# Builds sdops. The flags are libnd4j's where they mean something here.
+set -euo pipefail
+
+usage() {
+  cat <<'EOF'
+Usage: ./buildnativeoperations.sh [options] [clean]
+
+  -c, --chip cpu                   the back end (default: cpu)
+  -b, --build-type release|debug   (default: release)
+  -cc, --compute LIST              CUDA compute capabilities; a cpu build ignores them
+  -g, --generator OPS              build only these ops: "Pow,add" or "-DOP_Pow=true -DOP_add=true"
+  -t, --tests                      build the tests and run them
+  -j N                             parallel jobs (default: one for each core)
+  -V, --verbose                    print each command
+  --example                        build the example and run it
+  --benchmark                      build the benchmark's native part
+  --sanitize                       build with AddressSanitizer and UndefinedBehaviorSanitizer
+  --setup                          first install what this build lacks, with apt
+  --help                           print this text
+  clean                            remove blasbuild; with other options, then build
+
+The full release build goes to blasbuild/<chip>. Others add -debug, -sanitize or -subset to that name.
+EOF
+}
+
+fail() {
+  printf 'buildnativeoperations.sh: %s\n' "$1" >&2
+  exit 2
+}
+
+chip=cpu build_type=release compute="" ops="" jobs=$(nproc)
+tests=OFF example=OFF benchmark=OFF sanitize=OFF setup=false clean=false verbose=()
+argument_count=$#
+
+while (($# > 0)); do
+  case $1 in
+    -c | --chip | -b | --build-type | -cc | --compute | -g | --generator | -j)
+      (($# > 1)) || fail "$1 needs a value"
+      case $1 in
+        -c | --chip) chip=$2 ;;
+        -b | --build-type) build_type=${2,,} ;;
+        -cc | --compute) compute=$2 ;;
+        -g | --generator) ops=$2 ;;
+        -j) jobs=$2 ;;
+      esac
+      shift
+      ;;
+    -t | --tests) tests=ON ;;
+    -V | --verbose) verbose=(--verbose) ;;
+    --example) example=ON ;;
+    --benchmark) benchmark=ON ;;
+    --sanitize) sanitize=ON ;;
+    --setup) setup=true ;;
+    --help) usage && exit 0 ;;
+    clean) clean=true ;;
+    *) fail "unknown option '$1'; --help lists them" ;;
+  esac
+  shift
+done
+
+[[ $chip == cpu ]] || fail "unknown chip '$chip'; it must be cpu"
+[[ $build_type == release || $build_type == debug ]] || fail "unknown build type '$build_type'; it must be release or debug"
+[[ $jobs =~ ^[1-9][0-9]*$ ]] || fail "-j needs a positive number, not '$jobs'"
+[[ -z $ops || $tests == OFF ]] || fail "the tests need every op, so -g cannot go with --tests"
+[[ $ops != -DSD_ALL_OPS=true ]] || ops=""
+
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+if $clean; then
+  rm -rf blasbuild
+  ((argument_count > 1)) || exit 0
+fi
+
+if $setup; then
+  packages=(g++ cmake ninja-build libhwy-dev)
+  [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev)
+  tools/install-packages.sh "${packages[@]}"
+fi
+
+folder=blasbuild/$chip
+[[ $build_type == release ]] || folder+=-debug
+[[ $sanitize == OFF ]] || folder+=-sanitize
+[[ -z $ops ]] || folder+=-subset
+
+cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
+  -DCMAKE_BUILD_TYPE="${build_type^}" \
+  -DSD_COMPUTE:STRING="$compute" \
+  -DSD_OPS_LIST="$ops" \
+  -DSD_SANITIZE=$sanitize \
+  -DSD_BUILD_TESTS=$tests \
+  -DSD_BUILD_EXAMPLES=$example \
+  -DSD_BUILD_BENCHMARKS=$benchmark
+cmake --build "$folder" --parallel "$jobs" "${verbose[@]}"
+printf 'Built %s\n' "$folder/blas/libnd4j$chip.so"
+
+[[ $example == OFF ]] || "$folder/examples/kepler"
+[[ $tests == OFF ]] || ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error

@@ -1,0 +1,35 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${SD_WERROR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/blas)
+
+# Contraction would change the rounding that the high-and-low arithmetic relies on.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
+
+if(SD_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  # Instrumented vector math takes too long to optimise further.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
+  add_link_options(${sanitizers})
+endif()
+
+# What every layer of the library compiles with.
+add_library(sd_internal INTERFACE)
+target_include_directories(sd_internal INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sd_internal INTERFACE hwy::hwy OpenMP::OpenMP_CXX)
+# Neither flag changes a value. They let loops with sqrt or a comparison vectorise.
+target_compile_options(sd_internal INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>")
+# SSSE3 and SSE4 have no fused multiply-add, and SVE's registers cannot be members of a struct.
+target_compile_definitions(sd_internal INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+function(sd_add_layer name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PRIVATE sd_internal)
+endfunction()

@@ -1,0 +1,57 @@
+// An op of your own: the math is yours; broadcasting, casts, threads and gradient sums are the library's.
+#include <sd/sdops.h>
+
+#include <cmath>
+#include <exception>
+#include <iostream>
+
+namespace {
+
+struct Hypotenuse {
+  template <class T>
+  static T apply(T x, T y) {
+    return std::hypot(x, y);
+  }
+
+  template <class T>
+  static sd::Gradients<T> gradients(T x, T y, T g) {
+    const T length = std::hypot(x, y);
+    return {.dx = g * (x / length), .dy = g * (y / length)};
+  }
+};
+
+constexpr sd::Kernels kHypotenuse = sd::Kernels::of<Hypotenuse>();
+
+}  // namespace
+
+namespace sd::ops {
+
+DECLARE_BROADCASTABLE_OP(hypotenuse, 0, 0);
+BROADCASTABLE_OP_IMPL(hypotenuse, 0, 0) {
+  applyBroadcast(kHypotenuse, *INPUT_VARIABLE(0), *INPUT_VARIABLE(1), *OUTPUT_VARIABLE(0));
+  return Status::OK();
+}
+DECLARE_TYPES(hypotenuse) { getOpDescriptor()->setResultType(ResultType::Float); }
+
+DECLARE_CUSTOM_OP(hypotenuse_bp, 3, 2, false, 0, 0);
+CUSTOM_OP_IMPL(hypotenuse_bp, 3, 2, false, 0, 0) {
+  applyBroadcastGradients(kHypotenuse, *INPUT_VARIABLE(0), *INPUT_VARIABLE(1), *INPUT_VARIABLE(2), OUTPUT_VARIABLE(0),
+                          OUTPUT_VARIABLE(1));
+  return Status::OK();
+}
+DECLARE_SHAPE_FN(hypotenuse_bp) { return SHAPELIST(inputShape->at(0), inputShape->at(1)); }
+DECLARE_TYPES(hypotenuse_bp) { getOpDescriptor()->setOutputsOptional(); }
+
+}  // namespace sd::ops
+
+int main() try {
+  const auto x = sd::NDArray::create<float>({2}, {3, 5});
+  const auto y = sd::NDArray::create<float>({2}, {4, 12});
+  const auto g = sd::NDArray::create<float>({2}, {1, 1});
+  const auto& registry = sd::ops::OpRegistrator::getInstance();
+  std::cout << "z  = " << *registry.getOperation("hypotenuse")->evaluate({&x, &y}).at(0) << '\n';
+  std::cout << "dx = " << *registry.getOperation("hypotenuse_bp")->evaluate({&x, &y, &g}).at(0) << '\n';
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

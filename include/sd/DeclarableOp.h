@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "sd/Error.h"
+#include "sd/OpDescriptor.h"
+#include "sd/ShapeList.h"
+
+namespace sd {
+
+/// The new arrays that `evaluate` returns.
+class SD_EXPORT ResultSet {
+ public:
+  explicit ResultSet(std::vector<std::optional<NDArray>> arrays) : arrays_(std::move(arrays)) {}
+
+  int size() const { return static_cast<int>(arrays_.size()); }
+  /// Null for an output that was not wanted.
+  NDArray* at(int index);
+  /// Always OK, since a refused call throws. It is here for code written against libnd4j.
+  static Nd4jStatus status() { return Status::OK(); }
+
+ private:
+  std::vector<std::optional<NDArray>> arrays_;
+};
+
+namespace ops {
+
+/// An op that checks its arrays and arguments, infers its output shapes and runs. Instances hold no state of a call,
+/// so threads may share one. A refused call throws sd::Error, which names the op and its arrays, and writes nothing.
+class SD_EXPORT DeclarableOp {
+ public:
+  DeclarableOp(const DeclarableOp&) = delete;
+  DeclarableOp& operator=(const DeclarableOp&) = delete;
+  virtual ~DeclarableOp() = default;
+
+  const std::string& name() const { return descriptor_.name(); }
+  Long getOpHash() const { return descriptor_.getHash(); }
+  const OpDescriptor* getOpDescriptor() const { return &descriptor_; }
+  OpDescriptor* getOpDescriptor() { return &descriptor_; }
+
+  /// Runs into new arrays.
+  ResultSet evaluate(ListView<const NDArray*> inputs, ListView<double> tArguments = {}, ListView<Long> iArguments = {},
+                     ListView<bool> bArguments = {}, ListView<DataType> dArguments = {}) const;
+
+  /// Runs into the caller's arrays, which may be or overlap the inputs. Returns Status::OK().
+  Nd4jStatus execute(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, ListView<double> tArguments = {},
+                     ListView<Long> iArguments = {}, ListView<bool> bArguments = {},
+                     ListView<DataType> dArguments = {}) const;
+
+  /// The dense shapes and types that `evaluate` would return.
+  ShapeList outputShapes(ListView<const NDArray*> inputs, const Arguments& arguments = {}) const;
+
+  /// Whether a call with these arguments writes output `index`.
+  bool wantsOutput(const Arguments& arguments, int index) const { return descriptor_.wantsOutput(arguments, index); }
+
+ protected:
+  explicit DeclarableOp(OpDescriptor descriptor) : descriptor_(std::move(descriptor)) {}
+
+  virtual ShapeList calculateOutputShape(const ShapeList* inputShape, graph::Context& block) const = 0;
+  virtual Nd4jStatus validateAndExecute(graph::Context& block) const = 0;
+
+ private:
+  ShapeList checkedShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const;
+  void checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments, const ShapeList& shapes) const;
+
+  OpDescriptor descriptor_;
+};
+
+/// An op with inputs x and y and one output of their broadcast shape.
+class SD_EXPORT BroadcastableOp : public DeclarableOp {
+ protected:
+  BroadcastableOp(std::string_view name, int tArguments, int iArguments, ResultType resultType);
+
+  ShapeList calculateOutputShape(const ShapeList* inputShape, graph::Context& block) const override;
+};
+
+}  // namespace ops
+}  // namespace sd

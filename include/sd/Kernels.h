@@ -1,0 +1,81 @@
+// Kernels as values, and the functions that run them over arrays with broadcasting, casts, threads and gradient sums.
+#pragma once
+
+#include "sd/NDArray.h"
+
+namespace sd {
+
+/// Computes `count` elements from dense blocks of the compute type. It runs on several threads at once and must not
+/// throw. There are always two output pointers; a block may be the very same memory as an input block.
+using InnerLoop = void (*)(const void* const* inputs, void* const* outputs, Long count);
+
+/// How an op's result type follows from its operands'.
+enum class ResultType {
+  Promoted,    ///< the operands' promoted type
+  Float,       ///< likewise, but integers become float32 (up to 16 bits) or float64
+  Comparison,  ///< computed in the promoted type; the loop writes bool
+  Logical,     ///< operands are read as bool; the result is 1 or 0 in their promoted type
+};
+
+template <class T>
+struct Gradients {
+  T dx;
+  T dy;
+};
+
+/// The inner loops of one op, by compute type. The 16-bit floats compute in float32, and bool in uint8.
+struct Kernels {
+  /// Inputs x, y; output z.
+  PerDataType<InnerLoop> forward = {};
+  /// Inputs x, y, g; outputs dx, dy, of which an unwanted one is null.
+  PerDataType<InnerLoop> gradients = {};
+  ResultType resultType = ResultType::Float;
+  /// Time for one element, in units of an addition. It decides from what size threads pay.
+  int cost = 16;
+  /// The library's own kernels carry their row in the op list, by which a device finds their counterpart.
+  int row = -1;
+
+  /// Float kernels from a functor with `static T apply(T x, T y)` and, if it has gradients,
+  /// `static Gradients<T> gradients(T x, T y, T g)`, both templates over T.
+  template <class Functor>
+  static constexpr Kernels of() {
+    Kernels kernels;
+    kernels.addLoops<Functor, float>();
+    kernels.addLoops<Functor, double>();
+    return kernels;
+  }
+
+ private:
+  template <class Functor, class T>
+  constexpr void addLoops() {
+    forward[kDataTypeOf<T>] = [](const void* const* inputs, void* const* outputs, Long count) {
+      const auto* x = static_cast<const T*>(inputs[0]);
+      const auto* y = static_cast<const T*>(inputs[1]);
+      for (Long i = 0; i < count; ++i) static_cast<T*>(outputs[0])[i] = Functor::apply(x[i], y[i]);
+    };
+    if constexpr (requires(T value) { Functor::gradients(value, value, value); }) {
+      gradients[kDataTypeOf<T>] = [](const void* const* inputs, void* const* outputs, Long count) {
+        const auto* x = static_cast<const T*>(inputs[0]);
+        const auto* y = static_cast<const T*>(inputs[1]);
+        const auto* g = static_cast<const T*>(inputs[2]);
+        for (Long i = 0; i < count; ++i) {
+          const Gradients<T> terms = g[i] == 0 ? Gradients<T>{} : Functor::gradients(x[i], y[i], g[i]);
+          if (outputs[0] != nullptr) static_cast<T*>(outputs[0])[i] = terms.dx;
+          if (outputs[1] != nullptr) static_cast<T*>(outputs[1])[i] = terms.dy;
+        }
+      };
+    }
+  }
+};
+
+/// The dense shape and the type of `op(x, y)`.
+SD_EXPORT ShapeInfo broadcastResult(const ShapeInfo& x, const ShapeInfo& y, ResultType rule = ResultType::Promoted);
+
+/// z = op(x, y). z has the broadcast shape and any type, and may overlap x and y in any way.
+SD_EXPORT void applyBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y, NDArray& z);
+
+/// The gradients of op(x, y) under the upstream gradient g, each summed to its operand's shape. Either may be null.
+SD_EXPORT void applyBroadcastGradients(const Kernels& kernels, const NDArray& x, const NDArray& y, const NDArray& g,
+                                       NDArray* dx, NDArray* dy);
+
+}  // namespace sd

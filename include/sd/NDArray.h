@@ -1,0 +1,178 @@
+#pragma once
+
+#include <cstring>
+#include <iosfwd>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "sd/ShapeInfo.h"
+
+namespace sd {
+
+class BroadcastOpsTuple;
+class NDArray;
+
+/// A parameter that takes an array or a C++ number. A number takes the type of the array beside it wherever that type
+/// can stand for it, so `x * 2` and `x.pow(0.5)` keep x's type.
+class SD_EXPORT Operand {
+ public:
+  Operand(const NDArray& array) : array_(&array) {}
+
+  template <Element T>
+  requires std::is_arithmetic_v<T> Operand(T number) : numberType_(kDataTypeOf<T>) {
+    std::memcpy(&number_, &number, sizeof number);
+  }
+
+  /// This operand as an array, valid while the operand lives.
+  NDArray beside(const Operand& other) const;
+
+ private:
+  const NDArray* array_ = nullptr;
+  DataType numberType_ = DataType::INHERIT;
+  mutable uint64_t number_ = 0;
+};
+
+/// A typed, strided window on memory. It is a handle: copies and views share the elements, and `dup()` makes new ones.
+/// Whatever cannot be done throws sd::Error.
+class SD_EXPORT NDArray {
+ public:
+  /// A new array of zeros.
+  NDArray(DataType type, ListView<Long> extents, char order = 'c');
+
+  /// Borrows memory, with no copy. `first` is the element at index 0; `owner`, if given, lives as long as any view.
+  NDArray(void* first, const ShapeInfo& shape, std::shared_ptr<void> owner = nullptr);
+  NDArray(void* first, const Long* shapeInfo, std::shared_ptr<void> owner = nullptr);
+
+  /// A new array with the given extents, type and order, whose elements are not yet written.
+  static NDArray uninitialized(const ShapeInfo& like);
+
+  /// Stands for an array where only its shape matters, as in shape inference. Reaching for its elements is refused.
+  static NDArray withoutData(const ShapeInfo& shape) { return NDArray(shape); }
+
+  /// A new array from its values in C order.
+  template <Element T>
+  static NDArray create(ListView<Long> extents, ListView<T> values) {
+    return fromValues(kDataTypeOf<T>, extents, values.data(), values.size());
+  }
+
+  /// A new array of rank 0.
+  template <Element T>
+  static NDArray scalar(T value) {
+    return create<T>({}, {value});
+  }
+
+  const ShapeInfo& shape() const { return shape_; }
+  const Long* shapeInfo() const { return shape_.data(); }
+  DataType dataType() const { return shape_.dataType(); }
+  int rankOf() const { return shape_.rank(); }
+  Long lengthOf() const { return shape_.length(); }
+  bool isEmpty() const { return lengthOf() == 0; }
+  char ordering() const { return shape_.order(); }
+  ListView<Long> extents() const { return shape_.extents(); }
+  ListView<Long> strides() const { return shape_.strides(); }
+  /// Here and below, negative axes count from the end.
+  Long sizeAt(int axis) const;
+
+  /// The address of the element at index 0.
+  void* buffer() const {
+    if (first_ == nullptr && !isEmpty()) refuseNullData();
+    return first_;
+  }
+
+  template <Element T>
+  T* bufferAsT() const {
+    requireType(kDataTypeOf<T>);
+    return static_cast<T*>(buffer());
+  }
+
+  /// Element `index` in C order, cast to T.
+  template <Element T>
+  T e(Long index) const {
+    T value{};
+    elementAt(index).copyTo(kDataTypeOf<T>, &value);
+    return value;
+  }
+
+  /// Sets element `index` in C order.
+  template <Element T>
+  void p(Long index, T value) {
+    elementAt(index).assign(NDArray(&value, ShapeInfo(kDataTypeOf<T>, {})));
+  }
+
+  /// All elements in C order, cast to T.
+  template <Element T>
+  std::vector<T> toVector() const {
+    if constexpr (std::is_same_v<T, bool>) {
+      const std::vector<uint8_t> bytes = cast(DataType::BOOL).toVector<uint8_t>();
+      return {bytes.begin(), bytes.end()};
+    } else {
+      std::vector<T> values(static_cast<size_t>(lengthOf()));
+      copyTo(kDataTypeOf<T>, values.data());
+      return values;
+    }
+  }
+
+  // Views: they share this array's elements.
+
+  NDArray permute(ListView<int> axes) const;
+  NDArray transpose() const;
+  /// `count` elements along `axis`, from index `first`, `step` apart. A negative step walks backwards.
+  NDArray slice(int axis, Long first, Long count, Long step = 1) const;
+  NDArray broadcastTo(ListView<Long> extents) const;
+  /// Any other window that starts at the same element. The caller answers for its bounds.
+  NDArray view(ListView<Long> extents, ListView<Long> strides) const;
+
+  /// The same elements in C order under new extents: a view if the array is dense in C order or only unit axes
+  /// come and go, else a copy.
+  NDArray reshape(ListView<Long> extents) const;
+  NDArray dup(char order = 'c') const;
+  NDArray cast(DataType type) const;
+  /// Overwrites the elements with `values`, broadcast and cast to fit.
+  NDArray& assign(const Operand& values);
+
+  NDArray pow(const Operand& exponent) const;
+  /// In place.
+  NDArray& powi(const Operand& exponent);
+
+  NDArray applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const;
+  void applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other, NDArray& target) const;
+
+  NDArray& operator+=(const Operand& other);
+  NDArray& operator-=(const Operand& other);
+  NDArray& operator*=(const Operand& other);
+  NDArray& operator/=(const Operand& other);
+  NDArray& operator%=(const Operand& other);
+  NDArray operator-() const;
+
+ private:
+  explicit NDArray(const ShapeInfo& shape) : first_(nullptr), shape_(shape) {}
+  static NDArray fromValues(DataType type, ListView<Long> extents, const void* values, size_t count);
+  [[noreturn]] void refuseNullData() const;
+  void requireType(DataType type) const;
+  NDArray window(Long offset, ListView<Long> extents, ListView<Long> strides) const;
+  NDArray elementAt(Long index) const;
+  void copyTo(DataType type, void* values) const;
+
+  void* first_;
+  std::shared_ptr<void> owner_;
+  ShapeInfo shape_;
+};
+
+// Elementwise, with broadcasting. `/` truncates for integers, `%` is the op `mod`, and comparisons give bool arrays.
+SD_EXPORT NDArray operator+(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator-(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator*(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator/(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator%(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator==(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator!=(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator<(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator<=(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator>(const Operand& x, const Operand& y);
+SD_EXPORT NDArray operator>=(const Operand& x, const Operand& y);
+
+/// Prints the type, the extents and the first elements.
+SD_EXPORT std::ostream& operator<<(std::ostream& out, const NDArray& array);
+
+}  // namespace sd

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <iosfwd>
+
+#include "sd/DataType.h"
+#include "sd/ListView.h"
+
+using Nd4jLong = sd::Long;
+
+namespace sd {
+
+inline constexpr int kMaxRank = 32;
+
+/// An array's type, extents and strides, held as libnd4j's shapeInfo words. Every instance is valid: constructors
+/// refuse a bad rank, extent or type, and a length or reach in bytes that does not fit in 63 bits.
+class SD_EXPORT ShapeInfo {
+ public:
+  /// Dense, in 'c' or 'f' order.
+  ShapeInfo(DataType type, ListView<Long> extents, char order = 'c');
+
+  /// Any strides, in elements.
+  ShapeInfo(DataType type, ListView<Long> extents, ListView<Long> strides);
+
+  /// Reads a caller's shapeInfo. Its ews and order fields are derived again from the strides.
+  explicit ShapeInfo(const Long* words);
+
+  /// libnd4j's empty array with no shape: rank 0, length 0.
+  static ShapeInfo shapeless(DataType type);
+
+  // Copies take only the words in use, which keeps small calls cheap.
+  ShapeInfo(const ShapeInfo& other) noexcept { *this = other; }
+  ShapeInfo& operator=(const ShapeInfo& other) noexcept {
+    if (this == &other) return *this;
+    type_ = other.type_;
+    length_ = other.length_;
+    std::copy_n(other.words_.begin(), 2 * other.rank() + 4, words_.begin());
+    return *this;
+  }
+  ~ShapeInfo() = default;
+
+  DataType dataType() const { return type_; }
+  int rank() const { return static_cast<int>(words_[0]); }
+  Long length() const { return length_; }
+  ListView<Long> extents() const { return {words_.data() + 1, static_cast<size_t>(rank())}; }
+  ListView<Long> strides() const { return {words_.data() + 1 + rank(), static_cast<size_t>(rank())}; }
+  char order() const { return static_cast<char>(words_[2 * rank() + 3]); }
+
+  /// Whether the elements lie side by side in 'c' or 'f' order.
+  bool isDense(char order = 'c') const;
+
+  /// The `2 * rank + 4` words of libnd4j's encoding.
+  const Long* data() const { return words_.data(); }
+
+  /// The same extents and order, dense, in the given type.
+  ShapeInfo denseAs(DataType type) const;
+  ShapeInfo dense() const { return denseAs(type_); }
+
+ private:
+  void setExtents(DataType type, ListView<Long> extents);
+  void setStrides(ListView<Long> strides, char preferredOrder);
+  void setTrailer(Long elementStride, char order);
+
+  DataType type_;
+  Long length_;
+  std::array<Long, 2 * kMaxRank + 4> words_;
+};
+
+/// Prints type and extents: "float32[2,3]".
+SD_EXPORT std::ostream& operator<<(std::ostream& out, const ShapeInfo& shape);
+
+}  // namespace sd

@@ -1,0 +1,7 @@
+// The whole C++ API.
+#pragma once
+
+#include "sd/BroadcastOpsTuple.h"
+#include "sd/NDArray.h"
+#include "sd/Ops.h"
+#include "sd/Runtime.h"

@@ -1,0 +1,11 @@
+sd_add_layer(sd_core
+  DataBuffer.cpp
+  Error.cpp
+  Memory.cpp
+  NDArray.cpp
+  Overlap.cpp
+  ShapeInfo.cpp
+  Shapes.cpp
+  Threads.cpp
+  Types.cpp
+)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "sd/ListView.h"
+
+namespace sd {
+
+inline constexpr Long kCacheLine = 64;
+
+/// Uninitialised host memory that starts on a cache line; null for 0 bytes. Refuses if there is not enough.
+std::shared_ptr<std::byte> allocateHost(Long bytes);
+
+constexpr Long divideUp(Long value, Long divisor) { return (value + divisor - 1) / divisor; }
+constexpr Long roundUp(Long value, Long multiple) { return divideUp(value, multiple) * multiple; }
+
+}  // namespace sd

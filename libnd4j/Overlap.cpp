@@ -1,0 +1,139 @@
+// Two elements coincide when a sum of strides times bounded whole numbers reaches a target. That is NP-hard in general,
+// but for real views a search from the largest stride down, pruned by range and divisibility, takes a few steps.
+#include "libnd4j/Overlap.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <numeric>
+
+#include "libnd4j/Refuse.h"
+#include "libnd4j/Shapes.h"
+
+namespace sd {
+namespace {
+
+/// The sums of stride * k over its terms, each k from 0 to the term's limit.
+class BoundedSum {
+ public:
+  void add(Long stride, Long limit) {
+    if (stride == 0 || limit == 0) return;
+    Term* end = terms_.data() + count_;
+    Term* place = std::find_if(terms_.data(), end, [&](const Term& term) { return term.stride <= stride; });
+    if (place != end && place->stride == stride) {
+      place->limit += limit;
+      return;
+    }
+    std::move_backward(place, end, end + 1);
+    *place = {stride, limit};
+    ++count_;
+  }
+
+  /// Whether some sum lies in [low, high].
+  bool reaches(Long low, Long high) {
+    reach_[count_] = 0;
+    divisor_[count_] = 0;
+    for (int i = count_ - 1; i >= 0; --i) {
+      reach_[i] = reach_[i + 1] + terms_[i].stride * terms_[i].limit;
+      divisor_[i] = std::gcd(divisor_[i + 1], terms_[i].stride);
+    }
+    return search(0, low, high);
+  }
+
+ private:
+  struct Term {
+    Long stride;
+    Long limit;
+  };
+
+  bool search(int index, Long low, Long high) {
+    if (high < 0 || low > reach_[index]) return false;
+    if (low <= 0) return true;
+    if (high / divisor_[index] * divisor_[index] < low) return false;
+    const auto [stride, limit] = terms_[index];
+    for (Long k = std::min(limit, high / stride); k >= 0 && low - k * stride <= reach_[index + 1]; --k) {
+      if (++steps_ > kMaxSteps) refuse("the strides of an output are too intricate to rule out overlap");
+      if (search(index + 1, low - k * stride, high - k * stride)) return true;
+    }
+    return false;
+  }
+
+  static constexpr int kMaxTerms = 2 * kMaxRank;
+  static constexpr int kMaxSteps = 1 << 20;
+
+  int count_ = 0;
+  int steps_ = 0;
+  std::array<Term, kMaxTerms> terms_;  // by falling stride
+  std::array<Long, kMaxTerms + 1> reach_;
+  std::array<Long, kMaxTerms + 1> divisor_;
+};
+
+}  // namespace
+
+ByteRange byteRange(const NDArray& array) {
+  const Long size = sizeOf(array.dataType());
+  Long below = 0;
+  Long above = 1;
+  for (int axis = 0; axis < array.rankOf(); ++axis) {
+    const Long reach = array.strides()[axis] * (array.extents()[axis] - 1);
+    (reach < 0 ? below : above) += reach;
+  }
+  const auto first = reinterpret_cast<uintptr_t>(array.buffer());
+  return {first + below * size, first + above * size};
+}
+
+bool mayOverlap(const NDArray& a, const NDArray& b) {
+  if (a.isEmpty() || b.isEmpty()) return false;
+  const ByteRange first = byteRange(a);
+  const ByteRange second = byteRange(b);
+  return first.begin < second.end && second.begin < first.end;
+}
+
+bool sameWindow(const NDArray& a, const NDArray& b) {
+  if (a.buffer() != b.buffer() || sizeOf(a.dataType()) != sizeOf(b.dataType())) return false;
+  const ListView<Long> extents = significantExtents(a.extents());
+  if (extents != significantExtents(b.extents())) return false;
+  const auto aStrides = a.strides().last(extents.size());
+  const auto bStrides = b.strides().last(extents.size());
+  for (size_t axis = 0; axis < extents.size(); ++axis) {
+    if (extents[axis] != 1 && aStrides[axis] != bStrides[axis]) return false;
+  }
+  return true;
+}
+
+bool overlap(const NDArray& a, const NDArray& b) {
+  if (!mayOverlap(a, b)) return false;
+  // Walking up from a's lowest element and down from b's highest makes every term positive.
+  BoundedSum walk;
+  for (const NDArray* array : {&a, &b}) {
+    for (int axis = 0; axis < array->rankOf(); ++axis) {
+      const Long steps = array->extents()[axis] - 1;
+      if (steps > 0) walk.add(std::abs(array->strides()[axis]) * sizeOf(array->dataType()), steps);
+    }
+  }
+  const auto lastByte = static_cast<Long>(byteRange(b).end - 1 - byteRange(a).begin);
+  return walk.reaches(lastByte - (sizeOf(a.dataType()) - 1) - (sizeOf(b.dataType()) - 1), lastByte);
+}
+
+bool overlapsItself(const NDArray& array) {
+  if (array.shape().isDense(array.ordering())) return false;
+  // Let `lead` be the first axis on which two indices differ: by 1 to n - 1 there, and by up to n - 1 either way on
+  // each later axis.
+  for (int lead = 0; lead < array.rankOf(); ++lead) {
+    if (array.extents()[lead] == 1) continue;
+    const Long leadStride = std::abs(array.strides()[lead]);
+    BoundedSum difference;
+    difference.add(leadStride, array.extents()[lead] - 2);
+    Long target = -leadStride;
+    for (int axis = lead + 1; axis < array.rankOf(); ++axis) {
+      const Long steps = array.extents()[axis] - 1;
+      if (steps == 0) continue;
+      difference.add(std::abs(array.strides()[axis]), 2 * steps);
+      target += std::abs(array.strides()[axis]) * steps;
+    }
+    if (difference.reaches(target, target)) return true;
+  }
+  return false;
+}
+
+}  // namespace sd

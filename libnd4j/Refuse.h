@@ -1,0 +1,39 @@
+#pragma once
+
+#include <ostream>
+#include <sstream>
+#include <string>
+
+#include "sd/Error.h"
+#include "sd/ListView.h"
+
+namespace sd {
+
+/// Prints "[2,3]".
+template <class T>
+std::ostream& operator<<(std::ostream& out, ListView<T> items) {
+  out << '[';
+  for (size_t i = 0; i < items.size(); ++i) out << (i == 0 ? "" : ",") << items[i];
+  return out << ']';
+}
+
+template <class... Parts>
+std::string concatenate(const Parts&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  (text << ... << parts);
+  return text.str();
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void refuseWith(Nd4jStatus status, const Parts&... parts) {
+  throw Error(concatenate(parts...), status);
+}
+
+/// Throws an Error whose message is the parts, printed one after another.
+template <class... Parts>
+[[noreturn]] void refuse(const Parts&... parts) {
+  refuseWith(ND4J_STATUS_BAD_INPUT, parts...);
+}
+
+}  // namespace sd

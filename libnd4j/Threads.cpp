@@ -1,0 +1,44 @@
+#include <omp.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include "libnd4j/Refuse.h"
+#include "sd/Runtime.h"
+
+namespace sd {
+namespace {
+
+/// OpenMP ends the process when it cannot start a thread, so absurd counts stop here.
+constexpr int kThreadLimit = 1024;
+
+int capFromEnvironment() {
+  long cap = kThreadLimit;
+  for (const char* name : {"SD_MAX_THREADS", "SD_MASTER_THREADS"}) {
+    const char* text = std::getenv(name);
+    const long value = text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+    if (value > 0) cap = std::min(cap, value);
+  }
+  return static_cast<int>(cap);
+}
+
+std::atomic<int>& threadCap() {
+  static std::atomic<int> cap = capFromEnvironment();
+  return cap;
+}
+
+// A forked child has none of OpenMP's threads and would wait for them for ever.
+[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { threadCap() = 1; });
+
+}  // namespace
+
+int maxThreads() { return std::min(omp_get_max_threads(), threadCap().load(std::memory_order_relaxed)); }
+
+void setMaxThreads(int count) {
+  if (count < 1 || count > kThreadLimit) refuse("a thread count must be from 1 to ", kThreadLimit, ", not ", count);
+  omp_set_num_threads(count);
+}
+
+}  // namespace sd

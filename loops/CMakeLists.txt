@@ -1,0 +1,13 @@
+sd_add_layer(sd_loops
+  Job.cpp
+  Plan.cpp
+  cpu/Converters.cpp
+  cpu/CpuBackend.cpp
+  cpu/KernelTable.cpp
+  cpu/Pass.cpp
+  cpu/Planes.cpp
+  cpu/Route.cpp
+  cpu/Schedule.cpp
+  cpu/Selection.cpp
+  cpu/Sums.cpp
+)

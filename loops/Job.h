@@ -1,0 +1,54 @@
+// One elementwise pass over arrays. Every op but percentile comes down to jobs.
+#pragma once
+
+#include <array>
+
+#include "sd/Kernels.h"
+
+namespace sd {
+
+inline constexpr int kMaxInputs = 4;
+inline constexpr int kMaxOutputs = 2;
+
+struct JobArray {
+  const NDArray* array = nullptr;
+  /// Values are rounded to this type between the array and the loop.
+  DataType via = DataType::INHERIT;
+};
+
+struct Job {
+  /// Null copies input 0 to output 0.
+  const Kernels* kernels = nullptr;
+  bool gradients = false;
+  /// What the loop reads and what it writes.
+  DataType computeType = DataType::INHERIT;
+  DataType termType = DataType::INHERIT;
+  /// Every array broadcasts to this shape. An output receives the sum over the axes along which it is stretched.
+  const ShapeInfo* shape = nullptr;
+  int inputCount = 0;
+  std::array<JobArray, kMaxInputs> inputs = {};
+  /// An unwanted output has no array.
+  std::array<JobArray, kMaxOutputs> outputs = {};
+  /// Sums of floats are divided by this before they are rounded.
+  double divisor = 1;
+
+  /// The CPU's loop, or null for a copy.
+  InnerLoop loop() const {
+    return kernels == nullptr ? nullptr : (gradients ? kernels->gradients : kernels->forward)[computeType];
+  }
+};
+
+/// Runs the job as if all inputs were read before any output is written. Shapes must have been checked.
+void run(Job job);
+
+/// Refuses outputs that overlap themselves or each other. Null entries are passed over.
+void requireDistinctElements(ListView<const NDArray*> outputs);
+
+/// Copies and casts `source`, which broadcasts to the shape of `target`.
+Job copyJob(const NDArray& source, const NDArray& target);
+inline void copyArray(const NDArray& source, const NDArray& target) { run(copyJob(source, target)); }
+
+/// A new dense array of the given type and order with the same elements.
+NDArray denseCopy(const NDArray& source, DataType type, char order);
+
+}  // namespace sd

@@ -1,0 +1,98 @@
+#include "loops/Plan.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+namespace sd {
+
+Plan::Plan(const Job& job) : length(job.shape->length()), inputCount_(job.inputCount) {
+  const ListView<Long> jobExtents = job.shape->extents();
+  for (auto extent = jobExtents.rbegin(); extent != jobExtents.rend(); ++extent) {
+    if (*extent != 1) extents[rank++] = *extent;
+  }
+  if (rank == 0) extents[rank++] = 1;
+  for (int slot = 0; slot < job.inputCount; ++slot) addOperand(job.inputs[slot], slot, jobExtents);
+  for (int slot = 0; slot < kMaxOutputs; ++slot) {
+    if (job.outputs[slot].array == nullptr) continue;
+    addOperand(job.outputs[slot], slot, jobExtents);
+    editOperands().back().summed = job.outputs[slot].array->lengthOf() != length || job.divisor != 1;
+  }
+  orderAxes();
+  walkUpwards();
+  mergeAxes();
+}
+
+void Plan::addOperand(const JobArray& given, int slot, ListView<Long> jobExtents) {
+  const NDArray& array = *given.array;
+  const Long size = sizeOf(array.dataType());
+  PlanOperand& operand = operands_[operandCount_++];
+  operand.data = static_cast<std::byte*>(array.buffer());
+  operand.type = array.dataType();
+  operand.via = given.via;
+  operand.slot = slot;
+  operand.summed = false;
+  operand.strides[0] = size;
+  int axis = 0;
+  int own = array.rankOf() - 1;
+  for (auto extent = jobExtents.rbegin(); extent != jobExtents.rend(); ++extent, --own) {
+    if (*extent == 1) continue;
+    operand.strides[axis++] = own < 0 || array.extents()[own] == 1 ? 0 : array.strides()[own] * size;
+  }
+}
+
+/// The operands that move along both axes vote. Outputs break a tie, since scattered writes cost more than reads.
+bool Plan::isFaster(int axis, int other) const {
+  int votes = 0;
+  for (int i = 0; i < operandCount_; ++i) {
+    const Long stride = std::abs(operands_[i].strides[axis]);
+    const Long otherStride = std::abs(operands_[i].strides[other]);
+    if (stride == 0 || otherStride == 0 || stride == otherStride) continue;
+    const int weight = i < inputCount_ ? 2 : 3;
+    votes += stride < otherStride ? weight : -weight;
+  }
+  return votes > 0;
+}
+
+/// An insertion sort, because the vote is no strict ordering.
+void Plan::orderAxes() {
+  for (int next = 1; next < rank; ++next) {
+    for (int axis = next; axis > 0 && isFaster(axis, axis - 1); --axis) {
+      std::swap(extents[axis], extents[axis - 1]);
+      for (PlanOperand& operand : editOperands()) std::swap(operand.strides[axis], operand.strides[axis - 1]);
+    }
+  }
+}
+
+/// Turns round each axis along which most operands go down in memory.
+void Plan::walkUpwards() {
+  for (int axis = 0; axis < rank; ++axis) {
+    int votes = 0;
+    for (const PlanOperand& operand : operands()) {
+      if (operand.strides[axis] != 0) votes += operand.strides[axis] < 0 ? 1 : -1;
+    }
+    if (votes <= 0) continue;
+    for (PlanOperand& operand : editOperands()) {
+      operand.data += operand.strides[axis] * (extents[axis] - 1);
+      operand.strides[axis] = -operand.strides[axis];
+    }
+  }
+}
+
+void Plan::mergeAxes() {
+  int last = 0;
+  for (int axis = 1; axis < rank; ++axis) {
+    const bool continues = std::all_of(operands().begin(), operands().end(), [&](const PlanOperand& operand) {
+      return operand.strides[axis] == operand.strides[last] * extents[last];
+    });
+    if (continues) {
+      extents[last] *= extents[axis];
+      continue;
+    }
+    extents[++last] = extents[axis];
+    for (PlanOperand& operand : editOperands()) operand.strides[last] = operand.strides[axis];
+  }
+  rank = last + 1;
+}
+
+}  // namespace sd

@@ -1,0 +1,58 @@
+// How to walk a job's arrays together, for any back end.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "loops/Job.h"
+
+namespace sd {
+
+inline constexpr int kMaxOperands = kMaxInputs + kMaxOutputs;
+
+/// One value for each axis of a plan. Only the first `rank` are set.
+using PerAxis = std::array<Long, kMaxRank>;
+
+struct PlanOperand {
+  std::byte* data;
+  DataType type;
+  DataType via;
+  /// Which of the loop's inputs or outputs this is.
+  int slot;
+  /// An output that receives sums: over each axis on which its stride is 0, and divided by the job's divisor.
+  bool summed;
+  /// In bytes.
+  PerAxis strides;
+};
+
+/// A job's axes with stretched ones at stride 0, unit ones dropped, the rest ordered from the fastest (axis 0) to the
+/// slowest, and neighbours merged wherever every operand allows. The rank is at least 1.
+class Plan {
+ public:
+  /// The job must not be empty.
+  explicit Plan(const Job& job);
+
+  int rank = 0;
+  Long length;
+  PerAxis extents;
+
+  /// The inputs, then the wanted outputs.
+  std::span<const PlanOperand> operands() const { return {operands_.data(), static_cast<size_t>(operandCount_)}; }
+  std::span<const PlanOperand> inputs() const { return operands().first(inputCount_); }
+  std::span<const PlanOperand> outputs() const { return operands().subspan(inputCount_); }
+
+ private:
+  std::span<PlanOperand> editOperands() { return {operands_.data(), static_cast<size_t>(operandCount_)}; }
+  void addOperand(const JobArray& given, int slot, ListView<Long> jobExtents);
+  bool isFaster(int axis, int other) const;
+  void orderAxes();
+  void walkUpwards();
+  void mergeAxes();
+
+  int inputCount_;
+  int operandCount_ = 0;
+  std::array<PlanOperand, kMaxOperands> operands_;
+};
+
+}  // namespace sd

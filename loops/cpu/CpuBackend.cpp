@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <array>
+
+#include "loops/Backend.h"
+#include "loops/cpu/Pass.h"
+#include "loops/cpu/Selection.h"
+#include "loops/cpu/Team.h"
+
+namespace sd {
+namespace cpu {
+namespace {
+
+/// A short job on dense arrays of the loop's own types is one call of the loop, with nothing to schedule.
+bool runAtOnce(const Job& job, const Plan& plan) {
+  if (plan.rank != 1 || job.kernels == nullptr || plan.length > kWorkPerThread) return false;
+  if (plan.length * costOf(job) > kWorkPerThread) return false;
+  std::array<const void*, kMaxInputs> inputs{};
+  std::array<void*, kMaxOutputs> outputs{};
+  for (const PlanOperand& input : plan.inputs()) {
+    if (!isDirect(input, job.computeType)) return false;
+    inputs[input.slot] = input.data;
+  }
+  for (const PlanOperand& output : plan.outputs()) {
+    if (!isDirect(output, job.termType)) return false;
+    outputs[output.slot] = output.data;
+  }
+  const StandardFloatMode mode;
+  job.loop()(inputs.data(), outputs.data(), plan.length);
+  return true;
+}
+
+[[gnu::noinline]] void runScheduled(const Job& job, const Plan& plan) {
+  const Pass pass(job, plan);
+  const Team team(plan.length, costOf(job), pass.chunkCount());
+  Scratch scratch(pass.sharedBytes() + team.size() * pass.workerBytes());
+  team.run([&](int member) {
+    Pass::Worker worker(pass, scratch.data(), scratch.data() + pass.sharedBytes() + member * pass.workerBytes());
+    team.share(pass.chunkCount(), [&](Long chunk) { worker.runChunk(chunk); });
+    team.share(pass.mergeCount(), [&](Long task) { worker.merge(task); });
+  });
+}
+
+class CpuBackend final : public Backend {
+ public:
+  void run(const Job& job, const Plan& plan) const override {
+    if (!runAtOnce(job, plan)) runScheduled(job, plan);
+  }
+
+  void selectRank(const NDArray& rows, Long rank, const NDArray& selected) const override {
+    constexpr Long kCost = 8;
+    const Long count = rows.sizeAt(0);
+    const Long length = rows.sizeAt(1);
+    const Long size = sizeOf(rows.dataType());
+    const Long rowsPerTask = divideUp(kWorkPerThread / kCost, length);
+    const Long tasks = divideUp(count, rowsPerTask);
+    const Long workBytes = roundUp(selectionWorkLength(length) * size, kCacheLine);
+    const Selector select = selectorFor(rows.dataType());
+    const Team team(rows.lengthOf(), kCost, tasks);
+    Scratch scratch(team.size() * workBytes);
+    team.run([&](int member) {
+      team.share(tasks, [&](Long task) {
+        for (Long row = task * rowsPerTask; row < std::min(count, (task + 1) * rowsPerTask); ++row) {
+          select(static_cast<const std::byte*>(rows.buffer()) + row * length * size, length, rank,
+                 scratch.data() + member * workBytes, static_cast<std::byte*>(selected.buffer()) + row * size);
+        }
+      });
+    });
+  }
+};
+
+}  // namespace
+}  // namespace cpu
+
+const Backend& cpuBackend() {
+  static constinit const cpu::CpuBackend backend;
+  return backend;
+}
+
+}  // namespace sd

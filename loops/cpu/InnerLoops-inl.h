@@ -1,0 +1,137 @@
+// Turns a functor into inner loops for one instruction set.
+#if defined(SD_INNER_LOOPS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_INNER_LOOPS_INL_H
+#undef SD_INNER_LOOPS_INL_H
+#else
+#define SD_INNER_LOOPS_INL_H
+#endif
+
+#include <algorithm>
+#include <array>
+
+#include "loops/Job.h"
+#include "loops/lanes/Vector-inl.h"
+#include "loops/math/Steps-inl.h"
+
+SD_TARGET_BEGIN
+
+/// The lanes at one position of a loop's dense blocks.
+template <class Step, class V>
+struct BlockIo {
+  using T = ElementOf<V>;
+
+  std::array<const T*, Step::kInputs> inputs;
+  std::array<void*, kMaxOutputs> outputs;
+  Long position;
+
+  SD_LANES BlockIo(const void* const* givenInputs, void* const* givenOutputs, Long start)
+      : outputs{givenOutputs[0], givenOutputs[1]}, position(start) {
+    for (int i = 0; i < Step::kInputs; ++i) inputs[i] = static_cast<const T*>(givenInputs[i]);
+  }
+
+  SD_LANES V load(int input) const { return V::load(inputs[input] + position); }
+  SD_LANES void store(int output, V lanes) const { lanes.store(static_cast<T*>(outputs[output]) + position); }
+  SD_LANES void store(int output, bool truth) const {
+    static_cast<uint8_t*>(outputs[output])[position] = static_cast<uint8_t>(truth);
+  }
+};
+
+/// Runs the last few elements as one full vector, padded with copies that lead down no slower path.
+template <class T, int Lanes>
+SD_OUTLINED void runPadded(InnerLoop loop, int inputCount, const void* const* inputs, void* const* outputs, Long start,
+                           Long count) {
+  std::array<std::array<T, Lanes>, kMaxInputs + kMaxOutputs> blocks;
+  std::array<const void*, kMaxInputs> paddedInputs{};
+  std::array<void*, kMaxOutputs> paddedOutputs{};
+  for (int i = 0; i < inputCount; ++i) {
+    const T* source = static_cast<const T*>(inputs[i]) + start;
+    blocks[i].fill(*source);
+    std::copy_n(source, count, blocks[i].begin());
+    paddedInputs[i] = blocks[i].data();
+  }
+  for (int i = 0; i < kMaxOutputs; ++i) paddedOutputs[i] = outputs[i] == nullptr ? nullptr : blocks[kMaxInputs + i].data();
+  loop(paddedInputs.data(), paddedOutputs.data(), Lanes);
+  for (int i = 0; i < kMaxOutputs; ++i) {
+    if (outputs[i] != nullptr) std::copy_n(blocks[kMaxInputs + i].begin(), count, static_cast<T*>(outputs[i]) + start);
+  }
+}
+
+/// For integers and truth values, where Highway lacks operations that the compiler can vectorise.
+template <class Step, class T>
+void scalarLoop(const void* const* inputs, void* const* outputs, Long count) {
+  BlockIo<Step, Scalar<T>> io(inputs, outputs, 0);
+  // Blocks are either apart or the same, so no iteration depends on another.
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
+#pragma GCC ivdep
+#endif
+  for (Long i = 0; i < count; ++i) {
+    io.position = i;
+    Step::step(io);
+  }
+}
+
+/// Registers in flight: enough to hide the latency of long math, and few where float32 is widened or the math is short.
+template <class Step, class T>
+inline constexpr int kRegistersFor = Step::kCost < 4 || (sizeof(T) == 4 && Step::kWidens) ? 2 : 4;
+
+template <class Step, class T>
+void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
+  using V = LanesOf<T, kRegistersFor<Step, T>>;
+  BlockIo<Step, V> io(inputs, outputs, 0);
+  for (; io.position + V::kLanes <= count; io.position += V::kLanes) Step::step(io);
+  if constexpr (V::kLanes > 1 && Step::kCost == 1) {
+    for (BlockIo<Step, Scalar<T>> rest(inputs, outputs, io.position); rest.position < count; ++rest.position) {
+      Step::step(rest);
+    }
+  } else if constexpr (V::kLanes > 1) {
+    if (io.position == count) return;
+    runPadded<T, V::kLanes>(&vectorLoop<Step, T>, Step::kInputs, inputs, outputs, io.position, count - io.position);
+  }
+}
+
+template <class Functor, class T>
+void forwardLoop(const void* const* inputs, void* const* outputs, Long count) {
+  if constexpr (requires { typename Functor::Unreversed; }) {
+    const std::array swapped{inputs[1], inputs[0]};
+    forwardLoop<typename Functor::Unreversed, T>(swapped.data(), outputs, count);
+  } else if constexpr (std::floating_point<T> && !kGivesBool<Functor>) {
+    vectorLoop<Forward<Functor>, T>(inputs, outputs, count);
+  } else {
+    scalarLoop<Forward<Functor>, T>(inputs, outputs, count);
+  }
+}
+
+template <class Functor, class T>
+void gradientLoop(const void* const* inputs, void* const* outputs, Long count) {
+  if constexpr (requires { typename Functor::Unreversed; }) {
+    const std::array swappedInputs{inputs[1], inputs[0], inputs[2]};
+    const std::array swappedOutputs{outputs[1], outputs[0]};
+    gradientLoop<typename Functor::Unreversed, T>(swappedInputs.data(), swappedOutputs.data(), count);
+  } else if (Functor::kInputs == 1 || outputs[1] == nullptr) {
+    vectorLoop<Backward<Functor, true, false>, T>(inputs, outputs, count);
+  } else if constexpr (Functor::kInputs > 1) {
+    if (outputs[0] == nullptr) return vectorLoop<Backward<Functor, false, true>, T>(inputs, outputs, count);
+    vectorLoop<Backward<Functor, true, true>, T>(inputs, outputs, count);
+  }
+}
+
+template <class Functor, class T>
+constexpr void addLoops(Kernels& kernels) {
+  if constexpr (kComputesIn<Functor, T>) kernels.forward[kDataTypeOf<T>] = &forwardLoop<Functor, T>;
+  if constexpr (std::floating_point<T> && Differentiable<Functor>) {
+    kernels.gradients[kDataTypeOf<T>] = &gradientLoop<Functor, T>;
+  }
+}
+
+template <class Functor, class... T>
+constexpr Kernels makeKernels(int row, TypeList<T...> /*computeTypes*/) {
+  Kernels kernels{.resultType = Functor::kResultType, .cost = Functor::kCost, .row = row};
+  (addLoops<Functor, T>(kernels), ...);
+  return kernels;
+}
+
+SD_TARGET_END
+
+#endif

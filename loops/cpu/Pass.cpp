@@ -1,0 +1,213 @@
+#include "loops/cpu/Pass.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "libnd4j/Memory.h"
+
+namespace sd::cpu {
+namespace {
+
+/// Returns the offset of `bytes` more bytes.
+Long reserve(Long& total, Long bytes) {
+  const Long offset = total;
+  total += roundUp(bytes, kCacheLine);
+  return offset;
+}
+
+}  // namespace
+
+Pass::Pass(const Job& job, const Plan& plan) : job_(job), plan_(plan), schedule_(job, plan), loop_(job.loop()) {
+  bool needsSpares = false;
+  for (size_t i = 0; i < plan.operands().size(); ++i) {
+    const PlanOperand& given = plan.operands()[i];
+    const bool input = i < plan.inputs().size();
+    const DataType blockType = input ? job.computeType : job.termType;
+    Operand& operand = operands_[i];
+    operand.route = Route(given, input ? Route::Direction::In : Route::Direction::Out,
+                          given.summed ? sumType(blockType) : blockType, plan, schedule_);
+    const bool buffered = given.summed || !operand.route.isDirect();
+    operand.block = buffered ? reserve(workerBytes_, schedule_.tileLength * sizeOf(blockType)) : -1;
+    operand.merges = 0;
+    needsSpares = needsSpares || given.summed || operand.route.needsSpares();
+    if (!given.summed) continue;
+
+    termSummers_ = &summersFor(job.termType);
+    sumSummers_ = &summersFor(sumType(job.termType));
+    operand.sums = schedule_.sumLayout(given);
+    const Long bytes = operand.sums.length * kSumSize;
+    if (operand.sums.parts == 1) {
+      operand.accumulator = reserve(workerBytes_, bytes);
+    } else {
+      operand.accumulator = reserve(sharedBytes_, bytes * schedule_.chunkCount);
+      operand.merges = schedule_.chunkCount / operand.sums.parts;
+      mergeCount_ += operand.merges;
+    }
+  }
+  if (needsSpares) {
+    for (Long& spare : spares_) spare = reserve(workerBytes_, schedule_.tileLength * kSumSize);
+  }
+}
+
+struct Pass::Worker::Tile {
+  /// Its place within the chunk, in tiles.
+  PerAxis index;
+  /// Its first element within the plan, and its extents, in elements.
+  PerAxis start;
+  PerAxis extents;
+  Long length;
+  /// A bit for each axis on which it is shorter than a full tile.
+  uint32_t shortAxes;
+
+  std::byte* first(const PlanOperand& operand, int rank) const {
+    Long offset = 0;
+    for (int axis = 0; axis < rank; ++axis) offset += start[axis] * operand.strides[axis];
+    return operand.data + offset;
+  }
+};
+
+Pass::Worker::Worker(const Pass& pass, std::byte* shared, std::byte* own)
+    : pass_(pass), shared_(shared), own_(own), spares_{own + pass.spares_[0], own + pass.spares_[1]} {}
+
+/// Visits the chunk's tiles, axis 0 the fastest. Given a summed output, it visits that output's tiles instead.
+template <class Visit>
+void Pass::Worker::forEachTile(const Chunk& chunk, const PlanOperand* keptBy, Visit visit) const {
+  const Plan& plan = pass_.plan_;
+  const PerAxis& full = pass_.schedule_.tile;
+  const auto isKept = [&](int axis) { return keptBy == nullptr || keptBy->strides[axis] != 0; };
+  Tile tile;
+  std::fill_n(tile.index.begin(), plan.rank, 0);
+  for (int carry = 0; carry < plan.rank;) {
+    tile.length = 1;
+    tile.shortAxes = 0;
+    for (int axis = 0; axis < plan.rank; ++axis) {
+      tile.start[axis] = (chunk.first[axis] + tile.index[axis]) * full[axis];
+      tile.extents[axis] = isKept(axis) ? std::min(full[axis], plan.extents[axis] - tile.start[axis]) : 1;
+      tile.length *= tile.extents[axis];
+      tile.shortAxes |= static_cast<uint32_t>(tile.extents[axis] != full[axis]) << axis;
+    }
+    visit(tile);
+    for (carry = 0; carry < plan.rank && (!isKept(carry) || ++tile.index[carry] == chunk.count[carry]); ++carry) {
+      tile.index[carry] = 0;
+    }
+  }
+}
+
+void Pass::Worker::runChunk(Long index) {
+  const auto operands = pass_.plan_.operands();
+  const auto count = static_cast<int>(operands.size());
+  for (int i = 0; i < count; ++i) {
+    if (!operands[i].summed) continue;
+    const Operand& operand = pass_.operands_[i];
+    const Long bytes = operand.sums.length * kSumSize;
+    accumulators_[i] = operand.sums.parts == 1 ? own_ + operand.accumulator
+                                               : shared_ + operand.accumulator +
+                                                     pass_.schedule_.accumulatorIndex(operands[i], index) * bytes;
+    std::memset(accumulators_[i], 0, bytes);
+  }
+  const Chunk chunk = pass_.schedule_.chunk(index);
+  forEachTile(chunk, nullptr, [this](const Tile& tile) { runTile(tile); });
+  for (int i = 0; i < count; ++i) {
+    if (operands[i].summed && pass_.operands_[i].sums.parts == 1) writeSums(i, chunk, accumulators_[i]);
+  }
+}
+
+void Pass::Worker::merge(Long task) {
+  int index = 0;
+  for (; task >= pass_.operands_[index].merges; ++index) task -= pass_.operands_[index].merges;
+  const Operand& operand = pass_.operands_[index];
+  std::byte* sums = shared_ + operand.accumulator + task * operand.sums.parts * operand.sums.length * kSumSize;
+  pass_.sumSummers_->sumRows(sums, 1, operand.sums.parts, operand.sums.length, sums);
+  const Schedule& schedule = pass_.schedule_;
+  writeSums(index, schedule.chunk(schedule.leadingChunk(pass_.plan_.operands()[index], task)), sums);
+}
+
+const void* Pass::Worker::loadInput(int operand, const Tile& tile) {
+  const Operand& input = pass_.operands_[operand];
+  const std::byte* first = tile.first(pass_.plan_.operands()[operand], pass_.plan_.rank);
+  if (input.block < 0) return first;
+  Packed& packed = packed_[operand];
+  if (packed.first != first || packed.shortAxes != tile.shortAxes) {
+    input.route.load(first, tile.extents, tile.length, own_ + input.block, spares_);
+    packed = {first, tile.shortAxes};
+  }
+  return own_ + input.block;
+}
+
+void Pass::Worker::runTile(const Tile& tile) {
+  const Plan& plan = pass_.plan_;
+  const auto inputCount = static_cast<int>(plan.inputs().size());
+  const auto operandCount = static_cast<int>(plan.operands().size());
+  std::array<const void*, kMaxInputs> inputs{};
+  std::array<void*, kMaxOutputs> outputs{};
+  for (int i = 0; i < inputCount; ++i) inputs[i] = loadInput(i, tile);
+  for (int i = inputCount; i < operandCount; ++i) {
+    const Long block = pass_.operands_[i].block;
+    outputs[plan.operands()[i].slot] = block < 0 ? tile.first(plan.operands()[i], plan.rank) : own_ + block;
+  }
+
+  if (pass_.loop_ != nullptr) pass_.loop_(inputs.data(), outputs.data(), tile.length);
+
+  for (int i = inputCount; i < operandCount; ++i) {
+    const PlanOperand& output = plan.operands()[i];
+    const void* terms = pass_.loop_ == nullptr ? inputs[0] : outputs[output.slot];
+    if (output.summed) {
+      accumulate(i, tile, terms);
+    } else if (pass_.loop_ == nullptr || pass_.operands_[i].block >= 0) {
+      pass_.operands_[i].route.store(static_cast<const std::byte*>(terms), tile.extents, tile.length,
+                                     tile.first(output, plan.rank), spares_);
+    }
+  }
+}
+
+/// Sums the tile over each group of neighbouring stretched axes, from the slowest, and adds the rest to its slot.
+/// The groups follow from the full tile, so that short tiles sum in the same order.
+void Pass::Worker::accumulate(int operand, const Tile& tile, const void* terms) {
+  const PerAxis& strides = pass_.plan_.operands()[operand].strides;
+  const PerAxis& full = pass_.schedule_.tile;
+  const Summers* summers = pass_.termSummers_;
+  int spare = 0;
+  Long kept = 1;
+  for (int axis = pass_.plan_.rank - 1; axis >= 0;) {
+    if (strides[axis] != 0 || full[axis] == 1) {
+      kept *= tile.extents[axis--];
+      continue;
+    }
+    Long rows = 1;
+    while (axis >= 0 && (strides[axis] == 0 || full[axis] == 1)) rows *= tile.extents[axis--];
+    if (axis < 0) {
+      summers->sumRuns(terms, kept, rows, spares_[spare]);
+    } else {
+      Long width = 1;
+      for (int below = 0; below <= axis; ++below) width *= tile.extents[below];
+      summers->sumRows(terms, kept, rows, width, spares_[spare]);
+    }
+    terms = spares_[spare];
+    spare = 1 - spare;
+    summers = pass_.sumSummers_;
+  }
+  summers->accumulate(terms, kept, accumulators_[operand] + slotOffset(operand, tile));
+}
+
+void Pass::Worker::writeSums(int operand, const Chunk& chunk, std::byte* accumulator) {
+  const PlanOperand& output = pass_.plan_.operands()[operand];
+  const double divisor = pass_.job_.divisor;
+  forEachTile(chunk, &output, [&](const Tile& tile) {
+    std::byte* slot = accumulator + slotOffset(operand, tile);
+    if (divisor != 1) {
+      for (double& sum : std::span(reinterpret_cast<double*>(slot), tile.length)) sum /= divisor;
+    }
+    pass_.operands_[operand].route.store(slot, tile.extents, tile.length, tile.first(output, pass_.plan_.rank), spares_);
+  });
+}
+
+Long Pass::Worker::slotOffset(int operand, const Tile& tile) const {
+  Long slot = 0;
+  for (int axis = pass_.plan_.rank - 1; axis >= 0; --axis) {
+    if (pass_.plan_.operands()[operand].strides[axis] == 0) continue;
+    slot = slot * pass_.schedule_.chunkTiles[axis] + tile.index[axis];
+  }
+  return slot * pass_.operands_[operand].sums.slotLength * kSumSize;
+}
+
+}  // namespace sd::cpu

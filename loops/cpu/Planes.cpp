@@ -1,0 +1,155 @@
+#include "loops/cpu/Planes.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "libnd4j/Types.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "loops/cpu/Planes.cpp"
+#include <hwy/foreach_target.h>
+
+#include "loops/lanes/Vector-inl.h"
+
+SD_TARGET_BEGIN
+
+using cpu::CopyAxis;
+
+template <class T>
+void copyElements(const std::byte* source, std::byte* target, CopyAxis inner, CopyAxis outer) {
+  if (inner.extent < 8 && inner.extent < outer.extent) std::swap(inner, outer);
+  for (Long row = 0; row < outer.extent; ++row) {
+    const std::byte* from = source + row * outer.sourceStride;
+    std::byte* to = target + row * outer.targetStride;
+#pragma GCC unroll 4
+    for (Long i = 0; i < inner.extent; ++i) {
+      std::memcpy(to + i * inner.targetStride, from + i * inner.sourceStride, sizeof(T));
+    }
+  }
+}
+
+#if SD_HAS_VECTORS
+template <class Tag>
+SD_LANES hn::Vec<Tag> loadBytes(Tag tag, const std::byte* source) {
+  return hn::BitCast(tag, hn::LoadU(hn::Repartition<uint8_t, Tag>(), reinterpret_cast<const uint8_t*>(source)));
+}
+
+template <class V>
+SD_LANES void storeBytes(V lanes, std::byte* target) {
+  const hn::Repartition<uint8_t, hn::DFromV<V>> bytes;
+  hn::StoreU(hn::BitCast(bytes, lanes), bytes, reinterpret_cast<uint8_t*>(target));
+}
+
+/// Rows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
+template <size_t Bytes>
+void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
+  const hn::CappedTag<uint8_t, Bytes> tag;
+  constexpr auto kStep = static_cast<Long>(hn::MaxLanes(tag));
+  const Long last = rowBytes - kStep;
+  for (Long row = 0; row < outer.extent; ++row) {
+    const std::byte* from = source + row * outer.sourceStride;
+    std::byte* to = target + row * outer.targetStride;
+    for (Long at = 0; at < last; at += kStep) storeBytes(loadBytes(tag, from + at), to + at);
+    storeBytes(loadBytes(tag, from + last), to + last);
+  }
+}
+
+/// Fills each row of a dense target with one value. A row's last vector spills into the next row, which mends it.
+template <class T>
+void fillRows(const std::byte* source, std::byte* target, CopyAxis inner, CopyAxis outer) {
+  constexpr Long kStep = kRegisterLanes<uint8_t>;
+  const Long rowBytes = inner.extent * Long{sizeof(T)};
+  const Long written = (rowBytes + kStep - 1) / kStep * kStep;
+  for (; outer.extent > 0; --outer.extent, source += outer.sourceStride, target += rowBytes) {
+    T value;
+    std::memcpy(&value, source, sizeof value);
+    const auto lanes = hn::Set(hn::ScalableTag<T>(), value);
+    Long at = 0;
+    if (written <= outer.extent * rowBytes) {
+      for (; at < rowBytes; at += kStep) storeBytes(lanes, target + at);
+    } else {
+      for (; at + kStep <= rowBytes; at += kStep) storeBytes(lanes, target + at);
+      for (; at < rowBytes; at += Long{sizeof(T)}) std::memcpy(target + at, &value, sizeof value);
+    }
+  }
+}
+
+/// Transposes a square of 16-byte rows by repeated perfect shuffles.
+template <class T>
+SD_LANES void transposeSquare(const std::byte* source, Long sourceStride, std::byte* target, Long targetStride) {
+  constexpr int kSide = 16 / sizeof(T);
+  const hn::Full128<T> tag;
+  hn::Vec<decltype(tag)> rows[2][kSide];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
+  int from = 0;
+  for (int i = 0; i < kSide; ++i) rows[from][i] = loadBytes(tag, source + i * sourceStride);
+#pragma GCC unroll 4
+  for (int width = 1; width < kSide; width *= 2, from = 1 - from) {
+    for (int i = 0; i < kSide / 2; ++i) {
+      rows[1 - from][2 * i] = hn::InterleaveLower(tag, rows[from][i], rows[from][i + kSide / 2]);
+      rows[1 - from][2 * i + 1] = hn::InterleaveUpper(tag, rows[from][i], rows[from][i + kSide / 2]);
+    }
+  }
+  for (int i = 0; i < kSide; ++i) storeBytes(rows[from][i], target + i * targetStride);
+}
+
+/// The source is dense along `along`, and the target along `across`. The side that lies in the caller's memory has the
+/// longer strides, and is walked row by row.
+template <class T>
+void transpose(const std::byte* source, std::byte* target, CopyAxis along, CopyAxis across) {
+  constexpr Long kSide = 16 / sizeof(T);
+  const bool sourceIsFar = std::abs(across.sourceStride) > std::abs(along.targetStride);
+  const CopyAxis inner = sourceIsFar ? along : across;
+  const CopyAxis outer = sourceIsFar ? across : along;
+  const Long innerEnd = inner.extent / kSide * kSide;
+  const Long outerEnd = outer.extent / kSide * kSide;
+  for (Long row = 0; row < outerEnd; row += kSide) {
+    for (Long i = 0; i < innerEnd; i += kSide) {
+      transposeSquare<T>(source + row * outer.sourceStride + i * inner.sourceStride, across.sourceStride,
+                         target + row * outer.targetStride + i * inner.targetStride, along.targetStride);
+    }
+  }
+  if (innerEnd < inner.extent) {
+    copyElements<T>(source + innerEnd * inner.sourceStride, target + innerEnd * inner.targetStride,
+                    {inner.extent - innerEnd, inner.sourceStride, inner.targetStride}, outer);
+  }
+  if (outerEnd < outer.extent) {
+    copyElements<T>(source + outerEnd * outer.sourceStride, target + outerEnd * outer.targetStride,
+                    {innerEnd, inner.sourceStride, inner.targetStride},
+                    {outer.extent - outerEnd, outer.sourceStride, outer.targetStride});
+  }
+}
+#endif
+
+template <class T>
+void copyPlane(const std::byte* source, std::byte* target, CopyAxis inner, CopyAxis outer) {
+#if SD_HAS_VECTORS
+  constexpr Long kSize = sizeof(T);
+  const Long rowBytes = inner.extent * kSize;
+  if (inner.targetStride == kSize) {
+    if (inner.sourceStride == kSize && rowBytes >= 32) return copyRows<32>(source, target, rowBytes, outer);
+    if (inner.sourceStride == kSize && rowBytes >= 8) return copyRows<8>(source, target, rowBytes, outer);
+    if (inner.sourceStride == 0 && (outer.targetStride == rowBytes || outer.extent == 1)) {
+      return fillRows<T>(source, target, inner, outer);
+    }
+    if (outer.sourceStride == kSize) return transpose<T>(source, target, outer, inner);
+  }
+  if (inner.sourceStride == kSize && outer.targetStride == kSize) return transpose<T>(source, target, inner, outer);
+#endif
+  copyElements<T>(source, target, inner, outer);
+}
+
+cpu::PlaneCopier findPlaneCopier(int elementSize) {
+  return visitSize(elementSize, []<class T>(std::type_identity<T>) -> cpu::PlaneCopier { return &copyPlane<T>; });
+}
+
+SD_TARGET_END
+
+#if HWY_ONCE
+namespace sd {
+HWY_EXPORT(findPlaneCopier);
+
+cpu::PlaneCopier cpu::planeCopierFor(int elementSize) { return HWY_DYNAMIC_DISPATCH(findPlaneCopier)(elementSize); }
+
+}  // namespace sd
+#endif

@@ -1,0 +1,210 @@
+#include "loops/cpu/Schedule.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <numeric>
+
+#include "libnd4j/Memory.h"
+#include "loops/cpu/Sums.h"
+
+namespace sd::cpu {
+namespace {
+
+/// Small enough that the buffers of six operands share the first-level cache.
+constexpr Long kTileBytes = 4096;
+/// Tiles that need no buffer only bound the bookkeeping.
+constexpr Long kUnbufferedTileBytes = 65536;
+/// A transposed tile trades cache for long runs in memory along both of its axes.
+constexpr Long kTransposedTileBytes = 32768;
+constexpr Long kTransposedRunBytes = 256;
+/// A multiple of every inner loop's step, so that full tiles have no tail.
+constexpr Long kVectorStep = 32;
+
+constexpr Long kChunkWork = kWorkPerThread / 4;
+/// Enough chunks to balance a large machine, and few enough that their partial sums are cheap.
+constexpr Long kEnoughChunks = 256;
+constexpr Long kPartialSumBytes = Long{2} << 20;
+constexpr Long kFewestTermsPerPartialSum = 32;
+constexpr Long kLongestAccumulator = 16384;
+
+/// An axis other than 0 along which some operand is denser than along axis 0, or 0 if there is none.
+int transposedAxis(const Plan& plan) {
+  for (const PlanOperand& operand : plan.operands()) {
+    int densest = 0;
+    for (int axis = 1; axis < plan.rank; ++axis) {
+      const Long stride = std::abs(operand.strides[axis]);
+      if (stride != 0 && stride < std::abs(operand.strides[densest])) densest = axis;
+    }
+    if (densest != 0) return densest;
+  }
+  return 0;
+}
+
+/// As much of an axis as fits in `room`, or all of it if that is only a little more. `inner` elements lie below it.
+Long fit(Long extent, Long room, Long inner) {
+  if (extent <= room + room / 2) return extent;
+  const Long step = kVectorStep / std::gcd(kVectorStep, inner);
+  return std::max(Long{1}, room >= step ? room / step * step : room);
+}
+
+bool isAligned(const PlanOperand& operand) {
+  return (reinterpret_cast<uintptr_t>(operand.data) & (sizeOf(operand.type) - 1)) == 0;
+}
+
+}  // namespace
+
+Long costOf(const Job& job) {
+  const Long cost = job.kernels == nullptr ? 1 : job.kernels->cost;
+  return cost * (job.gradients ? 2 : 1) * (sizeOf(job.computeType) == 8 ? 2 : 1);
+}
+
+bool isDirect(const PlanOperand& operand, DataType loopType) {
+  return operand.type == loopType && operand.via == loopType && operand.strides[0] == sizeOf(loopType) &&
+         !operand.summed && isAligned(operand);
+}
+
+Schedule::Schedule(const Job& job, const Plan& plan) : plan_(plan) {
+  chooseTile(job);
+  for (int axis = 0; axis < plan.rank; ++axis) {
+    tileLength *= tile[axis];
+    tiles_[axis] = tile[axis] == plan.extents[axis] ? 1 : divideUp(plan.extents[axis], tile[axis]);
+    chunkTiles[axis] = tiles_[axis];
+    chunks[axis] = 1;
+  }
+  chooseChunks(costOf(job));
+}
+
+void Schedule::chooseTile(const Job& job) {
+  const Long size = std::max(4, sizeOf(job.computeType));
+  const auto inputs = plan_.inputs();
+  const auto outputs = plan_.outputs();
+  const bool unbuffered =
+      plan_.extents[0] * size >= kTileBytes &&
+      std::all_of(inputs.begin(), inputs.end(), [&](const auto& in) { return isDirect(in, job.computeType); }) &&
+      std::all_of(outputs.begin(), outputs.end(), [&](const auto& out) { return isDirect(out, job.termType); });
+  const bool summing = std::any_of(outputs.begin(), outputs.end(), [](const auto& out) { return out.summed; });
+  std::fill_n(tile.begin(), plan_.rank, 1);
+
+  // Costly ops get short tiles, so that short arrays of them still make several chunks.
+  const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / costOf(job))));
+  Long room = std::min((unbuffered && !summing ? kUnbufferedTileBytes : kTileBytes) / size, std::max(byWork, 4 * kVectorStep));
+  if (unbuffered && !summing) {
+    tile[0] = fit(plan_.extents[0], room, 1);
+    return;
+  }
+  const int crossing = transposedAxis(plan_);
+  if (crossing != 0) {
+    tile[crossing] = fit(plan_.extents[crossing], kTransposedRunBytes / size, kVectorStep);
+    room = room * (kTransposedTileBytes / kTileBytes) / tile[crossing];
+  }
+  Long inner = 1;
+  for (int axis = 0; axis < plan_.rank; ++axis) {
+    room *= tile[axis];
+    tile[axis] = std::max(tile[axis], fit(plan_.extents[axis], room, inner));
+    if (tile[axis] < plan_.extents[axis]) break;
+    room /= tile[axis];
+    inner *= tile[axis];
+  }
+}
+
+/// Halves the chunk along the slowest axes first, which keeps its memory in long runs.
+void Schedule::chooseChunks(Long cost) {
+  const Long target = std::max(kChunkWork / cost, plan_.length / kEnoughChunks);
+  for (int axis = plan_.rank - 1; axis >= 0; --axis) {
+    while (chunkTiles[axis] > 1 && (plan_.length / chunkCount > target || hasLargeAccumulator(axis))) {
+      const Long before = chunkTiles[axis];
+      setChunkTiles(axis, divideUp(before, 2));
+      if (!sumsAreAffordable(axis)) {
+        setChunkTiles(axis, before);
+        break;
+      }
+    }
+  }
+}
+
+void Schedule::setChunkTiles(int axis, Long count) {
+  chunkCount /= chunks[axis];
+  chunkTiles[axis] = count;
+  chunks[axis] = divideUp(tiles_[axis], count);
+  chunkCount *= chunks[axis];
+}
+
+bool Schedule::sumsAreAffordable(int halvedAxis) const {
+  return std::all_of(plan_.outputs().begin(), plan_.outputs().end(), [&](const PlanOperand& output) {
+    if (output.strides[halvedAxis] != 0) return true;
+    const Long partialSums = sumLayout(output).length * chunkCount;
+    return partialSums <= kPartialSumBytes / kSumSize && partialSums * kFewestTermsPerPartialSum <= plan_.length;
+  });
+}
+
+bool Schedule::hasLargeAccumulator(int axis) const {
+  return std::any_of(plan_.outputs().begin(), plan_.outputs().end(), [&](const PlanOperand& output) {
+    return output.summed && output.strides[axis] != 0 && sumLayout(output).length > kLongestAccumulator;
+  });
+}
+
+Chunk Schedule::chunk(Long index) const {
+  Chunk box;
+  for (int axis = 0; axis < plan_.rank; ++axis) {
+    box.first[axis] = index % chunks[axis] * chunkTiles[axis];
+    box.count[axis] = std::min(chunkTiles[axis], tiles_[axis] - box.first[axis]);
+    index /= chunks[axis];
+  }
+  return box;
+}
+
+SumLayout Schedule::sumLayout(const PlanOperand& output) const {
+  SumLayout layout{1, 1, 1};
+  for (int axis = 0; axis < plan_.rank; ++axis) {
+    if (output.strides[axis] == 0) {
+      layout.parts *= chunks[axis];
+    } else {
+      layout.slotLength *= tile[axis];
+      layout.length *= tile[axis] * chunkTiles[axis];
+    }
+  }
+  return layout;
+}
+
+Long Schedule::accumulatorIndex(const PlanOperand& output, Long chunkIndex) const {
+  Long part = 0;
+  Long parts = 1;
+  Long group = 0;
+  Long groups = 1;
+  for (int axis = 0; axis < plan_.rank; ++axis) {
+    const bool reduced = output.strides[axis] == 0;
+    (reduced ? part : group) += chunkIndex % chunks[axis] * (reduced ? parts : groups);
+    (reduced ? parts : groups) *= chunks[axis];
+    chunkIndex /= chunks[axis];
+  }
+  return group * parts + part;
+}
+
+Long Schedule::leadingChunk(const PlanOperand& output, Long group) const {
+  Long index = 0;
+  Long stride = 1;
+  for (int axis = 0; axis < plan_.rank; ++axis) {
+    if (output.strides[axis] != 0) {
+      index += group % chunks[axis] * stride;
+      group /= chunks[axis];
+    }
+    stride *= chunks[axis];
+  }
+  return index;
+}
+
+bool Schedule::isDense(const PlanOperand& operand) const {
+  Long expected = sizeOf(operand.type);
+  bool cut = false;
+  for (int axis = 0; axis < plan_.rank; ++axis) {
+    if (tile[axis] == 1 || (operand.summed && operand.strides[axis] == 0)) continue;
+    if (cut || operand.strides[axis] != expected) return false;
+    expected *= tile[axis];
+    cut = tiles_[axis] > 1;
+  }
+  return isAligned(operand);
+}
+
+}  // namespace sd::cpu

@@ -1,0 +1,73 @@
+// Cuts a plan into tiles, which fit the first-level cache and are computed by one call of the inner loop, and groups
+// tiles into chunks, which threads take whole. Neither depends on the number of threads, so neither does any sum.
+#pragma once
+
+#include <array>
+
+#include "loops/Plan.h"
+
+namespace sd::cpu {
+
+/// The work, in additions, for which waking one more thread pays.
+inline constexpr Long kWorkPerThread = 1 << 16;
+
+/// How a summed output is gathered up. A chunk has one accumulator, with a dense slot for each tile of the output.
+struct SumLayout {
+  /// Sums in a slot, and in an accumulator.
+  Long slotLength;
+  Long length;
+  /// Chunks that contribute to the same elements. If several, their accumulators are kept and added in a second pass.
+  Long parts;
+};
+
+/// A box of tiles.
+struct Chunk {
+  PerAxis first;
+  PerAxis count;
+};
+
+class Schedule {
+ public:
+  Schedule(const Job& job, const Plan& plan);
+
+  /// Elements in a full tile, along each axis and in all.
+  PerAxis tile;
+  Long tileLength = 1;
+  /// Tiles in a full chunk.
+  PerAxis chunkTiles;
+  /// Chunks along each axis and in all.
+  PerAxis chunks;
+  Long chunkCount = 1;
+
+  /// Chunks are numbered with axis 0 the fastest.
+  Chunk chunk(Long index) const;
+
+  SumLayout sumLayout(const PlanOperand& output) const;
+
+  /// The place of a chunk's accumulator among all of an output's: those of one group of parts lie side by side.
+  Long accumulatorIndex(const PlanOperand& output, Long chunkIndex) const;
+
+  /// The first chunk of a group of parts.
+  Long leadingChunk(const PlanOperand& output, Long group) const;
+
+  /// Whether every tile of the operand is one aligned run in memory, in the tile's own order.
+  bool isDense(const PlanOperand& operand) const;
+
+ private:
+  void chooseTile(const Job& job);
+  void chooseChunks(Long cost);
+  void setChunkTiles(int axis, Long count);
+  bool sumsAreAffordable(int halvedAxis) const;
+  bool hasLargeAccumulator(int axis) const;
+
+  const Plan& plan_;
+  PerAxis tiles_;
+};
+
+/// The time for one element of the job, in additions.
+Long costOf(const Job& job);
+
+/// Whether the loop can work on the operand's own memory along axis 0, as far as its type and stride go.
+bool isDirect(const PlanOperand& operand, DataType loopType);
+
+}  // namespace sd::cpu

@@ -1,0 +1,109 @@
+#include "loops/cpu/Sums.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "loops/cpu/Sums.cpp"
+#include <hwy/foreach_target.h>
+
+#include "loops/lanes/Target.h"
+
+SD_TARGET_BEGIN
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using SumOf = std::conditional_t<std::is_floating_point_v<T>, double, uint64_t>;
+
+template <class T>
+void accumulate(const void* terms, Long count, void* sums) {
+  for (Long i = 0; i < count; ++i) static_cast<SumOf<T>*>(sums)[i] += static_cast<const T*>(terms)[i];
+}
+
+template <class Tag, class T>
+SD_LANES hn::Vec<Tag> loadTerms(Tag tag, const T* terms) {
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Tag>(), terms));
+  } else {
+    return hn::LoadU(tag, terms);
+  }
+}
+
+template <class T>
+SD_LANES SumOf<T> sumRun(const T* terms, Long length) {
+  const hn::CappedTag<SumOf<T>, 4> tag;
+  constexpr auto kLanes = static_cast<Long>(hn::MaxLanes(tag));
+  auto even = hn::Zero(tag);
+  auto odd = hn::Zero(tag);
+  Long i = 0;
+  for (; i + 8 * kLanes <= length; i += 8 * kLanes) {
+    const T* at = terms + i;
+    even += (loadTerms(tag, at) + loadTerms(tag, at + kLanes)) +
+            (loadTerms(tag, at + 2 * kLanes) + loadTerms(tag, at + 3 * kLanes));
+    at += 4 * kLanes;
+    odd += (loadTerms(tag, at) + loadTerms(tag, at + kLanes)) +
+           (loadTerms(tag, at + 2 * kLanes) + loadTerms(tag, at + 3 * kLanes));
+  }
+  for (; i + kLanes <= length; i += kLanes) even += loadTerms(tag, terms + i);
+  SumOf<T> sum = hn::GetLane(hn::SumOfLanes(tag, even + odd));
+  for (; i < length; ++i) sum += terms[i];
+  return sum;
+}
+
+/// With the length known, the compiler vectorises across runs.
+template <Long Length, class T>
+void sumShortRuns(const T* __restrict terms, Long count, SumOf<T>* __restrict sums) {
+  for (Long run = 0; run < count; ++run) {
+    SumOf<T> sum = terms[run * Length];
+    for (Long i = 1; i < Length; ++i) sum += terms[run * Length + i];
+    sums[run] = sum;
+  }
+}
+
+template <class T>
+void sumRuns(const void* givenTerms, Long count, Long length, void* givenSums) {
+  const auto* terms = static_cast<const T*>(givenTerms);
+  auto* sums = static_cast<SumOf<T>*>(givenSums);
+  if (length == 2) return sumShortRuns<2>(terms, count, sums);
+  if (length == 3) return sumShortRuns<3>(terms, count, sums);
+  if (length == 4) return sumShortRuns<4>(terms, count, sums);
+  for (Long run = 0; run < count; ++run) sums[run] = sumRun(terms + run * length, length);
+}
+
+/// Adds the second half of the rows to the first. However narrow the rows, that is one long vector addition.
+template <class T>
+SD_LANES void foldRows(const T* terms, Long rows, Long width, SumOf<T>* sums) {
+  const Long half = rows / 2 * width;
+  for (Long i = 0; i < half; ++i) sums[i] = SumOf<T>{terms[i]} + terms[half + i];
+  if (rows % 2 == 0) return;
+  for (Long i = 0; i < width; ++i) sums[i] = rows == 1 ? terms[i] : sums[i] + terms[2 * half + i];
+}
+
+template <class T>
+void sumRows(const void* terms, Long count, Long rows, Long width, void* givenSums) {
+  for (Long block = 0; block < count; ++block) {
+    auto* sums = static_cast<SumOf<T>*>(givenSums) + block * width;
+    foldRows(static_cast<const T*>(terms) + block * rows * width, rows, width, sums);
+    for (Long left = rows / 2; left > 1; left /= 2) foldRows<SumOf<T>>(sums, left, width, sums);
+  }
+}
+
+template <class T>
+constexpr cpu::Summers kSummers{&accumulate<T>, &sumRuns<T>, &sumRows<T>};
+
+const cpu::Summers* findSummers(DataType termType) {
+  if (termType == DataType::FLOAT32) return &kSummers<float>;
+  return termType == DataType::DOUBLE ? &kSummers<double> : &kSummers<uint64_t>;
+}
+
+SD_TARGET_END
+
+#if HWY_ONCE
+namespace sd {
+HWY_EXPORT(findSummers);
+
+const cpu::Summers& cpu::summersFor(DataType termType) { return *HWY_DYNAMIC_DISPATCH(findSummers)(termType); }
+
+}  // namespace sd
+#endif

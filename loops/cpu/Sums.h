@@ -1,0 +1,26 @@
+// Sums over dense blocks, in an order that the block's extents fix. Floats sum in float64; integers wrap in 64 bits.
+#pragma once
+
+#include "sd/DataType.h"
+#include "sd/ListView.h"
+
+namespace sd::cpu {
+
+inline constexpr int kSumSize = 8;
+
+struct Summers {
+  /// sums[i] += terms[i].
+  void (*accumulate)(const void* terms, Long count, void* sums);
+  /// Terms [count, length] give sums [count].
+  void (*sumRuns)(const void* terms, Long count, Long length, void* sums);
+  /// Terms [count, rows, width] give sums [count, width], pairwise. `sums` is also the work space, so it must be as
+  /// long as the terms; if count is 1 it may be the terms themselves.
+  void (*sumRows)(const void* terms, Long count, Long rows, Long width, void* sums);
+};
+
+/// The type in which terms of float32, float64, int64 or uint64 are summed.
+constexpr DataType sumType(DataType termType) { return isFloat(termType) ? DataType::DOUBLE : termType; }
+
+const Summers& summersFor(DataType termType);
+
+}  // namespace sd::cpu

@@ -1,0 +1,87 @@
+// The threads that run one call, and their scratch memory.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <cstddef>
+#include <memory>
+
+#include "libnd4j/Memory.h"
+#include "loops/cpu/Schedule.h"
+#include "sd/Runtime.h"
+
+namespace sd::cpu {
+
+/// Rounds to nearest, keeps subnormals and traps nothing while it lives, whatever mode the thread was left in.
+class StandardFloatMode {
+ public:
+  StandardFloatMode() {
+    fegetmode(&callers_);
+    fesetmode(FE_DFL_MODE);
+  }
+  ~StandardFloatMode() { fesetmode(&callers_); }
+  StandardFloatMode(const StandardFloatMode&) = delete;
+  StandardFloatMode& operator=(const StandardFloatMode&) = delete;
+
+ private:
+  femode_t callers_;
+};
+
+/// Scratch memory: on the stack if it is small. It is all obtained before any output is written.
+class Scratch {
+ public:
+  explicit Scratch(Long bytes) : heap_(bytes > kStackBytes ? allocateHost(bytes) : nullptr) {}
+
+  std::byte* data() { return heap_ == nullptr ? stack_.data() : heap_.get(); }
+
+ private:
+  static constexpr Long kStackBytes = 32768;
+
+  alignas(kCacheLine) std::array<std::byte, kStackBytes> stack_;
+  std::shared_ptr<std::byte> heap_;
+};
+
+class Team {
+ public:
+  /// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
+  Team(Long elements, Long cost, Long tasks) {
+    const Long worthwhile = std::min(elements / std::max(Long{1}, kWorkPerThread / cost), tasks);
+    if (worthwhile > 1) size_ = static_cast<int>(std::min<Long>(worthwhile, maxThreads()));
+  }
+
+  int size() const { return size_; }
+
+  /// Calls `body(member)` on each thread, with members numbered from 0. OpenMP may grant fewer than `size()`.
+  template <class Body>
+  void run(Body body) const {
+    if (size_ == 1) {
+      const StandardFloatMode mode;
+      return body(0);
+    }
+#pragma omp parallel num_threads(size_)
+    {
+      const StandardFloatMode mode;
+      body(omp_get_thread_num());
+    }
+  }
+
+  /// Within `run`: shares out `task(0)` to `task(count - 1)`, and returns when all have ended.
+  template <class Task>
+  void share(Long count, Task task) const {
+    // A team of one may be inside a caller's parallel region, to which a work-sharing loop would bind.
+    if (size_ == 1) {
+      for (Long i = 0; i < count; ++i) task(i);
+    } else if (count > 0) {
+#pragma omp for schedule(dynamic)
+      for (Long i = 0; i < count; ++i) task(i);
+    }
+  }
+
+ private:
+  int size_ = 1;
+};
+
+}  // namespace sd::cpu

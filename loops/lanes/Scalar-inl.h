@@ -1,0 +1,103 @@
+// The lane vocabulary on one value: for the GPU, for CPUs without vectors, and for loops that the compiler vectorises.
+// Vector-inl.h gives the same words the same bits. Masks here are plain bool.
+#if defined(SD_SCALAR_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_SCALAR_INL_H
+#undef SD_SCALAR_INL_H
+#else
+#define SD_SCALAR_INL_H
+#endif
+
+#include <bit>
+#include <cmath>
+
+#include "loops/lanes/Format.h"
+#include "loops/lanes/Target.h"
+
+SD_TARGET_BEGIN
+
+template <class T>
+struct Scalar {
+  using Element = T;
+  using Mask = bool;
+  static constexpr int kLanes = 1;
+
+  T value;
+
+  Scalar() = default;
+  template <Number U>
+  SD_LANES Scalar(U number) : value(static_cast<T>(number)) {}
+
+  SD_LANES static Scalar load(const T* source) { return *source; }
+  SD_LANES void store(T* target) const { *target = value; }
+
+  SD_LANES friend Scalar operator+(Scalar a, Scalar b) { return a.wrapping() + b.wrapping(); }
+  SD_LANES friend Scalar operator-(Scalar a, Scalar b) { return a.wrapping() - b.wrapping(); }
+  SD_LANES friend Scalar operator*(Scalar a, Scalar b) { return a.wrapping() * b.wrapping(); }
+  SD_LANES friend Scalar operator-(Scalar a) { return -a.wrapping(); }
+
+  SD_LANES friend bool operator==(Scalar a, Scalar b) { return a.value == b.value; }
+  SD_LANES friend bool operator!=(Scalar a, Scalar b) { return a.value != b.value; }
+  SD_LANES friend bool operator<(Scalar a, Scalar b) { return a.value < b.value; }
+  SD_LANES friend bool operator<=(Scalar a, Scalar b) { return a.value <= b.value; }
+  SD_LANES friend bool operator>(Scalar a, Scalar b) { return a.value > b.value; }
+  SD_LANES friend bool operator>=(Scalar a, Scalar b) { return a.value >= b.value; }
+  SD_LANES friend Scalar select(bool mask, Scalar yes, Scalar no) { return mask ? yes.value : no.value; }
+
+  // With a NaN, min and max give either operand.
+  SD_LANES friend Scalar min(Scalar a, Scalar b) { return select(a < b, a, b); }
+  SD_LANES friend Scalar max(Scalar a, Scalar b) { return select(a > b, a, b); }
+
+  // Floats only.
+
+  SD_LANES friend Scalar operator/(Scalar a, Scalar b) requires std::floating_point<T> { return a.value / b.value; }
+  /// a * b + c, a * b - c and c - a * b, each rounded once.
+  SD_LANES friend Scalar fma(Scalar a, Scalar b, Scalar c) { return std::fma(a.value, b.value, c.value); }
+  SD_LANES friend Scalar fms(Scalar a, Scalar b, Scalar c) { return fma(a, b, -c); }
+  SD_LANES friend Scalar fnma(Scalar a, Scalar b, Scalar c) { return fma(-a, b, c); }
+  SD_LANES friend Scalar abs(Scalar a) { return std::fabs(a.value); }
+  SD_LANES friend Scalar floor(Scalar a) { return std::floor(a.value); }
+  SD_LANES friend Scalar sqrt(Scalar a) { return std::sqrt(a.value); }
+  SD_LANES friend Scalar copySign(Scalar magnitude, Scalar sign) { return std::copysign(magnitude.value, sign.value); }
+
+  // Unsigned bits only.
+
+  SD_LANES friend Scalar operator&(Scalar a, Scalar b) { return a.value & b.value; }
+  SD_LANES friend Scalar operator|(Scalar a, Scalar b) { return a.value | b.value; }
+  SD_LANES friend Scalar operator<<(Scalar a, int count) { return a.value << count; }
+  SD_LANES friend Scalar operator>>(Scalar a, int count) { return a.value >> count; }
+
+ private:
+  /// Integers compute unsigned, where overflow wraps.
+  SD_LANES auto wrapping() const {
+    if constexpr (std::floating_point<T>) {
+      return value;
+    } else {
+      return static_cast<std::make_unsigned_t<decltype(+value)>>(+value);
+    }
+  }
+};
+
+SD_LANES bool any(bool mask) { return mask; }
+SD_LANES bool all(bool mask) { return mask; }
+
+template <std::floating_point T>
+SD_LANES Scalar<typename Format<T>::Bits> bitsOf(Scalar<T> a) {
+  return std::bit_cast<typename Format<T>::Bits>(a.value);
+}
+
+SD_LANES Scalar<float> fromBits(Scalar<uint32_t> bits) { return std::bit_cast<float>(bits.value); }
+SD_LANES Scalar<double> fromBits(Scalar<uint64_t> bits) { return std::bit_cast<double>(bits.value); }
+SD_LANES Scalar<double> widen(Scalar<float> a) { return a.value; }
+SD_LANES Scalar<float> narrow(Scalar<double> a) { return a.value; }
+
+/// The row of a two-column table that the low bits of `index` name.
+template <const auto& Table, class Bits>
+SD_LANES auto lookup(Scalar<Bits> index) {
+  using V = decltype(fromBits(index));
+  const auto row = static_cast<uint32_t>(index.value % (Table.size() / 2));
+  return Pair<V>{Table[2 * row], Table[2 * row + 1]};
+}
+
+SD_TARGET_END
+
+#endif

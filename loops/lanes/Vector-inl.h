@@ -1,0 +1,234 @@
+// The lane vocabulary on Highway vectors; Scalar-inl.h says what each word means. A Vector spans several registers and
+// issues every operation on each in turn, so that the long dependency chains of the math overlap.
+#if defined(SD_VECTOR_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_VECTOR_INL_H
+#undef SD_VECTOR_INL_H
+#else
+#define SD_VECTOR_INL_H
+#endif
+
+#include <array>
+
+#include "loops/lanes/Scalar-inl.h"
+
+SD_TARGET_BEGIN
+
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+#undef SD_HAS_VECTORS
+#define SD_HAS_VECTORS 0
+
+template <class T, int Registers>
+using LanesOf = Scalar<T>;
+
+#else
+#undef SD_HAS_VECTORS
+#define SD_HAS_VECTORS 1
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+inline constexpr int kRegisterLanes = static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>()));
+
+/// Returns a `TYPE` whose register i is `EXPRESSION`.
+#define SD_EACH_REGISTER(TYPE, EXPRESSION)                                                  \
+  TYPE each;                                                                                \
+  _Pragma("GCC unroll 8") for (int i = 0; i < TYPE::kRegisters; ++i) each.at[i] = EXPRESSION; \
+  return each
+
+template <class T, int Lanes>
+struct VectorMask {
+  using Tag = hn::ScalableTag<T>;
+  static constexpr int kRegisters = Lanes / kRegisterLanes<T>;
+
+  hn::Mask<Tag> at[kRegisters];  // NOLINT(modernize-avoid-c-arrays): std::array's members lack this target's attribute
+};
+
+template <class T, int Lanes>
+SD_LANES VectorMask<T, Lanes> operator&&(const VectorMask<T, Lanes>& a, const VectorMask<T, Lanes>& b) {
+  using Mask = VectorMask<T, Lanes>;
+  SD_EACH_REGISTER(Mask, hn::And(a.at[i], b.at[i]));
+}
+
+template <class T, int Lanes>
+SD_LANES VectorMask<T, Lanes> operator||(const VectorMask<T, Lanes>& a, const VectorMask<T, Lanes>& b) {
+  using Mask = VectorMask<T, Lanes>;
+  SD_EACH_REGISTER(Mask, hn::Or(a.at[i], b.at[i]));
+}
+
+template <class T, int Lanes>
+SD_LANES VectorMask<T, Lanes> operator!=(const VectorMask<T, Lanes>& a, const VectorMask<T, Lanes>& b) {
+  using Mask = VectorMask<T, Lanes>;
+  SD_EACH_REGISTER(Mask, hn::Xor(a.at[i], b.at[i]));
+}
+
+template <class T, int Lanes>
+SD_LANES VectorMask<T, Lanes> operator!(const VectorMask<T, Lanes>& a) {
+  using Mask = VectorMask<T, Lanes>;
+  SD_EACH_REGISTER(Mask, hn::Not(a.at[i]));
+}
+
+template <class T, int Lanes>
+SD_LANES bool all(const VectorMask<T, Lanes>& mask) {
+  auto merged = mask.at[0];
+  for (int i = 1; i < mask.kRegisters; ++i) merged = hn::And(merged, mask.at[i]);
+  return hn::AllTrue(hn::ScalableTag<T>(), merged);
+}
+
+template <class T, int Lanes>
+SD_LANES bool any(const VectorMask<T, Lanes>& mask) {
+  auto merged = mask.at[0];
+  for (int i = 1; i < mask.kRegisters; ++i) merged = hn::Or(merged, mask.at[i]);
+  return !hn::AllFalse(hn::ScalableTag<T>(), merged);
+}
+
+template <class T, int Lanes>
+struct Vector {
+  using Element = T;
+  using Mask = VectorMask<T, Lanes>;
+  using Tag = hn::ScalableTag<T>;
+  static constexpr int kLanes = Lanes;
+  static constexpr int kRegisters = Mask::kRegisters;
+
+  hn::Vec<Tag> at[kRegisters];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
+
+  Vector() = default;
+  template <Number U>
+  SD_LANES Vector(U number) {
+    for (int i = 0; i < kRegisters; ++i) at[i] = hn::Set(Tag(), static_cast<T>(number));
+  }
+
+  SD_LANES static Vector load(const T* source) {
+    SD_EACH_REGISTER(Vector, hn::LoadU(Tag(), source + i * kRegisterLanes<T>));
+  }
+  SD_LANES void store(T* target) const {
+    for (int i = 0; i < kRegisters; ++i) hn::StoreU(at[i], Tag(), target + i * kRegisterLanes<T>);
+  }
+
+  // g++ drops a `#pragma GCC target` from friends that are defined in a class, so each names its target itself.
+#define SD_WORD(RESULT, SIGNATURE, EXPRESSION) \
+  HWY_ATTR SD_LANES friend RESULT SIGNATURE { SD_EACH_REGISTER(RESULT, EXPRESSION); }
+  using In = const Vector&;
+
+  SD_WORD(Vector, operator+(In a, In b), hn::Add(a.at[i], b.at[i]))
+  SD_WORD(Vector, operator-(In a, In b), hn::Sub(a.at[i], b.at[i]))
+  SD_WORD(Vector, operator*(In a, In b), hn::Mul(a.at[i], b.at[i]))
+  SD_WORD(Vector, operator/(In a, In b), hn::Div(a.at[i], b.at[i]))
+  SD_WORD(Vector, operator-(In a), hn::Neg(a.at[i]))
+
+  SD_WORD(Mask, operator==(In a, In b), hn::Eq(a.at[i], b.at[i]))
+  // Highway's Ne is false for NaN on x86.
+  SD_WORD(Mask, operator!=(In a, In b), hn::Not(hn::Eq(a.at[i], b.at[i])))
+  SD_WORD(Mask, operator<(In a, In b), hn::Lt(a.at[i], b.at[i]))
+  SD_WORD(Mask, operator<=(In a, In b), hn::Le(a.at[i], b.at[i]))
+  SD_WORD(Mask, operator>(In a, In b), hn::Gt(a.at[i], b.at[i]))
+  SD_WORD(Mask, operator>=(In a, In b), hn::Ge(a.at[i], b.at[i]))
+  SD_WORD(Vector, select(const Mask& mask, In yes, In no), hn::IfThenElse(mask.at[i], yes.at[i], no.at[i]))
+  SD_WORD(Vector, min(In a, In b), hn::Min(a.at[i], b.at[i]))
+  SD_WORD(Vector, max(In a, In b), hn::Max(a.at[i], b.at[i]))
+
+  SD_WORD(Vector, fma(In a, In b, In c), hn::MulAdd(a.at[i], b.at[i], c.at[i]))
+  SD_WORD(Vector, fms(In a, In b, In c), hn::MulSub(a.at[i], b.at[i], c.at[i]))
+  SD_WORD(Vector, fnma(In a, In b, In c), hn::NegMulAdd(a.at[i], b.at[i], c.at[i]))
+  SD_WORD(Vector, abs(In a), hn::Abs(a.at[i]))
+  SD_WORD(Vector, floor(In a), hn::Floor(a.at[i]))
+  SD_WORD(Vector, sqrt(In a), hn::Sqrt(a.at[i]))
+  SD_WORD(Vector, copySign(In magnitude, In sign), hn::CopySign(magnitude.at[i], sign.at[i]))
+
+  SD_WORD(Vector, operator&(In a, In b), hn::And(a.at[i], b.at[i]))
+  SD_WORD(Vector, operator|(In a, In b), hn::Or(a.at[i], b.at[i]))
+  SD_WORD(Vector, operator<<(In a, int count), hn::ShiftLeftSame(a.at[i], count))
+  SD_WORD(Vector, operator>>(In a, int count), hn::ShiftRightSame(a.at[i], count))
+#undef SD_WORD
+};
+
+template <class T, int Registers>
+using LanesOf = Vector<T, Registers * kRegisterLanes<T>>;
+
+template <std::floating_point T, int Lanes>
+SD_LANES auto bitsOf(const Vector<T, Lanes>& a) {
+  using Bits = Vector<typename Format<T>::Bits, Lanes>;
+  SD_EACH_REGISTER(Bits, hn::BitCast(typename Bits::Tag(), a.at[i]));
+}
+
+template <std::unsigned_integral T, int Lanes>
+SD_LANES auto fromBits(const Vector<T, Lanes>& bits) {
+  using Floats = Vector<hwy::MakeFloat<T>, Lanes>;
+  SD_EACH_REGISTER(Floats, hn::BitCast(typename Floats::Tag(), bits.at[i]));
+}
+
+template <int Lanes>
+SD_LANES auto widen(const Vector<float, Lanes>& a) {
+  using Wide = Vector<double, Lanes>;
+  const hn::Half<hn::ScalableTag<float>> half;
+  SD_EACH_REGISTER(Wide, hn::PromoteTo(typename Wide::Tag(), i % 2 == 0 ? hn::LowerHalf(half, a.at[i / 2])
+                                                                        : hn::UpperHalf(half, a.at[i / 2])));
+}
+
+template <int Lanes>
+SD_LANES auto narrow(const Vector<double, Lanes>& a) {
+  using Narrow = Vector<float, Lanes>;
+  const hn::Half<hn::ScalableTag<float>> half;
+  SD_EACH_REGISTER(Narrow, hn::Combine(typename Narrow::Tag(), hn::DemoteTo(half, a.at[2 * i + 1]),
+                                       hn::DemoteTo(half, a.at[2 * i])));
+}
+
+/// One column of a two-column table, padded to a register.
+template <const auto& Table, int Column, int Lanes>
+inline constexpr auto kTableColumn = [] {
+  std::array<std::remove_cvref_t<decltype(Table[0])>, Lanes> column{};
+  for (size_t row = 0; row < Table.size() / 2; ++row) column[row] = Table[2 * row + Column];
+  return column;
+}();
+
+/// The table rows of `rows[0]`, `rows[2]`, ..., side by side. Plain loads beat gather instructions on most CPUs.
+template <class Tag, class T, class Index>
+SD_LANES hn::Vec<Tag> loadAlternateRows(Tag tag, const T* table, const Index* rows) {
+  constexpr size_t kLanes = hn::MaxLanes(Tag());
+  if constexpr (kLanes == 2) {
+    return hn::LoadU(tag, table + rows[0]);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, loadAlternateRows(half, table, rows + kLanes / 2), loadAlternateRows(half, table, rows));
+  }
+}
+
+template <const auto& Table, class Bits, int Lanes>
+SD_LANES auto lookup(const Vector<Bits, Lanes>& index) {
+  using V = decltype(fromBits(index));
+  constexpr int kRows = Table.size() / 2;
+  constexpr int kWidth = kRegisterLanes<Bits>;
+  const typename V::Tag tag;
+  const Vector<Bits, Lanes> row = index & (kRows - 1);
+  Pair<V> found;
+  if constexpr (kRows <= kWidth) {
+    for (int i = 0; i < V::kRegisters; ++i) {
+      const auto lanes = hn::IndicesFromVec(tag, row.at[i]);
+      found.high.at[i] = hn::TableLookupLanes(hn::LoadU(tag, kTableColumn<Table, 0, kWidth>.data()), lanes);
+      found.low.at[i] = hn::TableLookupLanes(hn::LoadU(tag, kTableColumn<Table, 1, kWidth>.data()), lanes);
+    }
+  } else {
+    std::array<Bits, Lanes> offsets;
+    (row + row).store(offsets.data());
+    // Reading the offsets back from memory is cheaper than the lane extractions that g++ would make of it.
+    asm("" : "+m"(offsets));
+    for (int i = 0; i < V::kRegisters; ++i) {
+      const auto even = loadAlternateRows(tag, Table.data(), offsets.data() + i * kWidth);
+      const auto odd = loadAlternateRows(tag, Table.data(), offsets.data() + i * kWidth + 1);
+      if constexpr (sizeof(Bits) == 8) {
+        found.high.at[i] = hn::InterleaveLower(tag, even, odd);
+        found.low.at[i] = hn::InterleaveUpper(tag, even, odd);
+      } else {
+        found.high.at[i] = hn::OddEven(hn::DupEven(odd), even);
+        found.low.at[i] = hn::OddEven(odd, hn::Reverse2(tag, even));
+      }
+    }
+  }
+  return found;
+}
+
+#undef SD_EACH_REGISTER
+#endif
+
+SD_TARGET_END
+
+#endif

@@ -1,0 +1,98 @@
+// Small helpers over the lane vocabulary, and the traits that every functor carries.
+#if defined(SD_BASICS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_BASICS_INL_H
+#undef SD_BASICS_INL_H
+#else
+#define SD_BASICS_INL_H
+#endif
+
+#include "loops/lanes/Scalar-inl.h"
+#include "sd/Kernels.h"
+
+SD_TARGET_BEGIN
+
+/// The base of a functor. `Cost` is the time for one element in units of an addition.
+template <int Inputs, ResultType Result, int Cost>
+struct Traits {
+  static constexpr int kInputs = Inputs;
+  static constexpr ResultType kResultType = Result;
+  static constexpr int kCost = Cost;
+  /// Whether float32 goes through float64 lanes, which take twice the registers.
+  static constexpr bool kWidens = false;
+  static constexpr bool kGradientsWiden = false;
+};
+
+/// Defined for integers and floats.
+template <int Inputs, int Cost = 1>
+using OnNumbers = Traits<Inputs, ResultType::Promoted, Cost>;
+
+/// Defined for floats, to which integers are converted.
+template <int Inputs, int Cost>
+using OnFloats = Traits<Inputs, ResultType::Float, Cost>;
+
+/// Functor(y, x).
+template <class Functor>
+struct Reversed : Traits<2, Functor::kResultType, Functor::kCost> {
+  using Unreversed = Functor;
+
+  template <class V>
+  SD_LANES static auto apply(V x, V y) {
+    return Functor::apply(y, x);
+  }
+
+  template <class V>
+  requires requires(V v) { Functor::gradients(v, v, v); }
+  SD_LANES static Gradients<V> gradients(V x, V y, V g) {
+    const Gradients<V> swapped = Functor::gradients(y, x, g);
+    return {.dx = swapped.dy, .dy = swapped.dx};
+  }
+};
+
+template <class V>
+SD_LANES auto isNan(V a) {
+  return a != a;  // NOLINT(misc-redundant-expression)
+}
+
+template <class V>
+SD_LANES auto isFinite(V a) {
+  return abs(a) < FormatOf<V>::kInfinity;
+}
+
+/// True for -0 too.
+template <class V>
+SD_LANES auto hasMinusSign(V a) {
+  return copySign(V(1), a) < 0;
+}
+
+/// Infinity counts as whole and even, as in C's pow.
+template <class V>
+SD_LANES auto isWhole(V a) {
+  return floor(a) == a;
+}
+
+template <class V>
+SD_LANES auto isOdd(V a) {
+  return isWhole(a) && !isWhole(a * 0.5) && abs(a) >= 1;
+}
+
+/// Coefficients[0] + Coefficients[1] * x + ..., by Horner's rule.
+template <const auto& Coefficients, size_t From = 0, class V>
+SD_LANES V polynomial(V x) {
+  constexpr auto kCoefficient = Coefficients[From];
+  if constexpr (From + 1 == Coefficients.size()) {
+    return kCoefficient;
+  } else {
+    return fma(polynomial<Coefficients, From + 1>(x), x, V(kCoefficient));
+  }
+}
+
+template <const auto& Parts, class V>
+SD_LANES Pair<V> constantPair() {
+  constexpr auto kHigh = Parts[0];
+  constexpr auto kLow = Parts[1];
+  return {kHigh, kLow};
+}
+
+SD_TARGET_END
+
+#endif

@@ -1,0 +1,140 @@
+// log2 and exp2 with extra precision, in the lanes' own type. Pow, exp, log and their kin are built from these.
+#if defined(SD_LOG_EXP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_LOG_EXP_INL_H
+#undef SD_LOG_EXP_INL_H
+#else
+#define SD_LOG_EXP_INL_H
+#endif
+
+#include "loops/math/Coefficients.h"
+#include "loops/math/Scaled-inl.h"
+
+SD_TARGET_BEGIN
+
+template <class V>
+using CoefficientsOf = Coefficients<ElementOf<V>>;
+
+/// Whether log2Direct can take x: positive, and far enough from the ends of the range that no low part underflows.
+template <class V>
+SD_LANES auto suitsLog2(V x) {
+  using F = FormatOf<V>;
+  return x > F::template kPowerOfTwo<-F::kBias / 2> && x < F::template kPowerOfTwo<F::kBias - 2>;
+}
+
+/// log2(x) + extraExponent, within 2^-33 relative in float32 and 2^-68 in float64. The low part is below 2^-11 of the
+/// high part, and the bits are the same however the exponent is split between the two arguments.
+///
+/// With c = x rounded to kTableBits bits and s = (x - c) / (x + c), log2 x = log2 c + 2 atanh(s) / ln 2. Since |s| is
+/// at most 2^-5 (2^-8 in float64), only the series' first term needs two parts.
+template <class V>
+SD_LANES Pair<V> log2Direct(V x, V extraExponent = 0) {
+  using F = FormatOf<V>;
+  using C = CoefficientsOf<V>;
+  constexpr int kDropped = F::kMantissaBits - C::kTableBits;
+  constexpr auto kUnit = F::template kPowerOfTwo<kDropped>;
+  const auto steps = (bitsOf(x) + (typename F::Bits{1} << (kDropped - 1))) >> kDropped;
+  const V c = fromBits(steps << kDropped);
+  const Pair<V> table = lookup<C::kLog2Table>(steps);
+  // Read as a fixed-point number, c's bits are its exponent plus its mantissa's fraction. The table has the rest.
+  const V base = (fromBits(steps | bitsOf(V(kUnit))) - (V(kUnit + F::kBias) - extraExponent)) + table.high;
+
+  const V difference = x - c;
+  const V inverse = V(1) / (x + c);
+  const V s = difference * inverse;
+  const V sLow = fnma(s, difference, fnma(s, c + c, difference)) * inverse;
+
+  constexpr auto kSlope = 2 * C::kLog2E[0];
+  constexpr auto kSlopeLow = 2 * C::kLog2E[1];
+  const V square = s * s;
+  const V high = fma(s, kSlope, base);
+  const V lost = fma(s, kSlope, base - high) + table.low;
+  const V small = fma(sLow, fma(square, kSlope, kSlope), lost);
+  return {high, fma(s, fma(square, polynomial<C::kLog2Series>(square), kSlopeLow), small)};
+}
+
+/// log2(x) for any x. Where x is not positive and finite, the high part is C's result and the low part 0.
+template <class V>
+SD_LANES Pair<V> log2Pair(V x) {
+  using F = FormatOf<V>;
+  const auto regular = x > 0 && x < F::kInfinity;
+  const Scaled<V> parts = scaled(x);
+  const Pair<V> log = log2Direct(select(regular, parts.mantissa, 1), parts.exponent);
+  const V edge = select(x == 0, V(-F::kInfinity), select(x > 0, x, F::kNaN));
+  return {select(regular, log.high, edge), select(regular, log.low, 0)};
+}
+
+/// A finite log2 times ln 2, plus a small addend, rounded about once.
+template <class V>
+SD_LANES V toNaturalLog(const Pair<V>& log2, V addend = 0) {
+  const Pair<V> ln2 = constantPair<CoefficientsOf<V>::kLn2, V>();
+  return fma(log2.high, ln2.high, fma(log2.low, ln2.high, fma(log2.high, ln2.low, addend)));
+}
+
+/// ln(x) + addend for any x, within 0.51 ULP when the addend is 0.
+template <class V>
+SD_LANES V naturalLog(V x, V addend = 0) {
+  if (all(suitsLog2(x))) return toNaturalLog(log2Direct(x), addend);
+  const Pair<V> log2 = log2Pair(x);
+  return select(isFinite(log2.high), toNaturalLog(log2, addend), log2.high);
+}
+
+/// 2^(y * log2), that is, base^y given the base's logarithm.
+template <class V>
+class Power {
+  using F = FormatOf<V>;
+  using C = CoefficientsOf<V>;
+
+ public:
+  SD_LANES Power(V y, const Pair<V>& log2) : y_(y), log2_(log2), exponent_(y * (log2.high + log2.low)) {}
+
+  /// Whether the result is within 2^±limit.
+  SD_LANES auto within(int limit) const { return abs(exponent_) < limit; }
+  SD_LANES auto isNormal() const { return within(F::kBias - 2); }
+
+  /// The result where it is normal. Apart from the logarithm's error, it is within 0.62 ULP (float64: 0.54).
+  SD_LANES V direct() const {
+    const auto exponentField = (bitsOf(exponent_ + kShift) << (F::kMantissaBits - C::kTableBits)) & ~F::kMantissaMask;
+    return fromBits(bitsOf(mantissa()) + exponentField);
+  }
+
+  /// The result at any size, with the same mantissa. It stops growing where no float factors could bring it back.
+  SD_LANES Scaled<V> anySize() const {
+    constexpr int kLimit = 8 * F::kBias;
+    const auto beyond = abs(exponent_) >= kLimit;
+    return {select(beyond, 1, mantissa()), select(beyond, copySign(V(kLimit), exponent_), floor(steps()))};
+  }
+
+  SD_LANES V value() const { return all(isNormal()) ? direct() : unscaled(anySize()); }
+
+ private:
+  /// Adding this rounds to a multiple of the table's step and leaves the count of steps in the low bits.
+  static constexpr auto kShift = 3 * F::template kPowerOfTwo<F::kMantissaBits - C::kTableBits - 1>;
+
+  SD_LANES V steps() const { return (exponent_ + kShift) - kShift; }
+
+  SD_LANES V mantissa() const {
+    const V rest = fma(y_, log2_.low, fms(y_, log2_.high, steps()));
+    const Pair<V> table = lookup<C::kExp2Table>(bitsOf(exponent_ + kShift));
+    return fma(table.high, fma(rest, polynomial<C::kExp2Series>(rest), table.low), table.high);
+  }
+
+  V y_;
+  Pair<V> log2_;
+  V exponent_;
+};
+
+template <class V>
+SD_LANES Power<V> powerOfE(V x) {
+  return {x, constantPair<CoefficientsOf<V>::kLog2E, V>()};
+}
+
+/// e^x - 1 within 2 ULP. Beyond the series' range the subtraction cancels at most one bit.
+template <class V>
+SD_LANES V expMinusOne(V x) {
+  const V near = copySign(fma(x * x, polynomial<CoefficientsOf<V>::kExpm1Series>(x), x), x);
+  return select(abs(x) < 0.7, near, powerOfE(x).value() - 1);
+}
+
+SD_TARGET_END
+
+#endif

@@ -1,0 +1,148 @@
+// One-input ops. Their `gradient` gives dx alone.
+#if defined(SD_UNARY_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_UNARY_INL_H
+#undef SD_UNARY_INL_H
+#else
+#define SD_UNARY_INL_H
+#endif
+
+#include "loops/math/LogExp-inl.h"
+
+SD_TARGET_BEGIN
+
+struct Identity : OnNumbers<1> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return x;
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V /*x*/, V g) {
+    return g;
+  }
+};
+
+struct Neg : OnNumbers<1> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return -x;
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V /*x*/, V g) {
+    return -g;
+  }
+};
+
+struct Abs : OnNumbers<1> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    if constexpr (FloatLanes<V>) {
+      return abs(x);
+    } else {
+      return select(x < 0, -x, x);
+    }
+  }
+
+  /// 0 at the kink.
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return select(x > 0, g, select(x < 0, -g, abs(x)));
+  }
+};
+
+struct Square : OnNumbers<1> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return x * x;
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return g * x * 2;
+  }
+};
+
+struct Sqrt : OnFloats<1, 2> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return sqrt(x);
+  }
+
+  /// Adding 0 turns -0 into +0, where the slope is +inf.
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return g / (sqrt(x + 0) * 2);
+  }
+};
+
+struct Exp : OnFloats<1, 6> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return powerOfE(x).value();
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    const Power<V> power = powerOfE(x);
+    if (all(isModerate(g) && power.within(2 * kModerateExponent<V>))) [[likely]] return g * power.direct();
+    return unscaled(scaled(g) * power.anySize());
+  }
+};
+
+struct Expm1 : Exp {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return expMinusOne(x);
+  }
+};
+
+struct Log : OnFloats<1, 8> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return naturalLog(x);
+  }
+
+  /// NaN below 0, like the function.
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return select(x < 0, FormatOf<V>::kNaN, g / abs(x));
+  }
+};
+
+struct Log1p : OnFloats<1, 8> {
+  /// What 1 + x loses in rounding returns as a first-order term. Very near 0 that term is no longer small against the
+  /// result, so the series takes over.
+  template <class V>
+  SD_LANES static V apply(V x) {
+    using F = FormatOf<V>;
+    const V sum = x + 1;
+    const V log = naturalLog(sum, (min(x, 1) - (sum - max(x, 1))) / sum);
+    const auto tiny = abs(x) < F::template kPowerOfTwo<-F::kMantissaBits / 2 - 4>;
+    return select(tiny, fnma(x * 0.5, x, x), log);
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return Log::gradient(x + 1, g);
+  }
+};
+
+/// Both tails go through e^-|x|, which cannot overflow and cancels nothing.
+struct Sigmoid : OnFloats<1, 8> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    const V tail = Exp::apply(-abs(x));
+    return select(x < 0, tail, 1) / (tail + 1);
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    const V tail = Exp::apply(-abs(x));
+    return Exp::gradient(-abs(x), g) / fma(tail, tail + 2, 1);
+  }
+};
+
+SD_TARGET_END
+
+#endif

@@ -1,0 +1,15 @@
+sd_add_layer(sd_ops
+  Context.cpp
+  DeclarableOp.cpp
+  Elementwise.cpp
+  NDArrayArithmetic.cpp
+  Numbers.cpp
+  OpDescriptor.cpp
+  OpRegistrator.cpp
+  declarable/Broadcastable.cpp
+  declarable/Meshgrid.cpp
+  declarable/Percentile.cpp
+  declarable/Reductions.cpp
+  declarable/Select.cpp
+  declarable/Unary.cpp
+)

@@ -1,0 +1,31 @@
+#include "sd/Context.h"
+
+#include "libnd4j/Refuse.h"
+#include "sd/ShapeList.h"
+
+namespace sd {
+namespace graph {
+
+NDArray* Context::zeroedOutput(int index) const {
+  NDArray* array = output(index);
+  if (array != nullptr) array->assign(false);
+  return array;
+}
+
+Long* Context::copyShape(const Long* shapeInfo) {
+  const ShapeInfo shape(shapeInfo);
+  return copiedShapes_.emplace_front(shape.data(), shape.strides().data() + shape.rank() + 3).data();
+}
+
+void Context::refuseIndex(const char* what, int index, size_t count) {
+  refuse("there is no ", what, " ", index, ": the call has ", count);
+}
+
+}  // namespace graph
+
+const ShapeInfo& ShapeList::shape(int index) const {
+  if (index < 0 || index >= size_) refuse("there is no shape ", index, " in a list of ", size_);
+  return index < kInline ? *first_[index] : rest_[index - kInline];
+}
+
+}  // namespace sd

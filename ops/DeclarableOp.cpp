@@ -1,0 +1,120 @@
+#include "sd/DeclarableOp.h"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "libnd4j/Refuse.h"
+#include "libnd4j/Shapes.h"
+
+namespace sd {
+
+NDArray* ResultSet::at(int index) {
+  if (index < 0 || index >= size()) refuse("there is no result ", index, " among ", size());
+  return arrays_[index].has_value() ? &*arrays_[index] : nullptr;
+}
+
+namespace ops {
+namespace {
+
+template <class Pointer>
+void printArrays(std::ostream& out, ListView<Pointer> arrays) {
+  constexpr size_t kShown = 8;
+  for (size_t i = 0; i < std::min(arrays.size(), kShown); ++i) {
+    out << (i == 0 ? "" : ", ") << (arrays[i] == nullptr ? "none" : concatenate(arrays[i]->shape()));
+  }
+  if (arrays.size() > kShown) out << ", ...";
+}
+
+/// Runs `work`, and puts the call in front of any refusal: "Pow(float32[2], float32[3]) -> float32[2]: ...".
+template <class Work>
+auto namingTheCall(const DeclarableOp& op, ListView<const NDArray*> inputs, ListView<NDArray*> outputs, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    std::ostringstream call;
+    call << op.name() << '(';
+    printArrays(call, inputs);
+    call << (outputs.empty() ? ")" : ") -> ");
+    printArrays(call, outputs);
+    refuseWith(error.status(), call.str(), ": ", error.what());
+  }
+}
+
+}  // namespace
+
+ResultSet DeclarableOp::evaluate(ListView<const NDArray*> inputs, ListView<double> tArguments,
+                                 ListView<Long> iArguments, ListView<bool> bArguments,
+                                 ListView<DataType> dArguments) const {
+  const Arguments arguments{tArguments, iArguments, bArguments, dArguments};
+  return namingTheCall(*this, inputs, {}, [&] {
+    const ShapeList shapes = checkedShapes(inputs, arguments);
+    std::vector<std::optional<NDArray>> arrays(shapes.size());
+    std::vector<NDArray*> outputs(shapes.size());
+    for (int i = 0; i < shapes.size(); ++i) {
+      if (wantsOutput(arguments, i)) outputs[i] = &arrays[i].emplace(NDArray::uninitialized(shapes.shape(i)));
+    }
+    checkedRun(inputs, outputs, arguments, shapes);
+    return ResultSet(std::move(arrays));
+  });
+}
+
+Nd4jStatus DeclarableOp::execute(ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
+                                 ListView<double> tArguments, ListView<Long> iArguments, ListView<bool> bArguments,
+                                 ListView<DataType> dArguments) const {
+  const Arguments arguments{tArguments, iArguments, bArguments, dArguments};
+  namingTheCall(*this, inputs, outputs, [&] { checkedRun(inputs, outputs, arguments, checkedShapes(inputs, arguments)); });
+  return Status::OK();
+}
+
+ShapeList DeclarableOp::outputShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const {
+  return namingTheCall(*this, inputs, {}, [&] { return checkedShapes(inputs, arguments); });
+}
+
+ShapeList DeclarableOp::checkedShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const {
+  graph::Context block(inputs, {}, arguments);
+  descriptor_.checkInputs(block);
+  ShapeList inputShapes;
+  for (const NDArray* input : inputs) inputShapes.push_back(input->shape());
+  return calculateOutputShape(&inputShapes, block);
+}
+
+void DeclarableOp::checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments,
+                       const ShapeList& shapes) const {
+  const auto given = static_cast<int>(outputs.size());
+  std::array<NDArray*, OpDescriptor::kMaxOptionalOutputs> wanted{};
+  bool allWanted = true;
+  for (int i = 0; i < std::max(given, shapes.size()); ++i) {
+    if (i < shapes.size() && !wantsOutput(arguments, i)) {
+      allWanted = false;
+      continue;
+    }
+    if (i >= given || i >= shapes.size()) refuse("gives ", shapes.size(), " outputs, but got ", given);
+    if (outputs[i] == nullptr) refuse("output ", i, " is a null pointer");
+    if (i < OpDescriptor::kMaxOptionalOutputs) wanted[i] = outputs[i];
+  }
+  if (!allWanted) outputs = {wanted.data(), static_cast<size_t>(shapes.size())};
+
+  graph::Context block(inputs, outputs, arguments);
+  for (int i = 0; i < shapes.size(); ++i) {
+    if (outputs[i] == nullptr) continue;
+    if (!hasShapeOf(outputs[i]->shape(), shapes.shape(i))) {
+      refuseShape(outputs[i]->shape(), shapes.shape(i), concatenate("output ", i));
+    }
+    descriptor_.checkOutputType(block, i);
+  }
+  const Nd4jStatus status = validateAndExecute(block);
+  if (status != Status::OK()) refuseWith(status, "the op ended with status ", status);
+}
+
+BroadcastableOp::BroadcastableOp(std::string_view name, int tArguments, int iArguments, ResultType resultType)
+    : DeclarableOp(OpDescriptor(name, 2, 1, false, tArguments, iArguments)) {
+  getOpDescriptor()->setResultType(resultType);
+}
+
+ShapeList BroadcastableOp::calculateOutputShape(const ShapeList* inputShape, graph::Context& /*block*/) const {
+  return ShapeList::of(broadcastResult(inputShape->shape(0), inputShape->shape(1), getOpDescriptor()->resultType()));
+}
+
+}  // namespace ops
+}  // namespace sd

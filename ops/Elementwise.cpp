@@ -1,0 +1,107 @@
+#include "ops/Elementwise.h"
+
+#include "libnd4j/Refuse.h"
+#include "libnd4j/Shapes.h"
+#include "libnd4j/Types.h"
+#include "loops/Job.h"
+
+namespace sd {
+namespace {
+
+/// The inputs that are not a condition.
+ListView<const NDArray*> operandsAmong(ListView<const NDArray*> inputs) { return inputs.subspan(inputs.size() / 3); }
+
+/// A job with its inputs in place, each rounded to the type in which the op is defined. Returns that type.
+DataType addInputs(Job& job, ListView<const NDArray*> inputs) {
+  const ListView<const NDArray*> operands = operandsAmong(inputs);
+  const DataType promoted = promoteOperands(operands.front()->shape(), operands.back()->shape());
+  const ResultType rule = job.kernels->resultType;
+  const DataType type = rule == ResultType::Logical ? DataType::BOOL
+                        : rule == ResultType::Float ? floatType(promoted)
+                                                    : promoted;
+  for (const NDArray* input : inputs) job.inputs[job.inputCount++] = {input, type};
+  if (operands.size() < inputs.size()) job.inputs[0].via = DataType::BOOL;
+  return type;
+}
+
+void runChecked(const Job& job) {
+  if (job.loop() == nullptr) {
+    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ", job.computeType);
+  }
+  run(job);
+}
+
+/// No type holds both int64 and uint64. A negative value is below every unsigned one; the others compare as unsigned.
+void compareAcrossSigns(const Kernels& kernels, const NDArray& x, const NDArray& y, const NDArray& z) {
+  const bool xIsSigned = isSigned(x.dataType());
+  const NDArray negative = evaluateBroadcast(kernelsOf(Row::LessThan), xIsSigned ? x : y, NDArray::scalar<int8_t>(0));
+  const NDArray whereNegative = evaluateBroadcast(kernels, NDArray::scalar(xIsSigned ? -1 : 0), NDArray::scalar(xIsSigned ? 0 : -1));
+  const NDArray elsewhere = evaluateBroadcast(kernels, x.cast(DataType::UINT64), y.cast(DataType::UINT64));
+  runForward(kernelsOf(Row::Select), {&negative, &whereNegative, &elsewhere}, z);
+}
+
+}  // namespace
+
+DataType resultTypeOf(DataType promoted, ResultType rule) {
+  if (rule == ResultType::Comparison) return DataType::BOOL;
+  return rule == ResultType::Float ? floatType(promoted) : promoted;
+}
+
+void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
+  Job job{.kernels = &kernels, .shape = &z.shape()};
+  const DataType type = addInputs(job, inputs);
+  const bool comparison = kernels.resultType == ResultType::Comparison;
+  if (comparison && isFloat(type) && isInteger(inputs[0]->dataType()) && isInteger(inputs[1]->dataType())) {
+    return compareAcrossSigns(kernels, *inputs[0], *inputs[1], z);
+  }
+  job.computeType = computeType(type);
+  job.termType = comparison || kernels.resultType == ResultType::Logical ? DataType::BOOL : job.computeType;
+  job.outputs[0] = {&z, comparison ? DataType::BOOL : type};
+  runChecked(job);
+}
+
+void requireFloatGradient(const NDArray& operand, const NDArray* gradient) {
+  if (gradient == nullptr) return;
+  for (const DataType type : {operand.dataType(), gradient->dataType()}) {
+    if (!isFloat(type)) refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
+  }
+}
+
+void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
+                  const NDArray* dy) {
+  requireFloatGradient(*operandsAmong(inputs).front(), dx);
+  requireFloatGradient(*operandsAmong(inputs).back(), dy);
+  if (dx == nullptr && dy == nullptr) return;
+  Job job{.kernels = &kernels, .gradients = true, .shape = &g.shape()};
+  job.computeType = computeType(promote(addInputs(job, inputs), g.dataType()));
+  job.termType = job.computeType;
+  job.inputs[job.inputCount++] = {&g, job.computeType};
+  if (dx != nullptr) job.outputs[0] = {dx, dx->dataType()};
+  if (dy != nullptr) job.outputs[1] = {dy, dy->dataType()};
+  runChecked(job);
+}
+
+ShapeInfo broadcastResult(const ShapeInfo& x, const ShapeInfo& y, ResultType rule) {
+  return broadcastShapes(x, y, resultTypeOf(promoteOperands(x, y), rule));
+}
+
+NDArray evaluateBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y) {
+  NDArray z = NDArray::uninitialized(broadcastResult(x.shape(), y.shape(), kernels.resultType));
+  runForward(kernels, {&x, &y}, z);
+  return z;
+}
+
+void applyBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y, NDArray& z) {
+  requireShape(z.shape(), broadcastResult(x.shape(), y.shape(), kernels.resultType), "the output");
+  runForward(kernels, {&x, &y}, z);
+}
+
+void applyBroadcastGradients(const Kernels& kernels, const NDArray& x, const NDArray& y, const NDArray& g, NDArray* dx,
+                             NDArray* dy) {
+  requireShape(g.shape(), broadcastResult(x.shape(), y.shape(), kernels.resultType), "the upstream gradient");
+  if (dx != nullptr) requireShape(dx->shape(), x.shape(), "dx");
+  if (dy != nullptr) requireShape(dy->shape(), y.shape(), "dy");
+  runGradients(kernels, {&x, &y}, g, dx, dy);
+}
+
+}  // namespace sd

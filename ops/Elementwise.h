@@ -1,0 +1,25 @@
+// Chooses the types in which an op computes and hands it to the loops.
+#pragma once
+
+#include "loops/KernelTable.h"
+#include "sd/Kernels.h"
+
+namespace sd {
+
+/// The type of the result of operands whose promoted type is `promoted`.
+DataType resultTypeOf(DataType promoted, ResultType rule);
+
+/// z = op(inputs), for one or two operands, or a condition and two operands. z's shape must have been checked.
+void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z);
+
+/// The gradients for the operands among `inputs`. g must have the result's shape and each gradient its operand's.
+void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
+                  const NDArray* dy);
+
+/// Refuses a gradient for an operand of integers or bools, or into such an array.
+void requireFloatGradient(const NDArray& operand, const NDArray* gradient);
+
+/// A new array for op(x, y).
+NDArray evaluateBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y);
+
+}  // namespace sd

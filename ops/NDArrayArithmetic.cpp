@@ -1,0 +1,128 @@
+// The members of NDArray that read or write elements, and its operators.
+#include <algorithm>
+#include <ostream>
+
+#include "libnd4j/Refuse.h"
+#include "libnd4j/Shapes.h"
+#include "libnd4j/Types.h"
+#include "loops/Job.h"
+#include "ops/Elementwise.h"
+#include "sd/BroadcastOpsTuple.h"
+
+namespace sd {
+namespace {
+
+NDArray combine(Row row, const Operand& x, const Operand& y) {
+  return evaluateBroadcast(kernelsOf(row), x.beside(y), y.beside(x));
+}
+
+NDArray& update(NDArray& x, Row row, const Operand& y) {
+  applyBroadcast(kernelsOf(row), x, y.beside(x), x);
+  return x;
+}
+
+/// Whether an integer type can hold a whole number.
+bool holds(DataType type, const NDArray& number) {
+  const bool negative = isSigned(number.dataType()) && number.e<int64_t>(0) < 0;
+  if (negative && !isSigned(type)) return false;
+  const uint64_t digits = negative ? ~number.e<uint64_t>(0) : number.e<uint64_t>(0);
+  return static_cast<int>(std::bit_width(digits)) <= 8 * sizeOf(type) - static_cast<int>(isSigned(type));
+}
+
+template <class T>
+void printFirst(std::ostream& out, const NDArray& array, Long count) {
+  for (Long i = 0; i < count; ++i) out << (i == 0 ? "" : ", ") << array.e<T>(i);
+}
+
+}  // namespace
+
+NDArray Operand::beside(const Operand& other) const {
+  if (array_ != nullptr) return *array_;
+  NDArray number(&number_, ShapeInfo(numberType_, {}));
+  if (other.array_ == nullptr) return number;
+  const DataType type = other.array_->dataType();
+  const bool fits = isFloat(type) || (isInteger(type) && !isFloat(numberType_) && holds(type, number));
+  return fits && type != numberType_ ? number.cast(type) : number;
+}
+
+NDArray NDArray::reshape(ListView<Long> newExtents) const {
+  const ShapeInfo dense(dataType(), newExtents);
+  if (dense.length() != lengthOf()) refuse(shape_, " cannot be reshaped to ", newExtents);
+  if (shape_.isDense()) return view(newExtents, dense.strides());
+  if (!sameButForUnitAxes(extents(), newExtents)) return dup().view(newExtents, dense.strides());
+  AxisValues newStrides;
+  int own = 0;
+  for (const Long extent : newExtents) {
+    while (extent != 1 && extents()[own] == 1) ++own;
+    newStrides.push_back(extent == 1 ? 1 : strides()[own++]);
+  }
+  return view(newExtents, newStrides);
+}
+
+NDArray NDArray::dup(char order) const { return denseCopy(*this, dataType(), order); }
+
+NDArray NDArray::cast(DataType type) const { return denseCopy(*this, type, ordering()); }
+
+void NDArray::copyTo(DataType type, void* values) const {
+  if (!isEmpty()) copyArray(*this, NDArray(values, ShapeInfo(type, extents())));
+}
+
+NDArray& NDArray::assign(const Operand& values) {
+  const NDArray source = values.beside(*this);
+  requireShape(shape_, broadcastShapes(shape_, source.shape(), dataType()), "the target");
+  copyArray(source, *this);
+  return *this;
+}
+
+NDArray NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const {
+  const NDArray y = other.beside(*this);
+  return evaluateBroadcast(op.kernelsFor(*this, y), *this, y);
+}
+
+void NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other, NDArray& target) const {
+  const NDArray y = other.beside(*this);
+  applyBroadcast(op.kernelsFor(*this, y), *this, y, target);
+}
+
+NDArray NDArray::pow(const Operand& exponent) const { return combine(Row::Pow, *this, exponent); }
+NDArray& NDArray::powi(const Operand& exponent) { return update(*this, Row::Pow, exponent); }
+
+NDArray& NDArray::operator+=(const Operand& other) { return update(*this, Row::Add, other); }
+NDArray& NDArray::operator-=(const Operand& other) { return update(*this, Row::Subtract, other); }
+NDArray& NDArray::operator*=(const Operand& other) { return update(*this, Row::Multiply, other); }
+NDArray& NDArray::operator/=(const Operand& other) { return update(*this, Row::Divide, other); }
+NDArray& NDArray::operator%=(const Operand& other) { return update(*this, Row::Mod, other); }
+
+NDArray NDArray::operator-() const {
+  NDArray negated = uninitialized(shape_);
+  runForward(kernelsOf(Row::Neg), {this}, negated);
+  return negated;
+}
+
+NDArray operator+(const Operand& x, const Operand& y) { return combine(Row::Add, x, y); }
+NDArray operator-(const Operand& x, const Operand& y) { return combine(Row::Subtract, x, y); }
+NDArray operator*(const Operand& x, const Operand& y) { return combine(Row::Multiply, x, y); }
+NDArray operator/(const Operand& x, const Operand& y) { return combine(Row::Divide, x, y); }
+NDArray operator%(const Operand& x, const Operand& y) { return combine(Row::Mod, x, y); }
+NDArray operator==(const Operand& x, const Operand& y) { return combine(Row::EqualTo, x, y); }
+NDArray operator!=(const Operand& x, const Operand& y) { return combine(Row::NotEqualTo, x, y); }
+NDArray operator<(const Operand& x, const Operand& y) { return combine(Row::LessThan, x, y); }
+NDArray operator<=(const Operand& x, const Operand& y) { return combine(Row::LessThanOrEqual, x, y); }
+NDArray operator>(const Operand& x, const Operand& y) { return combine(Row::GreaterThan, x, y); }
+NDArray operator>=(const Operand& x, const Operand& y) { return combine(Row::GreaterThanOrEqual, x, y); }
+
+std::ostream& operator<<(std::ostream& out, const NDArray& array) {
+  constexpr Long kShown = 32;
+  const Long count = std::min(array.lengthOf(), kShown);
+  out << array.shape() << " {";
+  if (isFloat(array.dataType())) {
+    printFirst<double>(out, array, count);
+  } else if (isSigned(array.dataType())) {
+    printFirst<int64_t>(out, array, count);
+  } else {
+    printFirst<uint64_t>(out, array, count);
+  }
+  return out << (count < array.lengthOf() ? ", ...}" : "}");
+}
+
+}  // namespace sd

@@ -1,0 +1,187 @@
+#!/usr/bin/env python3
+"""Writes loops/math/Coefficients.h: every table and polynomial of the element math. Needs mpmath and clang-format."""
+
+import re
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import mpmath as mp
+from mpmath import mpf
+
+mp.mp.prec = 400
+Function = Callable[[mpf], mpf]
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    precision: int
+    exponent_bits: int
+    table_bits: int
+
+    def round(self, value: mpf) -> mpf:
+        with mp.workprec(self.precision):
+            return +mpf(value)
+
+    def literal(self, value: mpf) -> str:
+        text = re.sub(r"\.?0*p", "p", float(self.round(value)).hex())
+        return text + ("F" if self.name == "float" else "")
+
+
+FLOAT = Format("float", 24, 8, 3)
+DOUBLE = Format("double", 53, 11, 6)
+
+
+def array(form: Format, name: str, comment: str, values: Sequence[mpf]) -> str:
+    literals = ", ".join(form.literal(value) for value in values)
+    return f"/// {comment}\nstatic constexpr std::array<{form.name}, {len(values)}> {name} = {{{literals}}};"
+
+
+def fit(form: Format, name: str, meaning: str, function: Function, low: mpf, high: mpf, terms: int) -> str:
+    """Chebyshev interpolation, which is within a small factor of minimax. Coefficients rise in degree."""
+
+    def off_zero(x: mpf) -> mpf:
+        return function(x if abs(x) > 1e-25 else mpf(1e-25))
+
+    coefficients, error = mp.chebyfit(off_zero, [low, high], terms, error=True)
+    interval = f"[{float(low):.4g}, {float(high):.4g}]"
+    comment = f"{meaning} on {interval}, within 2^{float(mp.log(error, 2)):.1f} before rounding."
+    return array(form, name, comment, coefficients[::-1])
+
+
+def pair(form: Format, name: str, meaning: str, value: mpf) -> str:
+    return array(form, name, f"{meaning}, high and low part.", [value, value - form.round(value)])
+
+
+def atanh_ratio(z: mpf) -> mpf:
+    return mp.atanh(mp.sqrt(z)) / mp.sqrt(z)
+
+
+def log2_table(form: Format) -> str:
+    # The high parts leave room for the exponent, so that adding it is exact.
+    size, grid = 2**form.table_bits, 2 ** (form.precision - form.exponent_bits)
+    values = []
+    for row in range(size):
+        exact = mp.log(1 + mpf(row) / size, 2) - mpf(row) / size
+        high = mp.nint(exact * grid) / grid
+        values += [high, exact - high]
+    return array(form, "kLog2Table", f"Row j: log2(1 + j/{size}) - j/{size}, high and low part.", values)
+
+
+def exp2_table(form: Format) -> str:
+    size = 2**form.table_bits
+    values = []
+    for row in range(size):
+        exact = 2 ** (mpf(row) / size)
+        values += [exact, exact / form.round(exact) - 1]
+    return array(form, "kExp2Table", f"Row j: 2^(j/{size}), and its relative rounding error.", values)
+
+
+def by_precision(form: Format) -> list[str]:
+    log_terms, exp_terms, expm1_terms, atan_terms = (2, 4, 7, 6) if form is FLOAT else (3, 5, 13, 13)
+    half_step = mpf(2) ** -(form.table_bits + 1)
+    return [
+        f"static constexpr int kTableBits = {form.table_bits};",
+        pair(form, "kLog2E", "log2(e)", 1 / mp.ln2),
+        pair(form, "kLn2", "ln(2)", +mp.ln2),
+        pair(form, "kQuarterPi", "pi/4", mp.pi / 4),
+        log2_table(form),
+        fit(
+            form,
+            "kLog2Series",
+            "(2 atanh(s) - 2s) / (s^3 ln 2) in s^2",
+            lambda z: 2 * (atanh_ratio(z) - 1) / (z * mp.ln2),
+            mpf(0),
+            (half_step / (2 - half_step)) ** 2,
+            log_terms,
+        ),
+        exp2_table(form),
+        fit(form, "kExp2Series", "(2^r - 1) / r", lambda r: (2**r - 1) / r, -half_step, half_step, exp_terms),
+        fit(
+            form,
+            "kExpm1Series",
+            "(e^x - 1 - x) / x^2",
+            lambda x: (mp.expm1(x) - x) / x**2,
+            mpf(-0.7),
+            mpf(0.7),
+            expm1_terms,
+        ),
+        fit(
+            form,
+            "kAtanSeries",
+            "(atan(t) - t) / t^3 in t^2",
+            lambda z: (mp.atan(mp.sqrt(z)) / mp.sqrt(z) - 1) / z,
+            mpf(0),
+            mpf(0.25),
+            atan_terms,
+        ),
+    ]
+
+
+def wide() -> list[str]:
+    reach = ((mp.sqrt(2) - 1) / (mp.sqrt(2) + 1)) ** 2
+    return [
+        fit(DOUBLE, "kLog2", "2 atanh(s) / (s ln 2) in s^2", lambda z: 2 * atanh_ratio(z) / mp.ln2, mpf(0), reach, 5),
+        fit(DOUBLE, "kExp2", "(2^r - 1) / r", lambda r: (2**r - 1) / r, mpf(-0.5), mpf(0.5), 6),
+    ]
+
+
+def temme_coefficients(count: int) -> list[mpf]:
+    """The Taylor coefficients of eta / mu, where eta^2 / 2 = mu - ln(1 + mu)."""
+    # Differentiating gives mu mu' = eta (1 + mu), which fixes the coefficients of mu one after another.
+    mu = [mpf(0), mpf(1)]
+    for n in range(2, count + 1):
+        mu.append(mu[n - 1] / (n + 1) - sum(mu[k] * mu[n + 1 - k] for k in range(2, n)) / 2)
+    inverse = [mpf(1)]
+    for n in range(1, count):
+        inverse.append(-sum(mu[k + 1] * inverse[n - k] for k in range(1, n + 1)))
+    return inverse
+
+
+def scaled_erfc(t: mpf) -> mpf:
+    z = 4 * (1 + t) / (1 - t) if t < 1 else mpf(10) ** 30
+    return (z + 4) * mp.exp(z * z) * mp.erfc(z)
+
+
+def gamma() -> list[str]:
+    stirling = [mp.bernoulli(2 * n) / (2 * n * (2 * n - 1)) for n in range(1, 8)]
+    return [
+        fit(
+            DOUBLE,
+            "kReciprocal",
+            "(1 / Gamma(1 + f) - 1) / f",
+            lambda f: (mp.rgamma(1 + f) - 1) / f,
+            mpf(-0.5),
+            mpf(0.5),
+            17,
+        ),
+        array(DOUBLE, "kStirling", "Stirling's series for a ln Gamma*(a), in 1 / a^2.", stirling),
+        fit(DOUBLE, "kAtanh", "(atanh(s) - s) / s^3 in s^2", lambda z: (atanh_ratio(z) - 1) / z, mpf(0), mpf(1) / 9, 11),
+        fit(DOUBLE, "kErfcx", "(z + 4) e^(z^2) erfc(z) in (z - 4) / (z + 4)", scaled_erfc, mpf(-1), mpf(1), 25),
+        array(DOUBLE, "kTemme", "Taylor's series for (eta / mu - 1) / eta.", temme_coefficients(27)[1:]),
+    ]
+
+
+def main() -> None:
+    def struct(head: str, members: list[str]) -> str:
+        return head + " {\n" + "\n".join(members) + "\n};"
+
+    parts = [
+        "// Written by tools/make_coefficients.py: change that script, not this file.\n#pragma once",
+        "#include <array>",
+        "namespace sd {",
+        "template <class T>\nstruct Coefficients;",
+        *(struct(f"template <>\nstruct Coefficients<{form.name}>", by_precision(form)) for form in (FLOAT, DOUBLE)),
+        struct("/// For float32 results computed in float64 lanes.\nstruct WideCoefficients", wide()),
+        struct("struct GammaCoefficients", gamma()),
+        "}  // namespace sd\n",
+    ]
+    target = Path(__file__).resolve().parents[1] / "loops/math/Coefficients.h"
+    target.write_text("\n\n".join(parts))
+    subprocess.run(["clang-format", "-i", target], check=True)
+
+
+if __name__ == "__main__":
+    main()
