@@ -25,7 +25,7 @@ void Context::refuseIndex(const char* what, int index, size_t count) {
 
 const ShapeInfo& ShapeList::shape(int index) const {
   if (index < 0 || index >= size_) refuse("there is no shape ", index, " in a list of ", size_);
-  return index < kInline ? *first_[index] : rest_[index - kInline];
+  return index < kInline ? first_[index].shape : rest_[index - kInline];
 }
 
 }  // namespace sd

@@ -58,6 +58,10 @@ class SD_EXPORT ShapeInfo {
   ShapeInfo dense() const { return denseAs(type_); }
 
  private:
+  friend class ShapeList;
+  /// A placeholder that costs next to nothing.
+  ShapeInfo() : type_(DataType::BOOL), length_(0) { std::fill_n(words_.begin(), 4, 0); }
+
   void setExtents(DataType type, ListView<Long> extents);
   void setStrides(ListView<Long> strides, char preferredOrder);
   void setTrailer(Long elementStride, char order);

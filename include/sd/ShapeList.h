@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <vector>
 
 #include "sd/ShapeInfo.h"
@@ -23,7 +22,7 @@ class SD_EXPORT ShapeList {
 
   void push_back(const ShapeInfo& shape) {
     if (size_ < kInline) {
-      first_[size_].emplace(shape);
+      first_[size_].shape = shape;
     } else {
       rest_.push_back(shape);
     }
@@ -38,8 +37,12 @@ class SD_EXPORT ShapeList {
  private:
   static constexpr int kInline = 4;
 
+  struct Slot {
+    ShapeInfo shape;
+  };
+
   int size_ = 0;
-  std::array<std::optional<ShapeInfo>, kInline> first_;
+  std::array<Slot, kInline> first_;
   std::vector<ShapeInfo> rest_;
 };
 

@@ -68,22 +68,32 @@ void scalarLoop(const void* const* inputs, void* const* outputs, Long count) {
 #endif
   for (Long i = 0; i < count; ++i) {
     io.position = i;
-    Step::step(io);
+    takeStep<Step>(io);
   }
 }
 
-/// Registers in flight: enough to hide the latency of long math, and few where float32 is widened or the math is short.
-template <class Step, class T>
-inline constexpr int kRegistersFor = Step::kCost < 4 || (sizeof(T) == 4 && Step::kWidens) ? 2 : 4;
+/// The elements that pass through a first stage before they enter the second.
+inline constexpr Long kStageLength = 256;
 
 template <class Step, class T>
 void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
-  using V = LanesOf<T, kRegistersFor<Step, T>>;
+  using V = LanesOf<T>;
   BlockIo<Step, V> io(inputs, outputs, 0);
-  for (; io.position + V::kLanes <= count; io.position += V::kLanes) Step::step(io);
+  using Prepared = decltype(Step::prepare(io));
+  if constexpr (std::is_empty_v<Prepared>) {
+    for (; io.position + V::kLanes <= count; io.position += V::kLanes) takeStep<Step>(io);
+  } else {
+    std::array<Prepared, kStageLength / V::kLanes> prepared;
+    while (io.position + V::kLanes <= count) {
+      const Long steps = std::min(count - io.position, kStageLength) / V::kLanes;
+      BlockIo ahead = io;
+      for (Long i = 0; i < steps; ++i, ahead.position += V::kLanes) prepared[i] = Step::prepare(ahead);
+      for (Long i = 0; i < steps; ++i, io.position += V::kLanes) Step::finish(io, prepared[i]);
+    }
+  }
   if constexpr (V::kLanes > 1 && Step::kCost == 1) {
     for (BlockIo<Step, Scalar<T>> rest(inputs, outputs, io.position); rest.position < count; ++rest.position) {
-      Step::step(rest);
+      takeStep<Step>(rest);
     }
   } else if constexpr (V::kLanes > 1) {
     if (io.position == count) return;
@@ -93,7 +103,7 @@ void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
 
 template <class Functor, class T>
 void forwardLoop(const void* const* inputs, void* const* outputs, Long count) {
-  if constexpr (requires { typename Functor::Unreversed; }) {
+  if constexpr (IsReversed<Functor>) {
     const std::array swapped{inputs[1], inputs[0]};
     forwardLoop<typename Functor::Unreversed, T>(swapped.data(), outputs, count);
   } else if constexpr (std::floating_point<T> && !kGivesBool<Functor>) {
@@ -105,7 +115,7 @@ void forwardLoop(const void* const* inputs, void* const* outputs, Long count) {
 
 template <class Functor, class T>
 void gradientLoop(const void* const* inputs, void* const* outputs, Long count) {
-  if constexpr (requires { typename Functor::Unreversed; }) {
+  if constexpr (IsReversed<Functor>) {
     const std::array swappedInputs{inputs[1], inputs[0], inputs[2]};
     const std::array swappedOutputs{outputs[1], outputs[0]};
     gradientLoop<typename Functor::Unreversed, T>(swappedInputs.data(), swappedOutputs.data(), count);
@@ -120,7 +130,7 @@ void gradientLoop(const void* const* inputs, void* const* outputs, Long count) {
 template <class Functor, class T>
 constexpr void addLoops(Kernels& kernels) {
   if constexpr (kComputesIn<Functor, T>) kernels.forward[kDataTypeOf<T>] = &forwardLoop<Functor, T>;
-  if constexpr (std::floating_point<T> && Differentiable<Functor>) {
+  if constexpr (std::floating_point<T> && kDifferentiable<Functor>) {
     kernels.gradients[kDataTypeOf<T>] = &gradientLoop<Functor, T>;
   }
 }

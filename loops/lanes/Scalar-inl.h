@@ -42,6 +42,7 @@ struct Scalar {
   SD_LANES friend bool operator>(Scalar a, Scalar b) { return a.value > b.value; }
   SD_LANES friend bool operator>=(Scalar a, Scalar b) { return a.value >= b.value; }
   SD_LANES friend Scalar select(bool mask, Scalar yes, Scalar no) { return mask ? yes.value : no.value; }
+  SD_LANES friend Scalar zeroWhere(bool mask, Scalar a) { return select(mask, 0, a); }
 
   // With a NaN, min and max give either operand.
   SD_LANES friend Scalar min(Scalar a, Scalar b) { return select(a < b, a, b); }

@@ -17,7 +17,7 @@ SD_TARGET_BEGIN
 #undef SD_HAS_VECTORS
 #define SD_HAS_VECTORS 0
 
-template <class T, int Registers>
+template <class T>
 using LanesOf = Scalar<T>;
 
 #else
@@ -32,7 +32,7 @@ inline constexpr int kRegisterLanes = static_cast<int>(hn::MaxLanes(hn::Scalable
 /// Returns a `TYPE` whose register i is `EXPRESSION`.
 #define SD_EACH_REGISTER(TYPE, EXPRESSION)                                                  \
   TYPE each;                                                                                \
-  _Pragma("GCC unroll 8") for (int i = 0; i < TYPE::kRegisters; ++i) each.at[i] = EXPRESSION; \
+  _Pragma("GCC unroll 4") for (int i = 0; i < TYPE::kRegisters; ++i) each.at[i] = EXPRESSION; \
   return each
 
 template <class T, int Lanes>
@@ -92,6 +92,15 @@ struct Vector {
   hn::Vec<Tag> at[kRegisters];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
 
   Vector() = default;
+  // Copying register by register keeps g++ from holding whole Vectors in memory and moving them 16 bytes at a time.
+  // Inlining is not forced, since the implicit members of a struct of Vectors call these without this target.
+  Vector(const Vector& other) { *this = other; }
+  Vector& operator=(const Vector& other) {
+    for (int i = 0; i < kRegisters; ++i) at[i] = other.at[i];
+    return *this;
+  }
+  ~Vector() = default;
+
   template <Number U>
   SD_LANES Vector(U number) {
     for (int i = 0; i < kRegisters; ++i) at[i] = hn::Set(Tag(), static_cast<T>(number));
@@ -123,6 +132,7 @@ struct Vector {
   SD_WORD(Mask, operator>(In a, In b), hn::Gt(a.at[i], b.at[i]))
   SD_WORD(Mask, operator>=(In a, In b), hn::Ge(a.at[i], b.at[i]))
   SD_WORD(Vector, select(const Mask& mask, In yes, In no), hn::IfThenElse(mask.at[i], yes.at[i], no.at[i]))
+  SD_WORD(Vector, zeroWhere(const Mask& mask, In a), hn::IfThenZeroElse(mask.at[i], a.at[i]))
   SD_WORD(Vector, min(In a, In b), hn::Min(a.at[i], b.at[i]))
   SD_WORD(Vector, max(In a, In b), hn::Max(a.at[i], b.at[i]))
 
@@ -141,8 +151,9 @@ struct Vector {
 #undef SD_WORD
 };
 
-template <class T, int Registers>
-using LanesOf = Vector<T, Registers * kRegisterLanes<T>>;
+/// Two registers in flight hide much of the math's latency; with more, its values no longer fit in AVX2's sixteen.
+template <class T>
+using LanesOf = Vector<T, 2 * kRegisterLanes<T>>;
 
 template <std::floating_point T, int Lanes>
 SD_LANES auto bitsOf(const Vector<T, Lanes>& a) {

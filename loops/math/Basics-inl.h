@@ -17,9 +17,6 @@ struct Traits {
   static constexpr int kInputs = Inputs;
   static constexpr ResultType kResultType = Result;
   static constexpr int kCost = Cost;
-  /// Whether float32 goes through float64 lanes, which take twice the registers.
-  static constexpr bool kWidens = false;
-  static constexpr bool kGradientsWiden = false;
 };
 
 /// Defined for integers and floats.
@@ -30,22 +27,10 @@ using OnNumbers = Traits<Inputs, ResultType::Promoted, Cost>;
 template <int Inputs, int Cost>
 using OnFloats = Traits<Inputs, ResultType::Float, Cost>;
 
-/// Functor(y, x).
+/// Functor(y, x). A back end runs Functor's own kernel with the operands swapped.
 template <class Functor>
 struct Reversed : Traits<2, Functor::kResultType, Functor::kCost> {
   using Unreversed = Functor;
-
-  template <class V>
-  SD_LANES static auto apply(V x, V y) {
-    return Functor::apply(y, x);
-  }
-
-  template <class V>
-  requires requires(V v) { Functor::gradients(v, v, v); }
-  SD_LANES static Gradients<V> gradients(V x, V y, V g) {
-    const Gradients<V> swapped = Functor::gradients(y, x, g);
-    return {.dx = swapped.dy, .dy = swapped.dx};
-  }
 };
 
 template <class V>
@@ -68,11 +53,6 @@ SD_LANES auto hasMinusSign(V a) {
 template <class V>
 SD_LANES auto isWhole(V a) {
   return floor(a) == a;
-}
-
-template <class V>
-SD_LANES auto isOdd(V a) {
-  return isWhole(a) && !isWhole(a * 0.5) && abs(a) >= 1;
 }
 
 /// Coefficients[0] + Coefficients[1] * x + ..., by Horner's rule.

@@ -13,9 +13,6 @@ SD_TARGET_BEGIN
 /// P(a, x), or Q(a, x) = 1 - P if Upper, with SciPy's values at the edges.
 template <bool Upper>
 struct IncompleteGamma : OnFloats<2, 128> {
-  static constexpr bool kWidens = true;
-  static constexpr bool kGradientsWiden = true;
-
   template <class V>
   SD_LANES static V apply(V a, V x) {
     if constexpr (sizeof(ElementOf<V>) == 4) {

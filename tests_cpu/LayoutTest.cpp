@@ -1,0 +1,266 @@
+// Seeded property tests of the loops: random shapes, strides, overlaps and thread counts against a naive loop.
+#include <omp.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <thread>
+
+#include "support/Calls.h"
+#include "support/OpTable.h"
+
+namespace sd::test {
+namespace {
+
+struct Shapes {
+  Extents x;
+  Extents y;
+  Extents z;
+};
+
+Shapes randomShapes(Random& random, Long maxLength) {
+  Shapes shapes;
+  const Long rank = random.chance(0.05) ? kMaxRank : random.between(0, 5);
+  while (std::cmp_less(shapes.z.size(), rank)) {
+    const Long room = maxLength / lengthOf(shapes.z);
+    const Long extent = rank == kMaxRank ? random.between(1, 2) : random.pick({1, 2, 3, 4, 5, 7, 16, 33, 49, 64, 100, 257, 1030, 5000, 40000});
+    shapes.z.insert(shapes.z.begin() + random.between(0, static_cast<Long>(shapes.z.size())), std::min(extent, room));
+  }
+  shapes.x = shapes.y = shapes.z;
+  for (Long axis = 0; axis < rank; ++axis) {
+    if (random.chance(0.45)) (random.chance(0.3) ? shapes.x : shapes.y)[axis] = 1;
+  }
+  Extents& shorter = random.chance(0.5) ? shapes.x : shapes.y;
+  while (!shorter.empty() && shorter.front() == 1 && random.chance(0.8)) shorter.erase(shorter.begin());
+  return shapes;
+}
+
+NDArray randomArray(DataType type, const Extents& extents, Random& random, bool whole = false) {
+  Values values(std::min<Long>(lengthOf(extents), 4999));
+  for (Value& value : values) value = whole ? static_cast<Value>(random.between(-9, 9)) : random.uniform(0.2, 3);
+  return arrayOf(type, extents, values);
+}
+
+NDArray anyLayout(const NDArray& array, Random& random) {
+  return random.chance(0.4) ? array : inLayout(array, random.pick(kLayouts), random);
+}
+
+const OpRow& rowOf(const std::string& name) {
+  return *std::find_if(opTable().begin(), opTable().end(), [&](const OpRow& row) { return row.name == name; });
+}
+
+/// g times the other factor, summed to one factor's shape.
+NDArray productGradient(const NDArray& factor, const NDArray& other, const NDArray& g) {
+  const std::vector<size_t> own = broadcastIndices(extentsOf(factor), extentsOf(g));
+  const std::vector<size_t> others = broadcastIndices(extentsOf(other), extentsOf(g));
+  const Values weights = valuesOf(g);
+  const Values values = valuesOf(other);
+  Values sums(factor.lengthOf());
+  for (size_t i = 0; i < weights.size(); ++i) sums[own[i]] += weights[i] * values[others[i]];
+  return arrayOf(factor.dataType(), extentsOf(factor), sums);
+}
+
+class Seeded : public testing::TestWithParam<int> {
+ protected:
+  Random random{static_cast<uint64_t>(GetParam())};
+
+  /// A window at a random place in `memory`, with random strides. It may overlap itself.
+  NDArray randomWindow(const NDArray& memory, const Extents& extents) {
+    Extents strides;
+    while (strides.size() < extents.size()) strides.push_back(random.between(-13, 13));
+    return memory.slice(0, memory.lengthOf() / 2 + random.between(-9, 9), 1).view(extents, strides);
+  }
+};
+
+TEST_P(Seeded, PowMatchesANaiveLoop) {
+  for (int round = 0; round < 40; ++round) {
+    const Shapes shapes = randomShapes(random, round % 8 == 0 ? 60000 : 6000);
+    const NDArray x = anyLayout(randomArray(random.pick({ALL_FLOATS}), shapes.x, random), random);
+    const NDArray y = anyLayout(randomArray(random.pick(kAllDataTypes), shapes.y, random), random);
+    const NDArray z = anyLayout(outputsFor("Pow", {x, y})[0], random);
+    exec("Pow", {x, y}, {z});
+    ASSERT_TRUE(matches(z, naiveResult(rowOf("Pow"), x, y, shapes.z), 1)) << " for " << x << " and " << y;
+  }
+}
+
+TEST_P(Seeded, ElementsOfEverySizeLandInTheirPlace) {
+  forEachInstructionSet([&] {
+    for (int round = 0; round < 30; ++round) {
+      const Shapes shapes = randomShapes(random, 40000);
+      const DataType type = random.pick({DataType::INT8, DataType::INT16, DataType::INT32, DataType::INT64});
+      const NDArray x = anyLayout(randomArray(type, shapes.x, random, true), random);
+      const NDArray y = anyLayout(randomArray(type, shapes.y, random, true), random);
+      const NDArray z = anyLayout(outputsFor("subtract", {x, y})[0], random);
+      exec("subtract", {x, y}, {z});
+      ASSERT_TRUE(matches(z, naiveResult(rowOf("subtract"), x, y, shapes.z))) << " for " << x << " and " << y;
+    }
+  });
+}
+
+TEST_P(Seeded, GradientSumsMatchANaiveLoop) {
+  forEachInstructionSet([&] {
+    for (int round = 0; round < 20; ++round) {
+      const Shapes shapes = randomShapes(random, round % 5 == 0 ? 300000 : 20000);
+      Arrays inputs;
+      for (const Extents& shape : {shapes.x, shapes.y, shapes.z}) {
+        inputs.push_back(anyLayout(randomArray(random.pick({ALL_FLOATS}), shape, random, true), random));
+      }
+      const Arrays outputs = inLayout(outputsFor("multiply_bp", inputs), random.pick(kLayouts), random);
+      exec("multiply_bp", inputs, outputs);
+      for (const int i : {0, 1}) {
+        ASSERT_TRUE(matches(outputs[i], productGradient(inputs[i], inputs[1 - i], inputs[2]), 0, false))
+            << " for " << inputs[0] << " and " << inputs[1];
+      }
+    }
+  });
+}
+
+TEST_P(Seeded, BitsDoNotDependOnTheThreads) {
+  for (int round = 0; round < 8; ++round) {
+    const Shapes shapes = randomShapes(random, 200000);
+    Arrays inputs;
+    for (const Extents& shape : {shapes.x, shapes.y, shapes.z}) {
+      inputs.push_back(anyLayout(randomArray(DataType::DOUBLE, shape, random), random));
+    }
+    Arrays alone;
+    withThreads(1, [&] { alone = evaluate("Pow_bp", inputs); });
+    for (const int threads : {2, 7}) {
+      withThreads(threads, [&] {
+        const Arrays together = evaluate("Pow_bp", inputs);
+        EXPECT_TRUE(matches(together[0], alone[0]));
+        EXPECT_TRUE(matches(together[1], alone[1]));
+      });
+    }
+  }
+}
+
+TEST_P(Seeded, OverlapIsHarmlessOrRefusedExactlyWhenOutputsShareAnElement) {
+  int refused = 0;
+  constexpr int kRounds = 1500;
+  for (int round = 0; round < kRounds; ++round) {
+    const NDArray memory = randomArray(DataType::FLOAT32, {400}, random, true);
+    const Extents z{random.between(1, 3), random.between(1, 4), random.between(1, 3)};
+    const Extents y{random.pick({z[1], Long{1}}), z[2]};
+    const Arrays inputs{randomWindow(memory, z), randomWindow(memory, y), randomWindow(memory, z)};
+    const Arrays outputs{random.chance(0.2) ? inputs[2] : randomWindow(memory, z), randomWindow(memory, y)};
+    const Arrays expected{productGradient(inputs[0], inputs[1], inputs[2]), productGradient(inputs[1], inputs[0], inputs[2])};
+
+    const Values before = valuesOf(memory);
+    Values places(before.size());
+    std::iota(places.begin(), places.end(), 0);
+    setValues(memory, places);
+    std::set<Value> written;
+    for (const NDArray& output : outputs) {
+      for (const Value place : valuesOf(output)) written.insert(place);
+    }
+    setValues(memory, before);
+
+    const bool distinct = std::cmp_equal(written.size(), lengthOf(z) + lengthOf(y));
+    ASSERT_EQ(tryExec("multiply_bp", inputs, outputs) == ND4J_STATUS_OK, distinct) << "round " << round;
+    refused += distinct ? 0 : 1;
+    for (size_t i = 0; distinct && i < 2; ++i) ASSERT_TRUE(matches(outputs[i], expected[i], 0, false));
+    const Values after = valuesOf(memory);
+    for (const Value place : places) {
+      if (distinct && written.contains(place)) continue;
+      ASSERT_EQ(after[static_cast<size_t>(place)], before[static_cast<size_t>(place)]);
+    }
+  }
+  EXPECT_GT(refused, kRounds / 10);
+  EXPECT_LT(refused, kRounds * 9 / 10);
+}
+
+INSTANTIATE_TEST_SUITE_P(Layouts, Seeded, testing::Range(0, 6));
+
+TEST(Overlap, AShiftedOutputAcrossManyChunksReadsTheOldValues) {
+  Random random(1);
+  constexpr Long kLength = 300000;
+  for (const Long shift : {-1, 1, 5000}) {
+    const NDArray memory = randomArray(DataType::FLOAT32, {kLength + 5001}, random);
+    const NDArray x = memory.slice(0, 1, kLength);
+    const NDArray z = memory.slice(0, 1 + shift, kLength);
+    const NDArray expected = x.pow(1.7);
+    exec("Pow", {x, parse("float32[] 1.7")}, {z});
+    EXPECT_TRUE(matches(z, expected));
+  }
+}
+
+TEST(Overlap, AWiderOutputOnTheSameAddressReadsTheOldValues) {
+  const NDArray z(DataType::DOUBLE, {5000});
+  const NDArray x(z.buffer(), ShapeInfo(DataType::FLOAT32, {5000}));
+  setValues(x, {1, 2, 3, 4, 5});
+  exec("Pow", {x, parse("float32[] 2")}, {z});
+  EXPECT_TRUE(matches(z, "float64[5000] 1 4 9 16 25"));
+}
+
+TEST(Overlap, LongInterleavedOutputsAreAccepted) {
+  const NDArray pairs(DataType::FLOAT32, {2000000});
+  const NDArray ones = parse("float32[1000000] 1");
+  exec("subtract_bp", {ones, ones, ones}, {pairs.slice(0, 0, 1000000, 2), pairs.slice(0, 1, 1000000, 2)});
+  EXPECT_TRUE(matches(pairs, "float32[2000000] 1 -1"));
+}
+
+TEST(Sums, OfManyEqualFloat64TermsDoNotDrift) {
+  for (const Extents& shape : {Extents{1000003}, Extents{333337, 3}, Extents{3001, 2000}}) {
+    const NDArray sums = evaluate("reduce_sum", {arrayOf(DataType::DOUBLE, shape, {0.1})}, {.i = {0}})[0];
+    EXPECT_TRUE(matches(sums, arrayOf(DataType::DOUBLE, extentsOf(sums), {Value{0.1} * shape[0]}), 4));
+  }
+}
+
+class Callers : public testing::Test {
+ protected:
+  Random random{1};
+  Arrays inputs{randomArray(DataType::DOUBLE, {300, 200}, random), randomArray(DataType::DOUBLE, {200}, random),
+                randomArray(DataType::DOUBLE, {300, 200}, random)};
+  Arrays expected = evaluate("Pow_bp", inputs);
+
+  bool getsTheSameBits() const {
+    const Arrays outputs = evaluate("Pow_bp", inputs);
+    return matches(outputs[0], expected[0]) && matches(outputs[1], expected[1]);
+  }
+};
+
+TEST_F(Callers, MayBeManyThreads) {
+  std::vector<std::jthread> threads;
+  while (threads.size() < 8) threads.emplace_back([this] { EXPECT_TRUE(getsTheSameBits()); });
+}
+
+TEST_F(Callers, MayBeInsideAParallelRegion) {
+  const NDArray small = parse("float32[3,2] 2");
+#pragma omp parallel num_threads(3)
+  {
+    if (omp_get_thread_num() != 1) {
+      EXPECT_TRUE(getsTheSameBits());
+      EXPECT_TRUE(matches(small.pow(3), "float32[3,2] 8"));
+    }
+  }
+}
+
+TEST_F(Callers, MayUseAnotherRoundingMode) {
+  const Arrays outputs = outputsFor("Pow_bp", inputs);
+  std::fesetround(FE_UPWARD);
+  exec("Pow_bp", inputs, outputs);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(matches(outputs[0], expected[0]));
+}
+
+TEST_F(Callers, MayFork) {
+  withThreads(2, [this] {
+    ASSERT_TRUE(getsTheSameBits());
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      _exit(getsTheSameBits() ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  });
+}
+
+}  // namespace
+}  // namespace sd::test

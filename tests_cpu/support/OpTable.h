@@ -1,0 +1,33 @@
+// One row for each elementwise op, from which the suites make their cases. A row also covers the op's `_bp`.
+#pragma once
+
+#include "support/Values.h"
+
+namespace sd::test {
+
+struct OpRow {
+  enum class Gives { Promoted, Float, Bool, Truth };
+  using Whole = __int128_t;
+
+  std::string name;
+  int inputs;
+  /// The exact result for floats; for integers too, unless `onIntegers` is set. Unused operands are 0.
+  Value (*onFloats)(Value x, Value y);
+  /// The result for integers, before it wraps.
+  Whole (*onIntegers)(Whole x, Whole y) = nullptr;
+  /// From the correctly rounded result.
+  double ulps = 0;
+  Gives gives = Gives::Promoted;
+  /// Whether any float will do as an operand; if not, the oracle above needs them from 0.1 to 8.
+  bool anyFloat = true;
+};
+
+const std::vector<OpRow>& opTable();
+
+/// The type in which two arrays of rank 1 or more combine, from a table of its own.
+DataType promotedType(DataType a, DataType b);
+
+/// The op's result for operands that broadcast to `shape`, worked out one element at a time.
+NDArray naiveResult(const OpRow& row, const NDArray& x, const NDArray& y, const Extents& shape);
+
+}  // namespace sd::test
