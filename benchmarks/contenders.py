@@ -56,7 +56,7 @@ def sdops(case: Case, inputs: list[Array]) -> Run | None:
 
     shapes = [[shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
     floats, integers = ([PERCENTILE_Q, 0], case.layout.y) if case.op == "percentile" else ([], ())
-    arguments = [None, ctypes.c_longlong(int(hashes[case.op]))]
+    arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[case.op]))]
     arguments += [table(inputs), table(shapes[0]), len(inputs), table(outputs), table(shapes[1]), len(outputs)]
     arguments += [(ctypes.c_double * len(floats))(*floats), len(floats)]
     arguments += [(ctypes.c_longlong * len(integers))(*integers), len(integers), None, 0, False]

@@ -60,7 +60,8 @@ OpaqueShapeList* calculateOutputShapes2(Nd4jPointer* /*extraPointers*/, Nd4jLong
   return guarded([&] {
     const auto shapes = listOf(inputShapes, numInputShapes, kMaxArrays, "input shapes");
     std::vector<sd::DataType> types;
-    for (const int number : listOf(dArgs, numDArgs, kMaxArguments, "D arguments")) types.push_back(sd::DataType{number});
+    for (const int number : listOf(dArgs, numDArgs, kMaxArguments, "D arguments"))
+      types.push_back(sd::DataType{number});
     sd::Arguments arguments = argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs);
     arguments.d = types;
     sd::capi::Call call(hash, arguments, shapes.size(), 0);

@@ -43,7 +43,8 @@ OpaqueDataBuffer* dbCreateView(OpaqueDataBuffer* buffer, Nd4jLong length, Nd4jLo
   return guarded([&] {
     const Nd4jLong bytes = storageOf(buffer).bytes();
     if (length < 0 || offset < 0 || offset > bytes || length > bytes - offset) {
-      sd::refuse("a view of ", length, " bytes at byte ", offset, " reaches outside a data buffer of ", bytes, " bytes");
+      sd::refuse("a view of ", length, " bytes at byte ", offset, " reaches outside a data buffer of ", bytes,
+                 " bytes");
     }
     return new OpaqueDataBuffer{buffer->storage, offset};
   });

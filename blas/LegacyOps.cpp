@@ -18,7 +18,8 @@ struct Given {
   const Long* shapeInfo = nullptr;
 
   NDArray array(const char* name) const {
-    return at([&] { return buffer == nullptr ? NDArray(nullptr, shapeInfo) : buffer->array(ShapeInfo(shapeInfo)); }, name);
+    return at([&] { return buffer == nullptr ? NDArray(nullptr, shapeInfo) : buffer->array(ShapeInfo(shapeInfo)); },
+              name);
   }
 };
 
@@ -38,7 +39,8 @@ struct LegacyCall {
 NDArray linedUp(const NDArray& array, ListView<Long> extents) {
   const Long length = array.lengthOf();
   const bool flat = sameButForUnitAxes(array.extents(), {length}) || sameButForUnitAxes(extents, {length});
-  if (!sameButForUnitAxes(array.extents(), extents) && !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
+  if (!sameButForUnitAxes(array.extents(), extents) &&
+      !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
     refuse("an operand has shape ", array.extents(), ", but must have shape ", extents);
   }
   return array.reshape(extents);
@@ -59,7 +61,8 @@ NDArray spanning(const NDArray& part, const NDArray& whole, const NDArray& dimen
 
 void execute(const LegacyCall& call) {
   if (call.number >= detail::kFirstPrivateNumber) refuse("unsupported op number ", call.number);
-  const Kernels& kernels = kernelsOf(call.isBool ? rowOfBoolNumber(call.number) : rowOfNumber(call.family, call.number));
+  const Kernels& kernels =
+      kernelsOf(call.isBool ? rowOfBoolNumber(call.number) : rowOfNumber(call.family, call.number));
   NDArray x = call.x.array("x");
   NDArray y = call.y.array(call.family == Family::Scalar ? "the scalar" : "y");
   if (x.isEmpty() || y.isEmpty()) return;
@@ -91,28 +94,78 @@ using sd::Family;
 using sd::capi::run;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): declares parameters
-#define SD_ARRAY(NAME) OpaqueDataBuffer* NAME, const Nd4jLong* NAME##ShapeInfo, const Nd4jLong*
+#define SD_ARRAY(NAME) OpaqueDataBuffer *NAME, const Nd4jLong *NAME##ShapeInfo, const Nd4jLong *
 
-void execScalar(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
-  run({"execScalar", Family::Scalar, false, opNum, {x, xShapeInfo}, {scalar, scalarShapeInfo}, {z, zShapeInfo}, extraParams});
+void execScalar(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
+                void* extraParams) {
+  run({"execScalar",
+       Family::Scalar,
+       false,
+       opNum,
+       {x, xShapeInfo},
+       {scalar, scalarShapeInfo},
+       {z, zShapeInfo},
+       extraParams});
 }
 
-void execScalarBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
-  run({"execScalarBool", Family::Scalar, true, opNum, {x, xShapeInfo}, {scalar, scalarShapeInfo}, {z, zShapeInfo}, extraParams});
+void execScalarBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
+                    void* extraParams) {
+  run({"execScalarBool",
+       Family::Scalar,
+       true,
+       opNum,
+       {x, xShapeInfo},
+       {scalar, scalarShapeInfo},
+       {z, zShapeInfo},
+       extraParams});
 }
 
-void execPairwiseTransform(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams) {
-  run({"execPairwiseTransform", Family::Pairwise, false, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, extraParams});
+void execPairwiseTransform(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
+                           void* extraParams) {
+  run({"execPairwiseTransform",
+       Family::Pairwise,
+       false,
+       opNum,
+       {x, xShapeInfo},
+       {y, yShapeInfo},
+       {z, zShapeInfo},
+       extraParams});
 }
 
-void execPairwiseTransformBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams) {
-  run({"execPairwiseTransformBool", Family::Pairwise, true, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, extraParams});
+void execPairwiseTransformBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
+                               void* extraParams) {
+  run({"execPairwiseTransformBool",
+       Family::Pairwise,
+       true,
+       opNum,
+       {x, xShapeInfo},
+       {y, yShapeInfo},
+       {z, zShapeInfo},
+       extraParams});
 }
 
-void execBroadcast(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), SD_ARRAY(dimensions)) {
-  run({"execBroadcast", Family::Broadcast, false, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, nullptr, {dimensions, dimensionsShapeInfo}});
+void execBroadcast(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
+                   SD_ARRAY(dimensions)) {
+  run({"execBroadcast",
+       Family::Broadcast,
+       false,
+       opNum,
+       {x, xShapeInfo},
+       {y, yShapeInfo},
+       {z, zShapeInfo},
+       nullptr,
+       {dimensions, dimensionsShapeInfo}});
 }
 
-void execBroadcastBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams, SD_ARRAY(dimensions)) {
-  run({"execBroadcastBool", Family::Broadcast, true, opNum, {x, xShapeInfo}, {y, yShapeInfo}, {z, zShapeInfo}, extraParams, {dimensions, dimensionsShapeInfo}});
+void execBroadcastBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
+                       void* extraParams, SD_ARRAY(dimensions)) {
+  run({"execBroadcastBool",
+       Family::Broadcast,
+       true,
+       opNum,
+       {x, xShapeInfo},
+       {y, yShapeInfo},
+       {z, zShapeInfo},
+       extraParams,
+       {dimensions, dimensionsShapeInfo}});
 }

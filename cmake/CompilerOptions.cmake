@@ -11,7 +11,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/blas)
 # Contraction would change the rounding that the high-and-low arithmetic relies on.
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
 
+# Inlining across the layers makes a small call much cheaper.
+set(SD_LINK_TIME_OPTIMIZATION ON)
+
 if(SD_SANITIZE)
+  set(SD_LINK_TIME_OPTIMIZATION OFF)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   # Instrumented vector math takes too long to optimise further.
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
@@ -32,4 +36,5 @@ target_compile_definitions(sd_internal INTERFACE
 function(sd_add_layer name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE sd_internal)
+  set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})
 endfunction()

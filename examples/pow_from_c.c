@@ -16,14 +16,16 @@ int main(void) {
   Nd4jPointer outputs[] = {z};
   Nd4jPointer outputShapes[] = {matrix};
 
-  if (execCustomOp(NULL, POW_HASH, inputs, inputShapes, 2, outputs, outputShapes, 1, NULL, 0, NULL, 0, NULL, 0, false)) {
+  if (execCustomOp(NULL, POW_HASH, inputs, inputShapes, 2, outputs, outputShapes, 1, NULL, 0, NULL, 0, NULL, 0,
+                   false)) {
     puts(lastErrorMessage());
     return 1;
   }
   printf("%g %g %g %g %g %g\n", z[0], z[1], z[2], z[3], z[4], z[5]);
 
   row[1] = 2;
-  if (execCustomOp(NULL, POW_HASH, inputs, inputShapes, 2, outputs, outputShapes, 1, NULL, 0, NULL, 0, NULL, 0, false)) {
+  if (execCustomOp(NULL, POW_HASH, inputs, inputShapes, 2, outputs, outputShapes, 1, NULL, 0, NULL, 0, NULL, 0,
+                   false)) {
     puts(lastErrorMessage());
   }
   return 0;

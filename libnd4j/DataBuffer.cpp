@@ -44,8 +44,8 @@ NDArray DataBuffer::array(Long offset, const ShapeInfo& shape) const {
   const auto [begin, end] = byteRange(window);
   const auto start = reinterpret_cast<uintptr_t>(host());
   if (begin < start || begin > end || end > start + bytes_) {
-    refuse(shape, " with strides ", shape.strides(), " at byte ", offset, " reaches outside its data buffer of ", bytes_,
-           " bytes");
+    refuse(shape, " with strides ", shape.strides(), " at byte ", offset, " reaches outside its data buffer of ",
+           bytes_, " bytes");
   }
   return window;
 }

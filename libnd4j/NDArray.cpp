@@ -99,8 +99,8 @@ NDArray NDArray::view(ListView<Long> newExtents, ListView<Long> newStrides) cons
 }
 
 NDArray NDArray::window(Long offset, ListView<Long> newExtents, ListView<Long> newStrides) const {
-  return {static_cast<std::byte*>(buffer()) + offset * sizeOf(dataType()), ShapeInfo(dataType(), newExtents, newStrides),
-          owner_};
+  return {static_cast<std::byte*>(buffer()) + offset * sizeOf(dataType()),
+          ShapeInfo(dataType(), newExtents, newStrides), owner_};
 }
 
 NDArray NDArray::elementAt(Long index) const {

@@ -65,11 +65,11 @@ void run(Job job) {
 Job copyJob(const NDArray& source, const NDArray& target) {
   const DataType type = source.dataType();
   return {.computeType = type,
-       .termType = type,
-       .shape = &target.shape(),
-       .inputCount = 1,
-       .inputs = {{{&source, type}}},
-       .outputs = {{{&target, target.dataType()}}}};
+          .termType = type,
+          .shape = &target.shape(),
+          .inputCount = 1,
+          .inputs = {{{&source, type}}},
+          .outputs = {{{&target, target.dataType()}}}};
 }
 
 NDArray denseCopy(const NDArray& source, DataType type, char order) {

@@ -24,7 +24,9 @@ void Context::refuseIndex(const char* what, int index, size_t count) {
 }  // namespace graph
 
 const ShapeInfo& ShapeList::shape(int index) const {
-  if (index < 0 || index >= size_) refuse("there is no shape ", index, " in a list of ", size_);
+  if (index < 0 || index >= size()) refuse("there is no shape ", index, " in a list of ", size());
+  if (static_cast<size_t>(index) < arrays_.size()) return arrays_[index]->shape();
+  index -= static_cast<int>(arrays_.size());
   return index < kInline ? first_[index].shape : rest_[index - kInline];
 }
 

@@ -63,7 +63,8 @@ Nd4jStatus DeclarableOp::execute(ListView<const NDArray*> inputs, ListView<NDArr
                                  ListView<double> tArguments, ListView<Long> iArguments, ListView<bool> bArguments,
                                  ListView<DataType> dArguments) const {
   const Arguments arguments{tArguments, iArguments, bArguments, dArguments};
-  namingTheCall(*this, inputs, outputs, [&] { checkedRun(inputs, outputs, arguments, checkedShapes(inputs, arguments)); });
+  namingTheCall(*this, inputs, outputs,
+                [&] { checkedRun(inputs, outputs, arguments, checkedShapes(inputs, arguments)); });
   return Status::OK();
 }
 
@@ -74,13 +75,12 @@ ShapeList DeclarableOp::outputShapes(ListView<const NDArray*> inputs, const Argu
 ShapeList DeclarableOp::checkedShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const {
   graph::Context block(inputs, {}, arguments);
   descriptor_.checkInputs(block);
-  ShapeList inputShapes;
-  for (const NDArray* input : inputs) inputShapes.push_back(input->shape());
+  const ShapeList inputShapes(inputs);
   return calculateOutputShape(&inputShapes, block);
 }
 
 void DeclarableOp::checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments,
-                       const ShapeList& shapes) const {
+                              const ShapeList& shapes) const {
   const auto given = static_cast<int>(outputs.size());
   std::array<NDArray*, OpDescriptor::kMaxOptionalOutputs> wanted{};
   bool allWanted = true;

@@ -26,7 +26,8 @@ DataType addInputs(Job& job, ListView<const NDArray*> inputs) {
 
 void runChecked(const Job& job) {
   if (job.loop() == nullptr) {
-    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ", job.computeType);
+    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ",
+               job.computeType);
   }
   run(job);
 }
@@ -35,7 +36,8 @@ void runChecked(const Job& job) {
 void compareAcrossSigns(const Kernels& kernels, const NDArray& x, const NDArray& y, const NDArray& z) {
   const bool xIsSigned = isSigned(x.dataType());
   const NDArray negative = evaluateBroadcast(kernelsOf(Row::LessThan), xIsSigned ? x : y, NDArray::scalar<int8_t>(0));
-  const NDArray whereNegative = evaluateBroadcast(kernels, NDArray::scalar(xIsSigned ? -1 : 0), NDArray::scalar(xIsSigned ? 0 : -1));
+  const NDArray whereNegative =
+      evaluateBroadcast(kernels, NDArray::scalar(xIsSigned ? -1 : 0), NDArray::scalar(xIsSigned ? 0 : -1));
   const NDArray elsewhere = evaluateBroadcast(kernels, x.cast(DataType::UINT64), y.cast(DataType::UINT64));
   runForward(kernelsOf(Row::Select), {&negative, &whereNegative, &elsewhere}, z);
 }
@@ -63,7 +65,8 @@ void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const N
 void requireFloatGradient(const NDArray& operand, const NDArray* gradient) {
   if (gradient == nullptr) return;
   for (const DataType type : {operand.dataType(), gradient->dataType()}) {
-    if (!isFloat(type)) refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
+    if (!isFloat(type))
+      refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
   }
 }
 

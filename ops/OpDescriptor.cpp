@@ -113,7 +113,8 @@ OpDescriptor* OpDescriptor::setOptionalInputs(int count) {
 }
 
 OpDescriptor* OpDescriptor::setOutputsOptional() {
-  if (outputs_ < 0 || outputs_ > kMaxOptionalOutputs) refuse("only up to ", kMaxOptionalOutputs, " outputs can be optional");
+  if (outputs_ < 0 || outputs_ > kMaxOptionalOutputs)
+    refuse("only up to ", kMaxOptionalOutputs, " outputs can be optional");
   outputsOptional_ = true;
   return this;
 }

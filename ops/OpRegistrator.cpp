@@ -104,7 +104,8 @@ const char* OpRegistrator::getAllCustomOperations() {
 bool detail::registerAtLoad(std::string_view name, const DeclarableOp& op) {
   const bool registered = OpRegistrator::getInstance().registerOperation(name, op);
   if (!registered) {
-    static_cast<void>(std::fputs(concatenate("sdops: the op name ", name, " is taken; the first one stays\n").c_str(), stderr));
+    static_cast<void>(
+        std::fputs(concatenate("sdops: the op name ", name, " is taken; the first one stays\n").c_str(), stderr));
   }
   return registered;
 }

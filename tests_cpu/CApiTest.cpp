@@ -30,7 +30,8 @@ Words resultShape(const char* op, std::vector<Words> inputs) {
   std::vector<Nd4jPointer> table;
   table.reserve(inputs.size());
   for (Words& words : inputs) table.push_back(words.data());
-  OpaqueShapeList* list = calculateOutputShapes(nullptr, ops::hashOpName(op), table.data(), static_cast<int>(table.size()), nullptr, 0, nullptr, 0);
+  OpaqueShapeList* list = calculateOutputShapes(nullptr, ops::hashOpName(op), table.data(),
+                                                static_cast<int>(table.size()), nullptr, 0, nullptr, 0);
   if (list == nullptr) return {};
   const Long* shape = getShape(list, 0);
   Words words(shape, shape + 2 * shape[0] + 4);
@@ -79,7 +80,9 @@ TEST(ExecCustomOp, IgnoresHintsAndLeadingOnesAndLeavesGapsAlone) {
   Words zShape{3, 1, 1, 3, 77, 0, 2, 8192, 1, 102};
   std::array<Nd4jPointer, 3> buffers{x.data(), &y, z.data()};
   std::array<Nd4jPointer, 3> shapes{xShape.data(), yShape.data(), zShape.data()};
-  ASSERT_EQ(execCustomOp(nullptr, -3164944494647988086, buffers.data(), shapes.data(), 2, &buffers[2], &shapes[2], 1, nullptr, 0, nullptr, 0, nullptr, 0, false), 0);
+  ASSERT_EQ(execCustomOp(nullptr, -3164944494647988086, buffers.data(), shapes.data(), 2, &buffers[2], &shapes[2], 1,
+                         nullptr, 0, nullptr, 0, nullptr, 0, false),
+            0);
   EXPECT_THAT(z, ElementsAre(4, 7, 9, 7, 16));
 }
 

@@ -61,10 +61,22 @@ void PrintTo(const Region& region, std::ostream* out) { *out << region.name; }
 
 std::vector<Region> regions() {
   return {
-      {"Everyday", [](Random& r, DataType) { return Values{r.uniform(0.01, 15), r.uniform(0.01, 20)}; }},
-      {"TinyShapes", [](Random& r, DataType) { return Values{r.magnitude(-60, -2), r.magnitude(-6, 3)}; }},
-      {"TinyArguments", [](Random& r, DataType) { return Values{r.magnitude(-12, 4), r.magnitude(-140, 0)}; }},
-      {"FarUpperTail", [](Random& r, DataType) { return Values{r.magnitude(-4, 7), r.uniform(20, 900)}; }},
+      {"Everyday",
+       [](Random& r, DataType) {
+         return Values{r.uniform(0.01, 15), r.uniform(0.01, 20)};
+       }},
+      {"TinyShapes",
+       [](Random& r, DataType) {
+         return Values{r.magnitude(-60, -2), r.magnitude(-6, 3)};
+       }},
+      {"TinyArguments",
+       [](Random& r, DataType) {
+         return Values{r.magnitude(-12, 4), r.magnitude(-140, 0)};
+       }},
+      {"FarUpperTail",
+       [](Random& r, DataType) {
+         return Values{r.magnitude(-4, 7), r.uniform(20, 900)};
+       }},
       {"AroundTheSwitchOfMethod",
        [](Random& r, DataType) {
          const Value a = r.magnitude(3.5, 11);
@@ -98,7 +110,8 @@ TEST_P(IGammaRegion, BothTailsAndGradientsAreAccurate) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, IGammaRegion, testing::ValuesIn(regions()), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(All, IGammaRegion, testing::ValuesIn(regions()),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(IGamma, HasSciPysEdgeValues) {
   const NDArray a = parse("float64[11] 0 0   2 inf inf 2   -1 2  nan 2   0");
@@ -108,7 +121,8 @@ TEST(IGamma, HasSciPysEdgeValues) {
 }
 
 TEST(IGamma, GradientsAtZeroAreTheLimits) {
-  const Arrays slopes = evaluate("igamma_bp", {parse("float64[3] 0.5 1 2"), parse("float64[3] 0"), parse("float64[3] 3")});
+  const Arrays slopes =
+      evaluate("igamma_bp", {parse("float64[3] 0.5 1 2"), parse("float64[3] 0"), parse("float64[3] 3")});
   EXPECT_TRUE(matches(slopes[0], "float64[3] 0"));
   EXPECT_TRUE(matches(slopes[1], "float64[3] inf 3 0"));
 }

@@ -27,7 +27,8 @@ Shapes randomShapes(Random& random, Long maxLength) {
   const Long rank = random.chance(0.05) ? kMaxRank : random.between(0, 5);
   while (std::cmp_less(shapes.z.size(), rank)) {
     const Long room = maxLength / lengthOf(shapes.z);
-    const Long extent = rank == kMaxRank ? random.between(1, 2) : random.pick({1, 2, 3, 4, 5, 7, 16, 33, 49, 64, 100, 257, 1030, 5000, 40000});
+    const Long extent = rank == kMaxRank ? random.between(1, 2)
+                                         : random.pick({1, 2, 3, 4, 5, 7, 16, 33, 49, 64, 100, 257, 1030, 5000, 40000});
     shapes.z.insert(shapes.z.begin() + random.between(0, static_cast<Long>(shapes.z.size())), std::min(extent, room));
   }
   shapes.x = shapes.y = shapes.z;
@@ -147,7 +148,8 @@ TEST_P(Seeded, OverlapIsHarmlessOrRefusedExactlyWhenOutputsShareAnElement) {
     const Extents y{random.pick({z[1], Long{1}}), z[2]};
     const Arrays inputs{randomWindow(memory, z), randomWindow(memory, y), randomWindow(memory, z)};
     const Arrays outputs{random.chance(0.2) ? inputs[2] : randomWindow(memory, z), randomWindow(memory, y)};
-    const Arrays expected{productGradient(inputs[0], inputs[1], inputs[2]), productGradient(inputs[1], inputs[0], inputs[2])};
+    const Arrays expected{productGradient(inputs[0], inputs[1], inputs[2]),
+                          productGradient(inputs[1], inputs[0], inputs[2])};
 
     const Values before = valuesOf(memory);
     Values places(before.size());

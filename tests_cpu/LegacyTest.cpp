@@ -20,7 +20,9 @@ std::string call(Family family, bool isBool, int number, const NDArray& x, const
   std::vector<std::shared_ptr<OpaqueDataBuffer>> handles;
   const auto handle = [&](const NDArray& array) {
     const int type = static_cast<int>(array.dataType());
-    return handles.emplace_back(dbCreateExternalDataBuffer(array.lengthOf(), type, array.buffer(), nullptr), &deleteDataBuffer).get();
+    return handles
+        .emplace_back(dbCreateExternalDataBuffer(array.lengthOf(), type, array.buffer(), nullptr), &deleteDataBuffer)
+        .get();
   };
 #define ARRAY(NAME) handle(NAME), (NAME).shapeInfo(), nullptr
   lastErrorMessage();
@@ -69,8 +71,11 @@ NDArray expectedResult(const Numbered& row, const NDArray& x, const NDArray& y) 
   using Whole = OpRow::Whole;
   const std::vector<OpRow> legacyOnly{
       {"remainder", 2, [](Value a, Value b) { return std::remainder(a, b); },
-       [](Whole a, Whole b) { return b == 0 ? 0 : static_cast<Whole>(std::remainder(static_cast<Value>(a), static_cast<Value>(b))); }},
-      {"fmod", 2, [](Value a, Value b) { return std::fmod(a, b); }, [](Whole a, Whole b) { return b == 0 ? 0 : a % b; }},
+       [](Whole a, Whole b) {
+         return b == 0 ? 0 : static_cast<Whole>(std::remainder(static_cast<Value>(a), static_cast<Value>(b)));
+       }},
+      {"fmod", 2, [](Value a, Value b) { return std::fmod(a, b); },
+       [](Whole a, Whole b) { return b == 0 ? 0 : a % b; }},
       {"nand", 2, [](Value a, Value b) { return a != 0 && b != 0 ? 0.0L : 1.0L; }},
   };
   for (const OpRow& own : legacyOnly) {

@@ -43,8 +43,9 @@ size_t bytesTakenBy(const char* op, const std::vector<NDArray>& arrays, int inpu
     shapes.push_back(const_cast<Long*>(array.shapeInfo()));
   }
   const size_t before = bytesAllocated;
-  const int status = execCustomOp(nullptr, ops::hashOpName(op), buffers.data(), shapes.data(), inputs, &buffers[inputs], &shapes[inputs],
-                                  static_cast<int>(arrays.size()) - inputs, nullptr, 0, nullptr, 0, nullptr, 0, false);
+  const int status = execCustomOp(nullptr, ops::hashOpName(op), buffers.data(), shapes.data(), inputs, &buffers[inputs],
+                                  &shapes[inputs], static_cast<int>(arrays.size()) - inputs, nullptr, 0, nullptr, 0,
+                                  nullptr, 0, false);
   const size_t taken = bytesAllocated - before;
   EXPECT_EQ(status, ND4J_STATUS_OK) << lastErrorMessage();
   return taken;

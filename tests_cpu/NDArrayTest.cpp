@@ -64,20 +64,28 @@ TEST(NDArray, ViewsShareElementsAndOutliveTheirSource) {
 TEST(NDArray, RefusesWhatDoesNotFit) {
   const NDArray x = parse("float32[2,3]");
   const std::vector<std::function<void()>> mistakes{
-      [] { NDArray::create<float>({2}, {1, 2, 3}); },
+      [] {
+        NDArray::create<float>({2}, {1, 2, 3});
+      },
       [] { NDArray(DataType::ANY, {2}).isEmpty(); },
       [] { NDArray(DataType::BOOL, Extents(33, 1)).isEmpty(); },
       [] { NDArray(DataType::BOOL, {2}, 'k').isEmpty(); },
       [&] { x.e<float>(6); },
       [&] { x.sizeAt(2); },
       [&] { x.bufferAsT<double>(); },
-      [&] { x.permute({0, 0}); },
+      [&] {
+        x.permute({0, 0});
+      },
       [&] { x.slice(1, 1, 3); },
       [&] { x.slice(1, 0, 2, std::numeric_limits<Long>::max()); },
       [&] { x.reshape({5}); },
-      [&] { x.broadcastTo({2, 4}); },
+      [&] {
+        x.broadcastTo({2, 4});
+      },
       [&] { x.slice(0, 0, 1).assign(x); },
-      [&] { x.slice(0, 0, 1).broadcastTo({2, 3}).assign(1); },
+      [&] {
+        x.slice(0, 0, 1).broadcastTo({2, 3}).assign(1);
+      },
       [&] { NDArray::withoutData(x.shape()).dup(); },
   };
   for (size_t i = 0; i < mistakes.size(); ++i) EXPECT_THROW(mistakes[i](), Error) << i;
@@ -91,13 +99,18 @@ TEST(BroadcastOpsTuple, PicksItsScalarPairwiseOrBroadcastKernel) {
   EXPECT_TRUE(matches(x.applyTrueBroadcast(tuple, parse("float32[2] 2")), "float32[2,2] 1"));
 
   const std::vector<std::pair<BroadcastOpsTuple, const char*>> factories{
-      {BroadcastOpsTuple::Add(), "add"},           {BroadcastOpsTuple::Assign(), "assign"},
-      {BroadcastOpsTuple::Divide(), "divide"},     {BroadcastOpsTuple::DivideNoNan(), "divide_no_nan"},
-      {BroadcastOpsTuple::Multiply(), "multiply"}, {BroadcastOpsTuple::Subtract(), "subtract"},
-      {BroadcastOpsTuple::IGamma(), "igamma"},     {BroadcastOpsTuple::IGammac(), "igammac"},
+      {BroadcastOpsTuple::Add(), "add"},
+      {BroadcastOpsTuple::Assign(), "assign"},
+      {BroadcastOpsTuple::Divide(), "divide"},
+      {BroadcastOpsTuple::DivideNoNan(), "divide_no_nan"},
+      {BroadcastOpsTuple::Multiply(), "multiply"},
+      {BroadcastOpsTuple::Subtract(), "subtract"},
+      {BroadcastOpsTuple::IGamma(), "igamma"},
+      {BroadcastOpsTuple::IGammac(), "igammac"},
       {BroadcastOpsTuple::Pow(), "Pow"}};
   const NDArray y = parse("float32[2] 0 5");
-  for (const auto& [factory, op] : factories) EXPECT_TRUE(matches(x.applyTrueBroadcast(factory, y), evaluate(op, {x, y})[0])) << op;
+  for (const auto& [factory, op] : factories)
+    EXPECT_TRUE(matches(x.applyTrueBroadcast(factory, y), evaluate(op, {x, y})[0])) << op;
 }
 
 }  // namespace

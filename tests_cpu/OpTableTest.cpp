@@ -17,7 +17,8 @@ void PrintTo(const OpRow& row, std::ostream* out) { *out << row.name; }
 namespace {
 
 /// Around the vectors (8 to 64 lanes) and the tiles (512 and 1024 elements, or half as many again).
-constexpr std::array<Long, 20> kLengths{1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 511, 513, 769, 1024, 1537, 2049};
+constexpr std::array<Long, 20> kLengths{1,  2,  7,  8,  9,   15,  16,  17,   31,   32,
+                                        33, 63, 64, 65, 511, 513, 769, 1024, 1537, 2049};
 
 NDArray randomOperand(const OpRow& row, DataType type, const Extents& extents, Random& random) {
   const Values specials = specialValues(type);
@@ -34,7 +35,9 @@ NDArray randomOperand(const OpRow& row, DataType type, const Extents& extents, R
   return arrayOf(type, extents, values);
 }
 
-Arrays inputsOf(const OpRow& row, const NDArray& x, const NDArray& y) { return row.inputs == 1 ? Arrays{x} : Arrays{x, y}; }
+Arrays inputsOf(const OpRow& row, const NDArray& x, const NDArray& y) {
+  return row.inputs == 1 ? Arrays{x} : Arrays{x, y};
+}
 
 testing::AssertionResult agreesWithNaiveLoop(const OpRow& row, const NDArray& x, const NDArray& y, const NDArray& z) {
   // Rounding float32 to 16 bits can only land on a neighbour; sqrt and the four operations are provably spared that.
@@ -65,7 +68,8 @@ TEST_P(EveryOp, IsRightInEveryTypeAndAtEveryLength) {
 TEST_P(EveryOp, IsRightAtEveryPairOfSpecialValues) {
   forEachInstructionSet([&] {
     for (const DataType type : kAllDataTypes) {
-      const Values specials = row.anyFloat || (!isFloat(type) && row.onIntegers != nullptr) ? specialValues(type) : Values{1, 2, 3};
+      const Values specials =
+          row.anyFloat || (!isFloat(type) && row.onIntegers != nullptr) ? specialValues(type) : Values{1, 2, 3};
       const auto count = static_cast<Long>(specials.size());
       expectRight(arrayOf(type, {count, 1}, specials), arrayOf(type, {count}, specials));
     }
@@ -83,8 +87,8 @@ TEST_P(EveryOp, PromotesEveryPairOfTypes) {
 }
 
 TEST_P(EveryOp, IsRightInEveryLayoutAndInPlace) {
-  const std::vector<std::pair<Extents, Extents>> shapes{
-      {{19, 23}, {19, 23}}, {{50, 3}, {3}}, {{5, 7, 9}, {7, 1}}, {{21, 1}, {20}}, {{}, {5, 9}}, {{2, 0, 3}, {3}}};
+  const std::vector<std::pair<Extents, Extents>> shapes{{{19, 23}, {19, 23}}, {{50, 3}, {3}}, {{5, 7, 9}, {7, 1}},
+                                                        {{21, 1}, {20}},      {{}, {5, 9}},   {{2, 0, 3}, {3}}};
   for (const DataType type : kAllDataTypes) {
     for (const auto& [xShape, yShape] : shapes) {
       const NDArray x = randomOperand(row, type, xShape, random);
@@ -118,7 +122,8 @@ class EveryGradient : public EveryOp {
       for (Value& value : values) value = random.pick(choices);
       return arrayOf(type, shape, values);
     };
-    Arrays inputs = inputsOf(row, drawn(xShape, {0.4375, 0.6875, 1.625, 2.125, 4.75}), drawn(yShape, {0.375, 0.9375, 1.25, 2.5}));
+    Arrays inputs =
+        inputsOf(row, drawn(xShape, {0.4375, 0.6875, 1.625, 2.125, 4.75}), drawn(yShape, {0.375, 0.9375, 1.25, 2.5}));
     inputs.push_back(drawn(row.inputs == 1 ? xShape : zShape, {-1.5, -0.25, 0.5, 1, 2}));
     return inputs;
   }
@@ -149,14 +154,18 @@ class EveryGradient : public EveryOp {
     for (size_t i = 0; i < sums.size(); ++i) {
       const Value tolerance = ulpAt(gradient.dataType(), sums[i]) + 1e-10 * (1 + sizes[i]) +
                               (gradient.dataType() == DataType::DOUBLE ? 0 : 4e-7 * sizes[i]);
-      ASSERT_LE(std::abs(actual[i] - sums[i]), tolerance) << "operand " << operand << ", element " << i << " of " << gradient;
+      ASSERT_LE(std::abs(actual[i] - sums[i]), tolerance)
+          << "operand " << operand << ", element " << i << " of " << gradient;
     }
   }
 };
 
 TEST_P(EveryGradient, MatchesFiniteDifferences) {
-  const std::vector<std::array<Extents, 3>> shapes{
-      {{{67}, {67}, {67}}}, {{{33, 3}, {3}, {33, 3}}}, {{{}, {2, 9}, {2, 9}}}, {{{5, 1}, {7}, {5, 7}}}, {{{1100}, {}, {1100}}}};
+  const std::vector<std::array<Extents, 3>> shapes{{{{67}, {67}, {67}}},
+                                                   {{{33, 3}, {3}, {33, 3}}},
+                                                   {{{}, {2, 9}, {2, 9}}},
+                                                   {{{5, 1}, {7}, {5, 7}}},
+                                                   {{{1100}, {}, {1100}}}};
   forEachInstructionSet([&] {
     for (const DataType type : {ALL_FLOATS}) {
       for (const auto& [xShape, yShape, zShape] : shapes) {
@@ -164,7 +173,8 @@ TEST_P(EveryGradient, MatchesFiniteDifferences) {
         const Arrays gradients = inLayout(outputsFor(op, inputs), random.pick(kLayouts), random);
         exec(op, inputs, gradients);
         ASSERT_EQ(gradients.size(), row.inputs);
-        for (size_t operand = 0; operand < gradients.size(); ++operand) expectSlopes(inputs, operand, gradients[operand]);
+        for (size_t operand = 0; operand < gradients.size(); ++operand)
+          expectSlopes(inputs, operand, gradients[operand]);
       }
     }
   });
@@ -192,7 +202,8 @@ TEST_P(EveryGradient, RunsInPlaceAndWritesOnlyWhatIsWanted) {
     exec(op, overwritten, {}, {.inplace = true});
     for (size_t i = 0; i < expected.size(); ++i) EXPECT_TRUE(matches(overwritten[i], expected[i]));
     for (size_t wanted = 0; row.inputs == 2 && wanted < 2; ++wanted) {
-      const Arrays outputs = evaluate(op, inputs, {.b = {static_cast<char>(wanted == 0), static_cast<char>(wanted == 1)}});
+      const Arrays outputs =
+          evaluate(op, inputs, {.b = {static_cast<char>(wanted == 0), static_cast<char>(wanted == 1)}});
       EXPECT_TRUE(matches(outputs[wanted], expected[wanted]));
       EXPECT_TRUE(matches(outputs[1 - wanted], outputsFor(op, inputs)[1 - wanted]));
     }
@@ -215,7 +226,8 @@ std::vector<OpRow> differentiableRows() {
   return rows;
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EveryGradient, testing::ValuesIn(differentiableRows()), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(All, EveryGradient, testing::ValuesIn(differentiableRows()),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(OpTable, CoversEveryRegisteredOp) {
   std::set<std::string> covered;

@@ -30,7 +30,10 @@ void PrintTo(const Region& region, std::ostream* out) { *out << region.name; }
 
 std::vector<Region> regions() {
   return {
-      {"Everyday", [](Random& r, DataType) { return Values{r.uniform(0, 10), r.uniform(-8, 8)}; }},
+      {"Everyday",
+       [](Random& r, DataType) {
+         return Values{r.uniform(0, 10), r.uniform(-8, 8)};
+       }},
       {"AnyBase", [](Random& r, DataType t) { return reaching(t, std::abs(r.anyOf(t)), anyResultExponent(r, t)); }},
       {"BasesNearOneWithHugeExponents",
        [](Random& r, DataType t) {
@@ -43,7 +46,9 @@ std::vector<Region> regions() {
          return reaching(t, x, r.sign() * r.uniform(0.9, 1) * formatOf(t).maxExponent);
        }},
       {"SubnormalBases",
-       [](Random& r, DataType t) { return Values{ulpAt(t, 0) * r.magnitude(0, formatOf(t).digits), r.uniform(-1.1, 1.1)}; }},
+       [](Random& r, DataType t) {
+         return Values{ulpAt(t, 0) * r.magnitude(0, formatOf(t).digits), r.uniform(-1.1, 1.1)};
+       }},
       {"SubnormalResults",
        [](Random& r, DataType t) {
          const Value x = r.magnitude(-4, 4);
@@ -54,10 +59,18 @@ std::vector<Region> regions() {
          const Value x = r.magnitude(-20, 20);
          return reaching(t, x, formatOf(t).maxExponent + r.uniform(-1, 1) * r.magnitude(-formatOf(t).digits, 0));
        }},
-      {"NegativeBases", [](Random& r, DataType) { return Values{-r.magnitude(-6, 6), std::rint(r.uniform(-30, 30))}; }},
+      {"NegativeBases",
+       [](Random& r, DataType) {
+         return Values{-r.magnitude(-6, 6), std::rint(r.uniform(-30, 30))};
+       }},
       {"RoundExponents",
-       [](Random& r, DataType t) { return Values{std::abs(r.anyOf(t)), r.pick({2.0, 0.5, 1.0, -1.0, 3.0, -0.5})}; }},
-      {"AnyBits", [](Random& r, DataType t) { return Values{r.anyOf(t), r.anyOf(t)}; }},
+       [](Random& r, DataType t) {
+         return Values{std::abs(r.anyOf(t)), r.pick({2.0, 0.5, 1.0, -1.0, 3.0, -0.5})};
+       }},
+      {"AnyBits",
+       [](Random& r, DataType t) {
+         return Values{r.anyOf(t), r.anyOf(t)};
+       }},
   };
 }
 
@@ -80,7 +93,8 @@ Bound gradientBound(DataType type) { return {.ulps = type == DataType::DOUBLE ? 
 class PowRegion : public testing::TestWithParam<Region> {};
 
 TEST_P(PowRegion, IsWithinOneUlp) {
-  for (const DataType type : {ALL_FLOATS}) expectAccuracy("Pow", type, {.ulps = 1}, 6000, GetParam().sample, exactPower);
+  for (const DataType type : {ALL_FLOATS})
+    expectAccuracy("Pow", type, {.ulps = 1}, 6000, GetParam().sample, exactPower);
 }
 
 TEST_P(PowRegion, GradientsAreWithinTheirBound) {
@@ -92,10 +106,12 @@ TEST_P(PowRegion, GradientsAreWithinTheirBound) {
     inputs.push_back(random.uniform(-2, 2));
     return inputs;
   };
-  for (const DataType type : {ALL_FLOATS}) expectAccuracy("Pow_bp", type, gradientBound(type), 3000, withG, exactGradients);
+  for (const DataType type : {ALL_FLOATS})
+    expectAccuracy("Pow_bp", type, gradientBound(type), 3000, withG, exactGradients);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, PowRegion, testing::ValuesIn(regions()), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(All, PowRegion, testing::ValuesIn(regions()),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(PowGradients, StayFiniteWhenThePowerAloneDoesNot) {
   const Sampler sample = [](Random& random, DataType type) {
@@ -106,7 +122,8 @@ TEST(PowGradients, StayFiniteWhenThePowerAloneDoesNot) {
     inputs.push_back(g);
     return inputs;
   };
-  for (const DataType type : kWideFloats) expectAccuracy("Pow_bp", type, gradientBound(type), 20000, sample, exactGradients);
+  for (const DataType type : kWideFloats)
+    expectAccuracy("Pow_bp", type, gradientBound(type), 20000, sample, exactGradients);
 }
 
 TEST(Pow, IsExactWhereTheResultIsRepresentable) {
@@ -139,7 +156,8 @@ TEST(Pow, IsExactWhereTheResultIsRepresentable) {
     const Extents shape{static_cast<Long>(x.size())};
     ASSERT_GT(x.size(), 3000);
     forEachInstructionSet([&] {
-      EXPECT_TRUE(matches(evaluate("Pow", {arrayOf(type, shape, x), arrayOf(type, shape, y)})[0], arrayOf(type, shape, expected)));
+      EXPECT_TRUE(matches(evaluate("Pow", {arrayOf(type, shape, x), arrayOf(type, shape, y)})[0],
+                          arrayOf(type, shape, expected)));
     });
   }
 }

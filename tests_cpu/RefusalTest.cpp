@@ -44,7 +44,8 @@ struct RawCall {
     OpaqueContext* context = createGraphContext(1);
     ctxShapeFunctionOverride(context, true);
     for (int i = 0; i < inputs; ++i) setGraphContextInputArray(context, i, buffers[i], shapes()[i], nullptr, nullptr);
-    for (int i = 0; i < outputs; ++i) setGraphContextOutputArray(context, i, buffers[3 + i], shapes()[3 + i], nullptr, nullptr);
+    for (int i = 0; i < outputs; ++i)
+      setGraphContextOutputArray(context, i, buffers[3 + i], shapes()[3 + i], nullptr, nullptr);
     setGraphContextTArguments(context, nullptr, tCount);
     const int status = execCustomOp2(nullptr, hash, context);
     deleteGraphContext(context);
@@ -143,7 +144,11 @@ TEST(Refusal, CoversEachOpsOwnArguments) {
       {"meshgrid", {}, "float32[2]", {}, "takes 1 or more inputs"},
       {"meshgrid", {"float32[2]", "float32[2]"}, "float32[2,2]", {}, "gives 2 outputs, but got 1"},
       {"meshgrid", std::vector<const char*>(33, "int8[1]"), "int8[1]", {}, "takes at most 32 inputs"},
-      {"igamma", {"int32[2]", "int32[2]"}, "int32[2]", {}, "output 0 has type int32, but the op has a meaning only for"},
+      {"igamma",
+       {"int32[2]", "int32[2]"},
+       "int32[2]",
+       {},
+       "output 0 has type int32, but the op has a meaning only for"},
       {"add", {"float32[0]", "float32[1]"}, "float32[1]", {}, "but must have shape [0]"},
       {"add", {"float32[2]", "float32[2]"}, "float32[2,1]", {}, "but must have shape [2]"},
   };
@@ -197,7 +202,10 @@ TEST(Refusal, NullHandlesAreErrors) {
       [] { dbPrimaryBuffer(nullptr); },
       [] { dbCreateView(nullptr, 0, 0); },
       [] { dbClose(nullptr); },
-      [] { execScalar(nullptr, 31, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr); },
+      [] {
+        execScalar(nullptr, 31, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
+                   nullptr);
+      },
   };
   for (const auto& call : calls) {
     call();

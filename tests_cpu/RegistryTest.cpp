@@ -22,7 +22,10 @@ DECLARE_SHAPE_FN(test_affine) {
   return SHAPELIST(CONSTANT(shape));
 }
 DECLARE_TYPES(test_affine) {
-  getOpDescriptor()->setAllowedInputTypes(0, {ALL_FLOATS})->setAllowedInputTypes(DataType::ANY)->setAllowedOutputTypes(DataType::INHERIT);
+  getOpDescriptor()
+      ->setAllowedInputTypes(0, {ALL_FLOATS})
+      ->setAllowedInputTypes(DataType::ANY)
+      ->setAllowedOutputTypes(DataType::INHERIT);
 }
 DECLARE_SYN(TestAffine, test_affine);
 
@@ -49,9 +52,10 @@ TEST(Registry, HashesAreLibnd4js) {
 
 TEST(Registry, KnowsSynonymsAndForeignNames) {
   const std::vector<std::array<const char*, 2>> synonyms{
-      {"Sub", "subtract"}, {"sub", "subtract"}, {"RSub", "reversesubtract"}, {"Mul", "multiply"}, {"Div", "divide"},
-      {"RDiv", "reversedivide"}, {"RealDiv", "realdiv"}, {"set", "assign"}, {"copy", "assign"}, {"equal", "equals"},
-      {"Cast", "cast"}, {"squareddifference", "squaredsubtract"}};
+      {"Sub", "subtract"},    {"sub", "subtract"}, {"RSub", "reversesubtract"},
+      {"Mul", "multiply"},    {"Div", "divide"},   {"RDiv", "reversedivide"},
+      {"RealDiv", "realdiv"}, {"set", "assign"},   {"copy", "assign"},
+      {"equal", "equals"},    {"Cast", "cast"},    {"squareddifference", "squaredsubtract"}};
   for (const auto& [synonym, name] : synonyms) EXPECT_EQ(nameOf(registry().getOperation(synonym)), name);
   EXPECT_EQ(nameOf(registry().getOperationByTensorFlowName("AddV2")), "add");
   EXPECT_EQ(nameOf(registry().getOperationByTensorFlowName("Maximum")), "maximum");
@@ -60,8 +64,10 @@ TEST(Registry, KnowsSynonymsAndForeignNames) {
   EXPECT_EQ(registry().getOperationByOnnxName("Maximum"), nullptr);
   for (const std::string& name : registry().names()) {
     const ops::DeclarableOp* op = registry().getOperation(name);
-    for (const auto& foreign : op->getOpDescriptor()->onnxNames()) EXPECT_EQ(registry().getOperationByOnnxName(foreign), op);
-    for (const auto& foreign : op->getOpDescriptor()->tensorFlowNames()) EXPECT_EQ(registry().getOperationByTensorFlowName(foreign), op);
+    for (const auto& foreign : op->getOpDescriptor()->onnxNames())
+      EXPECT_EQ(registry().getOperationByOnnxName(foreign), op);
+    for (const auto& foreign : op->getOpDescriptor()->tensorFlowNames())
+      EXPECT_EQ(registry().getOperationByTensorFlowName(foreign), op);
   }
 }
 
@@ -89,7 +95,8 @@ TEST(UserOp, RunsThroughTheCApiAndItsFailuresBecomeErrors) {
     const int status = tryExec("test_affine", in, out, args);
     return std::to_string(status) + " " + lastErrorMessage();
   };
-  EXPECT_EQ(refusal(inputs, outputs, {.t = {1}, .i = {-4}}), "1 test_affine(float32[2], int8[]) -> float32[2]: 100%n got -4");
+  EXPECT_EQ(refusal(inputs, outputs, {.t = {1}, .i = {-4}}),
+            "1 test_affine(float32[2], int8[]) -> float32[2]: 100%n got -4");
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {1}}), testing::StartsWith("4 "));
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {2}}), HasSubstr("its own exception"));
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {3}}), HasSubstr("there is no T argument 1"));
@@ -117,7 +124,8 @@ TEST(UserKernels, GetCastsBroadcastingSumsAndTheZeroRule) {
   EXPECT_TRUE(matches(z, "float32[2,2] 0.5 0.25 1.5 0.75"));
 
   NDArray dy = parse("float16[2]");
-  applyBroadcastGradients(kRatio, parse("float16[3000,2] 1"), parse("float16[2] 2 0"), parse("float16[3000,2] 1 0"), nullptr, &dy);
+  applyBroadcastGradients(kRatio, parse("float16[3000,2] 1"), parse("float16[2] 2 0"), parse("float16[3000,2] 1 0"),
+                          nullptr, &dy);
   EXPECT_TRUE(matches(dy, "float16[2] -750 0"));
   EXPECT_THROW(applyBroadcast(kRatio, z, z, dy), Error);
   EXPECT_THROW(applyBroadcast(Kernels(), z, z, z), Error);

@@ -38,7 +38,8 @@ TEST_P(ShapedOp, MatchesANaiveLoopInEveryTypeAndLayoutAndInPlace) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ShapedOp, testing::ValuesIn(shapedOpTable()), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(All, ShapedOp, testing::ValuesIn(shapedOpTable()),
+                         [](const auto& test) { return test.param.name; });
 
 class ShapedGradient : public ShapedOp {
  protected:
@@ -83,7 +84,8 @@ std::vector<ShapedOpRow> differentiableRows() {
   return rows;
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ShapedGradient, testing::ValuesIn(differentiableRows()), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(All, ShapedGradient, testing::ValuesIn(differentiableRows()),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(Cast, IsRightBetweenEveryPairOfTypes) {
   Random random(2);
@@ -91,7 +93,8 @@ TEST(Cast, IsRightBetweenEveryPairOfTypes) {
     Values values = specialValues(from);
     while (values.size() < 600) values.push_back(random.anyOf(from));
     // Just off the ties of the 16-bit floats, where rounding twice goes wrong, and at the integers' limits.
-    for (const Value tie : {1 + 0x1p-11L, 1 + 0x1p-8L, 0x1p-25L, 65520.0L, 0x1.01p62L, 0x1.01p30L, 0x1p31L, 0x1p63L, 0x1p64L}) {
+    for (const Value tie :
+         {1 + 0x1p-11L, 1 + 0x1p-8L, 0x1p-25L, 65520.0L, 0x1.01p62L, 0x1.01p30L, 0x1p31L, 0x1p63L, 0x1p64L}) {
       const Value step = isFloat(from) ? ulpAt(from, tie) : 1;
       for (const Value value : {tie - step, tie, tie + step}) values.insert(values.end(), {value, -value});
     }
@@ -140,14 +143,16 @@ TEST(Reductions, TakeAxesAndKeepDimsInEachOfLibnd4jsWays) {
   EXPECT_TRUE(matches(evaluate("reduce_sum", {x}, {.t = {1}, .i = {0}})[0], "float32[1,3] 5 7 9"));
   EXPECT_TRUE(matches(evaluate("reduce_sum", {x}, {.t = {1}, .i = {0}, .b = {0}})[0], "float32[3] 5 7 9"));
   EXPECT_TRUE(matches(evaluate("reduce_mean", {x}, {.i = {2147483647}})[0], "float32[] 3.5"));
-  EXPECT_TRUE(matches(evaluate("reduce_mean_bp", {x, parse("float32[2] 3 6"), parse("int64[1] 1")})[0], "float32[2,3] 1 1 1 2 2 2"));
+  EXPECT_TRUE(matches(evaluate("reduce_mean_bp", {x, parse("float32[2] 3 6"), parse("int64[1] 1")})[0],
+                      "float32[2,3] 1 1 1 2 2 2"));
 }
 
 TEST(Reductions, OfNothingGiveZeroOrNaN) {
   EXPECT_TRUE(matches(evaluate("reduce_sum", {parse("int32[0,3]")}, {.i = {0}})[0], "int32[3] 0"));
   EXPECT_TRUE(matches(evaluate("reduce_mean", {parse("float32[0,3]")}, {.i = {0}})[0], "float32[3] nan"));
   EXPECT_TRUE(matches(evaluate("reduce_sum", {parse("float32[0,3]")}, {.i = {1}})[0], "float32[0]"));
-  EXPECT_TRUE(matches(evaluate("Pow_bp", {parse("float32[0,3]"), parse("float32[3] 2"), parse("float32[0,3]")})[1], "float32[3] 0"));
+  EXPECT_TRUE(matches(evaluate("Pow_bp", {parse("float32[0,3]"), parse("float32[3] 2"), parse("float32[0,3]")})[1],
+                      "float32[3] 0"));
 }
 
 TEST(Reductions, AMeanOfMoreElementsThanFloat16CanCountIsRight) {

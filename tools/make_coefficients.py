@@ -158,7 +158,9 @@ def gamma() -> list[str]:
             17,
         ),
         array(DOUBLE, "kStirling", "Stirling's series for a ln Gamma*(a), in 1 / a^2.", stirling),
-        fit(DOUBLE, "kAtanh", "(atanh(s) - s) / s^3 in s^2", lambda z: (atanh_ratio(z) - 1) / z, mpf(0), mpf(1) / 9, 11),
+        fit(
+            DOUBLE, "kAtanh", "(atanh(s) - s) / s^3 in s^2", lambda z: (atanh_ratio(z) - 1) / z, mpf(0), mpf(1) / 9, 11
+        ),
         fit(DOUBLE, "kErfcx", "(z + 4) e^(z^2) erfc(z) in (z - 4) / (z + 4)", scaled_erfc, mpf(-1), mpf(1), 25),
         array(DOUBLE, "kTemme", "Taylor's series for (eta / mu - 1) / eta.", temme_coefficients(27)[1:]),
     ]

@@ -12,7 +12,9 @@ inline constexpr int kFirstPrivateNumber = 1000;
 enum PrivateNumber : int { kBeforeFirst = kFirstPrivateNumber - 1, SD_BINARY_OPS(SD_ROW) };
 #undef SD_ROW
 
-constexpr int numberOr(int libnd4jNumber, int privateNumber) { return libnd4jNumber < 0 ? privateNumber : libnd4jNumber; }
+constexpr int numberOr(int libnd4jNumber, int privateNumber) {
+  return libnd4jNumber < 0 ? privateNumber : libnd4jNumber;
+}
 
 }  // namespace detail
 
@@ -44,7 +46,8 @@ class SD_EXPORT BroadcastOpsTuple {
   constexpr BroadcastOpsTuple(scalar::Ops scalarOp, pairwise::Ops pairwiseOp, broadcast::Ops broadcastOp)
       : s(scalarOp), p(pairwiseOp), b(broadcastOp) {}
 
-  static constexpr BroadcastOpsTuple custom(scalar::Ops scalarOp, pairwise::Ops pairwiseOp, broadcast::Ops broadcastOp) {
+  static constexpr BroadcastOpsTuple custom(scalar::Ops scalarOp, pairwise::Ops pairwiseOp,
+                                            broadcast::Ops broadcastOp) {
     return {scalarOp, pairwiseOp, broadcastOp};
   }
 

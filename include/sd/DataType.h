@@ -30,7 +30,7 @@ enum class DataType : int {
 };
 
 #define ALL_FLOATS ::sd::DataType::HALF, ::sd::DataType::BFLOAT16, ::sd::DataType::FLOAT32, ::sd::DataType::DOUBLE
-#define ALL_INTS                                                                                                  \
+#define ALL_INTS                                                                                                    \
   ::sd::DataType::INT8, ::sd::DataType::INT16, ::sd::DataType::INT32, ::sd::DataType::INT64, ::sd::DataType::UINT8, \
       ::sd::DataType::UINT16, ::sd::DataType::UINT32, ::sd::DataType::UINT64
 
@@ -78,8 +78,8 @@ SD_HOST_DEVICE constexpr int sizeOf(DataType type) {
 
 /// A C++ type that an array can hold.
 template <class T>
-concept Element = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float16> ||
-                  std::is_same_v<T, bfloat16>;
+concept Element =
+    (std::is_arithmetic_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
 
 template <Element T>
 inline constexpr DataType kDataTypeOf = [] {

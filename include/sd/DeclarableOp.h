@@ -63,7 +63,8 @@ class SD_EXPORT DeclarableOp {
 
  private:
   ShapeList checkedShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const;
-  void checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments, const ShapeList& shapes) const;
+  void checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments,
+                  const ShapeList& shapes) const;
 
   OpDescriptor descriptor_;
 };

@@ -36,9 +36,13 @@ class SD_EXPORT OpDescriptor {
   OpDescriptor* setAllowedOutputTypes(ListView<DataType> types);
   OpDescriptor* setAllowedOutputTypes(int index, ListView<DataType> types);
   OpDescriptor* setAllowedInputTypes(DataType type) { return setAllowedInputTypes(ListView<DataType>{type}); }
-  OpDescriptor* setAllowedInputTypes(int index, DataType type) { return setAllowedInputTypes(index, ListView<DataType>{type}); }
+  OpDescriptor* setAllowedInputTypes(int index, DataType type) {
+    return setAllowedInputTypes(index, ListView<DataType>{type});
+  }
   OpDescriptor* setAllowedOutputTypes(DataType type) { return setAllowedOutputTypes(ListView<DataType>{type}); }
-  OpDescriptor* setAllowedOutputTypes(int index, DataType type) { return setAllowedOutputTypes(index, ListView<DataType>{type}); }
+  OpDescriptor* setAllowedOutputTypes(int index, DataType type) {
+    return setAllowedOutputTypes(index, ListView<DataType>{type});
+  }
   /// Requires one type for all inputs and outputs.
   OpDescriptor* setSameMode(bool same);
 

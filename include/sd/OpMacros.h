@@ -8,9 +8,10 @@
 
 #define DECLARE_BROADCASTABLE_OP(NAME, TARGS, IARGS) SD_DETAIL_OP_CLASS(NAME, BroadcastableOp, )
 #define DECLARE_BROADCASTABLE_BOOL_OP(NAME, TARGS, IARGS) SD_DETAIL_OP_CLASS(NAME, BroadcastableOp, )
-#define DECLARE_CUSTOM_OP(NAME, NIN, NOUT, INPLACEABLE, TARGS, IARGS) \
-  SD_DETAIL_OP_CLASS(NAME, DeclarableOp,                              \
-                     ::sd::ShapeList calculateOutputShape(const ::sd::ShapeList*, ::sd::graph::Context&) const override;)
+#define DECLARE_CUSTOM_OP(NAME, NIN, NOUT, INPLACEABLE, TARGS, IARGS)                                    \
+  SD_DETAIL_OP_CLASS(NAME, DeclarableOp,                                                                 \
+                     ::sd::ShapeList calculateOutputShape(const ::sd::ShapeList*, ::sd::graph::Context&) \
+                         const override;)
 
 // Definitions. Each registers the op and is followed by its body, which sees `block` and returns a status.
 
@@ -25,11 +26,11 @@
 #define DECLARE_TYPES(NAME) void NAME::registerTypes()
 
 /// Followed by a body that sees `inputShape` and `block`, and returns a SHAPELIST.
-#define DECLARE_SHAPE_FN(NAME)                                                                  \
+#define DECLARE_SHAPE_FN(NAME)                                                                   \
   ::sd::ShapeList NAME::calculateOutputShape([[maybe_unused]] const ::sd::ShapeList* inputShape, \
                                              [[maybe_unused]] ::sd::graph::Context& block) const
 
-#define DECLARE_SYN(NAME, ORIGINAL)                         \
+#define DECLARE_SYN(NAME, ORIGINAL)                        \
   [[maybe_unused]] static const bool sdRegistered_##NAME = \
       ::sd::ops::detail::registerAtLoad(#NAME, ::sd::ops::detail::registeredInstance<ORIGINAL>())
 
@@ -51,12 +52,12 @@
 #define REQUIRE_TRUE(CONDITION, ARGUMENT_NUMBER, ...) \
   ((CONDITION) ? void() : ::sd::detail::failRequirement(__VA_ARGS__))
 
-#define BROADCAST_CHECK_EMPTY(X, Y, Z)                                                     \
-  do {                                                                                     \
-    if ((X)->isEmpty() || (Y)->isEmpty()) {                                                \
-      REQUIRE_TRUE((Z)->isEmpty(), 0, "an empty operand needs an empty output");           \
-      return ::sd::Status::OK();                                                           \
-    }                                                                                      \
+#define BROADCAST_CHECK_EMPTY(X, Y, Z)                                           \
+  do {                                                                           \
+    if ((X)->isEmpty() || (Y)->isEmpty()) {                                      \
+      REQUIRE_TRUE((Z)->isEmpty(), 0, "an empty operand needs an empty output"); \
+      return ::sd::Status::OK();                                                 \
+    }                                                                            \
   } while (false)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameters are class names and declarations
@@ -71,8 +72,8 @@
     MEMBERS                                                                    \
   }
 
-#define SD_DETAIL_OP_IMPL(NAME, BASE_INITIALIZER)       \
+#define SD_DETAIL_OP_IMPL(NAME, BASE_INITIALIZER)      \
   NAME::NAME() : BASE_INITIALIZER { registerTypes(); } \
-  DECLARE_SYN(NAME, NAME);                              \
+  DECLARE_SYN(NAME, NAME);                             \
   Nd4jStatus NAME::validateAndExecute([[maybe_unused]] ::sd::graph::Context& block) const
 // NOLINTEND(bugprone-macro-parentheses)

@@ -3,11 +3,12 @@
 #include <array>
 #include <vector>
 
-#include "sd/ShapeInfo.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 
-/// The shapes that go into and come out of a shape function. It owns them, the first few without the heap.
+/// The shapes that go into and come out of a shape function. It owns those that are pushed, the first few without the
+/// heap.
 class SD_EXPORT ShapeList {
  public:
   /// Takes ShapeInfo values or libnd4j's shapeInfo pointers.
@@ -20,17 +21,20 @@ class SD_EXPORT ShapeList {
 
   ShapeList() noexcept {}  // NOLINT(modernize-use-equals-default): "= default" would zero the inline storage
 
+  /// Borrows the shapes of arrays.
+  explicit ShapeList(ListView<const NDArray*> arrays) : arrays_(arrays) {}
+
   void push_back(const ShapeInfo& shape) {
-    if (size_ < kInline) {
-      first_[size_].shape = shape;
+    if (owned_ < kInline) {
+      first_[owned_].shape = shape;
     } else {
       rest_.push_back(shape);
     }
-    ++size_;
+    ++owned_;
   }
   void push_back(const Long* shapeInfo) { push_back(ShapeInfo(shapeInfo)); }
 
-  int size() const { return size_; }
+  int size() const { return static_cast<int>(arrays_.size()) + owned_; }
   const ShapeInfo& shape(int index) const;
   const Long* at(int index) const { return shape(index).data(); }
 
@@ -41,7 +45,8 @@ class SD_EXPORT ShapeList {
     ShapeInfo shape;
   };
 
-  int size_ = 0;
+  ListView<const NDArray*> arrays_;
+  int owned_ = 0;
   std::array<Slot, kInline> first_;
   std::vector<ShapeInfo> rest_;
 };

@@ -49,7 +49,8 @@ SD_OUTLINED void runPadded(InnerLoop loop, int inputCount, const void* const* in
     std::copy_n(source, count, blocks[i].begin());
     paddedInputs[i] = blocks[i].data();
   }
-  for (int i = 0; i < kMaxOutputs; ++i) paddedOutputs[i] = outputs[i] == nullptr ? nullptr : blocks[kMaxInputs + i].data();
+  for (int i = 0; i < kMaxOutputs; ++i)
+    paddedOutputs[i] = outputs[i] == nullptr ? nullptr : blocks[kMaxInputs + i].data();
   loop(paddedInputs.data(), paddedOutputs.data(), Lanes);
   for (int i = 0; i < kMaxOutputs; ++i) {
     if (outputs[i] != nullptr) std::copy_n(blocks[kMaxInputs + i].begin(), count, static_cast<T*>(outputs[i]) + start);
@@ -77,7 +78,7 @@ inline constexpr Long kStageLength = 256;
 
 template <class Step, class T>
 void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
-  using V = LanesOf<T>;
+  using V = LanesOf<T, std::conditional_t<Step::Math::kSharesFloat64Code, double, T>>;
   BlockIo<Step, V> io(inputs, outputs, 0);
   using Prepared = decltype(Step::prepare(io));
   if constexpr (std::is_empty_v<Prepared>) {
@@ -91,7 +92,7 @@ void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
       for (Long i = 0; i < steps; ++i, io.position += V::kLanes) Step::finish(io, prepared[i]);
     }
   }
-  if constexpr (V::kLanes > 1 && Step::kCost == 1) {
+  if constexpr (V::kLanes > 1 && Step::Math::kCost == 1) {
     for (BlockIo<Step, Scalar<T>> rest(inputs, outputs, io.position); rest.position < count; ++rest.position) {
       takeStep<Step>(rest);
     }

@@ -197,7 +197,8 @@ void Pass::Worker::writeSums(int operand, const Chunk& chunk, std::byte* accumul
     if (divisor != 1) {
       for (double& sum : std::span(reinterpret_cast<double*>(slot), tile.length)) sum /= divisor;
     }
-    pass_.operands_[operand].route.store(slot, tile.extents, tile.length, tile.first(output, pass_.plan_.rank), spares_);
+    pass_.operands_[operand].route.store(slot, tile.extents, tile.length, tile.first(output, pass_.plan_.rank),
+                                         spares_);
   });
 }
 

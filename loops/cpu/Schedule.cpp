@@ -89,7 +89,8 @@ void Schedule::chooseTile(const Job& job) {
 
   // Costly ops get short tiles, so that short arrays of them still make several chunks.
   const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / costOf(job))));
-  Long room = std::min((unbuffered && !summing ? kUnbufferedTileBytes : kTileBytes) / size, std::max(byWork, 4 * kVectorStep));
+  Long room =
+      std::min((unbuffered && !summing ? kUnbufferedTileBytes : kTileBytes) / size, std::max(byWork, 4 * kVectorStep));
   if (unbuffered && !summing) {
     tile[0] = fit(plan_.extents[0], room, 1);
     return;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -34,8 +35,8 @@ T selectAmongFew(const T* values, Long length, Long rank) {
   std::array<T, kFew> padded;
   padded.fill(values[0]);
   std::copy_n(values, length, padded.begin());
-  const auto lowest = hn::Set(tag, std::is_floating_point_v<T> ? -std::numeric_limits<T>::infinity()
-                                                               : std::numeric_limits<T>::lowest());
+  const auto lowest = hn::Set(
+      tag, std::is_floating_point_v<T> ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::lowest());
   auto best = lowest;
   for (Long at = 0; at < length; at += kWidth<T>) {
     const auto candidates = hn::LoadU(tag, padded.data() + at);
@@ -61,13 +62,22 @@ Kept keep(const T* values, Long length, T low, T high, T* kept) {
   const hn::ScalableTag<T> tag;
   Kept result{0, 0};
   Long at = 0;
-  for (; at + kWidth<T> <= length; at += kWidth<T>) {
-    const auto lanes = hn::LoadU(tag, values + at);
-    const auto below = lanes < hn::Set(tag, low);
-    const auto above = hn::Set(tag, high) < lanes;
-    const auto wanted = Wanted == Zone::Below ? below : Wanted == Zone::Above ? above : hn::Not(hn::Or(below, above));
-    result.below += static_cast<Long>(hn::CountTrue(tag, below));
-    result.count += static_cast<Long>(hn::CompressStore(lanes, wanted, tag, kept + result.count));
+  // Few values are kept, so a bit mask and a walk over its ones beat compressing every vector.
+  while (at + kWidth<T> <= length) {
+    const Long span = std::min(Long{64}, (length - at) / kWidth<T> * kWidth<T>);
+    uint64_t ones = 0;
+    for (Long i = 0; i < span; i += kWidth<T>) {
+      const auto lanes = hn::LoadU(tag, values + at + i);
+      const auto below = lanes < hn::Set(tag, low);
+      const auto above = hn::Set(tag, high) < lanes;
+      const auto wanted = Wanted == Zone::Below ? below : Wanted == Zone::Above ? above : hn::Not(hn::Or(below, above));
+      uint64_t bits = 0;
+      hn::StoreMaskBits(tag, wanted, reinterpret_cast<uint8_t*>(&bits));
+      ones |= bits << i;
+      result.below += static_cast<Long>(hn::CountTrue(tag, below));
+    }
+    for (; ones != 0; ones &= ones - 1) kept[result.count++] = values[at + std::countr_zero(ones)];
+    at += span;
   }
   for (; at < length; ++at) {
     const Zone zone = values[at] < low ? Zone::Below : high < values[at] ? Zone::Above : Zone::Inside;
@@ -93,7 +103,8 @@ std::pair<T, T> bracket(const T* values, Long length, Long rank, bool tight, T* 
     sample[i] = values[(__uint128_t{phase} * static_cast<uint64_t>(length)) >> 64];
   }
   // The rank within the sample has a standard deviation of at most sqrt(size) / 2.
-  const auto centre = static_cast<Long>((static_cast<double>(rank) + 0.5) / static_cast<double>(length) * static_cast<double>(size));
+  const auto centre =
+      static_cast<Long>((static_cast<double>(rank) + 0.5) / static_cast<double>(length) * static_cast<double>(size));
   const Long margin = tight ? 0 : static_cast<Long>(std::sqrt(static_cast<double>(size)) * (size > kFew ? 1.25 : 0.5));
   return {selectRank(sample, size, std::clamp(centre - margin, Long{0}, size - 1), sample + size),
           selectRank(sample, size, std::clamp(centre + margin, Long{0}, size - 1), sample + size)};

@@ -9,7 +9,7 @@ namespace sd::cpu {
 /// Writes the element that sorting `values` would put at `rank`, or NaN if there is one. The values stay as they are.
 using Selector = void (*)(const void* values, Long length, Long rank, void* work, void* selected);
 
-/// Room for a vector past the end of each half of the work space.
+/// Room past the end of each half of the work space, for the sample of a short slice.
 inline constexpr Long kSelectionSlack = 64;
 
 /// The elements of work space that a selection among `length` values may touch. It seldom touches more than a tenth.

@@ -17,7 +17,7 @@ SD_TARGET_BEGIN
 #undef SD_HAS_VECTORS
 #define SD_HAS_VECTORS 0
 
-template <class T>
+template <class T, class Widest = T>
 using LanesOf = Scalar<T>;
 
 #else
@@ -30,8 +30,8 @@ template <class T>
 inline constexpr int kRegisterLanes = static_cast<int>(hn::MaxLanes(hn::ScalableTag<T>()));
 
 /// Returns a `TYPE` whose register i is `EXPRESSION`.
-#define SD_EACH_REGISTER(TYPE, EXPRESSION)                                                  \
-  TYPE each;                                                                                \
+#define SD_EACH_REGISTER(TYPE, EXPRESSION)                                                    \
+  TYPE each;                                                                                  \
   _Pragma("GCC unroll 4") for (int i = 0; i < TYPE::kRegisters; ++i) each.at[i] = EXPRESSION; \
   return each
 
@@ -152,8 +152,8 @@ struct Vector {
 };
 
 /// Two registers in flight hide much of the math's latency; with more, its values no longer fit in AVX2's sixteen.
-template <class T>
-using LanesOf = Vector<T, 2 * kRegisterLanes<T>>;
+template <class T, class Widest = T>
+using LanesOf = Vector<T, 2 * kRegisterLanes<Widest>>;
 
 template <std::floating_point T, int Lanes>
 SD_LANES auto bitsOf(const Vector<T, Lanes>& a) {

@@ -19,7 +19,8 @@ struct ArcTangent : OnFloats<2, 10> {
     const auto steep = abs(rise) > abs(run);
     V small = select(steep, abs(run), abs(rise));
     V large = select(steep, abs(rise), abs(run));
-    if (!all(large > 0 && large < F::template kPowerOfTwo<F::kBias - 1>)) [[unlikely]] tame(small, large);
+    if (!all(large > 0 && large < F::template kPowerOfTwo<F::kBias - 1>)) [[unlikely]]
+      tame(small, large);
 
     // Past a slope of 1/2 the angle is measured from the diagonal; small - large is then exact.
     const auto diagonal = small + small > large;

@@ -17,6 +17,8 @@ struct Traits {
   static constexpr int kInputs = Inputs;
   static constexpr ResultType kResultType = Result;
   static constexpr int kCost = Cost;
+  /// Whether float32 runs float64's code, so that both should come in as many lanes.
+  static constexpr bool kSharesFloat64Code = false;
 };
 
 /// Defined for integers and floats.

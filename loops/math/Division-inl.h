@@ -59,7 +59,8 @@ SD_OUTLINED V shortenDividend(V a, V b) {
 /// C's fmod for a, b >= 0.
 template <FloatLanes V>
 SD_LANES V remainderOfMagnitudes(V a, V b) {
-  if (any(a >= b * FormatOf<V>::kWholeFrom)) [[unlikely]] a = shortenDividend(a, b);
+  if (any(a >= b * FormatOf<V>::kWholeFrom)) [[unlikely]]
+    a = shortenDividend(a, b);
   return divideShort(a, b).remainder;
 }
 
@@ -69,7 +70,8 @@ SD_LANES V flooredQuotient(V a, V b) {
   const V estimate = floor(a / b);
   const V quotient = divideShort(a, b).quotient;
   const auto isLong = abs(estimate) >= FormatOf<V>::kWholeFrom;
-  if (!any(isLong)) [[likely]] return quotient;
+  if (!any(isLong)) [[likely]]
+    return quotient;
   const V correction = select(isFinite(estimate), divideShort(fnma(estimate, b, a), b).quotient, 0);
   return select(isLong, estimate + correction, quotient);
 }
@@ -89,7 +91,8 @@ struct Divide : OnNumbers<2, 2> {
   template <class V>
   SD_LANES static Gradients<V> gradients(V x, V y, V g) {
     const V dx = g / y;
-    if (all(isModerate(x) && isModerate(y) && isModerate(g))) [[likely]] return {.dx = dx, .dy = -(dx * (x / y))};
+    if (all(isModerate(x) && isModerate(y) && isModerate(g))) [[likely]]
+      return {.dx = dx, .dy = -(dx * (x / y))};
     return {.dx = dx, .dy = -scaledProduct(x, y, g)};
   }
 
@@ -164,7 +167,8 @@ struct FloorMod : OnNumbers<2, 4> {
   template <class V>
   SD_LANES static Gradients<V> gradients(V x, V y, V g) {
     const V quotient = FloorDiv::apply(x, y);
-    if (all(isFinite(quotient))) [[likely]] return {.dx = g, .dy = -g * quotient};
+    if (all(isFinite(quotient))) [[likely]]
+      return {.dx = g, .dy = -g * quotient};
     // A quotient that overflows is far too large for the floor to matter, and a small g may bring it back.
     const V product = unscaled(scaled(g) * (scaled(x) / scaled(y)));
     return {.dx = g, .dy = -select(abs(quotient) == FormatOf<V>::kInfinity, product, g * quotient)};

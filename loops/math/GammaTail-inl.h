@@ -181,11 +181,13 @@ SD_OUTLINED GammaFront<V> gammaFront(N a, V x) {
     const V farLog = naturalLog(max(x / shape, FormatOf<V>::kSmallestNormal));
     const V deviation = select(near, s * s * deviationOverSkewSquared(s), mu - farLog);
     const N error = stirlingError(a);
-    const Scaled<V> value = powerOfE(-fma(shape, deviation, valueOf(error))).anySize() / scaled(sqrt(shape) * kRootTwoPi);
+    const Scaled<V> value =
+        powerOfE(-fma(shape, deviation, valueOf(error))).anySize() / scaled(sqrt(shape) * kRootTwoPi);
     front.value = {select(large, value.mantissa, front.value.mantissa),
                    select(large, value.exponent, front.value.exponent)};
     if constexpr (!std::is_same_v<N, V>) {
-      front.logSlope = select(large, select(near, mu - deviation, farLog) - V(0.5) / shape - error.slope, front.logSlope);
+      front.logSlope =
+          select(large, select(near, mu - deviation, farLog) - V(0.5) / shape - error.slope, front.logSlope);
     }
   }
   return front;

@@ -13,6 +13,8 @@ SD_TARGET_BEGIN
 /// P(a, x), or Q(a, x) = 1 - P if Upper, with SciPy's values at the edges.
 template <bool Upper>
 struct IncompleteGamma : OnFloats<2, 128> {
+  static constexpr bool kSharesFloat64Code = true;
+
   template <class V>
   SD_LANES static V apply(V a, V x) {
     if constexpr (sizeof(ElementOf<V>) == 4) {

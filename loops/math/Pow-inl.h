@@ -15,7 +15,8 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
   /// The first stage: log2 |x|, or NaN where the vector has an exponent that needs no logarithm.
   template <FloatLanes V>
   SD_LANES static Pair<V> prepare(V x, V y) {
-    if (any(y == 2 || y == 0.5)) [[unlikely]] return {FormatOf<V>::kNaN, 0};
+    if (any(y == 2 || y == 0.5)) [[unlikely]]
+      return {FormatOf<V>::kNaN, 0};
     return log2Direct(abs(x));
   }
 
@@ -24,7 +25,8 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
   template <FloatLanes V>
   SD_LANES static V apply(V x, V y, const Pair<V>& log2) {
     const Power power(y, log2);
-    if (all(suitsLog2(x) && power.isNormal())) [[likely]] return power.direct();
+    if (all(suitsLog2(x) && power.isNormal())) [[likely]]
+      return power.direct();
     return signedOrZero(x, y, log2);
   }
 

@@ -103,7 +103,8 @@ struct PowGradients {
   template <class V, class Log2>
   SD_LANES static Gradients<V> gradients(V x, V y, V g, const Log2& log2) {
     using Positive = PositivePow<ElementOf<V>>;
-    if (all(Positive::suits(x, y, g, log2))) [[likely]] return Positive::at(x, y, g, log2);
+    if (all(Positive::suits(x, y, g, log2))) [[likely]]
+      return Positive::at(x, y, g, log2);
     return complete(x, y, g, log2);
   }
 

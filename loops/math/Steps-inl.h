@@ -30,10 +30,12 @@ concept IsReversed = requires {
 };
 
 template <class Functor>
-inline constexpr bool kDifferentiable = requires(Scalar<float> v) { Functor::gradient(v, v); } ||
-    requires(Scalar<float> v) { Functor::gradients(v, v, v); } ||
-    requires(Scalar<float> v) { Functor::gradients(v, v, v, v); } ||
-    requires(Scalar<float> v) { Functor::prepareGradients(v, v); };
+inline constexpr bool kDifferentiable = requires(Scalar<float> v) {
+  Functor::gradient(v, v);
+}
+|| requires(Scalar<float> v) { Functor::gradients(v, v, v); }
+|| requires(Scalar<float> v) { Functor::gradients(v, v, v, v); }
+|| requires(Scalar<float> v) { Functor::prepareGradients(v, v); };
 
 template <IsReversed Functor>
 inline constexpr bool kDifferentiable<Functor> = kDifferentiable<typename Functor::Unreversed>;
@@ -54,8 +56,8 @@ struct NoFirstStage {};
 
 template <class Functor>
 struct Forward {
+  using Math = Functor;
   static constexpr int kInputs = Functor::kInputs;
-  static constexpr int kCost = Functor::kCost;
 
   template <class Io>
   SD_LANES static auto prepare(const Io& io) {
@@ -83,8 +85,8 @@ struct Forward {
 /// The last input is g. A zero there contributes zero, whatever the derivative is.
 template <class Functor, bool WantX, bool WantY>
 struct Backward {
+  using Math = Functor;
   static constexpr int kInputs = Functor::kInputs + 1;
-  static constexpr int kCost = Functor::kCost;
 
   template <class Io>
   SD_LANES static auto prepare(const Io& io) {

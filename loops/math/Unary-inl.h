@@ -85,7 +85,8 @@ struct Exp : OnFloats<1, 6> {
   template <class V>
   SD_LANES static V gradient(V x, V g) {
     const Power<V> power = powerOfE(x);
-    if (all(isModerate(g) && power.within(2 * kModerateExponent<V>))) [[likely]] return g * power.direct();
+    if (all(isModerate(g) && power.within(2 * kModerateExponent<V>))) [[likely]]
+      return g * power.direct();
     return unscaled(scaled(g) * power.anySize());
   }
 };

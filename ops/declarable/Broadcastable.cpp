@@ -34,20 +34,20 @@ namespace {
 
 // FORWARD_OP, OP_WITH_GRADIENT and COMPARISON_OP are followed by the body of the forward op's DECLARE_TYPES.
 
-#define FORWARD_OP(NAME, FUNCTOR)                                                                                 \
+#define FORWARD_OP(NAME, FUNCTOR)                                                                              \
   BROADCASTABLE_OP_IMPL(NAME, 0, 0) { return forward(kernelsOf(BroadcastOpsTuple::FUNCTOR(), block), block); } \
   DECLARE_TYPES(NAME)
 
-#define GRADIENT_OP(NAME, FUNCTOR)                                                                                   \
+#define GRADIENT_OP(NAME, FUNCTOR)                                                                                    \
   CUSTOM_OP_IMPL(NAME, 3, 2, false, 0, 0) { return backward(kernelsOf(BroadcastOpsTuple::FUNCTOR(), block), block); } \
-  DECLARE_SHAPE_FN(NAME) { return gradientShapes(*inputShape); }                                                     \
+  DECLARE_SHAPE_FN(NAME) { return gradientShapes(*inputShape); }                                                      \
   DECLARE_TYPES(NAME) { getOpDescriptor()->setOutputsOptional(); }
 
 #define OP_WITH_GRADIENT(NAME, FUNCTOR) \
   GRADIENT_OP(NAME##_bp, FUNCTOR)       \
   FORWARD_OP(NAME, FUNCTOR)
 
-#define COMPARISON_OP(NAME, FUNCTOR)                                                               \
+#define COMPARISON_OP(NAME, FUNCTOR)                                                             \
   BROADCASTABLE_BOOL_OP_IMPL(NAME, 0, 0) { return forward(sd::kernelsOf(Row::FUNCTOR), block); } \
   DECLARE_TYPES(NAME)
 
@@ -92,7 +92,13 @@ DECLARE_SYN(RDiv, reversedivide);
 #endif
 
 #if NOT_EXCLUDED(OP_realdiv)
-OP_WITH_GRADIENT(realdiv, RealDiv) { getOpDescriptor()->setResultType(ResultType::Float)->setAllowedOutputTypes({ALL_FLOATS})->setTensorFlowNames({"RealDiv"})->setOnnxNames({"RealDiv"}); }
+OP_WITH_GRADIENT(realdiv, RealDiv) {
+  getOpDescriptor()
+      ->setResultType(ResultType::Float)
+      ->setAllowedOutputTypes({ALL_FLOATS})
+      ->setTensorFlowNames({"RealDiv"})
+      ->setOnnxNames({"RealDiv"});
+}
 DECLARE_SYN(RealDiv, realdiv);
 #endif
 
@@ -101,7 +107,9 @@ OP_WITH_GRADIENT(divide_no_nan, DivideNoNan) { getOpDescriptor()->setTensorFlowN
 #endif
 
 #if NOT_EXCLUDED(OP_floordiv)
-OP_WITH_GRADIENT(floordiv, FloorDiv) { getOpDescriptor()->setTensorFlowNames({"FloorDiv"})->setOnnxNames({"FloorDiv"}); }
+OP_WITH_GRADIENT(floordiv, FloorDiv) {
+  getOpDescriptor()->setTensorFlowNames({"FloorDiv"})->setOnnxNames({"FloorDiv"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_truncatediv)
@@ -113,7 +121,9 @@ OP_WITH_GRADIENT(mod, Mod) { getOpDescriptor()->setTensorFlowNames({"Mod"})->set
 #endif
 
 #if NOT_EXCLUDED(OP_floormod)
-OP_WITH_GRADIENT(floormod, FloorMod) { getOpDescriptor()->setTensorFlowNames({"FloorMod"})->setOnnxNames({"FloorMod"}); }
+OP_WITH_GRADIENT(floormod, FloorMod) {
+  getOpDescriptor()->setTensorFlowNames({"FloorMod"})->setOnnxNames({"FloorMod"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_reversemod)
@@ -129,15 +139,27 @@ OP_WITH_GRADIENT(minimum, MinPairwise) { getOpDescriptor()->setTensorFlowNames({
 #endif
 
 #if NOT_EXCLUDED(OP_tf_atan2)
-OP_WITH_GRADIENT(tf_atan2, ArcTangent) { getOpDescriptor()->setResultType(ResultType::Float)->setTensorFlowNames({"Atan2"}); }
+OP_WITH_GRADIENT(tf_atan2, ArcTangent) {
+  getOpDescriptor()->setResultType(ResultType::Float)->setTensorFlowNames({"Atan2"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_igamma)
-OP_WITH_GRADIENT(igamma, IGamma) { getOpDescriptor()->setResultType(ResultType::Float)->setAllowedOutputTypes({ALL_FLOATS})->setTensorFlowNames({"Igamma"}); }
+OP_WITH_GRADIENT(igamma, IGamma) {
+  getOpDescriptor()
+      ->setResultType(ResultType::Float)
+      ->setAllowedOutputTypes({ALL_FLOATS})
+      ->setTensorFlowNames({"Igamma"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_igammac)
-OP_WITH_GRADIENT(igammac, IGammac) { getOpDescriptor()->setResultType(ResultType::Float)->setAllowedOutputTypes({ALL_FLOATS})->setTensorFlowNames({"Igammac"}); }
+OP_WITH_GRADIENT(igammac, IGammac) {
+  getOpDescriptor()
+      ->setResultType(ResultType::Float)
+      ->setAllowedOutputTypes({ALL_FLOATS})
+      ->setTensorFlowNames({"Igammac"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_equals)
@@ -154,7 +176,9 @@ COMPARISON_OP(less, LessThan) { getOpDescriptor()->setTensorFlowNames({"Less"})-
 #endif
 
 #if NOT_EXCLUDED(OP_less_equal)
-COMPARISON_OP(less_equal, LessThanOrEqual) { getOpDescriptor()->setTensorFlowNames({"LessEqual"})->setOnnxNames({"LessOrEqual", "LessEqual"}); }
+COMPARISON_OP(less_equal, LessThanOrEqual) {
+  getOpDescriptor()->setTensorFlowNames({"LessEqual"})->setOnnxNames({"LessOrEqual", "LessEqual"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_greater)
@@ -162,7 +186,9 @@ COMPARISON_OP(greater, GreaterThan) { getOpDescriptor()->setTensorFlowNames({"Gr
 #endif
 
 #if NOT_EXCLUDED(OP_greater_equal)
-COMPARISON_OP(greater_equal, GreaterThanOrEqual) { getOpDescriptor()->setTensorFlowNames({"GreaterEqual"})->setOnnxNames({"GreaterOrEqual", "GreaterEqual"}); }
+COMPARISON_OP(greater_equal, GreaterThanOrEqual) {
+  getOpDescriptor()->setTensorFlowNames({"GreaterEqual"})->setOnnxNames({"GreaterOrEqual", "GreaterEqual"});
+}
 #endif
 
 #if NOT_EXCLUDED(OP_boolean_and)

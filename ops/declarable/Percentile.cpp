@@ -80,7 +80,8 @@ CUSTOM_OP_IMPL(percentile, 1, 1, false, 1, -2) {
 DECLARE_SHAPE_FN(percentile) {
   const ShapeInfo& x = inputShape->shape(0);
   REQUIRE_TRUE(x.rank() > 0, 0, "the input must have rank 1 or more");
-  return SHAPELIST(ShapeInfo(x.dataType(), ReducedAxes(x, *block.getIArguments()).resultExtents(optionsOf(block).keepDims)));
+  return SHAPELIST(
+      ShapeInfo(x.dataType(), ReducedAxes(x, *block.getIArguments()).resultExtents(optionsOf(block).keepDims)));
 }
 
 DECLARE_TYPES(percentile) {}

@@ -42,8 +42,8 @@ Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long div
 
 [[maybe_unused]] ShapeList resultShape(Reduction reduction, const graph::Context& block) {
   const DataType type = INPUT_VARIABLE(0)->dataType();
-  return SHAPELIST(
-      ShapeInfo(reduction == Reduction::Mean ? floatType(type) : type, axesOf(block, 1).resultExtents(keepsDims(block))));
+  return SHAPELIST(ShapeInfo(reduction == Reduction::Mean ? floatType(type) : type,
+                             axesOf(block, 1).resultExtents(keepsDims(block))));
 }
 
 [[maybe_unused]] Nd4jStatus forward(Reduction reduction, const graph::Context& block) {
@@ -78,12 +78,14 @@ Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long div
 
 }  // namespace
 
-#define REDUCTION_OP(NAME, KIND, TENSORFLOW, ONNX)                                                                  \
-  CUSTOM_OP_IMPL(NAME, 1, 1, false, 0, 0) { return forward(Reduction::KIND, block); }                               \
-  DECLARE_SHAPE_FN(NAME) { return resultShape(Reduction::KIND, block); }                                            \
-  DECLARE_TYPES(NAME) { getOpDescriptor()->setOptionalInputs(1)->setTensorFlowNames({TENSORFLOW})->setOnnxNames({ONNX}); } \
-  CUSTOM_OP_IMPL(NAME##_bp, 2, 1, false, 0, 0) { return backward(Reduction::KIND, block); }                         \
-  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(block); }                                                      \
+#define REDUCTION_OP(NAME, KIND, TENSORFLOW, ONNX)                                                   \
+  CUSTOM_OP_IMPL(NAME, 1, 1, false, 0, 0) { return forward(Reduction::KIND, block); }                \
+  DECLARE_SHAPE_FN(NAME) { return resultShape(Reduction::KIND, block); }                             \
+  DECLARE_TYPES(NAME) {                                                                              \
+    getOpDescriptor()->setOptionalInputs(1)->setTensorFlowNames({TENSORFLOW})->setOnnxNames({ONNX}); \
+  }                                                                                                  \
+  CUSTOM_OP_IMPL(NAME##_bp, 2, 1, false, 0, 0) { return backward(Reduction::KIND, block); }          \
+  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(block); }                                       \
   DECLARE_TYPES(NAME##_bp) { getOpDescriptor()->setOptionalInputs(1); }
 
 #if NOT_EXCLUDED(OP_reduce_sum)

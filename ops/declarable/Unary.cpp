@@ -31,12 +31,12 @@ namespace {
 }  // namespace
 
 /// Defines NAME and NAME_bp, and is followed by the body of NAME's DECLARE_TYPES.
-#define UNARY_OP(NAME, FUNCTOR) \
+#define UNARY_OP(NAME, FUNCTOR)                                                         \
   CUSTOM_OP_IMPL(NAME##_bp, 2, 1, true, 0, 0) { return backward(Row::FUNCTOR, block); } \
-  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(*inputShape); } \
-  DECLARE_TYPES(NAME##_bp) {} \
-  CUSTOM_OP_IMPL(NAME, 1, 1, true, 0, 0) { return forward(Row::FUNCTOR, block); } \
-  DECLARE_SHAPE_FN(NAME) { return resultShape(Row::FUNCTOR, inputShape->shape(0)); } \
+  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(*inputShape); }                    \
+  DECLARE_TYPES(NAME##_bp) {}                                                           \
+  CUSTOM_OP_IMPL(NAME, 1, 1, true, 0, 0) { return forward(Row::FUNCTOR, block); }       \
+  DECLARE_SHAPE_FN(NAME) { return resultShape(Row::FUNCTOR, inputShape->shape(0)); }    \
   DECLARE_TYPES(NAME)
 
 #if NOT_EXCLUDED(OP_identity)

@@ -103,8 +103,9 @@ Values specialValues(DataType type) {
   const Value tiniest = ulpAt(type, 0);
   const Value wholeFrom = std::ldexp(1.0L, formatOf(type).digits - 1);
   Values values{kNaN};
-  for (const Value size : {0.0L, tiniest, tiniest * wholeFrom, 0.25L, 0.5L, 1 - ulpAt(type, 0.5), 1.0L, 1 + ulpAt(type, 1),
-                           1.5L, 2.0L, 3.0L, 4.0L, wholeFrom - 0.5L, wholeFrom + 1, 2 * wholeFrom, highestOf(type), kInf}) {
+  for (const Value size :
+       {0.0L, tiniest, tiniest * wholeFrom, 0.25L, 0.5L, 1 - ulpAt(type, 0.5), 1.0L, 1 + ulpAt(type, 1), 1.5L, 2.0L,
+        3.0L, 4.0L, wholeFrom - 0.5L, wholeFrom + 1, 2 * wholeFrom, highestOf(type), kInf}) {
     values.push_back(size);
     values.push_back(-size);
   }

@@ -113,7 +113,8 @@ NDArray inLayout(const NDArray& array, Layout layout, Random& random) {
   Long span = 1;
   Long first = 0;
   for (const int axis : fastestFirst) {
-    const Long stride = span + (layout == Layout::Gapped || (shuffled && random.chance(0.3)) ? random.between(1, 3) : 0);
+    const Long stride =
+        span + (layout == Layout::Gapped || (shuffled && random.chance(0.3)) ? random.between(1, 3) : 0);
     const Long reach = stride * (array.sizeAt(axis) - 1);
     const bool reversed = layout == Layout::Reversed || (shuffled && random.chance(0.25));
     strides[axis] = reversed ? -stride : stride;

@@ -40,7 +40,9 @@ class Random {
   explicit Random(uint64_t seed) : engine_(seed) {}
 
   /// From `low` to `high`, both included.
-  Long between(Long low, Long high) { return low + static_cast<Long>(engine_() % static_cast<uint64_t>(high - low + 1)); }
+  Long between(Long low, Long high) {
+    return low + static_cast<Long>(engine_() % static_cast<uint64_t>(high - low + 1));
+  }
   Value uniform(Value low, Value high) { return low + (high - low) * static_cast<Value>(engine_()) * 0x1p-64L; }
   bool chance(double probability) { return uniform(0, 1) < probability; }
   Value sign() { return chance(0.5) ? 1 : -1; }

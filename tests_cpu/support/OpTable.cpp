@@ -44,6 +44,9 @@ Value extreme(Value x, Value y, bool larger) {
   return (x == y ? std::signbit(y) : x > y) == larger ? x : y;
 }
 
+/// glibc's powl is much quicker than MPFR, but wrong for exponents near 2^63.
+Value power(Value x, Value y) { return std::abs(y) < 0x1p60 ? std::pow(x, y) : Exact::of(mpfr_pow, x, y).value(); }
+
 Value powerSlope(Value x, Value y) { return y == 0 ? 0 : y * std::pow(x, y - 1); }
 
 Value lowerGamma(Value a, Value x) {
@@ -82,7 +85,7 @@ const std::vector<OpRow>& opTable() {
       {"maximum",         2, FLOATS(extreme(x, y, true)), WHOLES(std::max(x, y))},
       {"minimum",         2, FLOATS(extreme(x, y, false)), WHOLES(std::min(x, y))},
       {"assign",          2, BOTH(y)},
-      {"Pow",             2, FLOATS(std::pow(x, y)), wholePower, 1},
+      {"Pow",             2, power, wholePower, 1},
       {"PowDerivative",   2, powerSlope, WHOLES(y == 0 ? 0 : wholeProduct(y, wholePower(x, y - 1))), 4, Gives::Promoted, false},
       {"tf_atan2",        2, FLOATS(std::atan2(x, y)), nullptr, 2, Gives::Float},
       {"igamma",          2, lowerGamma, nullptr, 64, Gives::Float, false},
@@ -129,7 +132,9 @@ DataType promotedType(DataType a, DataType b) {
       "ddddddddddddd",
   };
   // clang-format on
-  const auto indexOf = [](DataType type) { return std::find(kAllDataTypes.begin(), kAllDataTypes.end(), type) - kAllDataTypes.begin(); };
+  const auto indexOf = [](DataType type) {
+    return std::find(kAllDataTypes.begin(), kAllDataTypes.end(), type) - kAllDataTypes.begin();
+  };
   return kAllDataTypes[kLetters.find(kTable[indexOf(a)][indexOf(b)])];
 }
 
@@ -145,7 +150,8 @@ NDArray naiveResult(const OpRow& row, const NDArray& x, const NDArray& y, const 
   const auto stretched = [&](const NDArray& operand) {
     const Values own = valuesOf(operand);
     Values values;
-    for (const size_t i : broadcastIndices(extentsOf(operand), shape)) values.push_back(asGiven ? own[i] : castTo(type, own[i]));
+    for (const size_t i : broadcastIndices(extentsOf(operand), shape))
+      values.push_back(asGiven ? own[i] : castTo(type, own[i]));
     return values;
   };
   Values results = stretched(x);

@@ -75,7 +75,8 @@ ShapedCall drawReduction(DataType type, Random& random, bool mean) {
       results.push_back(wrapTo(type, sum));
     }
   }
-  return {{x}, {.i = slices.axes, .b = {static_cast<char>(slices.keepDims)}}, {arrayOf(resultType, slices.shape, results)}};
+  return {
+      {x}, {.i = slices.axes, .b = {static_cast<char>(slices.keepDims)}}, {arrayOf(resultType, slices.shape, results)}};
 }
 
 ShapedCall drawPercentile(DataType type, Random& random) {
@@ -112,8 +113,9 @@ ShapedCall drawSelect(DataType type, Random& random) {
   std::array shapes{shape, stretchable(shape, random), stretchable(shape, random)};
   std::swap(shapes[0], shapes[random.between(0, 2)]);
   const DataType conditionType = random.chance(0.5) ? DataType::BOOL : random.pick(kAllDataTypes);
-  const Arrays inputs{filled(conditionType, shapes[0], [&] { return random.chance(0.5) ? 0 : random.anyOf(conditionType); }),
-                      anyValues(type, shapes[1], random), anyValues(type, shapes[2], random)};
+  const Arrays inputs{
+      filled(conditionType, shapes[0], [&] { return random.chance(0.5) ? 0 : random.anyOf(conditionType); }),
+      anyValues(type, shapes[1], random), anyValues(type, shapes[2], random)};
   std::array<Values, 3> stretched;
   for (size_t i = 0; i < 3; ++i) {
     const Values own = valuesOf(inputs[i]);
