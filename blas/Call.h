@@ -15,7 +15,7 @@ namespace sd::capi {
 /// One call of an op. With up to six arrays it stays off the heap.
 class Call {
  public:
-  /// The counts are upper bounds.
+  /// The counts are upper bounds. The arguments must outlive the call.
   Call(Long hash, const Arguments& arguments, size_t inputs, size_t outputs)
       : op_(findOp(hash)), arguments_(arguments) {
     arrays_.reserve(inputs + outputs);
@@ -36,7 +36,7 @@ class Call {
     outputs_.push_back(wanted ? add(make, "output ", outputs_.size()) : nullptr);
   }
 
-  const std::string& opName() const { return op_.name(); }
+  const ops::DeclarableOp& op() const { return op_; }
 
   void skipOutput() { outputs_.push_back(nullptr); }
 
@@ -61,7 +61,7 @@ class Call {
   }
 
   const ops::DeclarableOp& op_;
-  Arguments arguments_;
+  const Arguments& arguments_;
   alignas(NDArray) std::array<std::byte, 6 * (sizeof(NDArray) + sizeof(void*))> stack_;
   std::pmr::monotonic_buffer_resource memory_{stack_.data(), stack_.size(), std::pmr::new_delete_resource()};
   std::pmr::vector<NDArray> arrays_{&memory_};

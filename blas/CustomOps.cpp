@@ -36,8 +36,8 @@ int execCustomOp(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer* inp
     const auto outputs = listOf(outputBuffers, numOutputs, kMaxArrays, "outputs");
     listOf(inputShapes, numInputs, kMaxArrays, "input shapes");
     listOf(outputShapes, numOutputs, kMaxArrays, "output shapes");
-    sd::capi::Call call(hash, argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs), inputs.size(),
-                        outputs.size());
+    const sd::Arguments arguments = argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs);
+    sd::capi::Call call(hash, arguments, inputs.size(), outputs.size());
     for (int i = 0; i < numInputs; ++i) call.addInput([&](auto make) { make(inputs[i], asShapeInfo(inputShapes[i])); });
     for (int i = 0; i < numOutputs; ++i) {
       call.addOutput([&](auto make) { make(outputs[i], asShapeInfo(outputShapes[i])); });

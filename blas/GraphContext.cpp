@@ -84,9 +84,9 @@ void execute(Nd4jLong hash, const OpaqueContext& context) {
                                 .b = std::span(std::begin(context.bArguments), context.bArguments.size()),
                                 .d = context.dArguments};
   sd::capi::Call call(hash, arguments, context.inputs.size(), context.outputs.size());
-  if (!context.refusals.empty()) {
-    const sd::Error& first = context.refusals.begin()->second;
-    sd::refuseWith(first.status(), call.opName(), ": ", first.what());
+  for (const auto& [setting, refusal] : context.refusals) {
+    const bool unwanted = setting.first == "output" && !call.op().wantsOutput(arguments, setting.second);
+    if (!unwanted) sd::refuseWith(refusal.status(), call.op().name(), ": ", refusal.what());
   }
   for (const auto& input : context.inputs) {
     call.addInput([&](auto make) {

@@ -70,7 +70,7 @@ void execute(const LegacyCall& call) {
 
   if (call.family != Family::Broadcast) {
     y = linedUp(y, call.family == Family::Scalar ? ListView<Long>() : x.extents());
-  } else if (x.lengthOf() < y.lengthOf()) {
+  } else if (std::pair(x.lengthOf(), x.rankOf()) < std::pair(y.lengthOf(), y.rankOf())) {
     x = spanning(x, y, call.dimensions.array("the dimensions"));
   } else {
     y = spanning(y, x, call.dimensions.array("the dimensions"));

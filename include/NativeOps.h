@@ -117,6 +117,7 @@ SD_EXPORT void dbSetDeviceId(OpaqueDataBuffer* buffer, int deviceId);
 
 /* Ops by libnd4j's legacy numbers. They report only through lastErrorCode, and do nothing if an input is empty. */
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): declares parameters */
 #define SD_ARRAY(NAME) OpaqueDataBuffer *NAME, const Nd4jLong *NAME##ShapeInfo, const Nd4jLong *NAME##DeviceShapeInfo
 SD_EXPORT void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
                           void* extraParams);

@@ -37,6 +37,12 @@ class BoundedSum {
       reach_[i] = reach_[i + 1] + terms_[i].stride * terms_[i].limit;
       divisor_[i] = std::gcd(divisor_[i + 1], terms_[i].stride);
     }
+    // The larger strides only make multiples of their common divisor, which the smaller ones may be unable to complete.
+    Long divisor = 0;
+    for (int i = 0; i < count_ && high >= 0; ++i) {
+      divisor = std::gcd(divisor, terms_[i].stride);
+      if (high / divisor * divisor < low - reach_[i + 1]) return false;
+    }
     return search(0, low, high);
   }
 
@@ -72,13 +78,14 @@ class BoundedSum {
 
 ByteRange byteRange(const NDArray& array) {
   const Long size = sizeOf(array.dataType());
+  const auto first = reinterpret_cast<uintptr_t>(array.buffer());
+  if (array.shape().isContiguous()) return {first, first + array.lengthOf() * size};
   Long below = 0;
   Long above = 1;
   for (int axis = 0; axis < array.rankOf(); ++axis) {
     const Long reach = array.strides()[axis] * (array.extents()[axis] - 1);
     (reach < 0 ? below : above) += reach;
   }
-  const auto first = reinterpret_cast<uintptr_t>(array.buffer());
   return {first + below * size, first + above * size};
 }
 
@@ -116,7 +123,7 @@ bool overlap(const NDArray& a, const NDArray& b) {
 }
 
 bool overlapsItself(const NDArray& array) {
-  if (array.shape().isDense(array.ordering())) return false;
+  if (array.shape().isContiguous()) return false;
   // Let `lead` be the first axis on which two indices differ: by 1 to n - 1 there, and by up to n - 1 either way on
   // each later axis.
   for (int lead = 0; lead < array.rankOf(); ++lead) {

@@ -1,8 +1,5 @@
 #include "sd/ShapeInfo.h"
 
-#include <cstdlib>
-#include <limits>
-
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 
@@ -14,6 +11,8 @@ constexpr Long kUnsignedFlag = 8388608;
 /// Every bit that libnd4j uses to say what the elements are: all types, and sparse, compressed or complex storage.
 constexpr Long kTypeBits = ((Long{1} << 25) - 1) & ~kEmptyFlag & ~Long{1} & ~Long{2097152};
 constexpr Long kSmallestTypeBit = 2048;
+/// Beyond any address space, with room to add up the reaches of arrays.
+constexpr Long kMaxBytes = Long{1} << 61;
 
 constexpr PerDataType<Long> kExtras = [] {
   PerDataType<Long> extras;
@@ -115,8 +114,8 @@ void ShapeInfo::setExtents(DataType type, ListView<Long> extents) {
   for (size_t axis = 0; axis < extents.size(); ++axis) {
     const Long extent = extents[axis];
     if (extent < 0) refuse("shape ", extents, " has a negative extent");
-    if (__builtin_mul_overflow(bytes, std::max(extent, Long{1}), &bytes)) {
-      refuse("the length of shape ", extents, " overflows 64 bits");
+    if (__builtin_mul_overflow(bytes, std::max(extent, Long{1}), &bytes) || bytes > kMaxBytes) {
+      refuse("the length of shape ", extents, " overflows the address space");
     }
     words_[1 + axis] = extent;
     length_ *= extent;
@@ -125,18 +124,16 @@ void ShapeInfo::setExtents(DataType type, ListView<Long> extents) {
 
 void ShapeInfo::setStrides(ListView<Long> strides, char preferredOrder) {
   const int axes = rank();
-  // Half the range leaves room to add the reaches of two arrays.
-  constexpr Long kMaxReach = std::numeric_limits<Long>::max() / 2 / sizeof(double);
-  __int128_t reach = 0;
-  for (int axis = 0; axis < axes; ++axis) {
-    const Long stride = length_ == 0 ? 0 : strides[axis];
-    words_[1 + axes + axis] = stride;
-    reach += (stride < 0 ? -__int128_t{stride} : stride) * (extents()[axis] - 1);
-    if (reach > kMaxReach) refuse("strides ", strides, " over shape ", extents(), " overflow the address space");
-  }
+  for (int axis = 0; axis < axes; ++axis) words_[1 + axes + axis] = length_ == 0 ? 0 : strides[axis];
   const char otherOrder = preferredOrder == 'c' ? 'f' : 'c';
   if (isDense(preferredOrder)) return setTrailer(1, preferredOrder);
   if (isDense(otherOrder)) return setTrailer(1, otherOrder);
+  __int128_t reach = 0;
+  for (int axis = 0; axis < axes; ++axis) {
+    reach += (strides[axis] < 0 ? -__int128_t{strides[axis]} : strides[axis]) * (extents()[axis] - 1);
+    if (reach > kMaxBytes / sizeOf(type_))
+      refuse("strides ", strides, " over shape ", extents(), " overflow the address space");
+  }
   setTrailer(0, preferredOrder);
 }
 

@@ -1,7 +1,7 @@
 #include "loops/Job.h"
 
 #include <algorithm>
-#include <forward_list>
+#include <limits>
 
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Refuse.h"
@@ -18,18 +18,21 @@ bool isOverwrittenEarly(const NDArray& input, const Job& job) {
   });
 }
 
-/// A copy that stores a stretched element only once.
-NDArray snapshot(const NDArray& array) {
+/// Runs the job on a copy of one input, in which a stretched element is stored only once.
+void runOnSnapshot(Job job, int input) {
+  const NDArray& array = *job.inputs[input].array;
   AxisValues distinct(array.extents());
   for (int axis = 0; axis < array.rankOf(); ++axis) {
     if (array.strides()[axis] == 0) distinct[axis] = 1;
   }
-  return denseCopy(array.view(distinct, array.strides()), array.dataType(), array.ordering())
-      .broadcastTo(array.extents());
+  const NDArray snapshot =
+      denseCopy(array.view(distinct, array.strides()), array.dataType(), array.ordering()).broadcastTo(array.extents());
+  job.inputs[input].array = &snapshot;
+  run(job);
 }
 
 void writeEmptySums(const Job& job) {
-  double sum = 0 / job.divisor;
+  double sum = job.divisor == 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
   for (const JobArray& output : job.outputs) {
     if (output.array != nullptr && !output.array->isEmpty()) {
       copyArray(NDArray(&sum, ShapeInfo(DataType::DOUBLE, {})), *output.array);
@@ -49,27 +52,22 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
   }
 }
 
-void run(Job job) {
+void run(const Job& job) {
   if (job.outputs[0].array == nullptr && job.outputs[1].array == nullptr) return;
   requireDistinctElements({job.outputs[0].array, job.outputs[1].array});
   if (job.shape->length() == 0) return writeEmptySums(job);
-
-  std::forward_list<NDArray> snapshots;
   for (int i = 0; i < job.inputCount; ++i) {
-    const NDArray*& input = job.inputs[i].array;
-    if (isOverwrittenEarly(*input, job)) input = &snapshots.emplace_front(snapshot(*input));
+    if (isOverwrittenEarly(*job.inputs[i].array, job)) return runOnSnapshot(job, i);
   }
   cpuBackend().run(job, Plan(job));
 }
 
 Job copyJob(const NDArray& source, const NDArray& target) {
-  const DataType type = source.dataType();
-  return {.computeType = type,
-          .termType = type,
-          .shape = &target.shape(),
-          .inputCount = 1,
-          .inputs = {{{&source, type}}},
-          .outputs = {{{&target, target.dataType()}}}};
+  Job job(nullptr, target.shape());
+  job.computeType = job.termType = source.dataType();
+  job.inputs[job.inputCount++] = {&source, source.dataType()};
+  job.outputs[0] = {&target, target.dataType()};
+  return job;
 }
 
 NDArray denseCopy(const NDArray& source, DataType type, char order) {

@@ -11,22 +11,24 @@ inline constexpr int kMaxInputs = 4;
 inline constexpr int kMaxOutputs = 2;
 
 struct JobArray {
-  const NDArray* array = nullptr;
+  const NDArray* array;
   /// Values are rounded to this type between the array and the loop.
-  DataType via = DataType::INHERIT;
+  DataType via;
 };
 
 struct Job {
+  Job(const Kernels* opKernels, const ShapeInfo& fullShape) : kernels(opKernels), shape(&fullShape) {}
+
   /// Null copies input 0 to output 0.
-  const Kernels* kernels = nullptr;
+  const Kernels* kernels;
   bool gradients = false;
   /// What the loop reads and what it writes.
   DataType computeType = DataType::INHERIT;
   DataType termType = DataType::INHERIT;
   /// Every array broadcasts to this shape. An output receives the sum over the axes along which it is stretched.
-  const ShapeInfo* shape = nullptr;
+  const ShapeInfo* shape;
   int inputCount = 0;
-  std::array<JobArray, kMaxInputs> inputs = {};
+  std::array<JobArray, kMaxInputs> inputs;
   /// An unwanted output has no array.
   std::array<JobArray, kMaxOutputs> outputs = {};
   /// Sums of floats are divided by this before they are rounded.
@@ -39,7 +41,7 @@ struct Job {
 };
 
 /// Runs the job as if all inputs were read before any output is written. Shapes must have been checked.
-void run(Job job);
+void run(const Job& job);
 
 /// Refuses outputs that overlap themselves or each other. Null entries are passed over.
 void requireDistinctElements(ListView<const NDArray*> outputs);

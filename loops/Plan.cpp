@@ -8,8 +8,8 @@ namespace sd {
 
 Plan::Plan(const Job& job) : length(job.shape->length()), inputCount_(job.inputCount) {
   const ListView<Long> jobExtents = job.shape->extents();
-  for (auto extent = jobExtents.rbegin(); extent != jobExtents.rend(); ++extent) {
-    if (*extent != 1) extents[rank++] = *extent;
+  for (size_t axis = jobExtents.size(); axis-- > 0;) {
+    if (jobExtents[axis] != 1) extents[rank++] = jobExtents[axis];
   }
   if (rank == 0) extents[rank++] = 1;
   for (int slot = 0; slot < job.inputCount; ++slot) addOperand(job.inputs[slot], slot, jobExtents);

@@ -1,5 +1,7 @@
 #include "sd/Context.h"
 
+#include <utility>
+
 #include "libnd4j/Refuse.h"
 #include "sd/ShapeList.h"
 
@@ -10,6 +12,12 @@ NDArray* Context::zeroedOutput(int index) const {
   NDArray* array = output(index);
   if (array != nullptr) array->assign(false);
   return array;
+}
+
+int Context::intArgument(int index) const {
+  const Long value = iArgument(index);
+  if (!std::in_range<int>(value)) refuse("I argument ", index, " is ", value, ", which does not fit in 32 bits");
+  return static_cast<int>(value);
 }
 
 Long* Context::copyShape(const Long* shapeInfo) {

@@ -50,7 +50,7 @@ DataType resultTypeOf(DataType promoted, ResultType rule) {
 }
 
 void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
-  Job job{.kernels = &kernels, .shape = &z.shape()};
+  Job job(&kernels, z.shape());
   const DataType type = addInputs(job, inputs);
   const bool comparison = kernels.resultType == ResultType::Comparison;
   if (comparison && isFloat(type) && isInteger(inputs[0]->dataType()) && isInteger(inputs[1]->dataType())) {
@@ -75,7 +75,8 @@ void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const
   requireFloatGradient(*operandsAmong(inputs).front(), dx);
   requireFloatGradient(*operandsAmong(inputs).back(), dy);
   if (dx == nullptr && dy == nullptr) return;
-  Job job{.kernels = &kernels, .gradients = true, .shape = &g.shape()};
+  Job job(&kernels, g.shape());
+  job.gradients = true;
   job.computeType = computeType(promote(addInputs(job, inputs), g.dataType()));
   job.termType = job.computeType;
   job.inputs[job.inputCount++] = {&g, job.computeType};

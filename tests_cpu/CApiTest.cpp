@@ -171,6 +171,8 @@ TEST_F(GraphContext, ArgumentsAreCopiedAndSurviveAPurge) {
   ASSERT_EQ(run("multiply_bp"), ND4J_STATUS_OK);
   EXPECT_TRUE(matches(z, "float32[3] 0"));
   EXPECT_TRUE(matches(y, "float32[] 14"));
+  setGraphContextOutputArray(context, 0, nullptr, nullptr, nullptr, nullptr);
+  EXPECT_EQ(run("multiply_bp"), ND4J_STATUS_OK) << "an unwanted output may be anything";
 
   double q = 100;
   Long axis = -1;

@@ -205,6 +205,15 @@ TEST(Overlap, LongInterleavedOutputsAreAccepted) {
   EXPECT_TRUE(matches(pairs, "float32[2000000] 1 -1"));
 }
 
+TEST(Overlap, LongOutputsInDifferentColumnsAreAccepted) {
+  constexpr Long kRows = 2200000;
+  const NDArray table(DataType::HALF, {2 * kRows, 4});
+  const NDArray ones = parse("float16[] 1").broadcastTo({kRows, 2});
+  exec("subtract_bp", {ones, ones, ones},
+       {table.slice(0, 0, kRows).slice(1, 0, 2), table.slice(0, 0, kRows, 2).slice(1, 2, 2)});
+  EXPECT_TRUE(matches(table.slice(0, kRows - 2, 3), "float16[3,4] 1 1 -1 -1 1 1 0 0 0 0 -1 -1"));
+}
+
 TEST(Sums, OfManyEqualFloat64TermsDoNotDrift) {
   for (const Extents& shape : {Extents{1000003}, Extents{333337, 3}, Extents{3001, 2000}}) {
     const NDArray sums = evaluate("reduce_sum", {arrayOf(DataType::DOUBLE, shape, {0.1})}, {.i = {0}})[0];
@@ -248,6 +257,19 @@ TEST_F(Callers, MayUseAnotherRoundingMode) {
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetround(FE_TONEAREST);
   EXPECT_TRUE(matches(outputs[0], expected[0]));
+}
+
+TEST_F(Callers, MayTrapFloatingPointExceptions) {
+  const Arrays empty{parse("float32[0]")};
+  const Arrays zeros{parse("float32[40] 0"), parse("float32[40] 0")};
+  const Arrays mean{parse("float32[]")};
+  const Arrays quotient{parse("float32[40]")};
+  feenableexcept(FE_INVALID | FE_DIVBYZERO);
+  exec("reduce_mean", empty, mean);
+  exec("divide", zeros, quotient);
+  EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), FE_INVALID | FE_DIVBYZERO);
+  EXPECT_TRUE(matches(mean[0], "float32[] nan"));
+  EXPECT_TRUE(matches(quotient[0], "float32[40] nan"));
 }
 
 TEST_F(Callers, MayFork) {

@@ -132,6 +132,9 @@ TEST(Legacy, BroadcastSpansTheNamedAxes) {
   EXPECT_TRUE(matches(spanning("int32[2,2] 1 2 3 4", "int32[2] 0 2"), "int32[2,2,2] 1 2 1 2 3 4 3 4"));
   EXPECT_EQ(call(kBroadcast, false, 1, parse("int32[2] 1 2"), x, z), "");
   EXPECT_TRUE(matches(z, "int32[2,2,2] 1 1 2 2")) << "x may be the smaller operand";
+  const NDArray batchOfOne = parse("int32[1,3] 1");
+  EXPECT_EQ(call(kBroadcast, false, 1, parse("int32[3] 4 5 6"), batchOfOne, batchOfOne), "");
+  EXPECT_TRUE(matches(batchOfOne, "int32[1,3] 3 4 5"));
   EXPECT_THAT(call(kBroadcast, false, 0, x, parse("int32[3]"), z), testing::HasSubstr("must have shape [1,2,1]"));
   EXPECT_THAT(call(kBroadcast, false, 0, x, parse("int32[2]"), z, parse("int32[1] 3")), testing::HasSubstr("axis 3"));
 }

@@ -9,11 +9,12 @@ namespace sd::ops {
 DECLARE_CUSTOM_OP(test_affine, 2, 1, true, 1, -1);
 CUSTOM_OP_IMPL(test_affine, 2, 1, true, 1, -1) {
   BROADCAST_CHECK_EMPTY(INPUT_VARIABLE(0), INPUT_VARIABLE(1), OUTPUT_VARIABLE(0));
-  REQUIRE_TRUE(INT_ARG(0) >= 0, 0, "%s got %lld", "100%n", INT_ARG(0));
+  REQUIRE_TRUE(INT_ARG(0) >= 0, 0, "%s got %i", "100%n", INT_ARG(0));
   if (INT_ARG(0) == 1) return ND4J_STATUS_BAD_PARAMS;
   if (INT_ARG(0) == 2) throw std::logic_error("its own exception");
-  const double scale = T_ARG(INT_ARG(0) == 3 ? 1 : 0);
-  *OUTPUT_NULLIFIED(0) += *INPUT_VARIABLE(0) * scale + *INPUT_VARIABLE(1);
+  NDArray* x = INPUT_VARIABLE(0);
+  const double scale = T_ARG(block.getIArguments()->at(0) == 3 ? 1 : 0);
+  *OUTPUT_NULLIFIED(0) += *x * scale + *INPUT_VARIABLE(1);
   return Status::OK();
 }
 DECLARE_SHAPE_FN(test_affine) {
@@ -100,6 +101,7 @@ TEST(UserOp, RunsThroughTheCApiAndItsFailuresBecomeErrors) {
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {1}}), testing::StartsWith("4 "));
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {2}}), HasSubstr("its own exception"));
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {3}}), HasSubstr("there is no T argument 1"));
+  EXPECT_THAT(refusal(inputs, outputs, {.t = {1}, .i = {Long{1} << 32}}), HasSubstr("does not fit in 32 bits"));
   EXPECT_THAT(refusal(inputs, outputs, {.t = {1}}), HasSubstr("needs at least 1 I arguments"));
   EXPECT_THAT(refusal({inputs[1], inputs[0]}, outputs, {.t = {1}, .i = {0}}), HasSubstr("input 0 has type int8"));
   EXPECT_THAT(refusal(inputs, {parse("float64[2]")}, {.t = {1}, .i = {0}}), HasSubstr("output 0 has type float64"));

@@ -27,13 +27,16 @@ class SD_EXPORT Context {
   int width() const { return static_cast<int>(inputs_.size()); }
   int outputWidth() const { return static_cast<int>(outputs_.size()); }
 
-  const NDArray* input(int index) const { return at(inputs_, index, "input"); }
+  /// Not const, as in libnd4j, but an op must not write to it.
+  NDArray* input(int index) const { return const_cast<NDArray*>(at(inputs_, index, "input")); }
   /// Null for an output that the caller does not want.
   NDArray* output(int index) const { return at(outputs_, index, "output"); }
   NDArray* zeroedOutput(int index) const;
 
   double tArgument(int index) const { return at(arguments_.t, index, "T argument"); }
   Long iArgument(int index) const { return at(arguments_.i, index, "I argument"); }
+  /// Refuses an I argument that is too large for an int.
+  int intArgument(int index) const;
   bool bArgument(int index) const { return at(arguments_.b, index, "B argument"); }
   DataType dArgument(int index) const { return at(arguments_.d, index, "D argument"); }
 

@@ -4,6 +4,9 @@
 #include <functional>
 #include <initializer_list>
 #include <span>
+#include <string>
+
+#include "sd/Error.h"
 
 namespace sd {
 
@@ -14,10 +17,16 @@ using Long = long long;
 template <class T>
 class ListView : public std::span<const T> {
  public:
-  using std::span<const T>::span;
+  using std::span<const T>::span;  // NOLINT(modernize-use-equals-default): a false report
   constexpr ListView() = default;
   constexpr ListView(std::span<const T> items) : std::span<const T>(items) {}
   constexpr ListView(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.size()) {}
+
+  const T& at(size_t index) const {
+    if (index >= this->size())
+      throw Error("there is no item " + std::to_string(index) + " in a list of " + std::to_string(this->size()));
+    return (*this)[index];
+  }
 
   friend bool operator==(ListView a, ListView b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to<>());

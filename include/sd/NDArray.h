@@ -119,7 +119,7 @@ class SD_EXPORT NDArray {
   NDArray transpose() const;
   /// `count` elements along `axis`, from index `first`, `step` apart. A negative step walks backwards.
   NDArray slice(int axis, Long first, Long count, Long step = 1) const;
-  NDArray broadcastTo(ListView<Long> extents) const;
+  NDArray broadcastTo(ListView<Long> target) const;
   /// Any other window that starts at the same element. The caller answers for its bounds.
   NDArray view(ListView<Long> extents, ListView<Long> strides) const;
 

@@ -14,7 +14,7 @@ namespace sd {
 inline constexpr int kMaxRank = 32;
 
 /// An array's type, extents and strides, held as libnd4j's shapeInfo words. Every instance is valid: constructors
-/// refuse a bad rank, extent or type, and a length or reach in bytes that does not fit in 63 bits.
+/// refuse a bad rank, extent or type, and a length or reach of more than 2^61 bytes.
 class SD_EXPORT ShapeInfo {
  public:
   /// Dense, in 'c' or 'f' order.
@@ -49,6 +49,9 @@ class SD_EXPORT ShapeInfo {
 
   /// Whether the elements lie side by side in 'c' or 'f' order.
   bool isDense(char order = 'c') const;
+
+  /// Whether they do so in either.
+  bool isContiguous() const { return words_[2 * rank() + 2] == 1; }
 
   /// The `2 * rank + 4` words of libnd4j's encoding.
   const Long* data() const { return words_.data(); }

@@ -24,18 +24,16 @@ struct TypeList {};
 
 using ComputeTypes = TypeList<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, float, double>;
 
+// clang-format off
 template <class Functor>
-concept IsReversed = requires {
-  typename Functor::Unreversed;
-};
+concept IsReversed = requires { typename Functor::Unreversed; };
 
 template <class Functor>
-inline constexpr bool kDifferentiable = requires(Scalar<float> v) {
-  Functor::gradient(v, v);
-}
-|| requires(Scalar<float> v) { Functor::gradients(v, v, v); }
-|| requires(Scalar<float> v) { Functor::gradients(v, v, v, v); }
-|| requires(Scalar<float> v) { Functor::prepareGradients(v, v); };
+inline constexpr bool kDifferentiable = requires(Scalar<float> v) { Functor::gradient(v, v); } ||
+                                        requires(Scalar<float> v) { Functor::gradients(v, v, v); } ||
+                                        requires(Scalar<float> v) { Functor::gradients(v, v, v, v); } ||
+                                        requires(Scalar<float> v) { Functor::prepareGradients(v, v); };
+// clang-format on
 
 template <IsReversed Functor>
 inline constexpr bool kDifferentiable<Functor> = kDifferentiable<typename Functor::Unreversed>;

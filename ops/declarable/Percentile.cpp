@@ -46,7 +46,7 @@ Long rankOf(const Options& options, Long length) {
 }
 
 /// The slices as the rows of a dense matrix of elements with at least 4 bytes: a view if x is already so.
-NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes) {
+NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes, Long count) {
   std::vector<int> order;
   for (const bool reduced : {false, true}) {
     for (int axis = 0; axis < x.rankOf(); ++axis) {
@@ -59,7 +59,7 @@ NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes) {
   NDArray slices = x.permute(order);
   const bool aligned = reinterpret_cast<uintptr_t>(x.buffer()) % sizeOf(type) == 0;
   if (type != x.dataType() || !slices.shape().isDense() || !aligned) slices = denseCopy(slices, type, 'c');
-  return slices.reshape({x.lengthOf() / axes.sliceLength(), axes.sliceLength()});
+  return slices.reshape({count, axes.sliceLength()});
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ CUSTOM_OP_IMPL(percentile, 1, 1, false, 1, -2) {
   if (z.isEmpty()) return Status::OK();
   REQUIRE_TRUE(!x.isEmpty(), 0, "an empty slice has no percentile");
   const ReducedAxes axes(x.shape(), *block.getIArguments());
-  const NDArray rows = slicesAsRows(x, axes);
+  const NDArray rows = slicesAsRows(x, axes, z.lengthOf());
   const NDArray selected = NDArray::uninitialized(ShapeInfo(rows.dataType(), {z.lengthOf()}));
   cpuBackend().selectRank(rows, rankOf(optionsOf(block), axes.sliceLength()), selected);
   copyArray(selected.reshape(z.extents()), z);
