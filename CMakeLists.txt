@@ -13,6 +13,10 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+if(SD_COMPUTE)
+  message(NOTICE "A CPU build ignores the compute capabilities ${SD_COMPUTE}")
+endif()
+
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 

@@ -52,13 +52,6 @@ Values exactGradients(const Values& in) {
   return {(rise / (step * 2) * in[2]).value(), (density(a, in[1]) * in[2]).value()};
 }
 
-struct Region {
-  const char* name;
-  Sampler sample;
-};
-
-void PrintTo(const Region& region, std::ostream* out) { *out << region.name; }
-
 std::vector<Region> regions() {
   return {
       {"Everyday",

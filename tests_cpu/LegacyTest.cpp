@@ -122,7 +122,7 @@ TEST(Legacy, EveryOtherNumberIsRefusedByNumber) {
 
 TEST(Legacy, BroadcastSpansTheNamedAxes) {
   const NDArray x = parse("int32[2,2,2] 0");
-  const NDArray z = x.dup();
+  NDArray z = x.dup();
   const auto spanning = [&](const char* y, const char* axes) {
     EXPECT_EQ(call(kBroadcast, false, 0, x, parse(y), z, parse(axes)), "");
     return z;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <iostream>
 #include <new>
 
 namespace {
@@ -54,7 +55,10 @@ size_t bytesTakenBy(const char* op, const std::vector<NDArray>& arrays, int inpu
 NDArray ones(ListView<Long> extents) { return NDArray(DataType::FLOAT32, extents).assign(1); }
 
 size_t bytesTakenByGradient(ListView<Long> x, ListView<Long> y, ListView<Long> z) {
-  return bytesTakenBy("Pow_bp", {ones(x), ones(y), ones(z), ones(x), ones(y)}, 3);
+  const std::vector arrays{ones(x), ones(y), ones(z), ones(x), ones(y)};
+  const size_t bytes = bytesTakenBy("Pow_bp", arrays, 3);
+  std::cout << "Pow_bp of " << arrays[0].shape() << " and " << arrays[1].shape() << ": " << bytes << " bytes\n";
+  return bytes;
 }
 
 TEST(Memory, IsCounted) {

@@ -21,13 +21,6 @@ Value anyResultExponent(Random& random, DataType type) {
   return random.uniform(-maxExponent - digits, maxExponent + 1);
 }
 
-struct Region {
-  const char* name;
-  Sampler sample;
-};
-
-void PrintTo(const Region& region, std::ostream* out) { *out << region.name; }
-
 std::vector<Region> regions() {
   return {
       {"Everyday",

@@ -12,6 +12,14 @@ using Sampler = std::function<Values(Random&, DataType)>;
 /// The exact outputs for one element's inputs.
 using Oracle = std::function<Values(const Values&)>;
 
+/// A part of an op's domain, as a test parameter.
+struct Region {
+  const char* name;
+  Sampler sample;
+};
+
+inline void PrintTo(const Region& region, std::ostream* out) { *out << region.name; }
+
 struct Bound {
   double ulps = 0;
   /// An error is also allowed if it is below this fraction of the exact value.
