@@ -119,6 +119,21 @@ TEST(PowGradients, StayFiniteWhenThePowerAloneDoesNot) {
     expectAccuracy("Pow_bp", type, gradientBound(type), 20000, sample, exactGradients);
 }
 
+TEST(PowGradients, AreAccurateWhereTheShortPathEnds) {
+  const Sampler sample = [](Random& random, DataType type) {
+    const Value fifth = formatOf(type).maxExponent / 5.0L;
+    const Value x = random.chance(0.5) ? random.magnitude(-1.1 * fifth, 1.1 * fifth) : random.uniform(0.85, 1.2);
+    const Value power =
+        random.sign() * (random.chance(0.7) ? random.uniform(3.3, 4.1) * fifth : random.magnitude(-fifth, 0));
+    Values inputs = reaching(type, x, power);
+    const Value weight = random.sign() * random.uniform(2.5, 3.1) * fifth - power;
+    inputs.push_back(std::exp2(std::clamp(weight, -4.9 * fifth, 4.9 * fifth)));
+    return inputs;
+  };
+  for (const DataType type : kWideFloats)
+    expectAccuracy("Pow_bp", type, gradientBound(type), 20000, sample, exactGradients);
+}
+
 TEST(Pow, IsExactWhereTheResultIsRepresentable) {
   for (const DataType type : kWideFloats) {
     Values x;

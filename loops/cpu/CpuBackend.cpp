@@ -33,10 +33,12 @@ bool runAtOnce(const Job& job, const Plan& plan) {
   const Pass pass(job, plan);
   const Team team(plan.length, costOf(job), pass.chunkCount());
   Scratch scratch(pass.sharedBytes() + team.size() * pass.workerBytes());
+  Tasks chunks(team, pass.chunkCount());
+  Tasks merges(team, pass.mergeCount());
   team.run([&](int member) {
     Pass::Worker worker(pass, scratch.data(), scratch.data() + pass.sharedBytes() + member * pass.workerBytes());
-    team.share(pass.chunkCount(), [&](Long chunk) { worker.runChunk(chunk); });
-    team.share(pass.mergeCount(), [&](Long task) { worker.merge(task); });
+    chunks.share(member, [&](Long chunk) { worker.runChunk(chunk); });
+    merges.share(member, [&](Long task) { worker.merge(task); });
   });
 }
 
@@ -57,8 +59,9 @@ class CpuBackend final : public Backend {
     const Selector select = selectorFor(rows.dataType());
     const Team team(rows.lengthOf(), kCost, tasks);
     Scratch scratch(team.size() * workBytes);
+    Tasks batches(team, tasks);
     team.run([&](int member) {
-      team.share(tasks, [&](Long task) {
+      batches.share(member, [&](Long task) {
         for (Long row = task * rowsPerTask; row < std::min(count, (task + 1) * rowsPerTask); ++row) {
           select(static_cast<const std::byte*>(rows.buffer()) + row * length * size, length, rank,
                  scratch.data() + member * workBytes, static_cast<std::byte*>(selected.buffer()) + row * size);

@@ -80,16 +80,15 @@ template <class Step, class T>
 void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
   using V = LanesOf<T, std::conditional_t<Step::Math::kSharesFloat64Code, double, T>>;
   BlockIo<Step, V> io(inputs, outputs, 0);
-  using Prepared = decltype(Step::prepare(io));
-  if constexpr (std::is_empty_v<Prepared>) {
+  if constexpr (!Staged<Step, decltype(io)>) {
     for (; io.position + V::kLanes <= count; io.position += V::kLanes) takeStep<Step>(io);
   } else {
-    std::array<Prepared, kStageLength / V::kLanes> prepared;
+    std::array<decltype(Step::prepare(io)), kStageLength / V::kLanes> prepared;
     while (io.position + V::kLanes <= count) {
       const Long steps = std::min(count - io.position, kStageLength) / V::kLanes;
       BlockIo ahead = io;
       for (Long i = 0; i < steps; ++i, ahead.position += V::kLanes) prepared[i] = Step::prepare(ahead);
-      for (Long i = 0; i < steps; ++i, io.position += V::kLanes) Step::finish(io, prepared[i]);
+      for (Long i = 0; i < steps; ++i, io.position += V::kLanes) takeSecondStage<Step>(io, prepared[i]);
     }
   }
   if constexpr (V::kLanes > 1 && Step::Math::kCost == 1) {

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cfenv>
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "libnd4j/Memory.h"
 #include "loops/cpu/Schedule.h"
@@ -77,20 +79,41 @@ class Team {
     }
   }
 
-  /// Within `run`: shares out `task(0)` to `task(count - 1)`, and returns when all have ended.
+ private:
+  int size_ = 1;
+};
+
+/// Numbered tasks for a team. Each member starts on a range of its own, which keeps an array in the same caches from
+/// call to call, and then helps with the others' ranges.
+class Tasks {
+ public:
+  Tasks(const Team& team, Long count) : count_(count), ranges_(team.size() > 1 && count > 0 ? team.size() : 0) {}
+
+  /// Every member calls this within Team::run. It returns when all tasks have ended.
   template <class Task>
-  void share(Long count, Task task) const {
-    // A team of one may be inside a caller's parallel region, to which a work-sharing loop would bind.
-    if (size_ == 1) {
-      for (Long i = 0; i < count; ++i) task(i);
-    } else if (count > 0) {
-#pragma omp for schedule(dynamic)
-      for (Long i = 0; i < count; ++i) task(i);
+  void share(int member, Task task) {
+    // A team of one may be inside a caller's parallel region, to which a barrier would bind.
+    if (ranges_.empty()) {
+      for (Long i = 0; i < count_; ++i) task(i);
+      return;
     }
+    const auto size = static_cast<Long>(ranges_.size());
+    for (Long turn = 0; turn < size; ++turn) {
+      const Long range = (member + turn) % size;
+      const Long first = count_ * range / size;
+      const Long end = count_ * (range + 1) / size;
+      for (Long i = first + ranges_[range].taken++; i < end; i = first + ranges_[range].taken++) task(i);
+    }
+#pragma omp barrier
   }
 
  private:
-  int size_ = 1;
+  struct alignas(kCacheLine) Range {
+    std::atomic<Long> taken = 0;
+  };
+
+  Long count_;
+  std::vector<Range> ranges_;
 };
 
 }  // namespace sd::cpu

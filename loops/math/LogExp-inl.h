@@ -85,16 +85,21 @@ class Power {
   using C = CoefficientsOf<V>;
 
  public:
-  SD_LANES Power(V y, const Pair<V>& log2) : y_(y), log2_(log2), exponent_(y * (log2.high + log2.low)) {}
+  SD_LANES Power(V y, const Pair<V>& log2) : y_(y), log2_{log2.high, log2.low}, exponent_(y * (log2.high + log2.low)) {}
 
   /// Whether the result is within 2^±limit.
   SD_LANES auto within(int limit) const { return abs(exponent_) < limit; }
   SD_LANES auto isNormal() const { return within(F::kBias - 2); }
 
   /// The result where it is normal. Apart from the logarithm's error, it is within 0.62 ULP (float64: 0.54).
-  SD_LANES V direct() const {
-    const auto exponentField = (bitsOf(exponent_ + kShift) << (F::kMantissaBits - C::kTableBits)) & ~F::kMantissaMask;
-    return fromBits(bitsOf(mantissa()) + exponentField);
+  SD_LANES V direct() const { return withExponent(mantissa()); }
+
+  /// Likewise, with what the last rounding lost as the low part.
+  SD_LANES Pair<V> directPair() const {
+    const auto [tabulated, excess] = factors();
+    const V head = withExponent(tabulated);
+    const V high = fma(head, excess, head);
+    return {high, fma(head, excess, head - high)};
   }
 
   /// The result at any size, with the same mantissa. It stops growing where no float factors could bring it back.
@@ -112,10 +117,21 @@ class Power {
 
   SD_LANES V steps() const { return (exponent_ + kShift) - kShift; }
 
-  SD_LANES V mantissa() const {
+  SD_LANES V withExponent(V value) const {
+    const auto field = (bitsOf(exponent_ + kShift) << (F::kMantissaBits - C::kTableBits)) & ~F::kMantissaMask;
+    return fromBits(bitsOf(value) + field);
+  }
+
+  /// The mantissa is high * (1 + low).
+  SD_LANES Pair<V> factors() const {
     const V rest = fma(y_, log2_.low, fms(y_, log2_.high, steps()));
     const Pair<V> table = lookup<C::kExp2Table>(bitsOf(exponent_ + kShift));
-    return fma(table.high, fma(rest, polynomial<C::kExp2Series>(rest), table.low), table.high);
+    return {table.high, fma(rest, polynomial<C::kExp2Series>(rest), table.low)};
+  }
+
+  SD_LANES V mantissa() const {
+    const auto [tabulated, excess] = factors();
+    return fma(tabulated, excess, tabulated);
   }
 
   V y_;

@@ -20,14 +20,30 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
     return log2Direct(abs(x));
   }
 
+  template <FloatLanes V>
+  SD_LANES static bool attempt(V x, V y, const Pair<V>& log2, V& z) {
+    const Power power(y, log2);
+    if (!all(suitsLog2(x) && power.isNormal())) return false;
+    z = power.direct();
+    return true;
+  }
+
   /// C's pow, within 0.9 ULP, and exact where the result is representable. Squares and square roots are correctly
   /// rounded. The logarithm's error, times an exponent of up to 150, adds at most 0.25 ULP to Power's.
+  /// Real data is full of zeros, negative bases, squares and roots, so these get by without `complete`.
   template <FloatLanes V>
   SD_LANES static V apply(V x, V y, const Pair<V>& log2) {
-    const Power power(y, log2);
-    if (all(suitsLog2(x) && power.isNormal())) [[likely]]
-      return power.direct();
-    return signedOrZero(x, y, log2);
+    const auto square = y == 2;
+    const auto squareRoot = y == 0.5;
+    if (all(square)) return x * x;
+    if (all(squareRoot)) return root(x);
+    const bool mixed = any(square || squareRoot);
+    const Power power(y, mixed ? log2Direct(abs(x)) : log2);
+    const auto zero = x == 0 && y > 0;
+    V z = all(zero || (suitsLog2(abs(x)) && power.isNormal())) ? withSign(zeroWhere(zero, power.direct()), x, y)
+                                                               : complete(x, y);
+    if (any(square)) z = select(square, x * x, z);
+    return any(squareRoot) ? select(squareRoot, root(x), z) : z;
   }
 
   /// Wraps on overflow. A negative exponent gives 0, except for bases 1 and -1.
@@ -58,22 +74,6 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
                   select(x < 0 && x > -F::kInfinity, F::kNaN, magnitude));
   }
 
-  /// Real data is full of zeros, negative bases, squares and roots, so they get by without the complete path.
-  template <class V>
-  SD_OUTLINED static V signedOrZero(V x, V y, Pair<V> log2) {
-    const auto square = y == 2;
-    const auto squareRoot = y == 0.5;
-    if (all(square)) return x * x;
-    if (all(squareRoot)) return root(x);
-    const bool mixed = any(square || squareRoot);
-    const Power power(y, mixed ? log2Direct(abs(x)) : log2);
-    const auto zero = x == 0 && y > 0;
-    V z = all(zero || (suitsLog2(abs(x)) && power.isNormal())) ? withSign(zeroWhere(zero, power.direct()), x, y)
-                                                               : complete(x, y);
-    if (any(square)) z = select(square, x * x, z);
-    return any(squareRoot) ? select(squareRoot, root(x), z) : z;
-  }
-
   template <class V>
   SD_OUTLINED static V complete(V x, V y) {
     const V base = abs(x);
@@ -86,12 +86,20 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
 /// y * x^(y-1).
 struct PowDerivative : OnNumbers<2, 12> {
   template <FloatLanes V>
-  SD_LANES static auto prepare(V x, V y) {
+  SD_LANES static Pair<V> prepare(V x, V y) {
     return PowGradients::prepareGradients(x, y);
   }
 
-  template <FloatLanes V, class Log2>
-  SD_LANES static V apply(V x, V y, const Log2& log2) {
+  template <FloatLanes V>
+  SD_LANES static bool attempt(V x, V y, const Pair<V>& log2, V& z) {
+    Gradients<V> terms{0, 0};
+    const bool succeeded = PowGradients::attemptGradients(x, y, V(1), log2, terms);
+    z = terms.dx;
+    return succeeded;
+  }
+
+  template <FloatLanes V>
+  SD_LANES static V apply(V x, V y, const Pair<V>& log2) {
     return PowGradients::gradients(x, y, V(1), log2).dx;
   }
 

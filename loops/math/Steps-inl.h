@@ -48,32 +48,33 @@ template <class Functor>
 inline constexpr bool kGivesBool =
     Functor::kResultType == ResultType::Comparison || Functor::kResultType == ResultType::Logical;
 
-/// Long math may come in two stages. A functor then has `prepare` or `prepareGradients`, whose result it gets back as
-/// a last argument; a CPU runs each stage over a block, which keeps its dependency chains short.
-struct NoFirstStage {};
-
+/// Long math comes in two stages. The functor's `prepare` is the first; a CPU runs it over a whole block, which keeps
+/// the dependency chains short. `attempt` finishes everyday lanes and says whether all were. If not, `apply` finishes
+/// any lanes, out of line. For gradients these are `prepareGradients`, `attemptGradients` and `gradients`.
 template <class Functor>
 struct Forward {
   using Math = Functor;
   static constexpr int kInputs = Functor::kInputs;
 
-  template <class Io>
-  SD_LANES static auto prepare(const Io& io) {
-    if constexpr (requires { Functor::prepare(io.load(0), io.load(1)); }) {
-      return Functor::prepare(io.load(0), io.load(1));
-    } else {
-      return NoFirstStage();
-    }
+  template <class Io, class F = Functor>
+  SD_LANES static auto prepare(const Io& io) -> decltype(F::prepare(io.load(0), io.load(1))) {
+    return F::prepare(io.load(0), io.load(1));
   }
 
   template <class Io, class Prepared>
-  SD_LANES static void finish(Io& io, const Prepared& prepared) {
-    if constexpr (!std::is_same_v<Prepared, NoFirstStage>) {
-      io.store(0, Functor::apply(io.load(0), io.load(1), prepared));
-    } else if constexpr (kInputs == 1) {
+  SD_LANES static bool attempt(const Io& io, const Prepared& prepared) {
+    decltype(io.load(0)) z;
+    if (!Functor::attempt(io.load(0), io.load(1), prepared, z)) return false;
+    io.store(0, z);
+    return true;
+  }
+
+  template <class Io, class... Prepared>
+  SD_LANES static void complete(const Io& io, const Prepared&... prepared) {
+    if constexpr (kInputs == 1) {
       io.store(0, Functor::apply(io.load(0)));
     } else if constexpr (kInputs == 2) {
-      io.store(0, Functor::apply(io.load(0), io.load(1)));
+      io.store(0, Functor::apply(io.load(0), io.load(1), prepared...));
     } else {
       io.store(0, Functor::apply(io.load(0), io.load(1), io.load(2)));
     }
@@ -86,41 +87,63 @@ struct Backward {
   using Math = Functor;
   static constexpr int kInputs = Functor::kInputs + 1;
 
-  template <class Io>
-  SD_LANES static auto prepare(const Io& io) {
-    if constexpr (requires { Functor::prepareGradients(io.load(0), io.load(1)); }) {
-      return Functor::prepareGradients(io.load(0), io.load(1));
-    } else {
-      return NoFirstStage();
-    }
+  template <class Io, class F = Functor>
+  SD_LANES static auto prepare(const Io& io) -> decltype(F::prepareGradients(io.load(0), io.load(1))) {
+    return F::prepareGradients(io.load(0), io.load(1));
   }
 
   template <class Io, class Prepared>
-  SD_LANES static void finish(Io& io, const Prepared& prepared) {
-    const auto g = io.load(kInputs - 1);
-    const auto [dx, dy] = terms(io, g, prepared);
-    if constexpr (WantX) io.store(0, zeroWhere(g == 0, dx));
-    if constexpr (WantY) io.store(1, zeroWhere(g == 0, dy));
+  SD_LANES static bool attempt(const Io& io, const Prepared& prepared) {
+    Gradients<decltype(io.load(0))> terms;
+    if (!Functor::attemptGradients(io.load(0), io.load(1), io.load(2), prepared, terms)) return false;
+    store(io, terms);
+    return true;
+  }
+
+  template <class Io, class... Prepared>
+  SD_LANES static void complete(const Io& io, const Prepared&... prepared) {
+    if constexpr (kInputs == 2) {
+      store(io, Gradients<decltype(io.load(0))>{.dx = Functor::gradient(io.load(0), io.load(1)), .dy = 0});
+    } else if constexpr (kInputs == 3) {
+      store(io, Functor::gradients(io.load(0), io.load(1), io.load(2), prepared...));
+    } else {
+      store(io, Functor::gradients(io.load(0), io.load(1), io.load(2), io.load(3)));
+    }
   }
 
  private:
-  template <class Io, class V, class Prepared>
-  SD_LANES static Gradients<V> terms(const Io& io, V g, const Prepared& prepared) {
-    if constexpr (!std::is_same_v<Prepared, NoFirstStage>) {
-      return Functor::gradients(io.load(0), io.load(1), g, prepared);
-    } else if constexpr (Functor::kInputs == 1) {
-      return {.dx = Functor::gradient(io.load(0), g), .dy = 0};
-    } else if constexpr (Functor::kInputs == 2) {
-      return Functor::gradients(io.load(0), io.load(1), g);
-    } else {
-      return Functor::gradients(io.load(0), io.load(1), io.load(2), g);
-    }
+  template <class Io, class V>
+  SD_LANES static void store(const Io& io, const Gradients<V>& terms) {
+    const auto masked = io.load(kInputs - 1) == 0;
+    if constexpr (WantX) io.store(0, zeroWhere(masked, terms.dx));
+    if constexpr (WantY) io.store(1, zeroWhere(masked, terms.dy));
   }
 };
 
+// clang-format off
 template <class Step, class Io>
-SD_LANES void takeStep(Io& io) {
-  Step::finish(io, Step::prepare(io));
+concept Staged = requires(Io io) { Step::prepare(io); };
+// clang-format on
+
+/// It loads its lanes again, so that the short path need not keep them.
+template <class Step, class Io, class Prepared>
+SD_OUTLINED void completeOutOfLine(Io io, const Prepared& prepared) {
+  Step::complete(io, prepared);
+}
+
+template <class Step, class Io, class Prepared>
+SD_LANES void takeSecondStage(const Io& io, const Prepared& prepared) {
+  if (!Step::attempt(io, prepared)) [[unlikely]]
+    completeOutOfLine<Step>(io, prepared);
+}
+
+template <class Step, class Io>
+SD_LANES void takeStep(const Io& io) {
+  if constexpr (Staged<Step, Io>) {
+    takeSecondStage<Step>(io, Step::prepare(io));
+  } else {
+    Step::complete(io);
+  }
 }
 
 SD_TARGET_END
