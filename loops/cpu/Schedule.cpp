@@ -25,8 +25,11 @@ constexpr Long kVectorStep = 32;
 constexpr Long kChunkWork = kWorkPerThread / 4;
 /// Enough chunks to balance a large machine, and few enough that their partial sums are cheap.
 constexpr Long kEnoughChunks = 256;
+/// With this many, more are not worth cutting runs along axis 0 so short that the hardware cannot prefetch them.
+constexpr Long kFairChunks = 32;
+constexpr Long kLongRun = 16384;
 constexpr Long kPartialSumBytes = Long{2} << 20;
-constexpr Long kFewestTermsPerPartialSum = 32;
+constexpr Long kFewestTermsPerPartialSum = 64;
 constexpr Long kLongestAccumulator = 16384;
 
 /// An axis other than 0 along which some operand is denser than along axis 0, or 0 if there is none.
@@ -114,7 +117,11 @@ void Schedule::chooseTile(const Job& job) {
 void Schedule::chooseChunks(Long cost) {
   const Long target = std::max(kChunkWork / cost, plan_.length / kEnoughChunks);
   for (int axis = plan_.rank - 1; axis >= 0; --axis) {
-    while (chunkTiles[axis] > 1 && (plan_.length / chunkCount > target || hasLargeAccumulator(axis))) {
+    const auto isTooLarge = [&] {
+      const bool keepsRun = axis == 0 && chunkCount >= kFairChunks && chunkTiles[0] * tile[0] <= kLongRun;
+      return (plan_.length / chunkCount > target && !keepsRun) || hasLargeAccumulator(axis);
+    };
+    while (chunkTiles[axis] > 1 && isTooLarge()) {
       const Long before = chunkTiles[axis];
       setChunkTiles(axis, divideUp(before, 2));
       if (!sumsAreAffordable(axis)) {
