@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "libnd4j/Memory.h"
 #include "libnd4j/Types.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -41,6 +42,17 @@ SD_LANES void storeBytes(V lanes, std::byte* target) {
   hn::StoreU(hn::BitCast(bytes, lanes), bytes, reinterpret_cast<uint8_t*>(target));
 }
 
+/// Rows that are short and far apart defeat the hardware's prefetcher, so a row's copy asks for a later row.
+constexpr Long kRowsAhead = 8;
+
+SD_LANES void prefetchRow(const std::byte* source, const std::byte* target, Long rowBytes, Long row, CopyAxis outer) {
+  const bool sourceIsFar = std::abs(outer.sourceStride) > std::abs(outer.targetStride);
+  const Long stride = sourceIsFar ? outer.sourceStride : outer.targetStride;
+  if (row >= outer.extent || std::abs(stride) < 1024) return;
+  for (Long at = 0; at < rowBytes; at += kCacheLine)
+    __builtin_prefetch((sourceIsFar ? source : target) + row * stride + at);
+}
+
 /// Rows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
 template <size_t Bytes>
 void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
@@ -50,6 +62,7 @@ void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxi
   for (Long row = 0; row < outer.extent; ++row) {
     const std::byte* from = source + row * outer.sourceStride;
     std::byte* to = target + row * outer.targetStride;
+    prefetchRow(source, target, rowBytes, row + kRowsAhead, outer);
     for (Long at = 0; at < last; at += kStep) storeBytes(loadBytes(tag, from + at), to + at);
     storeBytes(loadBytes(tag, from + last), to + last);
   }
@@ -104,6 +117,8 @@ void transpose(const std::byte* source, std::byte* target, CopyAxis along, CopyA
   const Long innerEnd = inner.extent / kSide * kSide;
   const Long outerEnd = outer.extent / kSide * kSide;
   for (Long row = 0; row < outerEnd; row += kSide) {
+    for (Long i = 0; i < kSide; ++i)
+      prefetchRow(source, target, innerEnd * Long{sizeof(T)}, row + i + 2 * kRowsAhead, outer);
     for (Long i = 0; i < innerEnd; i += kSide) {
       transposeSquare<T>(source + row * outer.sourceStride + i * inner.sourceStride, across.sourceStride,
                          target + row * outer.targetStride + i * inner.targetStride, along.targetStride);
