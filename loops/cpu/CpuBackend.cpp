@@ -38,6 +38,8 @@ bool runAtOnce(const Job& job, const Plan& plan) {
   team.run([&](int member) {
     Pass::Worker worker(pass, scratch.data(), scratch.data() + pass.sharedBytes() + member * pass.workerBytes());
     chunks.share(member, [&](Long chunk) { worker.runChunk(chunk); });
+    if (pass.mergeCount() == 0) return;
+    team.waitForAll();
     merges.share(member, [&](Long task) { worker.merge(task); });
   });
 }

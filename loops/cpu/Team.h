@@ -79,6 +79,13 @@ class Team {
     }
   }
 
+  /// Within `run`: returns when every member has got here.
+  void waitForAll() const {
+    // A team of one may be inside a caller's parallel region, to which a barrier would bind.
+    if (size_ == 1) return;
+#pragma omp barrier
+  }
+
  private:
   int size_ = 1;
 };
@@ -89,10 +96,9 @@ class Tasks {
  public:
   Tasks(const Team& team, Long count) : count_(count), ranges_(team.size() > 1 && count > 0 ? team.size() : 0) {}
 
-  /// Every member calls this within Team::run. It returns when all tasks have ended.
+  /// Every member calls this within Team::run. It returns when all tasks have been taken.
   template <class Task>
   void share(int member, Task task) {
-    // A team of one may be inside a caller's parallel region, to which a barrier would bind.
     if (ranges_.empty()) {
       for (Long i = 0; i < count_; ++i) task(i);
       return;
@@ -102,12 +108,17 @@ class Tasks {
       const Long range = (member + turn) % size;
       const Long first = count_ * range / size;
       const Long end = count_ * (range + 1) / size;
-      for (Long i = first + ranges_[range].taken++; i < end; i = first + ranges_[range].taken++) task(i);
+      // Taking tasks stalls the stores in flight, so a member takes several at a time.
+      const Long batch = divideUp(end - first, kBatchesPerRange);
+      for (Long start = 0; (start = first + ranges_[range].taken.fetch_add(batch)) < end;) {
+        for (Long i = start; i < std::min(start + batch, end); ++i) task(i);
+      }
     }
-#pragma omp barrier
   }
 
  private:
+  static constexpr Long kBatchesPerRange = 16;
+
   struct alignas(kCacheLine) Range {
     std::atomic<Long> taken = 0;
   };
