@@ -29,7 +29,7 @@ constexpr Long kEnoughChunks = 256;
 constexpr Long kFairChunks = 32;
 constexpr Long kLongRun = 16384;
 constexpr Long kPartialSumBytes = Long{2} << 20;
-constexpr Long kFewestTermsPerPartialSum = 64;
+constexpr Long kFewestTermsPerPartialSum = 32;
 constexpr Long kLongestAccumulator = 16384;
 
 /// An axis other than 0 along which some operand is denser than along axis 0, or 0 if there is none.
