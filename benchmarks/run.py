@@ -58,7 +58,8 @@ def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, 
             raise SystemExit(f"{case}: {library} gives {digest}, but sdops {digests['sdops']}")
     peers = [nanoseconds for library, nanoseconds in best.items() if library != "sdops"]
     cells = [f"{best[library]:.2f}" if library in best else "-" for library in processes]
-    return f"| {case} | {' | '.join(cells)} | {f'{min(peers) / best['sdops']:.2f}' if peers else '-'} |"
+    ratio = f"{min(peers) / best['sdops']:.2f}" if peers else "-"
+    return f"| {case} | {' | '.join(cells)} | {ratio} |"
 
 
 def small_call(build: Path) -> str:
