@@ -6,11 +6,12 @@ usage() {
   cat <<'EOF'
 Usage: ./buildnativeoperations.sh [options] [clean]
 
-  -c, --chip cpu                   the back end (default: cpu)
+  -c, --chip cpu|cuda              the library to build; cuda needs the CUDA Toolkit (default: cpu)
   -b, --build-type release|debug   (default: release)
-  -cc, --compute LIST              CUDA compute capabilities; a cpu build ignores them
+  -cc, --compute LIST              CUDA compute capabilities (default: 80,90); a cpu build ignores them
   -g, --generator OPS              build only these ops: "Pow,add" or "-DOP_Pow=true -DOP_add=true"
   -t, --tests                      build the tests and run them
+  --build-tests                    only build them
   -j N                             parallel jobs (default: one for each core)
   -V, --verbose                    print each command
   --example                        build the example and run it
@@ -30,7 +31,7 @@ fail() {
 }
 
 chip=cpu build_type=release compute="" ops="" jobs=$(nproc)
-tests=OFF example=OFF benchmark=OFF sanitize=OFF setup=false clean=false verbose=()
+tests=OFF run_tests=false example=OFF benchmark=OFF sanitize=OFF setup=false clean=false verbose=()
 argument_count=$#
 
 while (($# > 0)); do
@@ -46,7 +47,8 @@ while (($# > 0)); do
       esac
       shift
       ;;
-    -t | --tests) tests=ON ;;
+    -t | --tests) tests=ON run_tests=true ;;
+    --build-tests) tests=ON ;;
     -V | --verbose) verbose=(--verbose) ;;
     --example) example=ON ;;
     --benchmark) benchmark=ON ;;
@@ -59,7 +61,7 @@ while (($# > 0)); do
   shift
 done
 
-[[ $chip == cpu ]] || fail "unknown chip '$chip'; it must be cpu"
+[[ $chip == cpu || $chip == cuda ]] || fail "unknown chip '$chip'; it must be cpu or cuda"
 [[ $build_type == release || $build_type == debug ]] || fail "unknown build type '$build_type'; it must be release or debug"
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || fail "-j needs a positive number, not '$jobs'"
 [[ -z $ops || $tests == OFF ]] || fail "the tests need every op, so -g cannot go with --tests"
@@ -83,8 +85,12 @@ folder=blasbuild/$chip
 [[ $sanitize == OFF ]] || folder+=-sanitize
 [[ -z $ops ]] || folder+=-subset
 
+cuda=OFF
+[[ $chip == cpu ]] || cuda=ON
+
 cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
   -DCMAKE_BUILD_TYPE="${build_type^}" \
+  -DSD_CUDA=$cuda \
   -DSD_COMPUTE:STRING="$compute" \
   -DSD_OPS_LIST="$ops" \
   -DSD_SANITIZE=$sanitize \
@@ -95,4 +101,4 @@ cmake --build "$folder" --parallel "$jobs" "${verbose[@]}"
 printf 'Built %s\n' "$folder/blas/libnd4j$chip.so"
 
 [[ $example == OFF ]] || "$folder/examples/kepler"
-[[ $tests == OFF ]] || ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error
+! $run_tests || ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error

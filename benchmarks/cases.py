@@ -29,6 +29,7 @@ class Case:
     dtype: str
     layout: Layout
     values: str = "positive"
+    gpu: bool = False
 
     def __str__(self) -> str:
         layout = str(self.layout)
@@ -99,4 +100,10 @@ SUITES = {
         *grid(["percentile"], [Layout(SQUARE, axes) for axes in ((0, 1), (1,), (0,))] + [Layout((65536, 64), (1,))]),
     ],
 }
+LARGE = (8192, 8192)
+GPU_SUITE = [
+    # The plain copy comes first, as the measure of the others.
+    Case("assign", "float32", Layout((), LARGE), gpu=True),
+    *(Case(op, "float32", Layout(LARGE, y), gpu=True) for op in ("Pow", "Pow_bp") for y in (LARGE, (8192,), ())),
+]
 PERCENTILE_Q = 30.0

@@ -13,6 +13,7 @@ Run = Callable[[], Sequence[Any]]
 """Runs the case once and returns its outputs. A library that lacks the op gives None instead of a Run."""
 
 EXTRAS = {"bfloat16": 2048, "float16": 4096, "float32": 8192, "float64": 16384}
+UINT8 = 11
 
 
 def result_arrays(case: Case, inputs: list[Array]) -> list[Array]:
@@ -41,6 +42,30 @@ def gradient_formula(op: str, xp: Any) -> Callable[..., Sequence[Any]]:
     return gradients
 
 
+class GpuArray:
+    """A dense array's copy on the GPU, in a data buffer of sdops."""
+
+    def __init__(self, library: Any, array: Array) -> None:
+        for function in (library.allocateDataBuffer, library.dbSpecialBuffer):
+            function.restype = ctypes.c_void_p
+        self.library, self.array = library, array
+        self.handle = ctypes.c_void_p(library.allocateDataBuffer(ctypes.c_longlong(array.nbytes), UINT8, False))
+        if not self.handle or library.getAvailableDevices() == 0:
+            raise RuntimeError(f"sdops has no GPU memory: {library.lastErrorMessage().decode()}")
+        library.dbSetPrimaryBuffer(self.handle, ctypes.c_void_p(array.ctypes.data), ctypes.c_longlong(array.nbytes))
+        library.dbTickHostWrite(self.handle)
+        library.dbSyncToSpecial(self.handle)
+        self.address: int = library.dbSpecialBuffer(self.handle)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        self.library.dbTickDeviceWrite(self.handle)
+        self.library.dbSyncToPrimary(self.handle)
+        return np.asarray(self.array, dtype)
+
+    def __del__(self) -> None:
+        self.library.deleteDataBuffer(self.handle)
+
+
 def sdops(case: Case, inputs: list[Array]) -> Run | None:
     library = ctypes.CDLL(os.environ["SDOPS_LIBRARY"])
     library.getAllCustomOps.restype = library.lastErrorMessage.restype = ctypes.c_char_p
@@ -51,9 +76,13 @@ def sdops(case: Case, inputs: list[Array]) -> Run | None:
         strides = [stride // array.itemsize for stride in array.strides]
         return np.array([array.ndim, *array.shape, *strides, EXTRAS[case.dtype], 0, ord("c")], np.int64)
 
-    def table(arrays: list[Array]) -> Any:
-        return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
+    on_gpu = {id(array): GpuArray(library, array) for array in [*inputs, *outputs] if case.gpu}
 
+    def table(arrays: list[Array]) -> Any:
+        devices = [on_gpu[id(array)].address if id(array) in on_gpu else None for array in arrays]
+        return (ctypes.c_void_p * (2 * len(arrays)))(*(array.ctypes.data for array in arrays), *devices)
+
+    results = [on_gpu.get(id(array), array) for array in outputs]
     shapes = [[shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
     floats, integers = ([PERCENTILE_Q, 0], case.layout.y) if case.op == "percentile" else ([], ())
     arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[case.op]))]
@@ -61,15 +90,17 @@ def sdops(case: Case, inputs: list[Array]) -> Run | None:
     arguments += [(ctypes.c_double * len(floats))(*floats), len(floats)]
     arguments += [(ctypes.c_longlong * len(integers))(*integers), len(integers), None, 0, False]
 
-    def run(_alive: object = (inputs, shapes)) -> Sequence[Any]:
+    def run(_alive: object = (inputs, shapes, on_gpu)) -> Sequence[Any]:
         if library.execCustomOp(*arguments) != 0:
             raise RuntimeError(library.lastErrorMessage().decode())
-        return outputs
+        return results
 
     return run
 
 
 def numpy(case: Case, inputs: list[Array]) -> Run | None:
+    if case.gpu:
+        return None
     import scipy.special
 
     if case.op == "percentile":
@@ -91,19 +122,26 @@ def pytorch(case: Case, inputs: list[Array]) -> Run | None:
             return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
         return torch.from_numpy(array)
 
-    tensors = [tensor(array) for array in inputs]
+    def finished(outputs: Sequence[Any]) -> Sequence[Any]:
+        if case.gpu:
+            torch.cuda.synchronize()
+        return outputs
+
+    device = "cuda" if case.gpu else "cpu"
+    tensors = [tensor(array).to(device) for array in inputs]
     if case.op == "percentile":
         # kthvalue selects, where quantile would sort.
         x, axis = (tensors[0], case.layout.y[0]) if len(case.layout.y) == 1 else (tensors[0].flatten(), 0)
         return lambda: [x.kthvalue(int(PERCENTILE_Q * (x.shape[axis] - 1) / 100) + 1, axis).values]
     functions = {"Pow": torch.pow, "add": torch.add, "multiply": torch.mul, "tf_atan2": torch.atan2}
+    functions["assign"] = lambda _x, y, out: out.copy_(y)
     forward: Any = {**functions, "floormod": torch.remainder, "igamma": torch.igamma}[case.op.removesuffix("_bp")]
     if case.op.endswith("_bp"):
         operands = [operand.requires_grad_() for operand in tensors[:2]]
         z = forward(*operands)
-        return lambda: torch.autograd.grad(z, operands, tensors[2], retain_graph=True)
-    out = tensor(result_arrays(case, inputs)[0])
-    return lambda: [forward(*tensors, out=out)]
+        return lambda: finished(torch.autograd.grad(z, operands, tensors[2], retain_graph=True))
+    out = tensor(result_arrays(case, inputs)[0]).to(device)
+    return lambda: finished([forward(*tensors, out=out)])
 
 
 def jax(case: Case, inputs: list[Array]) -> Run | None:
@@ -111,8 +149,9 @@ def jax(case: Case, inputs: list[Array]) -> Run | None:
     import jax.numpy as jnp
     from jax.scipy.special import gammainc
 
-    if case.op == "percentile":
-        return None  # It sorts, and takes over ten times as long as the others.
+    if case.op in ("percentile", "assign"):
+        return None  # It sorts, which takes over ten times as long as the others; and it has nothing to copy into.
+    xla.config.update("jax_platforms", "cuda" if case.gpu else "cpu")
     xla.config.update("jax_enable_x64", True)
     functions = {"Pow": jnp.power, "add": jnp.add, "multiply": jnp.multiply, "tf_atan2": jnp.arctan2}
     forward: Any = {**functions, "floormod": jnp.remainder, "igamma": gammainc}[case.op.removesuffix("_bp")]

@@ -17,7 +17,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from cases import SUITES, Case
+from cases import GPU_SUITE, LARGE, SUITES, Case
 from contenders import CONTENDERS
 
 TOLERANCES = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 5e-3, "float64": 1e-9}
@@ -30,7 +30,7 @@ def measure(library: str, case: Case, seconds: float) -> tuple[float, list[float
     run = CONTENDERS[library](case, inputs)
     if run is None:
         return None
-    outputs = [output.double() if library == "PyTorch" else output for output in run()]
+    outputs = [output.cpu().double() if library == "PyTorch" else output for output in run()]
     digests = [float(np.log1p(np.abs(np.asarray(output, np.float64))).mean()) for output in outputs]
     times: list[float] = []
     while len(times) < 3 or sum(times) < seconds:
@@ -41,8 +41,8 @@ def measure(library: str, case: Case, seconds: float) -> tuple[float, list[float
     return statistics.median(times) * 1e9 / elements, digests
 
 
-def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, seconds: float) -> str:
-    """A table row. The libraries take turns, so that a noisy spell falls on all of them, and keep their best round."""
+def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, seconds: float) -> dict[str, float]:
+    """Each library's time. They take turns, so that a noisy spell falls on all of them, and keep their best round."""
     best: dict[str, float] = {}
     digests: dict[str, list[float]] = {}
     for _ in range(rounds):
@@ -56,10 +56,32 @@ def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, 
         compared = 1 if case.values == "half negative" else len(digest)
         if not np.allclose(digest[:compared], digests["sdops"][:compared], rtol=TOLERANCES[case.dtype], atol=0):
             raise SystemExit(f"{case}: {library} gives {digest}, but sdops {digests['sdops']}")
-    peers = [nanoseconds for library, nanoseconds in best.items() if library != "sdops"]
-    cells = [f"{best[library]:.2f}" if library in best else "-" for library in processes]
-    ratio = f"{min(peers) / best['sdops']:.2f}" if peers else "-"
+    return best
+
+
+def row(case: Case, libraries: list[str], times: dict[str, float], unit: float = 1) -> str:
+    peers = [nanoseconds for library, nanoseconds in times.items() if library != "sdops"]
+    cells = [f"{times[library] / unit:.2f}" if library in times else "-" for library in libraries]
+    ratio = f"{min(peers) / times['sdops']:.2f}" if peers else "-"
     return f"| {case} | {' | '.join(cells)} | {ratio} |"
+
+
+def header(first: str, columns: list[str]) -> str:
+    return f"| {first} | {' | '.join(columns)} |\n| --- {'| ---: ' * len(columns)}|"
+
+
+def gpu_table(processes: dict[str, ProcessPoolExecutor], options: argparse.Namespace) -> None:
+    libraries = [library for library in processes if library != "NumPy"]
+    print(header("ps for an element", [*libraries, "ratio", "share of the copy's bandwidth"]))
+    copy_bandwidth = 0.0
+    for case in GPU_SUITE:
+        if copy_bandwidth and not re.search(options.match, str(case)):
+            continue
+        times = compare(case, {library: processes[library] for library in libraries}, options.rounds, options.seconds)
+        large_operands = sum(shape == LARGE for shape in (case.layout.x, case.layout.y))
+        large_arrays = 2 * large_operands + 1 if case.op.endswith("_bp") else large_operands + 1
+        copy_bandwidth = copy_bandwidth or large_arrays / min(times.values())
+        print(f"{row(case, libraries, times, 1e-3)} {large_arrays / times['sdops'] / copy_bandwidth:.0%} |", flush=True)
 
 
 def small_call(build: Path) -> str:
@@ -74,16 +96,20 @@ def small_call(build: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", action="append", choices=[*SUITES, "small"], help="may be repeated (default: all)")
+    parser.add_argument(
+        "--suite", action="append", choices=[*SUITES, "small", "gpu"], help="may be repeated (default: all but gpu)"
+    )
     parser.add_argument("--match", default="", help="only the cases whose name matches this regular expression")
     parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.2, help="for each library, case and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
+    parser.add_argument("--library", default="blas/libnd4jcpu.so", help="within the build; gpu needs libnd4jcuda.so")
     options = parser.parse_args()
 
     threads = len(os.sched_getaffinity(0))
-    os.environ.update(SDOPS_LIBRARY=str(options.build.resolve() / "blas/libnd4jcpu.so"), OMP_NUM_THREADS=str(threads))
+    os.environ.update(SDOPS_LIBRARY=str(options.build.resolve() / options.library), OMP_NUM_THREADS=str(threads))
+    os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false")
     spawn = multiprocessing.get_context("spawn")
     processes = {library: ProcessPoolExecutor(1, spawn) for library in ["sdops", *options.peers]}
     for suite in options.suite or [*SUITES, "small"]:
@@ -91,10 +117,13 @@ def main() -> None:
         if suite == "small":
             print(small_call(options.build))
             continue
-        print(f"| ns for an element | {' | '.join(processes)} | ratio |\n| --- {'| ---: ' * (len(processes) + 1)}|")
+        if suite == "gpu":
+            gpu_table(processes, options)
+            continue
+        print(header("ns for an element", [*processes, "ratio"]))
         for case in SUITES[suite]:
             if re.search(options.match, str(case)):
-                print(compare(case, processes, options.rounds, options.seconds), flush=True)
+                print(row(case, list(processes), compare(case, processes, options.rounds, options.seconds)), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,25 @@ sd_add_layer(sd_capi
   Threads.cpp
 )
 
-add_library(nd4jcpu SHARED)
-target_link_libraries(nd4jcpu PRIVATE sd_kernels sd_core sd_loops sd_ops sd_capi sd_internal)
-target_include_directories(nd4jcpu PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_features(nd4jcpu PUBLIC cxx_std_20)
-# Calls within the library go straight to their target, also when another libnd4j is loaded beside it.
-# It is never unloaded, since OpenMP's threads and the registry outlive any dlclose.
-target_link_options(nd4jcpu PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
-set_target_properties(nd4jcpu PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})
+# A whole library. The further arguments are its device back end.
+function(sd_add_library name)
+  add_library(${name} SHARED)
+  target_link_libraries(${name} PRIVATE sd_kernels sd_core sd_loops sd_ops sd_capi sd_internal ${ARGN})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  # Calls within the library go straight to their target, also when another libnd4j is loaded beside it.
+  # It is never unloaded, since OpenMP's threads and the registry outlive any dlclose.
+  # The libraries that it needs may lie beside it.
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX BUILD_RPATH $ORIGIN
+                        INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})
+endfunction()
+
+sd_add_layer(sd_no_devices NoDevices.cpp)
+sd_add_library(nd4jcpu sd_no_devices)
 add_library(sdops::sdops ALIAS nd4jcpu)
+
+if(SD_CUDA)
+  sd_add_library(nd4jcuda ${SD_CUDA_OBJECTS})
+  add_library(sdops::cuda ALIAS nd4jcuda)
+endif()

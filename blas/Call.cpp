@@ -24,11 +24,13 @@ void Call::allocateOutputs() {
                         std::find(outputs_.begin(), outputs_.end(), nullptr) == outputs_.end();
   if (complete) return;
   const ShapeList shapes = outputShapes();
+  const auto onDevice = std::find_if(arrays_.begin(), arrays_.end(), [](auto& one) { return !one.device().isHost(); });
+  const Device device = onDevice == arrays_.end() ? Device::host() : onDevice->device();
   outputs_.resize(std::max<size_t>(outputs_.size(), shapes.size()));
   allocated_.reserve(shapes.size());
   for (int i = 0; i < shapes.size(); ++i) {
     if (outputs_[i] != nullptr || !op_.wantsOutput(arguments_, i)) continue;
-    outputs_[i] = &allocated_.emplace_back(NDArray::uninitialized(shapes.shape(i)));
+    outputs_[i] = &allocated_.emplace_back(NDArray::uninitialized(shapes.shape(i), device));
   }
 }
 

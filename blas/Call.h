@@ -46,6 +46,12 @@ class Call {
   /// Makes each missing output a new array, which nobody sees.
   void allocateOutputs();
 
+  /// Whether the op writes to input `index`, as an output in place.
+  bool overwritesInput(size_t index) const {
+    return index < outputs_.size() && outputs_[index] == inputs_[index] &&
+           op_.wantsOutput(arguments_, static_cast<int>(index));
+  }
+
   ShapeList outputShapes() const { return op_.outputShapes(inputs_, arguments_); }
 
   void execute() const { op_.execute(inputs_, outputs_, arguments_.t, arguments_.i, arguments_.b, arguments_.d); }

@@ -1,6 +1,7 @@
 // Calls that take tables of raw pointers.
 #include "NativeOps.h"
 #include "blas/Call.h"
+#include "blas/DeviceArguments.h"
 
 struct OpaqueShapeList {
   sd::ShapeList shapes;
@@ -10,6 +11,7 @@ using sd::capi::guarded;
 using sd::capi::kMaxArguments;
 using sd::capi::kMaxArrays;
 using sd::capi::listOf;
+using sd::capi::Pointers;
 using sd::capi::required;
 
 namespace {
@@ -22,13 +24,23 @@ sd::Arguments argumentsOf(const double* t, int tCount, const Nd4jLong* i, int iC
 
 const Nd4jLong* asShapeInfo(Nd4jPointer pointer) { return static_cast<const Nd4jLong*>(pointer); }
 
+/// What Call::addInput and addOutput take, for one entry of a table.
+auto entryOf(Nd4jPointer* buffers, Nd4jPointer* shapes, int count, int index) {
+  return [=](auto make) {
+    const Pointers data = Pointers::inTable(buffers, count, index);
+    // A small call on the host is spared the copies of its shapes.
+    if (!data.isOnDevice()) return make(data.host, asShapeInfo(shapes[index]));
+    make(data.array(sd::ShapeInfo(asShapeInfo(shapes[index]))));
+  };
+}
+
 }  // namespace
 
 const char* getAllCustomOps() {
   return guarded([] { return sd::ops::OpRegistrator::getInstance().getAllCustomOperations(); });
 }
 
-int execCustomOp(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer* inputBuffers, Nd4jPointer* inputShapes,
+int execCustomOp(Nd4jPointer* extraPointers, Nd4jLong hash, Nd4jPointer* inputBuffers, Nd4jPointer* inputShapes,
                  int numInputs, Nd4jPointer* outputBuffers, Nd4jPointer* outputShapes, int numOutputs, double* tArgs,
                  int numTArgs, Nd4jLong* iArgs, int numIArgs, bool* bArgs, int numBArgs, bool isInplace) {
   return sd::capi::statusOf([&] {
@@ -37,11 +49,10 @@ int execCustomOp(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer* inp
     listOf(inputShapes, numInputs, kMaxArrays, "input shapes");
     listOf(outputShapes, numOutputs, kMaxArrays, "output shapes");
     const sd::Arguments arguments = argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs);
+    const sd::StreamScope stream(sd::capi::streamAmong(extraPointers));
     sd::capi::Call call(hash, arguments, inputs.size(), outputs.size());
-    for (int i = 0; i < numInputs; ++i) call.addInput([&](auto make) { make(inputs[i], asShapeInfo(inputShapes[i])); });
-    for (int i = 0; i < numOutputs; ++i) {
-      call.addOutput([&](auto make) { make(outputs[i], asShapeInfo(outputShapes[i])); });
-    }
+    for (int i = 0; i < numInputs; ++i) call.addInput(entryOf(inputBuffers, inputShapes, numInputs, i));
+    for (int i = 0; i < numOutputs; ++i) call.addOutput(entryOf(outputBuffers, outputShapes, numOutputs, i));
     if (isInplace && numOutputs == 0) call.reuseInputs();
     call.execute();
   });
@@ -53,7 +64,7 @@ OpaqueShapeList* calculateOutputShapes(Nd4jPointer* extraPointers, Nd4jLong hash
                                 numIArgs, nullptr, 0, nullptr, 0);
 }
 
-OpaqueShapeList* calculateOutputShapes2(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer* inputBuffers,
+OpaqueShapeList* calculateOutputShapes2(Nd4jPointer* extraPointers, Nd4jLong hash, Nd4jPointer* inputBuffers,
                                         Nd4jPointer* inputShapes, int numInputShapes, double* tArgs, int numTArgs,
                                         Nd4jLong* iArgs, int numIArgs, bool* bArgs, int numBArgs, int* dArgs,
                                         int numDArgs) {
@@ -64,12 +75,13 @@ OpaqueShapeList* calculateOutputShapes2(Nd4jPointer* /*extraPointers*/, Nd4jLong
       types.push_back(sd::DataType{number});
     sd::Arguments arguments = argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs);
     arguments.d = types;
+    const sd::StreamScope stream(sd::capi::streamAmong(extraPointers));
     sd::capi::Call call(hash, arguments, shapes.size(), 0);
     for (int i = 0; i < numInputShapes; ++i) {
       call.addInput([&](auto make) {
         const sd::ShapeInfo shape(asShapeInfo(shapes[i]));
-        void* data = inputBuffers == nullptr ? nullptr : inputBuffers[i];
-        make(data == nullptr ? sd::NDArray::withoutData(shape) : sd::NDArray(data, shape));
+        const Pointers data = inputBuffers == nullptr ? Pointers() : Pointers::inTable(inputBuffers, numInputShapes, i);
+        make(data.host == nullptr && !data.isOnDevice() ? sd::NDArray::withoutData(shape) : data.array(shape));
       });
     }
     return new OpaqueShapeList{call.outputShapes()};

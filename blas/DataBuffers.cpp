@@ -2,9 +2,12 @@
 
 #include "NativeOps.h"
 #include "blas/Boundary.h"
+#include "blas/DeviceArguments.h"
 #include "libnd4j/Types.h"
 
 using sd::capi::guarded;
+using sd::capi::takesDeviceArguments;
+using Side = sd::DataBuffer::Side;
 
 namespace {
 
@@ -16,12 +19,32 @@ std::unique_ptr<OpaqueDataBuffer> newBuffer(Nd4jLong elements, int dataType) {
   return buffer;
 }
 
+Nd4jPointer addressOf(OpaqueDataBuffer* buffer, Side side) {
+  return guarded([&]() -> Nd4jPointer {
+    std::byte* memory = storageOf(buffer).memory(side);
+    return memory == nullptr ? nullptr : memory + buffer->offset;
+  });
+}
+
+/// Applies a member of DataBuffer to one side. Without a GPU, there is no device side to apply it to.
+void apply(void (sd::DataBuffer::*change)(Side), OpaqueDataBuffer* buffer, Side side) {
+  guarded([&] {
+    if (side == Side::Host || sd::deviceCount() > 0) (storageOf(buffer).*change)(side);
+  });
+}
+
 }  // namespace
 
-OpaqueDataBuffer* allocateDataBuffer(Nd4jLong elements, int dataType, bool /*allocateBoth*/) {
+OpaqueDataBuffer* allocateDataBuffer(Nd4jLong elements, int dataType, bool allocateBoth) {
   return guarded([&] {
     auto buffer = newBuffer(elements, dataType);
-    buffer->storage->allocate();
+    if (sd::deviceCount() == 0) {
+      buffer->storage->allocate(Side::Host);
+    } else if (allocateBoth) {
+      buffer->storage->allocateBoth();
+    } else {
+      buffer->storage->allocate(Side::Device);
+    }
     return buffer.release();
   });
 }
@@ -31,10 +54,11 @@ OpaqueDataBuffer* dbAllocateDataBuffer(Nd4jLong elements, int dataType, bool all
 }
 
 OpaqueDataBuffer* dbCreateExternalDataBuffer(Nd4jLong elements, int dataType, Nd4jPointer primary,
-                                             Nd4jPointer /*special*/) {
+                                             Nd4jPointer special) {
   return guarded([&] {
     auto buffer = newBuffer(elements, dataType);
-    buffer->storage->borrow(primary, elements);
+    buffer->storage->borrow(Side::Host, primary, elements);
+    if (takesDeviceArguments()) buffer->storage->borrow(Side::Device, special, elements);
     return buffer.release();
   });
 }
@@ -50,15 +74,16 @@ OpaqueDataBuffer* dbCreateView(OpaqueDataBuffer* buffer, Nd4jLong length, Nd4jLo
   });
 }
 
-Nd4jPointer dbPrimaryBuffer(OpaqueDataBuffer* buffer) {
-  return guarded([&]() -> Nd4jPointer {
-    std::byte* host = storageOf(buffer).host();
-    return host == nullptr ? nullptr : host + buffer->offset;
-  });
-}
+Nd4jPointer dbPrimaryBuffer(OpaqueDataBuffer* buffer) { return addressOf(buffer, Side::Host); }
+
+Nd4jPointer dbSpecialBuffer(OpaqueDataBuffer* buffer) { return addressOf(buffer, Side::Device); }
 
 void dbSetPrimaryBuffer(OpaqueDataBuffer* buffer, Nd4jPointer primary, Nd4jLong elements) {
-  guarded([&] { storageOf(buffer).borrow(primary, elements); });
+  guarded([&] { storageOf(buffer).borrow(Side::Host, primary, elements); });
+}
+
+void dbSetSpecialBuffer(OpaqueDataBuffer* buffer, Nd4jPointer special, Nd4jLong elements) {
+  if (takesDeviceArguments()) guarded([&] { storageOf(buffer).borrow(Side::Device, special, elements); });
 }
 
 void dbExpand(OpaqueDataBuffer* buffer, Nd4jLong elements) {
@@ -73,27 +98,28 @@ void dbClose(OpaqueDataBuffer* buffer) {
 
 void deleteDataBuffer(OpaqueDataBuffer* buffer) { delete buffer; }
 
-void dbAllocatePrimaryBuffer(OpaqueDataBuffer* buffer) {
-  guarded([&] { storageOf(buffer).allocate(); });
+void dbAllocatePrimaryBuffer(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::allocate, buffer, Side::Host); }
+void dbAllocateSpecialBuffer(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::allocate, buffer, Side::Device); }
+void dbSyncToPrimary(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::synchronize, buffer, Side::Host); }
+void dbSyncToSpecial(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::synchronize, buffer, Side::Device); }
+void dbTickHostRead(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::markCurrent, buffer, Side::Host); }
+void dbTickDeviceRead(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::markCurrent, buffer, Side::Device); }
+void dbTickHostWrite(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::markWritten, buffer, Side::Host); }
+void dbTickDeviceWrite(OpaqueDataBuffer* buffer) { apply(&sd::DataBuffer::markWritten, buffer, Side::Device); }
+
+int dbLocality(OpaqueDataBuffer* buffer) {
+  return guarded([&] {
+    if (storageOf(buffer).isStale(Side::Host)) return 1;
+    return sd::deviceCount() > 0 && storageOf(buffer).isStale(Side::Device) ? -1 : 0;
+  });
 }
 
 int dbDeviceId(OpaqueDataBuffer* buffer) {
-  return guarded([&] { return storageOf(buffer).deviceId; });
+  return guarded([&] { return storageOf(buffer).deviceId(); });
 }
 
 void dbSetDeviceId(OpaqueDataBuffer* buffer, int deviceId) {
-  guarded([&] { storageOf(buffer).deviceId = deviceId; });
+  guarded([&] { storageOf(buffer).setDeviceId(deviceId); });
 }
 
-// The CPU library has no device side to keep in step.
-
-Nd4jPointer dbSpecialBuffer(OpaqueDataBuffer* /*buffer*/) { return nullptr; }
-void dbSetSpecialBuffer(OpaqueDataBuffer* /*buffer*/, Nd4jPointer /*special*/, Nd4jLong /*elements*/) {}
-void dbAllocateSpecialBuffer(OpaqueDataBuffer* /*buffer*/) {}
-void dbSyncToPrimary(OpaqueDataBuffer* /*buffer*/) {}
-void dbSyncToSpecial(OpaqueDataBuffer* /*buffer*/) {}
-void dbTickHostRead(OpaqueDataBuffer* /*buffer*/) {}
-void dbTickHostWrite(OpaqueDataBuffer* /*buffer*/) {}
-void dbTickDeviceRead(OpaqueDataBuffer* /*buffer*/) {}
-void dbTickDeviceWrite(OpaqueDataBuffer* /*buffer*/) {}
-int dbLocality(OpaqueDataBuffer* /*buffer*/) { return 0; }
+int getAvailableDevices() { return guarded(sd::deviceCount); }

@@ -10,5 +10,13 @@ struct OpaqueDataBuffer {
   /// In bytes.
   sd::Long offset = 0;
 
-  sd::NDArray array(const sd::ShapeInfo& shape) const { return storage->array(offset, shape); }
+  /// The array on which an op works.
+  sd::NDArray array(const sd::ShapeInfo& shape) const { return storage->array(storage->workingSide(), offset, shape); }
+
+  /// Records that an op wrote to that array. A handle with no storage stands for a raw pointer.
+  void markWritten() const {
+    if (storage != nullptr && storage->workingSide() == sd::DataBuffer::Side::Device) {
+      storage->markWritten(sd::DataBuffer::Side::Device);
+    }
+  }
 };

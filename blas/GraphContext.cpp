@@ -11,6 +11,7 @@
 #include "NativeOps.h"
 #include "blas/Call.h"
 #include "blas/DataBuffers.h"
+#include "blas/DeviceArguments.h"
 
 struct OpaqueRandomGenerator {
   Nd4jLong rootState = 0;
@@ -21,10 +22,10 @@ struct OpaqueContext {
   /// A data buffer's address is looked up when the op runs, since the buffer may have grown or closed by then.
   struct Array {
     sd::ShapeInfo shape;
-    void* data;
+    sd::capi::Pointers data;
     OpaqueDataBuffer buffer;
 
-    sd::NDArray get() const { return buffer.storage == nullptr ? sd::NDArray(data, shape) : buffer.array(shape); }
+    sd::NDArray get() const { return buffer.storage == nullptr ? data.array(shape) : buffer.array(shape); }
   };
   using Arrays = std::vector<std::optional<Array>>;
   /// What a setter sets: its kind, and an index for arrays.
@@ -37,6 +38,8 @@ struct OpaqueContext {
   std::valarray<bool> bArguments;
   std::vector<sd::DataType> dArguments;
   bool inplace = false;
+  /// A cudaStream_t.
+  std::optional<void*> stream;
   OpaqueRandomGenerator generator;
   /// Setters cannot return a status, so a refused setting also refuses execution until it is set again.
   std::map<Setting, sd::Error> refusals;
@@ -67,7 +70,7 @@ void set(OpaqueContext* pointer, const OpaqueContext::Setting& setting, Change c
   });
 }
 
-void setArray(OpaqueContext* pointer, bool output, int index, void* data, const OpaqueDataBuffer* buffer,
+void setArray(OpaqueContext* pointer, bool output, int index, sd::capi::Pointers data, const OpaqueDataBuffer* buffer,
               const void* shapeInfo) {
   set(pointer, {output ? "output" : "input", index}, [&](OpaqueContext& context) {
     if (index < 0 || index >= kMaxArrays) sd::refuse("the index must be from 0 to ", kMaxArrays - 1);
@@ -78,7 +81,8 @@ void setArray(OpaqueContext* pointer, bool output, int index, void* data, const 
   });
 }
 
-void execute(Nd4jLong hash, const OpaqueContext& context) {
+void execute(Nd4jLong hash, const OpaqueContext& context, Nd4jPointer* extraPointers) {
+  const sd::StreamScope stream(context.stream.has_value() ? &*context.stream : sd::capi::streamAmong(extraPointers));
   const sd::Arguments arguments{.t = context.tArguments,
                                 .i = context.iArguments,
                                 .b = std::span(std::begin(context.bArguments), context.bArguments.size()),
@@ -104,13 +108,20 @@ void execute(Nd4jLong hash, const OpaqueContext& context) {
   if (context.inplace) call.reuseInputs();
   call.allocateOutputs();
   call.execute();
+  for (size_t i = 0; i < context.inputs.size(); ++i) {
+    if (call.overwritesInput(i)) context.inputs[i]->buffer.markWritten();
+  }
+  for (size_t i = 0; i < context.outputs.size(); ++i) {
+    const bool written = context.outputs[i].has_value() && call.op().wantsOutput(arguments, static_cast<int>(i));
+    if (written) context.outputs[i]->buffer.markWritten();
+  }
 }
 
 }  // namespace
 
-int execCustomOp2(Nd4jPointer* /*extraPointers*/, Nd4jLong hash, Nd4jPointer opContext) {
-  const Nd4jStatus status =
-      sd::capi::statusOf([&] { execute(hash, required(static_cast<OpaqueContext*>(opContext), "the context")); });
+int execCustomOp2(Nd4jPointer* extraPointers, Nd4jLong hash, Nd4jPointer opContext) {
+  const Nd4jStatus status = sd::capi::statusOf(
+      [&] { execute(hash, required(static_cast<OpaqueContext*>(opContext), "the context"), extraPointers); });
   // libnd4j's two entry points report the same refusal differently.
   return status == ND4J_STATUS_BAD_INPUT ? ND4J_STATUS_VALIDATION : status;
 }
@@ -121,24 +132,24 @@ OpaqueContext* createGraphContext(int /*nodeId*/) {
 
 void deleteGraphContext(OpaqueContext* context) { delete context; }
 
-void setGraphContextInputArray(OpaqueContext* context, int index, void* buffer, void* shapeInfo,
-                               void* /*specialBuffer*/, void* /*specialShapeInfo*/) {
-  setArray(context, false, index, buffer, nullptr, shapeInfo);
+void setGraphContextInputArray(OpaqueContext* context, int index, void* buffer, void* shapeInfo, void* specialBuffer,
+                               void* /*specialShapeInfo*/) {
+  setArray(context, false, index, {buffer, specialBuffer}, nullptr, shapeInfo);
 }
 
-void setGraphContextOutputArray(OpaqueContext* context, int index, void* buffer, void* shapeInfo,
-                                void* /*specialBuffer*/, void* /*specialShapeInfo*/) {
-  setArray(context, true, index, buffer, nullptr, shapeInfo);
+void setGraphContextOutputArray(OpaqueContext* context, int index, void* buffer, void* shapeInfo, void* specialBuffer,
+                                void* /*specialShapeInfo*/) {
+  setArray(context, true, index, {buffer, specialBuffer}, nullptr, shapeInfo);
 }
 
 void setGraphContextInputBuffer(OpaqueContext* context, int index, OpaqueDataBuffer* buffer, void* shapeInfo,
                                 void* /*specialShapeInfo*/) {
-  setArray(context, false, index, nullptr, buffer, shapeInfo);
+  setArray(context, false, index, {}, buffer, shapeInfo);
 }
 
 void setGraphContextOutputBuffer(OpaqueContext* context, int index, OpaqueDataBuffer* buffer, void* shapeInfo,
                                  void* /*specialShapeInfo*/) {
-  setArray(context, true, index, nullptr, buffer, shapeInfo);
+  setArray(context, true, index, {}, buffer, shapeInfo);
 }
 
 void setGraphContextTArguments(OpaqueContext* context, double* arguments, int numberOfArguments) {
@@ -183,8 +194,13 @@ void ctxPurge(OpaqueContext* context) {
   });
 }
 
-void setGraphContextCudaContext(OpaqueContext* /*context*/, void* /*stream*/, void* /*reductionPointer*/,
-                                void* /*allocationPointer*/) {}
+void setGraphContextCudaContext(OpaqueContext* context, void* stream, void* /*reductionPointer*/,
+                                void* /*allocationPointer*/) {
+  guarded([&] {
+    required(context, "the context").stream.reset();
+    if (sd::capi::takesDeviceArguments() && stream != nullptr) context->stream = *static_cast<void**>(stream);
+  });
+}
 
 void ctxShapeFunctionOverride(OpaqueContext* /*context*/, bool /*reallyOverride*/) {}
 

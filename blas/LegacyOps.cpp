@@ -5,6 +5,7 @@
 #include "NativeOps.h"
 #include "blas/Boundary.h"
 #include "blas/DataBuffers.h"
+#include "blas/DeviceArguments.h"
 #include "ops/Elementwise.h"
 #include "ops/Numbers.h"
 #include "ops/declarable/ReducedAxes.h"
@@ -17,9 +18,13 @@ struct Given {
   OpaqueDataBuffer* buffer = nullptr;
   const Long* shapeInfo = nullptr;
 
-  NDArray array(const char* name) const {
-    return at([&] { return buffer == nullptr ? NDArray(nullptr, shapeInfo) : buffer->array(ShapeInfo(shapeInfo)); },
-              name);
+  NDArray array(const char* name, bool onHost = false) const {
+    const auto find = [&] {
+      const ShapeInfo shape(shapeInfo);
+      if (buffer == nullptr) return NDArray(nullptr, shape);
+      return onHost ? buffer->storage->array(DataBuffer::Side::Host, buffer->offset, shape) : buffer->array(shape);
+    };
+    return at(find, name);
   }
 };
 
@@ -71,9 +76,9 @@ void execute(const LegacyCall& call) {
   if (call.family != Family::Broadcast) {
     y = linedUp(y, call.family == Family::Scalar ? ListView<Long>() : x.extents());
   } else if (std::pair(x.lengthOf(), x.rankOf()) < std::pair(y.lengthOf(), y.rankOf())) {
-    x = spanning(x, y, call.dimensions.array("the dimensions"));
+    x = spanning(x, y, call.dimensions.array("the dimensions", true));
   } else {
-    y = spanning(y, x, call.dimensions.array("the dimensions"));
+    y = spanning(y, x, call.dimensions.array("the dimensions", true));
   }
   if (call.isBool && kernels.resultType == ResultType::Logical && call.extraParams != nullptr) {
     const NDArray falseValue(call.extraParams, ShapeInfo(x.dataType(), {}));
@@ -81,9 +86,11 @@ void execute(const LegacyCall& call) {
     y = y != falseValue;
   }
   applyBroadcast(kernels, x, y, z);
+  call.z.buffer->markWritten();
 }
 
-void run(const LegacyCall& call) {
+void run(Nd4jPointer* extraPointers, const LegacyCall& call) {
+  const StreamScope stream(streamAmong(extraPointers));
   guarded([&] { at([&] { execute(call); }, call.function, ' ', call.number); });
 }
 
@@ -96,76 +103,74 @@ using sd::capi::run;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): declares parameters
 #define SD_ARRAY(NAME) OpaqueDataBuffer *NAME, const Nd4jLong *NAME##ShapeInfo, const Nd4jLong *
 
-void execScalar(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
-                void* extraParams) {
-  run({"execScalar",
-       Family::Scalar,
-       false,
-       opNum,
-       {x, xShapeInfo},
-       {scalar, scalarShapeInfo},
-       {z, zShapeInfo},
-       extraParams});
+void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
+  run(extraPointers, {"execScalar",
+                      Family::Scalar,
+                      false,
+                      opNum,
+                      {x, xShapeInfo},
+                      {scalar, scalarShapeInfo},
+                      {z, zShapeInfo},
+                      extraParams});
 }
 
-void execScalarBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
+void execScalarBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
                     void* extraParams) {
-  run({"execScalarBool",
-       Family::Scalar,
-       true,
-       opNum,
-       {x, xShapeInfo},
-       {scalar, scalarShapeInfo},
-       {z, zShapeInfo},
-       extraParams});
+  run(extraPointers, {"execScalarBool",
+                      Family::Scalar,
+                      true,
+                      opNum,
+                      {x, xShapeInfo},
+                      {scalar, scalarShapeInfo},
+                      {z, zShapeInfo},
+                      extraParams});
 }
 
-void execPairwiseTransform(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
+void execPairwiseTransform(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
                            void* extraParams) {
-  run({"execPairwiseTransform",
-       Family::Pairwise,
-       false,
-       opNum,
-       {x, xShapeInfo},
-       {y, yShapeInfo},
-       {z, zShapeInfo},
-       extraParams});
+  run(extraPointers, {"execPairwiseTransform",
+                      Family::Pairwise,
+                      false,
+                      opNum,
+                      {x, xShapeInfo},
+                      {y, yShapeInfo},
+                      {z, zShapeInfo},
+                      extraParams});
 }
 
-void execPairwiseTransformBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
+void execPairwiseTransformBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
                                void* extraParams) {
-  run({"execPairwiseTransformBool",
-       Family::Pairwise,
-       true,
-       opNum,
-       {x, xShapeInfo},
-       {y, yShapeInfo},
-       {z, zShapeInfo},
-       extraParams});
+  run(extraPointers, {"execPairwiseTransformBool",
+                      Family::Pairwise,
+                      true,
+                      opNum,
+                      {x, xShapeInfo},
+                      {y, yShapeInfo},
+                      {z, zShapeInfo},
+                      extraParams});
 }
 
-void execBroadcast(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
-                   SD_ARRAY(dimensions)) {
-  run({"execBroadcast",
-       Family::Broadcast,
-       false,
-       opNum,
-       {x, xShapeInfo},
-       {y, yShapeInfo},
-       {z, zShapeInfo},
-       nullptr,
-       {dimensions, dimensionsShapeInfo}});
+void execBroadcast(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), SD_ARRAY(dimensions)) {
+  run(extraPointers, {"execBroadcast",
+                      Family::Broadcast,
+                      false,
+                      opNum,
+                      {x, xShapeInfo},
+                      {y, yShapeInfo},
+                      {z, zShapeInfo},
+                      nullptr,
+                      {dimensions, dimensionsShapeInfo}});
 }
 
-void execBroadcastBool(Nd4jPointer* /*extraPointers*/, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
-                       void* extraParams, SD_ARRAY(dimensions)) {
-  run({"execBroadcastBool",
-       Family::Broadcast,
-       true,
-       opNum,
-       {x, xShapeInfo},
-       {y, yShapeInfo},
-       {z, zShapeInfo},
-       extraParams,
-       {dimensions, dimensionsShapeInfo}});
+void execBroadcastBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams,
+                       SD_ARRAY(dimensions)) {
+  run(extraPointers, {"execBroadcastBool",
+                      Family::Broadcast,
+                      true,
+                      opNum,
+                      {x, xShapeInfo},
+                      {y, yShapeInfo},
+                      {z, zShapeInfo},
+                      extraParams,
+                      {dimensions, dimensionsShapeInfo}});
 }

@@ -1,7 +1,10 @@
 /* The C API: libnd4j's functions for custom ops, with the same signatures. docs/c-api.md has the details.
  *
  * No function throws or aborts. A refused call returns a non-zero status or null, sets the calling thread's error and
- * leaves its outputs untouched. `extraPointers` and every "special" (device) argument may be null. */
+ * leaves its outputs untouched. `extraPointers` and every "special" (device) argument may be null.
+ *
+ * libnd4jcpu reads no device argument. In libnd4jcuda, a table of n buffers has 2n entries: host pointers, then device
+ * pointers. A stream, the context's or `extraPointers[1]`, is the address of a cudaStream_t. */
 #ifndef SD_NATIVE_OPS_H
 #define SD_NATIVE_OPS_H
 
@@ -86,7 +89,7 @@ SD_EXPORT Nd4jLong getRandomGeneratorNodeState(OpaqueRandomGenerator* generator)
 
 /* Data buffers: handles on shared storage. */
 
-/* Filled with zeros. */
+/* Filled with zeros. Where there is a GPU the memory is on it, and with `allocateBoth` on the host too. */
 SD_EXPORT OpaqueDataBuffer* allocateDataBuffer(Nd4jLong elements, int dataType, bool allocateBoth);
 SD_EXPORT OpaqueDataBuffer* dbAllocateDataBuffer(Nd4jLong elements, int dataType, bool allocateBoth);
 SD_EXPORT OpaqueDataBuffer* dbCreateExternalDataBuffer(Nd4jLong elements, int dataType, Nd4jPointer primary,
@@ -105,15 +108,20 @@ SD_EXPORT void dbClose(OpaqueDataBuffer* buffer);
 SD_EXPORT void deleteDataBuffer(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbAllocatePrimaryBuffer(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbAllocateSpecialBuffer(OpaqueDataBuffer* buffer);
+/* A write makes the other side stale, a read declares its own side current, and a sync copies to a stale side. */
 SD_EXPORT void dbSyncToPrimary(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbSyncToSpecial(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbTickHostRead(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbTickHostWrite(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbTickDeviceRead(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbTickDeviceWrite(OpaqueDataBuffer* buffer);
+/* -1 if only the host is current, 1 if only the device is, else 0. */
 SD_EXPORT int dbLocality(OpaqueDataBuffer* buffer);
 SD_EXPORT int dbDeviceId(OpaqueDataBuffer* buffer);
 SD_EXPORT void dbSetDeviceId(OpaqueDataBuffer* buffer, int deviceId);
+
+/* The GPUs that this process can use: 0 in libnd4jcpu, and without a driver. */
+SD_EXPORT int getAvailableDevices(void);
 
 /* Ops by libnd4j's legacy numbers. They report only through lastErrorCode, and do nothing if an input is empty. */
 

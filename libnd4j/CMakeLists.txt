@@ -1,5 +1,6 @@
 sd_add_layer(sd_core
   DataBuffer.cpp
+  DeviceMemory.cpp
   Error.cpp
   Memory.cpp
   NDArray.cpp

@@ -2,47 +2,113 @@
 
 #include <algorithm>
 
+#include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Memory.h"
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Refuse.h"
 
 namespace sd {
 
-DataBuffer::DataBuffer(DataType type, Long elements) : type_(type), bytes_(bytesFor(elements)) {}
+DataBuffer::DataBuffer(DataType type, Long elements)
+    : type_(type), bytes_(bytesFor(elements)), deviceId_(deviceCount() == 0 ? 0 : deviceMemory().current().index()) {}
 
 Long DataBuffer::bytesFor(Long elements) const { return ShapeInfo(type_, {elements}).length() * sizeOf(type_); }
 
-void DataBuffer::allocate() {
-  if (host_ != nullptr) return;
-  host_ = allocateHost(bytes_);
-  std::fill_n(host(), bytes_, std::byte{});
+std::shared_ptr<std::byte> DataBuffer::zeros(Side side, Long bytes) const {
+  if (bytes == 0) return nullptr;
+  if (side == Side::Device) return deviceMemory().allocateShared(device(), bytes);
+  std::shared_ptr<std::byte> block = allocateHost(bytes);
+  std::fill_n(block.get(), bytes, std::byte{});
+  return block;
 }
 
-void DataBuffer::borrow(void* memory, Long elements) {
-  bytes_ = bytesFor(elements);
-  if (memory != host()) host_ = {std::shared_ptr<void>(), static_cast<std::byte*>(memory)};
+/// Any stream may still be reading or writing the device side.
+void DataBuffer::transfer(const std::byte* source, std::byte* target) const {
+  deviceMemory().waitForAllStreams(device());
+  deviceMemory().copy(device(), source, target, bytes_);
+}
+
+bool DataBuffer::isStale(Side side) const {
+  const std::lock_guard lock(mutex_);
+  return memory(opposite(side)) != nullptr && (memory(side) == nullptr || copyOn(side).stale);
+}
+
+void DataBuffer::allocate(Side side) {
+  const std::lock_guard lock(mutex_);
+  if (memory(side) == nullptr) copyOn(side) = {zeros(side, bytes_), memory(opposite(side)) != nullptr};
+}
+
+void DataBuffer::allocateBoth() { copies_ = {Copy{zeros(Side::Host, bytes_)}, Copy{zeros(Side::Device, bytes_)}}; }
+
+void DataBuffer::borrow(Side side, void* given, Long elements) {
+  const Long bytes = bytesFor(elements);
+  if (side == Side::Device && given != nullptr) deviceId_ = deviceMemory().locate(given).index();
+  if (bytes != bytes_) copyOn(opposite(side)) = {};
+  bytes_ = bytes;
+  if (given != memory(side)) copyOn(side) = {{std::shared_ptr<void>(), static_cast<std::byte*>(given)}};
+  if (given == nullptr) copyOn(opposite(side)).stale = false;
 }
 
 void DataBuffer::expand(Long elements) {
-  DataBuffer larger(type_, elements);
-  if (larger.bytes_ <= bytes_) return;
-  larger.allocate();
-  if (host_ != nullptr) std::copy_n(host(), bytes_, larger.host());
-  bytes_ = larger.bytes_;
-  host_ = larger.host_;
+  const Long bytes = bytesFor(elements);
+  if (bytes <= bytes_) return;
+  std::array<Copy, 2> larger = copies_;
+  auto& [onHost, onDevice] = larger;
+  if (onHost.memory != nullptr || onDevice.memory == nullptr) {
+    onHost.memory = zeros(Side::Host, bytes);
+    if (memory(Side::Host) != nullptr) std::copy_n(memory(Side::Host), bytes_, onHost.memory.get());
+  }
+  if (onDevice.memory != nullptr) {
+    onDevice.memory = zeros(Side::Device, bytes);
+    transfer(memory(Side::Device), onDevice.memory.get());
+  }
+  copies_ = larger;
+  bytes_ = bytes;
 }
 
 void DataBuffer::close() {
-  host_ = nullptr;
+  copies_ = {};
   bytes_ = 0;
 }
 
-NDArray DataBuffer::array(Long offset, const ShapeInfo& shape) const {
+void DataBuffer::markWritten(Side side) {
+  const std::lock_guard lock(mutex_);
+  if (memory(side) == nullptr) return;
+  copyOn(side).stale = false;
+  copyOn(opposite(side)).stale = memory(opposite(side)) != nullptr;
+}
+
+void DataBuffer::markCurrent(Side side) {
+  const std::lock_guard lock(mutex_);
+  copyOn(side).stale = false;
+}
+
+void DataBuffer::synchronize(Side side) {
+  const std::lock_guard lock(mutex_);
+  if (!isStale(side)) return;
+  allocate(side);
+  transfer(memory(opposite(side)), memory(side));
+  markCurrent(side);
+}
+
+void DataBuffer::setDeviceId(int id) {
+  if (id != deviceId_ && memory(Side::Device) != nullptr) {
+    const std::shared_ptr<std::byte> moved = deviceMemory().allocateShared(Device::cuda(id), bytes_);
+    const std::shared_ptr<std::byte> relay = allocateHost(bytes_);
+    transfer(memory(Side::Device), relay.get());
+    deviceMemory().copy(Device::cuda(id), relay.get(), moved.get(), bytes_);
+    copyOn(Side::Device).memory = moved;
+  }
+  deviceId_ = id;
+}
+
+NDArray DataBuffer::array(Side side, Long offset, const ShapeInfo& shape) {
   if (shape.length() == 0) return {nullptr, shape};
-  if (host_ == nullptr) refuse("the data buffer of ", shape, " is closed or has no memory");
-  NDArray window(host() + offset, shape, host_);
+  if (workingSide() == Side::Device) synchronize(side);
+  if (memory(side) == nullptr) refuse("the data buffer of ", shape, " is closed or has no memory");
+  NDArray window(memory(side) + offset, shape, side == Side::Host ? Device::host() : device(), copyOn(side).memory);
   const auto [begin, end] = byteRange(window);
-  const auto start = reinterpret_cast<uintptr_t>(host());
+  const auto start = reinterpret_cast<uintptr_t>(memory(side));
   if (begin < start || begin > end || end > start + bytes_) {
     refuse(shape, " with strides ", shape.strides(), " at byte ", offset, " reaches outside its data buffer of ",
            bytes_, " bytes");

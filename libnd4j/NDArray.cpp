@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
@@ -31,9 +32,15 @@ NDArray::NDArray(void* first, const Long* shapeInfo, std::shared_ptr<void> owner
   if (first == nullptr && !isEmpty()) refuseNullData();
 }
 
-NDArray NDArray::uninitialized(const ShapeInfo& like) {
-  const std::shared_ptr<std::byte> memory = allocateHost(static_cast<Long>(byteLength(like)));
-  return {memory.get(), like.dense(), memory};
+NDArray::NDArray(void* first, const ShapeInfo& shape, Device device, std::shared_ptr<void> owner)
+    : NDArray(first, shape, std::move(owner)) {
+  device_ = device;
+}
+
+NDArray NDArray::uninitialized(const ShapeInfo& like, Device device) {
+  const auto bytes = static_cast<Long>(byteLength(like));
+  const auto memory = device.isHost() ? allocateHost(bytes) : deviceMemory().allocate(device, bytes);
+  return {memory.get(), like.dense(), device, memory};
 }
 
 NDArray NDArray::fromValues(DataType type, ListView<Long> extents, const void* values, size_t count) {
@@ -100,7 +107,7 @@ NDArray NDArray::view(ListView<Long> newExtents, ListView<Long> newStrides) cons
 
 NDArray NDArray::window(Long offset, ListView<Long> newExtents, ListView<Long> newStrides) const {
   return {static_cast<std::byte*>(buffer()) + offset * sizeOf(dataType()),
-          ShapeInfo(dataType(), newExtents, newStrides), owner_};
+          ShapeInfo(dataType(), newExtents, newStrides), device_, owner_};
 }
 
 NDArray NDArray::elementAt(Long index) const {
@@ -115,7 +122,8 @@ NDArray NDArray::elementAt(Long index) const {
 
 void NDArray::refuseNullData() const { refuse("the data of ", shape_, " is a null pointer"); }
 
-void NDArray::requireType(DataType type) const {
+void NDArray::requireOnHostAs(DataType type) const {
+  if (!device_.isHost()) refuse("the elements of ", shape_, " are on ", device_, ", where the host cannot reach them");
   if (type != dataType()) refuse("the elements of ", shape_, " are not ", type);
 }
 

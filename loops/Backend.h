@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loops/Plan.h"
+#include "loops/Job.h"
 
 namespace sd {
 
@@ -10,8 +10,9 @@ class Backend {
   Backend(const Backend&) = delete;
   Backend& operator=(const Backend&) = delete;
 
-  /// No output overlaps an input, except as the very same window.
-  virtual void run(const Job& job, const Plan& plan) const = 0;
+  /// The job is not empty. No output overlaps an input, except as the very same window. An input of one element may be
+  /// on the host.
+  virtual void run(const Job& job, Device device) const = 0;
 
   /// Writes, for each row of a dense matrix, the element that sorting would put at `rank`, or NaN if the row has one.
   /// Elements have 4 or 8 bytes, and `selected` is a dense vector of the same type.
@@ -23,5 +24,11 @@ class Backend {
 };
 
 const Backend& cpuBackend();
+
+/// Null in the CPU library.
+const Backend* linkedDeviceBackend();
+
+/// Refuses a GPU in the CPU library.
+const Backend& backendFor(Device device);
 
 }  // namespace sd

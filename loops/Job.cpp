@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Overlap.h"
+#include "libnd4j/Placement.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
 #include "loops/Backend.h"
@@ -42,6 +44,19 @@ void writeEmptySums(const Job& job) {
 
 }  // namespace
 
+const Backend& backendFor(Device device) {
+  if (device.isHost()) return cpuBackend();
+  deviceMemory();  // It refuses in the CPU library.
+  return *linkedDeviceBackend();
+}
+
+Device Job::device() const {
+  Placement placement;
+  for (int i = 0; i < inputCount; ++i) placement.addInput(inputs[i].array);
+  for (const JobArray& output : outputs) placement.addOutput(output.array);
+  return placement.device();
+}
+
 void requireDistinctElements(ListView<const NDArray*> outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i] == nullptr) continue;
@@ -54,12 +69,13 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
 
 void run(const Job& job) {
   if (job.outputs[0].array == nullptr && job.outputs[1].array == nullptr) return;
+  const Device device = job.device();
   requireDistinctElements({job.outputs[0].array, job.outputs[1].array});
   if (job.shape->length() == 0) return writeEmptySums(job);
   for (int i = 0; i < job.inputCount; ++i) {
     if (isOverwrittenEarly(*job.inputs[i].array, job)) return runOnSnapshot(job, i);
   }
-  cpuBackend().run(job, Plan(job));
+  backendFor(device).run(job, device);
 }
 
 Job copyJob(const NDArray& source, const NDArray& target) {
@@ -71,8 +87,9 @@ Job copyJob(const NDArray& source, const NDArray& target) {
 }
 
 NDArray denseCopy(const NDArray& source, DataType type, char order) {
-  NDArray copy = NDArray::uninitialized(isShapeless(source.shape()) ? ShapeInfo::shapeless(type)
-                                                                    : ShapeInfo(type, source.extents(), order));
+  NDArray copy = NDArray::uninitialized(
+      isShapeless(source.shape()) ? ShapeInfo::shapeless(type) : ShapeInfo(type, source.extents(), order),
+      source.device());
   copyArray(source, copy);
   return copy;
 }

@@ -34,6 +34,9 @@ struct Job {
   /// Sums of floats are divided by this before they are rounded.
   double divisor = 1;
 
+  /// Where it runs. Refuses arrays on different devices.
+  Device device() const;
+
   /// The CPU's loop, or null for a copy.
   InnerLoop loop() const {
     return kernels == nullptr ? nullptr : (gradients ? kernels->gradients : kernels->forward)[computeType];
@@ -50,7 +53,7 @@ void requireDistinctElements(ListView<const NDArray*> outputs);
 Job copyJob(const NDArray& source, const NDArray& target);
 inline void copyArray(const NDArray& source, const NDArray& target) { run(copyJob(source, target)); }
 
-/// A new dense array of the given type and order with the same elements.
+/// A new dense array of the given type and order, with the same elements on the same device.
 NDArray denseCopy(const NDArray& source, DataType type, char order);
 
 }  // namespace sd

@@ -16,11 +16,23 @@ Plan::Plan(const Job& job) : length(job.shape->length()), inputCount_(job.inputC
   for (int slot = 0; slot < kMaxOutputs; ++slot) {
     if (job.outputs[slot].array == nullptr) continue;
     addOperand(job.outputs[slot], slot, jobExtents);
-    editOperands().back().summed = job.outputs[slot].array->lengthOf() != length || job.divisor != 1;
+    editOperands().back().summed = isSummed(job, job.outputs[slot]);
   }
   orderAxes();
   walkUpwards();
   mergeAxes();
+}
+
+int Plan::transposedAxis() const {
+  for (const PlanOperand& operand : operands()) {
+    int densest = 0;
+    for (int axis = 1; axis < rank; ++axis) {
+      const Long stride = std::abs(operand.strides[axis]);
+      if (stride != 0 && stride < std::abs(operand.strides[densest])) densest = axis;
+    }
+    if (densest != 0) return densest;
+  }
+  return 0;
 }
 
 void Plan::addOperand(const JobArray& given, int slot, ListView<Long> jobExtents) {

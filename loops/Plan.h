@@ -14,6 +14,9 @@ inline constexpr int kMaxOperands = kMaxInputs + kMaxOutputs;
 /// One value for each axis of a plan. Only the first `rank` are set.
 using PerAxis = std::array<Long, kMaxRank>;
 
+/// The type in which terms of float32, float64, int64 or uint64 are summed.
+constexpr DataType sumType(DataType termType) { return isFloat(termType) ? DataType::DOUBLE : termType; }
+
 struct PlanOperand {
   std::byte* data;
   DataType type;
@@ -25,6 +28,10 @@ struct PlanOperand {
   /// In bytes.
   PerAxis strides;
 };
+
+inline bool isSummed(const Job& job, const JobArray& output) {
+  return output.array != nullptr && (output.array->lengthOf() != job.shape->length() || job.divisor != 1);
+}
 
 /// A job's axes with stretched ones at stride 0, unit ones dropped, the rest ordered from the fastest (axis 0) to the
 /// slowest, and neighbours merged wherever every operand allows. The rank is at least 1.
@@ -41,6 +48,9 @@ class Plan {
   std::span<const PlanOperand> operands() const { return {operands_.data(), static_cast<size_t>(operandCount_)}; }
   std::span<const PlanOperand> inputs() const { return operands().first(inputCount_); }
   std::span<const PlanOperand> outputs() const { return operands().subspan(inputCount_); }
+
+  /// An axis other than 0 along which some operand is denser than along axis 0, or 0 if there is none.
+  int transposedAxis() const;
 
  private:
   std::span<PlanOperand> editOperands() { return {operands_.data(), static_cast<size_t>(operandCount_)}; }

@@ -4,6 +4,7 @@
 #include <array>
 #include <sstream>
 
+#include "libnd4j/Placement.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
 
@@ -41,6 +42,11 @@ auto namingTheCall(const DeclarableOp& op, ListView<const NDArray*> inputs, List
   }
 }
 
+/// The inputs without the optional ones, which are axes and may be anywhere.
+ListView<const NDArray*> operandsOf(const OpDescriptor& op, ListView<const NDArray*> inputs) {
+  return inputs.first(op.getNumberOfInputs() < 0 ? inputs.size() : op.getNumberOfInputs());
+}
+
 }  // namespace
 
 ResultSet DeclarableOp::evaluate(ListView<const NDArray*> inputs, ListView<double> tArguments,
@@ -49,10 +55,11 @@ ResultSet DeclarableOp::evaluate(ListView<const NDArray*> inputs, ListView<doubl
   const Arguments arguments{tArguments, iArguments, bArguments, dArguments};
   return namingTheCall(*this, inputs, {}, [&] {
     const ShapeList shapes = checkedShapes(inputs, arguments);
+    const Device device = deviceOf(operandsOf(descriptor_, inputs));
     std::vector<std::optional<NDArray>> arrays(shapes.size());
     std::vector<NDArray*> outputs(shapes.size());
     for (int i = 0; i < shapes.size(); ++i) {
-      if (wantsOutput(arguments, i)) outputs[i] = &arrays[i].emplace(NDArray::uninitialized(shapes.shape(i)));
+      if (wantsOutput(arguments, i)) outputs[i] = &arrays[i].emplace(NDArray::uninitialized(shapes.shape(i), device));
     }
     checkedRun(inputs, outputs, arguments, shapes);
     return ResultSet(std::move(arrays));
@@ -96,12 +103,15 @@ void DeclarableOp::checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*
   if (!allWanted) outputs = {wanted.data(), static_cast<size_t>(shapes.size())};
 
   graph::Context block(inputs, outputs, arguments);
+  Placement placement;
+  for (const NDArray* input : operandsOf(descriptor_, inputs)) placement.addInput(input);
   for (int i = 0; i < shapes.size(); ++i) {
     if (outputs[i] == nullptr) continue;
     if (!hasShapeOf(outputs[i]->shape(), shapes.shape(i))) {
       refuseShape(outputs[i]->shape(), shapes.shape(i), concatenate("output ", i));
     }
     descriptor_.checkOutputType(block, i);
+    placement.addOutput(outputs[i]);
   }
   const Nd4jStatus status = validateAndExecute(block);
   if (status != Status::OK()) refuseWith(status, "the op ended with status ", status);

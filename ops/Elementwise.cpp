@@ -1,5 +1,6 @@
 #include "ops/Elementwise.h"
 
+#include "libnd4j/Placement.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
 #include "libnd4j/Types.h"
@@ -90,7 +91,7 @@ ShapeInfo broadcastResult(const ShapeInfo& x, const ShapeInfo& y, ResultType rul
 }
 
 NDArray evaluateBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y) {
-  NDArray z = NDArray::uninitialized(broadcastResult(x.shape(), y.shape(), kernels.resultType));
+  NDArray z = NDArray::uninitialized(broadcastResult(x.shape(), y.shape(), kernels.resultType), deviceOf({&x, &y}));
   runForward(kernels, {&x, &y}, z);
   return z;
 }

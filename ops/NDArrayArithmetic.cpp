@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
 #include "libnd4j/Types.h"
@@ -63,8 +64,20 @@ NDArray NDArray::dup(char order) const { return denseCopy(*this, dataType(), ord
 
 NDArray NDArray::cast(DataType type) const { return denseCopy(*this, type, ordering()); }
 
+NDArray NDArray::to(Device target) const {
+  if (target == device_) return *this;
+  if (!shape_.isContiguous()) return dup(ordering()).to(target);
+  // Not every pair of GPUs can reach each other's memory.
+  if (!target.isHost() && !device_.isHost()) return to(Device::host()).to(target);
+  NDArray moved = uninitialized(shape_, target);
+  if (!isEmpty()) {
+    deviceMemory().copy(target.isHost() ? device_ : target, buffer(), moved.buffer(), lengthOf() * sizeOf(dataType()));
+  }
+  return moved;
+}
+
 void NDArray::copyTo(DataType type, void* values) const {
-  if (!isEmpty()) copyArray(*this, NDArray(values, ShapeInfo(type, extents())));
+  if (!isEmpty()) copyArray(to(Device::host()), NDArray(values, ShapeInfo(type, extents())));
 }
 
 NDArray& NDArray::assign(const Operand& values) {
@@ -94,7 +107,7 @@ NDArray& NDArray::operator/=(const Operand& other) { return update(*this, Row::D
 NDArray& NDArray::operator%=(const Operand& other) { return update(*this, Row::Mod, other); }
 
 NDArray NDArray::operator-() const {
-  NDArray negated = uninitialized(shape_);
+  NDArray negated = uninitialized(shape_, device_);
   runForward(kernelsOf(Row::Neg), {this}, negated);
   return negated;
 }

@@ -1,7 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
-find_library(MPFR_LIBRARY mpfr REQUIRED)
-include(GoogleTest)
-
 add_library(sd_test_support STATIC
   support/Accuracy.cpp
   support/Calls.cpp
@@ -9,27 +5,35 @@ add_library(sd_test_support STATIC
   support/ShapedOpTable.cpp
   support/Values.cpp
 )
-target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(sd_test_support PRIVATE $<TARGET_PROPERTY:sd_internal,INTERFACE_COMPILE_DEFINITIONS>)
-target_link_libraries(sd_test_support PUBLIC sdops::sdops GTest::gmock_main ${MPFR_LIBRARY} PRIVATE hwy::hwy)
+target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sd_test_support PUBLIC GTest::gmock ${MPFR_LIBRARY})
+# The tests' own code is not what needs to be fast.
+target_compile_options(sd_test_support INTERFACE -O1)
 
-add_executable(sdops_tests
+add_library(sd_host_calls OBJECT support/HostCalls.cpp)
+target_link_libraries(sd_host_calls PRIVATE sd_test_support sd_internal)
+
+# The suites that tests_cuda runs too.
+add_library(sd_op_suites OBJECT
   AccuracyTest.cpp
-  CApiTest.cpp
   IGammaTest.cpp
   KnownFaultsTest.cpp
   LayoutTest.cpp
-  LegacyTest.cpp
-  NDArrayTest.cpp
   OpTableTest.cpp
   PowTest.cpp
-  RefusalTest.cpp
-  RegistryTest.cpp
   ShapedOpTest.cpp
 )
-target_link_libraries(sdops_tests PRIVATE sd_test_support OpenMP::OpenMP_CXX)
-# The tests' own code is not what needs to be fast.
-target_compile_options(sdops_tests PRIVATE -O1)
+target_link_libraries(sd_op_suites PRIVATE sd_test_support)
+
+add_executable(sdops_tests
+  CallersTest.cpp
+  CApiTest.cpp
+  LegacyTest.cpp
+  NDArrayTest.cpp
+  RefusalTest.cpp
+  RegistryTest.cpp
+)
+target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX GTest::gmock_main)
 # Tests run side by side, so idle threads must not spin.
 gtest_discover_tests(sdops_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 

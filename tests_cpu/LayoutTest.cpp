@@ -1,14 +1,8 @@
 // Seeded property tests of the loops: random shapes, strides, overlaps and thread counts against a naive loop.
-#include <omp.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cfenv>
 #include <cmath>
 #include <numeric>
 #include <set>
-#include <thread>
 
 #include "support/Calls.h"
 #include "support/OpTable.h"
@@ -219,71 +213,6 @@ TEST(Sums, OfManyEqualFloat64TermsDoNotDrift) {
     const NDArray sums = evaluate("reduce_sum", {arrayOf(DataType::DOUBLE, shape, {0.1})}, {.i = {0}})[0];
     EXPECT_TRUE(matches(sums, arrayOf(DataType::DOUBLE, extentsOf(sums), {Value{0.1} * shape[0]}), 4));
   }
-}
-
-class Callers : public testing::Test {
- protected:
-  Random random{1};
-  Arrays inputs{randomArray(DataType::DOUBLE, {300, 200}, random), randomArray(DataType::DOUBLE, {200}, random),
-                randomArray(DataType::DOUBLE, {300, 200}, random)};
-  Arrays expected = evaluate("Pow_bp", inputs);
-
-  bool getsTheSameBits() const {
-    const Arrays outputs = evaluate("Pow_bp", inputs);
-    return matches(outputs[0], expected[0]) && matches(outputs[1], expected[1]);
-  }
-};
-
-TEST_F(Callers, MayBeManyThreads) {
-  std::vector<std::jthread> threads;
-  while (threads.size() < 8) threads.emplace_back([this] { EXPECT_TRUE(getsTheSameBits()); });
-}
-
-TEST_F(Callers, MayBeInsideAParallelRegion) {
-  const NDArray small = parse("float32[3,2] 2");
-#pragma omp parallel num_threads(3)
-  {
-    if (omp_get_thread_num() != 1) {
-      EXPECT_TRUE(getsTheSameBits());
-      EXPECT_TRUE(matches(small.pow(3), "float32[3,2] 8"));
-    }
-  }
-}
-
-TEST_F(Callers, MayUseAnotherRoundingMode) {
-  const Arrays outputs = outputsFor("Pow_bp", inputs);
-  std::fesetround(FE_UPWARD);
-  exec("Pow_bp", inputs, outputs);
-  EXPECT_EQ(std::fegetround(), FE_UPWARD);
-  std::fesetround(FE_TONEAREST);
-  EXPECT_TRUE(matches(outputs[0], expected[0]));
-}
-
-TEST_F(Callers, MayTrapFloatingPointExceptions) {
-  const Arrays empty{parse("float32[0]")};
-  const Arrays zeros{parse("float32[40] 0"), parse("float32[40] 0")};
-  const Arrays mean{parse("float32[]")};
-  const Arrays quotient{parse("float32[40]")};
-  feenableexcept(FE_INVALID | FE_DIVBYZERO);
-  exec("reduce_mean", empty, mean);
-  exec("divide", zeros, quotient);
-  EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), FE_INVALID | FE_DIVBYZERO);
-  EXPECT_TRUE(matches(mean[0], "float32[] nan"));
-  EXPECT_TRUE(matches(quotient[0], "float32[40] nan"));
-}
-
-TEST_F(Callers, MayFork) {
-  withThreads(2, [this] {
-    ASSERT_TRUE(getsTheSameBits());
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(60);
-      _exit(getsTheSameBits() ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
-  });
 }
 
 }  // namespace

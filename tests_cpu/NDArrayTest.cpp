@@ -91,6 +91,15 @@ TEST(NDArray, RefusesWhatDoesNotFit) {
   for (size_t i = 0; i < mistakes.size(); ++i) EXPECT_THROW(mistakes[i](), Error) << i;
 }
 
+TEST(NDArray, StaysOnTheHostInTheCpuLibrary) {
+  const NDArray x = parse("float32[2] 1");
+  EXPECT_EQ(deviceCount(), 0);
+  EXPECT_EQ(x.to(Device::host()).buffer(), x.buffer());
+  const auto refusal = testing::ThrowsMessage<Error>(testing::HasSubstr("this library has no CUDA back end"));
+  EXPECT_THAT([&] { x.to(Device::cuda()); }, refusal);
+  EXPECT_THAT([&] { NDArray(x.buffer(), x.shape(), Device::cuda()) += 1; }, refusal);
+}
+
 TEST(BroadcastOpsTuple, PicksItsScalarPairwiseOrBroadcastKernel) {
   const auto tuple = BroadcastOpsTuple::custom(scalar::Pow, pairwise::Add, broadcast::Subtract);
   const NDArray x = parse("float32[2,2] 3");

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "sd/Device.h"
 #include "sd/ShapeInfo.h"
 
 namespace sd {
@@ -43,9 +44,10 @@ class SD_EXPORT NDArray {
   /// Borrows memory, with no copy. `first` is the element at index 0; `owner`, if given, lives as long as any view.
   NDArray(void* first, const ShapeInfo& shape, std::shared_ptr<void> owner = nullptr);
   NDArray(void* first, const Long* shapeInfo, std::shared_ptr<void> owner = nullptr);
+  NDArray(void* first, const ShapeInfo& shape, Device device, std::shared_ptr<void> owner = nullptr);
 
   /// A new array with the given extents, type and order, whose elements are not yet written.
-  static NDArray uninitialized(const ShapeInfo& like);
+  static NDArray uninitialized(const ShapeInfo& like, Device device = Device::host());
 
   /// Stands for an array where only its shape matters, as in shape inference. Reaching for its elements is refused.
   static NDArray withoutData(const ShapeInfo& shape) { return NDArray(shape); }
@@ -74,15 +76,20 @@ class SD_EXPORT NDArray {
   /// Here and below, negative axes count from the end.
   Long sizeAt(int axis) const;
 
-  /// The address of the element at index 0.
+  Device device() const { return device_; }
+  /// This array if it is on `target` already, else a dense copy there.
+  NDArray to(Device target) const;
+
+  /// The address of the element at index 0, in the memory of the array's device.
   void* buffer() const {
     if (first_ == nullptr && !isEmpty()) refuseNullData();
     return first_;
   }
 
+  /// Refuses another type, and an array that is not on the host.
   template <Element T>
   T* bufferAsT() const {
-    requireType(kDataTypeOf<T>);
+    requireOnHostAs(kDataTypeOf<T>);
     return static_cast<T*>(buffer());
   }
 
@@ -149,13 +156,14 @@ class SD_EXPORT NDArray {
   explicit NDArray(const ShapeInfo& shape) : first_(nullptr), shape_(shape) {}
   static NDArray fromValues(DataType type, ListView<Long> extents, const void* values, size_t count);
   [[noreturn]] void refuseNullData() const;
-  void requireType(DataType type) const;
+  void requireOnHostAs(DataType type) const;
   NDArray window(Long offset, ListView<Long> extents, ListView<Long> strides) const;
   NDArray elementAt(Long index) const;
   void copyTo(DataType type, void* values) const;
 
   void* first_;
   std::shared_ptr<void> owner_;
+  Device device_ = Device::host();
   ShapeInfo shape_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "loops/Backend.h"
 #include "loops/cpu/Pass.h"
+#include "loops/cpu/Scratch.h"
 #include "loops/cpu/Selection.h"
 #include "loops/cpu/Team.h"
 
@@ -46,7 +47,8 @@ bool runAtOnce(const Job& job, const Plan& plan) {
 
 class CpuBackend final : public Backend {
  public:
-  void run(const Job& job, const Plan& plan) const override {
+  void run(const Job& job, Device /*device*/) const override {
+    const Plan plan(job);
     if (!runAtOnce(job, plan)) runScheduled(job, plan);
   }
 

@@ -19,6 +19,7 @@ SD_TARGET_BEGIN
 template <class Step, class V>
 struct BlockIo {
   using T = ElementOf<V>;
+  static constexpr bool kInRegisters = false;
 
   std::array<const T*, Step::kInputs> inputs;
   std::array<void*, kMaxOutputs> outputs;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <numeric>
 
 #include "libnd4j/Memory.h"
@@ -31,19 +30,6 @@ constexpr Long kLongRun = 16384;
 constexpr Long kPartialSumBytes = Long{2} << 20;
 constexpr Long kFewestTermsPerPartialSum = 32;
 constexpr Long kLongestAccumulator = 16384;
-
-/// An axis other than 0 along which some operand is denser than along axis 0, or 0 if there is none.
-int transposedAxis(const Plan& plan) {
-  for (const PlanOperand& operand : plan.operands()) {
-    int densest = 0;
-    for (int axis = 1; axis < plan.rank; ++axis) {
-      const Long stride = std::abs(operand.strides[axis]);
-      if (stride != 0 && stride < std::abs(operand.strides[densest])) densest = axis;
-    }
-    if (densest != 0) return densest;
-  }
-  return 0;
-}
 
 /// As much of an axis as fits in `room`, or all of it if that is only a little more. `inner` elements lie below it.
 Long fit(Long extent, Long room, Long inner) {
@@ -98,7 +84,7 @@ void Schedule::chooseTile(const Job& job) {
     tile[0] = fit(plan_.extents[0], room, 1);
     return;
   }
-  const int crossing = transposedAxis(plan_);
+  const int crossing = plan_.transposedAxis();
   if (crossing != 0) {
     tile[crossing] = fit(plan_.extents[crossing], kTransposedRunBytes / size, kVectorStep);
     room = room * (kTransposedTileBytes / kTileBytes) / tile[crossing];

@@ -18,9 +18,6 @@ struct Summers {
   void (*sumRows)(const void* terms, Long count, Long rows, Long width, void* sums);
 };
 
-/// The type in which terms of float32, float64, int64 or uint64 are summed.
-constexpr DataType sumType(DataType termType) { return isFloat(termType) ? DataType::DOUBLE : termType; }
-
 const Summers& summersFor(DataType termType);
 
 }  // namespace sd::cpu

@@ -1,59 +1,18 @@
-// The threads that run one call, and their scratch memory.
+// The threads that run one call, and how they share its tasks.
 #pragma once
 
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
-#include <cfenv>
-#include <cstddef>
-#include <memory>
 #include <vector>
 
 #include "libnd4j/Memory.h"
+#include "loops/cpu/FloatMode.h"
 #include "loops/cpu/Schedule.h"
 #include "sd/Runtime.h"
 
 namespace sd::cpu {
-
-/// Rounds to nearest, keeps subnormals and traps nothing while it lives, whatever mode the thread was left in.
-class StandardFloatMode {
- public:
-  StandardFloatMode() {
-    if (!changes_) return;
-    fegetmode(&callers_);
-    fesetmode(FE_DFL_MODE);
-  }
-  ~StandardFloatMode() {
-    if (changes_) fesetmode(&callers_);
-  }
-  StandardFloatMode(const StandardFloatMode&) = delete;
-  StandardFloatMode& operator=(const StandardFloatMode&) = delete;
-
- private:
-#ifdef __x86_64__
-  // Setting the mode costs a tenth of a small call. The low six bits are only flags.
-  bool changes_ = (__builtin_ia32_stmxcsr() & ~0x3fU) != 0x1f80;
-#else
-  bool changes_ = true;
-#endif
-  femode_t callers_{};
-};
-
-/// Scratch memory: on the stack if it is small. It is all obtained before any output is written.
-class Scratch {
- public:
-  explicit Scratch(Long bytes) : heap_(bytes > kStackBytes ? allocateHost(bytes) : nullptr) {}
-
-  std::byte* data() { return heap_ == nullptr ? stack_.data() : heap_.get(); }
-
- private:
-  static constexpr Long kStackBytes = 32768;
-
-  alignas(kCacheLine) std::array<std::byte, kStackBytes> stack_;
-  std::shared_ptr<std::byte> heap_;
-};
 
 class Team {
  public:

@@ -7,6 +7,7 @@
 #define SD_SCALAR_INL_H
 #endif
 
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -60,6 +61,19 @@ struct Scalar {
   SD_LANES friend Scalar sqrt(Scalar a) { return std::sqrt(a.value); }
   SD_LANES friend Scalar copySign(Scalar magnitude, Scalar sign) { return std::copysign(magnitude.value, sign.value); }
 
+  /// 1 / a, correctly rounded where both are normal, and anything elsewhere.
+  SD_LANES friend Scalar reciprocal(Scalar a) {
+#ifdef __CUDA_ARCH__
+    // The steps of nvcc's own division, without its branch for the ends of the range.
+    if constexpr (std::is_same_v<T, float>) {
+      float estimate;
+      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(a.value));
+      return fma(fnma(a, estimate, 1), estimate, estimate);
+    }
+#endif
+    return Scalar(1) / a;
+  }
+
   // Unsigned bits only.
 
   SD_LANES friend Scalar operator&(Scalar a, Scalar b) { return a.value & b.value; }
@@ -91,12 +105,25 @@ SD_LANES Scalar<double> fromBits(Scalar<uint64_t> bits) { return std::bit_cast<d
 SD_LANES Scalar<double> widen(Scalar<float> a) { return a.value; }
 SD_LANES Scalar<float> narrow(Scalar<double> a) { return a.value; }
 
-/// The row of a two-column table that the low bits of `index` name.
+/// A two-column table, aligned so that a row takes one load.
+template <class T, size_t Rows>
+struct RowTable {
+  struct alignas(2 * sizeof(T)) Row : Pair<T> {};
+
+  std::array<Row, Rows> rows{};
+
+  constexpr explicit RowTable(const std::array<T, 2 * Rows>& table) {
+    for (size_t row = 0; row < Rows; ++row) rows[row] = {{table[2 * row], table[2 * row + 1]}};
+  }
+};
+
+/// The row of a two-column table that the low bits of `index` name. The copy is what puts the table on a GPU.
 template <const auto& Table, class Bits>
 SD_LANES auto lookup(Scalar<Bits> index) {
   using V = decltype(fromBits(index));
-  const auto row = static_cast<uint32_t>(index.value % (Table.size() / 2));
-  return Pair<V>{Table[2 * row], Table[2 * row + 1]};
+  static constexpr RowTable<ElementOf<V>, Table.size() / 2> kCopy(Table);
+  const auto row = kCopy.rows[static_cast<uint32_t>(index.value % kCopy.rows.size())];
+  return Pair<V>{row.high, row.low};
 }
 
 SD_TARGET_END

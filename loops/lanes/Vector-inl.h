@@ -142,6 +142,7 @@ struct Vector {
   SD_WORD(Vector, abs(In a), hn::Abs(a.at[i]))
   SD_WORD(Vector, floor(In a), hn::Floor(a.at[i]))
   SD_WORD(Vector, sqrt(In a), hn::Sqrt(a.at[i]))
+  SD_WORD(Vector, reciprocal(In a), hn::Div(hn::Set(Tag(), T{1}), a.at[i]))
   SD_WORD(Vector, copySign(In magnitude, In sign), hn::CopySign(magnitude.at[i], sign.at[i]))
 
   SD_WORD(Vector, operator&(In a, In b), hn::And(a.at[i], b.at[i]))

@@ -35,6 +35,12 @@ struct Reversed : Traits<2, Functor::kResultType, Functor::kCost> {
   using Unreversed = Functor;
 };
 
+/// Unlike `&&` on single lanes, it takes no branch between its conditions.
+template <class... Masks>
+SD_LANES auto allOf(const Masks&... masks) {
+  return (masks && ...);
+}
+
 template <class V>
 SD_LANES auto isNan(V a) {
   return a != a;  // NOLINT(misc-redundant-expression)

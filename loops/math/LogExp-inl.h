@@ -18,7 +18,7 @@ using CoefficientsOf = Coefficients<ElementOf<V>>;
 template <class V>
 SD_LANES auto suitsLog2(V x) {
   using F = FormatOf<V>;
-  return x > F::template kPowerOfTwo<-F::kBias / 2> && x < F::template kPowerOfTwo<F::kBias - 2>;
+  return allOf(x > F::template kPowerOfTwo<-F::kBias / 2>, x < F::template kPowerOfTwo<F::kBias - 2>);
 }
 
 /// log2(x) + extraExponent, within 2^-33 relative in float32 and 2^-68 in float64. The low part is below 2^-11 of the
@@ -39,7 +39,7 @@ SD_LANES Pair<V> log2Direct(V x, V extraExponent = 0) {
   const V base = (fromBits(steps | bitsOf(V(kUnit))) - (V(kUnit + F::kBias) - extraExponent)) + table.high;
 
   const V difference = x - c;
-  const V inverse = V(1) / (x + c);
+  const V inverse = reciprocal(x + c);
   const V s = difference * inverse;
   const V sLow = fnma(s, difference, fnma(s, c + c, difference)) * inverse;
 

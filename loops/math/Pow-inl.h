@@ -12,10 +12,11 @@
 SD_TARGET_BEGIN
 
 struct Pow : OnNumbers<2, 8>, PowGradients {
-  /// The first stage: log2 |x|, or NaN where the vector has an exponent that needs no logarithm.
+  /// The first stage: log2 |x|, or NaN where a vector has an exponent that needs no logarithm. Single lanes take no
+  /// branch here, so that a GPU can interleave several.
   template <FloatLanes V>
   SD_LANES static Pair<V> prepare(V x, V y) {
-    if (any(y == 2 || y == 0.5)) [[unlikely]]
+    if (V::kLanes > 1 && any(y == 2 || y == 0.5)) [[unlikely]]
       return {FormatOf<V>::kNaN, 0};
     return log2Direct(abs(x));
   }
@@ -23,14 +24,13 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
   template <FloatLanes V>
   SD_LANES static bool attempt(V x, V y, const Pair<V>& log2, V& z) {
     const Power power(y, log2);
-    if (!all(suitsLog2(x) && power.isNormal())) return false;
     z = power.direct();
-    return true;
+    return allOf(all(allOf(suitsLog2(x), power.isNormal())), V::kLanes > 1 || all(allOf(y != 2, y != 0.5)));
   }
 
   /// C's pow, within 0.9 ULP, and exact where the result is representable. Squares and square roots are correctly
   /// rounded. The logarithm's error, times an exponent of up to 150, adds at most 0.25 ULP to Power's.
-  /// Real data is full of zeros, negative bases, squares and roots, so these get by without `complete`.
+  /// Real data is full of zeros, negative bases, squares and roots, so these get by without `anyPower`.
   template <FloatLanes V>
   SD_LANES static V apply(V x, V y, const Pair<V>& log2) {
     const auto square = y == 2;
@@ -41,7 +41,7 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
     const Power power(y, mixed ? log2Direct(abs(x)) : log2);
     const auto zero = x == 0 && y > 0;
     V z = all(zero || (suitsLog2(abs(x)) && power.isNormal())) ? withSign(zeroWhere(zero, power.direct()), x, y)
-                                                               : complete(x, y);
+                                                               : anyPower(x, y);
     if (any(square)) z = select(square, x * x, z);
     return any(squareRoot) ? select(squareRoot, root(x), z) : z;
   }
@@ -75,7 +75,7 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
   }
 
   template <class V>
-  SD_OUTLINED static V complete(V x, V y) {
+  SD_OUTLINED static V anyPower(V x, V y) {
     const V base = abs(x);
     const V magnitude = select(base == 1, 1, unscaled(Power(y, log2Pair(base)).anySize()));
     const V z = select(isNan(x) || isNan(y), FormatOf<V>::kNaN, withSign(magnitude, x, y));

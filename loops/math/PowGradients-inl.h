@@ -38,7 +38,7 @@ SD_LANES EverydayGradients<V> everydayPowGradients(V x, V y, V ySize, V g, const
   Gradients<V> terms;
   if constexpr (sizeof(ElementOf<V>) == 4) {
     const Pair<V> weightedPair = pairProduct(g, power.directPair());
-    const V inverse = V(1) / x;
+    const V inverse = reciprocal(x);
     const V ratio = y * inverse;
     const Pair<V> ln2 = constantPair<Coefficients<float>::kLn2, V>();
     const Pair<V> log = pairProduct(log2.high, ln2);
@@ -56,9 +56,11 @@ SD_LANES EverydayGradients<V> everydayPowGradients(V x, V y, V ySize, V g, const
   constexpr int kFifth = (F::kBias - 7) / 5;
   constexpr auto kFactorLimit = F::template kPowerOfTwo<kFifth>;
   constexpr auto kWeightLimit = F::template kPowerOfTwo<3 * kFifth>;
+  const auto heavyEnough = abs(weighted) > 1 / kWeightLimit;
+  const auto weightless = g == 0;
   return {{terms.dx, terms.dy},
-          min(x, ySize) > 1 / kFactorLimit && max(x, ySize) < kFactorLimit && power.within(4 * kFifth) &&
-              (abs(weighted) > 1 / kWeightLimit || g == 0) && abs(weighted) < kWeightLimit};
+          allOf(min(x, ySize) > 1 / kFactorLimit, max(x, ySize) < kFactorLimit, power.within(4 * kFifth),
+                heavyEnough || weightless, abs(weighted) < kWeightLimit)};
 }
 
 /// The gradients at any positive finite x and finite y, within 0.6 ULP. In float64 lanes nothing overflows on the way,
@@ -107,8 +109,8 @@ struct PowGradients {
 
   template <class V>
   SD_LANES static bool attemptGradients(V x, V y, V g, const Pair<V>& log2, Gradients<V>& terms) {
-    // Checking the base first spares data with zeros and negative bases a wasted pass.
-    if (!all(x > 0)) return false;
+    // Checking the base first spares vectors with zeros and negative bases a wasted pass. A GPU does best unbranched.
+    if (V::kLanes > 1 && !all(x > 0)) return false;
     const EverydayGradients<V> everyday = everydayPowGradients(x, y, abs(y), g, log2);
     terms = {everyday.terms.dx, everyday.terms.dy};
     return all(everyday.valid);

@@ -1,5 +1,6 @@
 // Every functor, and the step that a back end's loop takes with one: load lanes, compute, store lanes.
-// A back end supplies `Io`, with `load(input)` and `store(output, lanes)`.
+// A back end supplies `Io`, with `load(input)`, `store(output, lanes)` and `kInRegisters`, which says that a store
+// cannot overwrite an input.
 #if defined(SD_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SD_STEPS_INL_H
 #undef SD_STEPS_INL_H
@@ -64,9 +65,9 @@ struct Forward {
   template <class Io, class Prepared>
   SD_LANES static bool attempt(const Io& io, const Prepared& prepared) {
     decltype(io.load(0)) z;
-    if (!Functor::attempt(io.load(0), io.load(1), prepared, z)) return false;
-    io.store(0, z);
-    return true;
+    const bool succeeded = Functor::attempt(io.load(0), io.load(1), prepared, z);
+    if (succeeded || Io::kInRegisters) io.store(0, z);
+    return succeeded;
   }
 
   template <class Io, class... Prepared>
@@ -95,9 +96,9 @@ struct Backward {
   template <class Io, class Prepared>
   SD_LANES static bool attempt(const Io& io, const Prepared& prepared) {
     Gradients<decltype(io.load(0))> terms;
-    if (!Functor::attemptGradients(io.load(0), io.load(1), io.load(2), prepared, terms)) return false;
-    store(io, terms);
-    return true;
+    const bool succeeded = Functor::attemptGradients(io.load(0), io.load(1), io.load(2), prepared, terms);
+    if (succeeded || Io::kInRegisters) store(io, terms);
+    return succeeded;
   }
 
   template <class Io, class... Prepared>

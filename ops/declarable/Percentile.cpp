@@ -71,8 +71,8 @@ CUSTOM_OP_IMPL(percentile, 1, 1, false, 1, -2) {
   REQUIRE_TRUE(!x.isEmpty(), 0, "an empty slice has no percentile");
   const ReducedAxes axes(x.shape(), *block.getIArguments());
   const NDArray rows = slicesAsRows(x, axes, z.lengthOf());
-  const NDArray selected = NDArray::uninitialized(ShapeInfo(rows.dataType(), {z.lengthOf()}));
-  cpuBackend().selectRank(rows, rankOf(optionsOf(block), axes.sliceLength()), selected);
+  const NDArray selected = NDArray::uninitialized(ShapeInfo(rows.dataType(), {z.lengthOf()}), rows.device());
+  backendFor(rows.device()).selectRank(rows, rankOf(optionsOf(block), axes.sliceLength()), selected);
   copyArray(selected.reshape(z.extents()), z);
   return Status::OK();
 }

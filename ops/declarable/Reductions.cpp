@@ -69,7 +69,7 @@ Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long div
   if (reduction == Reduction::Sum) {
     copyArray(g, dx);
   } else {
-    const NDArray share = NDArray::uninitialized(g.shape().denseAs(dx.dataType()));
+    const NDArray share = NDArray::uninitialized(g.shape().denseAs(dx.dataType()), g.device());
     run(sumJob(g, share, true, axes.sliceLength()));
     copyArray(share, dx);
   }

@@ -86,7 +86,7 @@ void expectAccuracy(const std::string& op, DataType type, Bound bound, int sampl
       }
       const std::string where = describe(inputs[worstAt], actual[worstAt], exact[worstAt][output]);
       EXPECT_LE(worst, 1) << "output " << output << " exceeds its bound " << where;
-      std::cout << op << ' ' << type << ' ' << instructionSet() << " output " << output << ": worst error "
+      std::cout << op << ' ' << type << ' ' << testedKernels() << " output " << output << ": worst error "
                 << static_cast<double>(worst * (bound.relative > 0 ? bound.relative : bound.ulps))
                 << (bound.relative > 0 ? " relative " : " ULP ") << where << '\n';
     }

@@ -1,7 +1,6 @@
 #include "support/Calls.h"
 
 #include <NativeOps.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,9 +11,9 @@ namespace sd::test {
 namespace {
 
 struct Tables {
-  explicit Tables(const Arrays& arrays) : count(static_cast<int>(arrays.size())) {
+  explicit Tables(const Arrays& arrays) : count(static_cast<int>(arrays.size())), buffers(2 * arrays.size()) {
     for (const NDArray& array : arrays) {
-      buffers.push_back(array.buffer());
+      buffers[shapes.size() + (array.device().isHost() ? 0 : count)] = array.buffer();
       shapes.push_back(const_cast<Long*>(array.shapeInfo()));
     }
   }
@@ -31,12 +30,13 @@ int countOf(const std::vector<T>& items) {
 
 }  // namespace
 
-int tryExec(const std::string& op, const Arrays& inputs, const Arrays& outputs, Args args) {
+int callWhereTheyAre(const std::string& op, const Arrays& inputs, const Arrays& outputs, Args args) {
   Tables in(inputs);
   Tables out(outputs);
-  return execCustomOp(nullptr, ops::hashOpName(op), in.buffers.data(), in.shapes.data(), in.count, out.buffers.data(),
-                      out.shapes.data(), out.count, args.t.data(), countOf(args.t), args.i.data(), countOf(args.i),
-                      reinterpret_cast<bool*>(args.b.data()), countOf(args.b), args.inplace);
+  std::array<Nd4jPointer, 2> extra{nullptr, args.stream};
+  return execCustomOp(extra.data(), ops::hashOpName(op), in.buffers.data(), in.shapes.data(), in.count,
+                      out.buffers.data(), out.shapes.data(), out.count, args.t.data(), countOf(args.t), args.i.data(),
+                      countOf(args.i), reinterpret_cast<bool*>(args.b.data()), countOf(args.b), args.inplace);
 }
 
 void exec(const std::string& op, const Arrays& inputs, const Arrays& outputs, const Args& args) {
@@ -63,21 +63,6 @@ Arrays evaluate(const std::string& op, const Arrays& inputs, const Args& args) {
   Arrays outputs = outputsFor(op, inputs, args);
   exec(op, inputs, outputs, args);
   return outputs;
-}
-
-void forEachInstructionSet(const std::function<void()>& body) {
-  const auto force = [](int64_t target) {
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
-  };
-  const std::shared_ptr<void> restore(nullptr, [&](void* /*unused*/) { force(0); });
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    force(target);
-    const bool portable = target == HWY_SCALAR || target == HWY_EMU128;
-    ASSERT_STREQ(instructionSet(), portable ? "portable" : hwy::TargetName(target));
-    SCOPED_TRACE(instructionSet());
-    body();
-  }
 }
 
 void withThreads(int count, const std::function<void()>& body) {

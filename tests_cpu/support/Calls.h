@@ -15,10 +15,15 @@ struct Args {
   std::vector<Long> i = {};
   std::vector<char> b = {};
   bool inplace = false;
+  /// The address of a cudaStream_t.
+  void* stream = nullptr;
 };
 
 /// execCustomOp's status.
-int tryExec(const std::string& op, const Arrays& inputs, const Arrays& outputs, Args args = {});
+int callWhereTheyAre(const std::string& op, const Arrays& inputs, const Arrays& outputs, Args args = {});
+
+/// Likewise for host arrays, on the back end under test.
+int tryExec(const std::string& op, const Arrays& inputs, const Arrays& outputs, const Args& args = {});
 
 /// Throws the library's message if the call is refused.
 void exec(const std::string& op, const Arrays& inputs, const Arrays& outputs, const Args& args = {});
@@ -30,6 +35,9 @@ Arrays evaluate(const std::string& op, const Arrays& inputs, const Args& args = 
 
 /// Runs `body` once on each instruction set that this machine has.
 void forEachInstructionSet(const std::function<void()>& body);
+
+/// The instruction set in use, or "CUDA".
+std::string testedKernels();
 
 /// Runs `body` with calls limited to this many threads.
 void withThreads(int count, const std::function<void()>& body);

@@ -1,0 +1,7 @@
+// What the CPU library links in place of the CUDA back end.
+#include "libnd4j/DeviceMemory.h"
+#include "loops/Backend.h"
+
+const sd::DeviceMemory* sd::linkedDeviceMemory() { return nullptr; }
+
+const sd::Backend* sd::linkedDeviceBackend() { return nullptr; }

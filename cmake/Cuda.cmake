@@ -1,0 +1,34 @@
+# What the CUDA back end is made of, which its tests on the host need too, and the toolkit for a build with SD_CUDA.
+set(SD_CUDA_HOST_SOURCES CudaBackend.cpp CudaMemory.cpp Geometry.cpp Program.cpp Runtime.cpp)
+list(TRANSFORM SD_CUDA_HOST_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/cuda/)
+set(SD_KERNEL_PART_NUMBERS 0 1 2 3 4 5)
+list(LENGTH SD_KERNEL_PART_NUMBERS SD_KERNEL_PARTS)
+
+if(NOT SD_CUDA)
+  if(SD_COMPUTE)
+    message(NOTICE "A CPU build ignores the compute capabilities ${SD_COMPUTE}")
+  endif()
+  return()
+endif()
+
+# Machine code for each capability, and PTX for the highest, which a driver can compile for any later GPU.
+string(REPLACE "." "" capabilities "${SD_COMPUTE}")
+string(REGEX MATCHALL "[^ ,;]+" capabilities "${capabilities}")
+if(capabilities STREQUAL "" OR capabilities STREQUAL "all")
+  set(capabilities 80 90)
+endif()
+if(NOT capabilities MATCHES "^[0-9]+(;[0-9]+)*$")
+  message(FATAL_ERROR "The compute capabilities must be numbers, such as 80,90, not '${SD_COMPUTE}'")
+endif()
+list(SORT capabilities COMPARE NATURAL)
+list(POP_BACK capabilities highest)
+list(TRANSFORM capabilities APPEND -real)
+set(CMAKE_CUDA_ARCHITECTURES ${capabilities} ${highest})
+
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+enable_language(CUDA)
+# CMake learns this flag in 3.25.2.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_EXTENSIONS OFF)
+find_package(CUDAToolkit REQUIRED)

@@ -1,0 +1,116 @@
+#include <map>
+#include <mutex>
+
+#include "cuda/Runtime.h"
+#include "libnd4j/DeviceMemory.h"
+#include "libnd4j/Refuse.h"
+
+namespace sd::cuda {
+namespace {
+
+/// A pool keeps this share of its device's memory between calls, since getting memory anew takes milliseconds.
+constexpr size_t kKeptShare = 16;
+
+/// The current device's. A pool of its own leaves the settings of the program's default pool alone.
+cudaMemPool_t poolOf(Device device) {
+  static std::mutex mutex;
+  static auto& pools = *new std::map<int, cudaMemPool_t>;  // Other threads may still call while the process exits.
+  const std::lock_guard lock(mutex);
+  cudaMemPool_t& pool = pools[device.index()];
+  if (pool != nullptr) return pool;
+  size_t unused = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&unused, &total), "tell the device's memory");
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device.index();
+  cudaMemPool_t created = nullptr;
+  check(cudaMemPoolCreate(&created, &properties), "create a memory pool");
+  pool = created;
+  uint64_t kept = total / kKeptShare;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "set up a memory pool");
+  return pool;
+}
+
+void checkAllocation(cudaError_t error, Device device, Long bytes) {
+  if (error != cudaSuccess) check(error, concatenate("allocate ", bytes, " bytes on ", device).c_str());
+}
+
+template <class Release>
+std::shared_ptr<std::byte> owned(void* memory, Device device, Release release) {
+  return {static_cast<std::byte*>(memory), [device, release](std::byte* block) noexcept {
+            try {
+              const DeviceScope scope(device);
+              check(release(block), "free memory");
+            } catch (const std::exception&) {
+              // The process is ending, or the device has failed, which the next call on it reports.
+            }
+          }};
+}
+
+class CudaMemory final : public DeviceMemory {
+ public:
+  int count() const override { return usableDevices(); }
+
+  Device current() const override {
+    int index = 0;
+    check(cudaGetDevice(&index), "tell the current device");
+    return Device::cuda(index);
+  }
+
+  Device locate(const void* address) const override {
+    requireDevices();
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, address), "look up a device pointer");
+    const bool onHost = attributes.type == cudaMemoryTypeUnregistered || attributes.type == cudaMemoryTypeHost;
+    if (!onHost) return Device::cuda(attributes.device);
+    // Unless it is pinned and mapped, a kernel that touched it would end all use of the GPU in this process.
+    if (attributes.devicePointer != address) refuse("the device pointer ", address, " is not memory of a GPU");
+    return current();
+  }
+
+  std::shared_ptr<std::byte> allocate(Device device, Long bytes) const override {
+    const DeviceScope scope(device);
+    if (bytes == 0) return nullptr;
+    void* memory = nullptr;
+    checkAllocation(cudaMallocFromPoolAsync(&memory, bytes, poolOf(device), stream()), device, bytes);
+    auto block = owned(memory, device, [](void* address) { return cudaFreeAsync(address, stream()); });
+    finish();
+    return block;
+  }
+
+  std::shared_ptr<std::byte> allocateShared(Device device, Long bytes) const override {
+    const DeviceScope scope(device);
+    void* memory = nullptr;
+    checkAllocation(cudaMalloc(&memory, bytes), device, bytes);
+    auto block = owned(memory, device, [](void* address) {
+      // CUDA does not promise that cudaFree waits.
+      const cudaError_t waited = cudaDeviceSynchronize();
+      const cudaError_t freed = cudaFree(address);
+      return waited == cudaSuccess ? freed : waited;
+    });
+    check(cudaMemsetAsync(memory, 0, bytes, stream()), "clear memory");
+    check(cudaStreamSynchronize(stream()), "clear memory");
+    return block;
+  }
+
+  void copy(Device device, const void* source, void* target, Long bytes) const override {
+    const DeviceScope scope(device);
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream()), "copy memory");
+    check(cudaStreamSynchronize(stream()), "copy memory");
+  }
+
+  void waitForAllStreams(Device device) const override {
+    const DeviceScope scope(device);
+    check(cudaDeviceSynchronize(), "finish the device's work");
+  }
+};
+
+}  // namespace
+}  // namespace sd::cuda
+
+const sd::DeviceMemory* sd::linkedDeviceMemory() {
+  static constinit const cuda::CudaMemory memory;
+  return &memory;
+}

@@ -1,0 +1,55 @@
+#include "cuda/Runtime.h"
+
+#include "libnd4j/DeviceMemory.h"
+#include "libnd4j/Refuse.h"
+
+namespace sd::cuda {
+namespace {
+
+struct Census {
+  int count = 0;
+  cudaError_t error = cudaGetDeviceCount(&count);
+};
+
+const Census& census() {
+  static const Census kCensus;
+  return kCensus;
+}
+
+}  // namespace
+
+void check(cudaError_t error, const char* action) {
+  if (error == cudaSuccess) return;
+  // CUDA also keeps the error for the thread, where CUB would take it for its own.
+  cudaGetLastError();
+  refuseWith(ND4J_STATUS_KERNEL_FAILURE, "CUDA could not ", action, ": ", cudaGetErrorString(error), " (error ",
+             static_cast<int>(error), ")");
+}
+
+cudaStream_t stream() {
+  return StreamScope::current() == nullptr ? nullptr : static_cast<cudaStream_t>(*StreamScope::current());
+}
+
+void finish() {
+  if (StreamScope::current() == nullptr) check(cudaStreamSynchronize(nullptr), "finish the call");
+}
+
+int usableDevices() { return census().error == cudaSuccess ? census().count : 0; }
+
+int requireDevices() {
+  check(census().error, "find a GPU");
+  return census().count;
+}
+
+DeviceScope::DeviceScope(Device device) : during_(device.index()) {
+  const int count = requireDevices();
+  if (during_ < 0 || during_ >= count) refuse("there is no device ", device, ": this process has ", count);
+  check(cudaGetDevice(&before_), "tell the current device");
+  if (before_ != during_) check(cudaSetDevice(during_), "choose the device");
+}
+
+DeviceScope::~DeviceScope() {
+  if (before_ != during_ && cudaSetDevice(before_) != cudaSuccess) cudaGetLastError();
+}
+
+}  // namespace sd::cuda

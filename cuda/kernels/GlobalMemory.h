@@ -1,0 +1,26 @@
+// The one way by which a kernel reaches device memory.
+#pragma once
+
+#include <cstddef>
+
+#include "sd/Export.h"
+
+namespace sd::cuda {
+
+#ifndef __CUDACC__
+/// Where kernels run on the host, their harness supplies this.
+void* resolveOnHost(const void* address, size_t bytes);
+#endif
+
+/// `address` must be a multiple of T's size.
+template <class T>
+SD_HOST_DEVICE T& inGlobalMemory(void* address) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isGlobal(address));
+#elif !defined(__CUDACC__)
+  address = resolveOnHost(address, sizeof(T));
+#endif
+  return *static_cast<T*>(address);
+}
+
+}  // namespace sd::cuda

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "libnd4j/Refuse.h"
+#include "sd/NDArray.h"
+
+namespace sd {
+
+/// Works out where a call runs, and refuses arrays that are in different places. Null arrays are passed over.
+class Placement {
+ public:
+  /// A host scalar can travel to any device.
+  void addInput(const NDArray* array) {
+    if (array != nullptr && (array->lengthOf() > 1 || !array->device().isHost())) addOutput(array);
+  }
+
+  void addOutput(const NDArray* array) {
+    if (array == nullptr) return;
+    if (first_ == nullptr || first_->isEmpty()) {
+      first_ = array;
+    } else if (array->device() != first_->device() && !array->isEmpty()) {
+      refuse("the arrays are on different devices: ", first_->shape(), " is on ", first_->device(), ", and ",
+             array->shape(), " on ", array->device());
+    }
+  }
+
+  Device device() const { return first_ == nullptr ? Device::host() : first_->device(); }
+
+ private:
+  const NDArray* first_ = nullptr;
+};
+
+/// Where a call on these inputs runs.
+inline Device deviceOf(ListView<const NDArray*> inputs) {
+  Placement placement;
+  for (const NDArray* input : inputs) placement.addInput(input);
+  return placement.device();
+}
+
+}  // namespace sd

@@ -1,0 +1,52 @@
+set(skipped 77)
+set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp)
+
+# A process for each group of suites. The last group has all that the others leave.
+function(sd_add_suites program prefix)
+  set(groups "All/EveryOp.*" "All/EveryGradient.*" "Layouts/*" "*Pow*Region*:*IGamma*Region*:All/Accuracy.*")
+  set(names ops gradients layouts accuracy)
+  list(JOIN groups ":" all)
+  list(APPEND groups "-${all}")
+  list(APPEND names rest)
+  foreach(name filter IN ZIP_LISTS names groups)
+    add_test(NAME ${prefix}.${name} COMMAND ${program} --gtest_filter=${filter} --gtest_brief=1)
+    set_tests_properties(${prefix}.${name} PROPERTIES SKIP_RETURN_CODE ${skipped} COST 100)
+  endforeach()
+endfunction()
+
+# The CUDA back end's own sources and kernel phases, on a stand-in for the GPU. It needs no toolkit.
+add_library(sd_standin_options INTERFACE)
+target_include_directories(sd_standin_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} standin ${PROJECT_SOURCE_DIR})
+target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MATH SD_KERNEL_PARTS=${SD_KERNEL_PARTS})
+# Hundreds of kernels compile several times faster when their shared code is not inlined.
+target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
+
+set(objects sd_standin)
+add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/RankKernels.cpp standin/StandIn.cpp)
+foreach(part IN LISTS SD_KERNEL_PART_NUMBERS)
+  add_library(sd_standin_part${part} OBJECT standin/ElementKernels.cpp)
+  target_compile_definitions(sd_standin_part${part} PRIVATE SD_KERNEL_PART=${part})
+  list(APPEND objects sd_standin_part${part})
+endforeach()
+foreach(object IN LISTS objects)
+  target_link_libraries(${object} PRIVATE sd_internal sd_standin_options)
+endforeach()
+sd_add_library(nd4jstandin ${objects})
+
+add_executable(sdops_standin_tests ${device_sources} StandInTest.cpp)
+target_link_libraries(sdops_standin_tests PRIVATE sd_op_suites sd_test_support sd_standin_options nd4jstandin GTest::gmock_main)
+sd_add_suites(sdops_standin_tests cuda_standin)
+
+if(NOT SD_CUDA)
+  return()
+endif()
+
+add_executable(sdops_device_tests ${device_sources} DeviceMain.cpp)
+target_compile_definitions(sdops_device_tests PRIVATE SD_SKIPPED=${skipped})
+target_link_libraries(sdops_device_tests PRIVATE sd_op_suites sd_test_support sdops::cuda CUDA::cudart_static)
+sd_add_suites(sdops_device_tests cuda_device)
+
+add_executable(sdops_no_gpu_tests NoGpuTest.cpp)
+target_link_libraries(sdops_no_gpu_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::cuda CUDA::cudart_static GTest::gmock_main)
+add_test(NAME cuda_no_gpu COMMAND sdops_no_gpu_tests --gtest_filter=NoGpu.*:*Known* --gtest_brief=1)
+set_tests_properties(cuda_no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)

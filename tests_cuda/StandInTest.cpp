@@ -1,0 +1,195 @@
+// What only the stand-in can see: how kernels touch memory, when they run, and what follows from each CUDA error.
+#include "standin/StandIn.h"
+
+#include "Fixtures.h"
+#include "cuda/kernels/Divisor.h"
+
+namespace sd::test {
+namespace {
+
+using testing::HasSubstr;
+
+Long settledBytes() {
+  for (const int device : {1, 0}) {
+    EXPECT_EQ(cudaSetDevice(device), cudaSuccess);
+    EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  }
+  return standin::liveBytes();
+}
+
+class StandIn : public testing::Test {
+ protected:
+  void SetUp() override { standin::configure({}); }
+  void TearDown() override { standin::configure({}); }
+};
+
+TEST_F(StandIn, FailsOnAStrayAccessAsAGpuDoes) {
+  NDArray x = onGpu("float32[8] 1");
+  EXPECT_THAT([&] { x.view({9}, {1}) += 1; }, refusesWith("an illegal memory access"));
+  EXPECT_THAT([&] { x += 1; }, refusesWith("an illegal memory access"));
+  EXPECT_TRUE(holds(parse("float32[2] 1") + 1, "float32[2] 2"));
+  standin::configure({});
+}
+
+TEST_F(StandIn, KernelsAreCoalescedWideAndFrugal) {
+  struct Case {
+    const char* op;
+    const char* x;
+    const char* y;
+    /// The least shares of the traffic that are in 16-byte accesses, and of the touched sectors that are used.
+    double wide;
+    double coalesced;
+    Long launches;
+    bool transposed = false;
+  };
+  const std::vector<Case> cases{
+      {"Pow", "float32[100001]", "float32[100001]", 0.999, 0.999, 1},
+      {"Pow", "float32[100,1024]", "float32[1024]", 1, 1, 1},
+      {"Pow", "float32[2000,36]", "float32[36]", 1, 0.98, 1},
+      {"Pow", "float64[100,1024]", "float64[100,1]", 0.8, 0.97, 1},
+      {"Pow", "float32[30000,3]", "float32[3]", 0.66, 0.98, 1},
+      {"add", "int8[300,320]", "int8[320]", 1, 1, 1},
+      {"add", "float16[300,320]", "float16[300,320]", 0, 1, 1},
+      {"add", "float32[256,384]", "float32[384,256]", 0.66, 0.75, 1, true},
+      {"Pow_bp", "float32[100000]", "float32[100000]", 1, 1, 1},
+      {"Pow_bp", "float32[100000]", "float32[]", 0.9, 0.98, 2},
+      {"Pow_bp", "float32[400,512]", "float32[512]", 0.99, 0.99, 2},
+      {"Pow_bp", "float32[400,512]", "float32[400,1]", 0.9, 0.98, 1},
+      {"Pow_bp", "float32[30000,3]", "float32[3]", 0, 0.98, 2},
+      {"Pow_bp", "float32[30000,2]", "float32[30000,1]", 0, 0.99, 1},
+      {"Pow_bp", "float32[16,64,7,7]", "float32[64,1,1]", 0, 0.75, 1},
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(std::string(c.op) + " " + c.x + " " + c.y);
+    Arrays inputs{parse(c.x), c.transposed ? parse(c.y).transpose() : parse(c.y)};
+    if (std::string_view(c.op).ends_with("_bp")) inputs.push_back(parse(c.x));
+    Arrays outputs = outputsFor(c.op, inputs);
+    for (Arrays* arrays : {&inputs, &outputs}) {
+      for (NDArray& array : *arrays) array = array.to(kGpu);
+    }
+    const Long before = settledBytes();
+    standin::configure({.measureTraffic = true});
+    ASSERT_EQ(callWhereTheyAre(c.op, inputs, outputs), ND4J_STATUS_OK);
+    const standin::Statistics seen = standin::statistics();
+    EXPECT_GE(static_cast<double>(seen.wideBytes) / static_cast<double>(seen.movedBytes), c.wide);
+    EXPECT_GE(static_cast<double>(seen.touchedBytes) / static_cast<double>(seen.sectorBytes), c.coalesced);
+    EXPECT_EQ(seen.launches, c.launches);
+    EXPECT_LE(seen.peakBytes - before, inputs[0].lengthOf() / 4) << "scratch memory";
+    EXPECT_EQ(settledBytes(), before);
+  }
+}
+
+TEST_F(StandIn, ACallWaitsExactlyWhenItHasNoStream) {
+  Stream stream;
+  const NDArray x = onGpu("float32[3000,4] 1");
+  const NDArray z = onGpu("float32[4] 0");
+  const std::vector<std::tuple<const char*, Arrays, Arrays, Args>> calls{
+      {"reduce_sum", {x}, {z}, {.i = {0}}},
+      {"reduce_mean_bp", {x, z}, {x}, {.i = {0}}},
+      {"Pow_bp", {x.slice(1, 0, 1), z, x}, {x.slice(1, 0, 1), z}, {}},
+      {"percentile", {x}, {z}, {.t = {50}, .i = {0}}},
+      {"meshgrid", {z}, {z}, {}},
+      {"add", {z, parse("int8[] 1")}, {z}, {}},
+  };
+  for (auto [op, inputs, outputs, args] : calls) {
+    SCOPED_TRACE(op);
+    args.stream = stream.address();
+    standin::configure({.measureTraffic = true});
+    ASSERT_EQ(callWhereTheyAre(op, inputs, outputs, args), ND4J_STATUS_OK) << lastErrorMessage();
+    EXPECT_EQ(standin::statistics().waits, 0);
+    EXPECT_EQ(cudaStreamSynchronize(nullptr), cudaSuccess);
+    EXPECT_EQ(standin::statistics().movedBytes, 0) << "a kernel is on the default stream";
+    stream.wait();
+    const Long moved = standin::statistics().movedBytes;
+    EXPECT_GT(moved, 0);
+
+    args.stream = nullptr;
+    ASSERT_EQ(callWhereTheyAre(op, inputs, outputs, args), ND4J_STATUS_OK);
+    EXPECT_EQ(standin::statistics().movedBytes, 2 * moved);
+  }
+}
+
+TEST_F(StandIn, AContextTakesItsOwnStreamBeforeTheExtraOne) {
+  Stream own;
+  Stream other;
+  std::array<Nd4jPointer, 2> extra{nullptr, other.address()};
+  const Buffer x(2, false);
+  x.deviceSide().assign(3);
+  const Context context({x}, {x});
+  EXPECT_EQ(context.run("square", extra.data()), "");
+  setGraphContextCudaContext(context.get(), own.address(), nullptr, nullptr);
+  EXPECT_EQ(context.run("neg", extra.data()), "");
+  EXPECT_TRUE(holds(x.deviceSide(), "float32[2] 3"));
+  other.wait();
+  EXPECT_TRUE(holds(x.deviceSide(), "float32[2] 9"));
+  own.wait();
+  EXPECT_TRUE(holds(x.deviceSide(), "float32[2] -9"));
+}
+
+TEST_F(StandIn, AStreamOfAnotherDeviceIsRefused) {
+  Stream stream;
+  const NDArray x = parse("float32[2] 3").to(Device::cuda(1));
+  EXPECT_EQ(callWhereTheyAre("neg", {x}, {x}, {.stream = stream.address()}), ND4J_STATUS_KERNEL_FAILURE);
+  EXPECT_THAT(lastErrorMessage(), HasSubstr("CUDA could not launch a kernel"));
+  EXPECT_TRUE(holds(x, "float32[2] 3"));
+}
+
+TEST_F(StandIn, EveryFailingRuntimeCallBecomesAMessageAndTheNextCallWorks) {
+  const NDArray x = onGpu("float32[900,1] 2");
+  const NDArray y = onGpu("float32[5] 3");
+  const NDArray g = onGpu("float32[900,5] 1");
+  const NDArray dx = x.dup();
+  const NDArray dy = y.dup();
+  const NDArray z = onGpu("float32[] 0");
+  const auto attempt = [&] {
+    const int status = callWhereTheyAre("multiply_bp", {x, y, g}, {dx, dy});
+    return status != ND4J_STATUS_OK ? status : callWhereTheyAre("percentile", {dy}, {z}, {.t = {50}});
+  };
+  standin::configure({});
+  ASSERT_EQ(attempt(), ND4J_STATUS_OK);
+  const Long calls = standin::callCount();
+  int refused = 0;
+  for (Long failing = 1; failing <= calls; ++failing) {
+    SCOPED_TRACE(failing);
+    NDArray(dx).assign(-1);
+    standin::configure({.failingCall = failing});
+    const int status = attempt();
+    const std::string message = status == ND4J_STATUS_OK ? "" : lastErrorMessage();
+    standin::configure({});
+    if (status != ND4J_STATUS_OK) {
+      ++refused;
+      EXPECT_EQ(status, ND4J_STATUS_KERNEL_FAILURE);
+      EXPECT_THAT(message, HasSubstr("CUDA could not"));
+    }
+    if (message.starts_with("multiply_bp") && message.find("allocate") != std::string::npos) {
+      EXPECT_TRUE(holds(dx, "float32[900,1] -1"));
+    }
+    ASSERT_EQ(attempt(), ND4J_STATUS_OK) << lastErrorMessage();
+    EXPECT_TRUE(holds(dx, "float32[900,1] 15"));
+    EXPECT_TRUE(holds(z, "float32[] 1800"));
+  }
+  // A failure while memory is freed has nobody to go to.
+  EXPECT_GT(refused, calls / 2);
+}
+
+TEST(Divisor, IsExactUpToItsLimits) {
+  Random random(1);
+  for (int round = 0; round < 200000; ++round) {
+    for (const int bits : {31, 63}) {
+      const uint64_t limit = (uint64_t{1} << bits) - 1;
+      const uint64_t near = (uint64_t{1} << random.between(1, bits - 1)) + random.between(-1, 1);
+      const uint64_t value = random.chance(0.5) ? near : random.between(1, static_cast<Long>(near));
+      const uint64_t multiple =
+          (random.chance(0.5) ? limit : random.between(0, static_cast<Long>(limit) - 1)) / value * value;
+      const cuda::Divisor divisor(value);
+      for (const uint64_t dividend : {multiple, multiple - (multiple > 0 ? 1 : 0), limit}) {
+        ASSERT_EQ(bits == 31 ? divisor.divide(static_cast<uint32_t>(dividend)) : divisor.divide(dividend),
+                  dividend / value)
+            << dividend << " / " << value;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sd::test

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Builds the CUDA library and packs blasbuild/gpu-check, whose run.sh tests and measures it on a machine with a GPU.
+# The arguments go to buildnativeoperations.sh.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+./buildnativeoperations.sh -c cuda --build-tests "$@"
+
+build=blasbuild/cuda
+pack=blasbuild/gpu-check
+rm -rf "$pack"
+mkdir -p "$pack/blas" "$pack/benchmarks"
+cp "$build"/tests_cuda/sdops_{device,no_gpu}_tests "$pack"
+cp benchmarks/*.py "$pack/benchmarks"
+cp tests_cuda/gpu_check.sh "$pack/run.sh"
+git describe --always --dirty >"$pack/commit"
+# Every Linux has its own C and C++ runtimes, which PyTorch and the driver need too.
+ldd "$build/tests_cuda/sdops_device_tests" |
+  awk '$2 == "=>" && $1 !~ /^lib(c|m|stdc\+\+|gcc_s|dl|rt|pthread)\.so/ { sub(/^[^>]*> /, ""); sub(/ \(0x.*/, ""); print }' |
+  xargs -d '\n' cp -L -t "$pack/blas"
+strip "$pack"/sdops_* "$pack"/blas/*
+
+size=$(du -sm "$pack" | cut -f 1)
+printf 'Packed %s: %s MiB\n' "$pack" "$size"
+((size < 48))
