@@ -75,7 +75,7 @@ if $clean; then
 fi
 
 if $setup; then
-  packages=(g++ cmake ninja-build libhwy-dev)
+  packages=(g++ cmake ninja-build libhwy-dev libflatbuffers-dev flatbuffers-compiler)
   [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev)
   tools/install-packages.sh "${packages[@]}"
 fi

@@ -16,6 +16,11 @@ EXTRAS = {"bfloat16": 2048, "float16": 4096, "float32": 8192, "float64": 16384}
 UINT8 = 11
 
 
+def shape_info(array: Array) -> Array:
+    strides = [stride // array.itemsize for stride in array.strides]
+    return np.array([array.ndim, *array.shape, *strides, EXTRAS[array.dtype.name], 0, ord("c")], np.int64)
+
+
 def result_arrays(case: Case, inputs: list[Array]) -> list[Array]:
     x = inputs[0]
     if case.op == "percentile":
@@ -71,10 +76,6 @@ def sdops(case: Case, inputs: list[Array]) -> Run | None:
     library.getAllCustomOps.restype = library.lastErrorMessage.restype = ctypes.c_char_p
     hashes = dict(record.split(":")[:2] for record in library.getAllCustomOps().decode().split(";") if record)
     outputs = result_arrays(case, inputs)
-
-    def shape_info(array: Array) -> Array:
-        strides = [stride // array.itemsize for stride in array.strides]
-        return np.array([array.ndim, *array.shape, *strides, EXTRAS[case.dtype], 0, ord("c")], np.int64)
 
     on_gpu = {id(array): GpuArray(library, array) for array in [*inputs, *outputs] if case.gpu}
 

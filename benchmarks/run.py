@@ -18,10 +18,19 @@ from pathlib import Path
 
 import numpy as np
 from cases import GPU_SUITE, LARGE, SUITES, Case
-from contenders import CONTENDERS
+from contenders import CONTENDERS, Run
 
 TOLERANCES = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 5e-3, "float64": 1e-9}
 """Wide enough for the peers that add up millions of terms in float32."""
+
+
+def median_seconds(run: Run, seconds: float) -> float:
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < seconds:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 def measure(library: str, case: Case, seconds: float) -> tuple[float, list[float]] | None:
@@ -32,13 +41,8 @@ def measure(library: str, case: Case, seconds: float) -> tuple[float, list[float
         return None
     outputs = [output.cpu().double() if library == "PyTorch" else output for output in run()]
     digests = [float(np.log1p(np.abs(np.asarray(output, np.float64))).mean()) for output in outputs]
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < seconds:
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
     elements = math.prod(np.broadcast_shapes(*(array.shape for array in inputs)))
-    return statistics.median(times) * 1e9 / elements, digests
+    return median_seconds(run, seconds) * 1e9 / elements, digests
 
 
 def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, seconds: float) -> dict[str, float]:
@@ -59,7 +63,7 @@ def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, 
     return best
 
 
-def row(case: Case, libraries: list[str], times: dict[str, float], unit: float = 1) -> str:
+def row(case: Case | str, libraries: list[str], times: dict[str, float], unit: float = 1) -> str:
     peers = [nanoseconds for library, nanoseconds in times.items() if library != "sdops"]
     cells = [f"{times[library] / unit:.2f}" if library in times else "-" for library in libraries]
     ratio = f"{min(peers) / times['sdops']:.2f}" if peers else "-"

@@ -1,7 +1,10 @@
 // The edge of the C API: exceptions become the thread's error, and C's pointers and counts are checked.
 #pragma once
 
+#include <vector>
+
 #include "libnd4j/Refuse.h"
+#include "sd/Context.h"
 
 namespace sd::capi {
 
@@ -32,6 +35,14 @@ auto guarded(Work work) noexcept {
   }
 }
 
+/// What `work` returns, or -1 if it throws.
+template <class Work>
+int numberOf(Work work) noexcept {
+  int number = -1;
+  statusOf([&] { number = work(); });
+  return number;
+}
+
 template <class T>
 T& required(T* pointer, const char* what) {
   if (pointer == nullptr) refuse(what, " is a null pointer");
@@ -45,14 +56,16 @@ ListView<T> listOf(const T* items, int count, int limit, const char* what) {
   return std::span(items, static_cast<size_t>(count));
 }
 
-/// Runs `work`, and puts `place`, printed part by part, in front of any refusal.
-template <class Work, class... Parts>
-decltype(auto) at(Work work, const Parts&... place) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    refuseWith(error.status(), place..., ": ", error.what());
-  }
+inline Arguments argumentsOf(const double* t, int tCount, const Long* i, int iCount, const bool* b, int bCount) {
+  return {.t = listOf(t, tCount, kMaxArguments, "T arguments"),
+          .i = listOf(i, iCount, kMaxArguments, "I arguments"),
+          .b = listOf(b, bCount, kMaxArguments, "B arguments")};
+}
+
+inline std::vector<DataType> typesOf(const int* numbers, int count) {
+  std::vector<DataType> types;
+  for (const int number : listOf(numbers, count, kMaxArguments, "D arguments")) types.push_back(DataType{number});
+  return types;
 }
 
 }  // namespace sd::capi

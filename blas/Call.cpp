@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "libnd4j/Placement.h"
+
 namespace sd::capi {
 
-const ops::DeclarableOp& Call::findOp(Long hash) {
+const ops::DeclarableOp& findOp(Long hash) {
   const ops::DeclarableOp* op = ops::OpRegistrator::getInstance().getOperation(hash);
   if (op == nullptr) refuse("unknown op: none is registered under hash ", hash);
   return *op;
@@ -24,13 +26,14 @@ void Call::allocateOutputs() {
                         std::find(outputs_.begin(), outputs_.end(), nullptr) == outputs_.end();
   if (complete) return;
   const ShapeList shapes = outputShapes();
-  const auto onDevice = std::find_if(arrays_.begin(), arrays_.end(), [](auto& one) { return !one.device().isHost(); });
-  const Device device = onDevice == arrays_.end() ? Device::host() : onDevice->device();
+  Placement placement;
+  for (const NDArray* input : op_.getOpDescriptor()->operandsAmong(inputs_)) placement.addInput(input);
+  for (const NDArray* output : outputs_) placement.addOutput(output);
   outputs_.resize(std::max<size_t>(outputs_.size(), shapes.size()));
   allocated_.reserve(shapes.size());
   for (int i = 0; i < shapes.size(); ++i) {
     if (outputs_[i] != nullptr || !op_.wantsOutput(arguments_, i)) continue;
-    outputs_[i] = &allocated_.emplace_back(NDArray::uninitialized(shapes.shape(i), device));
+    outputs_[i] = &allocated_.emplace_back(NDArray::uninitialized(shapes.shape(i), placement.device()));
   }
 }
 

@@ -12,6 +12,9 @@
 
 namespace sd::capi {
 
+/// Refuses a hash that no op has.
+const ops::DeclarableOp& findOp(Long hash);
+
 /// One call of an op. With up to six arrays it stays off the heap.
 class Call {
  public:
@@ -57,12 +60,10 @@ class Call {
   void execute() const { op_.execute(inputs_, outputs_, arguments_.t, arguments_.i, arguments_.b, arguments_.d); }
 
  private:
-  static const ops::DeclarableOp& findOp(Long hash);
-
   template <class Make>
   NDArray* add(Make make, const char* role, size_t index) {
     const auto emplace = [this](auto&&... parts) { arrays_.emplace_back(std::forward<decltype(parts)>(parts)...); };
-    at([&] { make(emplace); }, op_.name(), ": ", role, index);
+    within([&] { make(emplace); }, op_.name(), ": ", role, index);
     return &arrays_.back();
   }
 

@@ -7,20 +7,14 @@ struct OpaqueShapeList {
   sd::ShapeList shapes;
 };
 
+using sd::capi::argumentsOf;
 using sd::capi::guarded;
-using sd::capi::kMaxArguments;
 using sd::capi::kMaxArrays;
 using sd::capi::listOf;
 using sd::capi::Pointers;
 using sd::capi::required;
 
 namespace {
-
-sd::Arguments argumentsOf(const double* t, int tCount, const Nd4jLong* i, int iCount, const bool* b, int bCount) {
-  return {.t = listOf(t, tCount, kMaxArguments, "T arguments"),
-          .i = listOf(i, iCount, kMaxArguments, "I arguments"),
-          .b = listOf(b, bCount, kMaxArguments, "B arguments")};
-}
 
 const Nd4jLong* asShapeInfo(Nd4jPointer pointer) { return static_cast<const Nd4jLong*>(pointer); }
 
@@ -70,9 +64,7 @@ OpaqueShapeList* calculateOutputShapes2(Nd4jPointer* extraPointers, Nd4jLong has
                                         int numDArgs) {
   return guarded([&] {
     const auto shapes = listOf(inputShapes, numInputShapes, kMaxArrays, "input shapes");
-    std::vector<sd::DataType> types;
-    for (const int number : listOf(dArgs, numDArgs, kMaxArguments, "D arguments"))
-      types.push_back(sd::DataType{number});
+    const std::vector<sd::DataType> types = sd::capi::typesOf(dArgs, numDArgs);
     sd::Arguments arguments = argumentsOf(tArgs, numTArgs, iArgs, numIArgs, bArgs, numBArgs);
     arguments.d = types;
     const sd::StreamScope stream(sd::capi::streamAmong(extraPointers));

@@ -23,7 +23,7 @@ struct Pointers {
 
   NDArray array(const ShapeInfo& shape) const {
     if (!isOnDevice() || shape.length() == 0) return {host, shape};
-    return {device, shape, deviceMemory().locate(device)};
+    return {device, shape, deviceMemory().locateOnGpu(device)};
   }
 };
 

@@ -5,13 +5,13 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <valarray>
 #include <vector>
 
 #include "NativeOps.h"
 #include "blas/Call.h"
 #include "blas/DataBuffers.h"
 #include "blas/DeviceArguments.h"
+#include "ops/OwnedArguments.h"
 
 struct OpaqueRandomGenerator {
   Nd4jLong rootState = 0;
@@ -33,10 +33,7 @@ struct OpaqueContext {
 
   Arrays inputs;
   Arrays outputs;
-  std::vector<double> tArguments;
-  std::vector<Nd4jLong> iArguments;
-  std::valarray<bool> bArguments;
-  std::vector<sd::DataType> dArguments;
+  sd::OwnedArguments arguments;
   bool inplace = false;
   /// A cudaStream_t.
   std::optional<void*> stream;
@@ -83,10 +80,7 @@ void setArray(OpaqueContext* pointer, bool output, int index, sd::capi::Pointers
 
 void execute(Nd4jLong hash, const OpaqueContext& context, Nd4jPointer* extraPointers) {
   const sd::StreamScope stream(context.stream.has_value() ? &*context.stream : sd::capi::streamAmong(extraPointers));
-  const sd::Arguments arguments{.t = context.tArguments,
-                                .i = context.iArguments,
-                                .b = std::span(std::begin(context.bArguments), context.bArguments.size()),
-                                .d = context.dArguments};
+  const sd::Arguments arguments = context.arguments.view();
   sd::capi::Call call(hash, arguments, context.inputs.size(), context.outputs.size());
   for (const auto& [setting, refusal] : context.refusals) {
     const bool unwanted = setting.first == "output" && !call.op().wantsOutput(arguments, setting.second);
@@ -155,31 +149,26 @@ void setGraphContextOutputBuffer(OpaqueContext* context, int index, OpaqueDataBu
 void setGraphContextTArguments(OpaqueContext* context, double* arguments, int numberOfArguments) {
   set(context, {"T", kNoIndex}, [&](OpaqueContext& self) {
     const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "T arguments");
-    self.tArguments.assign(values.begin(), values.end());
+    self.arguments.t.assign(values.begin(), values.end());
   });
 }
 
 void setGraphContextIArguments(OpaqueContext* context, Nd4jLong* arguments, int numberOfArguments) {
   set(context, {"I", kNoIndex}, [&](OpaqueContext& self) {
     const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "I arguments");
-    self.iArguments.assign(values.begin(), values.end());
+    self.arguments.i.assign(values.begin(), values.end());
   });
 }
 
 void setGraphContextBArguments(OpaqueContext* context, bool* arguments, int numberOfArguments) {
   set(context, {"B", kNoIndex}, [&](OpaqueContext& self) {
-    const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "B arguments");
-    self.bArguments.resize(values.size());
-    std::copy(values.begin(), values.end(), std::begin(self.bArguments));
+    self.arguments.b = sd::OwnedArguments::bools(listOf(arguments, numberOfArguments, kMaxArguments, "B arguments"));
   });
 }
 
 void setGraphContextDArguments(OpaqueContext* context, int* arguments, int numberOfArguments) {
-  set(context, {"D", kNoIndex}, [&](OpaqueContext& self) {
-    const auto numbers = listOf(arguments, numberOfArguments, kMaxArguments, "D arguments");
-    self.dArguments.clear();
-    for (const int number : numbers) self.dArguments.push_back(sd::DataType{number});
-  });
+  set(context, {"D", kNoIndex},
+      [&](OpaqueContext& self) { self.arguments.d = sd::capi::typesOf(arguments, numberOfArguments); });
 }
 
 void markGraphContextInplace(OpaqueContext* context, bool reallyInplace) {

@@ -24,7 +24,7 @@ struct Given {
       if (buffer == nullptr) return NDArray(nullptr, shape);
       return onHost ? buffer->storage->array(DataBuffer::Side::Host, buffer->offset, shape) : buffer->array(shape);
     };
-    return at(find, name);
+    return within(find, name);
   }
 };
 
@@ -81,7 +81,9 @@ void execute(const LegacyCall& call) {
     y = spanning(y, x, call.dimensions.array("the dimensions", true));
   }
   if (call.isBool && kernels.resultType == ResultType::Logical && call.extraParams != nullptr) {
-    const NDArray falseValue(call.extraParams, ShapeInfo(x.dataType(), {}));
+    // ND4J passes a device pointer here when the arrays are on a GPU.
+    const Device device = z.device().isHost() ? Device::host() : deviceMemory().locate(call.extraParams);
+    const NDArray falseValue(call.extraParams, ShapeInfo(x.dataType(), {}), device);
     x = x != falseValue;
     y = y != falseValue;
   }
@@ -91,7 +93,7 @@ void execute(const LegacyCall& call) {
 
 void run(Nd4jPointer* extraPointers, const LegacyCall& call) {
   const StreamScope stream(streamAmong(extraPointers));
-  guarded([&] { at([&] { execute(call); }, call.function, ' ', call.number); });
+  guarded([&] { within([&] { execute(call); }, call.function, ' ', call.number); });
 }
 
 }  // namespace

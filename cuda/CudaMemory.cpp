@@ -63,11 +63,9 @@ class CudaMemory final : public DeviceMemory {
     requireDevices();
     cudaPointerAttributes attributes{};
     check(cudaPointerGetAttributes(&attributes, address), "look up a device pointer");
-    const bool onHost = attributes.type == cudaMemoryTypeUnregistered || attributes.type == cudaMemoryTypeHost;
-    if (!onHost) return Device::cuda(attributes.device);
-    // Unless it is pinned and mapped, a kernel that touched it would end all use of the GPU in this process.
-    if (attributes.devicePointer != address) refuse("the device pointer ", address, " is not memory of a GPU");
-    return current();
+    if (attributes.type == cudaMemoryTypeUnregistered) return Device::host();
+    if (attributes.type != cudaMemoryTypeHost) return Device::cuda(attributes.device);
+    return attributes.devicePointer == address ? current() : Device::host();
   }
 
   std::shared_ptr<std::byte> allocate(Device device, Long bytes) const override {

@@ -31,20 +31,16 @@ Long lanesFilledBy(Long groups) {
   return 0;
 }
 
-int placeOf(const Plan& plan, const PlanOperand& operand) {
-  return &operand < plan.outputs().data() ? operand.slot : kMaxInputs + operand.slot;
-}
-
 }  // namespace
 
 Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
   launch_.divisor = job.divisor;
   for (const PlanOperand& operand : plan.operands()) {
-    launch_.operands[placeOf(plan, operand)].data = operand.data;
-    launch_.operands[placeOf(plan, operand)].type = operand.type;
+    launch_.operands[operand.slot].data = operand.data;
+    launch_.operands[operand.slot].type = operand.type;
     if (!operand.summed) continue;
     launch_.summing = operand.strides[0] == 0 ? Summing::OverInner : Summing::OverOuter;
-    launch_.summedOperand = placeOf(plan, operand);
+    launch_.summedOperand = operand.slot;
   }
   // A transposed operand wants square blocks. Otherwise rows that fill their lanes spare the division.
   const int crossing = plan.transposedAxis();
@@ -55,9 +51,8 @@ Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes 
                : crossing != 0                  ? kCrossingLanes
                                                 : std::max(rowLanes, Long{1}));
   for (const PlanOperand& operand : plan.operands()) {
-    const int index = placeOf(plan, operand);
-    chooseAccess(index, index < kMaxInputs ? job.computeType : job.termType);
-    if (operand.summed) launch_.operands[index].access = Access::Summed;
+    chooseAccess(operand.slot, operand.loopType);
+    if (operand.summed) launch_.operands[operand.slot].access = Access::Summed;
   }
 }
 
@@ -75,7 +70,7 @@ void Geometry::foldAxes(const Plan& plan, int firstOuterAxis) {
     for (int axis = 0; axis < plan.rank; ++axis) {
       if (isOuter(axis) != onOuter) continue;
       for (const PlanOperand& operand : plan.operands()) {
-        const int index = placeOf(plan, operand);
+        const int index = operand.slot;
         LaunchOperand& target = launch_.operands[index];
         if (below < 0) {
           (onOuter ? target.outerStride : target.innerStride) = operand.strides[axis];

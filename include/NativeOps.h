@@ -23,6 +23,7 @@ typedef void* Nd4jPointer;
 typedef struct OpaqueContext OpaqueContext;
 typedef struct OpaqueDataBuffer OpaqueDataBuffer;
 typedef struct OpaqueRandomGenerator OpaqueRandomGenerator;
+typedef struct OpaqueResultWrapper OpaqueResultWrapper;
 typedef struct OpaqueShapeList OpaqueShapeList;
 
 /* Errors, for each thread. A later success leaves them; reading the message resets the code to 0. */
@@ -141,6 +142,17 @@ SD_EXPORT void execBroadcast(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x),
 SD_EXPORT void execBroadcastBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
                                  void* extraParams, SD_ARRAY(dimensions));
 #undef SD_ARRAY
+
+/* SameDiff's FlatBuffers graphs. The result is a FlatResult, which the wrapper owns. */
+
+/* With no length, it cannot tell a cut buffer. */
+SD_EXPORT OpaqueResultWrapper* executeFlatGraph(Nd4jPointer* extraPointers, Nd4jPointer flatGraph);
+/* Verifies the buffer first. */
+SD_EXPORT OpaqueResultWrapper* executeFlatGraphSized(Nd4jPointer* extraPointers, const void* flatGraph,
+                                                     Nd4jLong length);
+SD_EXPORT Nd4jLong getResultWrapperSize(OpaqueResultWrapper* wrapper);
+SD_EXPORT Nd4jPointer getResultWrapperPointer(OpaqueResultWrapper* wrapper);
+SD_EXPORT void deleteResultWrapper(Nd4jPointer wrapper);
 
 /* Threads. The first three wrap OpenMP. The others change nothing: an op's cost decides when threads pay. */
 

@@ -2,11 +2,13 @@ sd_add_layer(sd_core
   DataBuffer.cpp
   DeviceMemory.cpp
   Error.cpp
+  Files.cpp
   Memory.cpp
   NDArray.cpp
   Overlap.cpp
   ShapeInfo.cpp
   Shapes.cpp
   Threads.cpp
+  Track.cpp
   Types.cpp
 )

@@ -42,10 +42,13 @@ void DataBuffer::allocateBoth() { copies_ = {Copy{zeros(Side::Host, bytes_)}, Co
 
 void DataBuffer::borrow(Side side, void* given, Long elements) {
   const Long bytes = bytesFor(elements);
-  if (side == Side::Device && given != nullptr) deviceId_ = deviceMemory().locate(given).index();
-  if (bytes != bytes_) copyOn(opposite(side)) = {};
+  if (side == Side::Device && given != nullptr) deviceId_ = deviceMemory().locateOnGpu(given).index();
+  if (bytes != bytes_) {
+    copyOn(opposite(side)) = {};
+    copyOn(side).stale = false;
+  }
   bytes_ = bytes;
-  if (given != memory(side)) copyOn(side) = {{std::shared_ptr<void>(), static_cast<std::byte*>(given)}};
+  if (given != memory(side)) copyOn(side).memory = {std::shared_ptr<void>(), static_cast<std::byte*>(given)};
   if (given == nullptr) copyOn(opposite(side)).stale = false;
 }
 
@@ -75,7 +78,7 @@ void DataBuffer::markWritten(Side side) {
   const std::lock_guard lock(mutex_);
   if (memory(side) == nullptr) return;
   copyOn(side).stale = false;
-  copyOn(opposite(side)).stale = memory(opposite(side)) != nullptr;
+  copyOn(opposite(side)).stale = true;
 }
 
 void DataBuffer::markCurrent(Side side) {
@@ -92,6 +95,7 @@ void DataBuffer::synchronize(Side side) {
 }
 
 void DataBuffer::setDeviceId(int id) {
+  if (deviceCount() > 0 && (id < 0 || id >= deviceCount())) refuse("there is no device ", Device::cuda(id));
   if (id != deviceId_ && memory(Side::Device) != nullptr) {
     const std::shared_ptr<std::byte> moved = deviceMemory().allocateShared(Device::cuda(id), bytes_);
     const std::shared_ptr<std::byte> relay = allocateHost(bytes_);

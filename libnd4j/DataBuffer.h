@@ -26,7 +26,7 @@ class DataBuffer {
   void allocate(Side side);
   /// Zeros on both sides of a new buffer.
   void allocateBoth();
-  /// Memory of another size replaces both sides.
+  /// A side that was stale stays so. Memory of another size replaces both sides.
   void borrow(Side side, void* memory, Long elements);
   /// Keeps the contents and adds zeros. It never shrinks.
   void expand(Long elements);

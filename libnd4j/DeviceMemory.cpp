@@ -16,6 +16,12 @@ const DeviceMemory& deviceMemory() {
   return *linkedDeviceMemory();
 }
 
+Device DeviceMemory::locateOnGpu(const void* address) const {
+  const Device device = locate(address);
+  if (device.isHost()) refuse("the device pointer ", address, " is not memory of a GPU");
+  return device;
+}
+
 int deviceCount() { return linkedDeviceMemory() == nullptr ? 0 : linkedDeviceMemory()->count(); }
 
 std::ostream& operator<<(std::ostream& out, Device device) {

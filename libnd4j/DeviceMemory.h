@@ -18,8 +18,10 @@ class DeviceMemory {
   virtual int count() const = 0;
   /// The device that the calling thread has chosen.
   virtual Device current() const = 0;
-  /// The device that can reach `address`. Refuses plain host memory.
+  /// The GPU that can reach `address`, or the host for its plain memory.
   virtual Device locate(const void* address) const = 0;
+  /// Refuses plain host memory: a kernel that touched it would end all use of the GPU in this process.
+  Device locateOnGpu(const void* address) const;
 
   /// Obtained and freed in the order of the call's stream.
   virtual std::shared_ptr<std::byte> allocate(Device device, Long bytes) const = 0;

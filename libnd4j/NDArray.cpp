@@ -9,6 +9,7 @@
 #include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
+#include "libnd4j/Track.h"
 
 namespace sd {
 namespace {
@@ -65,7 +66,12 @@ NDArray NDArray::permute(ListView<int> axes) const {
     newExtents.push_back(extents()[axis]);
     newStrides.push_back(strides()[axis]);
   }
-  return rankOf() == 0 ? *this : view(newExtents, newStrides);
+  if (rankOf() == 0) return *this;
+  NDArray permuted = window(0, newExtents, newStrides);
+  if (!isTracked()) return permuted;
+  return trackedLike(*this, permuted, [order = std::vector(axes.begin(), axes.end())](const NDArray& other) {
+    return other.permute(order);
+  });
 }
 
 NDArray NDArray::transpose() const {
@@ -86,7 +92,8 @@ NDArray NDArray::slice(int axis, Long first, Long count, Long step) const {
   AxisValues newStrides(strides());
   newExtents[axis] = count;
   if (count > 1) newStrides[axis] *= step;
-  return window(count == 0 ? 0 : first * strides()[axis], newExtents, newStrides);
+  return trackedLike(*this, window(count == 0 ? 0 : first * strides()[axis], newExtents, newStrides),
+                     [=](const NDArray& other) { return other.slice(axis, first, count, step); });
 }
 
 NDArray NDArray::broadcastTo(ListView<Long> target) const {
@@ -98,10 +105,12 @@ NDArray NDArray::broadcastTo(ListView<Long> target) const {
     if (!stretched && extents()[axis] != target[added + axis]) refuse(shape_, " does not broadcast to ", target);
     newStrides.push_back(stretched ? 0 : strides()[axis]);
   }
-  return view(target, newStrides);
+  return trackedLike(*this, window(0, target, newStrides),
+                     [all = AxisValues(target)](const NDArray& other) { return other.broadcastTo(all); });
 }
 
 NDArray NDArray::view(ListView<Long> newExtents, ListView<Long> newStrides) const {
+  if (isTracked()) refuseUnrecorded(*this);
   return window(0, newExtents, newStrides);
 }
 

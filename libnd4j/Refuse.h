@@ -36,4 +36,14 @@ template <class... Parts>
   refuseWith(ND4J_STATUS_BAD_INPUT, parts...);
 }
 
+/// Runs `work`, and puts `place`, printed part by part, in front of any refusal.
+template <class Work, class... Parts>
+decltype(auto) within(Work work, const Parts&... place) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    refuseWith(error.status(), place..., ": ", error.what());
+  }
+}
+
 }  // namespace sd

@@ -8,6 +8,7 @@
 #include "libnd4j/Placement.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
+#include "libnd4j/Track.h"
 #include "loops/Backend.h"
 
 namespace sd {
@@ -69,6 +70,12 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
 
 void run(const Job& job) {
   if (job.outputs[0].array == nullptr && job.outputs[1].array == nullptr) return;
+  for (const JobArray& output : job.outputs) {
+    if (output.array != nullptr) requireWritable(*output.array);
+  }
+  for (int i = 0; i < job.inputCount; ++i) {
+    if (job.inputs[i].array->isTracked()) refuseUnrecorded(*job.inputs[i].array);
+  }
   const Device device = job.device();
   requireDistinctElements({job.outputs[0].array, job.outputs[1].array});
   if (job.shape->length() == 0) return writeEmptySums(job);

@@ -6,18 +6,34 @@
 
 namespace sd {
 
-Plan::Plan(const Job& job) : length(job.shape->length()), inputCount_(job.inputCount) {
-  const ListView<Long> jobExtents = job.shape->extents();
-  for (size_t axis = jobExtents.size(); axis-- > 0;) {
-    if (jobExtents[axis] != 1) extents[rank++] = jobExtents[axis];
+Plan::Plan(const ShapeInfo& shape, size_t inputCount, size_t mostOperands)
+    : length(shape.length()), inputCount_(static_cast<int>(inputCount)), operands_(mostOperands) {
+  for (size_t axis = shape.rank(); axis-- > 0;) {
+    if (shape.extents()[axis] != 1) extents[rank++] = shape.extents()[axis];
   }
   if (rank == 0) extents[rank++] = 1;
-  for (int slot = 0; slot < job.inputCount; ++slot) addOperand(job.inputs[slot], slot, jobExtents);
-  for (int slot = 0; slot < kMaxOutputs; ++slot) {
-    if (job.outputs[slot].array == nullptr) continue;
-    addOperand(job.outputs[slot], slot, jobExtents);
-    editOperands().back().summed = isSummed(job, job.outputs[slot]);
+}
+
+Plan::Plan(const Job& job) : Plan(*job.shape, job.inputCount, kMaxOperands) {
+  for (int i = 0; i < job.inputCount; ++i) {
+    addOperand({job.inputs[i].array, job.inputs[i].via, job.computeType}, i, job.shape->extents());
   }
+  for (int i = 0; i < kMaxOutputs; ++i) {
+    const auto [array, via] = job.outputs[i];
+    if (array != nullptr) addOperand({array, via, job.termType, job.divisor}, kMaxInputs + i, job.shape->extents());
+  }
+  arrangeAxes();
+}
+
+Plan::Plan(const ShapeInfo& shape, std::span<const PlanArray> inputs, std::span<const PlanArray> outputs)
+    : Plan(shape, inputs.size(), inputs.size() + outputs.size()) {
+  for (const auto arrays : {inputs, outputs}) {
+    for (const PlanArray& array : arrays) addOperand(array, operandCount_, shape.extents());
+  }
+  arrangeAxes();
+}
+
+void Plan::arrangeAxes() {
   orderAxes();
   walkUpwards();
   mergeAxes();
@@ -35,7 +51,7 @@ int Plan::transposedAxis() const {
   return 0;
 }
 
-void Plan::addOperand(const JobArray& given, int slot, ListView<Long> jobExtents) {
+void Plan::addOperand(const PlanArray& given, int slot, ListView<Long> jobExtents) {
   const NDArray& array = *given.array;
   const Long size = sizeOf(array.dataType());
   PlanOperand& operand = operands_[operandCount_++];
@@ -43,7 +59,9 @@ void Plan::addOperand(const JobArray& given, int slot, ListView<Long> jobExtents
   operand.type = array.dataType();
   operand.via = given.via;
   operand.slot = slot;
-  operand.summed = false;
+  operand.loopType = given.loopType;
+  operand.summed = operandCount_ > inputCount_ && (array.lengthOf() != length || given.divisor != 1);
+  operand.divisor = given.divisor;
   operand.strides[0] = size;
   int axis = 0;
   int own = array.rankOf() - 1;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include "libnd4j/InlineArray.h"
 #include "loops/Job.h"
 
 namespace sd {
@@ -17,14 +18,26 @@ using PerAxis = std::array<Long, kMaxRank>;
 /// The type in which terms of float32, float64, int64 or uint64 are summed.
 constexpr DataType sumType(DataType termType) { return isFloat(termType) ? DataType::DOUBLE : termType; }
 
+/// An array as a plan takes it.
+struct PlanArray {
+  const NDArray* array;
+  DataType via;
+  /// What the loop reads or writes.
+  DataType loopType;
+  /// For an output that receives sums.
+  double divisor = 1;
+};
+
 struct PlanOperand {
   std::byte* data;
   DataType type;
   DataType via;
-  /// Which of the loop's inputs or outputs this is.
+  DataType loopType;
+  /// Its place in the loop's table of blocks. A job has input i at i, and output i at kMaxInputs + i.
   int slot;
-  /// An output that receives sums: over each axis on which its stride is 0, and divided by the job's divisor.
+  /// An output that receives sums: over each axis on which its stride is 0, and divided by the divisor.
   bool summed;
+  double divisor;
   /// In bytes.
   PerAxis strides;
 };
@@ -39,6 +52,8 @@ class Plan {
  public:
   /// The job must not be empty.
   explicit Plan(const Job& job);
+  /// Any number of arrays, whose slots are numbered through.
+  Plan(const ShapeInfo& shape, std::span<const PlanArray> inputs, std::span<const PlanArray> outputs);
 
   int rank = 0;
   Long length;
@@ -54,7 +69,9 @@ class Plan {
 
  private:
   std::span<PlanOperand> editOperands() { return {operands_.data(), static_cast<size_t>(operandCount_)}; }
-  void addOperand(const JobArray& given, int slot, ListView<Long> jobExtents);
+  Plan(const ShapeInfo& shape, size_t inputCount, size_t mostOperands);
+  void addOperand(const PlanArray& given, int slot, ListView<Long> jobExtents);
+  void arrangeAxes();
   bool isFaster(int axis, int other) const;
   void orderAxes();
   void walkUpwards();
@@ -62,7 +79,7 @@ class Plan {
 
   int inputCount_;
   int operandCount_ = 0;
-  std::array<PlanOperand, kMaxOperands> operands_;
+  InlineArray<PlanOperand, kMaxOperands> operands_;
 };
 
 }  // namespace sd

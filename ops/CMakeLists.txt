@@ -6,6 +6,7 @@ sd_add_layer(sd_ops
   Numbers.cpp
   OpDescriptor.cpp
   OpRegistrator.cpp
+  RowOps.cpp
   declarable/Broadcastable.cpp
   declarable/Meshgrid.cpp
   declarable/Percentile.cpp

@@ -4,9 +4,11 @@
 #include <array>
 #include <sstream>
 
+#include "libnd4j/Overlap.h"
 #include "libnd4j/Placement.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
+#include "libnd4j/Track.h"
 
 namespace sd {
 
@@ -42,11 +44,6 @@ auto namingTheCall(const DeclarableOp& op, ListView<const NDArray*> inputs, List
   }
 }
 
-/// The inputs without the optional ones, which are axes and may be anywhere.
-ListView<const NDArray*> operandsOf(const OpDescriptor& op, ListView<const NDArray*> inputs) {
-  return inputs.first(op.getNumberOfInputs() < 0 ? inputs.size() : op.getNumberOfInputs());
-}
-
 }  // namespace
 
 ResultSet DeclarableOp::evaluate(ListView<const NDArray*> inputs, ListView<double> tArguments,
@@ -55,7 +52,7 @@ ResultSet DeclarableOp::evaluate(ListView<const NDArray*> inputs, ListView<doubl
   const Arguments arguments{tArguments, iArguments, bArguments, dArguments};
   return namingTheCall(*this, inputs, {}, [&] {
     const ShapeList shapes = checkedShapes(inputs, arguments);
-    const Device device = deviceOf(operandsOf(descriptor_, inputs));
+    const Device device = deviceOf(descriptor_.operandsAmong(inputs));
     std::vector<std::optional<NDArray>> arrays(shapes.size());
     std::vector<NDArray*> outputs(shapes.size());
     for (int i = 0; i < shapes.size(); ++i) {
@@ -104,7 +101,7 @@ void DeclarableOp::checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*
 
   graph::Context block(inputs, outputs, arguments);
   Placement placement;
-  for (const NDArray* input : operandsOf(descriptor_, inputs)) placement.addInput(input);
+  for (const NDArray* input : descriptor_.operandsAmong(inputs)) placement.addInput(input);
   for (int i = 0; i < shapes.size(); ++i) {
     if (outputs[i] == nullptr) continue;
     if (!hasShapeOf(outputs[i]->shape(), shapes.shape(i))) {
@@ -112,9 +109,30 @@ void DeclarableOp::checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*
     }
     descriptor_.checkOutputType(block, i);
     placement.addOutput(outputs[i]);
+    requireWritable(*outputs[i]);
   }
+  const auto tracked =
+      std::find_if(inputs.begin(), inputs.end(), [](const NDArray* input) { return input->isTracked(); });
+  if (tracked != inputs.end()) return runRecorded(**tracked, inputs, outputs, arguments);
   const Nd4jStatus status = validateAndExecute(block);
   if (status != Status::OK()) refuseWith(status, "the op ended with status ", status);
+}
+
+/// The op itself sees untracked handles, so that what it does with them is not recorded again.
+void DeclarableOp::runRecorded(const NDArray& tracked, ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
+                               const Arguments& arguments) const {
+  std::vector<NDArray> handles;
+  std::vector<const NDArray*> untracked;
+  handles.reserve(inputs.size());
+  for (const NDArray* input : inputs) {
+    for (const NDArray* output : outputs) {
+      if (output != nullptr && mayOverlap(*input, *output))
+        refuse("it would write in place to an input that the tape needs");
+    }
+    untracked.push_back(&handles.emplace_back(input->detach()));
+  }
+  checkedRun(untracked, outputs, arguments, checkedShapes(untracked, arguments));
+  sd::detail::Track::of(tracked)->recordOp(*this, inputs, arguments, outputs);
 }
 
 BroadcastableOp::BroadcastableOp(std::string_view name, int tArguments, int iArguments, ResultType resultType)

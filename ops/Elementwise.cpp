@@ -4,7 +4,6 @@
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
 #include "libnd4j/Types.h"
-#include "loops/Job.h"
 
 namespace sd {
 namespace {
@@ -25,12 +24,11 @@ DataType addInputs(Job& job, ListView<const NDArray*> inputs) {
   return type;
 }
 
-void runChecked(const Job& job) {
+void requireKernel(const Job& job) {
   if (job.loop() == nullptr) {
     refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ",
                job.computeType);
   }
-  run(job);
 }
 
 /// No type holds both int64 and uint64. A negative value is below every unsigned one; the others compare as unsigned.
@@ -50,17 +48,23 @@ DataType resultTypeOf(DataType promoted, ResultType rule) {
   return rule == ResultType::Float ? floatType(promoted) : promoted;
 }
 
-void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
+std::optional<Job> forwardJob(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
   Job job(&kernels, z.shape());
   const DataType type = addInputs(job, inputs);
   const bool comparison = kernels.resultType == ResultType::Comparison;
   if (comparison && isFloat(type) && isInteger(inputs[0]->dataType()) && isInteger(inputs[1]->dataType())) {
-    return compareAcrossSigns(kernels, *inputs[0], *inputs[1], z);
+    return std::nullopt;
   }
   job.computeType = computeType(type);
   job.termType = comparison || kernels.resultType == ResultType::Logical ? DataType::BOOL : job.computeType;
   job.outputs[0] = {&z, comparison ? DataType::BOOL : type};
-  runChecked(job);
+  requireKernel(job);
+  return job;
+}
+
+void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
+  if (const std::optional<Job> job = forwardJob(kernels, inputs, z)) return run(*job);
+  compareAcrossSigns(kernels, *inputs[0], *inputs[1], z);
 }
 
 void requireFloatGradient(const NDArray& operand, const NDArray* gradient) {
@@ -71,11 +75,10 @@ void requireFloatGradient(const NDArray& operand, const NDArray* gradient) {
   }
 }
 
-void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
-                  const NDArray* dy) {
+Job gradientJob(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
+                const NDArray* dy) {
   requireFloatGradient(*operandsAmong(inputs).front(), dx);
   requireFloatGradient(*operandsAmong(inputs).back(), dy);
-  if (dx == nullptr && dy == nullptr) return;
   Job job(&kernels, g.shape());
   job.gradients = true;
   job.computeType = computeType(promote(addInputs(job, inputs), g.dataType()));
@@ -83,7 +86,13 @@ void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const
   job.inputs[job.inputCount++] = {&g, job.computeType};
   if (dx != nullptr) job.outputs[0] = {dx, dx->dataType()};
   if (dy != nullptr) job.outputs[1] = {dy, dy->dataType()};
-  runChecked(job);
+  if (dx != nullptr || dy != nullptr) requireKernel(job);
+  return job;
+}
+
+void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
+                  const NDArray* dy) {
+  run(gradientJob(kernels, inputs, g, dx, dy));
 }
 
 ShapeInfo broadcastResult(const ShapeInfo& x, const ShapeInfo& y, ResultType rule) {

@@ -1,6 +1,9 @@
 // Chooses the types in which an op computes and hands it to the loops.
 #pragma once
 
+#include <optional>
+
+#include "loops/Job.h"
 #include "loops/KernelTable.h"
 #include "sd/Kernels.h"
 
@@ -15,6 +18,12 @@ void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const N
 /// The gradients for the operands among `inputs`. g must have the result's shape and each gradient its operand's.
 void runGradients(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
                   const NDArray* dy);
+
+/// The jobs that these two come to; only shapes and types are looked at. A comparison of int64 with uint64 takes
+/// several, and gives none here.
+std::optional<Job> forwardJob(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z);
+Job gradientJob(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& g, const NDArray* dx,
+                const NDArray* dy);
 
 /// Refuses a gradient for an operand of integers or bools, or into such an array.
 void requireFloatGradient(const NDArray& operand, const NDArray* gradient);

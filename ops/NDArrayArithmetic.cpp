@@ -5,21 +5,34 @@
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
+#include "libnd4j/Track.h"
 #include "libnd4j/Types.h"
 #include "loops/Job.h"
 #include "ops/Elementwise.h"
+#include "ops/RowOps.h"
 #include "sd/BroadcastOpsTuple.h"
 
 namespace sd {
 namespace {
 
+/// Tracked operands go through the op, which records them.
+NDArray evaluate(const Kernels& kernels, const NDArray& x, const NDArray& y) {
+  if (!x.isTracked() && !y.isTracked()) return evaluateBroadcast(kernels, x, y);
+  const auto [op, swaps] = ops::opOf(static_cast<Row>(kernels.row));
+  return *op->evaluate({swaps ? &y : &x, swaps ? &x : &y}).at(0);
+}
+
 NDArray combine(Row row, const Operand& x, const Operand& y) {
-  return evaluateBroadcast(kernelsOf(row), x.beside(y), y.beside(x));
+  return evaluate(kernelsOf(row), x.beside(y), y.beside(x));
 }
 
 NDArray& update(NDArray& x, Row row, const Operand& y) {
   applyBroadcast(kernelsOf(row), x, y.beside(x), x);
   return x;
+}
+
+NDArray reduce(std::string_view op, const NDArray& x, ListView<Long> axes, bool keepDims) {
+  return *ops::opNamed(op).evaluate({&x}, {}, axes, {keepDims}).at(0);
 }
 
 /// Whether an integer type can hold a whole number.
@@ -49,6 +62,10 @@ NDArray Operand::beside(const Operand& other) const {
 NDArray NDArray::reshape(ListView<Long> newExtents) const {
   const ShapeInfo dense(dataType(), newExtents);
   if (dense.length() != lengthOf()) refuse(shape_, " cannot be reshaped to ", newExtents);
+  if (isTracked()) {
+    return trackedLike(*this, detach().reshape(newExtents),
+                       [dense](const NDArray& other) { return other.reshape(dense.extents()); });
+  }
   if (shape_.isDense()) return view(newExtents, dense.strides());
   if (!sameButForUnitAxes(extents(), newExtents)) return dup().view(newExtents, dense.strides());
   AxisValues newStrides;
@@ -60,12 +77,27 @@ NDArray NDArray::reshape(ListView<Long> newExtents) const {
   return view(newExtents, newStrides);
 }
 
-NDArray NDArray::dup(char order) const { return denseCopy(*this, dataType(), order); }
+NDArray NDArray::dup(char order) const {
+  return trackedLike(*this, denseCopy(detach(), dataType(), order), std::identity());
+}
 
-NDArray NDArray::cast(DataType type) const { return denseCopy(*this, type, ordering()); }
+NDArray NDArray::cast(DataType type) const {
+  NDArray copy = denseCopy(detach(), type, ordering());
+  return isFloat(type) ? trackedLike(*this, copy, std::identity()) : copy;
+}
+
+NDArray NDArray::sum(ListView<Long> axes, bool keepDims) const { return reduce("reduce_sum", *this, axes, keepDims); }
+
+NDArray NDArray::mean(ListView<Long> axes, bool keepDims) const { return reduce("reduce_mean", *this, axes, keepDims); }
+
+void NDArray::setElement(Long index, const NDArray& value) {
+  if (isTracked()) requireWritable(*this);
+  elementAt(index).assign(value);
+}
 
 NDArray NDArray::to(Device target) const {
   if (target == device_) return *this;
+  if (isTracked()) refuseUnrecorded(*this);
   if (!shape_.isContiguous()) return dup(ordering()).to(target);
   // Not every pair of GPUs can reach each other's memory.
   if (!target.isHost() && !device_.isHost()) return to(Device::host()).to(target);
@@ -77,7 +109,7 @@ NDArray NDArray::to(Device target) const {
 }
 
 void NDArray::copyTo(DataType type, void* values) const {
-  if (!isEmpty()) copyArray(to(Device::host()), NDArray(values, ShapeInfo(type, extents())));
+  if (!isEmpty()) copyArray(detach().to(Device::host()), NDArray(values, ShapeInfo(type, extents())));
 }
 
 NDArray& NDArray::assign(const Operand& values) {
@@ -89,7 +121,7 @@ NDArray& NDArray::assign(const Operand& values) {
 
 NDArray NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const {
   const NDArray y = other.beside(*this);
-  return evaluateBroadcast(op.kernelsFor(*this, y), *this, y);
+  return evaluate(op.kernelsFor(*this, y), *this, y);
 }
 
 void NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other, NDArray& target) const {
@@ -107,6 +139,7 @@ NDArray& NDArray::operator/=(const Operand& other) { return update(*this, Row::D
 NDArray& NDArray::operator%=(const Operand& other) { return update(*this, Row::Mod, other); }
 
 NDArray NDArray::operator-() const {
+  if (isTracked()) return *ops::opNamed("neg").evaluate({this}).at(0);
   NDArray negated = uninitialized(shape_, device_);
   runForward(kernelsOf(Row::Neg), {this}, negated);
   return negated;

@@ -89,6 +89,43 @@ TEST(DeviceBuffer, GainsAMissingSideWhenItIsNeeded) {
   EXPECT_TRUE(matches(there.read(), "float32[2] -3 -4"));
 }
 
+TEST(DeviceBuffer, ASideThatIsSetAfterAWriteIsStale) {
+  const Buffer written(2, false);
+  EXPECT_EQ(Context({written}, {written}).run("exp"), "");
+  const NDArray here = parse("float32[2] 5");
+  dbSetPrimaryBuffer(written.get(), here.buffer(), 2);
+  EXPECT_TRUE(matches(written.read(), "float32[2] 1"));
+
+  const Buffer external(2, dbCreateExternalDataBuffer(2, kFloat32, here.buffer(), nullptr));
+  external.write({3, 4});
+  dbSetDeviceId(external.get(), 77);
+  EXPECT_THAT(lastErrorMessage(), HasSubstr("there is no device cuda:77"));
+  const NDArray there = onGpu("float32[2] 9");
+  dbSetSpecialBuffer(external.get(), there.buffer(), 2);
+  dbSyncToSpecial(external.get());
+  EXPECT_TRUE(holds(there, "float32[2] 3 4"));
+}
+
+TEST(DeviceBuffer, TheLegacyFalseValueMayBeOnEitherSide) {
+  constexpr int kAnd = 7;
+  for (const NDArray& falseValue : {parse("float32[] 5"), onGpu("float32[] 5")}) {
+    const Buffer x(2, true);
+    x.write({5, 0});
+    execPairwiseTransformBool(nullptr, kAnd, x.get(), x.shapeInfo(), nullptr, x.get(), x.shapeInfo(), nullptr, x.get(),
+                              x.shapeInfo(), nullptr, falseValue.buffer());
+    EXPECT_TRUE(matches(x.read(), "float32[2] 0 1"));
+  }
+}
+
+TEST(DevicePointer, ToAxesDoesNotMoveAMissingOutput) {
+  const NDArray x = parse("float32[2,2] 1");
+  const NDArray axes = onGpu("int32[1] 0");
+  const Context context({}, {});
+  setGraphContextInputArray(context.get(), 0, x.buffer(), const_cast<Long*>(x.shapeInfo()), nullptr, nullptr);
+  setGraphContextInputArray(context.get(), 1, nullptr, const_cast<Long*>(axes.shapeInfo()), axes.buffer(), nullptr);
+  EXPECT_EQ(context.run("reduce_sum"), "");
+}
+
 TEST(DeviceBuffer, AnOpBringsItsArraysUpToDateAndMarksWhatItWrites) {
   const Buffer x(2, true);
   const Buffer whole(4, true);

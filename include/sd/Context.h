@@ -40,6 +40,7 @@ class SD_EXPORT Context {
   bool bArgument(int index) const { return at(arguments_.b, index, "B argument"); }
   DataType dArgument(int index) const { return at(arguments_.d, index, "D argument"); }
 
+  const Arguments& arguments() const { return arguments_; }
   const ListView<double>* getTArguments() const { return &arguments_.t; }
   const ListView<Long>* getIArguments() const { return &arguments_.i; }
   const ListView<bool>* getBArguments() const { return &arguments_.b; }

@@ -65,6 +65,8 @@ class SD_EXPORT DeclarableOp {
   ShapeList checkedShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const;
   void checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments,
                   const ShapeList& shapes) const;
+  void runRecorded(const NDArray& tracked, ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
+                   const Arguments& arguments) const;
 
   OpDescriptor descriptor_;
 };

@@ -32,6 +32,8 @@ struct Kernels {
   ResultType resultType = ResultType::Float;
   /// Time for one element, in units of an addition. It decides from what size threads pay.
   int cost = 16;
+  /// For dx and for dy, a bit for each input before g that it depends on. The loop ignores the others.
+  std::array<int, 2> gradientReads = {~0, ~0};
   /// The library's own kernels carry their row in the op list, by which a device finds their counterpart.
   int row = -1;
 

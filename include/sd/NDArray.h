@@ -13,6 +13,9 @@ namespace sd {
 
 class BroadcastOpsTuple;
 class NDArray;
+namespace detail {
+class Track;
+}
 
 /// A parameter that takes an array or a C++ number. A number takes the type of the array beside it wherever that type
 /// can stand for it, so `x * 2` and `x.pow(0.5)` keep x's type.
@@ -104,14 +107,14 @@ class SD_EXPORT NDArray {
   /// Sets element `index` in C order.
   template <Element T>
   void p(Long index, T value) {
-    elementAt(index).assign(NDArray(&value, ShapeInfo(kDataTypeOf<T>, {})));
+    setElement(index, NDArray(&value, ShapeInfo(kDataTypeOf<T>, {})));
   }
 
   /// All elements in C order, cast to T.
   template <Element T>
   std::vector<T> toVector() const {
     if constexpr (std::is_same_v<T, bool>) {
-      const std::vector<uint8_t> bytes = cast(DataType::BOOL).toVector<uint8_t>();
+      const std::vector<uint8_t> bytes = detach().cast(DataType::BOOL).toVector<uint8_t>();
       return {bytes.begin(), bytes.end()};
     } else {
       std::vector<T> values(static_cast<size_t>(lengthOf()));
@@ -152,17 +155,41 @@ class SD_EXPORT NDArray {
   NDArray& operator%=(const Operand& other);
   NDArray operator-() const;
 
+  /// Over the given axes, or over all.
+  NDArray sum(ListView<Long> axes = {}, bool keepDims = false) const;
+  NDArray mean(ListView<Long> axes = {}, bool keepDims = false) const;
+
+  // Eager gradients. What is computed from a tracked array is tracked, and recorded on a tape. An op refuses to write
+  // to a tracked array, or to one that a tape still needs.
+
+  /// Tracks this handle and its later copies, as an array whose gradient is wanted.
+  NDArray& requireGradient();
+  bool isTracked() const { return track_ != nullptr; }
+  /// An untracked handle on the same elements.
+  NDArray detach() const { return {*this, nullptr}; }
+  /// Gives each array that requires a gradient, and went into this one, the gradient of this one's sum. It frees the
+  /// tape.
+  void backward() const;
+  /// What the last `backward` gave this array.
+  NDArray gradient() const;
+
  private:
+  friend class detail::Track;
+
+  NDArray(const NDArray& other, std::nullptr_t /*track*/)
+      : first_(other.first_), owner_(other.owner_), device_(other.device_), shape_(other.shape_) {}
   explicit NDArray(const ShapeInfo& shape) : first_(nullptr), shape_(shape) {}
   static NDArray fromValues(DataType type, ListView<Long> extents, const void* values, size_t count);
   [[noreturn]] void refuseNullData() const;
   void requireOnHostAs(DataType type) const;
   NDArray window(Long offset, ListView<Long> extents, ListView<Long> strides) const;
   NDArray elementAt(Long index) const;
+  void setElement(Long index, const NDArray& value);
   void copyTo(DataType type, void* values) const;
 
   void* first_;
   std::shared_ptr<void> owner_;
+  std::shared_ptr<detail::Track> track_;
   Device device_ = Device::host();
   ShapeInfo shape_;
 };

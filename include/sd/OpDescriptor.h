@@ -26,9 +26,16 @@ class SD_EXPORT OpDescriptor {
   bool allowsInplace() const { return inplace_; }
   int getNumberOfTArgs() const { return tArguments_; }
   int getNumberOfIArgs() const { return iArguments_; }
+  bool hasOptionalOutputs() const { return outputsOptional_; }
   ResultType resultType() const { return resultType_; }
   const std::vector<std::string>& tensorFlowNames() const { return tensorFlowNames_; }
   const std::vector<std::string>& onnxNames() const { return onnxNames_; }
+
+  /// The inputs without the optional ones, which list axes.
+  template <class Inputs>
+  auto operandsAmong(const Inputs& inputs) const {
+    return std::span(inputs).first(std::min(inputs.size(), static_cast<size_t>(inputs_)));
+  }
 
   /// Types default to ANY. INHERIT allows, for an output, the type of any input.
   OpDescriptor* setAllowedInputTypes(ListView<DataType> types);

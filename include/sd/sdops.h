@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sd/BroadcastOpsTuple.h"
+#include "sd/Graph.h"
 #include "sd/NDArray.h"
 #include "sd/Ops.h"
 #include "sd/Runtime.h"

@@ -15,24 +15,19 @@ namespace {
 bool runAtOnce(const Job& job, const Plan& plan) {
   if (plan.rank != 1 || job.kernels == nullptr || plan.length > kWorkPerThread) return false;
   if (plan.length * costOf(job) > kWorkPerThread) return false;
-  std::array<const void*, kMaxInputs> inputs{};
-  std::array<void*, kMaxOutputs> outputs{};
-  for (const PlanOperand& input : plan.inputs()) {
-    if (!isDirect(input, job.computeType)) return false;
-    inputs[input.slot] = input.data;
-  }
-  for (const PlanOperand& output : plan.outputs()) {
-    if (!isDirect(output, job.termType)) return false;
-    outputs[output.slot] = output.data;
+  std::array<void*, kMaxOperands> blocks{};
+  for (const PlanOperand& operand : plan.operands()) {
+    if (!isDirect(operand)) return false;
+    blocks[operand.slot] = operand.data;
   }
   const StandardFloatMode mode;
-  job.loop()(inputs.data(), outputs.data(), plan.length);
+  job.loop()(blocks.data(), blocks.data() + kMaxInputs, plan.length);
   return true;
 }
 
-[[gnu::noinline]] void runScheduled(const Job& job, const Plan& plan) {
-  const Pass pass(job, plan);
-  const Team team(plan.length, costOf(job), pass.chunkCount());
+[[gnu::noinline]] void runScheduled(const TileWork& work, const Plan& plan) {
+  const Pass pass(work, plan);
+  const Team team(plan.length, work.cost, pass.chunkCount());
   Scratch scratch(pass.sharedBytes() + team.size() * pass.workerBytes());
   Tasks chunks(team, pass.chunkCount());
   Tasks merges(team, pass.mergeCount());
@@ -49,7 +44,7 @@ class CpuBackend final : public Backend {
  public:
   void run(const Job& job, Device /*device*/) const override {
     const Plan plan(job);
-    if (!runAtOnce(job, plan)) runScheduled(job, plan);
+    if (!runAtOnce(job, plan)) runScheduled({nullptr, job.loop(), costOf(job), sizeOf(job.computeType)}, plan);
   }
 
   void selectRank(const NDArray& rows, Long rank, const NDArray& selected) const override {
@@ -76,6 +71,11 @@ class CpuBackend final : public Backend {
 };
 
 }  // namespace
+
+void run(const BlockProgram& program, const Plan& plan) {
+  runScheduled({&program, nullptr, program.cost, program.widest}, plan);
+}
+
 }  // namespace cpu
 
 const Backend& cpuBackend() {

@@ -138,7 +138,8 @@ constexpr void addLoops(Kernels& kernels) {
 
 template <class Functor, class... T>
 constexpr Kernels makeKernels(int row, TypeList<T...> /*computeTypes*/) {
-  Kernels kernels{.resultType = Functor::kResultType, .cost = Functor::kCost, .row = row};
+  Kernels kernels{
+      .resultType = Functor::kResultType, .cost = Functor::kCost, .gradientReads = Functor::kGradientReads, .row = row};
   (addLoops<Functor, T>(kernels), ...);
   return kernels;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "libnd4j/Memory.h"
 
@@ -17,12 +18,23 @@ Long reserve(Long& total, Long bytes) {
 
 }  // namespace
 
-Pass::Pass(const Job& job, const Plan& plan) : job_(job), plan_(plan), schedule_(job, plan), loop_(job.loop()) {
+Pass::Pass(const TileWork& work, const Plan& plan)
+    : work_(work),
+      plan_(plan),
+      schedule_(plan, work.cost, work.elementSize),
+      operands_(plan.operands().size()),
+      blockCount_(work.program == nullptr ? kMaxOperands : plan.operands().size() + work.program->temporaries) {
+  states_ = reserve(workerBytes_, static_cast<Long>(plan.operands().size() * sizeof(OperandState)));
+  blocks_ = reserve(workerBytes_, static_cast<Long>(blockCount_ * sizeof(void*)));
+  if (work.program != nullptr) {
+    temporaryBytes_ = std::min(BlockProgram::kBlockBytes, roundUp(schedule_.tileLength * work.elementSize, kCacheLine));
+    temporaries_ = reserve(workerBytes_, work.program->temporaries * temporaryBytes_);
+  }
   bool needsSpares = false;
   for (size_t i = 0; i < plan.operands().size(); ++i) {
     const PlanOperand& given = plan.operands()[i];
     const bool input = i < plan.inputs().size();
-    const DataType blockType = input ? job.computeType : job.termType;
+    const DataType blockType = given.loopType;
     Operand& operand = operands_[i];
     operand.route = Route(given, input ? Route::Direction::In : Route::Direction::Out,
                           given.summed ? sumType(blockType) : blockType, plan, schedule_);
@@ -32,8 +44,8 @@ Pass::Pass(const Job& job, const Plan& plan) : job_(job), plan_(plan), schedule_
     needsSpares = needsSpares || given.summed || operand.route.needsSpares();
     if (!given.summed) continue;
 
-    termSummers_ = &summersFor(job.termType);
-    sumSummers_ = &summersFor(sumType(job.termType));
+    operand.termSummers = &summersFor(blockType);
+    operand.sumSummers = &summersFor(sumType(blockType));
     operand.sums = schedule_.sumLayout(given);
     const Long bytes = operand.sums.length * kSumSize;
     if (operand.sums.parts == 1) {
@@ -67,7 +79,19 @@ struct Pass::Worker::Tile {
 };
 
 Pass::Worker::Worker(const Pass& pass, std::byte* shared, std::byte* own)
-    : pass_(pass), shared_(shared), own_(own), spares_{own + pass.spares_[0], own + pass.spares_[1]} {}
+    : pass_(pass),
+      shared_(shared),
+      own_(own),
+      spares_{own + pass.spares_[0], own + pass.spares_[1]},
+      states_(reinterpret_cast<OperandState*>(own + pass.states_)),
+      blocks_(reinterpret_cast<void**>(own + pass.blocks_)) {
+  const size_t operands = pass.plan_.operands().size();
+  std::uninitialized_value_construct_n(states_, operands);
+  std::uninitialized_value_construct_n(blocks_, pass.blockCount_);
+  for (int i = 0; pass.work_.program != nullptr && i < pass.work_.program->temporaries; ++i) {
+    blocks_[operands + i] = own + pass.temporaries_ + i * pass.temporaryBytes_;
+  }
+}
 
 /// Visits the chunk's tiles, axis 0 the fastest. Given a summed output, it visits that output's tiles instead.
 template <class Visit>
@@ -100,15 +124,15 @@ void Pass::Worker::runChunk(Long index) {
     if (!operands[i].summed) continue;
     const Operand& operand = pass_.operands_[i];
     const Long bytes = operand.sums.length * kSumSize;
-    accumulators_[i] = operand.sums.parts == 1 ? own_ + operand.accumulator
-                                               : shared_ + operand.accumulator +
-                                                     pass_.schedule_.accumulatorIndex(operands[i], index) * bytes;
-    std::memset(accumulators_[i], 0, bytes);
+    states_[i].accumulator = operand.sums.parts == 1 ? own_ + operand.accumulator
+                                                     : shared_ + operand.accumulator +
+                                                           pass_.schedule_.accumulatorIndex(operands[i], index) * bytes;
+    std::memset(states_[i].accumulator, 0, bytes);
   }
   const Chunk chunk = pass_.schedule_.chunk(index);
   forEachTile(chunk, nullptr, [this](const Tile& tile) { runTile(tile); });
   for (int i = 0; i < count; ++i) {
-    if (operands[i].summed && pass_.operands_[i].sums.parts == 1) writeSums(i, chunk, accumulators_[i]);
+    if (operands[i].summed && pass_.operands_[i].sums.parts == 1) writeSums(i, chunk, states_[i].accumulator);
   }
 }
 
@@ -117,19 +141,20 @@ void Pass::Worker::merge(Long task) {
   for (; task >= pass_.operands_[index].merges; ++index) task -= pass_.operands_[index].merges;
   const Operand& operand = pass_.operands_[index];
   std::byte* sums = shared_ + operand.accumulator + task * operand.sums.parts * operand.sums.length * kSumSize;
-  pass_.sumSummers_->sumRows(sums, 1, operand.sums.parts, operand.sums.length, sums);
+  operand.sumSummers->sumRows(sums, 1, operand.sums.parts, operand.sums.length, sums);
   const Schedule& schedule = pass_.schedule_;
   writeSums(index, schedule.chunk(schedule.leadingChunk(pass_.plan_.operands()[index], task)), sums);
 }
 
-const void* Pass::Worker::loadInput(int operand, const Tile& tile) {
+void* Pass::Worker::loadInput(int operand, const Tile& tile) {
   const Operand& input = pass_.operands_[operand];
-  const std::byte* first = tile.first(pass_.plan_.operands()[operand], pass_.plan_.rank);
+  std::byte* first = tile.first(pass_.plan_.operands()[operand], pass_.plan_.rank);
   if (input.block < 0) return first;
-  Packed& packed = packed_[operand];
-  if (packed.first != first || packed.shortAxes != tile.shortAxes) {
+  OperandState& state = states_[operand];
+  if (state.packedFirst != first || state.packedShortAxes != tile.shortAxes) {
     input.route.load(first, tile.extents, tile.length, own_ + input.block, spares_);
-    packed = {first, tile.shortAxes};
+    state.packedFirst = first;
+    state.packedShortAxes = tile.shortAxes;
   }
   return own_ + input.block;
 }
@@ -138,22 +163,23 @@ void Pass::Worker::runTile(const Tile& tile) {
   const Plan& plan = pass_.plan_;
   const auto inputCount = static_cast<int>(plan.inputs().size());
   const auto operandCount = static_cast<int>(plan.operands().size());
-  std::array<const void*, kMaxInputs> inputs{};
-  std::array<void*, kMaxOutputs> outputs{};
-  for (int i = 0; i < inputCount; ++i) inputs[i] = loadInput(i, tile);
+  for (int i = 0; i < inputCount; ++i) blocks_[i] = loadInput(i, tile);
   for (int i = inputCount; i < operandCount; ++i) {
     const Long block = pass_.operands_[i].block;
-    outputs[plan.operands()[i].slot] = block < 0 ? tile.first(plan.operands()[i], plan.rank) : own_ + block;
+    blocks_[plan.operands()[i].slot] = block < 0 ? tile.first(plan.operands()[i], plan.rank) : own_ + block;
   }
 
-  if (pass_.loop_ != nullptr) pass_.loop_(inputs.data(), outputs.data(), tile.length);
+  const TileWork& work = pass_.work_;
+  const bool copies = work.program == nullptr && work.loop == nullptr;
+  if (work.program != nullptr) work.program->runTile(blocks_, tile.length);
+  if (work.loop != nullptr) work.loop(blocks_, blocks_ + kMaxInputs, tile.length);
 
   for (int i = inputCount; i < operandCount; ++i) {
     const PlanOperand& output = plan.operands()[i];
-    const void* terms = pass_.loop_ == nullptr ? inputs[0] : outputs[output.slot];
+    const void* terms = blocks_[copies ? 0 : output.slot];
     if (output.summed) {
       accumulate(i, tile, terms);
-    } else if (pass_.loop_ == nullptr || pass_.operands_[i].block >= 0) {
+    } else if (copies || pass_.operands_[i].block >= 0) {
       pass_.operands_[i].route.store(static_cast<const std::byte*>(terms), tile.extents, tile.length,
                                      tile.first(output, plan.rank), spares_);
     }
@@ -165,7 +191,7 @@ void Pass::Worker::runTile(const Tile& tile) {
 void Pass::Worker::accumulate(int operand, const Tile& tile, const void* terms) {
   const PerAxis& strides = pass_.plan_.operands()[operand].strides;
   const PerAxis& full = pass_.schedule_.tile;
-  const Summers* summers = pass_.termSummers_;
+  const Summers* summers = pass_.operands_[operand].termSummers;
   int spare = 0;
   Long kept = 1;
   for (int axis = pass_.plan_.rank - 1; axis >= 0;) {
@@ -184,14 +210,14 @@ void Pass::Worker::accumulate(int operand, const Tile& tile, const void* terms) 
     }
     terms = spares_[spare];
     spare = 1 - spare;
-    summers = pass_.sumSummers_;
+    summers = pass_.operands_[operand].sumSummers;
   }
-  summers->accumulate(terms, kept, accumulators_[operand] + slotOffset(operand, tile));
+  summers->accumulate(terms, kept, states_[operand].accumulator + slotOffset(operand, tile));
 }
 
 void Pass::Worker::writeSums(int operand, const Chunk& chunk, std::byte* accumulator) {
   const PlanOperand& output = pass_.plan_.operands()[operand];
-  const double divisor = pass_.job_.divisor;
+  const double divisor = output.divisor;
   forEachTile(chunk, &output, [&](const Tile& tile) {
     std::byte* slot = accumulator + slotOffset(operand, tile);
     if (divisor != 1) {

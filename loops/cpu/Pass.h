@@ -4,14 +4,23 @@
 #include <array>
 #include <cstddef>
 
+#include "loops/cpu/BlockProgram.h"
 #include "loops/cpu/Route.h"
 #include "loops/cpu/Sums.h"
 
 namespace sd::cpu {
 
+/// What a pass does to each tile: it runs a program, or a job's loop, or else copies.
+struct TileWork {
+  const BlockProgram* program;
+  InnerLoop loop;
+  Long cost;
+  int elementSize;
+};
+
 class Pass {
  public:
-  Pass(const Job& job, const Plan& plan);
+  Pass(const TileWork& work, const Plan& plan);
 
   Long chunkCount() const { return schedule_.chunkCount; }
 
@@ -21,6 +30,13 @@ class Pass {
 
   /// The tasks of the second pass, which adds up partial sums once every chunk has run.
   Long mergeCount() const { return mergeCount_; }
+
+  struct OperandState {
+    /// What an input's block holds, so that a stretched operand is packed once and not for every tile.
+    const std::byte* packedFirst;
+    uint32_t packedShortAxes;
+    std::byte* accumulator;
+  };
 
   /// One thread's part in a pass.
   class Worker {
@@ -35,7 +51,7 @@ class Pass {
 
     template <class Visit>
     void forEachTile(const Chunk& chunk, const PlanOperand* keptBy, Visit visit) const;
-    const void* loadInput(int operand, const Tile& tile);
+    void* loadInput(int operand, const Tile& tile);
     void runTile(const Tile& tile);
     void accumulate(int operand, const Tile& tile, const void* terms);
     void writeSums(int operand, const Chunk& chunk, std::byte* accumulator);
@@ -45,14 +61,9 @@ class Pass {
     std::byte* shared_;
     std::byte* own_;
     Spares spares_;
-    std::array<std::byte*, kMaxOperands> accumulators_;
-
-    /// What each input's block holds, so that a stretched operand is packed once and not for every tile.
-    struct Packed {
-      const std::byte* first = nullptr;
-      uint32_t shortAxes = 0;
-    };
-    std::array<Packed, kMaxInputs> packed_;
+    /// In the worker's scratch memory: one for each operand, and the loop's table of blocks.
+    OperandState* states_;
+    void** blocks_;
   };
 
  private:
@@ -63,15 +74,19 @@ class Pass {
     Long accumulator;
     SumLayout sums;
     Long merges;
+    const Summers* termSummers;
+    const Summers* sumSummers;
   };
 
-  const Job& job_;
+  TileWork work_;
   const Plan& plan_;
   Schedule schedule_;
-  InnerLoop loop_;
-  const Summers* termSummers_ = nullptr;
-  const Summers* sumSummers_ = nullptr;
-  std::array<Operand, kMaxOperands> operands_;
+  InlineArray<Operand, kMaxOperands> operands_;
+  size_t blockCount_;
+  Long states_;
+  Long blocks_;
+  Long temporaries_ = 0;
+  Long temporaryBytes_ = 0;
   std::array<Long, 2> spares_{};
   Long sharedBytes_ = 0;
   Long workerBytes_ = 0;

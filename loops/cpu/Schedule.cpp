@@ -49,35 +49,32 @@ Long costOf(const Job& job) {
   return cost * (job.gradients ? 2 : 1) * (sizeOf(job.computeType) == 8 ? 2 : 1);
 }
 
-bool isDirect(const PlanOperand& operand, DataType loopType) {
-  return operand.type == loopType && operand.via == loopType && operand.strides[0] == sizeOf(loopType) &&
-         !operand.summed && isAligned(operand);
+bool isDirect(const PlanOperand& operand) {
+  return operand.type == operand.loopType && operand.via == operand.loopType &&
+         operand.strides[0] == sizeOf(operand.type) && !operand.summed && isAligned(operand);
 }
 
-Schedule::Schedule(const Job& job, const Plan& plan) : plan_(plan) {
-  chooseTile(job);
+Schedule::Schedule(const Plan& plan, Long cost, int elementSize) : plan_(plan) {
+  chooseTile(cost, elementSize);
   for (int axis = 0; axis < plan.rank; ++axis) {
     tileLength *= tile[axis];
     tiles_[axis] = tile[axis] == plan.extents[axis] ? 1 : divideUp(plan.extents[axis], tile[axis]);
     chunkTiles[axis] = tiles_[axis];
     chunks[axis] = 1;
   }
-  chooseChunks(costOf(job));
+  chooseChunks(cost);
 }
 
-void Schedule::chooseTile(const Job& job) {
-  const Long size = std::max(4, sizeOf(job.computeType));
-  const auto inputs = plan_.inputs();
+void Schedule::chooseTile(Long cost, int elementSize) {
+  const Long size = std::max(4, elementSize);
   const auto outputs = plan_.outputs();
   const bool unbuffered =
-      plan_.extents[0] * size >= kTileBytes &&
-      std::all_of(inputs.begin(), inputs.end(), [&](const auto& in) { return isDirect(in, job.computeType); }) &&
-      std::all_of(outputs.begin(), outputs.end(), [&](const auto& out) { return isDirect(out, job.termType); });
+      plan_.extents[0] * size >= kTileBytes && std::all_of(plan_.operands().begin(), plan_.operands().end(), isDirect);
   const bool summing = std::any_of(outputs.begin(), outputs.end(), [](const auto& out) { return out.summed; });
   std::fill_n(tile.begin(), plan_.rank, 1);
 
   // Costly ops get short tiles, so that short arrays of them still make several chunks.
-  const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / costOf(job))));
+  const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / cost)));
   Long room =
       std::min((unbuffered && !summing ? kUnbufferedTileBytes : kTileBytes) / size, std::max(byWork, 4 * kVectorStep));
   if (unbuffered && !summing) {

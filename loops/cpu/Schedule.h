@@ -28,7 +28,8 @@ struct Chunk {
 
 class Schedule {
  public:
-  Schedule(const Job& job, const Plan& plan);
+  /// An element takes `cost` additions, in a type of `elementSize` bytes.
+  Schedule(const Plan& plan, Long cost, int elementSize);
 
   /// Elements in a full tile, along each axis and in all.
   PerAxis tile;
@@ -54,7 +55,7 @@ class Schedule {
   bool isDense(const PlanOperand& operand) const;
 
  private:
-  void chooseTile(const Job& job);
+  void chooseTile(Long cost, int elementSize);
   void chooseChunks(Long cost);
   void setChunkTiles(int axis, Long count);
   bool sumsAreAffordable(int halvedAxis) const;
@@ -68,6 +69,6 @@ class Schedule {
 Long costOf(const Job& job);
 
 /// Whether the loop can work on the operand's own memory along axis 0, as far as its type and stride go.
-bool isDirect(const PlanOperand& operand, DataType loopType);
+bool isDirect(const PlanOperand& operand);
 
 }  // namespace sd::cpu

@@ -11,6 +11,8 @@
 SD_TARGET_BEGIN
 
 struct Add : OnNumbers<2> {
+  static constexpr std::array kGradientReads{0, 0};
+
   template <class V>
   SD_LANES static V apply(V x, V y) {
     return x + y;
@@ -23,6 +25,8 @@ struct Add : OnNumbers<2> {
 };
 
 struct Subtract : OnNumbers<2> {
+  static constexpr std::array kGradientReads{0, 0};
+
   template <class V>
   SD_LANES static V apply(V x, V y) {
     return x - y;
@@ -35,6 +39,8 @@ struct Subtract : OnNumbers<2> {
 };
 
 struct Multiply : OnNumbers<2> {
+  static constexpr std::array kGradientReads{0b10, 0b01};
+
   template <class V>
   SD_LANES static V apply(V x, V y) {
     return x * y;
@@ -87,6 +93,8 @@ struct Extreme : OnNumbers<2> {
 
 /// y, stretched to the shape that it has with x.
 struct CopyPws : OnNumbers<2> {
+  static constexpr std::array kGradientReads{0, 0};
+
   template <class V>
   SD_LANES static V apply(V /*x*/, V y) {
     return y;
@@ -99,6 +107,8 @@ struct CopyPws : OnNumbers<2> {
 };
 
 struct Select : OnNumbers<3> {
+  static constexpr std::array kGradientReads{0b001, 0b001};
+
   template <class V>
   SD_LANES static V apply(V condition, V x, V y) {
     return select(condition == 0, y, x);

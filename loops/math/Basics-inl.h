@@ -19,6 +19,8 @@ struct Traits {
   static constexpr int kCost = Cost;
   /// Whether float32 runs float64's code, so that both should come in as many lanes.
   static constexpr bool kSharesFloat64Code = false;
+  /// As Kernels::gradientReads. It lets a graph drop values that its backward pass does not need.
+  static constexpr std::array<int, 2> kGradientReads = {~0, ~0};
 };
 
 /// Defined for integers and floats.
@@ -33,6 +35,9 @@ using OnFloats = Traits<Inputs, ResultType::Float, Cost>;
 template <class Functor>
 struct Reversed : Traits<2, Functor::kResultType, Functor::kCost> {
   using Unreversed = Functor;
+
+  static constexpr int swapped(int reads) { return (reads & 1) << 1 | (reads & 2) >> 1; }
+  static constexpr std::array kGradientReads{swapped(Functor::kGradientReads[1]), swapped(Functor::kGradientReads[0])};
 };
 
 /// Unlike `&&` on single lanes, it takes no branch between its conditions.

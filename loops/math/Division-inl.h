@@ -78,6 +78,8 @@ SD_LANES V flooredQuotient(V a, V b) {
 
 /// Integers truncate.
 struct Divide : OnNumbers<2, 2> {
+  static constexpr std::array kGradientReads{0b10, 0b11};
+
   template <class V>
   SD_LANES static V apply(V x, V y) {
     if constexpr (FloatLanes<V>) {
@@ -122,6 +124,8 @@ struct DivideNoNan : OnNumbers<2, 2> {
 
 /// The base of ops that are flat between their jumps.
 struct Stepped : OnNumbers<2, 4> {
+  static constexpr std::array kGradientReads{0, 0};
+
   template <class V>
   SD_LANES static Gradients<V> gradients(V /*x*/, V /*y*/, V /*g*/) {
     return {.dx = 0, .dy = 0};

@@ -25,7 +25,11 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
   SD_LANES static bool attempt(V x, V y, const Pair<V>& log2, V& z) {
     const Power power(y, log2);
     z = power.direct();
-    return allOf(all(allOf(suitsLog2(x), power.isNormal())), V::kLanes > 1 || all(allOf(y != 2, y != 0.5)));
+    const bool everyday = all(allOf(suitsLog2(x), power.isNormal()));
+    if constexpr (V::kLanes > 1) return everyday;
+    z = select(y == 2, x * x, z);
+    const bool served = allOf(everyday, all(y != 0.5));
+    return served || all(y == 2);
   }
 
   /// C's pow, within 0.9 ULP, and exact where the result is representable. Squares and square roots are correctly

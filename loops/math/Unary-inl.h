@@ -11,6 +11,8 @@
 SD_TARGET_BEGIN
 
 struct Identity : OnNumbers<1> {
+  static constexpr std::array kGradientReads{0, 0};
+
   template <class V>
   SD_LANES static V apply(V x) {
     return x;
@@ -23,6 +25,8 @@ struct Identity : OnNumbers<1> {
 };
 
 struct Neg : OnNumbers<1> {
+  static constexpr std::array kGradientReads{0, 0};
+
   template <class V>
   SD_LANES static V apply(V x) {
     return -x;

@@ -1,16 +1,12 @@
 // reduce_sum and reduce_mean. A sum is a copy into a stretched output, and its gradient a copy from a stretched input.
+#include "ops/declarable/Reductions.h"
+
 #include "libnd4j/Types.h"
-#include "loops/Job.h"
 #include "ops/Elementwise.h"
-#include "ops/declarable/ReducedAxes.h"
 #include "sd/Ops.h"
 
 namespace sd::ops {
-namespace {
 
-enum class Reduction { Sum, Mean };
-
-/// The axes come from input `axesInput` if the call has it, else from the I arguments.
 ReducedAxes axesOf(const graph::Context& block, int axesInput) {
   const ShapeInfo& x = INPUT_VARIABLE(0)->shape();
   if (block.width() <= axesInput) return {x, *block.getIArguments()};
@@ -21,12 +17,11 @@ ReducedAxes axesOf(const graph::Context& block, int axesInput) {
   return {x, axes.toVector<Long>()};
 }
 
-bool keepsDims(const graph::Context& block) {
-  if (!block.getBArguments()->empty()) return B_ARG(0);
-  return !block.getTArguments()->empty() && T_ARG(0) != 0;
+bool keepsDims(const Arguments& arguments) {
+  if (!arguments.b.empty()) return arguments.b[0];
+  return !arguments.t.empty() && arguments.t[0] != 0;
 }
 
-/// A copy that adds up in float64, or for an integer sum in 64 bits, and then divides.
 Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long divisor) {
   const DataType type = source.dataType();
   Job job = copyJob(source, target);
@@ -40,10 +35,14 @@ Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long div
   return job;
 }
 
+namespace {
+
+enum class Reduction { Sum, Mean };
+
 [[maybe_unused]] ShapeList resultShape(Reduction reduction, const graph::Context& block) {
   const DataType type = INPUT_VARIABLE(0)->dataType();
   return SHAPELIST(ShapeInfo(reduction == Reduction::Mean ? floatType(type) : type,
-                             axesOf(block, 1).resultExtents(keepsDims(block))));
+                             axesOf(block, 1).resultExtents(keepsDims(block.arguments()))));
 }
 
 [[maybe_unused]] Nd4jStatus forward(Reduction reduction, const graph::Context& block) {
@@ -56,7 +55,8 @@ Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long div
 
 [[maybe_unused]] ShapeList gradientShape(const graph::Context& block) {
   const ShapeInfo& g = INPUT_VARIABLE(1)->shape();
-  requireShape(g, ShapeInfo(g.dataType(), axesOf(block, 2).resultExtents(keepsDims(block))), "the upstream gradient");
+  requireShape(g, ShapeInfo(g.dataType(), axesOf(block, 2).resultExtents(keepsDims(block.arguments()))),
+               "the upstream gradient");
   return SHAPELIST(INPUT_VARIABLE(0)->shape().dense());
 }
 

@@ -1,0 +1,102 @@
+// Array handles and eager gradients.
+#include "blas/Call.h"
+#include "blas/Handles.h"
+
+using sd::capi::arrayOf;
+using sd::capi::guarded;
+using sd::capi::listOf;
+using sd::capi::required;
+using sd::capi::statusOf;
+
+namespace {
+
+sd::Device deviceNumbered(int number) { return number == SD_HOST ? sd::Device::host() : sd::Device::cuda(number); }
+
+template <class Make>
+SdArray* handleOn(Make make) {
+  return guarded([&] { return new SdArray{make()}; });
+}
+
+}  // namespace
+
+SdArray* sdArrayAllocate(const Nd4jLong* shapeInfo, int device) {
+  return handleOn([&] { return sd::NDArray::uninitialized(sd::ShapeInfo(shapeInfo), deviceNumbered(device)); });
+}
+
+SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device) {
+  return handleOn([&] { return sd::NDArray(data, sd::ShapeInfo(shapeInfo), deviceNumbered(device)); });
+}
+
+void sdArrayDelete(SdArray* array) { delete array; }
+
+void* sdArrayData(const SdArray* array) {
+  return guarded([&] { return arrayOf(array).buffer(); });
+}
+
+const Nd4jLong* sdArrayShapeInfo(const SdArray* array) {
+  return guarded([&] { return arrayOf(array).shapeInfo(); });
+}
+
+int sdArrayDevice(const SdArray* array) {
+  return sd::capi::numberOf(
+      [&] { return arrayOf(array).device().isHost() ? SD_HOST : arrayOf(array).device().index(); });
+}
+
+SdArray* sdArrayTo(const SdArray* array, int device) {
+  return handleOn([&] { return arrayOf(array).to(deviceNumbered(device)); });
+}
+
+SdArray* sdArrayDup(const SdArray* array, char order) {
+  return handleOn([&] { return arrayOf(array).dup(order); });
+}
+
+SdArray* sdArrayPermute(const SdArray* array, const int* axes, int count) {
+  return handleOn([&] { return arrayOf(array).permute(listOf(axes, count, sd::kMaxRank, "axes")); });
+}
+
+SdArray* sdArraySlice(const SdArray* array, int axis, Nd4jLong first, Nd4jLong count, Nd4jLong step) {
+  return handleOn([&] { return arrayOf(array).slice(axis, first, count, step); });
+}
+
+SdArray* sdArrayReshape(const SdArray* array, const Nd4jLong* extents, int rank) {
+  return handleOn([&] { return arrayOf(array).reshape(listOf(extents, rank, sd::kMaxRank, "extents")); });
+}
+
+SdArray* sdArrayBroadcastTo(const SdArray* array, const Nd4jLong* extents, int rank) {
+  return handleOn([&] { return arrayOf(array).broadcastTo(listOf(extents, rank, sd::kMaxRank, "extents")); });
+}
+
+int sdArrayRequireGradient(SdArray* array) {
+  return statusOf([&] { required(array, "an array").array.requireGradient(); });
+}
+
+bool sdArrayIsTracked(const SdArray* array) {
+  return guarded([&] { return arrayOf(array).isTracked(); });
+}
+
+SdArray* sdArrayDetach(const SdArray* array) {
+  return handleOn([&] { return arrayOf(array).detach(); });
+}
+
+int sdArrayBackward(const SdArray* loss) {
+  return statusOf([&] { arrayOf(loss).backward(); });
+}
+
+SdArray* sdArrayGradient(const SdArray* array) {
+  return handleOn([&] { return arrayOf(array).gradient(); });
+}
+
+int sdExecute(Nd4jLong hash, const SdArray* const* inputs, int inputCount, SdArray* const* outputs, int outputCount,
+              const SdArguments* arguments) {
+  return statusOf([&] {
+    std::vector<const sd::NDArray*> from;
+    std::vector<sd::NDArray*> to;
+    for (const SdArray* input : listOf(inputs, inputCount, sd::capi::kMaxArrays, "inputs"))
+      from.push_back(&arrayOf(input));
+    for (SdArray* output : listOf(outputs, outputCount, sd::capi::kMaxArrays, "outputs"))
+      to.push_back(output == nullptr ? nullptr : &output->array);
+    const sd::OwnedArguments owned = sd::capi::argumentsOf(arguments);
+    const sd::Arguments given = owned.view();
+    sd::capi::findOp(hash).execute(from, to, given.t, given.i, given.b, given.d);
+  });
+}

@@ -1,0 +1,207 @@
+// Graph handles, and libnd4j's executeFlatGraph.
+#include "blas/Handles.h"
+#include "graph/flat/Format.h"
+#include "libnd4j/Types.h"
+
+struct SdGraph {
+  sd::graph::Graph graph;
+};
+
+struct SdVariable {
+  sd::graph::Variable variable;
+};
+
+struct SdPreparedGraph {
+  sd::graph::Request request;
+  sd::graph::PreparedGraph prepared;
+};
+
+using sd::capi::arrayOf;
+using sd::capi::guarded;
+using sd::capi::handOver;
+using sd::capi::listOf;
+using sd::capi::numberOf;
+using sd::capi::required;
+using sd::capi::statusOf;
+using sd::graph::Graph;
+using sd::graph::kMaxVariables;
+
+namespace {
+
+Graph graphOf(const SdGraph* handle) { return required(handle, "the graph").graph; }
+
+const sd::graph::Variable& variableOf(const SdVariable* handle) { return required(handle, "a variable").variable; }
+
+const char* textOf(const char* text, const char* what) { return &required(text, what); }
+
+const char* orEmpty(const char* name) { return name == nullptr ? "" : name; }
+
+std::vector<std::string> namesOf(const char* const* names, int count, const char* what) {
+  std::vector<std::string> all;
+  for (const char* name : listOf(names, count, kMaxVariables, what)) all.emplace_back(textOf(name, "a name"));
+  return all;
+}
+
+sd::ListView<uint8_t> bytesOf(const void* bytes, Nd4jLong length) {
+  if (length < 0 || length > sd::graph::flat::kMaxBytes)
+    sd::refuse("a graph has 0 to ", sd::graph::flat::kMaxBytes, " bytes, not ", length);
+  return std::span(&required(static_cast<const uint8_t*>(bytes), "the graph"), length);
+}
+
+}  // namespace
+
+SdGraph* sdGraphCreate() {
+  return guarded([] { return new SdGraph; });
+}
+
+void sdGraphDelete(SdGraph* graph) { delete graph; }
+
+SdVariable* sdGraphPlaceholder(SdGraph* graph, const char* name, int dataType, const Nd4jLong* extents, int rank) {
+  return guarded([&] {
+    const auto shape = rank == -1 ? std::nullopt : std::optional(listOf(extents, rank, sd::kMaxRank, "extents"));
+    return new SdVariable{graphOf(graph).placeholder(orEmpty(name), sd::dataTypeFromNumber(dataType), shape)};
+  });
+}
+
+SdVariable* sdGraphVariable(SdGraph* graph, const char* name, const SdArray* value) {
+  return guarded([&] { return new SdVariable{graphOf(graph).variable(orEmpty(name), arrayOf(value))}; });
+}
+
+SdVariable* sdGraphConstant(SdGraph* graph, const char* name, const SdArray* value) {
+  return guarded([&] { return new SdVariable{graphOf(graph).constant(orEmpty(name), arrayOf(value))}; });
+}
+
+int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount,
+                 const SdArguments* arguments, SdVariable** outputs, int capacity) {
+  return numberOf([&] {
+    listOf(outputs, capacity, sd::capi::kMaxArrays, "outputs");
+    std::vector<sd::graph::Variable> variables;
+    for (const SdVariable* input : listOf(inputs, inputCount, sd::capi::kMaxArrays, "inputs"))
+      variables.push_back(variableOf(input));
+    return handOver(graphOf(graph).apply(textOf(op, "the op"), variables, sd::capi::argumentsOf(arguments).view()),
+                    outputs, capacity);
+  });
+}
+
+SdVariable* sdGraphFind(const SdGraph* graph, const char* name) {
+  return guarded([&] { return new SdVariable{graphOf(graph)[textOf(name, "the name")]}; });
+}
+
+int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity) {
+  return numberOf([&] {
+    listOf(variables, capacity, kMaxVariables, "variables");
+    return handOver(graphOf(graph).variables(), variables, capacity);
+  });
+}
+
+int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity) {
+  return numberOf([&] {
+    listOf(losses, capacity, kMaxVariables, "losses");
+    std::vector<sd::graph::Variable> variables;
+    for (const std::string& name : graphOf(graph).losses()) variables.push_back(graphOf(graph)[name]);
+    return handOver(variables, losses, capacity);
+  });
+}
+
+int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count) {
+  return statusOf([&] { graphOf(graph).setLosses(namesOf(names, count, "losses")); });
+}
+
+void sdVariableDelete(SdVariable* variable) { delete variable; }
+
+const char* sdVariableName(const SdVariable* variable) {
+  static thread_local std::string name;
+  return guarded([&] { return (name = variableOf(variable).name()).c_str(); });
+}
+
+int sdVariableRename(SdVariable* variable, const char* name) {
+  return statusOf([&] { variableOf(variable).rename(textOf(name, "the name")); });
+}
+
+int sdVariableType(const SdVariable* variable) {
+  return numberOf([&] { return static_cast<int>(variableOf(variable).variableType()); });
+}
+
+int sdVariableDataType(const SdVariable* variable) {
+  return numberOf([&] { return static_cast<int>(variableOf(variable).dataType()); });
+}
+
+SdArray* sdVariableValue(const SdVariable* variable) {
+  return guarded([&] { return new SdArray{variableOf(variable).value()}; });
+}
+
+int sdVariableSetValue(SdVariable* variable, const SdArray* value) {
+  return statusOf([&] { variableOf(variable).setValue(arrayOf(value)); });
+}
+
+SdPreparedGraph* sdGraphPrepare(const SdGraph* graph, const char* const* outputs, int outputCount,
+                                const char* const* gradients, int gradientCount, const char* const* losses,
+                                int lossCount, bool fuse) {
+  return guarded([&] {
+    const sd::graph::Request request{namesOf(outputs, outputCount, "outputs"),
+                                     namesOf(gradients, gradientCount, "gradients"),
+                                     namesOf(losses, lossCount, "losses"), fuse};
+    return new SdPreparedGraph{request, graphOf(graph).prepare(request)};
+  });
+}
+
+int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedNames, const SdArray* const* feeds,
+                       int feedCount, SdArray** results, int resultCount) {
+  return statusOf([&] {
+    const sd::graph::Request& request = required(prepared, "the prepared graph").request;
+    const size_t wanted = request.outputs.size() + request.gradients.size();
+    if (listOf(results, resultCount, 2 * kMaxVariables, "results").size() != wanted)
+      sd::refuse("the graph gives ", wanted, " results, not ", resultCount);
+    const auto arrays = listOf(feeds, feedCount, kMaxVariables, "feeds");
+    sd::graph::NamedArrays named;
+    for (const std::string& name : namesOf(feedNames, feedCount, "feed names")) {
+      if (!named.emplace(name, arrayOf(arrays[named.size()])).second) sd::refuse("'", name, "' is fed twice");
+    }
+    const sd::graph::Results computed = prepared->prepared.run(named);
+    std::vector<sd::NDArray> ordered;
+    for (const std::string& name : request.outputs) ordered.push_back(computed.outputs.at(name));
+    for (const std::string& name : request.gradients) ordered.push_back(computed.gradients.at(name));
+    handOver(ordered, results, resultCount);
+  });
+}
+
+void sdPreparedGraphDelete(SdPreparedGraph* prepared) { delete prepared; }
+
+SdGraph* sdGraphLoad(const char* path) {
+  return guarded([&] { return new SdGraph{Graph::load(textOf(path, "the path"))}; });
+}
+
+SdGraph* sdGraphFromBytes(const void* bytes, Nd4jLong length) {
+  return guarded([&] { return new SdGraph{Graph::fromBytes(bytesOf(bytes, length))}; });
+}
+
+int sdGraphSave(const SdGraph* graph, const char* path) {
+  return statusOf([&] { graphOf(graph).save(textOf(path, "the path")); });
+}
+
+OpaqueResultWrapper* sdGraphToBytes(const SdGraph* graph) {
+  return guarded([&] { return new OpaqueResultWrapper{graphOf(graph).toBytes()}; });
+}
+
+OpaqueResultWrapper* executeFlatGraphSized(Nd4jPointer* /*extraPointers*/, const void* flatGraph, Nd4jLong length) {
+  return guarded([&] {
+    return new OpaqueResultWrapper{sd::graph::flat::execute(sd::graph::flat::read(bytesOf(flatGraph, length)))};
+  });
+}
+
+OpaqueResultWrapper* executeFlatGraph(Nd4jPointer* /*extraPointers*/, Nd4jPointer flatGraph) {
+  return guarded([&] {
+    return new OpaqueResultWrapper{
+        sd::graph::flat::execute(sd::graph::flat::readUnsized(bytesOf(flatGraph, 0).data()))};
+  });
+}
+
+Nd4jLong getResultWrapperSize(OpaqueResultWrapper* wrapper) {
+  return guarded([&] { return static_cast<Nd4jLong>(required(wrapper, "the result").bytes.size()); });
+}
+
+Nd4jPointer getResultWrapperPointer(OpaqueResultWrapper* wrapper) {
+  return guarded([&]() -> Nd4jPointer { return required(wrapper, "the result").bytes.data(); });
+}
+
+void deleteResultWrapper(Nd4jPointer wrapper) { delete static_cast<OpaqueResultWrapper*>(wrapper); }

@@ -1,0 +1,33 @@
+find_program(FLATC flatc REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+add_custom_command(OUTPUT generated/graph_generated.h
+  COMMAND ${FLATC} --cpp --scoped-enums --gen-object-api --reflect-types --no-warnings -o generated
+          ${CMAKE_CURRENT_SOURCE_DIR}/flat/graph.fbs
+  DEPENDS flat/graph.fbs)
+add_custom_target(sd_schema DEPENDS generated/graph_generated.h)
+
+add_library(sd_flatbuffers INTERFACE)
+target_include_directories(sd_flatbuffers SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/generated ${FLATBUFFERS_INCLUDE_DIR})
+# Its assertions would abort on a buffer that is too large, which the code here refuses instead.
+target_compile_options(sd_flatbuffers INTERFACE "-DFLATBUFFERS_ASSERT=static_cast<void>")
+add_dependencies(sd_flatbuffers sd_schema)
+
+sd_add_layer(sd_graph
+  Differentiate.cpp
+  Executable.cpp
+  FusedPass.cpp
+  Fusion.cpp
+  Graph.cpp
+  Listing.cpp
+  Model.cpp
+  PreparedGraph.cpp
+  Recipe.cpp
+  Tape.cpp
+  flat/Execute.cpp
+  flat/NodeForms.cpp
+  flat/Read.cpp
+  flat/Tables.cpp
+  flat/Verify.cpp
+  flat/Write.cpp
+)
+target_link_libraries(sd_graph PRIVATE sd_flatbuffers)

@@ -1,0 +1,178 @@
+// An input is "local" if its maker has the same domain and does not sum it: the two can then share a pass. Stages are
+// formed greedily, the smallest domain first, so that a large pass starts only when it can take in all that it ever
+// could. That is what puts a forward and a backward pass into one loop. Then each value moves to the first stage that
+// uses it. Later stages compute it again if that is cheap, and otherwise it is stored.
+#include "graph/Fusion.h"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <queue>
+
+namespace sd::graph {
+namespace {
+
+/// In additions: about what it costs to write a value to memory and read it back.
+constexpr int kStoringCost = 7;
+
+class Fusion {
+ public:
+  explicit Fusion(const Listing& listing)
+      : listing_(listing),
+        count_(static_cast<int>(listing.instructions.size())),
+        values_(listing.forms.size()),
+        homes_(count_) {
+    for (int index = 0; index < count_; ++index) link(index);
+    for (const int result : listing.results) values_[result].stored = true;
+    formStages();
+    for (int index = count_ - 1; index >= 0; --index) settle(index);
+    fillStages();
+  }
+
+  std::vector<Stage> stages;
+
+ private:
+  struct Reader {
+    int instruction;
+    bool local;
+  };
+
+  struct ValueState {
+    int maker = kNone;
+    bool summed = false;
+    bool stored = false;
+    std::vector<Reader> readers;
+    /// The stages that need it, and the most work that is already being repeated on top of it.
+    int firstStage = std::numeric_limits<int>::max();
+    int lastStage = kNone;
+    int repeatedCost = 0;
+  };
+
+  const Instruction& at(int index) const { return listing_.instructions[index]; }
+
+  template <class Visit>
+  void forEach(const std::vector<Use>& uses, Visit visit) {
+    for (const Use& use : uses) {
+      if (use.value != kNone) visit(values_[use.value], use);
+    }
+  }
+
+  void link(int index) {
+    const Instruction& instruction = at(index);
+    forEach(instruction.inputs, [&](ValueState& value, const Use& use) {
+      if (value.maker == kNone) return;
+      const Instruction& maker = at(value.maker);
+      const bool local = instruction.fusable && maker.fusable && !value.summed && maker.domain == instruction.domain &&
+                         use.view == instruction.domain;
+      value.readers.push_back({index, local});
+      value.stored = value.stored || !local;
+    });
+    forEach(instruction.outputs, [&](ValueState& value, const Use& use) {
+      value.maker = index;
+      value.summed = instruction.fusable && instruction.sums(use);
+      value.stored = value.summed || !instruction.fusable;
+    });
+  }
+
+  /// Gives each instruction the earliest home that it can have.
+  void formStages() {
+    using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
+    std::map<std::pair<Long, Extents>, Queue> ready;
+    std::vector<int> waitingFor(count_);
+    for (const ValueState& value : values_) {
+      for (const Reader& reader : value.readers) ++waitingFor[reader.instruction];
+    }
+    const auto makeReady = [&](int index) {
+      const Extents& domain = at(index).domain;
+      const Long length = std::accumulate(domain.begin(), domain.end(), Long{1}, std::multiplies<>());
+      ready[{at(index).fusable ? length : 0, domain}].push(index);
+    };
+    const auto release = [&](int index, bool local) {
+      forEach(at(index).outputs, [&](const ValueState& value, const Use& /*use*/) {
+        for (const Reader& reader : value.readers) {
+          if (reader.local == local && --waitingFor[reader.instruction] == 0) makeReady(reader.instruction);
+        }
+      });
+    };
+    for (int index = 0; index < count_; ++index) {
+      if (waitingFor[index] == 0) makeReady(index);
+    }
+    for (; !ready.empty(); stages.emplace_back()) {
+      Queue& queue = ready.begin()->second;
+      std::vector<int> members;
+      do {
+        members.push_back(queue.top());
+        queue.pop();
+        homes_[members.back()] = static_cast<int>(stages.size());
+        release(members.back(), true);
+      } while (!queue.empty() && at(members.back()).fusable);
+      if (queue.empty()) ready.erase(ready.begin());
+      for (const int member : members) release(member, false);
+    }
+  }
+
+  /// Its readers are settled. Decides its home, and whether later stages repeat it.
+  void settle(int index) {
+    const Instruction& instruction = at(index);
+    int first = std::numeric_limits<int>::max();
+    int last = kNone;
+    int repeatedCost = 0;
+    int outputs = 0;
+    bool storesAnyway = false;
+    forEach(instruction.outputs, [&](const ValueState& value, const Use& /*use*/) {
+      first = std::min(first, value.stored ? homes_[index] : value.firstStage);
+      last = std::max(last, value.lastStage);
+      repeatedCost = value.repeatedCost + std::max(1, instruction.cost);
+      storesAnyway = storesAnyway || value.stored;
+      ++outputs;
+    });
+    homes_[index] = first;
+    const int storingCost = kStoringCost * (sizeOf(instruction.computeType) == 8 ? 2 : 1);
+    if (last <= first || storesAnyway || outputs > 1 || repeatedCost > storingCost) {
+      forEach(instruction.outputs,
+              [&](ValueState& value, const Use& /*use*/) { value.stored = value.stored || value.lastStage > first; });
+      last = first;
+      repeatedCost = 0;
+    }
+    forEach(instruction.inputs, [&](ValueState& value, const Use& /*use*/) {
+      value.firstStage = std::min(value.firstStage, first);
+      value.lastStage = std::max(value.lastStage, last);
+      value.repeatedCost = std::max(value.repeatedCost, repeatedCost);
+    });
+  }
+
+  void fillStages() {
+    for (int index = 0; index < count_; ++index) {
+      Stage& stage = stages[homes_[index]];
+      stage.instructions.push_back(index);
+      forEach(at(index).outputs, [&](const ValueState& value, const Use& use) {
+        if (value.stored) stage.stored.push_back(use.value);
+      });
+    }
+    std::vector<int> lastIn = homes_;
+    for (int number = 0; static_cast<size_t>(number) < stages.size(); ++number) {
+      std::vector<int>& members = stages[number].instructions;
+      for (size_t next = 0; next < members.size(); ++next) {
+        forEach(at(members[next]).inputs, [&](const ValueState& value, const Use& /*use*/) {
+          if (value.maker != kNone && !value.stored && std::exchange(lastIn[value.maker], number) != number)
+            members.push_back(value.maker);
+        });
+      }
+      std::sort(members.begin(), members.end());
+    }
+    std::erase_if(stages, [](const Stage& stage) { return stage.instructions.empty(); });
+  }
+
+  const Listing& listing_;
+  int count_;
+  std::vector<ValueState> values_;
+  std::vector<int> homes_;
+};
+
+}  // namespace
+
+std::vector<Stage> fuse(const Listing& listing) { return std::move(Fusion(listing).stages); }
+
+}  // namespace sd::graph

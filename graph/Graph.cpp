@@ -1,0 +1,168 @@
+#include "sd/Graph.h"
+
+#include <algorithm>
+
+#include "graph/Feeds.h"
+#include "graph/flat/Format.h"
+#include "libnd4j/Files.h"
+#include "ops/RowOps.h"
+
+namespace sd::graph {
+namespace {
+
+/// The model, locked until the end of the expression or of this object's life.
+class Locked {
+ public:
+  explicit Locked(const std::shared_ptr<SharedModel>& shared) : lock_(shared->mutex), model_(shared->model) {}
+
+  NamedModel* operator->() const { return &model_; }
+  NamedModel& operator*() const { return model_; }
+
+ private:
+  std::lock_guard<std::mutex> lock_;
+  NamedModel& model_;
+};
+
+Value copyOf(std::string_view name, VariableType kind, const NDArray& array) {
+  return Value::holding(std::string(name), kind, array.detach().dup());
+}
+
+}  // namespace
+
+Graph::Graph() : model_(std::make_shared<SharedModel>()) {}
+
+Variable Graph::placeholder(std::string_view name, DataType type, std::optional<ListView<Long>> extents) {
+  Value value{std::string(name), VariableType::Placeholder, type};
+  Extents smallest;
+  if (extents.has_value()) smallest = value.extents.emplace(extents->begin(), extents->end());
+  std::replace(smallest.begin(), smallest.end(), -1, 1);
+  static_cast<void>(ShapeInfo(type, smallest));  // It refuses what no array could be.
+  return {model_, Locked(model_)->addNamed(std::move(value), "placeholder")};
+}
+
+Variable Graph::variable(std::string_view name, const NDArray& value) {
+  Value copy = copyOf(name, VariableType::Variable, value);
+  return {model_, Locked(model_)->addNamed(std::move(copy), "variable")};
+}
+
+Variable Graph::constant(std::string_view name, const NDArray& value) {
+  Value copy = copyOf(name, VariableType::Constant, value.detach().to(Device::host()));
+  return {model_, Locked(model_)->addNamed(std::move(copy), "constant")};
+}
+
+std::vector<Variable> Graph::apply(std::string_view op, ListView<Variable> inputs, const Arguments& arguments) {
+  Node node{&ops::opNamed(op), {}, {}, OwnedArguments::of(arguments)};
+  for (const Variable& input : inputs) {
+    if (input.model_ != model_) refuse(op, ": '", input.name(), "' belongs to another graph");
+    node.inputs.push_back(input.index_);
+  }
+  const Locked model(model_);
+  const std::vector<Value> values = inferOutputs(*model, node);
+  model->requireRoom(values.size(), 1);
+  std::vector<Variable> outputs;
+  for (const Value& value : values) {
+    const bool wanted = node.op->wantsOutput(arguments, static_cast<int>(node.outputs.size()));
+    node.outputs.push_back(wanted ? model->addNamed(value, node.op->name()) : kNone);
+    if (wanted) outputs.push_back({model_, node.outputs.back()});
+  }
+  if (!outputs.empty()) model->nodes.push_back(std::move(node));
+  return outputs;
+}
+
+Variable Graph::operator[](std::string_view name) const { return {model_, Locked(model_)->find(name)}; }
+
+std::vector<Variable> Graph::variables() const {
+  std::vector<Variable> all;
+  const auto count = static_cast<int>(Locked(model_)->values.size());
+  all.reserve(count);
+  for (int index = 0; index < count; ++index) all.push_back({model_, index});
+  return all;
+}
+
+void Graph::setLosses(const std::vector<std::string>& names) {
+  const Locked model(model_);
+  std::vector<int> losses(names.size());
+  std::transform(names.begin(), names.end(), losses.begin(),
+                 [&](const std::string& name) { return model->find(name); });
+  model->losses = std::move(losses);
+}
+
+std::vector<std::string> Graph::losses() const {
+  const Locked model(model_);
+  std::vector<std::string> names;
+  for (const int loss : model->losses) names.push_back(model->values[loss].name);
+  return names;
+}
+
+Graph Graph::fromBytes(ListView<uint8_t> bytes) {
+  Graph graph;
+  graph.model_->model = flat::read(bytes);
+  return graph;
+}
+
+Graph Graph::load(const std::filesystem::path& file) {
+  const std::vector<uint8_t> bytes = readFile(file, flat::kMaxBytes);
+  return within([&] { return fromBytes(bytes); }, file.string());
+}
+
+std::vector<uint8_t> Graph::toBytes() const { return flat::write(*Locked(model_)); }
+
+void Graph::save(const std::filesystem::path& file) const { replaceFile(file, toBytes()); }
+
+std::string Variable::name() const { return Locked(model_)->values[index_].name; }
+VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }
+DataType Variable::dataType() const { return Locked(model_)->values[index_].type; }
+
+Variable Variable::rename(std::string_view name) const {
+  const Locked model(model_);
+  if (index_ < model->loadedValues)
+    refuse("'", model->values[index_].name, "' keeps its name, which its file may use elsewhere");
+  model->rename(index_, std::string(name));
+  return *this;
+}
+
+NDArray Variable::value() const {
+  const Locked model(model_);
+  const Value& own = model->values[index_];
+  if (own.array == nullptr) refuse("'", own.name, "' has a value only when the graph runs");
+  return own.kind == VariableType::Variable ? *own.array : own.array->dup();
+}
+
+void Variable::setValue(const NDArray& value) const {
+  const Locked model(model_);
+  Value& own = model->values[index_];
+  if (own.kind != VariableType::Variable) refuse("'", own.name, "' is not a variable, so it cannot be set");
+  own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
+}
+
+Variable Variable::apply(std::string_view op) const { return Graph(model_).apply(op, {*this}).at(0); }
+Variable Variable::apply(std::string_view op, const Term& y) const { return Term::combine(op, *this, y); }
+Variable Variable::pow(const Term& exponent) const { return apply("Pow", exponent); }
+Variable Variable::operator-() const { return apply("neg"); }
+
+Variable Variable::cast(DataType type) const {
+  return Graph(model_).apply("cast", {*this}, {.i = {static_cast<Long>(type)}})[0];
+}
+
+Variable Variable::sum(ListView<Long> axes, bool keepDims) const {
+  return Graph(model_).apply("reduce_sum", {*this}, {.i = axes, .b = {keepDims}})[0];
+}
+
+Variable Variable::mean(ListView<Long> axes, bool keepDims) const {
+  return Graph(model_).apply("reduce_mean", {*this}, {.i = axes, .b = {keepDims}})[0];
+}
+
+Variable Term::beside(const Term& other) const {
+  if (variable_ != nullptr) return *variable_;
+  if (other.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
+  const NDArray sample = NDArray::withoutData(ShapeInfo(other.variable_->dataType(), {}));
+  return Graph(other.variable_->model_).constant("", number_.beside(sample));
+}
+
+Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
+  ops::opNamed(op);
+  const std::array inputs{x.beside(y), y.beside(x)};
+  return Graph(inputs[0].model_).apply(op, inputs).at(0);
+}
+
+}  // namespace sd::graph

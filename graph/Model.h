@@ -1,0 +1,100 @@
+// A graph as data: values, and nodes in an order in which they can run.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "libnd4j/Refuse.h"
+#include "ops/OwnedArguments.h"
+#include "sd/DeclarableOp.h"
+#include "sd/Graph.h"
+
+namespace sd::graph {
+
+using Extents = std::vector<Long>;
+
+/// In place of a value's index: an output that is not wanted, or an input that is not read.
+inline constexpr int kNone = -1;
+
+struct Value {
+  std::string name;
+  VariableType kind;
+  /// A node's result is cast to this.
+  DataType type;
+  /// As far as they are known before a run, with -1 for any extent.
+  std::optional<Extents> extents = {};
+  /// A variable's or a constant's, or a placeholder's default.
+  std::shared_ptr<const NDArray> array = {};
+
+  static Value holding(std::string name, VariableType kind, const NDArray& array) {
+    return {std::move(name), kind, array.dataType(), Extents(array.extents().begin(), array.extents().end()),
+            std::make_shared<const NDArray>(array)};
+  }
+};
+
+struct Node {
+  const ops::DeclarableOp* op;
+  std::vector<int> inputs;
+  std::vector<int> outputs = {};
+  OwnedArguments arguments = {};
+  /// If null, the registered op whose name is op's with "_bp".
+  const ops::DeclarableOp* gradientOp = nullptr;
+};
+
+struct Model {
+  std::vector<Value> values;
+  std::vector<Node> nodes;
+
+  int add(Value value) {
+    values.push_back(std::move(value));
+    return static_cast<int>(values.size()) - 1;
+  }
+
+  /// Runs `work`, and puts the node's name in front of any refusal.
+  template <class Work>
+  decltype(auto) naming(const Node& node, Work work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      for (const int output : node.outputs) {
+        if (output != kNone && !values[output].name.empty())
+          refuseWith(error.status(), "node '", values[output].name, "': ", error.what());
+      }
+      throw;
+    }
+  }
+};
+
+/// The outputs that a node would have, with no names: their types, and their extents as far as they follow.
+std::vector<Value> inferOutputs(const Model& model, const Node& node);
+
+namespace flat {
+struct Origin;
+}
+
+/// A model whose values have names of their own.
+struct NamedModel : Model {
+  std::unordered_map<std::string, int> indexByName;
+  std::vector<int> losses;
+  /// The file that it was loaded from, if any, and how many of the values came from that.
+  std::shared_ptr<const flat::Origin> origin;
+  int loadedValues = 0;
+
+  /// Refuses a name that no value has.
+  int find(std::string_view name) const;
+  /// Refuses a name that is taken or too long, and a value too many. If it has no name, it gets one after `stem`.
+  int addNamed(Value value, std::string_view stem);
+  void rename(int index, std::string name);
+  void requireRoom(size_t newValues, size_t newNodes) const;
+};
+
+struct SharedModel {
+  NamedModel model;
+  std::mutex mutex;
+};
+
+}  // namespace sd::graph

@@ -1,0 +1,66 @@
+#include <set>
+
+#include "graph/Feeds.h"
+#include "graph/Recipe.h"
+#include "graph/flat/Tables.h"
+
+namespace sd::graph::flat {
+namespace {
+
+/// The values that the file's output mode asks for. Implicit outputs are those of nodes that nothing reads.
+std::vector<int> outputsOf(const NamedModel& model) {
+  const FlatGraphT& graph = model.origin->graph;
+  const OutputMode mode = graph.configuration == nullptr ? OutputMode::IMPLICIT : graph.configuration->outputMode;
+  std::set<Id> named;
+  for (const auto& id : graph.outputs) {
+    if (mode == OutputMode::EXPLICIT || mode == OutputMode::EXPLICIT_AND_IMPLICIT) named.emplace(id->first, id->second);
+  }
+  std::vector<bool> isRead(model.values.size());
+  for (const Node& node : model.nodes) {
+    for (const int input : node.inputs) isRead[input] = true;
+  }
+  std::vector<int> outputs;
+  for (size_t index = 0; index < model.values.size(); ++index) {
+    const std::optional<Id>& id = model.origin->values[index].id;
+    if (!id.has_value()) continue;
+    const bool isComputed = model.values[index].kind == VariableType::Array;
+    const bool inSpace = mode == OutputMode::VARIABLE_SPACE && (isComputed || model.values[index].array != nullptr);
+    const bool isImplicit = mode != OutputMode::EXPLICIT && isComputed && !isRead[index];
+    if (named.erase(*id) > 0 || inSpace || isImplicit) outputs.push_back(static_cast<int>(index));
+  }
+  if (!named.empty()) refuse("the graph's output ", named.begin()->first, ':', named.begin()->second, " is missing");
+  return outputs;
+}
+
+}  // namespace
+
+std::vector<uint8_t> execute(const NamedModel& model) {
+  const Origin& origin = *model.origin;
+  const Recipe recipe(static_cast<const Model&>(model), outputsOf(model));
+  std::vector<NDArray> sources;
+  for (const int source : recipe.sources)
+    sources.push_back(sourceArray(model.values[source], nullptr, model.values[source].array.get()));
+
+  std::map<int, Long> nanosecondsById;
+  const std::vector<NDArray> arrays = recipe.interpret(sources, [&](const Node& node, Long nanoseconds) {
+    nanosecondsById[origin.values[*std::max_element(node.outputs.begin(), node.outputs.end())].id->first] +=
+        nanoseconds;
+  });
+
+  FlatResultT result;
+  result.id = origin.graph.id;
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    const int index = recipe.results[i];
+    result.variables.emplace_back(encode(model.values[index], *origin.values[index].id))->ndarray = encode(arrays[i]);
+  }
+  for (const auto& node : origin.graph.nodes) {
+    FlatTimingT& timing = *result.timing.emplace_back(std::make_unique<FlatTimingT>());
+    timing.id = node->id;
+    timing.name = node->name;
+    timing.timing = std::make_unique<LongPairT>();
+    timing.timing->first = timing.timing->second = nanosecondsById[node->id];
+  }
+  return toBytes(result);
+}
+
+}  // namespace sd::graph::flat

@@ -1,0 +1,28 @@
+// Between SameDiff's nodes and sdops's ops.
+#pragma once
+
+#include "graph/flat/Tables.h"
+
+namespace sd::graph::flat {
+
+/// What a node of a file means.
+struct NodeMeaning {
+  enum class Kind { Unsupported, Op, IdentityOfEach, True };
+
+  Kind kind = Kind::Unsupported;
+  /// Without its inputs and outputs.
+  Node node = {nullptr, {}};
+  /// Whether the node's `scalar` is its second operand, and whether the op takes the two the other way round.
+  bool takesScalar = false;
+  bool swapsOperands = false;
+};
+
+NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);
+
+/// For a message: the op's name and number.
+std::string describeOp(const FlatNodeT& node);
+
+/// The op and its arguments, in a form that SameDiff loads if it has one. Returns the inputs that this form takes.
+std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encoded);
+
+}  // namespace sd::graph::flat

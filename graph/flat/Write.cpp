@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <set>
+
+#include "graph/flat/NodeForms.h"
+
+namespace sd::graph::flat {
+namespace {
+
+/// As Java writes it.
+Origin emptyFile() {
+  Origin origin;
+  origin.graph.configuration = std::make_unique<FlatConfigurationT>();
+  origin.graph.configuration->id = -1;
+  origin.graph.configuration->outputMode = OutputMode::VARIABLE_SPACE;
+  origin.graph.configuration->timestats = true;
+  return origin;
+}
+
+/// Adds to the file that the model came from all that the model has gained since.
+class Writer {
+ public:
+  explicit Writer(const NamedModel& model)
+      : model_(model), file_(model.origin == nullptr ? emptyFile() : *model.origin), graph_(file_.graph) {
+    const size_t loadedValues = file_.values.size();
+    file_.values.resize(model.values.size());
+    for (const auto& variable : graph_.variables) takenIds_.insert(variable->id->first);
+    for (const auto& node : graph_.nodes) {
+      takenIds_.insert(node->id);
+      nodeNames_.insert(node->name);
+    }
+    // SameDiff would take a new variable that is named like a node for that node's output.
+    for (const auto& node : graph_.nodes) {
+      const auto namesake = model.indexByName.find(node->name);
+      if (namesake != model.indexByName.end() && std::cmp_greater_equal(namesake->second, loadedValues))
+        node->name = nodeName(node->name);
+    }
+
+    for (size_t index = 0; index < model.values.size(); ++index) {
+      const Value& value = model.values[index];
+      const bool isNew = index >= loadedValues && value.kind != VariableType::Array;
+      if (!isNew && file_.values[index].variable == kNone) continue;
+      FlatVariableT& variable = *graph_.variables[variableOf(static_cast<int>(index))];
+      if (value.array != nullptr && variable.ndarray == nullptr) variable.ndarray = encode(*value.array);
+    }
+    for (size_t index = file_.nodes.size(); index < model.nodes.size(); ++index) addNode(model.nodes[index]);
+    graph_.lossVariables.clear();
+    for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
+  }
+
+  std::vector<uint8_t> bytes() const { return toBytes(graph_); }
+
+ private:
+  int newId() {
+    do ++lastId_;
+    while (takenIds_.contains(lastId_));
+    return lastId_;
+  }
+
+  /// `wanted`, if no node has that name yet.
+  std::string nodeName(const std::string& wanted) {
+    std::string name = wanted;
+    while (nodeNames_.contains(name) || (name != wanted && model_.indexByName.contains(name)))
+      name = concatenate(wanted, '_', ++namesMade_);
+    return *nodeNames_.insert(name).first;
+  }
+
+  /// The value's place among the file's variables, where it is entered if it is not yet there.
+  int variableOf(int index) {
+    Origin::ValueRecord& record = file_.values[index];
+    const Value& value = model_.values[index];
+    if (record.variable == kNone) {
+      if (!record.id.has_value()) record.id = {newId(), 0};
+      record.variable = static_cast<int>(graph_.variables.size());
+      graph_.variables.push_back(encode(value, *record.id));
+      if (value.array != nullptr) graph_.variables.back()->ndarray = encode(*value.array);
+      if (value.kind == VariableType::Placeholder) graph_.placeholders.push_back(value.name);
+    }
+    graph_.variables[record.variable]->name = value.name;
+    return record.variable;
+  }
+
+  void addNode(const Node& node) {
+    auto encoded = std::make_unique<FlatNodeT>();
+    encoded->id = newId();
+    encoded->device = -1;
+    for (const int input : encodeOp(model_, node, *encoded)) {
+      variableOf(input);
+      encoded->inputPaired.push_back(encode(*file_.values[input].id));
+    }
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      const int output = node.outputs[i];
+      if (output == kNone) continue;
+      file_.values[output].id = {encoded->id, static_cast<int>(i)};
+      encoded->output.push_back(variableOf(output));
+      encoded->outputNames.push_back(model_.values[output].name);
+      encoded->outputTypes.push_back(static_cast<int8_t>(model_.values[output].type));
+    }
+    encoded->name = nodeName(encoded->outputNames[0]);
+    graph_.nodes.push_back(std::move(encoded));
+  }
+
+  const NamedModel& model_;
+  Origin file_;
+  FlatGraphT& graph_;
+  std::set<int> takenIds_;
+  int lastId_ = 0;
+  std::set<std::string> nodeNames_;
+  Long namesMade_ = 0;
+};
+
+}  // namespace
+
+std::vector<uint8_t> write(const NamedModel& model) { return Writer(model).bytes(); }
+
+}  // namespace sd::graph::flat

@@ -1,0 +1,111 @@
+/* sdops's own C API, beside libnd4j's in NativeOps.h: arrays with eager gradients, and graphs. docs/graphs.md has the
+ * details. Errors are reported as there: a refused call returns a non-zero status, null or -1, and sets the calling
+ * thread's error. Texts are UTF-8. Each handle that a function returns is the caller's to delete. */
+#ifndef SD_GRAPH_H
+#define SD_GRAPH_H
+
+#include "NativeOps.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using, modernize-redundant-void-arg): C */
+typedef struct SdArray SdArray;
+typedef struct SdGraph SdGraph;
+typedef struct SdVariable SdVariable;
+typedef struct SdPreparedGraph SdPreparedGraph;
+
+/* An op's T, I, B and D arguments. A null pointer to these stands for none. */
+typedef struct SdArguments {
+  const double* t;
+  int tCount;
+  const Nd4jLong* i;
+  int iCount;
+  const bool* b;
+  int bCount;
+  const int* d;
+  int dCount;
+} SdArguments;
+
+enum { SD_HOST = -1 };
+enum { SD_VARIABLE = 0, SD_CONSTANT = 1, SD_ARRAY = 2, SD_PLACEHOLDER = 3 };
+
+/* Arrays: handles on shared elements, as sd::NDArray is. A device is a GPU's index, or SD_HOST. */
+
+/* Dense, in the shapeInfo's order. Its elements are not yet written. */
+SD_EXPORT SdArray* sdArrayAllocate(const Nd4jLong* shapeInfo, int device);
+/* Borrows the memory. */
+SD_EXPORT SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device);
+SD_EXPORT void sdArrayDelete(SdArray* array);
+/* Both are valid while the handle lives, and are what execCustomOp takes. */
+SD_EXPORT void* sdArrayData(const SdArray* array);
+SD_EXPORT const Nd4jLong* sdArrayShapeInfo(const SdArray* array);
+/* SD_HOST after a refusal too. */
+SD_EXPORT int sdArrayDevice(const SdArray* array);
+SD_EXPORT SdArray* sdArrayTo(const SdArray* array, int device);
+SD_EXPORT SdArray* sdArrayDup(const SdArray* array, char order);
+SD_EXPORT SdArray* sdArrayPermute(const SdArray* array, const int* axes, int count);
+SD_EXPORT SdArray* sdArraySlice(const SdArray* array, int axis, Nd4jLong first, Nd4jLong count, Nd4jLong step);
+SD_EXPORT SdArray* sdArrayReshape(const SdArray* array, const Nd4jLong* extents, int rank);
+SD_EXPORT SdArray* sdArrayBroadcastTo(const SdArray* array, const Nd4jLong* extents, int rank);
+
+/* Eager gradients. */
+
+SD_EXPORT int sdArrayRequireGradient(SdArray* array);
+SD_EXPORT bool sdArrayIsTracked(const SdArray* array);
+SD_EXPORT SdArray* sdArrayDetach(const SdArray* array);
+SD_EXPORT int sdArrayBackward(const SdArray* loss);
+SD_EXPORT SdArray* sdArrayGradient(const SdArray* array);
+/* Runs an op into the caller's arrays. Unlike execCustomOp, it records the call if an input is tracked. */
+SD_EXPORT int sdExecute(Nd4jLong hash, const SdArray* const* inputs, int inputCount, SdArray* const* outputs,
+                        int outputCount, const SdArguments* arguments);
+
+/* Graphs. A variable keeps its graph alive, and so does a prepared graph. A null or empty name asks for a new one. */
+
+SD_EXPORT SdGraph* sdGraphCreate(void);
+SD_EXPORT void sdGraphDelete(SdGraph* graph);
+/* An extent of -1 takes any, and a rank of -1 any shape. */
+SD_EXPORT SdVariable* sdGraphPlaceholder(SdGraph* graph, const char* name, int dataType, const Nd4jLong* extents,
+                                         int rank);
+SD_EXPORT SdVariable* sdGraphVariable(SdGraph* graph, const char* name, const SdArray* value);
+SD_EXPORT SdVariable* sdGraphConstant(SdGraph* graph, const char* name, const SdArray* value);
+/* Adds a node, and returns how many outputs it has. The first `capacity` of them go to `outputs`. */
+SD_EXPORT int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount,
+                           const SdArguments* arguments, SdVariable** outputs, int capacity);
+SD_EXPORT SdVariable* sdGraphFind(const SdGraph* graph, const char* name);
+/* Likewise return a count, and fill in as many as fit. */
+SD_EXPORT int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity);
+SD_EXPORT int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity);
+SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count);
+
+SD_EXPORT void sdVariableDelete(SdVariable* variable);
+/* Valid until the calling thread's next call of this function. */
+SD_EXPORT const char* sdVariableName(const SdVariable* variable);
+SD_EXPORT int sdVariableRename(SdVariable* variable, const char* name);
+/* SD_VARIABLE and its kin. */
+SD_EXPORT int sdVariableType(const SdVariable* variable);
+SD_EXPORT int sdVariableDataType(const SdVariable* variable);
+SD_EXPORT SdArray* sdVariableValue(const SdVariable* variable);
+SD_EXPORT int sdVariableSetValue(SdVariable* variable, const SdArray* value);
+
+/* With no losses, the gradients are those of the graph's own. */
+SD_EXPORT SdPreparedGraph* sdGraphPrepare(const SdGraph* graph, const char* const* outputs, int outputCount,
+                                          const char* const* gradients, int gradientCount, const char* const* losses,
+                                          int lossCount, bool fuse);
+/* `results` gets a handle for each output and then for each gradient; `resultCount` must be their number. */
+SD_EXPORT int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedNames,
+                                 const SdArray* const* feeds, int feedCount, SdArray** results, int resultCount);
+SD_EXPORT void sdPreparedGraphDelete(SdPreparedGraph* prepared);
+
+SD_EXPORT SdGraph* sdGraphLoad(const char* path);
+SD_EXPORT SdGraph* sdGraphFromBytes(const void* bytes, Nd4jLong length);
+SD_EXPORT int sdGraphSave(const SdGraph* graph, const char* path);
+SD_EXPORT OpaqueResultWrapper* sdGraphToBytes(const SdGraph* graph);
+/* NOLINTEND(modernize-use-using, modernize-redundant-void-arg) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

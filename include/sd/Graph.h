@@ -1,0 +1,158 @@
+// Formulas over named arrays: build one, prepare it for the outputs and gradients you want, and run it many times.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sd/Context.h"
+
+namespace sd::graph {
+
+inline constexpr Long kMaxNodes = 2'000'000;
+inline constexpr Long kMaxVariables = 8'000'000;
+inline constexpr Long kMaxNameBytes = 65'536;
+
+/// With SameDiff's numbers. An Array is an op's output.
+enum class VariableType : int { Variable = 0, Constant = 1, Array = 2, Placeholder = 3 };
+
+class Term;
+struct SharedModel;
+
+/// A named value in a graph, which it keeps alive.
+class SD_EXPORT Variable {
+ public:
+  std::string name() const;
+  VariableType variableType() const;
+  DataType dataType() const;
+  /// Gives it another name, and returns it. A variable that came from a file keeps its name.
+  Variable rename(std::string_view name) const;
+
+  /// A variable's own array, which may be updated in place between runs; or a copy of a constant's.
+  NDArray value() const;
+  /// Gives a variable a copy of an array of its type and shape, on that array's device.
+  void setValue(const NDArray& value) const;
+
+  /// The output of a registered op with this as its first input: `x.apply("log")`, `x.apply("maximum", 0)`.
+  Variable apply(std::string_view op) const;
+  Variable apply(std::string_view op, const Term& y) const;
+  Variable pow(const Term& exponent) const;
+  Variable cast(DataType type) const;
+  /// Over the given axes, or over all.
+  Variable sum(ListView<Long> axes = {}, bool keepDims = false) const;
+  Variable mean(ListView<Long> axes = {}, bool keepDims = false) const;
+  Variable operator-() const;
+
+ private:
+  friend class Graph;
+  friend class Term;
+  Variable(std::shared_ptr<SharedModel> model, int index) : model_(std::move(model)), index_(index) {}
+
+  std::shared_ptr<SharedModel> model_;
+  int index_;
+};
+
+/// A parameter that takes a variable or a C++ number. A number becomes a constant, by the rule of sd::Operand.
+class SD_EXPORT Term {
+ public:
+  Term(const Variable& variable) : variable_(&variable) {}
+
+  template <Element T>
+  requires std::is_arithmetic_v<T> Term(T number) : number_(number) {}
+
+  /// op(x, y). One of the two must be a variable.
+  static Variable combine(std::string_view op, const Term& x, const Term& y);
+
+ private:
+  Variable beside(const Term& other) const;
+
+  const Variable* variable_ = nullptr;
+  Operand number_ = 0;
+};
+
+// As NDArray's operators.
+inline Variable operator+(const Term& x, const Term& y) { return Term::combine("add", x, y); }
+inline Variable operator-(const Term& x, const Term& y) { return Term::combine("subtract", x, y); }
+inline Variable operator*(const Term& x, const Term& y) { return Term::combine("multiply", x, y); }
+inline Variable operator/(const Term& x, const Term& y) { return Term::combine("divide", x, y); }
+inline Variable operator<(const Term& x, const Term& y) { return Term::combine("less", x, y); }
+inline Variable operator<=(const Term& x, const Term& y) { return Term::combine("less_equal", x, y); }
+inline Variable operator>(const Term& x, const Term& y) { return Term::combine("greater", x, y); }
+inline Variable operator>=(const Term& x, const Term& y) { return Term::combine("greater_equal", x, y); }
+
+using NamedArrays = std::map<std::string, NDArray, std::less<>>;
+
+/// What a prepared graph computes, by name.
+struct Request {
+  std::vector<std::string> outputs = {};
+  /// The values for which the gradient of the loss is wanted.
+  std::vector<std::string> gradients = {};
+  /// The loss is the sum of all their elements. If there are none, the graph's own are taken.
+  std::vector<std::string> losses = {};
+  /// Whether a CPU runs neighbouring nodes together.
+  bool fuse = true;
+};
+
+struct Results {
+  NamedArrays outputs;
+  NamedArrays gradients;
+};
+
+/// Any number of threads may run one at once. It sees later values of the graph's variables, but no later nodes.
+class SD_EXPORT PreparedGraph {
+ public:
+  /// Feeds are the placeholders' arrays; they may also stand in for variables. It runs on the GPU if one of its arrays
+  /// is there. The results are the caller's: their memory is used again only once no handle on it is left.
+  Results run(const NamedArrays& feeds = {}) const;
+
+ private:
+  friend class Graph;
+  class Runner;
+  PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request);
+
+  std::shared_ptr<Runner> runner_;
+};
+
+/// A handle: copies share the graph, and threads may share a handle. What is refused throws sd::Error and changes
+/// nothing. An empty name asks for a new one.
+class SD_EXPORT Graph {
+ public:
+  Graph();
+
+  /// An extent of -1 takes any, and without extents any shape will do.
+  Variable placeholder(std::string_view name, DataType type, std::optional<ListView<Long>> extents = std::nullopt);
+  /// Both copy the array.
+  Variable variable(std::string_view name, const NDArray& value);
+  Variable constant(std::string_view name, const NDArray& value);
+
+  /// Adds a node of any registered op, and returns the outputs that its arguments ask for.
+  std::vector<Variable> apply(std::string_view op, ListView<Variable> inputs, const Arguments& arguments = {});
+
+  Variable operator[](std::string_view name) const;
+  /// Placeholders, constants and outputs too, each after those that it is computed from.
+  std::vector<Variable> variables() const;
+
+  void setLosses(const std::vector<std::string>& names);
+  std::vector<std::string> losses() const;
+
+  PreparedGraph prepare(const Request& request) const { return {model_, request}; }
+
+  /// SameDiff's FlatBuffers format. A load verifies it; a failed save leaves the old file whole.
+  static Graph load(const std::filesystem::path& file);
+  static Graph fromBytes(ListView<uint8_t> bytes);
+  void save(const std::filesystem::path& file) const;
+  std::vector<uint8_t> toBytes() const;
+
+ private:
+  friend class Variable;
+  friend class Term;
+  explicit Graph(std::shared_ptr<SharedModel> model) : model_(std::move(model)) {}
+
+  std::shared_ptr<SharedModel> model_;
+};
+
+}  // namespace sd::graph

@@ -1,0 +1,68 @@
+#include "ops/RowOps.h"
+
+#include <map>
+
+#include "libnd4j/Refuse.h"
+#include "sd/OpRegistrator.h"
+
+namespace sd::ops {
+namespace {
+
+class NumberedOp final : public BroadcastableOp {
+ public:
+  NumberedOp(std::string_view name, Row row) : BroadcastableOp(name, 0, 0, ResultType::Promoted), row_(row) {}
+
+ private:
+  Nd4jStatus validateAndExecute(graph::Context& block) const override {
+    applyBroadcast(kernelsOf(row_), *block.input(0), *block.input(1), *block.output(0));
+    return Status::OK();
+  }
+
+  Row row_;
+};
+
+#define SD_ROW(FUNCTOR, OP, ...) #OP,
+constexpr std::array kOwners{SD_ALL_FUNCTORS(SD_ROW)};
+#undef SD_ROW
+
+}  // namespace
+
+const DeclarableOp& opNamed(std::string_view name) {
+  const DeclarableOp* op = OpRegistrator::getInstance().getOperation(name);
+  if (op == nullptr) refuse("unknown op '", name, "'");
+  return *op;
+}
+
+RowOp opOf(Row row) {
+  kernelsOf(row);
+  static const auto& numbered =
+      *new std::map<Row, const NumberedOp*>{{Row::Remainder, new NumberedOp("remainder", Row::Remainder)},
+                                            {Row::FMod, new NumberedOp("fmod", Row::FMod)},
+                                            {Row::LogicalNot, new NumberedOp("nand", Row::LogicalNot)}};
+  if (const auto found = numbered.find(row); found != numbered.end()) return {found->second, false};
+  const char* name = row == Row::PowDerivative ? "PowDerivative" : kOwners[static_cast<int>(row)];
+  return {&opNamed(name), row == Row::Atan2 || row == Row::ReversePow};
+}
+
+std::optional<RowUse> rowUseOf(const DeclarableOp& op) {
+  static const auto& uses = *[] {
+    auto* all = new std::map<const DeclarableOp*, RowUse>;
+    const OpRegistrator& registry = OpRegistrator::getInstance();
+    for (int index = 0; index < kRowCount; ++index) {
+      const auto row = static_cast<Row>(index);
+      if (!isBuilt(row) || registry.getOperation(kOwners[index]) == nullptr) continue;
+      // An op's own row comes before those that are reached through it. `assign` only copies.
+      const DeclarableOp* forward = opOf(row).op;
+      if (row != Row::CopyPws) all->emplace(forward, RowUse{row, false});
+      if (const DeclarableOp* backward = registry.getOperation(forward->name() + "_bp");
+          backward != nullptr && kernelsOf(row).gradients[DataType::FLOAT32] != nullptr) {
+        all->emplace(backward, RowUse{row, true});
+      }
+    }
+    return all;
+  }();
+  const auto found = uses.find(&op);
+  return found == uses.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace sd::ops
