@@ -14,9 +14,12 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-con
 # Inlining across the layers makes a small call much cheaper.
 set(SD_LINK_TIME_OPTIMIZATION ON)
 
-if(SD_SANITIZE)
+if(SD_SANITIZE OR SD_FUZZ)
   set(SD_LINK_TIME_OPTIMIZATION OFF)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  if(SD_FUZZ)
+    list(APPEND sanitizers -fsanitize=fuzzer-no-link)
+  endif()
   # Instrumented vector math takes too long to optimise further.
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
   add_link_options(${sanitizers})

@@ -78,6 +78,7 @@ class TapeTrack final : public Track {
   /// Null for an array that requires a gradient.
   std::shared_ptr<Entry> entry;
   int output = 0;
+  Device device = Device::host();
   std::optional<NDArray> gradient;
 
   static std::shared_ptr<TapeTrack> of(const NDArray& array) {
@@ -88,6 +89,7 @@ class TapeTrack final : public Track {
     auto track = std::make_shared<TapeTrack>();
     track->entry = std::move(entry);
     track->output = output;
+    track->device = array.device();
     set(array, std::move(track));
   }
 
@@ -150,8 +152,12 @@ class Replay {
     for (const int source : recipe.sources) sources.push_back(*recipe.values[source].array);
     const std::unique_ptr<Executable> executable = tryToPlan(recipe, sources, true);
     const std::vector<NDArray> gradients = executable == nullptr ? recipe.interpret(sources) : executable->run(sources);
-    const std::lock_guard lock(tapeMutex);
-    for (size_t i = 0; i < leaves_.size(); ++i) leaves_[i]->gradient = gradients[i];
+    for (size_t i = 0; i < leaves_.size(); ++i) {
+      // A host scalar may have gone into a call on a GPU.
+      const NDArray gradient = gradients[i].to(leaves_[i]->device);
+      const std::lock_guard lock(tapeMutex);
+      leaves_[i]->gradient = gradient;
+    }
   }
 
   /// Taking the calls keeps another thread's backward pass from freeing them under this one.

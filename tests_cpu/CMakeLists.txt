@@ -2,6 +2,7 @@ add_library(sd_test_support STATIC
   support/Accuracy.cpp
   support/Calls.cpp
   support/OpTable.cpp
+  support/RandomFormula.cpp
   support/ShapedOpTable.cpp
   support/Values.cpp
 )
@@ -36,6 +37,18 @@ add_executable(sdops_tests
 target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX GTest::gmock_main)
 # Tests run side by side, so idle threads must not spin.
 gtest_discover_tests(sdops_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+add_executable(sdops_graph_tests
+  graph/FlatReadTest.cpp
+  graph/FlatWriteTest.cpp
+  graph/GraphCApiTest.cpp
+  graph/GraphTest.cpp
+  graph/RandomGraphTest.cpp
+  graph/TapeTest.cpp
+)
+target_compile_definitions(sdops_graph_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/graph")
+target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
+gtest_discover_tests(sdops_graph_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)

@@ -81,5 +81,28 @@ TEST(Memory, GradientsNeedNoTemporaryOfTheBroadcastSize) {
   EXPECT_LE(bytesTakenByGradient({4000000, 1}, {3}, {4000000, 3}), kLimit);
 }
 
+TEST(Memory, AFusedGraphHasNoFullSizeIntermediatesAndReusesItsBuffers) {
+  graph::Graph graph;
+  const auto x = graph.placeholder("x", DataType::FLOAT32);
+  const auto p = graph.variable("p", ones({1000}));
+  const auto pooled = x.apply("maximum", 1e-6).pow(p).mean({0}).pow(1 / p);
+  (pooled.sum() + (-(1 - x.apply("sigmoid")).pow(1.5) * p).mean()).rename("loss");
+  const graph::NamedArrays feeds{{"x", ones({4000, 1000})}};
+  constexpr size_t kArray = 16000000;
+  const auto bytesTakenByARun = [&](const graph::PreparedGraph& prepared) {
+    const size_t before = bytesAllocated;
+    prepared.run(feeds);
+    return bytesAllocated - before;
+  };
+  setMaxThreads(2);
+  const auto fused = graph.prepare({{"loss"}, {"p", "x"}, {"loss"}});
+  const auto unfused = graph.prepare({{"loss"}, {"p", "x"}, {"loss"}, false});
+  EXPECT_LT(bytesTakenByARun(fused), kArray * 3) << "x's gradient, and the part of it that the first pass gives";
+  EXPECT_GT(bytesTakenByARun(unfused), kArray * 5);
+  EXPECT_LT(bytesTakenByARun(fused), kArray / 2);
+  EXPECT_LT(bytesTakenByARun(unfused), kArray / 2);
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{"loss"}, {"p"}, {"loss"}})), kArray / 2);
+}
+
 }  // namespace
 }  // namespace sd

@@ -1,5 +1,5 @@
 set(skipped 77)
-set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp)
+set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp DeviceGraphTest.cpp)
 
 # A process for each group of suites. The last group has all that the others leave.
 function(sd_add_suites program prefix)

@@ -62,7 +62,7 @@ TEST(DeviceArray, RefusesWhatWouldCrossSides) {
   NDArray scalar = parse("float32[] 3");
   NDArray grid = onGpu("float32[3,3] 4");
   NDArray hostGrid = parse("float32[3,3] 4");
-  const std::vector<std::pair<std::function<void()>, std::string>> cases{
+  expectRefusals({
       {[&] { there + here; }, "different devices: float32[3] is on cuda:0, and float32[3] on host"},
       {[&] { here += there; }, "different devices"},
       {[&] { there.assign(here); }, "different devices"},
@@ -80,8 +80,7 @@ TEST(DeviceArray, RefusesWhatWouldCrossSides) {
          ops::reduce_sum().evaluate({&all});
        },
        "at most 2^44 elements"},
-  };
-  for (const auto& [attempt, cause] : cases) EXPECT_THAT(attempt, refusesWith(cause));
+  });
   EXPECT_TRUE(holds(there, "float32[3] 1"));
   EXPECT_TRUE(holds(here, "float32[3] 2"));
   EXPECT_TRUE(holds(grid, "float32[3,3] 4"));

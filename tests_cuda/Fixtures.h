@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "support/Calls.h"
+#include "support/Refusals.h"
 
 namespace sd::test {
 
@@ -19,8 +20,6 @@ inline NDArray onGpu(const std::string& text) { return parse(text).to(kGpu); }
 inline testing::AssertionResult holds(const NDArray& array, const std::string& expected) {
   return matches(array.to(kHost), expected);
 }
-
-inline auto refusesWith(const std::string& cause) { return testing::ThrowsMessage<Error>(testing::HasSubstr(cause)); }
 
 /// A stream of the caller's, which no other stream waits for.
 class Stream {

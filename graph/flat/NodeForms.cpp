@@ -137,13 +137,21 @@ std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encod
     for (const DataType type : arguments.d) encoded.extraTypes.push_back(static_cast<int8_t>(type));
     if (encoded.opName == "cast") addProperty(encoded, "typeDst").s.emplace_back(kJavaTypeNames.at(arguments.i.at(0)));
   }
+  const Value& last = model.values[node.inputs.back()];
+  const bool lastIsConstant = last.kind == VariableType::Constant;
+  // SameDiff has this op only with a scalar.
+  if (encoded.opName == "PowDerivative" && lastIsConstant && last.array->rankOf() == 0 && !last.array->isEmpty()) {
+    encoded.opType = OpType::SCALAR;
+    encoded.opNum = scalar::PowDerivative;
+    encoded.scalar = encode(*last.array);
+    return {node.inputs[0]};
+  }
   if (!isReduction(encoded.opType)) return node.inputs;
 
   const bool keepDims = ops::keepsDims(arguments.view());
   encoded.extraBools = {keepDims, true};
   addProperty(encoded, "keepDims").b.push_back(keepDims);
-  const Value& last = model.values[node.inputs.back()];
-  if (node.inputs.size() > 1 && last.kind != VariableType::Constant) return node.inputs;
+  if (node.inputs.size() > 1 && !lastIsConstant) return node.inputs;
   const std::vector<Long> axes = node.inputs.size() > 1 ? last.array->toVector<Long>() : arguments.i;
   encoded.dimensions.assign(axes.begin(), axes.end());
   if (axes.empty()) encoded.dimensions = {kAllAxes};

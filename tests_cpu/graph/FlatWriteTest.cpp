@@ -1,0 +1,145 @@
+// Saving graphs.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "FlatFiles.h"
+#include "support/Refusals.h"
+
+namespace sd::test {
+namespace {
+
+namespace fs = std::filesystem;
+using graph::Graph;
+using graph::Variable;
+
+auto saved(const Graph& graph) {
+  const Bytes bytes = graph.toBytes();
+  return unpack<FlatGraph>(bytes.data(), bytes.size());
+}
+
+TEST(FlatWrite, UsesTheFormsThatSameDiffLoads) {
+  Graph graph;
+  const Variable x = graph.placeholder("x", DataType::FLOAT32, {{-1, 3}});
+  const Variable slope = x.apply("exp").pow(2).apply("PowDerivative", 3).cast(DataType::INT64);
+  graph.apply("reduce_sum", {slope, graph.constant("axes", parse("int32[1] 1"))}, {.t = {1}})[0].mean().rename("loss");
+  graph.setLosses({"loss"});
+  const auto file = saved(graph);
+
+  std::vector<std::pair<OpType, Long>> forms;
+  for (const auto& node : file->nodes) {
+    forms.emplace_back(node->opType, node->opNum);
+    EXPECT_FALSE(node->opName.empty());
+    EXPECT_EQ(file->variables.at(node->output.at(0))->name, node->outputNames.at(0));
+    EXPECT_EQ(file->variables.at(node->output.at(0))->id->first, node->id);
+  }
+  EXPECT_EQ(forms, (decltype(forms){{OpType::TRANSFORM_STRICT, 23},
+                                    {OpType::CUSTOM, -3164944494647988086},
+                                    {OpType::SCALAR, 32},
+                                    {OpType::CUSTOM, ops::hashOpName("cast")},
+                                    {OpType::REDUCE_SAME, 0},
+                                    {OpType::REDUCE_FLOAT, 0}}));
+  EXPECT_NE(file->nodes[2]->scalar, nullptr);
+  EXPECT_EQ(file->nodes[3]->properties.at(0)->s.at(0), "LONG");
+  EXPECT_EQ(file->nodes[4]->dimensions, std::vector{1});
+  EXPECT_EQ(file->nodes[4]->properties.at(0)->b.at(0), 1);
+  EXPECT_EQ(file->nodes[5]->dimensions, std::vector{2147483647});
+  EXPECT_EQ(file->placeholders, std::vector<std::string>{"x"});
+  EXPECT_EQ(file->variables[0]->shape, (std::vector<int64_t>{-1, 3}));
+  EXPECT_EQ(file->lossVariables, std::vector<std::string>{"loss"});
+}
+
+TEST(FlatWrite, KeepsWhatSdopsDoesNotUseAndAddsWhatIsNew) {
+  FlatFile file = twoConstants();
+  file.variables[1]->variabletype = VarType::VARIABLE;
+  file.variables[1]->controlDeps = {"x"};
+  file.constant(9, "text", parse("int8[2] 7")).ndarray->dtype = 50;
+  FlatNodeT& node = file.node(3, "z", OpType::SCALAR, 31, {2});
+  node.name = "power";
+  node.scalar = flatArray(parse("float32[] 2"));
+  node.properties.emplace_back(std::make_unique<FlatPropertiesT>())->d = {2.0};
+  file.trainingConfig = R"({"updater": "Adam"})";
+  UpdaterStateT& state = *file.updaterState.emplace_back(std::make_unique<UpdaterStateT>());
+  state.paramName = "y";
+  state.updaterStateKeys = {"M"};
+  state.updaterStateValues.push_back(flatArray(parse("float32[2] 8 9")));
+
+  const Graph loaded = Graph::fromBytes(file.bytes());
+  loaded["y"].setValue(parse("float32[2] 3 4"));
+  (loaded["z"] * loaded["power/scalar"]).rename("power");
+  EXPECT_THAT([&] { loaded["y"].rename("w"); }, refusesWith("keeps its name"));
+  const auto again = saved(loaded);
+
+  EXPECT_EQ(again->trainingConfig, file.trainingConfig);
+  EXPECT_EQ(again->updaterState.at(0)->updaterStateKeys, state.updaterStateKeys);
+  EXPECT_EQ(again->updaterState.at(0)->updaterStateValues.at(0)->buffer, state.updaterStateValues[0]->buffer);
+  EXPECT_EQ(again->variables.at(1)->controlDeps, std::vector<std::string>{"x"});
+  EXPECT_EQ(again->variables.at(2)->ndarray->buffer, (Bytes{7, 7}));
+  EXPECT_EQ(again->nodes.at(0)->opNum, 31);
+  EXPECT_EQ(again->nodes.at(0)->properties.at(0)->d, std::vector{2.0});
+  EXPECT_NE(again->nodes.at(0)->name, "power") << "SameDiff would take the new variable for its output";
+  EXPECT_TRUE(matches(Graph::fromBytes(loaded.toBytes()).prepare({.outputs = {"power"}}).run().outputs.at("power"),
+                      "float32[2] 18 32"));
+}
+
+TEST(FlatWrite, WhatTheFirstReleaseSavedStillOpens) {
+  const Graph graph = Graph::load(fs::path(SD_TEST_DATA) / "format-1.fb");
+  const graph::Results results =
+      graph.prepare({.outputs = {"median"}, .gradients = {"w"}}).run({{"x", parse("float32[2,2] 1 2 3 4")}});
+  EXPECT_TRUE(matches(results.outputs.at("median"), "float64[] 3"));
+  EXPECT_TRUE(matches(results.gradients.at("w"), "float32[2] 10 -20"));
+}
+
+class Folder : public testing::Test {
+ protected:
+  Folder() {
+    fs::create_directory(folder);
+    graph.variable("w", parse("float32[5000] 1"));
+  }
+  ~Folder() override { fs::remove_all(folder); }
+
+  fs::path folder = fs::temp_directory_path() / ("sdops-test-" + std::to_string(getpid()));
+  fs::path file = folder / "a $graph; %s.fb";
+  Graph graph;
+};
+
+TEST_F(Folder, AFailedSaveLeavesTheOldFileWhole) {
+  graph.save(file);
+  graph["w"].value().assign(2);
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &limit), 0);
+  const rlimit small{1000, limit.rlim_max};
+  ASSERT_NE(std::signal(SIGXFSZ, SIG_IGN), SIG_ERR);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
+  EXPECT_THAT([&] { graph.save(file); }, refusesWith("a $graph; %s.fb: File too large"));
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
+  EXPECT_TRUE(matches(Graph::load(file)["w"].value(), "float32[5000] 1"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder), fs::directory_iterator()), 1);
+}
+
+TEST_F(Folder, ASaveKeepsLinksAndPermissions) {
+  Graph().save(file);
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(file, folder / "link");
+  graph.save(folder / "link");
+  EXPECT_EQ(Graph::load(file).variables().size(), 1);
+  EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(Folder, BadPathsAreRefusedByName) {
+  graph.save(file);
+  expectRefusals({
+      {[&] { Graph::load(folder / "absent"); }, "absent: No such file"},
+      {[&] { Graph::load(folder); }, "Is a directory"},
+      {[&] { graph.save(folder / "absent" / "x"); }, "x: No such file"},
+      {[&] { graph.save(folder); }, "not a regular file"},
+      {[&] { fs::resize_file(file, Long{3} << 30), Graph::load(file); }, "the limit is 2147483646"},
+      {[&] { fs::resize_file(file, 100), Graph::load(file); }, "%s.fb: the graph is cut or corrupt"},
+      {[&] { fs::resize_file(file, 0), Graph::load(file); }, "cut or corrupt"},
+  });
+}
+
+}  // namespace
+}  // namespace sd::test

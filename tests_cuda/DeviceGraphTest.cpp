@@ -1,0 +1,52 @@
+// Graphs and the tape on a GPU.
+#include "Fixtures.h"
+#include "support/RandomFormula.h"
+
+namespace sd::test {
+namespace {
+
+using graph::Graph;
+using graph::Results;
+
+TEST(DeviceGraph, GivesTheBitsOfTheOpsOnTheHost) {
+  Random random(1);
+  for (int round = 0; round < 60; ++round) {
+    const RandomFormula formula(random, RandomFormula::Style::Wild, 200);
+    SCOPED_TRACE(formula);
+    const Arrays expected = formula.evaluate(formula.inputs);
+    const std::string last = RandomFormula::nameOf(expected.size() - 1);
+    const NDArray result = formula.build().prepare({.outputs = {last}}).run(formula.feeds(kGpu)).outputs.at(last);
+    EXPECT_EQ(result.device(), kGpu);
+    ASSERT_TRUE(matches(result.to(kHost), expected.back()));
+  }
+}
+
+TEST(DeviceGraph, RunsWhereItsVariablesAndFeedsAre) {
+  Graph graph;
+  const auto w = graph.variable("w", parse("float32[2] 2 3"));
+  const auto scaled = graph.placeholder("x", DataType::FLOAT32) * w * graph.constant("c", parse("float32[2] 1 10"));
+  graph.apply("reduce_sum", {scaled.pow(2), graph.constant("axes", parse("int32[2] 0 1"))})[0].rename("loss");
+  const auto prepared = graph.prepare({{"loss"}, {"w"}, {"loss"}});
+  const NDArray x = parse("float32[3,2] 1");
+  EXPECT_THAT([&] { prepared.run({{"x", x.to(kGpu)}}); }, refusesWith("'x' is on cuda:0, and 'w' on host"));
+  for (const Device device : {kGpu, kHost, kGpu}) {
+    w.setValue(w.value().to(device));
+    const Results results = prepared.run({{"x", x.to(device)}});
+    EXPECT_EQ(results.gradients.at("w").device(), device);
+    EXPECT_TRUE(holds(results.outputs.at("loss"), "float32[] 2712"));
+    EXPECT_TRUE(holds(results.gradients.at("w"), "float32[2] 12 1800"));
+  }
+  EXPECT_TRUE(matches(Graph::fromBytes(graph.toBytes())["w"].value(), "float32[2] 2 3"));
+}
+
+TEST(DeviceGraph, TheTapeWorksThere) {
+  const NDArray x = onGpu("float32[2,2] 1 2 3 4").requireGradient();
+  const NDArray scale = parse("float32[] 2").requireGradient();
+  (x.transpose().slice(0, 1, 1).pow(2) * scale).mean().backward();
+  EXPECT_TRUE(holds(x.gradient(), "float32[2,2] 0 4 0 8"));
+  EXPECT_TRUE(holds(scale.gradient(), "float32[] 10"));
+  EXPECT_EQ(scale.gradient().device(), kHost);
+}
+
+}  // namespace
+}  // namespace sd::test
