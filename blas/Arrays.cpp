@@ -1,6 +1,8 @@
 // Array handles and eager gradients.
 #include "blas/Call.h"
 #include "blas/Handles.h"
+#include "libnd4j/Types.h"
+#include "ops/Elementwise.h"
 
 using sd::capi::arrayOf;
 using sd::capi::guarded;
@@ -25,6 +27,13 @@ SdArray* sdArrayAllocate(const Nd4jLong* shapeInfo, int device) {
 
 SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device) {
   return handleOn([&] { return sd::NDArray(data, sd::ShapeInfo(shapeInfo), deviceNumbered(device)); });
+}
+
+SdArray* sdArrayNumber(const void* value, int dataType, int besideType) {
+  return handleOn([&] {
+    const sd::NDArray number(const_cast<void*>(value), sd::ShapeInfo(sd::dataTypeFromNumber(dataType), {}));
+    return number.cast(sd::typeOfNumber(number, sd::dataTypeFromNumber(besideType)));
+  });
 }
 
 void sdArrayDelete(SdArray* array) { delete array; }

@@ -11,6 +11,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/blas)
 # Contraction would change the rounding that the high-and-low arithmetic relies on.
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
 
+# clang warns of each loop that it was allowed to vectorise and could not.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
+
 # Inlining across the layers makes a small call much cheaper.
 set(SD_LINK_TIME_OPTIMIZATION ON)
 

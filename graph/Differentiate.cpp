@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graph/Recipe.h"
+#include "libnd4j/Types.h"
 #include "ops/RowOps.h"
 #include "sd/OpRegistrator.h"
 
@@ -44,7 +45,7 @@ class Backward {
 
   int gradientOf(int value) {
     if (gradients_[value] == kNone) gradients_[value] = filledLike(value, false);
-    return gradients_[value];
+    return gradients_[value] = castTo(model_.values[value].type, gradients_[value]);
   }
 
  private:
@@ -72,11 +73,20 @@ class Backward {
     return filled;
   }
 
+  int castTo(DataType type, int gradient) {
+    if (model_.values[gradient].type == type) return gradient;
+    const int converted = model_.add({model_.values[gradient].name, VariableType::Array, type});
+    model_.nodes.push_back({&ops::opNamed("cast"), {gradient}, {converted}, {.i = {static_cast<Long>(type)}}});
+    return converted;
+  }
+
+  /// Terms of 16 bits add up in float32, since a bfloat16 stops counting at 256.
   void accumulate(int value, int term) {
     const int before = std::exchange(gradients_[value], term);
     if (before == kNone) return;
-    gradients_[value] = newGradient(value);
-    model_.nodes.push_back({&ops::opNamed("add"), {before, term}, {gradients_[value]}});
+    const int wide = castTo(computeType(model_.values[value].type), before);
+    gradients_[value] = model_.add(Value(model_.values[wide]));
+    model_.nodes.push_back({&ops::opNamed("add"), {wide, term}, {gradients_[value]}});
   }
 
   void addGradientNode(const Node& forward) {

@@ -16,6 +16,8 @@ namespace {
 
 /// In additions: about what it costs to write a value to memory and read it back.
 constexpr int kStoringCost = 7;
+/// A pass that started or joined more would keep the values of every branch of a wide graph alive.
+constexpr int kMostBranches = 12;
 
 class Fusion {
  public:
@@ -23,10 +25,12 @@ class Fusion {
       : listing_(listing),
         count_(static_cast<int>(listing.instructions.size())),
         values_(listing.forms.size()),
-        homes_(count_) {
+        homes_(count_),
+        waitingFor_(count_) {
     for (int index = 0; index < count_; ++index) link(index);
     for (const int result : listing.results) values_[result].stored = true;
     formStages();
+    joinsMovedTo_.resize(stages.size());
     for (int index = count_ - 1; index >= 0; --index) settle(index);
     fillStages();
   }
@@ -76,45 +80,72 @@ class Fusion {
     });
   }
 
+  /// The instructions over one domain whose inputs are there, the earliest on top.
+  struct Ready {
+    using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
+
+    Queue fusable;
+    Queue whole;
+  };
+
   /// Gives each instruction the earliest home that it can have.
   void formStages() {
-    using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
-    std::map<std::pair<Long, Extents>, Queue> ready;
-    std::vector<int> waitingFor(count_);
     for (const ValueState& value : values_) {
-      for (const Reader& reader : value.readers) ++waitingFor[reader.instruction];
+      for (const Reader& reader : value.readers) ++waitingFor_[reader.instruction];
     }
-    const auto makeReady = [&](int index) {
-      const Extents& domain = at(index).domain;
-      const Long length = std::accumulate(domain.begin(), domain.end(), Long{1}, std::multiplies<>());
-      ready[{at(index).fusable ? length : 0, domain}].push(index);
-    };
-    const auto release = [&](int index, bool local) {
-      forEach(at(index).outputs, [&](const ValueState& value, const Use& /*use*/) {
-        for (const Reader& reader : value.readers) {
-          if (reader.local == local && --waitingFor[reader.instruction] == 0) makeReady(reader.instruction);
-        }
-      });
-    };
     for (int index = 0; index < count_; ++index) {
-      if (waitingFor[index] == 0) makeReady(index);
+      if (waitingFor_[index] == 0) makeReady(index);
     }
-    for (; !ready.empty(); stages.emplace_back()) {
-      Queue& queue = ready.begin()->second;
+    for (; !ready_.empty(); stages.emplace_back()) {
+      Ready& smallest = ready_.begin()->second;
+      const bool alone =
+          smallest.fusable.empty() || (!smallest.whole.empty() && smallest.whole.top() < smallest.fusable.top());
+      Ready::Queue& queue = alone ? smallest.whole : smallest.fusable;
       std::vector<int> members;
+      int handedOn = 0;
       do {
-        members.push_back(queue.top());
+        const int member = members.emplace_back(queue.top());
         queue.pop();
-        homes_[members.back()] = static_cast<int>(stages.size());
-        release(members.back(), true);
-      } while (!queue.empty() && at(members.back()).fusable);
-      if (queue.empty()) ready.erase(ready.begin());
+        homes_[member] = static_cast<int>(stages.size());
+        release(member, true);
+        forEach(at(member).outputs,
+                [&](const ValueState& value, const Use& /*use*/) { handedOn += value.stored ? 1 : 0; });
+      } while (!alone && !queue.empty() && handedOn < kMostBranches);
+      if (smallest.fusable.empty() && smallest.whole.empty()) ready_.erase(ready_.begin());
       for (const int member : members) release(member, false);
     }
   }
 
+  void makeReady(int index) {
+    const Extents& domain = at(index).domain;
+    Ready& ready = ready_[{std::accumulate(domain.begin(), domain.end(), Long{1}, std::multiplies<>()), domain}];
+    (at(index).fusable ? ready.fusable : ready.whole).push(index);
+  }
+
+  /// Tells the local readers of an instruction, or else its other ones, that it has run.
+  void release(int index, bool local) {
+    forEach(at(index).outputs, [&](const ValueState& value, const Use& /*use*/) {
+      for (const Reader& reader : value.readers) {
+        if (reader.local == local && --waitingFor_[reader.instruction] == 0) makeReady(reader.instruction);
+      }
+    });
+  }
+
+  /// An instruction that joins two computed arrays keeps both alive until the stage that it moves to.
+  void limitJoins(int index) {
+    int computed = 0;
+    forEach(at(index).inputs, [&](const ValueState& value, const Use& use) {
+      computed += value.maker != kNone && use.view == at(index).domain ? 1 : 0;
+    });
+    forEach(at(index).outputs, [&](ValueState& value, const Use& /*use*/) {
+      if (computed < 2 || value.stored || value.firstStage == homes_[index]) return;
+      value.stored = ++joinsMovedTo_[value.firstStage] > kMostBranches;
+    });
+  }
+
   /// Its readers are settled. Decides its home, and whether later stages repeat it.
   void settle(int index) {
+    limitJoins(index);
     const Instruction& instruction = at(index);
     int first = std::numeric_limits<int>::max();
     int last = kNone;
@@ -169,6 +200,10 @@ class Fusion {
   int count_;
   std::vector<ValueState> values_;
   std::vector<int> homes_;
+  std::vector<int> waitingFor_;
+  std::vector<int> joinsMovedTo_;
+  /// By the domain's length, and the domain.
+  std::map<std::pair<Long, Extents>, Ready> ready_;
 };
 
 }  // namespace

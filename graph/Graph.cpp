@@ -56,16 +56,8 @@ std::vector<Variable> Graph::apply(std::string_view op, ListView<Variable> input
     if (input.model_ != model_) refuse(op, ": '", input.name(), "' belongs to another graph");
     node.inputs.push_back(input.index_);
   }
-  const Locked model(model_);
-  const std::vector<Value> values = inferOutputs(*model, node);
-  model->requireRoom(values.size(), 1);
   std::vector<Variable> outputs;
-  for (const Value& value : values) {
-    const bool wanted = node.op->wantsOutput(arguments, static_cast<int>(node.outputs.size()));
-    node.outputs.push_back(wanted ? model->addNamed(value, node.op->name()) : kNone);
-    if (wanted) outputs.push_back({model_, node.outputs.back()});
-  }
-  if (!outputs.empty()) model->nodes.push_back(std::move(node));
+  for (const int output : Locked(model_)->addNode(std::move(node))) outputs.push_back({model_, output});
   return outputs;
 }
 
@@ -152,17 +144,25 @@ Variable Variable::mean(ListView<Long> axes, bool keepDims) const {
   return Graph(model_).apply("reduce_mean", {*this}, {.i = axes, .b = {keepDims}})[0];
 }
 
-Variable Term::beside(const Term& other) const {
-  if (variable_ != nullptr) return *variable_;
-  if (other.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
-  const NDArray sample = NDArray::withoutData(ShapeInfo(other.variable_->dataType(), {}));
-  return Graph(other.variable_->model_).constant("", number_.beside(sample));
-}
-
 Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
-  ops::opNamed(op);
-  const std::array inputs{x.beside(y), y.beside(x)};
-  return Graph(inputs[0].model_).apply(op, inputs).at(0);
+  if (x.variable_ == nullptr && y.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
+  const Variable& variable = x.variable_ == nullptr ? *y.variable_ : *x.variable_;
+  if (x.variable_ != nullptr && y.variable_ != nullptr)
+    return Graph(variable.model_).apply(op, {*x.variable_, *y.variable_}).at(0);
+
+  const Operand& number = (x.variable_ == nullptr ? x : y).number_;
+  const NDArray sample = NDArray::withoutData(ShapeInfo(variable.dataType(), {}));
+  Node node{&ops::opNamed(op), {variable.index_, variable.index_}};
+  const Locked model(variable.model_);
+  node.inputs[x.variable_ == nullptr ? 0 : 1] =
+      model->addNamed(copyOf("", VariableType::Constant, number.beside(sample)), "constant");
+  try {
+    return {variable.model_, model->addNode(std::move(node)).at(0)};
+  } catch (const Error&) {
+    model->indexByName.erase(model->values.back().name);
+    model->values.pop_back();
+    throw;
+  }
 }
 
 }  // namespace sd::graph

@@ -38,6 +38,8 @@ class Lowering {
 
     fuse = fuse && std::none_of(arrays_.begin(), arrays_.end(), [](const Stand& array) { return array.isEmpty(); });
     if (!fuse || !addKernels()) addWhole(&node, inputs_, outputs_);
+    if (Instruction& last = listing.instructions.back(); fuse && !last.fusable)
+      last.domain = significant(shapes.shape(0).extents());
     for (size_t i = 0; i < outputs_.size(); ++i) {
       if (valueOf(outputs_[i]) == node.outputs[i]) continue;
       const NDArray& declared = standFor(node.outputs[i]);

@@ -36,8 +36,10 @@ struct Instruction {
   std::vector<Use> inputs = {};
   std::vector<Use> outputs = {};
 
-  /// The rest is a Job's. The domain is its shape, without leading ones.
+  /// The shape that it works on, without leading ones. Only fusion needs it, so it may be left empty without.
   Extents domain = {};
+
+  /// The rest is a Job's.
   InnerLoop loop = nullptr;
   DataType computeType = DataType::INHERIT;
   DataType termType = DataType::INHERIT;

@@ -58,7 +58,7 @@ std::vector<Value> inferOutputs(const Model& model, const Node& node) {
 
 int NamedModel::find(std::string_view name) const {
   const auto found = indexByName.find(std::string(name));
-  if (found == indexByName.end()) refuse("the graph has no variable '", name, "'");
+  if (found == indexByName.end() || found->second == kNone) refuse("the graph has no variable '", name, "'");
   return found->second;
 }
 
@@ -82,6 +82,18 @@ int NamedModel::addNamed(Value value, std::string_view stem) {
     throw;
   }
   return index;
+}
+
+std::vector<int> NamedModel::addNode(Node node) {
+  const std::vector<Value> outputs = inferOutputs(*this, node);
+  requireRoom(outputs.size(), 1);
+  std::vector<int> wanted;
+  for (const Value& output : outputs) {
+    const bool isWanted = node.op->wantsOutput(node.arguments.view(), static_cast<int>(node.outputs.size()));
+    node.outputs.push_back(isWanted ? wanted.emplace_back(addNamed(output, node.op->name())) : kNone);
+  }
+  if (!wanted.empty()) nodes.push_back(std::move(node));
+  return wanted;
 }
 
 void NamedModel::rename(int index, std::string name) {

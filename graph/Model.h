@@ -78,6 +78,7 @@ struct Origin;
 
 /// A model whose values have names of their own.
 struct NamedModel : Model {
+  /// kNone for a name that is taken by a variable that stays in the file alone.
   std::unordered_map<std::string, int> indexByName;
   std::vector<int> losses;
   /// The file that it was loaded from, if any, and how many of the values came from that.
@@ -88,6 +89,8 @@ struct NamedModel : Model {
   int find(std::string_view name) const;
   /// Refuses a name that is taken or too long, and a value too many. If it has no name, it gets one after `stem`.
   int addNamed(Value value, std::string_view stem);
+  /// Gives the node its outputs, and returns those that its arguments ask for.
+  std::vector<int> addNode(Node node);
   void rename(int index, std::string name);
   void requireRoom(size_t newValues, size_t newNodes) const;
 };

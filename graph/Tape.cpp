@@ -160,9 +160,12 @@ class Replay {
     }
   }
 
-  /// Taking the calls keeps another thread's backward pass from freeing them under this one.
+  /// Taking the calls keeps another thread's backward pass from freeing them under this one. Views guard nothing, and
+  /// stay.
   void spend() {
-    for (const auto& entry : entries_) calls_.push_back(std::move(entry->call));
+    for (const auto& entry : entries_) {
+      if (entry->call->viewGradient == nullptr) calls_.push_back(std::move(entry->call));
+    }
   }
 
  private:
@@ -231,7 +234,9 @@ void NDArray::backward() const {
 NDArray NDArray::gradient() const {
   const std::lock_guard lock(graph::tapeMutex);
   if (!isTracked() || !graph::TapeTrack::of(*this)->gradient.has_value()) {
-    refuse(shape_, " has no gradient: that takes requireGradient() on it, and then backward() on a result");
+    refuse(
+        shape_,
+        " has no gradient: only an array on which requireGradient() was called gets one, from backward() on a result");
   }
   return *graph::TapeTrack::of(*this)->gradient;
 }

@@ -37,6 +37,9 @@ enum { SD_VARIABLE = 0, SD_CONSTANT = 1, SD_ARRAY = 2, SD_PLACEHOLDER = 3 };
 SD_EXPORT SdArray* sdArrayAllocate(const Nd4jLong* shapeInfo, int device);
 /* Borrows the memory. */
 SD_EXPORT SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device);
+/* A rank-0 array for a number of `dataType`, as an operand beside an array of `besideType`: it takes that type if
+ * that can stand for it. */
+SD_EXPORT SdArray* sdArrayNumber(const void* value, int dataType, int besideType);
 SD_EXPORT void sdArrayDelete(SdArray* array);
 /* Both are valid while the handle lives, and are what execCustomOp takes. */
 SD_EXPORT void* sdArrayData(const SdArray* array);

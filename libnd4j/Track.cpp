@@ -1,8 +1,10 @@
 #include "libnd4j/Track.h"
 
 #include <atomic>
+#include <bit>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Refuse.h"
@@ -10,45 +12,31 @@
 namespace sd {
 namespace {
 
-/// Where guards begin or end. Each mark counts the guards over the bytes from there to the next mark.
-struct Mark {
-  Long guards = 0;
-  Long ends = 0;
-};
-
 constinit std::atomic<Long> guardCount = 0;
-constinit std::mutex marksMutex;
+constinit std::mutex piecesMutex;
 
-std::map<uintptr_t, Mark>& marks() {
-  static auto& all = *new std::map<uintptr_t, Mark>{{0, Mark{0, 1}}};  // Tapes may be freed while the process exits.
+/// A guarded range is the union of two pieces whose size is a power of two. For each size, these are the pieces'
+/// starts, so that one search tells whether any piece of that size meets a range.
+std::map<uintptr_t, std::multiset<uintptr_t>>& pieces() {
+  static auto& all = *new std::map<uintptr_t, std::multiset<uintptr_t>>;  // Tapes may be freed while the process exits.
   return all;
-}
-
-auto markAt(uintptr_t address) {
-  const auto before = std::prev(marks().upper_bound(address));
-  return marks().try_emplace(address, Mark{before->second.guards, 0}).first;
 }
 
 }  // namespace
 
 WriteGuard::WriteGuard(const NDArray& array) : begin_(byteRange(array).begin), end_(byteRange(array).end) {
-  const std::lock_guard lock(marksMutex);
-  const auto first = markAt(begin_);
-  const auto last = markAt(end_);
-  for (auto mark = first; mark != last; ++mark) ++mark->second.guards;
-  ++first->second.ends;
-  ++last->second.ends;
+  const uintptr_t size = std::bit_floor(end_ - begin_);
+  std::multiset starts{begin_, end_ - size};
+  const std::lock_guard lock(piecesMutex);
+  pieces()[size].merge(starts);
   ++guardCount;
 }
 
 WriteGuard::~WriteGuard() {
-  const std::lock_guard lock(marksMutex);
-  const auto first = marks().find(begin_);
-  const auto last = marks().find(end_);
-  for (auto mark = first; mark != last; ++mark) --mark->second.guards;
-  for (const auto mark : {first, last}) {
-    if (--mark->second.ends == 0) marks().erase(mark);
-  }
+  const uintptr_t size = std::bit_floor(end_ - begin_);
+  const std::lock_guard lock(piecesMutex);
+  std::multiset<uintptr_t>& starts = pieces().find(size)->second;
+  for (const uintptr_t start : {begin_, end_ - size}) starts.erase(starts.find(start));
   --guardCount;
 }
 
@@ -59,9 +47,10 @@ void requireWritable(const NDArray& output) {
   }
   if (guardCount.load(std::memory_order_relaxed) == 0 || output.isEmpty()) return;
   const auto [begin, end] = byteRange(output);
-  const std::lock_guard lock(marksMutex);
-  for (auto mark = std::prev(marks().upper_bound(begin)); mark != marks().end() && mark->first < end; ++mark) {
-    if (mark->second.guards == 0) continue;
+  const std::lock_guard lock(piecesMutex);
+  for (const auto& [size, starts] : pieces()) {
+    const auto nearest = starts.upper_bound(begin - std::min(begin, size));
+    if (nearest == starts.end() || *nearest >= end) continue;
     refuse("it would write in place to ", output.shape(), ", which the tape still needs for backward()");
   }
 }

@@ -42,6 +42,7 @@ NDArray trackedLike(const NDArray& base, NDArray derived, View again) {
 /// While it lives, no op writes to the bytes from an array's lowest to its highest, through whatever handle or pointer.
 class WriteGuard {
  public:
+  /// The array is not empty.
   explicit WriteGuard(const NDArray& array);
   ~WriteGuard();
   WriteGuard(const WriteGuard&) = delete;

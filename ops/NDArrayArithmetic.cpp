@@ -50,13 +50,17 @@ void printFirst(std::ostream& out, const NDArray& array, Long count) {
 
 }  // namespace
 
+DataType typeOfNumber(const NDArray& number, DataType beside) {
+  const bool fits = isFloat(beside) || (isInteger(beside) && !isFloat(number.dataType()) && holds(beside, number));
+  return fits ? beside : number.dataType();
+}
+
 NDArray Operand::beside(const Operand& other) const {
   if (array_ != nullptr) return *array_;
   NDArray number(&number_, ShapeInfo(numberType_, {}));
   if (other.array_ == nullptr) return number;
-  const DataType type = other.array_->dataType();
-  const bool fits = isFloat(type) || (isInteger(type) && !isFloat(numberType_) && holds(type, number));
-  return fits && type != numberType_ ? number.cast(type) : number;
+  const DataType type = typeOfNumber(number, other.array_->dataType());
+  return type == numberType_ ? number : number.cast(type);
 }
 
 NDArray NDArray::reshape(ListView<Long> newExtents) const {

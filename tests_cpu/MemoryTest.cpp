@@ -81,27 +81,55 @@ TEST(Memory, GradientsNeedNoTemporaryOfTheBroadcastSize) {
   EXPECT_LE(bytesTakenByGradient({4000000, 1}, {3}, {4000000, 3}), kLimit);
 }
 
-TEST(Memory, AFusedGraphHasNoFullSizeIntermediatesAndReusesItsBuffers) {
-  graph::Graph graph;
-  const auto x = graph.placeholder("x", DataType::FLOAT32);
-  const auto p = graph.variable("p", ones({1000}));
-  const auto pooled = x.apply("maximum", 1e-6).pow(p).mean({0}).pow(1 / p);
-  (pooled.sum() + (-(1 - x.apply("sigmoid")).pow(1.5) * p).mean()).rename("loss");
-  const graph::NamedArrays feeds{{"x", ones({4000, 1000})}};
-  constexpr size_t kArray = 16000000;
-  const auto bytesTakenByARun = [&](const graph::PreparedGraph& prepared) {
+class GraphMemory : public testing::Test {
+ protected:
+  static constexpr size_t kArray = 16000000;
+
+  GraphMemory() { setMaxThreads(2); }
+
+  size_t bytesTakenByARun(const graph::PreparedGraph& prepared) const {
     const size_t before = bytesAllocated;
     prepared.run(feeds);
     return bytesAllocated - before;
-  };
-  setMaxThreads(2);
-  const auto fused = graph.prepare({{"loss"}, {"p", "x"}, {"loss"}});
-  const auto unfused = graph.prepare({{"loss"}, {"p", "x"}, {"loss"}, false});
-  EXPECT_LT(bytesTakenByARun(fused), kArray * 3) << "x's gradient, and the part of it that the first pass gives";
-  EXPECT_GT(bytesTakenByARun(unfused), kArray * 5);
-  EXPECT_LT(bytesTakenByARun(fused), kArray / 2);
-  EXPECT_LT(bytesTakenByARun(unfused), kArray / 2);
-  EXPECT_LT(bytesTakenByARun(graph.prepare({{"loss"}, {"p"}, {"loss"}})), kArray / 2);
+  }
+
+  graph::Graph graph;
+  graph::Variable x = graph.placeholder("x", DataType::FLOAT32);
+  graph::Variable p = graph.variable("p", ones({1000}));
+  graph::NamedArrays feeds{{"x", ones({4000, 1000})}};
+};
+
+TEST_F(GraphMemory, FusionLeavesNoFullSizeIntermediateAndBuffersAreReused) {
+  x.apply("maximum", 1e-6).pow(p).mean({0}).pow(1 / p).rename("pooled");
+  (-(1 - x.apply("sigmoid")).pow(1.5) * p).mean().rename("focal");
+  for (const char* loss : {"pooled", "focal"}) {
+    const auto fused = graph.prepare({{loss}, {"p", "x"}, {loss}});
+    const auto unfused = graph.prepare({{loss}, {"p", "x"}, {loss}, false});
+    EXPECT_LT(bytesTakenByARun(fused), kArray + kArray / 4) << "x's gradient is the one full-size array";
+    EXPECT_GT(bytesTakenByARun(unfused), 3 * kArray);
+    EXPECT_LT(bytesTakenByARun(fused), kArray / 4);
+    EXPECT_LT(bytesTakenByARun(unfused), kArray / 4);
+    EXPECT_LT(bytesTakenByARun(graph.prepare({{loss}, {"p"}, {loss}})), kArray / 4);
+  }
+}
+
+TEST_F(GraphMemory, DoesNotGrowWithTheNumberOfBranches) {
+  graph::Variable y = x;
+  for (int branch = 0; branch < 200; ++branch) {
+    const graph::Variable power = x.pow(1.1 + branch);
+    y = y + power / power.sum();
+  }
+  feeds = {{"x", ones({250000})}};
+  EXPECT_LT(bytesTakenByARun(graph.prepare({.outputs = {y.sum().name()}})), 50 * 1000000);
+}
+
+TEST(Memory, TheGradientsOfManySlicesAreAddedAsTheyCome) {
+  const NDArray w = ones({500, 500}).requireGradient();
+  NDArray loss = NDArray::scalar(0.0F);
+  for (Long row = 0; row < 500; ++row) loss = loss + w.slice(0, row, 1).pow(2).sum();
+  const size_t before = bytesAllocated;
+  loss.backward();
+  EXPECT_LT(bytesAllocated - before, 100 * 1000000) << "one array for each slice would be 500 MB";
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ class Reader {
     for (const int place : runningOrder()) within([&] { addNode(place); }, "node '", graph_.nodes[place]->name, "'");
     for (const std::string& name : graph_.lossVariables)
       model.losses.push_back(within([&] { return model.find(name); }, "a loss"));
+    for (const std::string_view name : names_) model.indexByName.emplace(name, kNone);
     model.origin = origin_;
     model.loadedValues = static_cast<int>(model.values.size());
   }

@@ -68,8 +68,6 @@ class SD_EXPORT Term {
   static Variable combine(std::string_view op, const Term& x, const Term& y);
 
  private:
-  Variable beside(const Term& other) const;
-
   const Variable* variable_ = nullptr;
   Operand number_ = 0;
 };

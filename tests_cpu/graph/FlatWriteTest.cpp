@@ -70,6 +70,7 @@ TEST(FlatWrite, KeepsWhatSdopsDoesNotUseAndAddsWhatIsNew) {
   loaded["y"].setValue(parse("float32[2] 3 4"));
   (loaded["z"] * loaded["power/scalar"]).rename("power");
   EXPECT_THAT([&] { loaded["y"].rename("w"); }, refusesWith("keeps its name"));
+  EXPECT_THAT([&] { Graph(loaded).constant("text", parse("int8[]")); }, refusesWith("already has a variable 'text'"));
   const auto again = saved(loaded);
 
   EXPECT_EQ(again->trainingConfig, file.trainingConfig);

@@ -104,6 +104,15 @@ TEST(Graph, GradientsPassThroughSelectAndCastsButNotThroughTruthValues) {
                       "float32[3] 3 0.25 0.125"));
 }
 
+TEST(Graph, ManyTermsOfA16BitGradientDoNotStall) {
+  Graph graph;
+  const Variable x = graph.variable("x", parse("bfloat16[] 1"));
+  Variable sum = x;
+  for (int term = 1; term < 1000; ++term) sum = sum + x;
+  EXPECT_TRUE(
+      matches(graph.prepare({.gradients = {"x"}, .losses = {sum.name()}}).run().gradients.at("x"), "bfloat16[] 1000"));
+}
+
 TEST(Graph, FindsAUsersOpAndAsksItOnlyForTheGradientsNeeded) {
   Graph graph;
   const Variable x = graph.variable("x", parse("float32[2] 1 2"));
@@ -163,6 +172,7 @@ TEST(Graph, RefusesWhatDoesNotFitAndStaysUsable) {
       {[&] { graph["%s"]; }, "no variable '%s'"},
       {[&] { x.apply("tanh"); }, "unknown op 'tanh'"},
       {[&] { x.apply("add"); }, "takes 2 inputs"},
+      {[&] { x.apply("log", 2); }, "takes 1 inputs"},
       {[&] { x.sum({2}); }, "axis 2 is out of range"},
       {[&] { w + n; }, "do not broadcast"},
       {[&] { x + Graph().placeholder("far", kFloat); }, "'far' belongs to another graph"},
