@@ -14,6 +14,7 @@ Usage: ./buildnativeoperations.sh [options] [clean]
   --build-tests                    only build them
   -j N                             parallel jobs (default: one for each core)
   -V, --verbose                    print each command
+  --jvm                            build the Maven modules; the binding goes to jvm/dist
   --example                        build the example and run it
   --benchmark                      build the benchmark's native part
   --sanitize                       build with AddressSanitizer and UndefinedBehaviorSanitizer
@@ -31,7 +32,7 @@ fail() {
 }
 
 chip=cpu build_type=release compute="" ops="" jobs=$(nproc)
-tests=OFF run_tests=false example=OFF benchmark=OFF sanitize=OFF setup=false clean=false verbose=()
+tests=OFF run_tests=false jvm=OFF example=OFF benchmark=OFF sanitize=OFF setup=false clean=false verbose=()
 argument_count=$#
 
 while (($# > 0)); do
@@ -50,6 +51,7 @@ while (($# > 0)); do
     -t | --tests) tests=ON run_tests=true ;;
     --build-tests) tests=ON ;;
     -V | --verbose) verbose=(--verbose) ;;
+    --jvm) jvm=ON ;;
     --example) example=ON ;;
     --benchmark) benchmark=ON ;;
     --sanitize) sanitize=ON ;;
@@ -65,18 +67,20 @@ done
 [[ $build_type == release || $build_type == debug ]] || fail "unknown build type '$build_type'; it must be release or debug"
 [[ $jobs =~ ^[1-9][0-9]*$ ]] || fail "-j needs a positive number, not '$jobs'"
 [[ -z $ops || $tests == OFF ]] || fail "the tests need every op, so -g cannot go with --tests"
+[[ $jvm == OFF || $sanitize == OFF ]] || fail "a JVM cannot load a sanitized library, so --jvm cannot go with --sanitize"
 [[ $ops != -DSD_ALL_OPS=true ]] || ops=""
 
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
 if $clean; then
-  rm -rf blasbuild
+  rm -rf blasbuild jvm/dist jvm/target jvm/*/target
   ((argument_count > 1)) || exit 0
 fi
 
 if $setup; then
   packages=(g++ cmake ninja-build libhwy-dev libflatbuffers-dev flatbuffers-compiler)
   [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev)
+  [[ $jvm == OFF ]] || packages+=(default-jdk-headless maven)
   tools/install-packages.sh "${packages[@]}"
 fi
 
@@ -92,6 +96,7 @@ cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
   -DCMAKE_BUILD_TYPE="${build_type^}" \
   -DSD_CUDA=$cuda \
   -DSD_COMPUTE:STRING="$compute" \
+  -DSD_JVM=$jvm \
   -DSD_OPS_LIST="$ops" \
   -DSD_SANITIZE=$sanitize \
   -DSD_BUILD_TESTS=$tests \

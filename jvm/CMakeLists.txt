@@ -1,0 +1,52 @@
+# JavaCPP writes the JNI code, CMake links it with the whole core, and Maven packs that into the jar.
+find_package(Java 17 REQUIRED COMPONENTS Development)
+find_program(MAVEN mvn REQUIRED)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+cmake_path(GET javac PARENT_PATH jdk)
+set(maven ${MAVEN} --quiet -f ${CMAKE_CURRENT_SOURCE_DIR}/pom.xml -Dnative.directory=${CMAKE_CURRENT_BINARY_DIR}/resources)
+
+file(STRINGS pom.xml javacpp_version REGEX "<javacpp.version>")
+string(REGEX MATCH "[0-9.]*[0-9]" javacpp_version "${javacpp_version}")
+set(javacpp ${CMAKE_CURRENT_BINARY_DIR}/javacpp-${javacpp_version}.jar)
+add_custom_command(OUTPUT ${javacpp}
+  COMMAND ${maven} --non-recursive dependency:copy -Dartifact=org.bytedeco:javacpp:${javacpp_version}
+          -DoutputDirectory=${CMAKE_CURRENT_BINARY_DIR})
+
+set(declarations ${CMAKE_CURRENT_SOURCE_DIR}/sdops/src/main/java/org/sdops/internal/Native.java)
+add_custom_command(OUTPUT jnijavacpp.cpp jnisdops.cpp
+  COMMAND ${Java_JAVAC_EXECUTABLE} -cp ${javacpp} -d classes ${declarations}
+  COMMAND ${Java_JAVA_EXECUTABLE} -jar ${javacpp} -cp classes -nocompile -d . org.sdops.internal.Native
+  DEPENDS ${declarations} ${javacpp})
+
+if(SD_CUDA)
+  sd_add_library(jnisdops ${SD_CUDA_OBJECTS})
+else()
+  sd_add_library(jnisdops sd_no_devices)
+endif()
+target_sources(jnisdops PRIVATE jnijavacpp.cpp jnisdops.cpp)
+set_source_files_properties(jnijavacpp.cpp jnisdops.cpp PROPERTIES COMPILE_OPTIONS -w)
+target_include_directories(jnisdops SYSTEM PRIVATE ${jdk}/../include ${jdk}/../include/linux)
+# With nothing else exported, and a C++ runtime of its own, it cannot meet libnd4j in one process.
+target_link_options(jnisdops PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    -static-libstdc++ -static-libgcc -s)
+
+string(REPLACE aarch64 arm64 processor ${CMAKE_SYSTEM_PROCESSOR})
+set(packed resources/org/sdops/internal/linux-${processor})
+file(REAL_PATH ${OpenMP_gomp_LIBRARY} gomp)
+add_custom_target(sd_jvm ALL
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${packed}
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:jnisdops> ${packed}
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:hwy::hwy> ${packed}/libhwy.so.1
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${gomp} ${packed}/libgomp.so.1
+  COMMAND ${maven} package -Dmaven.test.skip=true
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_SOURCE_DIR}/dist
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_CURRENT_SOURCE_DIR}/dist
+  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/sdops/target/sdops-${PROJECT_VERSION}.jar ${javacpp}
+          ${CMAKE_CURRENT_SOURCE_DIR}/dist
+  DEPENDS jnisdops)
+
+if(SD_BUILD_TESTS)
+  add_test(NAME jvm.modules COMMAND ${maven} verify)
+  set_tests_properties(jvm.modules PROPERTIES COST 1000)
+  add_test(NAME jvm.jar COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/jar_test.sh)
+endif()

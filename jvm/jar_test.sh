@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# The jar is small, shows only JNI symbols, and runs the manual's programs from elsewhere with the libraries it carries.
+set -euo pipefail
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp "$root"/jvm/dist/*.jar "$work"
+cd "$work"
+
+fail() {
+  printf 'jar_test: %s\n' "$1" >&2
+  exit 1
+}
+
+jar=$(echo sdops-*.jar)
+(($(stat -c %s "$jar") < 8 << 20)) || fail "the jar has 8 MiB or more"
+[[ $(jar tf "$jar") != */libnd4j* ]] || fail "a file in the jar is named libnd4j"
+mkdir unpacked
+(cd unpacked && jar xf "../$jar")
+foreign=$(nm -D --defined-only unpacked/org/sdops/internal/*/libjnisdops.so | awk '$3 !~ /^(JNI_On|Java_org_sdops_)/')
+[[ -z $foreign ]] || fail "the library exports $foreign"
+
+# Each block of Java is a program, and the block of text after it is what it prints.
+awk '/^```java/ { file = "Program" ++n ".java"; next } /^```text/ { file = "Program" n ".txt"; next }
+     /^```/ { file = ""; next } file { print > file }' "$root/docs/jvm.md"
+for program in Program*.java; do
+  LD_DEBUG=files LD_DEBUG_OUTPUT=loaded java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' "$program" >printed
+  diff "${program%.java}.txt" printed || fail "$program of docs/jvm.md prints something else"
+done
+libraries=$(grep -h -o -E 'calling init: .*lib(hwy|gomp).*' loaded.* | sort -u)
+[[ $libraries == *libhwy* && $libraries == *libgomp* ]] || fail "the loader's log names no library"
+! grep -v -F "$work/cache" <<<"$libraries" || fail "a library came from outside the jar"

@@ -1,0 +1,71 @@
+package org.sdops.nd4j;
+
+import java.lang.ref.Reference;
+import java.util.List;
+import java.util.Set;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.CustomOp;
+import org.nd4j.linalg.api.ops.OpContext;
+import org.sdops.internal.Frame;
+import org.sdops.internal.Registry;
+import org.sdops.internal.Tables;
+
+/** ND4J's custom ops, through execCustomOp. */
+final class CustomCalls {
+    private static final Set<String> SHAPED = Set.of("meshgrid", "percentile");
+    /** ND4J's gradient ops take none, and sdops's would read them as the gradients wanted. */
+    private static final boolean[] NO_BOOLEANS = {};
+
+    private CustomCalls() {}
+
+    /** libnd4j's broadcastable family. sdops's other ops share only their names with ND4J's. */
+    static boolean covers(String name) {
+        Registry.Entry op = Registry.OPS.get(name);
+        if (op == null) {
+            return false;
+        }
+        return SHAPED.contains(name)
+                || (name.endsWith("_bp") ? op.inputs() == 3 && op.outputs() == 2 : op.inputs() == 2);
+    }
+
+    /** Returns false, having written nothing, if sdops does not take the call. */
+    static boolean run(CustomOp op, OpContext context) {
+        List<INDArray> inputs = context.getInputArrays();
+        List<INDArray> outputs = context.getOutputArrays();
+        Tables from = tablesOf(inputs);
+        Tables to = tablesOf(outputs);
+        if (from == null || to == null) {
+            return false;
+        }
+        double[] t = context.getTArguments().stream()
+                .mapToDouble(Double::doubleValue)
+                .toArray();
+        long[] i = context.getIArguments().stream().mapToLong(Long::longValue).toArray();
+        try (Frame frame = new Frame()) {
+            return Tables.execute(
+                            frame,
+                            Registry.OPS.get(op.opName()).hash(),
+                            from,
+                            to,
+                            t,
+                            i,
+                            NO_BOOLEANS,
+                            op.isInplaceCall())
+                    == 0;
+        } finally {
+            Reference.reachabilityFence(inputs);
+            Reference.reachabilityFence(outputs);
+        }
+    }
+
+    private static Tables tablesOf(List<INDArray> arrays) {
+        Tables tables = new Tables(arrays.size());
+        for (int i = 0; i < arrays.size(); i++) {
+            if (!Addresses.isPlain(arrays.get(i))) {
+                return null;
+            }
+            tables.set(i, Addresses.data(arrays.get(i)), false, Addresses.shapeInfo(arrays.get(i)));
+        }
+        return tables;
+    }
+}

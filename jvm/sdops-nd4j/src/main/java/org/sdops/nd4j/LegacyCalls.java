@@ -1,0 +1,133 @@
+package org.sdops.nd4j;
+
+import java.lang.ref.Reference;
+import java.util.BitSet;
+import java.util.stream.Stream;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.Op;
+import org.sdops.internal.Frame;
+import org.sdops.internal.Native;
+
+/** The families of ops that ND4J names by number. */
+enum LegacyCalls {
+    SCALAR,
+    SCALAR_BOOL,
+    PAIRWISE,
+    PAIRWISE_BOOL,
+    BROADCAST,
+    BROADCAST_BOOL;
+
+    /** Above every number that libnd4j has. */
+    private static final int NUMBERS = 128;
+
+    private static final long[] EMPTY_FLOATS = {0, 8200, 1, 'c'};
+
+    /** An array as the C API takes it. */
+    private record Array(long buffer, long shape) {
+        static final Array NONE = new Array(0, 0);
+
+        static Array of(Frame frame, INDArray array) {
+            if (array == null || array.isEmpty()) {
+                return array == null ? NONE : new Array(0, Addresses.shapeInfo(array));
+            }
+            long reach = 1;
+            for (int axis = 0; axis < array.rank(); axis++) {
+                reach += (array.size(axis) - 1) * array.stride()[axis];
+            }
+            long buffer =
+                    Native.dbCreateExternalDataBuffer(reach, array.dataType().toInt(), Addresses.data(array), 0);
+            return new Array(buffer == 0 ? 0 : frame.own(buffer, Native::deleteDataBuffer), Addresses.shapeInfo(array));
+        }
+    }
+
+    private final BitSet covered = new BitSet();
+
+    static {
+        // A number is refused even for empty arrays, on which any other does nothing.
+        try (Frame frame = new Frame()) {
+            Array empty = new Array(0, frame.of(EMPTY_FLOATS));
+            for (LegacyCalls family : values()) {
+                for (int number = 0; number < NUMBERS; number++) {
+                    family.covered.set(number, family.call(number, empty, empty, empty, empty, 0));
+                }
+            }
+        }
+    }
+
+    boolean covers(int number) {
+        return number >= 0 && covered.get(number);
+    }
+
+    /** Returns false, having written nothing, if sdops does not take the call. */
+    boolean run(Op op, INDArray x, INDArray y, INDArray z, INDArray axes) {
+        if (!Stream.of(x, y, z).allMatch(Addresses::isPlain)) {
+            return false;
+        }
+        boolean takesFalseValue = this == PAIRWISE_BOOL && op.extraArgs() != null;
+        DataBuffer falseValue = takesFalseValue ? op.extraArgsDataBuff(x.dataType()) : null;
+        try (Frame frame = new Frame()) {
+            return call(
+                    op.opNum(),
+                    Array.of(frame, x),
+                    Array.of(frame, y),
+                    Array.of(frame, z),
+                    Array.of(frame, axes),
+                    falseValue == null ? 0 : falseValue.addressPointer().address());
+        } finally {
+            Reference.reachabilityFence(new Object[] {x, y, z, axes, falseValue});
+        }
+    }
+
+    private boolean call(int number, Array x, Array y, Array z, Array axes, long parameters) {
+        Native.lastErrorMessage();
+        switch (this) {
+            case SCALAR ->
+                Native.execScalar(
+                        0, number, x.buffer, x.shape, 0, z.buffer, z.shape, 0, y.buffer, y.shape, 0, parameters);
+            case SCALAR_BOOL ->
+                Native.execScalarBool(
+                        0, number, x.buffer, x.shape, 0, z.buffer, z.shape, 0, y.buffer, y.shape, 0, parameters);
+            case PAIRWISE ->
+                Native.execPairwiseTransform(
+                        0, number, x.buffer, x.shape, 0, y.buffer, y.shape, 0, z.buffer, z.shape, 0, parameters);
+            case PAIRWISE_BOOL ->
+                Native.execPairwiseTransformBool(
+                        0, number, x.buffer, x.shape, 0, y.buffer, y.shape, 0, z.buffer, z.shape, 0, parameters);
+            case BROADCAST ->
+                Native.execBroadcast(
+                        0,
+                        number,
+                        x.buffer,
+                        x.shape,
+                        0,
+                        y.buffer,
+                        y.shape,
+                        0,
+                        z.buffer,
+                        z.shape,
+                        0,
+                        axes.buffer,
+                        axes.shape,
+                        0);
+            default ->
+                Native.execBroadcastBool(
+                        0,
+                        number,
+                        x.buffer,
+                        x.shape,
+                        0,
+                        y.buffer,
+                        y.shape,
+                        0,
+                        z.buffer,
+                        z.shape,
+                        0,
+                        parameters,
+                        axes.buffer,
+                        axes.shape,
+                        0);
+        }
+        return Native.lastErrorCode() == 0;
+    }
+}

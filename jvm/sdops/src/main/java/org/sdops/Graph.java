@@ -1,0 +1,218 @@
+package org.sdops;
+
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.sdops.internal.Frame;
+import org.sdops.internal.Native;
+
+/** A formula over named arrays, as SameDiff has it. An empty name asks for a new one. */
+public final class Graph extends Resource implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** One object for each name, so that a renaming reaches all who hold it. */
+    private final transient Map<String, Variable> byName = new ConcurrentHashMap<>();
+
+    public Graph() {
+        this(Native.sdGraphCreate());
+    }
+
+    private Graph(long address) {
+        super(new PointerHandle(address, Native::sdGraphDelete));
+    }
+
+    /** Reads a SameDiff .fb file, and verifies it first. */
+    public static Graph load(Path file) {
+        try (Frame frame = new Frame()) {
+            return new Graph(Native.sdGraphLoad(frame.of(file.toFile().getPath())));
+        }
+    }
+
+    public static Graph fromBytes(byte[] bytes) {
+        // Native memory is aligned, and unlike a direct buffer it is freed at once. The extra byte gives it an address.
+        try (NDArray copy = Transfers.allocate(DataType.BYTE, bytes.length + 1L);
+                Frame frame = new Frame()) {
+            long data = copy.handleIn(frame).data;
+            Native.copy(data, bytes, bytes.length);
+            return new Graph(Native.sdGraphFromBytes(data, bytes.length));
+        }
+    }
+
+    /** A failed save leaves the old file whole. */
+    public void save(Path file) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(
+                    Native.sdGraphSave(addressIn(frame), frame.of(file.toFile().getPath())));
+        }
+    }
+
+    public byte[] toBytes() {
+        try (Frame frame = new Frame()) {
+            long wrapper = frame.own(Native.sdGraphToBytes(addressIn(frame)), Native::deleteResultWrapper);
+            byte[] bytes = new byte[(int) Native.getResultWrapperSize(wrapper)];
+            Native.copy(bytes, Native.getResultWrapperPointer(wrapper), bytes.length);
+            return bytes;
+        }
+    }
+
+    /** A value that each run is fed. An extent of -1 takes any, and with no extents any shape will do. */
+    public Variable placeholder(String name, DataType type, long... shape) {
+        try (Frame frame = new Frame()) {
+            int rank = shape.length == 0 ? -1 : shape.length;
+            return adopt(
+                    frame,
+                    Native.sdGraphPlaceholder(addressIn(frame), frame.of(name), type.number, frame.of(shape), rank));
+        }
+    }
+
+    /** A copy of the array, which may change between runs. */
+    public Variable variable(String name, NDArray value) {
+        try (Frame frame = new Frame()) {
+            return adopt(
+                    frame,
+                    Native.sdGraphVariable(
+                            addressIn(frame),
+                            frame.of(name),
+                            value.handleIn(frame).address()));
+        }
+    }
+
+    /** A copy of the array, which never changes. */
+    public Variable constant(String name, NDArray value) {
+        try (Frame frame = new Frame()) {
+            return adopt(
+                    frame,
+                    Native.sdGraphConstant(
+                            addressIn(frame),
+                            frame.of(name),
+                            value.handleIn(frame).address()));
+        }
+    }
+
+    /** Adds a node of any registered op, and returns its outputs. */
+    public List<Variable> apply(String op, Variable... inputs) {
+        return apply(op, Arguments.NONE, inputs);
+    }
+
+    public List<Variable> apply(String op, Arguments arguments, Variable... inputs) {
+        try (Frame frame = new Frame()) {
+            long from = frame.of(Arrays.stream(inputs)
+                    .mapToLong(input -> input.addressIn(frame))
+                    .toArray());
+            // No op has more outputs than inputs, or than one.
+            return adoptAll(
+                    frame,
+                    Math.max(inputs.length, 1),
+                    (to, capacity) -> Native.sdGraphApply(
+                            addressIn(frame),
+                            frame.of(op),
+                            from,
+                            inputs.length,
+                            arguments.copyTo(frame),
+                            to,
+                            capacity));
+        }
+    }
+
+    public Variable get(String name) {
+        try (Frame frame = new Frame()) {
+            return adopt(frame, Native.sdGraphFind(addressIn(frame), frame.of(name)));
+        }
+    }
+
+    /** Placeholders, constants and outputs too, each after those that it is computed from. */
+    public List<Variable> variables() {
+        try (Frame frame = new Frame()) {
+            return adoptAll(frame, (to, capacity) -> Native.sdGraphVariables(addressIn(frame), to, capacity));
+        }
+    }
+
+    /** The loss is the sum of all their elements. */
+    public void setLosses(Variable... losses) {
+        try (Frame frame = new Frame()) {
+            List<String> names =
+                    Arrays.stream(losses).map(loss -> loss.nameIn(this)).toList();
+            Frame.checkStatus(Native.sdGraphSetLosses(addressIn(frame), frame.of(names), names.size()));
+        }
+    }
+
+    public List<Variable> losses() {
+        try (Frame frame = new Frame()) {
+            return adoptAll(frame, (to, capacity) -> Native.sdGraphLosses(addressIn(frame), to, capacity));
+        }
+    }
+
+    /** Prepares the named outputs, and the gradients of the graph's loss for the named values. */
+    public PreparedGraph prepare(List<String> outputs, List<String> gradients) {
+        return prepare(outputs, gradients, List.of());
+    }
+
+    /** Likewise, with other losses than the graph's own. */
+    public PreparedGraph prepare(List<String> outputs, List<String> gradients, List<String> losses) {
+        List<String> values = List.copyOf(outputs);
+        List<String> slopes = List.copyOf(gradients);
+        List<String> sums = List.copyOf(losses);
+        try (Frame frame = new Frame()) {
+            return new PreparedGraph(
+                    Native.sdGraphPrepare(
+                            addressIn(frame),
+                            frame.of(values),
+                            values.size(),
+                            frame.of(slopes),
+                            slopes.size(),
+                            frame.of(sums),
+                            sums.size(),
+                            true),
+                    values,
+                    slopes);
+        }
+    }
+
+    long addressIn(Frame frame) {
+        return ((PointerHandle) enter(frame)).address;
+    }
+
+    void renamed(Variable variable, String before) {
+        byName.remove(before);
+        byName.put(variable.name(), variable);
+    }
+
+    private Variable adopt(Frame frame, long variable) {
+        String name = Frame.readText(Native.sdVariableName(frame.own(variable, Native::sdVariableDelete)));
+        return byName.computeIfAbsent(name, key -> new Variable(this, key));
+    }
+
+    /** A native call that fills in as many variables as fit, and returns how many there are. */
+    private interface Listing {
+        int fill(long variables, int capacity);
+    }
+
+    private List<Variable> adoptAll(Frame frame, Listing listing) {
+        return adoptAll(frame, Frame.checkNumber(listing.fill(0, 0)), listing);
+    }
+
+    private List<Variable> adoptAll(Frame frame, int capacity, Listing listing) {
+        long room = frame.of(new long[capacity]);
+        int count = Math.min(capacity, Frame.checkNumber(listing.fill(room, capacity)));
+        List<Variable> variables = new ArrayList<>();
+        for (long variable : Frame.readLongs(room, count)) {
+            variables.add(adopt(frame, variable));
+        }
+        return List.copyOf(variables);
+    }
+
+    private Object writeReplace() {
+        return new SerialGraph(toBytes());
+    }
+
+    /** A graph as Java serialises it: its .fb file. */
+    private record SerialGraph(byte[] file) implements Serializable {
+        private Object readResolve() {
+            return fromBytes(file);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package org.sdops;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Closes, at its end, every array and graph that its thread has made since it opened. Scopes nest. */
+public final class Scope implements AutoCloseable {
+    private static final ThreadLocal<Scope> INNERMOST = new ThreadLocal<>();
+
+    private final Scope outer = INNERMOST.get();
+    private final Thread thread = Thread.currentThread();
+    private final Set<Resource> resources = ConcurrentHashMap.newKeySet();
+    private boolean closed;
+
+    private Scope() {}
+
+    public static Scope open() {
+        Scope scope = new Scope();
+        INNERMOST.set(scope);
+        return scope;
+    }
+
+    /** Hands the resource to the scope around this one, or else to the caller, and returns it. */
+    public <T extends Resource> T keep(T resource) {
+        requireOwnThread();
+        if (resources.remove(resource)) {
+            give(resource, outer);
+        }
+        return resource;
+    }
+
+    /** Also closes the scopes that are still open inside it. */
+    @Override
+    public void close() {
+        requireOwnThread();
+        while (!closed) {
+            Scope innermost = INNERMOST.get();
+            innermost.closed = true;
+            INNERMOST.set(innermost.outer);
+            innermost.resources.forEach(Resource::close);
+        }
+    }
+
+    static void adopt(Resource resource) {
+        give(resource, INNERMOST.get());
+    }
+
+    void forget(Resource resource) {
+        resources.remove(resource);
+    }
+
+    private static void give(Resource resource, Scope scope) {
+        resource.scope = scope;
+        if (scope != null) {
+            scope.resources.add(resource);
+        }
+    }
+
+    private void requireOwnThread() {
+        if (Thread.currentThread() != thread) {
+            throw new IllegalStateException("a scope belongs to the thread that opened it, " + thread.getName());
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package org.sdops;
+
+import org.sdops.internal.Frame;
+import org.sdops.internal.Native;
+
+/** A named value in a graph. It holds no native memory, and can be used until its graph closes. */
+public final class Variable implements Operand<Variable> {
+    /** With SameDiff's names. An ARRAY is an op's output. */
+    public enum Type {
+        VARIABLE,
+        CONSTANT,
+        ARRAY,
+        PLACEHOLDER
+    }
+
+    private final Graph graph;
+    private volatile String name;
+
+    Variable(Graph graph, String name) {
+        this.graph = graph;
+        this.name = name;
+    }
+
+    public Graph graph() {
+        return graph;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Gives it another name, and returns it. A variable that came from a file keeps its name. */
+    public synchronized Variable rename(String newName) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdVariableRename(addressIn(frame), frame.of(newName)));
+        }
+        String before = name;
+        name = newName;
+        graph.renamed(this, before);
+        return this;
+    }
+
+    public Type type() {
+        try (Frame frame = new Frame()) {
+            return Type.values()[Frame.checkNumber(Native.sdVariableType(addressIn(frame)))];
+        }
+    }
+
+    @Override
+    public DataType dataType() {
+        try (Frame frame = new Frame()) {
+            return DataType.withNumber(Frame.checkNumber(Native.sdVariableDataType(addressIn(frame))));
+        }
+    }
+
+    /** A view of a variable's own array, which may be updated in place between runs; or a copy of a constant's. */
+    public NDArray value() {
+        try (Frame frame = new Frame()) {
+            return new NDArray(Native.sdVariableValue(addressIn(frame)), null);
+        }
+    }
+
+    /** Gives a variable a copy of an array of its type and shape, on that array's device. */
+    public void setValue(NDArray value) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdVariableSetValue(
+                    addressIn(frame), value.handleIn(frame).address()));
+        }
+    }
+
+    @Override
+    public Variable apply(String op, Arguments arguments) {
+        return graph.apply(op, arguments, this).get(0);
+    }
+
+    @Override
+    public Variable apply(String op, Variable y) {
+        return graph.apply(op, this, y).get(0);
+    }
+
+    @Override
+    public Variable apply(String op, Number y) {
+        try (NDArray number = Transfers.number(y, dataType())) {
+            return apply(op, graph.constant("", number));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    String nameIn(Graph user) {
+        if (user != graph) {
+            throw new SdopsException("'" + name + "' belongs to another graph");
+        }
+        return name;
+    }
+
+    /** An SdVariable that lives as long as the frame. */
+    synchronized long addressIn(Frame frame) {
+        return frame.own(Native.sdGraphFind(graph.addressIn(frame), frame.of(name)), Native::sdVariableDelete);
+    }
+}

@@ -1,0 +1,363 @@
+package org.sdops.internal;
+
+import java.nio.Buffer;
+import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.annotation.Cast;
+import org.bytedeco.javacpp.annotation.Const;
+import org.bytedeco.javacpp.annotation.CriticalRegion;
+import org.bytedeco.javacpp.annotation.Name;
+import org.bytedeco.javacpp.annotation.Platform;
+
+/** The C API. Pointers are plain addresses, so that a call makes no object. */
+@Platform(
+        include = {"<cstring>", "SdGraph.h"},
+        library = "jnisdops",
+        preload = {"gomp@.1", "hwy@.1"})
+public final class Native {
+    static {
+        Loader.load();
+    }
+
+    private Native() {}
+
+    /** For a direct buffer at position 0. */
+    @Name("reinterpret_cast<jlong>")
+    public static native long addressOf(Buffer buffer);
+
+    public static native int lastErrorCode();
+
+    public static native @Cast("const char*") long lastErrorMessage();
+
+    public static native @Cast("const char*") long getAllCustomOps();
+
+    public static native int getAvailableDevices();
+
+    public static native int ompGetMaxThreads();
+
+    public static native void setOmpNumThreads(int threads);
+
+    public static native int execCustomOp(
+            @Cast("Nd4jPointer*") long extra,
+            long hash,
+            @Cast("Nd4jPointer*") long inputs,
+            @Cast("Nd4jPointer*") long inputShapes,
+            int inputCount,
+            @Cast("Nd4jPointer*") long outputs,
+            @Cast("Nd4jPointer*") long outputShapes,
+            int outputCount,
+            @Cast("double*") long t,
+            int tCount,
+            @Cast("Nd4jLong*") long i,
+            int iCount,
+            @Cast("bool*") long b,
+            int bCount,
+            boolean inPlace);
+
+    public static native @Cast("OpaqueShapeList*") long calculateOutputShapes2(
+            @Cast("Nd4jPointer*") long extra,
+            long hash,
+            @Cast("Nd4jPointer*") long inputs,
+            @Cast("Nd4jPointer*") long inputShapes,
+            int inputCount,
+            @Cast("double*") long t,
+            int tCount,
+            @Cast("Nd4jLong*") long i,
+            int iCount,
+            @Cast("bool*") long b,
+            int bCount,
+            @Cast("int*") long d,
+            int dCount);
+
+    public static native long getShapeListSize(@Cast("OpaqueShapeList*") long list);
+
+    public static native @Cast("Nd4jLong*") long getShape(@Cast("OpaqueShapeList*") long list, long index);
+
+    public static native void deleteShapeList(@Cast("void*") long list);
+
+    public static native @Cast("OpaqueDataBuffer*") long dbCreateExternalDataBuffer(
+            long elements, int type, @Cast("void*") long host, @Cast("void*") long device);
+
+    public static native void deleteDataBuffer(@Cast("OpaqueDataBuffer*") long buffer);
+
+    public static native void execScalar(
+            @Cast("Nd4jPointer*") long extra,
+            int number,
+            @Cast("OpaqueDataBuffer*") long x,
+            @Cast("Nd4jLong*") long xShape,
+            @Cast("Nd4jLong*") long xDeviceShape,
+            @Cast("OpaqueDataBuffer*") long z,
+            @Cast("Nd4jLong*") long zShape,
+            @Cast("Nd4jLong*") long zDeviceShape,
+            @Cast("OpaqueDataBuffer*") long scalar,
+            @Cast("Nd4jLong*") long scalarShape,
+            @Cast("Nd4jLong*") long scalarDeviceShape,
+            @Cast("void*") long parameters);
+
+    public static native void execScalarBool(
+            @Cast("Nd4jPointer*") long extra,
+            int number,
+            @Cast("OpaqueDataBuffer*") long x,
+            @Cast("Nd4jLong*") long xShape,
+            @Cast("Nd4jLong*") long xDeviceShape,
+            @Cast("OpaqueDataBuffer*") long z,
+            @Cast("Nd4jLong*") long zShape,
+            @Cast("Nd4jLong*") long zDeviceShape,
+            @Cast("OpaqueDataBuffer*") long scalar,
+            @Cast("Nd4jLong*") long scalarShape,
+            @Cast("Nd4jLong*") long scalarDeviceShape,
+            @Cast("void*") long parameters);
+
+    public static native void execPairwiseTransform(
+            @Cast("Nd4jPointer*") long extra,
+            int number,
+            @Cast("OpaqueDataBuffer*") long x,
+            @Cast("Nd4jLong*") long xShape,
+            @Cast("Nd4jLong*") long xDeviceShape,
+            @Cast("OpaqueDataBuffer*") long y,
+            @Cast("Nd4jLong*") long yShape,
+            @Cast("Nd4jLong*") long yDeviceShape,
+            @Cast("OpaqueDataBuffer*") long z,
+            @Cast("Nd4jLong*") long zShape,
+            @Cast("Nd4jLong*") long zDeviceShape,
+            @Cast("void*") long parameters);
+
+    public static native void execPairwiseTransformBool(
+            @Cast("Nd4jPointer*") long extra,
+            int number,
+            @Cast("OpaqueDataBuffer*") long x,
+            @Cast("Nd4jLong*") long xShape,
+            @Cast("Nd4jLong*") long xDeviceShape,
+            @Cast("OpaqueDataBuffer*") long y,
+            @Cast("Nd4jLong*") long yShape,
+            @Cast("Nd4jLong*") long yDeviceShape,
+            @Cast("OpaqueDataBuffer*") long z,
+            @Cast("Nd4jLong*") long zShape,
+            @Cast("Nd4jLong*") long zDeviceShape,
+            @Cast("void*") long parameters);
+
+    public static native void execBroadcast(
+            @Cast("Nd4jPointer*") long extra,
+            int number,
+            @Cast("OpaqueDataBuffer*") long x,
+            @Cast("Nd4jLong*") long xShape,
+            @Cast("Nd4jLong*") long xDeviceShape,
+            @Cast("OpaqueDataBuffer*") long y,
+            @Cast("Nd4jLong*") long yShape,
+            @Cast("Nd4jLong*") long yDeviceShape,
+            @Cast("OpaqueDataBuffer*") long z,
+            @Cast("Nd4jLong*") long zShape,
+            @Cast("Nd4jLong*") long zDeviceShape,
+            @Cast("OpaqueDataBuffer*") long axes,
+            @Cast("Nd4jLong*") long axesShape,
+            @Cast("Nd4jLong*") long axesDeviceShape);
+
+    public static native void execBroadcastBool(
+            @Cast("Nd4jPointer*") long extra,
+            int number,
+            @Cast("OpaqueDataBuffer*") long x,
+            @Cast("Nd4jLong*") long xShape,
+            @Cast("Nd4jLong*") long xDeviceShape,
+            @Cast("OpaqueDataBuffer*") long y,
+            @Cast("Nd4jLong*") long yShape,
+            @Cast("Nd4jLong*") long yDeviceShape,
+            @Cast("OpaqueDataBuffer*") long z,
+            @Cast("Nd4jLong*") long zShape,
+            @Cast("Nd4jLong*") long zDeviceShape,
+            @Cast("void*") long parameters,
+            @Cast("OpaqueDataBuffer*") long axes,
+            @Cast("Nd4jLong*") long axesShape,
+            @Cast("Nd4jLong*") long axesDeviceShape);
+
+    public static native long getResultWrapperSize(@Cast("OpaqueResultWrapper*") long wrapper);
+
+    public static native @Cast("void*") long getResultWrapperPointer(@Cast("OpaqueResultWrapper*") long wrapper);
+
+    public static native void deleteResultWrapper(@Cast("void*") long wrapper);
+
+    public static native @Cast("SdArray*") long sdArrayAllocate(@Cast("Nd4jLong*") long shape, int device);
+
+    public static native @Cast("SdArray*") long sdArrayWrap(
+            @Cast("void*") long data, @Cast("Nd4jLong*") long shape, int device);
+
+    public static native @Cast("SdArray*") long sdArrayNumber(@Cast("void*") long value, int type, int besideType);
+
+    public static native void sdArrayDelete(@Cast("SdArray*") long array);
+
+    public static native @Cast("void*") long sdArrayData(@Cast("SdArray*") long array);
+
+    public static native @Cast("Nd4jLong*") long sdArrayShapeInfo(@Cast("SdArray*") long array);
+
+    public static native int sdArrayDevice(@Cast("SdArray*") long array);
+
+    public static native @Cast("SdArray*") long sdArrayTo(@Cast("SdArray*") long array, int device);
+
+    public static native @Cast("SdArray*") long sdArrayDup(@Cast("SdArray*") long array, byte order);
+
+    public static native @Cast("SdArray*") long sdArrayPermute(
+            @Cast("SdArray*") long array, @Cast("int*") long axes, int count);
+
+    public static native @Cast("SdArray*") long sdArraySlice(
+            @Cast("SdArray*") long array, int axis, long first, long count, long step);
+
+    public static native @Cast("SdArray*") long sdArrayReshape(
+            @Cast("SdArray*") long array, @Cast("Nd4jLong*") long extents, int rank);
+
+    public static native @Cast("SdArray*") long sdArrayBroadcastTo(
+            @Cast("SdArray*") long array, @Cast("Nd4jLong*") long extents, int rank);
+
+    public static native int sdArrayRequireGradient(@Cast("SdArray*") long array);
+
+    public static native boolean sdArrayIsTracked(@Cast("SdArray*") long array);
+
+    public static native @Cast("SdArray*") long sdArrayDetach(@Cast("SdArray*") long array);
+
+    public static native int sdArrayBackward(@Cast("SdArray*") long loss);
+
+    public static native @Cast("SdArray*") long sdArrayGradient(@Cast("SdArray*") long array);
+
+    public static native int sdExecute(
+            long hash,
+            @Cast("SdArray**") long inputs,
+            int inputCount,
+            @Cast("SdArray**") long outputs,
+            int outputCount,
+            @Cast("SdArguments*") long arguments);
+
+    public static native @Cast("SdGraph*") long sdGraphCreate();
+
+    public static native void sdGraphDelete(@Cast("SdGraph*") long graph);
+
+    public static native @Cast("SdVariable*") long sdGraphPlaceholder(
+            @Cast("SdGraph*") long graph,
+            @Cast("const char*") long name,
+            int type,
+            @Cast("Nd4jLong*") long extents,
+            int rank);
+
+    public static native @Cast("SdVariable*") long sdGraphVariable(
+            @Cast("SdGraph*") long graph, @Cast("const char*") long name, @Cast("SdArray*") long value);
+
+    public static native @Cast("SdVariable*") long sdGraphConstant(
+            @Cast("SdGraph*") long graph, @Cast("const char*") long name, @Cast("SdArray*") long value);
+
+    public static native int sdGraphApply(
+            @Cast("SdGraph*") long graph,
+            @Cast("const char*") long op,
+            @Cast("SdVariable**") long inputs,
+            int inputCount,
+            @Cast("SdArguments*") long arguments,
+            @Cast("SdVariable**") long outputs,
+            int capacity);
+
+    public static native @Cast("SdVariable*") long sdGraphFind(
+            @Cast("SdGraph*") long graph, @Cast("const char*") long name);
+
+    public static native int sdGraphVariables(
+            @Cast("SdGraph*") long graph, @Cast("SdVariable**") long variables, int capacity);
+
+    public static native int sdGraphLosses(
+            @Cast("SdGraph*") long graph, @Cast("SdVariable**") long losses, int capacity);
+
+    public static native int sdGraphSetLosses(
+            @Cast("SdGraph*") long graph, @Cast("const char**") long names, int count);
+
+    public static native void sdVariableDelete(@Cast("SdVariable*") long variable);
+
+    public static native @Cast("const char*") long sdVariableName(@Cast("SdVariable*") long variable);
+
+    public static native int sdVariableRename(@Cast("SdVariable*") long variable, @Cast("const char*") long name);
+
+    public static native int sdVariableType(@Cast("SdVariable*") long variable);
+
+    public static native int sdVariableDataType(@Cast("SdVariable*") long variable);
+
+    public static native @Cast("SdArray*") long sdVariableValue(@Cast("SdVariable*") long variable);
+
+    public static native int sdVariableSetValue(@Cast("SdVariable*") long variable, @Cast("SdArray*") long value);
+
+    public static native @Cast("SdPreparedGraph*") long sdGraphPrepare(
+            @Cast("SdGraph*") long graph,
+            @Cast("const char**") long outputs,
+            int outputCount,
+            @Cast("const char**") long gradients,
+            int gradientCount,
+            @Cast("const char**") long losses,
+            int lossCount,
+            boolean fuse);
+
+    public static native int sdPreparedGraphRun(
+            @Cast("SdPreparedGraph*") long prepared,
+            @Cast("const char**") long feedNames,
+            @Cast("SdArray**") long feeds,
+            int feedCount,
+            @Cast("SdArray**") long results,
+            int resultCount);
+
+    public static native void sdPreparedGraphDelete(@Cast("SdPreparedGraph*") long prepared);
+
+    public static native @Cast("SdGraph*") long sdGraphLoad(@Cast("const char*") long path);
+
+    public static native @Cast("SdGraph*") long sdGraphFromBytes(@Cast("void*") long bytes, long length);
+
+    public static native int sdGraphSave(@Cast("SdGraph*") long graph, @Cast("const char*") long path);
+
+    public static native @Cast("OpaqueResultWrapper*") long sdGraphToBytes(@Cast("SdGraph*") long graph);
+
+    public static native long strlen(@Cast("const char*") long text);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const boolean[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(boolean[] target, @Cast("void*") long source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const byte[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(byte[] target, @Cast("void*") long source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const short[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(short[] target, @Cast("void*") long source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const int[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(int[] target, @Cast("void*") long source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const long[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(long[] target, @Cast("void*") long source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const float[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(float[] target, @Cast("void*") long source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(@Cast("void*") long target, @Const double[] source, long bytes);
+
+    @CriticalRegion
+    @Name("memcpy")
+    public static native void copy(double[] target, @Cast("void*") long source, long bytes);
+}
