@@ -127,7 +127,7 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         return Transfers.read(this, DataType.BOOL, boolean[]::new, Native::copy);
     }
 
-    /** The element with an index for each axis. An array of one element needs none. */
+    /** The element with an index for each axis, or with one index in C order. An array of one element needs none. */
     public double getDouble(long... indices) {
         try (NDArray element = element(indices)) {
             return element.toDoubleVector()[0];
@@ -163,9 +163,10 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         return permute(axes);
     }
 
-    /** The elements in C order: a view if they are dense in that order, and otherwise a copy. */
+    /** The elements in C order: a view if they are dense in that order, or else a copy. One extent may be -1. */
     public NDArray reshape(long... shape) {
-        return derive((frame, array) -> Native.sdArrayReshape(array, frame.of(shape), shape.length));
+        long[] extents = shapeInfo().completed(shape);
+        return derive((frame, array) -> Native.sdArrayReshape(array, frame.of(extents), extents.length));
     }
 
     /** A view in which axes are stretched or added in front. */
@@ -358,10 +359,8 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         }
     }
 
-    private NDArray element(long[] indices) {
-        if (indices.length != rank() && (indices.length > 0 || length() != 1) || length() == 0) {
-            throw new SdopsException(shapeInfo() + " has no element " + Arrays.toString(indices));
-        }
+    private NDArray element(long[] given) {
+        long[] indices = shapeInfo().locate(given);
         try (Scope scope = Scope.open()) {
             NDArray view = broadcast(shape());
             for (int axis = 0; axis < indices.length; axis++) {

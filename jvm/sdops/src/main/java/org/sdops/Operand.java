@@ -179,6 +179,9 @@ public sealed interface Operand<T extends Operand<T>> permits NDArray, Variable 
     }
 
     default T sum(boolean keepDims, long... axes) {
+        if (dataType() == DataType.BOOL) {
+            throw new SdopsException("a sum needs numbers: to count truth values, cast them to LONG first");
+        }
         return apply("reduce_sum", Arguments.NONE.withI(axes).withB(keepDims));
     }
 

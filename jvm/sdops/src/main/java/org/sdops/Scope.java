@@ -20,11 +20,14 @@ public final class Scope implements AutoCloseable {
         return scope;
     }
 
-    /** Hands the resource to the scope around this one, or else to the caller, and returns it. */
+    /** Lets a resource that was made inside this scope outlive it, in the scope around it if there is one. */
     public <T extends Resource> T keep(T resource) {
         requireOwnThread();
-        if (resources.remove(resource)) {
-            give(resource, outer);
+        for (Scope owner = resource.scope; owner != null; owner = owner.outer) {
+            if (owner == this) {
+                resource.scope.forget(resource);
+                give(resource, outer);
+            }
         }
         return resource;
     }

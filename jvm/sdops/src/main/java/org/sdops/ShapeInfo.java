@@ -41,6 +41,32 @@ record ShapeInfo(DataType type, long[] extents, long[] strides, long length, cha
         return words;
     }
 
+    /** The given extents, with a lone -1 replaced by what makes up this length. */
+    long[] completed(long[] given) {
+        long others = Arrays.stream(given).filter(extent -> extent != -1).reduce(1, (a, b) -> a * b);
+        boolean infers = Arrays.stream(given).filter(extent -> extent == -1).count() == 1 && others > 0;
+        return Arrays.stream(given)
+                .map(extent -> infers && extent == -1 ? length() / others : extent)
+                .toArray();
+    }
+
+    /** An index for each axis. */
+    long[] locate(long[] given) {
+        if (given.length == extents.length && length() > 0) {
+            return given;
+        }
+        long flat = given.length == 1 ? given[0] : given.length == 0 && length() == 1 ? 0 : -1;
+        if (flat < 0 || flat >= length()) {
+            throw new SdopsException(this + " has no element " + Arrays.toString(given));
+        }
+        long[] indices = new long[extents.length];
+        for (int axis = extents.length - 1; axis >= 0; axis--) {
+            indices[axis] = flat % extents[axis];
+            flat /= extents[axis];
+        }
+        return indices;
+    }
+
     @Override
     public String toString() {
         return type + Arrays.toString(extents);

@@ -1,5 +1,6 @@
 package org.sdops;
 
+import java.math.BigInteger;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -9,12 +10,24 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
 /** Between Java's arrays, buffers and numbers, and native arrays. */
 final class Transfers {
+    private static final List<Class<? extends Number>> WHOLE_NUMBERS = List.of(
+            Integer.class,
+            Long.class,
+            Short.class,
+            Byte.class,
+            BigInteger.class,
+            AtomicInteger.class,
+            AtomicLong.class);
+
     /** The longest array that every JVM makes. */
     private static final int MAX_JAVA_LENGTH = Integer.MAX_VALUE - 8;
 
@@ -102,13 +115,14 @@ final class Transfers {
 
     /** A number as an operand beside an array of the given type. */
     static NDArray number(Number value, DataType beside) {
-        boolean whole =
-                value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte;
+        boolean whole = WHOLE_NUMBERS.stream().anyMatch(kind -> kind.isInstance(value));
+        DataType type = whole ? DataType.LONG : DataType.DOUBLE;
+        if (value instanceof BigInteger big && big.bitLength() >= Long.SIZE) {
+            type = big.bitLength() == Long.SIZE && big.signum() > 0 ? DataType.UINT64 : DataType.DOUBLE;
+        }
+        long bits = type == DataType.DOUBLE ? Double.doubleToRawLongBits(value.doubleValue()) : value.longValue();
         try (Frame frame = new Frame()) {
-            long bits =
-                    frame.of(new long[] {whole ? value.longValue() : Double.doubleToRawLongBits(value.doubleValue())});
-            return new NDArray(
-                    Native.sdArrayNumber(bits, (whole ? DataType.LONG : DataType.DOUBLE).number, beside.number), null);
+            return new NDArray(Native.sdArrayNumber(frame.of(new long[] {bits}), type.number, beside.number), null);
         }
     }
 

@@ -53,6 +53,7 @@ class MemoryTest {
             try (Scope scope = Scope.open()) {
                 inner = before.add(1);
                 kept = scope.keep(inner.add(1));
+                before = outer.keep(before.dup());
             }
             assertTrue(inner.isClosed());
             assertHolds(kept, 3);

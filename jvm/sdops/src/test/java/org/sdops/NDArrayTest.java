@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.sdops.Checks.assertHolds;
 import static org.sdops.Checks.assertRefused;
@@ -14,12 +15,14 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import org.junit.jupiter.api.Test;
@@ -173,6 +176,28 @@ class NDArrayTest {
     }
 
     @Test
+    void takesNd4jsShorthands() {
+        assertArrayEquals(new long[] {3, 2}, matrix.reshape(-1, 2).shape());
+        assertRefused("negative extent", () -> matrix.reshape(-1, -1));
+        assertThrows(SdopsException.class, () -> matrix.reshape(-1, 4));
+        assertEquals(5, matrix.transpose().getDouble(3));
+        assertRefused("has no element [6]", () -> matrix.getDouble(6));
+        assertRefused("to count truth values", () -> matrix.gt(2).sum());
+    }
+
+    @Test
+    void keepsEveryDigitOfAWholeNumber() {
+        long odd = (1L << 53) + 1;
+        assertEquals(odd, NDArray.scalar(DataType.LONG, BigInteger.valueOf(odd)).getLong());
+        assertEquals(odd, NDArray.scalar(DataType.LONG, new AtomicLong(odd)).getLong());
+        assertEquals(
+                -2,
+                NDArray.scalar(DataType.UINT64, new BigInteger("18446744073709551614"))
+                        .getLong());
+        assertHolds(NDArray.scalar(DataType.DOUBLE, BigInteger.TWO.pow(70)), 0x1p70);
+    }
+
+    @Test
     void readsWellAsText() {
         assertEquals("FLOAT[2, 3]\n[[1.0, 2.0, 3.0],\n [4.0, 5.0, 6.0]]", matrix.toString());
         assertEquals("BOOL[] true", NDArray.scalar(DataType.BOOL, 1).toString());
@@ -220,7 +245,7 @@ class NDArrayTest {
                 "a Java array holds at most",
                 () -> vector(1).broadcast(1L << 32).toDoubleVector());
         assertRefused("do not fit axis 1", () -> matrix.getDouble(0, 3));
-        assertRefused("has no element [0]", () -> matrix.getDouble(0));
+        assertRefused("has no element [0, 0, 0]", () -> matrix.getDouble(0, 0, 0));
         assertRefused("axis 2 is out of range", () -> matrix.size(2));
         assertRefused("only a direct buffer", () -> NDArray.wrap(FloatBuffer.allocate(1)));
         assertRefused(

@@ -3,6 +3,7 @@ package org.sdops.nd4j;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Set;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.OpContext;
@@ -34,7 +35,7 @@ final class CustomCalls {
         List<INDArray> outputs = context.getOutputArrays();
         Tables from = tablesOf(inputs);
         Tables to = tablesOf(outputs);
-        if (from == null || to == null) {
+        if (from == null || to == null || changesType(inputs, outputs)) {
             return false;
         }
         double[] t = context.getTArguments().stream()
@@ -56,6 +57,14 @@ final class CustomCalls {
             Reference.reachabilityFence(inputs);
             Reference.reachabilityFence(outputs);
         }
+    }
+
+    /** ND4J gives some ops, such as fmod, an output of its default type, and then refuses the call itself. */
+    private static boolean changesType(List<INDArray> inputs, List<INDArray> outputs) {
+        List<DataType> types =
+                inputs.stream().map(INDArray::dataType).distinct().toList();
+        return types.size() == 1
+                && outputs.stream().anyMatch(output -> !output.isB() && output.dataType() != types.get(0));
     }
 
     private static Tables tablesOf(List<INDArray> arrays) {

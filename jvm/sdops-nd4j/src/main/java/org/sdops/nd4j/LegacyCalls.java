@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import java.util.BitSet;
 import java.util.stream.Stream;
 import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.Op;
 import org.sdops.internal.Frame;
@@ -62,6 +63,11 @@ enum LegacyCalls {
     /** Returns false, having written nothing, if sdops does not take the call. */
     boolean run(Op op, INDArray x, INDArray y, INDArray z, INDArray axes) {
         if (!Stream.of(x, y, z).allMatch(Addresses::isPlain)) {
+            return false;
+        }
+        // ND4J may have cut y to x's type by now, and relies on its native code to refuse mixed types.
+        boolean givesTruth = this == SCALAR_BOOL || this == PAIRWISE_BOOL || this == BROADCAST_BOOL;
+        if (y.dataType() != x.dataType() || z.dataType() != (givesTruth ? DataType.BOOL : x.dataType())) {
             return false;
         }
         boolean takesFalseValue = this == PAIRWISE_BOOL && op.extraArgs() != null;

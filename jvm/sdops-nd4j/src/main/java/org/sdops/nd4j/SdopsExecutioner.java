@@ -107,7 +107,10 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
             return false;
         }
         CALLS.increment();
-        profilingConfigurableHookOut(op, context, start);
+        // ND4J does not check a broadcast op's result.
+        if (!(op instanceof BroadcastOp)) {
+            profilingConfigurableHookOut(op, context, start);
+        }
         return true;
     }
 }

@@ -282,12 +282,25 @@ class ExecutionerTest {
     }
 
     @Test
+    void nd4jsTypeErrorsStayErrors() {
+        INDArray whole = Nd4j.createFromArray(10, 20);
+        INDArray wide = Nd4j.createFromArray(1e60, 0.5);
+        assertThrows(RuntimeException.class, () -> whole.mul(0.5));
+        assertThrows(RuntimeException.class, () -> whole.castTo(DataType.UINT8).div(255.0));
+        assertThrows(RuntimeException.class, () -> Transforms.pow(whole, wide));
+        assertThrows(RuntimeException.class, () -> wide.fmod(wide.dup()));
+    }
+
+    @Test
     void nd4jsProfilerStillSeesTheCalls() {
         INDArray negative = Nd4j.createFromArray(-1f);
         Nd4j.getExecutioner()
                 .setProfilingConfig(ProfilerConfig.builder().checkForNAN(true).build());
         try {
             assertThrows(RuntimeException.class, () -> Transforms.pow(negative, 0.5));
+            INDArray zeros = Nd4j.zeros(2, 2);
+            assertEquals(
+                    Double.NaN, Broadcast.div(zeros, Nd4j.zeros(2), zeros, 1).getDouble(0, 0));
         } finally {
             Nd4j.getExecutioner().setProfilingConfig(ProfilerConfig.builder().build());
         }

@@ -23,7 +23,7 @@ public final class GraphFitter {
      * How a fit ended.
      *
      * @param loss the mean over the dataset's rows
-     * @param converged whether the gradient vanished, or no step could lower the loss, before the iterations ran out
+     * @param converged whether the gradient came within the tolerance
      */
     public record Fit(double loss, long rows, int iterations, boolean converged) {}
 
@@ -33,7 +33,7 @@ public final class GraphFitter {
     private final Map<String, List<String>> columns = new LinkedHashMap<>();
     private int batchRows = 65536;
     private int maxIterations = 200;
-    private double tolerance = 1e-8;
+    private double tolerance = 1e-7;
 
     public GraphFitter(Graph graph) {
         this.graph = graph;

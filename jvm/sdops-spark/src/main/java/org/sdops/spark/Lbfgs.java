@@ -40,11 +40,16 @@ final class Lbfgs {
         Deque<Step> newestFirst = new ArrayDeque<>();
         for (int iteration = 0; ; iteration++) {
             boolean flat = Arrays.stream(best.gradient).allMatch(slope -> Math.abs(slope) <= tolerance);
-            Sample next = flat || iteration == maxIterations
-                    ? null
-                    : search(function, best, newtonStep(best.gradient, newestFirst));
+            if (flat || iteration == maxIterations) {
+                return new Result(best.point, best.value, iteration, flat);
+            }
+            Sample next = search(function, best, newtonStep(best.gradient, newestFirst));
+            if (next == null && newestFirst.isEmpty()) {
+                return new Result(best.point, best.value, iteration, false);
+            }
             if (next == null) {
-                return new Result(best.point, best.value, iteration, flat || iteration < maxIterations);
+                newestFirst.clear();
+                continue;
             }
             double[] move = plus(next.point, -1, best.point);
             double[] change = plus(next.gradient, -1, best.gradient);

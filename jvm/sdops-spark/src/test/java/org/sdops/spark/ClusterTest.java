@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,7 +110,9 @@ class ClusterTest {
         csv.repartition(4).write().parquet(parquet);
         String marks = Files.createDirectory(folder.resolve("failed")).toString();
         FilterFunction<Row> failingOnce = row -> {
-            if (TaskContext.get().partitionId() == 1 && TaskContext.get().attemptNumber() == 0) {
+            if (TaskContext.get().partitionId() == 1
+                    && TaskContext.get().attemptNumber() == 0
+                    && new File(marks).list().length == 0) {
                 Files.writeString(
                         Path.of(marks, Long.toString(ProcessHandle.current().pid())), "");
                 throw new IOException("this task's first attempt fails");
@@ -139,8 +142,24 @@ class ClusterTest {
     }
 
     @Test
+    void thePowerIsFoundInAnyUnitAndSpread() {
+        Dataset<Row> data = csv.select(
+                csv.col("square").multiply(3e5).as("price"),
+                functions.pow("root", 0.05).multiply(1013).as("pressure"));
+        double[] powers = BoxCox.fit(data, "price", "pressure");
+        assertArrayEquals(new double[] {oracle(0), oracle(1)}, new double[] {powers[0], powers[1] * 0.05}, 1e-5);
+    }
+
+    @Test
+    void aFitThatStallsHasNotConverged() {
+        assertFalse(Lbfgs.minimize(point -> new double[] {1, 1}, new double[1], 100, 1e-7)
+                .converged());
+    }
+
+    @Test
     void batchesOfAnySizeAddUpToTheWhole() {
         Graph graph = BoxCox.graph(2);
+        graph.get("lambda").value().assign(1);
         GraphFitter.Fit fit = new GraphFitter(graph)
                 .feed("x", "square", "root")
                 .batchRows(37)
@@ -191,6 +210,6 @@ class ClusterTest {
             String message = assertThrows(Exception.class, attempt).getMessage();
             assertTrue(message.contains(cause), message);
         });
-        assertEquals(1, graph.get("lambda").value().getDouble());
+        assertEquals(0.125, graph.get("lambda").value().getDouble());
     }
 }
