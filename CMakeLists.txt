@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(sdops VERSION 0.1.0 LANGUAGES C CXX)
+project(sdops VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Fast, exact broadcasting ops and their gradients, behind libnd4j's C API")
 
 option(SD_CUDA "Also build libnd4jcuda" OFF)
 option(SD_JVM "Also build the Maven modules" OFF)
@@ -19,6 +20,9 @@ endif()
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+include(GNUInstallDirs)
+set(SD_INSTALL_INCLUDEDIR ${CMAKE_INSTALL_INCLUDEDIR}/sdops)
+
 include(cmake/CompilerOptions.cmake)
 include(cmake/OpSelection.cmake)
 include(cmake/Cuda.cmake)
@@ -31,6 +35,7 @@ endif()
 add_subdirectory(ops)
 add_subdirectory(graph)
 add_subdirectory(blas)
+include(cmake/Install.cmake)
 
 if(SD_BUILD_TESTS)
   enable_testing()

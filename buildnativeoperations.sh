@@ -79,7 +79,7 @@ fi
 
 if $setup; then
   packages=(g++ cmake ninja-build libhwy-dev libflatbuffers-dev flatbuffers-compiler)
-  [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev)
+  [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev pkgconf dpkg-dev file)
   [[ $jvm == OFF ]] || packages+=(default-jdk-headless maven)
   tools/install-packages.sh "${packages[@]}"
 fi

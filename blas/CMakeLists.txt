@@ -14,7 +14,7 @@ sd_add_layer(sd_capi
 function(sd_add_library name)
   add_library(${name} SHARED)
   target_link_libraries(${name} PRIVATE sd_kernels sd_core sd_loops sd_ops sd_graph sd_capi sd_internal ${ARGN})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_compile_features(${name} PUBLIC cxx_std_20)
   # Calls within the library go straight to their target, also when another libnd4j is loaded beside it.
   # It is never unloaded, since OpenMP's threads and the registry outlive any dlclose.
@@ -24,11 +24,17 @@ function(sd_add_library name)
                         INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})
 endfunction()
 
-sd_add_layer(sd_no_devices NoDevices.cpp)
-sd_add_library(nd4jcpu sd_no_devices)
-add_library(sdops::sdops ALIAS nd4jcpu)
+# One that users link, as sdops::<alias>.
+function(sd_add_public_library name alias)
+  sd_add_library(${name} ${ARGN})
+  add_library(sdops::${alias} ALIAS ${name})
+  target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${alias})
+  install(TARGETS ${name} EXPORT sdops INCLUDES DESTINATION ${SD_INSTALL_INCLUDEDIR})
+endfunction()
 
+sd_add_layer(sd_no_devices NoDevices.cpp)
+sd_add_public_library(nd4jcpu sdops sd_no_devices)
 if(SD_CUDA)
-  sd_add_library(nd4jcuda ${SD_CUDA_OBJECTS})
-  add_library(sdops::cuda ALIAS nd4jcuda)
+  sd_add_public_library(nd4jcuda cuda ${SD_CUDA_OBJECTS})
 endif()

@@ -11,6 +11,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/blas)
 # Contraction would change the rounding that the high-and-low arithmetic relies on.
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
 
+# A project that embeds sdops and names no build type still gets fast kernels.
+add_compile_options($<$<CONFIG:>:-O3>)
+
 # clang warns of each loop that it was allowed to vectorise and could not.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 

@@ -33,6 +33,7 @@ Long lanesFilledBy(Long groups) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every array's type has a size
 Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
   launch_.divisor = job.divisor;
   for (const PlanOperand& operand : plan.operands()) {

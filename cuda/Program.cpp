@@ -120,7 +120,7 @@ void Program::addSumOfParts(const Job& job, const Plan& plan, Geometry& geometry
   const auto addAxis = [&](Long partExtent, Long sumExtent, Long stride) {
     partExtents.push_back(partExtent);
     sumExtents.push_back(sumExtent);
-    sumStrides.push_back(stride / sizeOf(output.type));
+    sumStrides.push_back(stride / sizeOf(output.type));  // NOLINT(clang-analyzer-core.DivideZero): never 0
   };
   if (geometry.summing() == Summing::OverOuter) addAxis(geometry.parts(), 1, 0);
   for (int axis = plan.rank - 1; axis >= 0; --axis) {

@@ -171,7 +171,7 @@ Listing::Listing(const Recipe& recipe, const std::vector<NDArray>& sources, bool
   for (int& result : results) {
     if (recipe.values[result].kind == VariableType::Array) continue;
     const int copy = static_cast<int>(forms.size());
-    forms.push_back(Form(forms[result]));
+    forms.push_back(forms[result]);
     instructions.push_back({.inputs = {{std::exchange(result, copy)}}, .outputs = {{copy}}});
   }
   dropUnneeded(*this);

@@ -27,7 +27,7 @@ class DataBuffer {
   /// Zeros on both sides of a new buffer.
   void allocateBoth();
   /// A side that was stale stays so. Memory of another size replaces both sides.
-  void borrow(Side side, void* memory, Long elements);
+  void borrow(Side side, void* given, Long elements);
   /// Keeps the contents and adds zeros. It never shrinks.
   void expand(Long elements);
   void close();

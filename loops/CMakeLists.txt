@@ -14,5 +14,6 @@ add_library(sd_kernels OBJECT
   cpu/Planes.cpp
   cpu/Selection.cpp
   cpu/Sums.cpp
+  cpu/Team.cpp
 )
 target_link_libraries(sd_kernels PRIVATE sd_internal)

@@ -20,10 +20,12 @@ struct OwnedArguments {
   }
 
   static OwnedArguments of(const Arguments& given) {
-    return {{given.t.begin(), given.t.end()},
-            {given.i.begin(), given.i.end()},
-            bools(given.b),
-            {given.d.begin(), given.d.end()}};
+    OwnedArguments owned;
+    owned.t.assign(given.t.begin(), given.t.end());
+    owned.i.assign(given.i.begin(), given.i.end());
+    owned.b = bools(given.b);
+    owned.d.assign(given.d.begin(), given.d.end());
+    return owned;
   }
 
   Arguments view() const { return {t, i, std::span(std::begin(b), b.size()), d}; }

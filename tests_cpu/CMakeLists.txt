@@ -34,7 +34,7 @@ add_executable(sdops_tests
   RefusalTest.cpp
   RegistryTest.cpp
 )
-target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX GTest::gmock_main)
+target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 # Tests run side by side, so idle threads must not spin.
 gtest_discover_tests(sdops_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
@@ -50,10 +50,18 @@ target_compile_definitions(sdops_graph_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRE
 target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
 gtest_discover_tests(sdops_graph_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
+add_executable(sdops_thread_tests ThreadsTest.cpp)
+target_link_libraries(sdops_thread_tests PRIVATE sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)
+foreach(limit 1 3 1000)
+  add_test(NAME threads.limit${limit} COMMAND sdops_thread_tests)
+  set_tests_properties(threads.limit${limit} PROPERTIES
+                       ENVIRONMENT "OMP_THREAD_LIMIT=${limit};OMP_NUM_THREADS=4;OMP_WAIT_POLICY=passive")
+endforeach()
+
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)
-  add_executable(sdops_memory_tests MemoryTest.cpp)
-  target_link_libraries(sdops_memory_tests PRIVATE sdops::sdops GTest::gtest_main)
+  add_executable(sdops_memory_tests MemoryTest.cpp ScarcityTest.cpp support/Heap.cpp)
+  target_link_libraries(sdops_memory_tests PRIVATE sdops::sdops GTest::gmock_main)
   gtest_discover_tests(sdops_memory_tests)
 endif()
 
@@ -62,3 +70,12 @@ target_link_libraries(sdops_large_tests PRIVATE sdops::sdops GTest::gtest_main)
 add_test(NAME large COMMAND sdops_large_tests CONFIGURATIONS large)
 
 add_test(NAME build_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_script_test.sh)
+
+# For the linter, which needs a command for each file.
+add_library(sd_consumer OBJECT EXCLUDE_FROM_ALL package/consumer/consumer.cpp)
+target_link_libraries(sd_consumer PRIVATE sdops::sdops)
+
+add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/exports_test.sh $<TARGET_FILE:nd4jcpu>)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT SD_SANITIZE)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.sh ${PROJECT_BINARY_DIR})
+endif()

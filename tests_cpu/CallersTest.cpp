@@ -1,10 +1,8 @@
 // The state of the calling thread or process changes no result.
-#include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cfenv>
-#include <thread>
 
 #include "support/Calls.h"
 
@@ -22,22 +20,6 @@ class Callers : public testing::Test {
     return matches(outputs[0], expected[0]) && matches(outputs[1], expected[1]);
   }
 };
-
-TEST_F(Callers, MayBeManyThreads) {
-  std::vector<std::jthread> threads;
-  while (threads.size() < 8) threads.emplace_back([this] { EXPECT_TRUE(getsTheSameBits()); });
-}
-
-TEST_F(Callers, MayBeInsideAParallelRegion) {
-  const NDArray small = parse("float32[3,2] 2");
-#pragma omp parallel num_threads(3)
-  {
-    if (omp_get_thread_num() != 1) {
-      EXPECT_TRUE(getsTheSameBits());
-      EXPECT_TRUE(matches(small.pow(3), "float32[3,2] 8"));
-    }
-  }
-}
 
 TEST_F(Callers, MayUseAnotherRoundingMode) {
   const Arrays outputs = outputsFor("Pow_bp", inputs);

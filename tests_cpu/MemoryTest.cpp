@@ -1,38 +1,13 @@
-// What a call may take from the heap. This program replaces the allocator's entry points, to count.
+// What a call may take from the heap.
 #include <NativeOps.h>
 #include <gtest/gtest.h>
 #include <sd/sdops.h>
 
-#include <atomic>
-#include <cerrno>
-#include <cstdlib>
 #include <iostream>
-#include <new>
 
-namespace {
-std::atomic<size_t> bytesAllocated = 0;
-}  // namespace
+#include "support/Heap.h"
 
-// The library allocates through these two alone.
-
-SD_EXPORT void* operator new(size_t bytes) {
-  bytesAllocated += bytes;
-  void* memory = std::malloc(bytes == 0 ? 1 : bytes);
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-
-SD_EXPORT void operator delete(void* memory) noexcept { std::free(memory); }
-SD_EXPORT void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
-
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
-extern "C" SD_EXPORT int posix_memalign(void** memory, size_t alignment, size_t bytes) {
-  bytesAllocated += bytes;
-  *memory = std::aligned_alloc(alignment, (bytes + alignment - 1) / alignment * alignment);
-  return *memory == nullptr ? ENOMEM : 0;
-}
-
-namespace sd {
+namespace sd::test {
 namespace {
 
 /// The heap bytes that execCustomOp takes beyond its arguments.
@@ -133,4 +108,4 @@ TEST(Memory, TheGradientsOfManySlicesAreAddedAsTheyCome) {
 }
 
 }  // namespace
-}  // namespace sd
+}  // namespace sd::test

@@ -38,6 +38,10 @@ target_link_libraries(sdops_standin_tests PRIVATE sd_op_suites sd_test_support s
 sd_add_suites(sdops_standin_tests cuda_standin)
 
 if(NOT SD_CUDA)
+  # For the linter, which needs a command for each file.
+  add_library(sd_device_mains OBJECT EXCLUDE_FROM_ALL DeviceMain.cpp NoGpuTest.cpp)
+  target_compile_definitions(sd_device_mains PRIVATE SD_SKIPPED=${skipped})
+  target_link_libraries(sd_device_mains PRIVATE sd_test_support sd_standin_options)
   return()
 endif()
 

@@ -24,6 +24,7 @@ struct RankLaunch {
   Long rank;
 
   SD_HOST_DEVICE int valueBits() const { return 8 * sizeOf(type); }
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): every array's type has a size
   SD_HOST_DEVICE uint64_t signBit() const { return uint64_t{1} << (valueBits() - 1); }
   SD_HOST_DEVICE uint64_t allBits() const { return 2 * signBit() - 1; }
 };

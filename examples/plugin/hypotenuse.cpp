@@ -2,8 +2,6 @@
 #include <sd/sdops.h>
 
 #include <cmath>
-#include <exception>
-#include <iostream>
 
 namespace {
 
@@ -43,15 +41,3 @@ DECLARE_SHAPE_FN(hypotenuse_bp) { return SHAPELIST(inputShape->at(0), inputShape
 DECLARE_TYPES(hypotenuse_bp) { getOpDescriptor()->setOutputsOptional(); }
 
 }  // namespace sd::ops
-
-int main() try {
-  const auto x = sd::NDArray::create<float>({2}, {3, 5});
-  const auto y = sd::NDArray::create<float>({2}, {4, 12});
-  const auto g = sd::NDArray::create<float>({2}, {1, 1});
-  const auto& registry = sd::ops::OpRegistrator::getInstance();
-  std::cout << "z  = " << *registry.getOperation("hypotenuse")->evaluate({&x, &y}).at(0) << '\n';
-  std::cout << "dx = " << *registry.getOperation("hypotenuse_bp")->evaluate({&x, &y, &g}).at(0) << '\n';
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
-}

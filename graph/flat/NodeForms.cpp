@@ -48,7 +48,7 @@ OwnedArguments customArguments(const FlatNodeT& node) {
   OwnedArguments arguments{.t = node.extraParams, .i = {node.extraInteger.begin(), node.extraInteger.end()}};
   arguments.b.resize(node.extraBools.size());
   std::copy(node.extraBools.begin(), node.extraBools.end(), std::begin(arguments.b));
-  for (const int number : node.extraTypes) arguments.d.push_back(DataType{number});
+  for (const int8_t number : node.extraTypes) arguments.d.push_back(DataType{number});
   return arguments;
 }
 
@@ -115,7 +115,7 @@ NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
 
 std::string describeOp(const FlatNodeT& node) {
   constexpr size_t kShownBytes = 64;
-  const std::string name = node.opName.substr(0, kShownBytes);
+  std::string name = node.opName.substr(0, kShownBytes);
   if (node.opType == OpType::LOGIC)
     return concatenate(name.empty() ? std::to_string(node.opNum) : name, " (control flow)");
   if (node.opType == OpType::CUSTOM && !name.empty()) return name;

@@ -154,7 +154,7 @@ class Reader {
   /// INHERIT if the file does not say.
   DataType declaredType(const FlatNodeT& node, int output) const {
     const auto variable = variableById_.find({node.id, output});
-    int number = variable == variableById_.end() ? 0 : graph_.variables[variable->second]->dtype;
+    int8_t number = variable == variableById_.end() ? int8_t{0} : graph_.variables[variable->second]->dtype;
     if (number == 0 && std::cmp_less(output, node.outputTypes.size())) number = node.outputTypes[output];
     return number == 0 ? DataType::INHERIT : dataTypeFromNumber(number);
   }

@@ -31,11 +31,16 @@ bool runAtOnce(const Job& job, const Plan& plan) {
   Scratch scratch(pass.sharedBytes() + team.size() * pass.workerBytes());
   Tasks chunks(team, pass.chunkCount());
   Tasks merges(team, pass.mergeCount());
-  team.run([&](int member) {
-    Pass::Worker worker(pass, scratch.data(), scratch.data() + pass.sharedBytes() + member * pass.workerBytes());
+  const auto workerFor = [&](int member) {
+    return Pass::Worker(pass, scratch.data(), scratch.data() + pass.sharedBytes() + member * pass.workerBytes());
+  };
+  const auto compute = [&](int member) {
+    Pass::Worker worker = workerFor(member);
     chunks.share(member, [&](Long chunk) { worker.runChunk(chunk); });
-    if (pass.mergeCount() == 0) return;
-    team.waitForAll();
+  };
+  if (pass.mergeCount() == 0) return team.run(compute);
+  team.run(compute, [&](int member) {
+    Pass::Worker worker = workerFor(member);
     merges.share(member, [&](Long task) { worker.merge(task); });
   });
 }

@@ -14,6 +14,9 @@
 
 namespace sd::cpu {
 
+/// The size of this thread's next parallel region: all that it may have, if there is memory for their stacks.
+int regionSize();
+
 class Team {
  public:
   /// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
@@ -24,28 +27,33 @@ class Team {
 
   int size() const { return size_; }
 
-  /// Calls `body(member)` on each thread, with members numbered from 0. OpenMP may grant fewer than `size()`.
-  template <class Body>
-  void run(Body body) const {
+  /// Calls `phase(member)` on each thread, with members numbered from 0, and ends a phase on all threads before the
+  /// next begins. OpenMP may grant fewer than `size()`.
+  template <class... Phases>
+  void run(Phases... phases) const {
     if (size_ == 1) {
       const StandardFloatMode mode;
-      return body(0);
+      (phases(0), ...);
+      return;
     }
-#pragma omp parallel num_threads(size_)
-    {
-      const StandardFloatMode mode;
-      body(omp_get_thread_num());
-    }
-  }
-
-  /// Within `run`: returns when every member has got here.
-  void waitForAll() const {
-    // A team of one may be inside a caller's parallel region, to which a barrier would bind.
-    if (size_ == 1) return;
-#pragma omp barrier
+    // libgomp ends the threads that a region leaves out, so the spare ones idle inside it.
+#pragma omp parallel num_threads(regionSize())
+    runPhases(omp_get_thread_num(), phases...);
   }
 
  private:
+  template <class Phase, class... Later>
+  void runPhases(int member, Phase& phase, Later&... later) const {
+    if (member < size_) {
+      const StandardFloatMode mode;
+      phase(member);
+    }
+    if constexpr (sizeof...(later) > 0) {
+#pragma omp barrier
+      runPhases(member, later...);
+    }
+  }
+
   int size_ = 1;
 };
 

@@ -1,11 +1,18 @@
-# Without SD_FUZZ the target is only kept compiling.
-add_library(graph_fuzz_target OBJECT GraphFuzzer.cpp)
-target_link_libraries(graph_fuzz_target PUBLIC sdops::sdops)
+# Without SD_FUZZ the targets are only kept compiling.
+function(sd_add_fuzzer name source)
+  add_library(${name}_fuzz_target OBJECT ${source})
+  target_link_libraries(${name}_fuzz_target PUBLIC sdops::sdops)
+  if(SD_FUZZ)
+    add_executable(${name}_fuzzer)
+    target_link_libraries(${name}_fuzzer PRIVATE ${name}_fuzz_target)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  endif()
+endfunction()
+
+sd_add_fuzzer(graph GraphFuzzer.cpp)
+sd_add_fuzzer(call CallFuzzer.cpp)
 
 if(SD_FUZZ)
-  add_executable(graph_fuzzer)
-  target_link_libraries(graph_fuzzer PRIVATE graph_fuzz_target)
-  target_link_options(graph_fuzzer PRIVATE -fsanitize=fuzzer)
-  # The element math has no branch that a file could steer, and takes very long to instrument.
+  # The element math takes very long to instrument, and the sanitized tests cover it.
   target_compile_options(sd_kernels PRIVATE -fno-sanitize=all)
 endif()

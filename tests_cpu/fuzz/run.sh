@@ -1,20 +1,26 @@
 #!/usr/bin/env bash
-# Builds the graph loader's libFuzzer target with clang, and runs it.
-# Usage: run.sh [SECONDS] [FOLDER OF MORE .fb FILES TO START FROM]...
+# Builds a libFuzzer target with clang, and runs it: `graph` for graph files, or `call` for the C API's ops.
+# Usage: run.sh graph|call [SECONDS] [FOLDER OF MORE INPUTS TO START FROM]...
 set -euo pipefail
-seconds=${1:-600}
+target=${1:?name the target: graph or call}
+seconds=${2:-600}
 seeds=()
-for folder in "${@:2}"; do seeds+=("$(realpath "$folder")"); done
+for folder in "${@:3}"; do seeds+=("$(realpath "$folder")"); done
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 tools/install-packages.sh clang libclang-rt-dev libomp-dev
 build=blasbuild/fuzz
+corpus=$build/corpus-$target
 CC=clang CXX=clang++ cmake -S . -B "$build" -G Ninja --log-level=WARNING -DSD_FUZZ=ON -DSD_BUILD_EXAMPLES=ON
-examples=(box_cox focal_loss gamma_curve)
-cmake --build "$build" --target graph_fuzzer "${examples[@]}"
+cmake --build "$build" --target "${target}_fuzzer"
 
-mkdir -p "$build/corpus"
-cp tests_cpu/graph/*.fb "$build/corpus"
-for example in "${examples[@]}"; do "$build/examples/$example" "$build/corpus/$example.fb"; done
-OMP_NUM_THREADS=1 "$build/tests_cpu/fuzz/graph_fuzzer" -max_total_time="$seconds" -timeout=10 -max_len=8192 \
-  -artifact_prefix="$build/" "$build/corpus" "${seeds[@]}"
+mkdir -p "$corpus"
+if [[ $target == graph ]]; then
+  cp tests_cpu/graph/*.fb "$corpus"
+  for example in box_cox focal_loss gamma_curve; do
+    cmake --build "$build" --target "$example"
+    "$build/examples/$example" "$corpus/$example.fb"
+  done
+fi
+OMP_NUM_THREADS=1 "$build/tests_cpu/fuzz/${target}_fuzzer" -max_total_time="$seconds" -timeout=10 -max_len=8192 \
+  -artifact_prefix="$build/" "$corpus" "${seeds[@]}"

@@ -1,0 +1,142 @@
+// Memory does not creep, and running out of it is a refusal like any other.
+#include <NativeOps.h>
+#include <gmock/gmock.h>
+#include <sd/sdops.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <thread>
+
+#include "support/Heap.h"
+
+namespace sd::test {
+namespace {
+
+struct ProcessBytes {
+  size_t mapped = 0;
+  size_t resident = 0;
+
+  ProcessBytes() {
+    std::ifstream("/proc/self/statm") >> mapped >> resident;
+    mapped *= getpagesize();
+    resident *= getpagesize();
+  }
+};
+
+NDArray filled(ListView<Long> extents, double value, DataType type = DataType::FLOAT32) {
+  return NDArray(type, extents).assign(value);
+}
+
+/// An execCustomOp call that takes no memory of its own.
+struct Call {
+  const char* op;
+  int inputs;
+  std::vector<NDArray> arrays;
+  std::vector<double> t = {};
+
+  int operator()() {
+    std::array<Nd4jPointer, 8> buffers{};
+    std::array<Nd4jPointer, 8> shapes{};
+    for (size_t i = 0; i < arrays.size(); ++i) {
+      buffers[i] = arrays[i].buffer();
+      shapes[i] = const_cast<Long*>(arrays[i].shapeInfo());
+    }
+    return execCustomOp(nullptr, ops::hashOpName(op), buffers.data(), shapes.data(), inputs, &buffers[inputs],
+                        &shapes[inputs], static_cast<int>(arrays.size()) - inputs, t.data(), static_cast<int>(t.size()),
+                        nullptr, 0, nullptr, 0, false);
+  }
+};
+
+TEST(Scarcity, TenMillionShapesLeaveResidentMemoryFlat) {
+  std::vector<float> x(size_t{1} << 22, 1);
+  std::array<float, 12> z{};
+  const Long add = ops::hashOpName("add");
+  size_t before = 0;
+  for (Long call = 0; call < 10000000; ++call) {
+    if (call == 100000) before = ProcessBytes().resident;
+    const Long rows = 2 + call % 2;
+    const Long columns = 2 + call / 2 % 3;
+    std::array<Long, 8> strided{2, rows, columns, call / 6, 1, 8192, 0, 'c'};
+    std::array<Long, 8> dense{2, rows, columns, columns, 1, 8192, 1, 'c'};
+    std::array<Nd4jPointer, 3> buffers{x.data(), x.data(), z.data()};
+    std::array<Nd4jPointer, 3> shapes{strided.data(), dense.data(), dense.data()};
+    if (call % 8 == 0) deleteShapeList(calculateOutputShapes(nullptr, add, shapes.data(), 2, nullptr, 0, nullptr, 0));
+    ASSERT_EQ(execCustomOp(nullptr, add, buffers.data(), shapes.data(), 2, &buffers[2], &shapes[2], 1, nullptr, 0,
+                           nullptr, 0, nullptr, 0, false),
+              ND4J_STATUS_OK);
+  }
+  EXPECT_LT(ProcessBytes().resident, before + (1 << 20));
+}
+
+TEST(Scarcity, AnyAllocationOfACallMayFail) {
+  const NDArray x = filled({600, 600}, 2);
+  const NDArray square = filled({600, 600}, 7);
+  const NDArray row = filled({600}, 3);
+  const NDArray flags = filled({600}, 0, DataType::BOOL);
+  for (Call call : std::vector<Call>{
+           {"Pow_bp", 3, {x, row, x, filled({600, 600}, 7), filled({600}, 7)}},
+           {"add", 2, {square, square.transpose(), square}},
+           {"less", 2, {filled({600}, -1, DataType::INT64), filled({600}, 1, DataType::UINT64), flags}},
+           {"percentile", 1, {x.transpose(), filled({}, 7)}, {30}},
+           {"meshgrid", 2, {row, row, filled({600, 600}, 7), filled({600, 600}, 7)}},
+       }) {
+    SCOPED_TRACE(call.op);
+    const auto outputs = [&] {
+      return std::array{call.arrays[call.inputs].toVector<float>(), call.arrays.back().toVector<float>()};
+    };
+    const auto before = outputs();
+    for (long successes = 0;; ++successes) {
+      allocationsBeforeFailure = successes;
+      const int status = call();
+      if (allocationsBeforeFailure.exchange(-1) >= 0) {
+        EXPECT_EQ(status, ND4J_STATUS_OK) << lastErrorMessage();
+        break;
+      }
+      ASSERT_NE(status, ND4J_STATUS_OK);
+      ASSERT_THAT(lastErrorMessage(), testing::HasSubstr("out of memory"));
+      ASSERT_TRUE(outputs() == before) << "after " << successes << " allocations";
+    }
+    EXPECT_FALSE(outputs() == before);
+  }
+}
+
+TEST(Scarcity, AnyAllocationOfAGraphsRunMayFail) {
+  graph::Graph graph;
+  graph.placeholder("x", DataType::FLOAT32).pow(graph.variable("p", filled({3}, 2))).mean({0}).sum().rename("loss");
+  const graph::NamedArrays feeds{{"x", filled({5, 3}, 4)}};
+  bool failed = true;
+  for (long successes = 0; failed; ++successes) {
+    const graph::PreparedGraph prepared = graph.prepare({{"loss"}, {"p"}, {"loss"}});
+    allocationsBeforeFailure = successes;
+    try {
+      prepared.run(feeds);
+    } catch (const std::exception&) {
+      EXPECT_LT(allocationsBeforeFailure, 0);
+    }
+    failed = allocationsBeforeFailure.exchange(-1) < 0;
+    ASSERT_EQ(prepared.run(feeds).outputs.at("loss").toVector<float>()[0], 48);
+  }
+}
+
+TEST(Scarcity, UnderACapACallIsRefusedAndTheNextWorks) {
+  const NDArray x = filled({6000, 6000}, 1);
+  Call needsACopy{"add", 2, {x, x.transpose(), x}};
+  Call needsThreads{"add", 2, {x, x, x}};
+  // A new thread has no OpenMP threads yet.
+  std::jthread([&] {
+    setMaxThreads(16);
+    rlimit before{};
+    getrlimit(RLIMIT_AS, &before);
+    const rlimit cap{ProcessBytes().mapped + (4 << 20), before.rlim_max};
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &cap), 0);
+    EXPECT_NE(needsACopy(), ND4J_STATUS_OK);
+    EXPECT_THAT(lastErrorMessage(), testing::HasSubstr("out of memory"));
+    EXPECT_EQ(needsThreads(), ND4J_STATUS_OK);
+    setrlimit(RLIMIT_AS, &before);
+  }).join();
+  EXPECT_EQ(x.mean().toVector<float>()[0], 2);
+}
+
+}  // namespace
+}  // namespace sd::test

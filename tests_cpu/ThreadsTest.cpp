@@ -1,0 +1,100 @@
+// Sixteen callers at once get the bits of one. It uses few ops, so that a ThreadSanitizer build can select them.
+#include <NativeOps.h>
+#include <gtest/gtest.h>
+#include <omp.h>
+#include <sd/sdops.h>
+
+#include <cmath>
+#include <thread>
+
+namespace sd {
+namespace {
+
+constexpr int kCallers = 16;
+
+NDArray wavy(ListView<Long> extents, double pace) {
+  NDArray array(DataType::DOUBLE, extents);
+  for (Long i = 0; i < array.lengthOf(); ++i) array.bufferAsT<double>()[i] = 1.5 + std::sin(pace * double(i));
+  return array;
+}
+
+class Threads : public testing::Test {
+ protected:
+  using Bits = std::vector<std::vector<double>>;
+
+  Threads() {
+    const int threads = maxThreads();
+    setMaxThreads(1);
+    expected_ = callInEveryWay();
+    setMaxThreads(threads);
+  }
+
+  void check() const {
+    for (int round = 0; round < 3; ++round) EXPECT_TRUE(callInEveryWay() == expected_);
+  }
+
+ private:
+  NDArray throughAContext() const {
+    NDArray dx = x_.dup();
+    NDArray dy = y_.dup();
+    OpaqueContext* context = createGraphContext(0);
+    const auto set = [&](auto setter, int index, const NDArray& array) {
+      setter(context, index, array.buffer(), const_cast<Long*>(array.shapeInfo()), nullptr, nullptr);
+    };
+    set(setGraphContextInputArray, 0, x_);
+    set(setGraphContextInputArray, 1, y_);
+    set(setGraphContextInputArray, 2, g_);
+    set(setGraphContextOutputArray, 0, dx);
+    set(setGraphContextOutputArray, 1, dy);
+    EXPECT_EQ(execCustomOp2(nullptr, ops::hashOpName("Pow_bp"), context), ND4J_STATUS_OK);
+    EXPECT_NE(execCustomOp2(nullptr, 0, context), ND4J_STATUS_OK);
+    EXPECT_EQ(lastErrorCode(), 1);
+    deleteGraphContext(context);
+    return dy;
+  }
+
+  NDArray throughTheTape() const {
+    const NDArray y = y_.dup().requireGradient();
+    (x_.pow(y) * g_).sum().backward();
+    return y.gradient();
+  }
+
+  static graph::PreparedGraph prepare(const NDArray& y) {
+    graph::Graph graph;
+    graph.placeholder("x", DataType::DOUBLE).pow(graph.variable("y", y)).sum().rename("loss");
+    return graph.prepare({.gradients = {"y"}, .losses = {"loss"}});
+  }
+
+  Bits callInEveryWay() const {
+    Bits bits;
+    for (const NDArray& result :
+         {x_.pow(y_), y_.pow(3), throughAContext(), throughTheTape(), shared_.run({{"x", x_}}).gradients.at("y"),
+          shared_.run({{"x", y_}}).gradients.at("y"), prepare(y_).run({{"x", g_}}).gradients.at("y")}) {
+      bits.push_back(result.toVector<double>());
+    }
+    return bits;
+  }
+
+  NDArray x_ = wavy({300, 200}, 0.7);
+  NDArray y_ = wavy({200}, 1.1);
+  NDArray g_ = wavy({300, 200}, 0.3);
+  graph::PreparedGraph shared_ = prepare(y_);
+  Bits expected_;
+};
+
+TEST_F(Threads, OfTheirOwn) {
+  std::vector<std::jthread> callers;
+  while (callers.size() < kCallers) callers.emplace_back([this] { check(); });
+}
+
+TEST_F(Threads, OfAnOpenMpRegion) {
+  for (const int levels : {1, 2}) {
+    omp_set_max_active_levels(levels);
+    // One member stays out, so that a barrier which bound to this region would hang.
+#pragma omp parallel num_threads(kCallers + 1)
+    if (omp_get_thread_num() != 1) check();
+  }
+}
+
+}  // namespace
+}  // namespace sd
