@@ -34,9 +34,10 @@ const char* getAllCustomOps() {
   return guarded([] { return sd::ops::OpRegistrator::getInstance().getAllCustomOperations(); });
 }
 
-int execCustomOp(Nd4jPointer* extraPointers, Nd4jLong hash, Nd4jPointer* inputBuffers, Nd4jPointer* inputShapes,
-                 int numInputs, Nd4jPointer* outputBuffers, Nd4jPointer* outputShapes, int numOutputs, double* tArgs,
-                 int numTArgs, Nd4jLong* iArgs, int numIArgs, bool* bArgs, int numBArgs, bool isInplace) {
+[[gnu::flatten]] int execCustomOp(Nd4jPointer* extraPointers, Nd4jLong hash, Nd4jPointer* inputBuffers,
+                                  Nd4jPointer* inputShapes, int numInputs, Nd4jPointer* outputBuffers,
+                                  Nd4jPointer* outputShapes, int numOutputs, double* tArgs, int numTArgs,
+                                  Nd4jLong* iArgs, int numIArgs, bool* bArgs, int numBArgs, bool isInplace) {
   return sd::capi::statusOf([&] {
     const auto inputs = listOf(inputBuffers, numInputs, kMaxArrays, "inputs");
     const auto outputs = listOf(outputBuffers, numOutputs, kMaxArrays, "outputs");

@@ -17,7 +17,7 @@ add_compile_options($<$<CONFIG:>:-O3>)
 # clang warns of each loop that it was allowed to vectorise and could not.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 
-# Inlining across the layers makes a small call much cheaper.
+# Inlining across the layers makes a small call much cheaper. The functions marked gnu::flatten are its path.
 set(SD_LINK_TIME_OPTIMIZATION ON)
 
 if(SD_SANITIZE OR SD_FUZZ)

@@ -22,7 +22,7 @@ bool isOverwrittenEarly(const NDArray& input, const Job& job) {
 }
 
 /// Runs the job on a copy of one input, in which a stretched element is stored only once.
-void runOnSnapshot(Job job, int input) {
+[[gnu::noinline]] void runOnSnapshot(Job job, int input) {
   const NDArray& array = *job.inputs[input].array;
   AxisValues distinct(array.extents());
   for (int axis = 0; axis < array.rankOf(); ++axis) {
@@ -34,7 +34,7 @@ void runOnSnapshot(Job job, int input) {
   run(job);
 }
 
-void writeEmptySums(const Job& job) {
+[[gnu::noinline]] void writeEmptySums(const Job& job) {
   double sum = job.divisor == 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
   for (const JobArray& output : job.outputs) {
     if (output.array != nullptr && !output.array->isEmpty()) {

@@ -63,9 +63,9 @@ ResultSet DeclarableOp::evaluate(ListView<const NDArray*> inputs, ListView<doubl
   });
 }
 
-Nd4jStatus DeclarableOp::execute(ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
-                                 ListView<double> tArguments, ListView<Long> iArguments, ListView<bool> bArguments,
-                                 ListView<DataType> dArguments) const {
+[[gnu::flatten]] Nd4jStatus DeclarableOp::execute(ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
+                                                  ListView<double> tArguments, ListView<Long> iArguments,
+                                                  ListView<bool> bArguments, ListView<DataType> dArguments) const {
   const Arguments arguments{tArguments, iArguments, bArguments, dArguments};
   namingTheCall(*this, inputs, outputs,
                 [&] { checkedRun(inputs, outputs, arguments, checkedShapes(inputs, arguments)); });
@@ -119,8 +119,8 @@ void DeclarableOp::checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*
 }
 
 /// The op itself sees untracked handles, so that what it does with them is not recorded again.
-void DeclarableOp::runRecorded(const NDArray& tracked, ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
-                               const Arguments& arguments) const {
+[[gnu::noinline]] void DeclarableOp::runRecorded(const NDArray& tracked, ListView<const NDArray*> inputs,
+                                                 ListView<NDArray*> outputs, const Arguments& arguments) const {
   std::vector<NDArray> handles;
   std::vector<const NDArray*> untracked;
   handles.reserve(inputs.size());
@@ -140,7 +140,8 @@ BroadcastableOp::BroadcastableOp(std::string_view name, int tArguments, int iArg
   getOpDescriptor()->setResultType(resultType);
 }
 
-ShapeList BroadcastableOp::calculateOutputShape(const ShapeList* inputShape, graph::Context& /*block*/) const {
+[[gnu::flatten]] ShapeList BroadcastableOp::calculateOutputShape(const ShapeList* inputShape,
+                                                                 graph::Context& /*block*/) const {
   return ShapeList::of(broadcastResult(inputShape->shape(0), inputShape->shape(1), getOpDescriptor()->resultType()));
 }
 

@@ -32,7 +32,8 @@ void requireKernel(const Job& job) {
 }
 
 /// No type holds both int64 and uint64. A negative value is below every unsigned one; the others compare as unsigned.
-void compareAcrossSigns(const Kernels& kernels, const NDArray& x, const NDArray& y, const NDArray& z) {
+[[gnu::noinline]] void compareAcrossSigns(const Kernels& kernels, const NDArray& x, const NDArray& y,
+                                          const NDArray& z) {
   const bool xIsSigned = isSigned(x.dataType());
   const NDArray negative = evaluateBroadcast(kernelsOf(Row::LessThan), xIsSigned ? x : y, NDArray::scalar<int8_t>(0));
   const NDArray whereNegative =
@@ -62,7 +63,7 @@ std::optional<Job> forwardJob(const Kernels& kernels, ListView<const NDArray*> i
   return job;
 }
 
-void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
+[[gnu::flatten]] void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z) {
   if (const std::optional<Job> job = forwardJob(kernels, inputs, z)) return run(*job);
   compareAcrossSigns(kernels, *inputs[0], *inputs[1], z);
 }

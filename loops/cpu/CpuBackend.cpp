@@ -47,7 +47,7 @@ bool runAtOnce(const Job& job, const Plan& plan) {
 
 class CpuBackend final : public Backend {
  public:
-  void run(const Job& job, Device /*device*/) const override {
+  [[gnu::flatten]] void run(const Job& job, Device /*device*/) const override {
     const Plan plan(job);
     if (!runAtOnce(job, plan)) runScheduled({nullptr, job.loop(), costOf(job), sizeOf(job.computeType)}, plan);
   }
