@@ -84,6 +84,7 @@ def grid(ops: list[str], layouts: list[Layout], dtypes: tuple[str, ...] = FLOATS
 
 SUITES = {
     "pow": grid(["Pow", "Pow_bp"], [EQUAL, ROW, Layout(SQUARE, ()), TRIPLES]),
+    "vector": grid(["Pow"], [EQUAL], ("float32",)),
     "layouts": grid(["Pow", "Pow_bp"], OTHER_LAYOUTS),
     "values": [
         Case(op, dtype, EQUAL, values)

@@ -2,7 +2,9 @@
 
 import ctypes
 import os
+import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import ml_dtypes
@@ -168,4 +170,29 @@ def jax(case: Case, inputs: list[Array]) -> Run | None:
     return lambda: xla.block_until_ready(compiled(*arrays))
 
 
-CONTENDERS = {"sdops": sdops, "PyTorch": pytorch, "JAX": jax, "NumPy": numpy}
+def dense_pow(function: Any, inputs: list[Array], *mode: Any) -> Run:
+    """For a C function of a count, the two inputs and the output."""
+    out = np.empty_like(inputs[0])
+    arguments = [ctypes.c_long(out.size), *(array.ctypes.data_as(ctypes.c_void_p) for array in [*inputs, out]), *mode]
+
+    def run() -> Sequence[Any]:
+        function(*arguments)
+        return [out]
+
+    return run
+
+
+def mkl(_case: Case, inputs: list[Array]) -> Run | None:
+    high_accuracy = ctypes.c_longlong(2)
+    return dense_pow(ctypes.CDLL(f"{sys.prefix}/lib/libmkl_rt.so").vmsPow, inputs, high_accuracy)
+
+
+def libmvec(_case: Case, inputs: list[Array]) -> Run | None:
+    build = Path(os.environ["SDOPS_LIBRARY"]).parents[1]
+    return dense_pow(ctypes.CDLL(build / "benchmarks/libvector_math.so").vectorPow, inputs)
+
+
+FRAMEWORKS = {"PyTorch": pytorch, "JAX": jax, "NumPy": numpy}
+VECTOR_LIBRARIES = {"MKL": mkl, "libmvec": libmvec}
+"""These run only float32 Pow, on dense arrays of one shape."""
+CONTENDERS = {"sdops": sdops, **FRAMEWORKS, **VECTOR_LIBRARIES}

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from cases import GPU_SUITE, LARGE, SUITES, Case
-from contenders import CONTENDERS, Run
+from contenders import CONTENDERS, FRAMEWORKS, VECTOR_LIBRARIES, Run
 
 TOLERANCES = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 5e-3, "float64": 1e-9}
 """Wide enough for the peers that add up millions of terms in float32."""
@@ -54,7 +54,7 @@ def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, 
             if (result := process.submit(measure, library, case, seconds).result()) is not None:
                 best[library] = min(result[0], best.get(library, math.inf))
                 digests[library] = result[1]
-            time.sleep(0.25 if library == "PyTorch" else 0.02)  # Its idle threads spin for 0.2 s.
+            time.sleep(0.25 if library in ("PyTorch", "MKL") else 0.02)  # Their idle threads spin for 0.2 s.
     for library, digest in digests.items():
         # PyTorch's dy is NaN at a negative base, where the others give 0.
         compared = 1 if case.values == "half negative" else len(digest)
@@ -104,7 +104,7 @@ def main() -> None:
         "--suite", action="append", choices=[*SUITES, "small", "gpu"], help="may be repeated (default: all but gpu)"
     )
     parser.add_argument("--match", default="", help="only the cases whose name matches this regular expression")
-    parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
+    parser.add_argument("--peers", nargs="*", choices=list(FRAMEWORKS), default=list(FRAMEWORKS))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.2, help="for each library, case and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
@@ -115,8 +115,10 @@ def main() -> None:
     os.environ.update(SDOPS_LIBRARY=str(options.build.resolve() / options.library), OMP_NUM_THREADS=str(threads))
     os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false")
     spawn = multiprocessing.get_context("spawn")
-    processes = {library: ProcessPoolExecutor(1, spawn) for library in ["sdops", *options.peers]}
+    pools = {library: ProcessPoolExecutor(1, spawn) for library in CONTENDERS}
     for suite in options.suite or [*SUITES, "small"]:
+        peers = VECTOR_LIBRARIES if suite == "vector" else options.peers
+        processes = {library: pools[library] for library in ["sdops", *peers]}
         print(f"\n{suite}, on {threads} threads\n")
         if suite == "small":
             print(small_call(options.build))

@@ -70,31 +70,40 @@ void scalarLoop(const void* const* inputs, void* const* outputs, Long count) {
 #endif
   for (Long i = 0; i < count; ++i) {
     io.position = i;
-    takeStep<Step>(io);
+    Step::complete(io);
   }
 }
 
 /// The elements that pass through a first stage before they enter the second.
 inline constexpr Long kStageLength = 256;
 
+/// Special values seldom come alone, so after one failed attempt the rest of the stage makes none.
+template <class Step, class V, class Prepared>
+SD_OUTLINED void completeStage(BlockIo<Step, V> io, const Prepared* prepared, Long steps) {
+  for (Long i = 0; i < steps; ++i, io.position += V::kLanes) Step::complete(io, prepared[i]);
+}
+
 template <class Step, class T>
 void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
   using V = LanesOf<T, std::conditional_t<Step::Math::kSharesFloat64Code, double, T>>;
   BlockIo<Step, V> io(inputs, outputs, 0);
   if constexpr (!Staged<Step, decltype(io)>) {
-    for (; io.position + V::kLanes <= count; io.position += V::kLanes) takeStep<Step>(io);
+    for (; io.position + V::kLanes <= count; io.position += V::kLanes) Step::complete(io);
   } else {
     std::array<decltype(Step::prepare(io)), kStageLength / V::kLanes> prepared;
     while (io.position + V::kLanes <= count) {
       const Long steps = std::min(count - io.position, kStageLength) / V::kLanes;
       BlockIo ahead = io;
       for (Long i = 0; i < steps; ++i, ahead.position += V::kLanes) prepared[i] = Step::prepare(ahead);
-      for (Long i = 0; i < steps; ++i, io.position += V::kLanes) takeSecondStage<Step>(io, prepared[i]);
+      Long done = 0;
+      for (; done < steps && Step::attempt(io, prepared[done]); ++done) io.position += V::kLanes;
+      if (done < steps) completeStage(io, &prepared[done], steps - done);
+      io.position = ahead.position;
     }
   }
   if constexpr (V::kLanes > 1 && Step::Math::kCost == 1) {
     for (BlockIo<Step, Scalar<T>> rest(inputs, outputs, io.position); rest.position < count; ++rest.position) {
-      takeStep<Step>(rest);
+      Step::complete(rest);
     }
   } else if constexpr (V::kLanes > 1) {
     if (io.position == count) return;

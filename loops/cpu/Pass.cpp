@@ -24,8 +24,8 @@ Pass::Pass(const TileWork& work, const Plan& plan)
       schedule_(plan, work.cost, work.elementSize),
       operands_(plan.operands().size()),
       blockCount_(work.program == nullptr ? kMaxOperands : plan.operands().size() + work.program->temporaries) {
-  states_ = reserve(workerBytes_, static_cast<Long>(plan.operands().size() * sizeof(OperandState)));
-  blocks_ = reserve(workerBytes_, static_cast<Long>(blockCount_ * sizeof(void*)));
+  states_ = reserve(workerBytes_, std::ssize(plan.operands()) * Long{sizeof(OperandState)});
+  blocks_ = reserve(workerBytes_, static_cast<Long>(blockCount_) * Long{sizeof(void*)});
   if (work.program != nullptr) {
     temporaryBytes_ = std::min(BlockProgram::kBlockBytes, roundUp(schedule_.tileLength * work.elementSize, kCacheLine));
     temporaries_ = reserve(workerBytes_, work.program->temporaries * temporaryBytes_);

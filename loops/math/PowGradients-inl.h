@@ -109,8 +109,6 @@ struct PowGradients {
 
   template <class V>
   SD_LANES static bool attemptGradients(V x, V y, V g, const Pair<V>& log2, Gradients<V>& terms) {
-    // Checking the base first spares vectors with zeros and negative bases a wasted pass. A GPU does best unbranched.
-    if (V::kLanes > 1 && !all(x > 0)) return false;
     const EverydayGradients<V> everyday = everydayPowGradients(x, y, abs(y), g, log2);
     terms = {everyday.terms.dx, everyday.terms.dy};
     return all(everyday.valid);
@@ -127,7 +125,11 @@ struct PowGradients {
       dx = select(valid, dx, extreme.dx);
       dy = select(valid, dy, extreme.dy);
     }
-    if (!all(regular)) {
+    const auto vanishing = x == 0 && y > 1;
+    if (all(regular || vanishing)) {
+      dx = select(regular, dx, g * 0);
+      dy = zeroWhere(vanishing, dy);
+    } else {
       const Gradients<V> limit = limits(x, y, g);
       dx = select(regular, dx, limit.dx);
       dy = select(regular, dy, limit.dy);

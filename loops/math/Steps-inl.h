@@ -126,27 +126,6 @@ template <class Step, class Io>
 concept Staged = requires(Io io) { Step::prepare(io); };
 // clang-format on
 
-/// It loads its lanes again, so that the short path need not keep them.
-template <class Step, class Io, class Prepared>
-SD_OUTLINED void completeOutOfLine(Io io, const Prepared& prepared) {
-  Step::complete(io, prepared);
-}
-
-template <class Step, class Io, class Prepared>
-SD_LANES void takeSecondStage(const Io& io, const Prepared& prepared) {
-  if (!Step::attempt(io, prepared)) [[unlikely]]
-    completeOutOfLine<Step>(io, prepared);
-}
-
-template <class Step, class Io>
-SD_LANES void takeStep(const Io& io) {
-  if constexpr (Staged<Step, Io>) {
-    takeSecondStage<Step>(io, Step::prepare(io));
-  } else {
-    Step::complete(io);
-  }
-}
-
 SD_TARGET_END
 
 #endif
