@@ -31,3 +31,8 @@ sd_add_layer(sd_graph
   flat/Write.cpp
 )
 target_link_libraries(sd_graph PRIVATE sd_flatbuffers)
+
+if(SD_SANITIZE)
+  # Instrumented, g++ 12 takes an empty std::optional for an uninitialised one.
+  target_compile_options(sd_graph PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()

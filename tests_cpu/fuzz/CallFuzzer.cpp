@@ -97,7 +97,7 @@ class Call {
     while (choose.below(4) == 3)
       t_.push_back(choose.rarely() ? std::bit_cast<double>(choose.number()) : double(choose.below(102)));
     while (choose.below(4) == 3) i_.push_back(choose.number());
-    bCount_ = static_cast<int>(choose.below(4) == 3 ? choose.below(b_.size() + 1) : 0);
+    bCount_ = static_cast<int>(choose.below(4) == 3 ? choose.below(std::ssize(b_) + 1) : 0);
     for (bool& flag : b_) flag = choose.below(2) == 1;
 
     inputs_ = static_cast<int>(choose.below(6));
