@@ -189,7 +189,7 @@ def mkl(_case: Case, inputs: list[Array]) -> Run | None:
 
 def libmvec(_case: Case, inputs: list[Array]) -> Run | None:
     build = Path(os.environ["SDOPS_LIBRARY"]).parents[1]
-    return dense_pow(ctypes.CDLL(build / "benchmarks/libvector_math.so").vectorPow, inputs)
+    return dense_pow(ctypes.CDLL(f"{build}/benchmarks/libvector_math.so").vectorPow, inputs)
 
 
 FRAMEWORKS = {"PyTorch": pytorch, "JAX": jax, "NumPy": numpy}
