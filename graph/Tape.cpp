@@ -5,6 +5,7 @@
 
 #include "graph/Executable.h"
 #include "libnd4j/Track.h"
+#include "ops/RowOps.h"
 #include "ops/declarable/Reductions.h"
 
 namespace sd::graph {
@@ -106,7 +107,8 @@ class TapeTrack final : public Track {
 
   void recordOp(const ops::DeclarableOp& op, ListView<const NDArray*> inputs, const Arguments& arguments,
                 ListView<NDArray*> outputs) const override {
-    const auto added = std::make_shared<Entry>(Node{&op, {}, {}, OwnedArguments::of(arguments)});
+    // The caller's op may be a temporary, but the registry's lasts.
+    const auto added = std::make_shared<Entry>(Node{&ops::opNamed(op.name()), {}, {}, OwnedArguments::of(arguments)});
     Entry::Call& call = *added->call;
     for (const NDArray* input : inputs) {
       // Borrowed memory may be gone before the backward pass.
