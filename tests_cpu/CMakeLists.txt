@@ -70,6 +70,8 @@ add_executable(sdops_large_tests LargeTest.cpp)
 target_link_libraries(sdops_large_tests PRIVATE sdops::sdops GTest::gtest_main)
 add_test(NAME large COMMAND sdops_large_tests CONFIGURATIONS large)
 
+add_subdirectory(release_0_1)
+
 add_test(NAME build_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_script_test.sh)
 
 # For the linter, which needs a command for each file.
