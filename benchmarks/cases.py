@@ -1,6 +1,8 @@
 """What the benchmark measures, and the arrays that every library gets."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import ml_dtypes
@@ -30,31 +32,53 @@ class Case:
     layout: Layout
     values: str = "positive"
     gpu: bool = False
+    exponent: float | None = None
+    """A scalar y, which the peers get as a Python number, and which has no gradient."""
+
+    @property
+    def reduces(self) -> bool:
+        """If so, the layout's second shape lists the axes."""
+        return self.op in ("percentile", "reduce_sum")
 
     def __str__(self) -> str:
         layout = str(self.layout)
-        if self.op == "percentile":
+        if self.reduces:
             layout = f"{layout.split()[0]} over axes {self.layout.y}"
+        if self.exponent is not None:
+            layout = f"{layout.split()[0]} to the {self.exponent:g}"
         return f"{self.op} {self.dtype} {layout}{'' if self.values == 'positive' else ', ' + self.values}"
 
     def arrays(self) -> list[Array]:
         """The op's inputs: x, y and, for a gradient, g."""
         random = np.random.default_rng(1)
+
+        def draw(shape: Shape, values: Callable[[int], Array]) -> Array:
+            drawn = values(min(math.prod(shape), MOST_DRAWN))
+            return np.resize(drawn.astype(ml_dtypes.bfloat16 if self.dtype == "bfloat16" else self.dtype), shape)
+
+        def bases(count: int) -> Array:
+            factors = {"half zeros": [0, 1], "half negative": [-1, 1]}.get(self.values, [1])
+            return random.uniform(*x_range, count) * random.choice(factors, count)
+
+        def exponents(count: int) -> Array:
+            y = random.uniform(*y_range, count) if self.exponent is None else np.full(count, self.exponent)
+            if self.exponent is None and self.values != "positive":
+                return np.abs(y) + 1 if self.values == "half zeros" else np.rint(y * 2)
+            return y
+
         x_range, y_range = RANGES.get(self.op.removesuffix("_bp"), ((0.1, 4.0), (-2.5, 2.5)))
-        x = random.uniform(*x_range, self.layout.x)
-        if self.op == "percentile":
-            return [x.astype(self.dtype)]
-        y = random.uniform(*y_range, self.layout.y)
-        if self.values == "half zeros":
-            x, y = x * (random.random(x.shape) < 0.5), np.abs(y) + 1
-        elif self.values == "half negative":
-            x, y = x * random.choice([-1, 1], x.shape), np.rint(y * 2)
-        inputs = [x, np.asfortranarray(y) if self.layout.transposed else np.asarray(y)]
+        x = draw(self.layout.x, bases)
+        if self.reduces:
+            return [x]
+        y = draw(self.layout.y, exponents)
+        inputs = [x, np.asfortranarray(y) if self.layout.transposed else y]
         if self.op.endswith("_bp"):
-            inputs.append(random.uniform(0.5, 1.5, np.broadcast_shapes(x.shape, y.shape)))
-        return [array.astype(ml_dtypes.bfloat16 if self.dtype == "bfloat16" else self.dtype) for array in inputs]
+            inputs.append(draw(np.broadcast_shapes(x.shape, y.shape), lambda count: random.uniform(0.5, 1.5, count)))
+        return inputs
 
 
+MOST_DRAWN = 1 << 22
+"""Longer arrays repeat their values."""
 RANGES = {
     "tf_atan2": ((-4.0, 4.0), (-4.0, 4.0)),
     "floormod": ((-100.0, 100.0), (0.5, 7.0)),
@@ -84,8 +108,27 @@ def grid(ops: list[str], layouts: list[Layout], dtypes: tuple[str, ...] = FLOATS
     return [Case(op, dtype, layout) for op in ops for dtype in dtypes for layout in layouts]
 
 
+def powers(op: str, dtypes: tuple[str, ...], shapes: list[Shape], exponents: tuple[float, ...]) -> list[Case]:
+    """Whole exponents get bases of either sign."""
+    return [
+        Case(op, dtype, Layout(shape, ()), "half negative" if y % 1 == 0 else "positive", exponent=y)
+        for dtype in dtypes
+        for shape in shapes
+        for y in exponents
+    ]
+
+
+SHORT_EXPONENTS = (0, 1, 2, 3, -1, -2, 0.5, -0.5, 4, 5, 6, 7, 8, -3, -4, 1.5, -1.5)
+SUMS = [
+    *(Layout(shape, (axis,)) for shape in ((3000, 700), (200000, 10)) for axis in (0, 1)),
+    *(Layout((64, 128, 384), axes) for axes in ((0,), (1,), (2,), (0, 1, 2))),
+]
 SUITES = {
     "pow": grid(["Pow", "Pow_bp"], [EQUAL, ROW, Layout(SQUARE, ()), TRIPLES]),
+    "exponents": [
+        *powers("Pow", FLOATS, [(512, 600), SQUARE], SHORT_EXPONENTS),
+        *powers("Pow_bp", FLOATS, [SQUARE], (2, 3, -1, 0.5, -0.5)),
+    ],
     "vector": grid(["Pow"], [EQUAL], ("float32",)),
     "layouts": grid(["Pow", "Pow_bp"], OTHER_LAYOUTS),
     "values": [
@@ -95,18 +138,31 @@ SUITES = {
         for values in ("half zeros", "half negative")
     ],
     "memory": grid(["add", "multiply_bp"], [EQUAL, ROW, TRIPLES, *OTHER_LAYOUTS]),
+    "sums": grid(["reduce_sum"], SUMS),
     "math": [
         *grid(["tf_atan2", "floormod"], [EQUAL]),
         *grid(["igamma"], [Layout((1024, 1024), (1024, 1024))]),
         *grid(["Pow"], [EQUAL], ("float16", "bfloat16")),
-        # For percentile, the second shape lists the axes.
         *grid(["percentile"], [Layout(SQUARE, axes) for axes in ((0, 1), (1,), (0,))] + [Layout((65536, 64), (1,))]),
     ],
 }
 LARGE = (8192, 8192)
 GPU_SUITE = [
-    # The plain copy comes first, as the measure of the others.
-    Case("assign", "float32", Layout((), LARGE), gpu=True),
-    *(Case(op, "float32", Layout(LARGE, y), gpu=True) for op in ("Pow", "Pow_bp") for y in (LARGE, (8192,), ())),
+    replace(case, gpu=True)
+    for case in (
+        # The plain copy comes first, as the measure of the others.
+        Case("assign", "float32", Layout((), LARGE)),
+        *grid(["Pow", "Pow_bp"], [Layout(LARGE, y) for y in (LARGE, (8192,), ())], ("float32",)),
+        *(
+            Case(op, "float32", Layout(LARGE, LARGE), values)
+            for op in ("Pow", "Pow_bp")
+            for values in ("half zeros", "half negative")
+        ),
+        *powers("Pow", ("float32",), [LARGE], (2, 3, -2, 0.5, -0.5, 7)),
+        *powers("Pow_bp", ("float32",), [LARGE], (2, 3)),
+        *grid(["reduce_sum"], [Layout(LARGE, axes) for axes in ((0,), (1,), (0, 1))], ("float32",)),
+        *grid(["add"], [Layout(LARGE, LARGE), Layout(LARGE, (8192, 1))], ("float32", "float16")),
+        *grid(["Pow"], [Layout(LARGE, LARGE)], ("float64", "float16")),
+    )
 ]
 PERCENTILE_Q = 30.0

@@ -25,11 +25,16 @@ def shape_info(array: Array) -> Array:
 
 def result_arrays(case: Case, inputs: list[Array]) -> list[Array]:
     x = inputs[0]
-    if case.op == "percentile":
+    if case.reduces:
         return [np.empty(np.delete(x.shape, case.layout.y), x.dtype)]
     if case.op.endswith("_bp"):
         return [np.empty_like(operand) for operand in inputs[:2]]
     return [np.empty(np.broadcast_shapes(x.shape, inputs[1].shape), x.dtype)]
+
+
+def with_number(case: Case, arrays: list[Any]) -> list[Any]:
+    """x and y as a peer's user passes them."""
+    return arrays[:2] if case.exponent is None else [arrays[0], case.exponent]
 
 
 def summed_to(terms: Any, shape: tuple[int, ...]) -> Any:
@@ -38,11 +43,13 @@ def summed_to(terms: Any, shape: tuple[int, ...]) -> Any:
     return terms.sum(axes).reshape(shape) if axes else terms
 
 
-def gradient_formula(op: str, xp: Any) -> Callable[..., Sequence[Any]]:
+def gradient_formula(case: Case, xp: Any) -> Callable[..., Sequence[Any]]:
     """The backward pass alone, given the forward result z."""
 
     def gradients(x: Any, y: Any, g: Any, z: Any) -> Sequence[Any]:
-        if op == "multiply_bp":
+        if case.exponent is not None:
+            return [g * case.exponent * x ** (case.exponent - 1)]
+        if case.op == "multiply_bp":
             return summed_to(g * y, x.shape), summed_to(g * x, y.shape)
         return summed_to(g * y * x ** (y - 1), x.shape), summed_to(g * z * xp.log(xp.where(x > 0, x, 1)), y.shape)
 
@@ -85,13 +92,18 @@ def sdops(case: Case, inputs: list[Array]) -> Run | None:
         devices = [on_gpu[id(array)].address if id(array) in on_gpu else None for array in arrays]
         return (ctypes.c_void_p * (2 * len(arrays)))(*(array.ctypes.data for array in arrays), *devices)
 
-    results = [on_gpu.get(id(array), array) for array in outputs]
+    # As for the peers, a number stays on the host, and has no gradient.
+    wanted = [True, False] if case.exponent is not None and len(outputs) == 2 else []
+    if case.exponent is not None:
+        on_gpu.pop(id(inputs[1]), None)
+    results = [on_gpu.get(id(array), array) for array in (outputs[:1] if wanted else outputs)]
     shapes = [[shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
-    floats, integers = ([PERCENTILE_Q, 0], case.layout.y) if case.op == "percentile" else ([], ())
+    floats, integers = [PERCENTILE_Q, 0] if case.op == "percentile" else [], case.layout.y if case.reduces else ()
     arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[case.op]))]
     arguments += [table(inputs), table(shapes[0]), len(inputs), table(outputs), table(shapes[1]), len(outputs)]
     arguments += [(ctypes.c_double * len(floats))(*floats), len(floats)]
-    arguments += [(ctypes.c_longlong * len(integers))(*integers), len(integers), None, 0, False]
+    arguments += [(ctypes.c_longlong * len(integers))(*integers), len(integers)]
+    arguments += [(ctypes.c_bool * len(wanted))(*wanted), len(wanted), False]
 
     def run(_alive: object = (inputs, shapes, on_gpu)) -> Sequence[Any]:
         if library.execCustomOp(*arguments) != 0:
@@ -108,13 +120,16 @@ def numpy(case: Case, inputs: list[Array]) -> Run | None:
 
     if case.op == "percentile":
         return lambda: [np.percentile(inputs[0], PERCENTILE_Q, case.layout.y, method="lower")]
+    if case.op == "reduce_sum":
+        return lambda: [inputs[0].sum(case.layout.y)]
     functions = {"Pow": np.power, "add": np.add, "multiply": np.multiply, "tf_atan2": np.arctan2}
     forward = {**functions, "floormod": np.remainder, "igamma": scipy.special.gammainc}[case.op.removesuffix("_bp")]
     if case.op.endswith("_bp"):
         z = forward(*inputs[:2])
-        return lambda: gradient_formula(case.op, np)(*inputs, z)
+        return lambda: gradient_formula(case, np)(*inputs, z)
     out = result_arrays(case, inputs)[0]
-    return lambda: [forward(*inputs, out=out)]
+    operands = with_number(case, inputs)
+    return lambda: [forward(*operands, out=out)]
 
 
 def pytorch(case: Case, inputs: list[Array]) -> Run | None:
@@ -136,15 +151,18 @@ def pytorch(case: Case, inputs: list[Array]) -> Run | None:
         # kthvalue selects, where quantile would sort.
         x, axis = (tensors[0], case.layout.y[0]) if len(case.layout.y) == 1 else (tensors[0].flatten(), 0)
         return lambda: [x.kthvalue(int(PERCENTILE_Q * (x.shape[axis] - 1) / 100) + 1, axis).values]
+    if case.op == "reduce_sum":
+        return lambda: finished([tensors[0].sum(case.layout.y)])
     functions = {"Pow": torch.pow, "add": torch.add, "multiply": torch.mul, "tf_atan2": torch.atan2}
     functions["assign"] = lambda _x, y, out: out.copy_(y)
     forward: Any = {**functions, "floormod": torch.remainder, "igamma": torch.igamma}[case.op.removesuffix("_bp")]
     if case.op.endswith("_bp"):
-        operands = [operand.requires_grad_() for operand in tensors[:2]]
-        z = forward(*operands)
-        return lambda: finished(torch.autograd.grad(z, operands, tensors[2], retain_graph=True))
+        varied = [operand.requires_grad_() for operand in tensors[: 2 if case.exponent is None else 1]]
+        z = forward(*with_number(case, tensors))
+        return lambda: finished(torch.autograd.grad(z, varied, tensors[2], retain_graph=True))
     out = tensor(result_arrays(case, inputs)[0]).to(device)
-    return lambda: finished([forward(*tensors, out=out)])
+    operands = with_number(case, tensors)
+    return lambda: finished([forward(*operands, out=out)])
 
 
 def jax(case: Case, inputs: list[Array]) -> Run | None:
@@ -156,6 +174,9 @@ def jax(case: Case, inputs: list[Array]) -> Run | None:
         return None  # It sorts, which takes over ten times as long as the others; and it has nothing to copy into.
     xla.config.update("jax_platforms", "cuda" if case.gpu else "cpu")
     xla.config.update("jax_enable_x64", True)
+    if case.op == "reduce_sum":
+        terms, summed = jnp.asarray(inputs[0]), xla.jit(lambda x: [x.sum(case.layout.y)])
+        return lambda: xla.block_until_ready(summed(terms))
     functions = {"Pow": jnp.power, "add": jnp.add, "multiply": jnp.multiply, "tf_atan2": jnp.arctan2}
     forward: Any = {**functions, "floormod": jnp.remainder, "igamma": gammainc}[case.op.removesuffix("_bp")]
     # JAX has no strides: a transposed operand is stored as its transpose and turned inside the compiled function.
@@ -163,10 +184,10 @@ def jax(case: Case, inputs: list[Array]) -> Run | None:
     arrays = [jnp.asarray(array.T if i == 1 and case.layout.transposed else array) for i, array in enumerate(inputs)]
     if case.op.endswith("_bp"):
         arrays.append(forward(arrays[0], turn(arrays[1])))
-        formula = gradient_formula(case.op, jnp)
+        formula = gradient_formula(case, jnp)
         compiled = xla.jit(lambda x, y, g, z: formula(x, turn(y), g, z))
     else:
-        compiled = xla.jit(lambda x, y: [forward(x, turn(y))])
+        compiled = xla.jit(lambda x, y: [forward(*with_number(case, [x, turn(y)]))])
     return lambda: xla.block_until_ready(compiled(*arrays))
 
 

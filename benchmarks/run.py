@@ -14,9 +14,10 @@ import time
 import timeit
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from cases import GPU_SUITE, LARGE, SUITES, Case
+from cases import GPU_SUITE, LARGE, MOST_DRAWN, SUITES, Case
 from contenders import CONTENDERS, FRAMEWORKS, VECTOR_LIBRARIES, Run
 from sizes import call_nanoseconds
 
@@ -33,14 +34,20 @@ def median_seconds(run: Run, seconds: float) -> float:
     return statistics.median(times)
 
 
+def digest(output: Any, library: str) -> float:
+    if library == "PyTorch":
+        output = (output.float() if output.element_size() == 2 else output).cpu()
+    values = np.asarray(output).ravel()
+    return float(np.log1p(np.abs(values[:: 1 + 2 * (values.size // MOST_DRAWN)].astype(np.float64))).mean())
+
+
 def measure(library: str, case: Case, seconds: float) -> tuple[float, list[float]] | None:
     """The median nanoseconds for an element, and a digest of each output."""
     inputs = case.arrays()
     run = CONTENDERS[library](case, inputs)
     if run is None:
         return None
-    outputs = [output.cpu().double() if library == "PyTorch" else output for output in run()]
-    digests = [float(np.log1p(np.abs(np.asarray(output, np.float64))).mean()) for output in outputs]
+    digests = [digest(output, library) for output in run()]
     elements = math.prod(np.broadcast_shapes(*(array.shape for array in inputs)))
     return median_seconds(run, seconds) * 1e9 / elements, digests
 
@@ -55,17 +62,21 @@ def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, 
                 best[library] = min(result[0], best.get(library, math.inf))
                 digests[library] = result[1]
             time.sleep(0.25 if library in ("PyTorch", "MKL") else 0.02)  # Their idle threads spin for 0.2 s.
-    for library, digest in digests.items():
+    for library, theirs in digests.items():
         # PyTorch's dy is NaN at a negative base, where the others give 0.
-        compared = 1 if case.values == "half negative" else len(digest)
-        if not np.allclose(digest[:compared], digests["sdops"][:compared], rtol=TOLERANCES[case.dtype], atol=0):
-            raise SystemExit(f"{case}: {library} gives {digest}, but sdops {digests['sdops']}")
+        compared = 1 if case.values == "half negative" else len(theirs)
+        if not np.allclose(theirs[:compared], digests["sdops"][:compared], rtol=TOLERANCES[case.dtype], atol=0):
+            raise SystemExit(f"{case}: {library} gives {theirs}, but sdops {digests['sdops']}")
     return best
+
+
+def digits(figure: float) -> str:
+    return f"{figure:.{3 if figure < 0.2 else 2}f}"
 
 
 def row(case: Case | str, libraries: list[str], times: dict[str, float], unit: float = 1) -> str:
     peers = [nanoseconds for library, nanoseconds in times.items() if library not in ("sdops", "copy")]
-    cells = [f"{times[library] / unit:.2f}" if library in times else "-" for library in libraries]
+    cells = [digits(times[library] / unit) if library in times else "-" for library in libraries]
     ratio = f"{min(peers) / times['sdops']:.2f}" if peers else "-"
     return f"| {case} | {' | '.join(cells)} | {ratio} |"
 
@@ -83,9 +94,10 @@ def gpu_table(processes: dict[str, ProcessPoolExecutor], options: argparse.Names
             continue
         times = compare(case, {library: processes[library] for library in libraries}, options.rounds, options.seconds)
         large_operands = sum(shape == LARGE for shape in (case.layout.x, case.layout.y))
-        large_arrays = 2 * large_operands + 1 if case.op.endswith("_bp") else large_operands + 1
-        copy_bandwidth = copy_bandwidth or large_arrays / min(times.values())
-        print(f"{row(case, libraries, times, 1e-3)} {large_arrays / times['sdops'] / copy_bandwidth:.0%} |", flush=True)
+        large_arrays = 2 * large_operands + 1 if case.op.endswith("_bp") else large_operands + (not case.reduces)
+        moved = large_arrays * np.dtype(case.dtype).itemsize
+        copy_bandwidth = copy_bandwidth or moved / min(times.values())
+        print(f"{row(case, libraries, times, 1e-3)} {moved / times['sdops'] / copy_bandwidth:.0%} |", flush=True)
 
 
 def small_call(build: Path) -> str:
