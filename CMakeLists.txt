@@ -25,6 +25,7 @@ set(SD_INSTALL_INCLUDEDIR ${CMAKE_INSTALL_INCLUDEDIR}/sdops)
 
 include(cmake/CompilerOptions.cmake)
 include(cmake/OpSelection.cmake)
+include(cmake/Families.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(libnd4j)

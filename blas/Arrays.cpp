@@ -4,6 +4,7 @@
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Types.h"
 #include "ops/Elementwise.h"
+#include "ops/RowOps.h"
 
 using sd::capi::arrayOf;
 using sd::capi::guarded;
@@ -18,6 +19,11 @@ sd::Device deviceNumbered(int number) { return number == SD_HOST ? sd::Device::h
 template <class Make>
 SdArray* handleOn(Make make) {
   return guarded([&] { return new SdArray{make()}; });
+}
+
+sd::NDArray numberBeside(const void* value, int dataType, int besideType, bool forArithmetic) {
+  const sd::NDArray number(const_cast<void*>(value), sd::ShapeInfo(sd::dataTypeFromNumber(dataType), {}));
+  return number.cast(sd::typeOfNumber(number, sd::dataTypeFromNumber(besideType), forArithmetic));
 }
 
 }  // namespace
@@ -36,10 +42,12 @@ SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device) {
 }
 
 SdArray* sdArrayNumber(const void* value, int dataType, int besideType) {
-  return handleOn([&] {
-    const sd::NDArray number(const_cast<void*>(value), sd::ShapeInfo(sd::dataTypeFromNumber(dataType), {}));
-    return number.cast(sd::typeOfNumber(number, sd::dataTypeFromNumber(besideType)));
-  });
+  return handleOn([&] { return numberBeside(value, dataType, besideType, false); });
+}
+
+SdArray* sdArrayNumberFor(Nd4jLong hash, const void* value, int dataType, int besideType) {
+  return handleOn(
+      [&] { return numberBeside(value, dataType, besideType, sd::ops::isArithmetic(sd::capi::findOp(hash))); });
 }
 
 void sdArrayDelete(SdArray* array) { delete array; }

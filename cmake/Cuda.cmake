@@ -1,8 +1,6 @@
 # What the CUDA back end is made of, which its tests on the host need too, and the toolkit for a build with SD_CUDA.
 set(SD_CUDA_HOST_SOURCES CudaBackend.cpp CudaMemory.cpp Geometry.cpp Program.cpp Runtime.cpp)
 list(TRANSFORM SD_CUDA_HOST_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/cuda/)
-set(SD_KERNEL_PART_NUMBERS 0 1 2 3 4 5)
-list(LENGTH SD_KERNEL_PART_NUMBERS SD_KERNEL_PARTS)
 
 if(NOT SD_CUDA)
   if(SD_COMPUTE)

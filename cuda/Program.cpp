@@ -12,27 +12,14 @@ namespace {
 /// A hundred times what a GPU holds. It bounds the number of launches.
 constexpr Long kMaxLength = Long{1} << 44;
 
-template <int... Parts>
-const KernelSet& findKernelSet(int row, std::integer_sequence<int, Parts...> /*parts*/) {
-  for (const KernelSets* sets : {&kernelsOfPart<Parts>()...}) {
-    if (row >= 0 && row <= kCopyRow && (*sets)[row].built) return (*sets)[row];
-  }
-  refuseWith(ND4J_STATUS_VALIDATION, "these kernels are the host's alone, but the arrays are on a GPU");
-}
-
 const KernelSet& kernelSetOf(const Job& job) {
-  return findKernelSet(job.kernels == nullptr ? kCopyRow : job.kernels->row,
-                       std::make_integer_sequence<int, SD_KERNEL_PARTS>());
-}
-
-/// A host scalar's bits in the compute type.
-uint64_t constantOf(const JobArray& input, DataType computeType) {
-  uint64_t bits = 0;
-  const NDArray converted(&bits, ShapeInfo(computeType, {}));
-  Job job = copyJob(*input.array, converted);
-  job.outputs[0].via = input.via;
-  run(job);
-  return bits;
+#define SD_ROW(FAMILY, ...) &kernelsOfFamily<FunctorFamily::FAMILY>,
+  static constexpr std::array kFamilies{SD_FAMILIES(SD_ROW, )};
+#undef SD_ROW
+  const int id = job.kernels == nullptr ? static_cast<int>(FunctorId::Identity) : job.kernels->row;
+  if (id < 0) refuseWith(ND4J_STATUS_VALIDATION, "these kernels are the host's alone, but the arrays are on a GPU");
+  const auto [family, index] = kFunctorPlaces.at(id);
+  return kFamilies[family]()[index];
 }
 
 /// The same bytes, in a type of their size that kernels compute in.
@@ -104,7 +91,8 @@ void Program::addKernel(Job job) {
   const Plan plan(job);
   Geometry geometry(job, plan);
   for (int i = 0; i < job.inputCount; ++i) {
-    if (job.inputs[i].array->device().isHost()) geometry.setConstant(i, constantOf(job.inputs[i], job.computeType));
+    if (job.inputs[i].array->device().isHost())
+      geometry.setConstant(i, bitsInComputeType(job.inputs[i], job.computeType));
   }
   if (geometry.parts() > 1) return addSumOfParts(job, plan, geometry, launcher);
   addLaunches(launcher, geometry);

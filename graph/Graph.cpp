@@ -5,6 +5,7 @@
 #include "graph/Feeds.h"
 #include "graph/flat/Format.h"
 #include "libnd4j/Files.h"
+#include "libnd4j/Types.h"
 #include "ops/RowOps.h"
 
 namespace sd::graph {
@@ -150,16 +151,23 @@ Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
   const Operand& number = (x.variable_ == nullptr ? x : y).number_;
   const NDArray sample = NDArray::withoutData(ShapeInfo(variable.dataType(), {}));
   Node node{&ops::opNamed(op), {variable.index_, variable.index_}};
-  const Locked model(variable.model_);
-  node.inputs[x.variable_ == nullptr ? 0 : 1] =
-      model->addNamed(copyOf("", VariableType::Constant, sd::detail::beside(number, sample)), "constant");
-  try {
-    return {variable.model_, model->addNode(std::move(node)).at(0)};
-  } catch (const Error&) {
-    model->indexByName.erase(model->values.back().name);
-    model->values.pop_back();
-    throw;
-  }
+  const NDArray constant = sd::detail::beside(number, sample, ops::isArithmetic(*node.op));
+  const Variable result = [&]() -> Variable {
+    const Locked model(variable.model_);
+    node.inputs[x.variable_ == nullptr ? 0 : 1] =
+        model->addNamed(copyOf("", VariableType::Constant, constant), "constant");
+    try {
+      return {variable.model_, model->addNode(std::move(node)).at(0)};
+    } catch (const Error&) {
+      model->indexByName.erase(model->values.back().name);
+      model->values.pop_back();
+      throw;
+    }
+  }();
+  // A number that went in as float32 must not widen a result of rank 0.
+  const DataType type = sample.dataType();
+  const bool widened = isNarrowFloat(type) && constant.dataType() != type && result.dataType() != type;
+  return widened ? result.cast(type) : result;
 }
 
 }  // namespace sd::graph

@@ -40,6 +40,8 @@ SD_EXPORT SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device
 /* A rank-0 array for a number of `dataType`, as an operand beside an array of `besideType`: it takes that type if
  * that can stand for it. */
 SD_EXPORT SdArray* sdArrayNumber(const void* value, int dataType, int besideType);
+/* Likewise for one op. If that is arithmetic, a number that a 16-bit float would round becomes float32. */
+SD_EXPORT SdArray* sdArrayNumberFor(Nd4jLong hash, const void* value, int dataType, int besideType);
 SD_EXPORT void sdArrayDelete(SdArray* array);
 /* Both are valid while the handle lives, and are what execCustomOp takes. */
 SD_EXPORT void* sdArrayData(const SdArray* array);

@@ -1,4 +1,5 @@
 sd_add_layer(sd_core
+  CpuQuota.cpp
   DataBuffer.cpp
   DeviceMemory.cpp
   Error.cpp

@@ -28,7 +28,7 @@ std::atomic<int>& threadCap() {
   return cap;
 }
 
-// A forked child has none of OpenMP's threads and would wait for them for ever.
+// A forked child has none of OpenMP's threads, and libgomp cannot start any there.
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { threadCap() = 1; });
 
 }  // namespace

@@ -46,9 +46,11 @@ SD_HOST_DEVICE constexpr decltype(auto) visitSize(int bytes, Visitor&& visit) {
 
 SD_HOST_DEVICE constexpr bool isSigned(DataType type) { return type >= DataType::INT8 && type <= DataType::INT64; }
 
+constexpr bool isNarrowFloat(DataType type) { return type == DataType::HALF || type == DataType::BFLOAT16; }
+
 /// The type whose kernel computes values of `type`.
 constexpr DataType computeType(DataType type) {
-  if (type == DataType::HALF || type == DataType::BFLOAT16) return DataType::FLOAT32;
+  if (isNarrowFloat(type)) return DataType::FLOAT32;
   return type == DataType::BOOL ? DataType::UINT8 : type;
 }
 

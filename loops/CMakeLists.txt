@@ -2,6 +2,8 @@ sd_add_layer(sd_loops
   Job.cpp
   Plan.cpp
   cpu/CpuBackend.cpp
+  cpu/Helper.cpp
+  cpu/KernelTable.cpp
   cpu/Pass.cpp
   cpu/Route.cpp
   cpu/Schedule.cpp
@@ -10,15 +12,18 @@ sd_add_layer(sd_loops
 )
 
 # Compiled once for each instruction set. They are reached through pointers, so link-time optimisation gains nothing.
+add_library(sd_kernel_options INTERFACE)
+target_link_libraries(sd_kernel_options INTERFACE sd_internal)
+# On x86, g++ otherwise leaves the long chains of the math one after the other. Interleaved, they run 5% faster.
+target_compile_options(sd_kernel_options INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+
+sd_add_families(families sd_kernels cpu/FamilyKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT
-  cpu/KernelTable.cpp
   cpu/Converters.cpp
   cpu/Planes.cpp
   cpu/Repeats.cpp
-  cpu/RowLoop.cpp
   cpu/Selection.cpp
   cpu/Sums.cpp
 )
-target_link_libraries(sd_kernels PRIVATE sd_internal)
-# On x86, g++ otherwise leaves the long chains of the math one after the other. Interleaved, they run 5% faster.
-target_compile_options(sd_kernels PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+target_link_libraries(sd_kernels PRIVATE sd_kernel_options)
+set(SD_KERNEL_OBJECTS ${families} sd_kernels PARENT_SCOPE)

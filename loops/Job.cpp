@@ -1,6 +1,7 @@
 #include "loops/Job.h"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 #include "libnd4j/DeviceMemory.h"
@@ -93,6 +94,19 @@ Job copyJob(const NDArray& source, const NDArray& target) {
   job.inputs[job.inputCount++] = {&source, source.dataType()};
   job.outputs[0] = {&target, target.dataType()};
   return job;
+}
+
+uint64_t bitsInComputeType(const JobArray& input, DataType computeType) {
+  uint64_t bits = 0;
+  if (input.array->dataType() == computeType && input.via == computeType) {
+    std::memcpy(&bits, input.array->buffer(), sizeOf(computeType));
+    return bits;
+  }
+  const NDArray converted(&bits, ShapeInfo(computeType, {}));
+  Job job = copyJob(*input.array, converted);
+  job.outputs[0].via = input.via;
+  run(job);
+  return bits;
 }
 
 NDArray denseCopy(const NDArray& source, DataType type, char order) {

@@ -14,6 +14,8 @@ struct JobArray {
   const NDArray* array;
   /// Values are rounded to this type between the array and the loop.
   DataType via;
+  /// An input of one element that the loop reads only at the start of its block.
+  bool uniform = false;
 };
 
 struct Job {
@@ -52,6 +54,9 @@ void requireDistinctElements(ListView<const NDArray*> outputs);
 /// Copies and casts `source`, which broadcasts to the shape of `target`.
 Job copyJob(const NDArray& source, const NDArray& target);
 inline void copyArray(const NDArray& source, const NDArray& target) { run(copyJob(source, target)); }
+
+/// The bits that a loop gets for an input of one element on the host.
+uint64_t bitsInComputeType(const JobArray& input, DataType computeType);
 
 /// A new dense array of the given type and order, with the same elements on the same device.
 NDArray denseCopy(const NDArray& source, DataType type, char order);

@@ -2,31 +2,58 @@
 
 #include <array>
 
+#include "loops/Functors.h"
 #include "sd/Kernels.h"
-#include "sd/OpList.h"
 #include "sd/OpSelection.h"
 
 namespace sd {
 
-/// The rows of the op list.
-enum class Row : int {
-#define SD_ROW(FUNCTOR, ...) FUNCTOR,
-  SD_ALL_FUNCTORS(SD_ROW)
+enum class FunctorId : int {
+#define SD_ROW(FUNCTOR, OP) FUNCTOR,
+  SD_FUNCTORS(SD_ROW)
 #undef SD_ROW
-      Count
 };
 
-inline constexpr int kRowCount = static_cast<int>(Row::Count);
-
-/// Whether the build has the row's kernels. Every comparison needs two others for int64 against uint64.
-constexpr bool isBuilt(Row row) {
-#define SD_ROW(FUNCTOR, OP, ...) (NOT_EXCLUDED(OP_##OP) != 0),
-  constexpr std::array kSelected{SD_ALL_FUNCTORS(SD_ROW)};
+enum class FunctorFamily : int {
+#define SD_ROW(FAMILY, ...) FAMILY,
+  SD_FAMILIES(SD_ROW, )
 #undef SD_ROW
-  return kSelected[static_cast<int>(row)] || row == Row::LessThan || row == Row::Select;
+};
+
+/// A back end has a table for each family. This is where a functor is in them.
+struct FunctorPlace {
+  int family;
+  int index;
+};
+
+inline constexpr auto kFunctorPlaces = [] {
+#define SD_ONE(...) +1  // NOLINT(bugprone-macro-parentheses): a term of a sum
+#define SD_ROW(FAMILY, ...) 0 SD_FUNCTORS_OF(FAMILY, SD_ONE),
+  std::array<FunctorPlace, 0 SD_FUNCTORS(SD_ONE)> places{};
+  FunctorPlace* next = places.data();
+  for (int family = 0; const int size : {SD_FAMILIES(SD_ROW, )}) {
+    for (int index = 0; index < size; ++index) *next++ = {family, index};
+    ++family;
+  }
+  return places;
+#undef SD_ROW
+#undef SD_ONE
+}();
+
+/// Whether the build has the functor's kernels. A GPU copies and sums with Identity's, and every comparison needs two
+/// others for int64 against uint64.
+constexpr bool isBuilt(FunctorId id) {
+#define SD_ROW(FUNCTOR, OP) (NOT_EXCLUDED(OP_##OP) != 0),
+  constexpr std::array kSelected{SD_FUNCTORS(SD_ROW)};
+#undef SD_ROW
+  using enum FunctorId;
+  return kSelected[static_cast<int>(id)] || id == Identity || id == LessThan || id == Select;
 }
 
-/// A row's loops for this machine's instruction set. Refuses a row whose op the build left out.
-const Kernels& kernelsOf(Row row);
+/// The name of the op that owns the functor.
+const char* ownerOf(FunctorId id);
+
+/// A functor's loops for this machine's instruction set. Refuses one whose op the build left out.
+const Kernels& kernelsOf(FunctorId id);
 
 }  // namespace sd

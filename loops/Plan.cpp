@@ -16,11 +16,13 @@ Plan::Plan(const ShapeInfo& shape, size_t inputCount, size_t mostOperands)
 
 Plan::Plan(const Job& job) : Plan(*job.shape, job.inputCount, kMaxOperands) {
   for (int i = 0; i < job.inputCount; ++i) {
-    addOperand({job.inputs[i].array, job.inputs[i].via, job.computeType}, i, job.shape->extents());
+    const auto [array, via, uniform] = job.inputs[i];
+    addOperand({array, via, job.computeType, 1, uniform}, i, job.shape->extents());
   }
   for (int i = 0; i < kMaxOutputs; ++i) {
-    const auto [array, via] = job.outputs[i];
-    if (array != nullptr) addOperand({array, via, job.termType, job.divisor}, kMaxInputs + i, job.shape->extents());
+    const JobArray& output = job.outputs[i];
+    if (output.array == nullptr) continue;
+    addOperand({output.array, output.via, job.termType, job.divisor}, kMaxInputs + i, job.shape->extents());
   }
   arrangeAxes();
 }
@@ -61,6 +63,7 @@ void Plan::addOperand(const PlanArray& given, int slot, ListView<Long> jobExtent
   operand.slot = slot;
   operand.loopType = given.loopType;
   operand.summed = operandCount_ > inputCount_ && (array.lengthOf() != length || given.divisor != 1);
+  operand.uniform = given.uniform;
   operand.divisor = given.divisor;
   operand.strides[0] = size;
   int axis = 0;

@@ -26,6 +26,7 @@ struct PlanArray {
   DataType loopType;
   /// For an output that receives sums.
   double divisor = 1;
+  bool uniform = false;
 };
 
 struct PlanOperand {
@@ -37,6 +38,8 @@ struct PlanOperand {
   int slot;
   /// An output that receives sums: over each axis on which its stride is 0, and divided by the divisor.
   bool summed;
+  /// As in JobArray.
+  bool uniform;
   double divisor;
   /// In bytes.
   PerAxis strides;

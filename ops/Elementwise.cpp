@@ -19,7 +19,12 @@ DataType addInputs(Job& job, ListView<const NDArray*> inputs) {
   const DataType type = rule == ResultType::Logical ? DataType::BOOL
                         : rule == ResultType::Float ? floatType(promoted)
                                                     : promoted;
-  for (const NDArray* input : inputs) job.inputs[job.inputCount++] = {input, type};
+  // A 16-bit float's range is too small for a loss scale, so a scalar beside such an array is rounded only to float32.
+  const bool widensScalar =
+      isArithmetic(rule) && isNarrowFloat(type) && operands.front()->rankOf() + operands.back()->rankOf() > 0;
+  for (const NDArray* input : inputs) {
+    job.inputs[job.inputCount++] = {input, widensScalar && input->rankOf() == 0 ? DataType::FLOAT32 : type};
+  }
   if (operands.size() < inputs.size()) job.inputs[0].via = DataType::BOOL;
   return type;
 }
@@ -31,15 +36,34 @@ void requireKernel(const Job& job) {
   }
 }
 
+/// Some functors have a variant for when an input has one element, and gets no gradient.
+void preferScalarVariant(Job& job) {
+  struct Variant {
+    FunctorId id;
+    FunctorId of;
+    int input;
+  };
+  using enum FunctorId;
+  static constexpr std::array<Variant, 3> kVariants{
+      {{PowByScalar, Pow, 1}, {PowDerivativeByScalar, PowDerivative, 1}, {ReversePowByScalar, ReversePow, 0}}};
+  for (const auto [id, of, input] : kVariants) {
+    if (job.kernels->row != static_cast<int>(of) || !isFloat(job.computeType)) continue;
+    if (job.inputs[input].array->lengthOf() != 1 || (job.gradients && job.outputs[input].array != nullptr)) continue;
+    job.kernels = &kernelsOf(id);
+    job.inputs[input].uniform = true;
+  }
+}
+
 /// No type holds both int64 and uint64. A negative value is below every unsigned one; the others compare as unsigned.
 [[gnu::noinline]] void compareAcrossSigns(const Kernels& kernels, const NDArray& x, const NDArray& y,
                                           const NDArray& z) {
   const bool xIsSigned = isSigned(x.dataType());
-  const NDArray negative = evaluateBroadcast(kernelsOf(Row::LessThan), xIsSigned ? x : y, NDArray::scalar<int8_t>(0));
+  const NDArray negative =
+      evaluateBroadcast(kernelsOf(FunctorId::LessThan), xIsSigned ? x : y, NDArray::scalar<int8_t>(0));
   const NDArray whereNegative =
       evaluateBroadcast(kernels, NDArray::scalar(xIsSigned ? -1 : 0), NDArray::scalar(xIsSigned ? 0 : -1));
   const NDArray elsewhere = evaluateBroadcast(kernels, x.cast(DataType::UINT64), y.cast(DataType::UINT64));
-  runForward(kernelsOf(Row::Select), {&negative, &whereNegative, &elsewhere}, z);
+  runForward(kernelsOf(FunctorId::Select), {&negative, &whereNegative, &elsewhere}, z);
 }
 
 }  // namespace
@@ -63,6 +87,7 @@ Job forwardJob(const Kernels& kernels, ListView<const NDArray*> inputs, const ND
   job.computeType = computeType(type);
   job.termType = comparison || kernels.resultType == ResultType::Logical ? DataType::BOOL : job.computeType;
   job.outputs[0] = {&z, comparison ? DataType::BOOL : type};
+  preferScalarVariant(job);
   requireKernel(job);
   return job;
 }
@@ -104,6 +129,7 @@ Job gradientJob(const Kernels& kernels, ListView<const NDArray*> inputs, const N
   for (int i = 0; i < job.inputCount; ++i) {
     if (!readsInput(job, i)) job.inputs[i] = job.inputs[inputs.size()];
   }
+  preferScalarVariant(job);
   if (dx != nullptr || dy != nullptr) requireKernel(job);
   return job;
 }

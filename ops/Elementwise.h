@@ -10,8 +10,11 @@ namespace sd {
 /// The type of the result of operands whose promoted type is `promoted`.
 DataType resultTypeOf(DataType promoted, ResultType rule);
 
-/// The type that a number takes beside an array: the array's, if that can stand for it, and else its own.
-DataType typeOfNumber(const NDArray& number, DataType beside);
+constexpr bool isArithmetic(ResultType rule) { return rule == ResultType::Promoted || rule == ResultType::Float; }
+
+/// The type that a number takes beside an array: the array's, if that can stand for it, and else its own. For
+/// arithmetic, float32 takes the place of a 16-bit float that would round it.
+DataType typeOfNumber(const NDArray& number, DataType beside, bool forArithmetic);
 
 /// z = op(inputs), for one or two operands, or a condition and two operands. z's shape must have been checked.
 void runForward(const Kernels& kernels, ListView<const NDArray*> inputs, const NDArray& z);

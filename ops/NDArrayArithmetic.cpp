@@ -18,16 +18,31 @@ namespace {
 /// Tracked operands go through the op, which records them.
 NDArray evaluate(const Kernels& kernels, const NDArray& x, const NDArray& y) {
   if (!x.isTracked() && !y.isTracked()) return evaluateBroadcast(kernels, x, y);
-  const auto [op, swaps] = ops::opOf(static_cast<Row>(kernels.row));
+  const auto [op, swaps] = ops::opOf(static_cast<FunctorId>(kernels.row));
   return *op->evaluate({swaps ? &y : &x, swaps ? &x : &y}).at(0);
 }
 
-NDArray combine(Row row, const Operand& x, const Operand& y) {
-  return evaluate(kernelsOf(row), detail::beside(x, y), detail::beside(y, x));
+NDArray combine(const Kernels& kernels, const Operand& x, const Operand& y) {
+  const bool arithmetic = isArithmetic(kernels.resultType);
+  const NDArray left = detail::beside(x, y, arithmetic);
+  const NDArray right = detail::beside(y, x, arithmetic);
+  NDArray z = evaluate(kernels, left, right);
+  if (z.rankOf() != 0 || !(isNarrowFloat(left.dataType()) || isNarrowFloat(right.dataType()))) return z;
+  // A number that went in as float32 must not widen the result.
+  const DataType type =
+      broadcastResult(detail::beside(x, y, false).shape(), detail::beside(y, x, false).shape(), kernels.resultType)
+          .dataType();
+  return type == z.dataType() ? z : z.cast(type);
 }
 
-NDArray& update(NDArray& x, Row row, const Operand& y) {
-  applyBroadcast(kernelsOf(row), x, detail::beside(y, x), x);
+NDArray combine(FunctorId row, const Operand& x, const Operand& y) { return combine(kernelsOf(row), x, y); }
+
+void combineInto(const Kernels& kernels, const NDArray& x, const Operand& y, NDArray& z) {
+  applyBroadcast(kernels, x, detail::beside(y, x, isArithmetic(kernels.resultType)), z);
+}
+
+NDArray& update(NDArray& x, FunctorId row, const Operand& y) {
+  combineInto(kernelsOf(row), x, y, x);
   return x;
 }
 
@@ -50,16 +65,18 @@ void printFirst(std::ostream& out, const NDArray& array, Long count) {
 
 }  // namespace
 
-DataType typeOfNumber(const NDArray& number, DataType beside) {
+DataType typeOfNumber(const NDArray& number, DataType beside, bool forArithmetic) {
+  if (forArithmetic && isNarrowFloat(beside) && number.cast(beside).e<float>(0) != number.e<float>(0))
+    return DataType::FLOAT32;
   const bool fits = isFloat(beside) || (isInteger(beside) && !isFloat(number.dataType()) && holds(beside, number));
   return fits ? beside : number.dataType();
 }
 
-NDArray detail::beside(const Operand& operand, const Operand& other) {
+NDArray detail::beside(const Operand& operand, const Operand& other, bool forArithmetic) {
   if (operand.array_ != nullptr) return *operand.array_;
   NDArray number(&operand.number_, ShapeInfo(operand.numberType_, {}));
   if (other.array_ == nullptr) return number;
-  const DataType type = typeOfNumber(number, other.array_->dataType());
+  const DataType type = typeOfNumber(number, other.array_->dataType(), forArithmetic);
   return type == operand.numberType_ ? number : number.cast(type);
 }
 
@@ -117,49 +134,47 @@ void NDArray::copyTo(DataType type, void* values) const {
 }
 
 NDArray& NDArray::assign(const Operand& values) {
-  const NDArray source = detail::beside(values, *this);
+  const NDArray source = detail::beside(values, *this, false);
   requireShape(shape_, broadcastShapes(shape_, source.shape(), dataType()), "the target");
   copyArray(source, *this);
   return *this;
 }
 
 NDArray NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const {
-  const NDArray y = detail::beside(other, *this);
-  return evaluate(op.kernelsFor(*this, y), *this, y);
+  return combine(op.kernelsFor(*this, detail::beside(other, *this, false)), *this, other);
 }
 
 void NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other, NDArray& target) const {
-  const NDArray y = detail::beside(other, *this);
-  applyBroadcast(op.kernelsFor(*this, y), *this, y, target);
+  combineInto(op.kernelsFor(*this, detail::beside(other, *this, false)), *this, other, target);
 }
 
-NDArray NDArray::pow(const Operand& exponent) const { return combine(Row::Pow, *this, exponent); }
-NDArray& NDArray::powi(const Operand& exponent) { return update(*this, Row::Pow, exponent); }
+NDArray NDArray::pow(const Operand& exponent) const { return combine(FunctorId::Pow, *this, exponent); }
+NDArray& NDArray::powi(const Operand& exponent) { return update(*this, FunctorId::Pow, exponent); }
 
-NDArray& NDArray::operator+=(const Operand& other) { return update(*this, Row::Add, other); }
-NDArray& NDArray::operator-=(const Operand& other) { return update(*this, Row::Subtract, other); }
-NDArray& NDArray::operator*=(const Operand& other) { return update(*this, Row::Multiply, other); }
-NDArray& NDArray::operator/=(const Operand& other) { return update(*this, Row::Divide, other); }
-NDArray& NDArray::operator%=(const Operand& other) { return update(*this, Row::Mod, other); }
+NDArray& NDArray::operator+=(const Operand& other) { return update(*this, FunctorId::Add, other); }
+NDArray& NDArray::operator-=(const Operand& other) { return update(*this, FunctorId::Subtract, other); }
+NDArray& NDArray::operator*=(const Operand& other) { return update(*this, FunctorId::Multiply, other); }
+NDArray& NDArray::operator/=(const Operand& other) { return update(*this, FunctorId::Divide, other); }
+NDArray& NDArray::operator%=(const Operand& other) { return update(*this, FunctorId::Mod, other); }
 
 NDArray NDArray::operator-() const {
   if (isTracked()) return *ops::opNamed("neg").evaluate({this}).at(0);
   NDArray negated = uninitialized(shape_, device_);
-  runForward(kernelsOf(Row::Neg), {this}, negated);
+  runForward(kernelsOf(FunctorId::Neg), {this}, negated);
   return negated;
 }
 
-NDArray operator+(const Operand& x, const Operand& y) { return combine(Row::Add, x, y); }
-NDArray operator-(const Operand& x, const Operand& y) { return combine(Row::Subtract, x, y); }
-NDArray operator*(const Operand& x, const Operand& y) { return combine(Row::Multiply, x, y); }
-NDArray operator/(const Operand& x, const Operand& y) { return combine(Row::Divide, x, y); }
-NDArray operator%(const Operand& x, const Operand& y) { return combine(Row::Mod, x, y); }
-NDArray operator==(const Operand& x, const Operand& y) { return combine(Row::EqualTo, x, y); }
-NDArray operator!=(const Operand& x, const Operand& y) { return combine(Row::NotEqualTo, x, y); }
-NDArray operator<(const Operand& x, const Operand& y) { return combine(Row::LessThan, x, y); }
-NDArray operator<=(const Operand& x, const Operand& y) { return combine(Row::LessThanOrEqual, x, y); }
-NDArray operator>(const Operand& x, const Operand& y) { return combine(Row::GreaterThan, x, y); }
-NDArray operator>=(const Operand& x, const Operand& y) { return combine(Row::GreaterThanOrEqual, x, y); }
+NDArray operator+(const Operand& x, const Operand& y) { return combine(FunctorId::Add, x, y); }
+NDArray operator-(const Operand& x, const Operand& y) { return combine(FunctorId::Subtract, x, y); }
+NDArray operator*(const Operand& x, const Operand& y) { return combine(FunctorId::Multiply, x, y); }
+NDArray operator/(const Operand& x, const Operand& y) { return combine(FunctorId::Divide, x, y); }
+NDArray operator%(const Operand& x, const Operand& y) { return combine(FunctorId::Mod, x, y); }
+NDArray operator==(const Operand& x, const Operand& y) { return combine(FunctorId::EqualTo, x, y); }
+NDArray operator!=(const Operand& x, const Operand& y) { return combine(FunctorId::NotEqualTo, x, y); }
+NDArray operator<(const Operand& x, const Operand& y) { return combine(FunctorId::LessThan, x, y); }
+NDArray operator<=(const Operand& x, const Operand& y) { return combine(FunctorId::LessThanOrEqual, x, y); }
+NDArray operator>(const Operand& x, const Operand& y) { return combine(FunctorId::GreaterThan, x, y); }
+NDArray operator>=(const Operand& x, const Operand& y) { return combine(FunctorId::GreaterThanOrEqual, x, y); }
 
 std::ostream& operator<<(std::ostream& out, const NDArray& array) {
   constexpr Long kShown = 32;

@@ -7,12 +7,12 @@
 
 namespace sd {
 
-Row rowOfNumber(Family family, int number) {
+FunctorId rowOfNumber(Family family, int number) {
   struct Numbers {
-    Row row;
+    FunctorId row;
     std::array<int, 3> byFamily;
   };
-#define SD_ROW(FUNCTOR, ...) Numbers{Row::FUNCTOR, {scalar::FUNCTOR, pairwise::FUNCTOR, broadcast::FUNCTOR}},
+#define SD_ROW(FUNCTOR, ...) Numbers{FunctorId::FUNCTOR, {scalar::FUNCTOR, pairwise::FUNCTOR, broadcast::FUNCTOR}},
   static constexpr std::array kNumbers{SD_BINARY_OPS(SD_ROW)};
 #undef SD_ROW
   for (const auto& [row, byFamily] : kNumbers) {
@@ -22,15 +22,15 @@ Row rowOfNumber(Family family, int number) {
   refuse("unsupported ", kNames[static_cast<int>(family)], " op number ", number);
 }
 
-Row rowOfBoolNumber(int number) {
+FunctorId rowOfBoolNumber(int number) {
   // clang-format off
   switch (number) {
-#define SD_ROW(FUNCTOR, OP, NUMBER) case NUMBER: return Row::FUNCTOR;
+#define SD_ROW(FUNCTOR, OP, NUMBER) case NUMBER: return FunctorId::FUNCTOR;
     SD_COMPARISON_OPS(SD_ROW)
 #undef SD_ROW
-    case 7: return Row::LogicalAnd;
-    case 8: return Row::LogicalOr;
-    case 9: return Row::LogicalXor;
+    case 7: return FunctorId::LogicalAnd;
+    case 8: return FunctorId::LogicalOr;
+    case 9: return FunctorId::LogicalXor;
     default: refuse("unsupported Bool op number ", number);
   }
   // clang-format on

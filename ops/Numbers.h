@@ -11,9 +11,9 @@ inline constexpr int kFirstOwnNumber = 1000;
 enum class Family { Scalar, Pairwise, Broadcast };
 
 /// The row behind an enumerator of scalar::Ops, pairwise::Ops or broadcast::Ops, or a refusal by number.
-Row rowOfNumber(Family family, int number);
+FunctorId rowOfNumber(Family family, int number);
 
 /// Likewise for the Bool families, which share their numbers.
-Row rowOfBoolNumber(int number);
+FunctorId rowOfBoolNumber(int number);
 
 }  // namespace sd

@@ -4,6 +4,8 @@
 #include <typeinfo>
 
 #include "libnd4j/Refuse.h"
+#include "ops/Elementwise.h"
+#include "sd/OpList.h"
 #include "sd/OpRegistrator.h"
 
 namespace sd::ops {
@@ -11,7 +13,7 @@ namespace {
 
 class NumberedOp final : public BroadcastableOp {
  public:
-  NumberedOp(std::string_view name, Row row) : BroadcastableOp(name, 0, 0, ResultType::Promoted), row_(row) {}
+  NumberedOp(std::string_view name, FunctorId row) : BroadcastableOp(name, 0, 0, ResultType::Promoted), row_(row) {}
 
  private:
   Nd4jStatus validateAndExecute(graph::Context& block) const override {
@@ -19,12 +21,8 @@ class NumberedOp final : public BroadcastableOp {
     return Status::OK();
   }
 
-  Row row_;
+  FunctorId row_;
 };
-
-#define SD_ROW(FUNCTOR, OP, ...) #OP,
-constexpr std::array kOwners{SD_ALL_FUNCTORS(SD_ROW)};
-#undef SD_ROW
 
 }  // namespace
 
@@ -42,27 +40,28 @@ const DeclarableOp& lastingTwin(const DeclarableOp& op) {
   return *registered;
 }
 
-RowOp opOf(Row row) {
+RowOp opOf(FunctorId row) {
   kernelsOf(row);
-  static const auto& numbered =
-      *new std::map<Row, const NumberedOp*>{{Row::Remainder, new NumberedOp("remainder", Row::Remainder)},
-                                            {Row::FMod, new NumberedOp("fmod", Row::FMod)},
-                                            {Row::LogicalNot, new NumberedOp("nand", Row::LogicalNot)}};
+  static const auto& numbered = *new std::map<FunctorId, const NumberedOp*>{
+      {FunctorId::Remainder, new NumberedOp("remainder", FunctorId::Remainder)},
+      {FunctorId::FMod, new NumberedOp("fmod", FunctorId::FMod)},
+      {FunctorId::LogicalNot, new NumberedOp("nand", FunctorId::LogicalNot)}};
   if (const auto found = numbered.find(row); found != numbered.end()) return {found->second, false};
-  const char* name = row == Row::PowDerivative ? "PowDerivative" : kOwners[static_cast<int>(row)];
-  return {&opNamed(name), row == Row::Atan2 || row == Row::ReversePow};
+  const char* name = row == FunctorId::PowDerivative ? "PowDerivative" : ownerOf(row);
+  return {&opNamed(name), row == FunctorId::Atan2 || row == FunctorId::ReversePow};
 }
 
 std::optional<RowUse> rowUseOf(const DeclarableOp& op) {
   static const auto& uses = *[] {
     auto* all = new std::map<const DeclarableOp*, RowUse>;
     const OpRegistrator& registry = OpRegistrator::getInstance();
-    for (int index = 0; index < kRowCount; ++index) {
-      const auto row = static_cast<Row>(index);
-      if (!isBuilt(row) || registry.getOperation(kOwners[index]) == nullptr) continue;
+#define SD_ROW(FUNCTOR, ...) FunctorId::FUNCTOR,
+    for (const FunctorId row : {SD_ALL_FUNCTORS(SD_ROW)}) {
+#undef SD_ROW
+      if (!isBuilt(row) || registry.getOperation(ownerOf(row)) == nullptr) continue;
       // An op's own row comes before those that are reached through it. `assign` only copies.
       const DeclarableOp* forward = opOf(row).op;
-      if (row != Row::CopyPws) all->emplace(forward, RowUse{row, false});
+      if (row != FunctorId::CopyPws) all->emplace(forward, RowUse{row, false});
       if (const DeclarableOp* backward = registry.getOperation(forward->name() + "_bp");
           backward != nullptr && kernelsOf(row).gradients[DataType::FLOAT32] != nullptr) {
         all->emplace(backward, RowUse{row, true});
@@ -72,6 +71,11 @@ std::optional<RowUse> rowUseOf(const DeclarableOp& op) {
   }();
   const auto found = uses.find(&op);
   return found == uses.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool isArithmetic(const DeclarableOp& op) {
+  const std::optional<RowUse> use = rowUseOf(op);
+  return use.has_value() && !use->gradients && sd::isArithmetic(kernelsOf(use->row).resultType);
 }
 
 }  // namespace sd::ops

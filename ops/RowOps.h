@@ -15,15 +15,18 @@ struct RowOp {
 };
 
 /// A row that is reached only by number gets an op that is not registered. Refuses a row that the build left out.
-RowOp opOf(Row row);
+RowOp opOf(FunctorId row);
 
 struct RowUse {
-  Row row;
+  FunctorId row;
   bool gradients;
 };
 
 /// The kernels that the op runs, if that is all it does.
 std::optional<RowUse> rowUseOf(const DeclarableOp& op);
+
+/// Whether the op is one of the library's that compute a number from each element of their operands.
+bool isArithmetic(const DeclarableOp& op);
 
 /// Refuses a name that is not registered.
 const DeclarableOp& opNamed(std::string_view name);

@@ -87,7 +87,7 @@ TEST_P(Accuracy, IsWithinItsBound) {
   const Row& row = GetParam();
   for (const DataType type : {ALL_FLOATS}) {
     const double ulps = sizeOf(type) == 2 ? 1 : row.ulps;
-    expectAccuracy(row.op, type, {.ulps = ulps}, 8192, mixed(row.inputs, 3), row.oracle);
+    expectAccuracy({row.op}, type, {.ulps = ulps}, 8192, mixed(row.inputs, 3), row.oracle);
   }
 }
 
@@ -105,8 +105,8 @@ TEST(WholeQuotients, AreExactAroundTheLastExactWholeNumber) {
         return Values{castTo(type, Exact::of(toWhole, Exact(in[0]) / in[1]).value())};
       };
     };
-    expectAccuracy("floordiv", type, {.ulps = 0.01}, 20000, sample, rounded(mpfr_rint_floor));
-    expectAccuracy("truncatediv", type, {.ulps = 0.01}, 20000, sample, rounded(mpfr_rint_trunc));
+    expectAccuracy({"floordiv"}, type, {.ulps = 0.01}, 20000, sample, rounded(mpfr_rint_floor));
+    expectAccuracy({"truncatediv"}, type, {.ulps = 0.01}, 20000, sample, rounded(mpfr_rint_trunc));
   }
 }
 

@@ -23,6 +23,7 @@ add_library(sd_op_suites OBJECT
   OpTableTest.cpp
   PowTest.cpp
   ShapedOpTest.cpp
+  ShortPowTest.cpp
 )
 target_link_libraries(sd_op_suites PRIVATE sd_test_support)
 
@@ -58,6 +59,12 @@ foreach(limit 1 3 1000)
   set_tests_properties(threads.limit${limit} PROPERTIES
                        ENVIRONMENT "OMP_THREAD_LIMIT=${limit};OMP_NUM_THREADS=4;OMP_WAIT_POLICY=passive")
 endforeach()
+
+add_executable(sdops_busy_tests BusyTest.cpp ${PROJECT_SOURCE_DIR}/libnd4j/CpuQuota.cpp)
+target_include_directories(sdops_busy_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(sdops_busy_tests PRIVATE sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)
+# They wait for a helper, which needs a free core.
+gtest_discover_tests(sdops_busy_tests PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)

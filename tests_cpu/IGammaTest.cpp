@@ -96,10 +96,10 @@ TEST_P(IGammaRegion, BothTailsAndGradientsAreAccurate) {
   };
   for (const DataType type : {DataType::FLOAT32, DataType::DOUBLE}) {
     for (const bool upper : {false, true}) {
-      expectAccuracy(upper ? "igammac" : "igamma", type, boundFor(type), 250, sample,
+      expectAccuracy({upper ? "igammac" : "igamma"}, type, boundFor(type), 250, sample,
                      [upper](const Values& in) { return Values{exactTail(upper, in[0], in[1])}; });
     }
-    expectAccuracy("igamma_bp", type, boundFor(type), 100, withG, exactGradients);
+    expectAccuracy({"igamma_bp"}, type, boundFor(type), 100, withG, exactGradients);
   }
 }
 

@@ -226,7 +226,7 @@ TEST(Overlap, AShiftedOutputAcrossManyChunksReadsTheOldValues) {
     const NDArray memory = randomArray(DataType::FLOAT32, {kLength + 5001}, random);
     const NDArray x = memory.slice(0, 1, kLength);
     const NDArray z = memory.slice(0, 1 + shift, kLength);
-    const NDArray expected = x.pow(1.7);
+    const NDArray expected = evaluate("Pow", {x, parse("float32[] 1.7")})[0];
     exec("Pow", {x, parse("float32[] 1.7")}, {z});
     EXPECT_TRUE(matches(z, expected));
   }

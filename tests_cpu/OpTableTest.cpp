@@ -40,8 +40,11 @@ Arrays inputsOf(const OpRow& row, const NDArray& x, const NDArray& y) {
 }
 
 testing::AssertionResult agreesWithNaiveLoop(const OpRow& row, const NDArray& x, const NDArray& y, const NDArray& z) {
-  // Rounding float32 to 16 bits can only land on a neighbour; sqrt and the four operations are provably spared that.
-  const double ulps = sizeOf(z.dataType()) == 2 && (row.ulps > 0 || row.name.ends_with("div")) ? 1 : row.ulps;
+  // Rounding float32 to 16 bits can only land on a neighbour; sqrt and the four operations are provably spared that,
+  // unless an operand has more digits.
+  const bool hasWideScalar = y.rankOf() == 0 && y.dataType() != z.dataType() && isFloat(z.dataType());
+  const bool roundsTwice = row.ulps > 0 || row.name.ends_with("div") || hasWideScalar;
+  const double ulps = sizeOf(z.dataType()) == 2 && roundsTwice ? 1 : row.ulps;
   return matches(z, naiveResult(row, x, row.inputs == 1 ? x : y, extentsOf(z)), ulps) << " for " << x << " and " << y;
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "support/Accuracy.h"
-#include "support/Exact.h"
+#include "support/PowOracle.h"
 
 namespace sd::test {
 namespace {
@@ -35,7 +35,7 @@ std::vector<Region> regions() {
        }},
       {"EdgesOfTheTableRowsAroundOne",
        [](Random& r, DataType t) {
-         const Value x = 1 + r.uniform(-1, 1) * (t == DataType::DOUBLE ? 0.03 : 0.2);
+         const Value x = 1 + r.uniform(-1, 1) * r.pick({0.03, 0.07, 0.2});
          return reaching(t, x, r.sign() * r.uniform(0.9, 1) * formatOf(t).maxExponent);
        }},
       {"SubnormalBases",
@@ -67,27 +67,11 @@ std::vector<Region> regions() {
   };
 }
 
-Values exactPower(const Values& in) { return {Exact::of(mpfr_pow, in[0], in[1]).value()}; }
-
-/// For a finite non-zero x and finite y and g.
-Values exactGradients(const Values& in) {
-  const Value x = in[0];
-  const Value y = in[1];
-  const Value g = in[2];
-  if (g == 0) return {0, 0};
-  const Exact weighted = Exact::of(mpfr_pow, x, y) * g;
-  const Value dx = y == 0 ? 0 : (weighted * y / x).value();
-  if (x < 0) return {dx, y == std::floor(y) ? 0 : kNaN};
-  return {dx, x == 1 ? 0 : (weighted * Exact::of(mpfr_log, x)).value()};
-}
-
-Bound gradientBound(DataType type) { return {.ulps = type == DataType::DOUBLE ? 4.0 : 1.0}; }
-
 class PowRegion : public testing::TestWithParam<Region> {};
 
 TEST_P(PowRegion, IsWithinOneUlp) {
   for (const DataType type : {ALL_FLOATS})
-    expectAccuracy("Pow", type, {.ulps = 1}, 6000, GetParam().sample, exactPower);
+    expectAccuracy({"Pow"}, type, {.ulps = 1}, 6000, GetParam().sample, exactPower);
 }
 
 TEST_P(PowRegion, GradientsAreWithinTheirBound) {
@@ -100,7 +84,7 @@ TEST_P(PowRegion, GradientsAreWithinTheirBound) {
     return inputs;
   };
   for (const DataType type : {ALL_FLOATS})
-    expectAccuracy("Pow_bp", type, gradientBound(type), 3000, withG, exactGradients);
+    expectAccuracy({"Pow_bp"}, type, powGradientBound(type), 3000, withG, exactPowGradients);
 }
 
 INSTANTIATE_TEST_SUITE_P(All, PowRegion, testing::ValuesIn(regions()),
@@ -116,7 +100,7 @@ TEST(PowGradients, StayFiniteWhenThePowerAloneDoesNot) {
     return inputs;
   };
   for (const DataType type : kWideFloats)
-    expectAccuracy("Pow_bp", type, gradientBound(type), 20000, sample, exactGradients);
+    expectAccuracy({"Pow_bp"}, type, powGradientBound(type), 20000, sample, exactPowGradients);
 }
 
 TEST(PowGradients, AreAccurateWhereTheShortPathEnds) {
@@ -131,7 +115,7 @@ TEST(PowGradients, AreAccurateWhereTheShortPathEnds) {
     return inputs;
   };
   for (const DataType type : kWideFloats)
-    expectAccuracy("Pow_bp", type, gradientBound(type), 20000, sample, exactGradients);
+    expectAccuracy({"Pow_bp"}, type, powGradientBound(type), 20000, sample, exactPowGradients);
 }
 
 TEST(Pow, IsExactWhereTheResultIsRepresentable) {
@@ -141,8 +125,8 @@ TEST(Pow, IsExactWhereTheResultIsRepresentable) {
     Values expected;
     const auto add = [&](Value base, Value exponent) {
       const Value exact = exactPower({base, exponent})[0];
-      const bool representable = exact != 0 && std::isfinite(exact) && castTo(type, exact) == exact &&
-                                 (Exact::of(mpfr_pow, base, exponent) - exact).value() == 0;
+      const bool representable =
+          exact != 0 && std::isfinite(exact) && castTo(type, exact) == exact && isExactPower(base, exponent, exact);
       if (castTo(type, base) != base || !representable) return;
       x.push_back(base);
       y.push_back(exponent);
@@ -170,12 +154,12 @@ TEST(Pow, IsExactWhereTheResultIsRepresentable) {
   }
 }
 
-TEST(Pow, AScalarExponentGivesTheBitsOfAnArrayOfExponents) {
+TEST(Pow, AScalarExponentGivesTheBitsOfAnArrayUnlessItsShortFormIsInexact) {
   Random random(3);
   for (const DataType type : kWideFloats) {
     Values bases = specialValues(type);
     while (bases.size() < 500) bases.push_back(random.magnitude(-8, 8));
-    const Values exponents{2, 0.5, 1, -1, 3, 0, 1.7};
+    const Values exponents{2, 0.5, 1, -5, 9, 0, 1.7};
     const NDArray x = arrayOf(type, {500, 1}, bases);
     forEachInstructionSet([&] {
       const NDArray together = evaluate("Pow", {x, arrayOf(type, {7}, exponents)})[0];
@@ -264,7 +248,7 @@ TEST(PowDerivative, IsDxAtAnUpstreamGradientOfOne) {
     const NDArray x = arrayOf(type, {count, 1}, specials).broadcastTo({count, count});
     const NDArray y = arrayOf(type, {count}, specials);
     const NDArray dx = evaluate("Pow_bp", {x, y, arrayOf(type, {count, count}, {1})})[0];
-    EXPECT_TRUE(matches(x.applyTrueBroadcast(BroadcastOpsTuple::PowDerivative(), y), dx));
+    EXPECT_TRUE(matches(evaluate("PowDerivative", {x, y})[0], dx));
   }
 }
 

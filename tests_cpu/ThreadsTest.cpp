@@ -82,6 +82,10 @@ class Threads : public testing::Test {
   Bits expected_;
 };
 
+TEST_F(Threads, OfOneCaller) {
+  for (int round = 0; round < 10; ++round) check();
+}
+
 TEST_F(Threads, OfTheirOwn) {
   std::vector<std::jthread> callers;
   while (callers.size() < kCallers) callers.emplace_back([this] { check(); });

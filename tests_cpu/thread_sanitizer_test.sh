@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs many callers under ThreadSanitizer. It cannot see libgomp's synchronisation, so each call has one thread.
+# Runs many callers, and their helpers, under ThreadSanitizer. It cannot see into the callers' own OpenMP regions.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -8,4 +8,4 @@ cmake -S . -B "$build" -G Ninja --log-level=WARNING -DSD_BUILD_TESTS=ON -DCMAKE_
   -DCMAKE_CXX_FLAGS='-fsanitize=thread -Wno-tsan' -DCMAKE_CXX_FLAGS_DEBUG='-O1 -g1' \
   -DSD_OPS_LIST=Pow,add,multiply,assign,cast,reduce_sum
 cmake --build "$build" --target sdops_thread_tests
-OMP_NUM_THREADS=1 "$build/tests_cpu/sdops_thread_tests" --gtest_filter=Threads.OfTheirOwn
+"$build/tests_cpu/sdops_thread_tests" --gtest_filter=-Threads.OfAnOpenMpRegion

@@ -3,7 +3,7 @@ set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp Device
 
 # A process for each group of suites. The last group has all that the others leave.
 function(sd_add_suites program prefix)
-  set(groups "All/EveryOp.*" "All/EveryGradient.*" "Layouts/*" "*Pow*Region*:*IGamma*Region*:All/Accuracy.*")
+  set(groups "All/EveryOp.*" "All/EveryGradient.*" "Layouts/*" "*Pow*Region*:All/ShortPow.*:*IGamma*Region*:All/Accuracy.*")
   set(names ops gradients layouts accuracy)
   list(JOIN groups ":" all)
   list(APPEND groups "-${all}")
@@ -17,21 +17,14 @@ endfunction()
 # The CUDA back end's own sources and kernel phases, on a stand-in for the GPU. It needs no toolkit.
 add_library(sd_standin_options INTERFACE)
 target_include_directories(sd_standin_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} standin ${PROJECT_SOURCE_DIR})
-target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MATH SD_KERNEL_PARTS=${SD_KERNEL_PARTS})
+target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MATH)
 # Hundreds of kernels compile several times faster when their shared code is not inlined.
 target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
 
-set(objects sd_standin)
 add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/RankKernels.cpp standin/StandIn.cpp)
-foreach(part IN LISTS SD_KERNEL_PART_NUMBERS)
-  add_library(sd_standin_part${part} OBJECT standin/ElementKernels.cpp)
-  target_compile_definitions(sd_standin_part${part} PRIVATE SD_KERNEL_PART=${part})
-  list(APPEND objects sd_standin_part${part})
-endforeach()
-foreach(object IN LISTS objects)
-  target_link_libraries(${object} PRIVATE sd_internal sd_standin_options)
-endforeach()
-sd_add_library(nd4jstandin ${objects})
+target_link_libraries(sd_standin PRIVATE sd_internal sd_standin_options)
+sd_add_families(families sd_standin standin/ElementKernels.cpp sd_internal sd_standin_options)
+sd_add_library(nd4jstandin sd_standin ${families})
 
 add_executable(sdops_standin_tests ${device_sources} StandInTest.cpp)
 target_link_libraries(sdops_standin_tests PRIVATE sd_op_suites sd_test_support sd_standin_options nd4jstandin GTest::gmock_main)

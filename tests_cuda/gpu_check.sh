@@ -11,18 +11,20 @@ skip() {
   skipped=true
 }
 
+# record NAME STATUS
+record() {
+  case $2 in
+    0) summary+=("passed   $1") ;;
+    77) skip "$1" "there is no GPU" ;;
+    *) summary+=("FAILED   $1: status $2") && failed=true ;;
+  esac
+}
+
 # step NAME SECONDS COMMAND...
 step() {
-  local name=$1 limit=$2 status=0
-  shift 2
-  printf '\n== %s (at %d s)\n' "$name" "$SECONDS"
-  timeout --kill-after 2 "$limit" "$@" || status=$?
-  case $status in
-    0) summary+=("passed   $name") ;;
-    77) skip "$name" "there is no GPU" ;;
-    *) summary+=("FAILED   $name: status $status") && failed=true ;;
-  esac
-  return "$status"
+  printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
+  timeout --kill-after 2 "${@:2}"
+  record "$1" $?
 }
 
 packed=(env LD_LIBRARY_PATH="$PWD/blas${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
@@ -33,19 +35,40 @@ nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null
 
 step "Host arrays with no GPU in sight" 10 "${packed[@]}" CUDA_VISIBLE_DEVICES=-1 ./sdops_no_gpu_tests \
   --gtest_brief=1 --gtest_filter='NoGpu.*:*Known*'
-step "Device tests" 190 "${packed[@]}" ./sdops_device_tests --gtest_brief=1
-if (($? == 77)); then
+
+# A kernel's fault fails all later work of its process, so each suite has its own. The most important come first.
+# They run side by side, since most of their time goes to the oracle.
+suites=('*Pow*' 'All/EveryOp.*' 'All/EveryGradient.*' 'Layouts/*' '*Known*' 'Device*' '*IGamma*:All/Accuracy.*')
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+earlier='' runs=()
+for suite in "${suites[@]}" '*'; do
+  timeout --kill-after 2 180 "${packed[@]}" ./sdops_device_tests --gtest_brief=1 --gtest_filter="$suite-$earlier" \
+    >"$logs/${#runs[@]}" 2>&1 &
+  runs+=($!)
+  earlier+=$suite:
+done
+for i in "${!runs[@]}"; do
+  wait "${runs[i]}"
+  status=$?
+  printf '\n== Device tests: %s (at %d s)\n' "${suites[i]:-the rest}" "$SECONDS"
+  cat "$logs/$i"
+  record "Device tests: ${suites[i]:-the rest}" "$status"
+done
+
+if ((status == 77)); then
   skip "compute-sanitizer and the benchmark" "there is no GPU"
 else
   if command -v compute-sanitizer >/dev/null; then
     for tool in memcheck racecheck; do
-      step "compute-sanitizer's $tool" 50 "${packed[@]}" compute-sanitizer --tool "$tool" --error-exitcode 1 \
+      step "compute-sanitizer's $tool" 40 "${packed[@]}" compute-sanitizer --tool "$tool" --error-exitcode 1 \
         ./sdops_device_tests --gtest_brief=1 --gtest_filter="$subset"
     done
   else
     skip compute-sanitizer "it is not on the PATH"
   fi
-  step Benchmark 165 python3 -B benchmarks/run.py --suite gpu --build . --library blas/libnd4jcuda.so --rounds 1
+  step Benchmark 190 python3 -B benchmarks/run.py --suite gpu --build . --library blas/libnd4jcuda.so \
+    --rounds 1 --seconds 0.05
 fi
 
 printf '\n' && printf '%s\n' "${summary[@]}"

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Writes loops/math/Coefficients.h: every table and polynomial of the element math. Needs mpmath and clang-format."""
+"""Writes every table and polynomial of the element math into loops/math. Needs mpmath."""
 
 import re
-import subprocess
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,6 @@ class Format:
     name: str
     precision: int
     exponent_bits: int
-    table_bits: int
 
     def round(self, value: mpf) -> mpf:
         with mp.workprec(self.precision):
@@ -30,13 +29,19 @@ class Format:
         return text + ("F" if self.name == "float" else "")
 
 
-FLOAT = Format("float", 24, 8, 3)
-DOUBLE = Format("double", 53, 11, 6)
+FLOAT = Format("float", 24, 8)
+DOUBLE = Format("double", 53, 11)
 
 
 def array(form: Format, name: str, comment: str, values: Sequence[mpf]) -> str:
     literals = ", ".join(form.literal(value) for value in values)
-    return f"/// {comment}\nstatic constexpr std::array<{form.name}, {len(values)}> {name} = {{{literals}}};"
+    declaration = f"static constexpr std::array<{form.name}, {len(values)}> {name} = {{"
+    rows = textwrap.fill(literals, 120, initial_indent=" " * 6, subsequent_indent=" " * 6, break_on_hyphens=False)
+    return f"  /// {comment}\n  {declaration}\n{rows}\n  }};"
+
+
+def struct(head: str, members: list[str]) -> str:
+    return head + " {\n" + "\n".join(members) + "\n};"
 
 
 def fit(form: Format, name: str, meaning: str, function: Function, low: mpf, high: mpf, terms: int) -> str:
@@ -59,19 +64,60 @@ def atanh_ratio(z: mpf) -> mpf:
     return mp.atanh(mp.sqrt(z)) / mp.sqrt(z)
 
 
-def log2_table(form: Format) -> str:
+def log2_table(form: Format, meaning: str, centres: Sequence[mpf]) -> str:
     # The high parts leave room for the exponent, so that adding it is exact.
-    size, grid = 2**form.table_bits, 2 ** (form.precision - form.exponent_bits)
+    size, grid = len(centres), 2 ** (form.precision - form.exponent_bits)
     values = []
-    for row in range(size):
-        exact = mp.log(1 + mpf(row) / size, 2) - mpf(row) / size
+    for row, centre in enumerate(centres):
+        exact = mp.log(centre, 2) - mpf(row) / size
         high = mp.nint(exact * grid) / grid
         values += [high, exact - high]
-    return array(form, "kLog2Table", f"Row j: log2(1 + j/{size}) - j/{size}, high and low part.", values)
+    return array(form, "kLog2Table", f"Row j: log2({meaning}) - j/{size}, high and low part.", values)
 
 
-def exp2_table(form: Format) -> str:
-    size = 2**form.table_bits
+def log2_by_quotient(form: Format, size: int, terms: int) -> list[str]:
+    half_step = mpf(1) / (2 * size)
+    return [
+        log2_table(form, f"1 + j/{size}", [1 + mpf(row) / size for row in range(size)]),
+        fit(
+            form,
+            "kLog2Series",
+            "(2 atanh(s) - 2s) / (s^3 ln 2) in s^2",
+            lambda z: 2 * (atanh_ratio(z) - 1) / (z * mp.ln2),
+            mpf(0),
+            (half_step / (2 - half_step)) ** 2,
+            terms,
+        ),
+    ]
+
+
+def log2_by_product(form: Format, size: int, terms: int) -> list[str]:
+    # With so few bits, the product with a mantissa, less 1, is exact. The last row has 1/2, so that a base just below 1
+    # has no table entry to cancel against.
+    inverses = [mp.nint(2 * size / (1 + mpf(row) / size)) / (2 * size) for row in range(size - 1)] + [mpf(0.5)]
+    rests = [(1 + (row + side) / size) * inverse - 1 for row, inverse in enumerate(inverses) for side in (-0.5, 0.5)]
+    bias = 2 ** (form.exponent_bits - 1) - 1
+    return [
+        array(
+            form,
+            "kInverses",
+            f"Row j: about 1 / (1 + j/{size}), times 2^{bias}.",
+            [inverse * 2**bias for inverse in inverses],
+        ),
+        log2_table(form, "1 / inverse j", [1 / inverse for inverse in inverses]),
+        fit(
+            form,
+            "kLog2Series",
+            "(ln(1 + r) / (2r - r^2) - 1/2) / (r^2 ln 2)",
+            lambda r: (mp.log1p(r) / (2 * r - r * r) - 0.5) / (r * r * mp.ln2),
+            min(rests),
+            max(rests),
+            terms,
+        ),
+    ]
+
+
+def exp2_table(form: Format, size: int) -> str:
     values = []
     for row in range(size):
         exact = 2 ** (mpf(row) / size)
@@ -82,26 +128,25 @@ def exp2_table(form: Format) -> str:
     return array(form, "kExp2Table", comment, values)
 
 
+def log_exp_tables(form: Format, size: int, log2: list[str], exp_terms: int) -> str:
+    half_step = mpf(1) / (2 * size)
+    return struct(
+        f"template <>\nstruct LogExpTables<{form.name}, {size}>",
+        [
+            f"  static constexpr int kTableBits = {size.bit_length() - 1};",
+            *log2,
+            exp2_table(form, size),
+            fit(form, "kExp2Series", "(2^r - 1) / r", lambda r: (2**r - 1) / r, -half_step, half_step, exp_terms),
+        ],
+    )
+
+
 def by_precision(form: Format) -> list[str]:
-    log_terms, exp_terms, expm1_terms, atan_terms = (2, 4, 7, 6) if form is FLOAT else (3, 5, 13, 13)
-    half_step = mpf(2) ** -(form.table_bits + 1)
+    expm1_terms, atan_terms = (7, 6) if form is FLOAT else (13, 13)
     return [
-        f"static constexpr int kTableBits = {form.table_bits};",
         pair(form, "kLog2E", "log2(e)", 1 / mp.ln2),
         pair(form, "kLn2", "ln(2)", +mp.ln2),
         pair(form, "kQuarterPi", "pi/4", mp.pi / 4),
-        log2_table(form),
-        fit(
-            form,
-            "kLog2Series",
-            "(2 atanh(s) - 2s) / (s^3 ln 2) in s^2",
-            lambda z: 2 * (atanh_ratio(z) - 1) / (z * mp.ln2),
-            mpf(0),
-            (half_step / (2 - half_step)) ** 2,
-            log_terms,
-        ),
-        exp2_table(form),
-        fit(form, "kExp2Series", "(2^r - 1) / r", lambda r: (2**r - 1) / r, -half_step, half_step, exp_terms),
         fit(
             form,
             "kExpm1Series",
@@ -169,23 +214,38 @@ def gamma() -> list[str]:
     ]
 
 
-def main() -> None:
-    def struct(head: str, members: list[str]) -> str:
-        return head + " {\n" + "\n".join(members) + "\n};"
-
+def write_header(name: str, declarations: list[str]) -> None:
     parts = [
         "// Written by tools/make_coefficients.py: change that script, not this file.\n#pragma once",
         "#include <array>",
-        "namespace sd {",
-        "template <class T>\nstruct Coefficients;",
-        *(struct(f"template <>\nstruct Coefficients<{form.name}>", by_precision(form)) for form in (FLOAT, DOUBLE)),
-        struct("/// For float32 results computed in float64 lanes.\nstruct WideCoefficients", wide()),
-        struct("struct GammaCoefficients", gamma()),
+        "// clang-format off\nnamespace sd {",
+        *declarations,
         "}  // namespace sd\n",
     ]
-    target = Path(__file__).resolve().parents[1] / "loops/math/Coefficients.h"
+    target = Path(__file__).resolve().parents[1] / "loops/math" / name
     target.write_text("\n\n".join(parts))
-    subprocess.run(["clang-format", "-i", target], check=True)
+
+
+def main() -> None:
+    write_header(
+        "Coefficients.h",
+        [
+            "template <class T>\nstruct Coefficients;",
+            *(struct(f"template <>\nstruct Coefficients<{form.name}>", by_precision(form)) for form in (FLOAT, DOUBLE)),
+            struct("/// For float32 results computed in float64 lanes.\nstruct WideCoefficients", wide()),
+            struct("struct GammaCoefficients", gamma()),
+        ],
+    )
+    write_header(
+        "LogExpTables.h",
+        [
+            "template <class T, int Rows>\nstruct LogExpTables;",
+            log_exp_tables(FLOAT, 8, log2_by_quotient(FLOAT, 8, terms=2), exp_terms=4),
+            log_exp_tables(FLOAT, 32, log2_by_product(FLOAT, 32, terms=4), exp_terms=3),
+            log_exp_tables(DOUBLE, 16, log2_by_quotient(DOUBLE, 16, terms=4), exp_terms=7),
+            log_exp_tables(DOUBLE, 64, log2_by_quotient(DOUBLE, 64, terms=3), exp_terms=5),
+        ],
+    )
 
 
 if __name__ == "__main__":

@@ -93,8 +93,6 @@ class ElementKernel {
   using Inputs = std::array<T, Step::kInputs>;
 
   struct Io {
-    static constexpr bool kInRegisters = true;
-
     Inputs inputs;
     Terms* terms;
 
@@ -103,32 +101,44 @@ class ElementKernel {
     SD_LANES void store(int output, bool truth) const { (*terms)[output] = truth; }
   };
 
-  /// Values go in and out by value, so that they stay in registers across the call.
-  SD_OUTLINED static Terms completeElement(Inputs inputs) {
-    Terms terms{};
-    const Io io{inputs, &terms};
-    const auto prepared = Step::Math::prepare(io.load(0));
-    Step::complete(io, prepared, Step::advance(io, prepared));
+  using GroupInputs = std::array<Inputs, kLength>;
+  using GroupTerms = std::array<Terms, kLength>;
+
+  /// Staged math takes all the elements through its first two stages before any branch, so that they run interleaved.
+  template <class Form>
+  SD_LANES static GroupTerms computeStages(const GroupInputs& inputs) {
+    using V = device::Scalar<T>;
+    GroupTerms terms{};
+    std::array<Pair<V>, kLength> prepared;
+    std::array<decltype(Form::advance(Io(), prepared[0])), kLength> advanced;
+    device::Screen<V> everyday;
+    SD_UNROLLED for (int i = 0; i < kLength; ++i) {
+      const Io io{inputs[i], &terms[i]};
+      prepared[i] = Form::Math::prepare(io.load(0));
+      advanced[i] = Form::advance(io, prepared[i]);
+      Form::screen(everyday, io, prepared[i], advanced[i]);
+    }
+    if (everyday.allPassed()) [[likely]] {
+      SD_UNROLLED for (int i = 0; i < kLength; ++i) Form::finish(Io{inputs[i], &terms[i]}, prepared[i], advanced[i]);
+    } else {
+      SD_UNROLLED for (int i = 0; i < kLength; ++i) Form::complete(Io{inputs[i], &terms[i]}, prepared[i], advanced[i]);
+    }
     return terms;
   }
 
-  /// Staged math makes all its attempts before it mends any, so that the short paths run interleaved.
-  SD_LANES static std::array<Terms, kLength> computeTerms(const std::array<Inputs, kLength>& inputs) {
-    std::array<Terms, kLength> terms{};
-    bool complete = true;
-    SD_UNROLLED for (int i = 0; i < kLength; ++i) {
-      const Io io{inputs[i], &terms[i]};
-      if constexpr (device::Staged<Step, T>) {
-        const auto prepared = Step::Math::prepare(io.load(0));
-        complete &= Step::attempt(io, prepared, Step::advance(io, prepared));
-      } else {
-        Step::complete(io);
-      }
-    }
-    if constexpr (device::Staged<Step, T>) {
-      if (!complete) [[unlikely]] {
-        SD_UNROLLED for (int i = 0; i < kLength; ++i) terms[i] = completeElement(inputs[i]);
-      }
+  template <class Form>
+  SD_LANES static GroupTerms computeTerms(const GroupInputs& inputs) {
+    using Math = typename Form::Math;
+    GroupTerms terms{};
+    if constexpr (device::HasForms<Math>) {
+      const bool isShort = visitShortExponent(inputs[0][1], [&]<int Halves>(std::integral_constant<int, Halves>) {
+        terms = computeTerms<typename Form::template With<typename Math::template Form<Halves>>>(inputs);
+      });
+      if (!isShort) terms = computeTerms<typename Form::template With<typename Math::General>>(inputs);
+    } else if constexpr (device::Staged<Form, T>) {
+      terms = computeStages<Form>(inputs);
+    } else {
+      SD_UNROLLED for (int i = 0; i < kLength; ++i) Form::complete(Io{inputs[i], &terms[i]});
     }
     return terms;
   }
@@ -137,13 +147,13 @@ class ElementKernel {
     std::array<Pack<T, kLength>, Step::kInputs> packs;
     SD_UNROLLED for (int input = 0; input < Step::kInputs; ++input) packs[input] =
         fetch<T, kLength>(launch, input, group);
-    std::array<Inputs, kLength> inputs;
+    GroupInputs inputs;
     SD_UNROLLED for (int input = 0; input < Step::kInputs; ++input) {
       unpack(launch.operands[input], group, packs[input]);
       SD_UNROLLED for (int i = 0; i < kLength; ++i) inputs[i][input] = packs[input][i];
     }
 
-    const std::array<Terms, kLength> terms = computeTerms(inputs);
+    const GroupTerms terms = computeTerms<Step>(inputs);
 
     SD_UNROLLED for (int output = 0; output < kMaxOutputs; ++output) {
       if ((Outputs >> output & 1) == 0) continue;

@@ -1,9 +1,9 @@
-// Part SD_KERNEL_PART of the elementwise kernels.
+// The elementwise kernels of the family SD_FAMILY.
 #include <cub/block/block_reduce.cuh>
 #include <cub/warp/warp_reduce.cuh>
 
 #include "cuda/Runtime.h"
-#include "cuda/kernels/KernelPart.h"
+#include "cuda/kernels/FamilyKernels.h"
 
 namespace sd::cuda {
 
@@ -42,6 +42,6 @@ void launchElements(const Launch& launch) {
   check(cudaGetLastError(), "launch a kernel");
 }
 
-template const KernelSets& kernelsOfPart<SD_KERNEL_PART>();
+template const KernelSet* kernelsOfFamily<FunctorFamily::SD_FAMILY>();
 
 }  // namespace sd::cuda

@@ -12,7 +12,6 @@ using Launcher = void (*)(const Launch& launch);
 
 /// One functor's kernels, by compute type.
 struct KernelSet {
-  bool built = false;
   /// Whether they are another functor's, which takes the two operands the other way round.
   bool swapsOperands = false;
   PerDataType<Launcher> forward = {};
@@ -20,12 +19,8 @@ struct KernelSet {
   std::array<PerDataType<Launcher>, 3> gradients = {};
 };
 
-/// A set for each row of the op list, and then the one that copies and sums.
-using KernelSets = std::array<KernelSet, kRowCount + 1>;
-inline constexpr int kCopyRow = kRowCount;
-
-/// The kernels are compiled in SD_KERNEL_PARTS parts, side by side. A part leaves the others' sets unbuilt.
-template <int Part>
-const KernelSets& kernelsOfPart();
+/// A set for each of the family's functors.
+template <FunctorFamily Family>
+const KernelSet* kernelsOfFamily();
 
 }  // namespace sd::cuda

@@ -60,7 +60,7 @@ OwnedArguments reductionArguments(const FlatNodeT& node) {
 }
 
 /// The row of a node that names a two-operand op by number.
-std::optional<Row> numberedRow(const FlatNodeT& node, size_t inputCount) {
+std::optional<FunctorId> numberedRow(const FlatNodeT& node, size_t inputCount) {
   const OpType type = node.opType;
   const bool scalar = type == OpType::SCALAR || type == OpType::SCALAR_BOOL;
   // Java runs a transform that has two inputs as the pairwise op of its number.
@@ -72,7 +72,8 @@ std::optional<Row> numberedRow(const FlatNodeT& node, size_t inputCount) {
   const auto number = static_cast<int>(node.opNum);
   try {
     const bool isBool = type == OpType::SCALAR_BOOL || type == OpType::PAIRWISE_BOOL || type == OpType::TRANSFORM_BOOL;
-    const Row row = isBool ? rowOfBoolNumber(number) : rowOfNumber(scalar ? Family::Scalar : Family::Pairwise, number);
+    const FunctorId row =
+        isBool ? rowOfBoolNumber(number) : rowOfNumber(scalar ? Family::Scalar : Family::Pairwise, number);
     ops::opOf(row);
     return row;
   } catch (const Error&) {
@@ -96,11 +97,11 @@ NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
     if (node.opNum == ops::hashOpName("identity_n")) return {Kind::IdentityOfEach};
     if (node.opNum == ops::hashOpName("noop")) return {Kind::True};
     meaning.node = {registry.getOperation(node.opNum), {}, {}, customArguments(node)};
-  } else if (const std::optional<Row> row = numberedRow(node, inputCount)) {
+  } else if (const std::optional<FunctorId> row = numberedRow(node, inputCount)) {
     const auto [op, swapsOperands] = ops::opOf(*row);
     meaning = {.node = {op, {}}, .takesScalar = inputCount < 2, .swapsOperands = swapsOperands};
     // With a fixed divisor, every remainder has the slope 1.
-    if (meaning.takesScalar && (row == Row::FMod || row == Row::Remainder))
+    if (meaning.takesScalar && (row == FunctorId::FMod || row == FunctorId::Remainder))
       meaning.node.gradientOp = registry.getOperation("mod_bp");
   } else {
     for (const LegacyForm& form : kLegacyForms) {

@@ -17,7 +17,7 @@ class Operand;
 namespace detail {
 class Track;
 /// An operand as an array, valid while the operand lives.
-NDArray beside(const Operand& operand, const Operand& other);
+NDArray beside(const Operand& operand, const Operand& other, bool forArithmetic);
 }  // namespace detail
 
 /// A parameter that takes an array or a C++ number. A number takes the type of the array beside it wherever that type
@@ -32,7 +32,7 @@ class SD_EXPORT Operand {
   }
 
  private:
-  friend NDArray detail::beside(const Operand& operand, const Operand& other);
+  friend NDArray detail::beside(const Operand& operand, const Operand& other, bool forArithmetic);
 
   const NDArray* array_ = nullptr;
   DataType numberType_ = DataType::INHERIT;

@@ -8,22 +8,24 @@
 #include "loops/cpu/Scratch.h"
 #include "loops/cpu/Selection.h"
 #include "loops/cpu/Team.h"
+#include "loops/math/ShortExponents.h"
 
 namespace sd {
 namespace cpu {
 namespace {
 
 /// A short job on dense arrays of the loop's own types is one call of the loop, with nothing to schedule.
-bool runAtOnce(const Job& job) {
+bool runAtOnce(const Job& job, Long cost) {
   const Long length = job.shape->length();
-  if (job.kernels == nullptr || length > kWorkPerThread || length * costOf(job) > kWorkPerThread) return false;
+  if (job.kernels == nullptr || length > kWorkPerThread || length * cost > kWorkPerThread) return false;
   bool direct = job.divisor == 1;
   const auto blockOf = [&](const JobArray& given, DataType loopType) -> void* {
     if (given.array == nullptr) return nullptr;
     const ShapeInfo& shape = given.array->shape();
     void* data = given.array->buffer();
-    direct = direct && shape.dataType() == loopType && given.via == loopType && shape.length() == length &&
-             shape.isContiguous() && shape.order() == job.shape->order() && isAligned(data, loopType);
+    direct =
+        direct && shape.dataType() == loopType && given.via == loopType && isAligned(data, loopType) &&
+        (given.uniform || (shape.length() == length && shape.isContiguous() && shape.order() == job.shape->order()));
     return data;
   };
   std::array<const void*, kMaxInputs> inputs;
@@ -37,7 +39,7 @@ bool runAtOnce(const Job& job) {
 
 [[gnu::noinline]] void runScheduled(const TileWork& work, const Plan& plan) {
   const Pass pass(work, plan);
-  const Team team(plan.length, work.cost, pass.chunkCount());
+  Team team(plan.length, work.cost, pass.chunkCount());
   // Loops prefetch past their blocks, which must not take lines from another thread.
   constexpr Long kGap = 4096;
   const Long spacing = pass.workerBytes() + (team.size() > 1 ? kGap : 0);
@@ -47,16 +49,16 @@ bool runAtOnce(const Job& job) {
   const auto workerFor = [&](int member) {
     return Pass::Worker(pass, scratch.data(), scratch.data() + pass.sharedBytes() + member * spacing);
   };
-  const auto compute = [&](int member) {
+  team.run([&](int member) {
     Pass::Worker worker = workerFor(member);
     chunks.share(member, [&](Long chunk) { worker.runChunk(chunk); });
     if (work.streams) hwy::FlushStream();
-  };
-  if (pass.mergeCount() == 0) return team.run(compute);
-  team.run(compute, [&](int member) {
+  });
+  const auto merge = [&](int member) {
     Pass::Worker worker = workerFor(member);
     merges.share(member, [&](Long task) { worker.merge(task); });
-  });
+  };
+  if (pass.mergeCount() > 0) team.run(merge);
 }
 
 /// A job whose arrays would fill a large cache twice leaves little there that the next could use. In place, the
@@ -72,17 +74,33 @@ bool shouldStream(const Job& job) {
   return bytes >= kStreamedBytes;
 }
 
-[[gnu::noinline]] void runScheduled(const Job& job) {
-  TileWork work{nullptr, job.loop(), costOf(job), sizeOf(job.computeType)};
+[[gnu::noinline]] void runScheduled(const Job& job, Long cost) {
+  TileWork work{nullptr, job.loop(), cost, sizeOf(job.computeType)};
   if (job.kernels != nullptr && !job.gradients) work.rowLoop = rowLoopOf(*job.kernels, job.computeType);
   work.streams = work.rowLoop != nullptr && shouldStream(job);
   runScheduled(work, Plan(job));
 }
 
+/// A uniform input is converted once, and its value tells what the job costs.
+[[gnu::noinline]] void runWithUniformInput(Job job, int input) {
+  uint64_t bits = bitsInComputeType(job.inputs[input], job.computeType);
+  const NDArray converted(&bits, ShapeInfo(job.computeType, {}));
+  job.inputs[input] = {&converted, job.computeType, true};
+  double value = 0;
+  converterFor(job.computeType, DataType::DOUBLE)(&bits, &value, 1);
+  const bool isShort = visitShortExponent(value, [](int /*halves*/) {});
+  const Long cost = isShort ? costOf(job) / job.kernels->cost * kShortPowCost : costOf(job);
+  if (!runAtOnce(job, cost)) runScheduled(job, cost);
+}
+
 class CpuBackend final : public Backend {
  public:
   [[gnu::flatten]] void run(const Job& job, Device /*device*/) const override {
-    if (!runAtOnce(job)) runScheduled(job);
+    for (int i = 0; i < job.inputCount; ++i) {
+      if (job.inputs[i].uniform) return runWithUniformInput(job, i);
+    }
+    const Long cost = costOf(job);
+    if (!runAtOnce(job, cost)) runScheduled(job, cost);
   }
 
   void selectRank(const NDArray& rows, Long rank, const NDArray& selected) const override {
@@ -94,7 +112,7 @@ class CpuBackend final : public Backend {
     const Long tasks = divideUp(count, rowsPerTask);
     const Long workBytes = roundUp(selectionWorkLength(length) * size, kCacheLine);
     const Selector select = selectorFor(rows.dataType());
-    const Team team(rows.lengthOf(), kCost, tasks);
+    Team team(rows.lengthOf(), kCost, tasks);
     Scratch scratch(team.size() * workBytes);
     Tasks batches(team, tasks);
     team.run([&](int member) {

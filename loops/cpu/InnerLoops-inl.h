@@ -21,7 +21,6 @@ SD_TARGET_BEGIN
 template <class Step, class V>
 struct BlockIo {
   using T = ElementOf<V>;
-  static constexpr bool kInRegisters = false;
 
   std::array<const T*, Step::kInputs> inputs;
   std::array<void*, kMaxOutputs> outputs;
@@ -40,13 +39,17 @@ struct BlockIo {
 
   SD_LANES void prefetch(Long distance = cpu::kPrefetchBytes) const {
     if constexpr (V::kLanes == 1) return;
-    for (const T* block : inputs) cpu::prefetchAhead<sizeof(V)>(block + position, distance);
+    for (int i = 0; i < Step::kInputs; ++i) {
+      if (!isUniform(i)) cpu::prefetchAhead<sizeof(V)>(inputs[i] + position, distance);
+    }
     for (int i = 0; i < kMaxOutputs; ++i) {
       if (Step::kWrites[i]) cpu::prefetchAhead<sizeof(V)>(static_cast<T*>(outputs[i]) + position, distance);
     }
   }
 
-  SD_LANES V load(int input) const { return V::load(inputs[input] + position); }
+  static constexpr bool isUniform(int input) { return (Step::Math::kUniformInputs >> input & 1) != 0; }
+
+  SD_LANES V load(int input) const { return isUniform(input) ? V(*inputs[input]) : V::load(inputs[input] + position); }
   SD_LANES void store(int output, V lanes) const { lanes.store(static_cast<T*>(outputs[output]) + position); }
   SD_LANES void store(int output, bool truth) const {
     static_cast<uint8_t*>(outputs[output])[position] = static_cast<uint8_t>(truth);
@@ -55,15 +58,16 @@ struct BlockIo {
 
 /// Runs the last few elements as one full vector, padded with copies that lead down no slower path.
 template <class T, int Lanes>
-SD_OUTLINED void runPadded(InnerLoop loop, int inputCount, const void* const* inputs, void* const* outputs, Long start,
-                           Long count) {
+SD_OUTLINED void runPadded(InnerLoop loop, int inputCount, int uniformInputs, const void* const* inputs,
+                           void* const* outputs, Long start, Long count) {
   std::array<std::array<T, Lanes>, kMaxInputs + kMaxOutputs> blocks;
   std::array<const void*, kMaxInputs> paddedInputs{};
   std::array<void*, kMaxOutputs> paddedOutputs{};
   for (int i = 0; i < inputCount; ++i) {
-    const T* source = static_cast<const T*>(inputs[i]) + start;
+    const bool uniform = (uniformInputs >> i & 1) != 0;
+    const T* source = static_cast<const T*>(inputs[i]) + (uniform ? 0 : start);
     blocks[i].fill(*source);
-    std::copy_n(source, count, blocks[i].begin());
+    if (!uniform) std::copy_n(source, count, blocks[i].begin());
     paddedInputs[i] = blocks[i].data();
   }
   for (int i = 0; i < kMaxOutputs; ++i)
@@ -120,7 +124,7 @@ class Shelf {
   alignas(kCacheLine) std::array<T, (Paired ? 2 : 1) * kStageLength> values_;
 };
 
-/// Special values seldom come alone, so after one failed attempt the rest of the stage makes none.
+/// Special values seldom come alone, so after one vector has failed its screen the rest of the stage takes none.
 template <class Step, class V, class... Shelves>
 SD_OUTLINED void completeStage(BlockIo<Step, V> io, Long from, Long length, const Shelves&... shelves) {
   for (Long i = from; i < length; i += V::kLanes) Step::complete(io.ahead(i), shelves.template get<V>(i)...);
@@ -128,7 +132,7 @@ SD_OUTLINED void completeStage(BlockIo<Step, V> io, Long from, Long length, cons
 
 /// Whether the values are all equal, as a stretched operand's are. Their first stage is then needed only once.
 template <class V>
-SD_LANES bool isUniform(const ElementOf<V>* values, Long length) {
+SD_LANES bool areAllEqual(const ElementOf<V>* values, Long length) {
   if (values[0] != values[length - 1]) return false;
   const V first = values[0];
   for (Long i = 0; i < length; i += V::kLanes) {
@@ -142,7 +146,7 @@ SD_LANES void runStages(const BlockIo<Step, V>& io, Long length) {
   using T = ElementOf<V>;
   Shelf<T, true> prepared;
   Shelf<T, !std::is_same_v<decltype(Step::advance(io, Pair<V>())), V>> advanced;
-  const bool uniform = isUniform<V>(io.inputs[0] + io.position, length);
+  const bool uniform = areAllEqual<V>(io.inputs[0] + io.position, length);
   if (uniform) {
     const Pair<V> shared = Step::Math::prepare(io.load(0));
     for (Long i = 0; i < length; i += V::kLanes) prepared.put(i, shared);
@@ -158,23 +162,25 @@ SD_LANES void runStages(const BlockIo<Step, V>& io, Long length) {
     advanced.put(i, Step::advance(io.ahead(i), prepared.template get<V>(i)));
   }
   // A gradient's last stage has short chains and many values, so it takes one register at a time.
-  using W = std::conditional_t<Step::kInputs == 3, RegisterOf<T>, V>;
+  using W = std::conditional_t<Step::kInputs == 3, LanesOf<T, 1>, V>;
   const auto last = io.template ahead<W>(0);
   for (Long i = 0; i < length; i += W::kLanes) {
-    if (!Step::attempt(last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i))) [[unlikely]] {
+    Screen<W> everyday;
+    Step::screen(everyday, last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i));
+    if (!everyday.allPassed()) [[unlikely]]
       return completeStage(last, i, length, prepared, advanced);
-    }
+    Step::finish(last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i));
   }
 }
 
 template <class Step, class T>
 void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
-  using V = LanesOf<T, std::conditional_t<Step::Math::kSharesFloat64Code, double, T>>;
+  using V = LanesOf<T, 2, std::conditional_t<Step::Math::kSharesFloat64Code, double, T>>;
   auto io = BlockIo<Step, V>::at(inputs, outputs, 0);
   while (io.position + V::kLanes <= count) {
     Long done = V::kLanes;
     if constexpr (!Staged<Step, T>) {
-      io.prefetch();
+      if (!kIsAvx512 || Step::Math::kCost > cpu::kCheapCost) io.prefetch();
       Step::complete(io);
     } else if (!Step::shortcut(io)) {
       done = std::min(count - io.position, kStageLength) / V::kLanes * V::kLanes;
@@ -186,8 +192,19 @@ void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
     for (Long i = 0; i < count - io.position; ++i) Step::complete(io.template ahead<Scalar<T>>(i));
   } else if constexpr (V::kLanes > 1) {
     if (io.position == count) return;
-    runPadded<T, V::kLanes>(&vectorLoop<Step, T>, Step::kInputs, inputs, outputs, io.position, count - io.position);
+    runPadded<T, V::kLanes>(&vectorLoop<Step, T>, Step::kInputs, Step::Math::kUniformInputs, inputs, outputs,
+                            io.position, count - io.position);
   }
+}
+
+template <class Step, class T>
+void formLoop(const void* const* inputs, void* const* outputs, Long count) {
+  using Math = typename Step::Math;
+  InnerLoop loop = &vectorLoop<typename Step::template With<typename Math::General>, T>;
+  visitShortExponent(*static_cast<const T*>(inputs[1]), [&]<int Halves>(std::integral_constant<int, Halves>) {
+    loop = &vectorLoop<typename Step::template With<typename Math::template Form<Halves>>, T>;
+  });
+  loop(inputs, outputs, count);
 }
 
 template <class Functor, class T>
@@ -195,6 +212,8 @@ void forwardLoop(const void* const* inputs, void* const* outputs, Long count) {
   if constexpr (IsReversed<Functor>) {
     const std::array swapped{inputs[1], inputs[0]};
     forwardLoop<typename Functor::Unreversed, T>(swapped.data(), outputs, count);
+  } else if constexpr (HasForms<Functor>) {
+    formLoop<Forward<Functor>, T>(inputs, outputs, count);
   } else if constexpr (std::floating_point<T> && !kGivesBool<Functor>) {
     vectorLoop<Forward<Functor>, T>(inputs, outputs, count);
   } else {
@@ -208,6 +227,8 @@ void gradientLoop(const void* const* inputs, void* const* outputs, Long count) {
     const std::array swappedInputs{inputs[1], inputs[0], inputs[2]};
     const std::array swappedOutputs{outputs[1], outputs[0]};
     gradientLoop<typename Functor::Unreversed, T>(swappedInputs.data(), swappedOutputs.data(), count);
+  } else if constexpr (HasForms<Functor>) {
+    formLoop<Backward<Functor, true, false>, T>(inputs, outputs, count);
   } else if (Functor::kInputs == 1 || outputs[1] == nullptr) {
     vectorLoop<Backward<Functor, true, false>, T>(inputs, outputs, count);
   } else if constexpr (Functor::kInputs > 1) {

@@ -1,53 +1,45 @@
 #include "loops/KernelTable.h"
 
-#include <array>
+#include <hwy/targets.h>
 
 #include "libnd4j/Refuse.h"
+#include "loops/cpu/FamilyKernels.h"
 #include "sd/Runtime.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "loops/cpu/KernelTable.cpp"
-#include <hwy/foreach_target.h>
-
-#include "loops/cpu/InnerLoops-inl.h"
-
-SD_TARGET_BEGIN
-
-template <class Functor, bool Included>
-constexpr Kernels rowKernels(Row row) {
-  if constexpr (Included) return makeKernels<Functor>(static_cast<int>(row), ComputeTypes());
-  return {};
-}
-
-const Kernels* kernelTable() {
-#define SD_ROW(FUNCTOR, OP, ...) rowKernels<FUNCTOR, isBuilt(Row::FUNCTOR)>(Row::FUNCTOR),
-  static constexpr std::array<Kernels, kRowCount> kTable{SD_ALL_FUNCTORS(SD_ROW)};
-#undef SD_ROW
-  return kTable.data();
-}
-
-const char* targetName() { return SD_HAS_VECTORS != 0 ? hwy::TargetName(HWY_TARGET) : "portable"; }
-
-SD_TARGET_END
-
-#if HWY_ONCE
 namespace sd {
+namespace {
 
-HWY_EXPORT(kernelTable);
-HWY_EXPORT(targetName);
-
-const Kernels& kernelsOf(Row row) {
-  const Kernels& kernels = HWY_DYNAMIC_DISPATCH(kernelTable)()[static_cast<int>(row)];
-  if (kernels.row < 0) {
-#define SD_ROW(FUNCTOR, OP, ...) #OP,
-    static constexpr std::array kOwners{SD_ALL_FUNCTORS(SD_ROW)};
+const cpu::FunctorLoops& loopsOf(int id) {
+#define SD_ROW(FAMILY, ...) &cpu::loopsOfFamily<FunctorFamily::FAMILY>,
+  static constexpr std::array kFamilies{SD_FAMILIES(SD_ROW, )};
 #undef SD_ROW
-    refuse("this build leaves out the op ", kOwners[static_cast<int>(row)]);
-  }
+  const auto [family, index] = kFunctorPlaces[id];
+  return kFamilies[family]()[index];
+}
+
+}  // namespace
+
+const char* ownerOf(FunctorId id) {
+#define SD_ROW(FUNCTOR, OP) #OP,
+  static constexpr std::array kOwners{SD_FUNCTORS(SD_ROW)};
+#undef SD_ROW
+  return kOwners[static_cast<int>(id)];
+}
+
+const Kernels& kernelsOf(FunctorId id) {
+  const Kernels& kernels = loopsOf(static_cast<int>(id)).kernels;
+  if (kernels.row < 0) refuse("this build leaves out the op ", ownerOf(id));
   return kernels;
 }
 
-const char* instructionSet() { return HWY_DYNAMIC_DISPATCH(targetName)(); }
+cpu::RowLoop cpu::rowLoopOf(const Kernels& kernels, DataType type) {
+  return kernels.row < 0 ? nullptr : loopsOf(kernels.row).rowLoops[type];
+}
+
+const char* instructionSet() {
+  const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+  const int64_t best = targets & -targets;
+  return best == HWY_SCALAR || best == HWY_EMU128 ? "portable" : hwy::TargetName(best);
+}
 
 }  // namespace sd
-#endif

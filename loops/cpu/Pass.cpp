@@ -57,7 +57,7 @@ Pass::Pass(const TileWork& work, const Plan& plan)
     operand.twin = input ? twinOf(plan, i) : -1;
     operand.block = -1;
     operand.merges = 0;
-    if (schedule_.unpacked) continue;
+    if (schedule_.unpacked || given.uniform) continue;
 
     operand.route.prepare(given, input ? Direction::In : Direction::Out, given.summed ? sumType(blockType) : blockType,
                           plan, schedule_);

@@ -21,7 +21,7 @@ constexpr Long kTransposedRowBytes = 1920;
 constexpr Long kTransposedRunBytes = 256;
 /// Shorter rows cost more in calls and tails than their copy does.
 constexpr Long kShortestRowBytes = 512;
-constexpr Long kShortestUnpackedRowBytes = 128;
+constexpr Long kShortestUnpackedRowBytes = 64;
 /// A multiple of every inner loop's step, so that full tiles have no tail.
 constexpr Long kVectorStep = 32;
 
@@ -56,7 +56,9 @@ Long costOf(const Job& job) {
   return cost * (job.gradients ? 2 : 1) * (sizeOf(job.computeType) == 8 ? 2 : 1);
 }
 
-bool isDirect(const PlanOperand& operand) { return needsNoCast(operand) && operand.strides[0] == sizeOf(operand.type); }
+bool isDirect(const PlanOperand& operand) {
+  return operand.uniform || (needsNoCast(operand) && operand.strides[0] == sizeOf(operand.type));
+}
 
 Schedule::Schedule(const Plan& plan, Long cost, int elementSize, bool hasRowLoop) : plan_(plan) {
   std::fill_n(tile.begin(), plan_.rank, 1);

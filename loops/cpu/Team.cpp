@@ -1,14 +1,25 @@
 #include "loops/cpu/Team.h"
 
+#include <omp.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <array>
 #include <mutex>
 
+#include "libnd4j/CpuQuota.h"
 #include "libnd4j/Threads.h"
+#include "sd/Runtime.h"
 
 namespace sd::cpu {
 namespace {
+
+/// Work of fewer shares is over before a sleeping helper has woken.
+constexpr Long kBriefShares = 16;
+
+/// All callers share them. The first `helperCount` have a thread, unless OpenMP granted fewer.
+std::array<Helper, kThreadLimit - 1> helpers;
+std::atomic<int> helperCount = 0;
 
 /// Limits on memory and on the number of threads come in many kinds, and trying covers them all.
 bool canStartThreads(int count) {
@@ -27,18 +38,75 @@ bool canStartThreads(int count) {
   return started == count;
 }
 
+struct Start {
+  int first;
+  int count;
+  sem_t over;
+};
+
+/// A parallel region makes its first thread wait for all the others, so the helpers' region belongs to no caller. That
+/// thread only sleeps: where OpenMP binds threads, it has the caller's place.
+void* hostHelpers(void* request) {
+  auto* start = static_cast<Start*>(request);
+  const int first = start->first;
+  // libgomp ends the process when it cannot start a thread. The extra one stands for its own records.
+  if (!canStartThreads(start->count + 1)) {
+    sem_post(&start->over);
+    return nullptr;
+  }
+#pragma omp parallel num_threads(start->count + 1)
+  {
+    if (const int thread = omp_get_thread_num(); thread > 0) helpers[first + thread - 1].serve();
+    helperCount = first + start->count;
+    sem_post(&start->over);
+    for (;;) pause();
+  }
+  return nullptr;
+}
+
+/// The caller waits, lest it use up what the trial found.
+[[gnu::noinline]] void startHelpers(int wanted) {
+  static std::mutex mutex;
+  const std::unique_lock lock(mutex, std::try_to_lock);
+  Start start{helperCount, wanted - helperCount, {}};
+  if (!lock.owns_lock() || start.count <= 0) return;
+  for (int i = start.first; i < wanted; ++i) helpers[i].open();
+  sem_init(&start.over, 0, 0);
+  if (pthread_t host; pthread_create(&host, nullptr, hostHelpers, &start) == 0) {
+    pthread_detach(host);
+    while (sem_wait(&start.over) != 0) continue;  // A signal ends the wait early.
+  }
+}
+
+/// More threads than cores only take turns, and more than a quota allows get the whole process stopped.
+int usableThreads() {
+  static const int kQuota = static_cast<int>(std::clamp<double>(cpuQuota(), 1, kThreadLimit));
+  static thread_local const int kCores = omp_get_num_procs();
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  return std::min({maxThreads(), omp_get_thread_limit(), kCores, kQuota});
+}
+
 }  // namespace
 
-// libgomp ends the process when it cannot start a thread. It keeps a pool for each calling thread, except in a region.
-int regionSize() {
-  static thread_local int pooled = 1;
-  const int wanted = maxThreads();
-  if (omp_in_parallel() != 0) {
-    return omp_get_active_level() < omp_get_max_active_levels() && canStartThreads(wanted) ? wanted : 1;
+int Team::recruit(Long wanted) {
+  const int usable = usableThreads();
+  if (helperCount < usable - 1) startHelpers(usable - 1);
+  return static_cast<int>(std::min<Long>(wanted, usable));
+}
+
+void Team::runWithHelpers(void (*work)(const void*, int), const void* context) {
+  int seated = 0;
+  for (int i = 0, count = helperCount; i < count && seated < size_ - 1; ++i) {
+    Seat& seat = seats_[seated];
+    seat.work = work;
+    seat.context = context;
+    seat.member = seated + 1;
+    if (helpers[i].offer(seat, shares_ < kBriefShares)) ++seated;
   }
-  // The extra thread stands for OpenMP's own records.
-  if (wanted <= pooled || canStartThreads(wanted - pooled + 1)) pooled = wanted;
-  return pooled;
+  work(context, 0);
+  // A helper has at most one batch of tasks left, and a share takes some microseconds.
+  const auto patience = std::chrono::microseconds(50 + shares_ / size_);
+  for (int i = 0; i < seated; ++i) seats_[i].helper->recall(seats_[i], patience);
 }
 
 }  // namespace sd::cpu

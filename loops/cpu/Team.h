@@ -1,60 +1,47 @@
 // The threads that run one call, and how they share its tasks.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <vector>
 
-#include "libnd4j/Memory.h"
+#include "libnd4j/InlineArray.h"
 #include "loops/cpu/FloatMode.h"
+#include "loops/cpu/Helper.h"
 #include "loops/cpu/Schedule.h"
-#include "sd/Runtime.h"
 
 namespace sd::cpu {
-
-/// The size of this thread's next parallel region: all that it may have, if they can be started.
-int regionSize();
 
 class Team {
  public:
   /// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
-  Team(Long elements, Long cost, Long tasks) {
-    const Long worthwhile = std::min(elements / std::max(Long{1}, kWorkPerThread / cost), tasks);
-    if (worthwhile > 1) size_ = static_cast<int>(std::min<Long>(worthwhile, maxThreads()));
-  }
+  Team(Long elements, Long cost, Long tasks)
+      : shares_(elements / std::max(Long{1}, kWorkPerThread / cost)),
+        size_(std::min(shares_, tasks) > 1 ? recruit(std::min(shares_, tasks)) : 1),
+        seats_(size_ - 1) {}
 
   int size() const { return size_; }
 
-  /// Calls `phase(member)` on each thread, with members numbered from 0, and ends a phase on all threads before the
-  /// next begins. OpenMP may grant fewer than `size()`.
-  template <class... Phases>
-  void run(Phases... phases) const {
-    if (size_ == 1) {
+  /// Calls `work(0)`, and `work(member)` on each helper that arrives before that has returned. So any member must be
+  /// ready to do it all, as with Tasks.
+  template <class Work>
+  void run(const Work& work) {
+    const auto call = [](const void* context, int member) {
       const StandardFloatMode mode;
-      (phases(0), ...);
-      return;
-    }
-    // libgomp ends the threads that a region leaves out, so the spare ones idle inside it.
-#pragma omp parallel num_threads(regionSize())
-    runPhases(omp_get_thread_num(), phases...);
+      (*static_cast<const Work*>(context))(member);
+    };
+    size_ == 1 ? call(&work, 0) : runWithHelpers(call, &work);
   }
 
  private:
-  template <class Phase, class... Later>
-  void runPhases(int member, Phase& phase, Later&... later) const {
-    if (member < size_) {
-      const StandardFloatMode mode;
-      phase(member);
-    }
-    if constexpr (sizeof...(later) > 0) {
-#pragma omp barrier
-      runPhases(member, later...);
-    }
-  }
+  /// Starts the helpers that are missing, and returns how many of `wanted` threads this caller may have.
+  static int recruit(Long wanted);
+  void runWithHelpers(void (*work)(const void*, int), const void* context);
 
-  int size_ = 1;
+  /// The work, in units that each pay for a thread.
+  Long shares_;
+  int size_;
+  InlineArray<Seat, 7> seats_;
 };
 
 /// Numbered tasks for a team. Each member starts on a range of its own, which keeps an array in the same caches from
@@ -63,7 +50,7 @@ class Tasks {
  public:
   Tasks(const Team& team, Long count) : count_(count), ranges_(team.size() > 1 && count > 0 ? team.size() : 0) {}
 
-  /// Every member calls this within Team::run. It returns when all tasks have been taken.
+  /// Members call this within Team::run. It returns when all tasks have been taken.
   template <class Task>
   void share(int member, Task task) {
     if (ranges_.empty()) {

@@ -16,11 +16,20 @@
 
 SD_TARGET_BEGIN
 
+#ifdef SD_DEVICE_MATH
+inline constexpr bool kIsAvx512 = false;
+inline constexpr bool kIsPortable = false;
+#else
+inline constexpr bool kIsAvx512 = HWY_TARGET <= HWY_AVX3;
+inline constexpr bool kIsPortable = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128;
+#endif
+
 template <class T>
 struct Scalar {
   using Element = T;
   using Mask = bool;
   static constexpr int kLanes = 1;
+  static constexpr bool kRoughEstimates = false;
 
   T value;
 
@@ -66,12 +75,32 @@ struct Scalar {
 #ifdef __CUDA_ARCH__
     // The steps of nvcc's own division, without its branch for the ends of the range.
     if constexpr (std::is_same_v<T, float>) {
-      float estimate;
-      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(a.value));
+      const Scalar estimate = reciprocalEstimate(a);
       return fma(fnma(a, estimate, 1), estimate, estimate);
     }
 #endif
     return Scalar(1) / a;
+  }
+
+  /// 1 / a and 1 / sqrt(a), where a and the result are far from the ends of the range: within 2^-51 in float64, and in
+  /// float32 within 2^-14, or 2^-11 with kRoughEstimates. These two alone may have other bits in a Vector.
+  SD_LANES friend Scalar reciprocalEstimate(Scalar a) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<T, float>) {
+      float estimate;
+      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(a.value));
+      return estimate;
+    }
+#endif
+    return Scalar(1) / a;
+  }
+
+  SD_LANES friend Scalar inverseRootEstimate(Scalar a) {
+#ifdef __CUDA_ARCH__
+    return ::rsqrt(a.value);
+#else
+    return Scalar(1) / sqrt(a);
+#endif
   }
 
   // Unsigned bits only.
@@ -124,6 +153,13 @@ SD_LANES auto lookup(Scalar<Bits> index) {
   static constexpr RowTable<ElementOf<V>, Table.size() / 2> kCopy(Table);
   const auto row = kCopy.rows[static_cast<uint32_t>(index.value % kCopy.rows.size())];
   return Pair<V>{row.high, row.low};
+}
+
+/// Likewise for a table of one column.
+template <const auto& Column, class Bits>
+SD_LANES auto lookupColumn(Scalar<Bits> index) {
+  static constexpr auto kCopy = Column;
+  return decltype(fromBits(index))(kCopy[static_cast<uint32_t>(index.value % kCopy.size())]);
 }
 
 SD_TARGET_END

@@ -17,11 +17,8 @@ SD_TARGET_BEGIN
 #undef SD_HAS_VECTORS
 #define SD_HAS_VECTORS 0
 
-template <class T, class Widest = T>
+template <class T, int Registers = 2, class Widest = T>
 using LanesOf = Scalar<T>;
-
-template <class T>
-using RegisterOf = Scalar<T>;
 
 #else
 #undef SD_HAS_VECTORS
@@ -97,6 +94,22 @@ SD_LANES void streamBlocks(V lanes, hn::TFromV<V>* target) {
   }
 }
 
+/// NEON's estimates have only 8 bits, so it divides.
+template <class T>
+inline constexpr bool kHasEstimates = HWY_ARCH_X86&& std::is_same_v<T, float>;
+
+template <class V>
+SD_LANES V estimateReciprocal(V a) {
+  if constexpr (kHasEstimates<hn::TFromV<V>>) return hn::ApproximateReciprocal(a);
+  return hn::Div(hn::Set(hn::DFromV<V>(), 1), a);
+}
+
+template <class V>
+SD_LANES V estimateInverseRoot(V a) {
+  if constexpr (kHasEstimates<hn::TFromV<V>>) return hn::ApproximateReciprocalSqrt(a);
+  return estimateReciprocal(hn::Sqrt(a));
+}
+
 template <class T, int Lanes>
 struct Vector {
   using Element = T;
@@ -104,6 +117,7 @@ struct Vector {
   using Tag = hn::ScalableTag<T>;
   static constexpr int kLanes = Lanes;
   static constexpr int kRegisters = Mask::kRegisters;
+  static constexpr bool kRoughEstimates = kHasEstimates<T> && !kIsAvx512;
 
   hn::Vec<Tag> at[kRegisters];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
 
@@ -163,6 +177,8 @@ struct Vector {
   SD_WORD(Vector, floor(In a), hn::Floor(a.at[i]))
   SD_WORD(Vector, sqrt(In a), hn::Sqrt(a.at[i]))
   SD_WORD(Vector, reciprocal(In a), hn::Div(hn::Set(Tag(), T{1}), a.at[i]))
+  SD_WORD(Vector, reciprocalEstimate(In a), estimateReciprocal(a.at[i]))
+  SD_WORD(Vector, inverseRootEstimate(In a), estimateInverseRoot(a.at[i]))
   SD_WORD(Vector, copySign(In magnitude, In sign), hn::CopySign(magnitude.at[i], sign.at[i]))
 
   SD_WORD(Vector, operator&(In a, In b), hn::And(a.at[i], b.at[i]))
@@ -173,11 +189,8 @@ struct Vector {
 };
 
 /// Two registers in flight hide much of the math's latency; with more, its values no longer fit in AVX2's sixteen.
-template <class T, class Widest = T>
-using LanesOf = Vector<T, 2 * kRegisterLanes<Widest>>;
-
-template <class T>
-using RegisterOf = Vector<T, kRegisterLanes<T>>;
+template <class T, int Registers = 2, class Widest = T>
+using LanesOf = Vector<T, Registers * kRegisterLanes<Widest>>;
 
 template <std::floating_point T, int Lanes>
 SD_LANES auto bitsOf(const Vector<T, Lanes>& a) {
@@ -189,6 +202,14 @@ template <std::unsigned_integral T, int Lanes>
 SD_LANES auto fromBits(const Vector<T, Lanes>& bits) {
   using Floats = Vector<hwy::MakeFloat<T>, Lanes>;
   SD_EACH_REGISTER(Floats, hn::BitCast(typename Floats::Tag(), bits.at[i]));
+}
+
+template <std::unsigned_integral T, int Lanes>
+SD_LANES bool anyTopBit(const Vector<T, Lanes>& bits) {
+  const hn::RebindToSigned<hn::ScalableTag<T>> tag;
+  auto merged = bits.at[0];
+  for (int i = 1; i < bits.kRegisters; ++i) merged = hn::Or(merged, bits.at[i]);
+  return !hn::AllFalse(tag, hn::Lt(hn::BitCast(tag, merged), hn::Zero(tag)));
 }
 
 template <int Lanes>
@@ -207,13 +228,45 @@ SD_LANES auto narrow(const Vector<double, Lanes>& a) {
                                        hn::DemoteTo(half, a.at[2 * i])));
 }
 
-/// One column of a two-column table, repeated to fill a register.
-template <const auto& Table, int Column, int Lanes>
+/// One column of a two-column table.
+template <const auto& Table, int Column>
 inline constexpr auto kTableColumn = [] {
-  std::array<std::remove_cvref_t<decltype(Table[0])>, Lanes> column{};
-  for (size_t lane = 0; lane < Lanes; ++lane) column[lane] = Table[2 * lane % Table.size() + Column];
+  std::array<std::remove_cvref_t<decltype(Table[0])>, Table.size() / 2> column{};
+  for (size_t row = 0; row < column.size(); ++row) column[row] = Table[2 * row + Column];
   return column;
 }();
+
+/// Whether a column fills just what one permute reaches. Only x86 has registers that wide, and its permutes ignore the
+/// high bits of an index.
+template <class T>
+constexpr bool fitsRegisters(size_t rows) {
+  return rows == (kIsAvx512 ? 2 : 1) * kRegisterLanes<T>;
+}
+
+template <const auto& Column, class Indices>
+SD_LANES auto permuteColumn(Indices indices) {
+  using T = hwy::MakeFloat<hn::TFromV<Indices>>;
+  static_assert(fitsRegisters<T>(Column.size()));
+  const hn::ScalableTag<T> tag;
+  const auto lower = hn::LoadU(tag, Column.data());
+#if HWY_TARGET <= HWY_AVX3
+  // Highway 1.0.3 has no look-up in two registers.
+  const auto upper = hn::LoadU(tag, Column.data() + kRegisterLanes<T>);
+  if constexpr (sizeof(T) == 4) {
+    return decltype(lower){_mm512_permutex2var_ps(lower.raw, indices.raw, upper.raw)};
+  } else {
+    return decltype(lower){_mm512_permutex2var_pd(lower.raw, indices.raw, upper.raw)};
+  }
+#else
+  return hn::TableLookupLanes(lower, decltype(hn::IndicesFromVec(tag, indices)){indices.raw});
+#endif
+}
+
+template <const auto& Column, class Bits, int Lanes>
+SD_LANES auto lookupColumn(const Vector<Bits, Lanes>& index) {
+  using V = decltype(fromBits(index));
+  SD_EACH_REGISTER(V, permuteColumn<Column>(index.at[i]));
+}
 
 /// The table rows of `rows[0]`, `rows[2]`, ..., side by side. Plain loads beat gather instructions on most CPUs.
 template <class Tag, class T, class Index>
@@ -231,17 +284,12 @@ template <const auto& Table, class Bits, int Lanes>
 SD_LANES auto lookup(const Vector<Bits, Lanes>& index) {
   using V = decltype(fromBits(index));
   constexpr int kRows = Table.size() / 2;
-  constexpr int kWidth = kRegisterLanes<Bits>;
-  const typename V::Tag tag;
-  Pair<V> found;
-  if constexpr (kRows <= kWidth) {
-    for (int i = 0; i < V::kRegisters; ++i) {
-      // Only x86 has registers this wide, and its permutes ignore the high bits of an index.
-      const decltype(hn::IndicesFromVec(tag, index.at[i])) lanes{index.at[i].raw};
-      found.high.at[i] = hn::TableLookupLanes(hn::LoadU(tag, kTableColumn<Table, 0, kWidth>.data()), lanes);
-      found.low.at[i] = hn::TableLookupLanes(hn::LoadU(tag, kTableColumn<Table, 1, kWidth>.data()), lanes);
-    }
+  if constexpr (fitsRegisters<Bits>(kRows)) {
+    return Pair<V>{lookupColumn<kTableColumn<Table, 0>>(index), lookupColumn<kTableColumn<Table, 1>>(index)};
   } else {
+    constexpr int kWidth = kRegisterLanes<Bits>;
+    const typename V::Tag tag;
+    Pair<V> found;
     std::array<Bits, Lanes> offsets;
     const Vector<Bits, Lanes> row = index & (kRows - 1);
     (row + row).store(offsets.data());
@@ -258,8 +306,8 @@ SD_LANES auto lookup(const Vector<Bits, Lanes>& index) {
         found.low.at[i] = hn::OddEven(odd, hn::Reverse2(tag, even));
       }
     }
+    return found;
   }
-  return found;
 }
 
 #undef SD_EACH_REGISTER

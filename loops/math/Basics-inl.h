@@ -11,6 +11,9 @@
 
 SD_TARGET_BEGIN
 
+template <class... T>
+struct TypeList {};
+
 /// The base of a functor. `Cost` is the time for one element in units of an addition.
 template <int Inputs, ResultType Result, int Cost>
 struct Traits {
@@ -19,6 +22,8 @@ struct Traits {
   static constexpr int kCost = Cost;
   /// Whether float32 runs float64's code, so that both should come in as many lanes.
   static constexpr bool kSharesFloat64Code = false;
+  /// A bit for each input whose first element stands for all, so that a loop reads no other.
+  static constexpr int kUniformInputs = 0;
   /// As Kernels::gradientReads. It lets a graph drop values that its backward pass does not need.
   static constexpr std::array<int, 2> kGradientReads = {~0, ~0};
 };
@@ -77,6 +82,24 @@ SD_LANES V polynomial(V x) {
   } else {
     return fma(polynomial<Coefficients, From + 1>(x), x, V(kCoefficient));
   }
+}
+
+/// a * b in two parts.
+template <class V>
+SD_LANES Pair<V> times(const Pair<V>& a, V b) {
+  const V high = a.high * b;
+  return {high, fma(a.low, b, fms(a.high, b, high))};
+}
+
+template <class V>
+SD_LANES V roundedProduct(const Pair<V>& a, V b) {
+  return fma(a.high, b, a.low * b);
+}
+
+/// The low part of a may be large, but that of b must be tiny.
+template <class V>
+SD_LANES V roundedProduct(const Pair<V>& a, const Pair<V>& b) {
+  return fma(a.high, b.high, fma(a.low, b.high, (a.high + a.low) * b.low));
 }
 
 template <const auto& Parts, class V>

@@ -7,49 +7,82 @@
 #endif
 
 #include "loops/math/Coefficients.h"
+#include "loops/math/LogExpTables.h"
 #include "loops/math/Scaled-inl.h"
+#include "loops/math/Screen-inl.h"
 
 SD_TARGET_BEGIN
 
 template <class V>
 using CoefficientsOf = Coefficients<ElementOf<V>>;
 
-/// Whether log2Direct can take x: positive, and far enough from the ends of the range that no low part underflows.
+/// A table's column fills two of AVX-512's registers. Elsewhere float32's fills one of AVX2's, and float64's rows are
+/// loaded from memory. The portable target follows AVX-512, so that any machine can test that math.
 template <class V>
-SD_LANES auto suitsLog2(V x) {
+using TablesOf = std::conditional_t<kIsAvx512 || kIsPortable, LogExpTables<ElementOf<V>, 128 / sizeof(ElementOf<V>)>,
+                                    LogExpTables<ElementOf<V>, sizeof(ElementOf<V>) == 4 ? 8 : 64>>;
+
+/// log2Direct takes an x that is positive, and far enough from the ends of the range that no low part underflows.
+template <class V>
+SD_LANES void screenForLog2(Screen<V>& screen, V x) {
   using F = FormatOf<V>;
-  return allOf(x > F::template kPowerOfTwo<-F::kBias / 2>, x < F::template kPowerOfTwo<F::kBias - 2>);
+  screen.requireWithin(x, F::template kPowerOfTwo<-F::kBias / 2>, F::template kPowerOfTwo<F::kBias - 2>);
 }
 
-/// log2(x) + extraExponent, within 2^-33 relative in float32 and 2^-68 in float64. The low part is below 2^-11 of the
-/// high part, and the bits are the same however the exponent is split between the two arguments.
-///
-/// With c = x rounded to kTableBits bits and s = (x - c) / (x + c), log2 x = log2 c + 2 atanh(s) / ln 2. Since |s| is
-/// at most 2^-5 (2^-8 in float64), only the series' first term needs two parts.
+/// base + log2(x / c), for the c of x's table row. With s = (x - c) / (x + c), that logarithm is 2 atanh(s) / ln 2.
+/// Since |s| is at most 2^-5, only the series' first term needs two parts.
 template <class V>
-SD_LANES Pair<V> log2Direct(V x, V extraExponent = 0) {
-  using F = FormatOf<V>;
-  using C = CoefficientsOf<V>;
-  constexpr int kDropped = F::kMantissaBits - C::kTableBits;
-  constexpr auto kUnit = F::template kPowerOfTwo<kDropped>;
-  const auto steps = (bitsOf(x) + (typename F::Bits{1} << (kDropped - 1))) >> kDropped;
-  const V c = fromBits(steps << kDropped);
-  const Pair<V> table = lookup<C::kLog2Table>(steps);
-  // Read as a fixed-point number, c's bits are its exponent plus its mantissa's fraction. The table has the rest.
-  const V base = (fromBits(steps | bitsOf(V(kUnit))) - (V(kUnit + F::kBias) - extraExponent)) + table.high;
-
+SD_LANES Pair<V> log2ByQuotient(V x, V c, const Pair<V>& base) {
   const V difference = x - c;
   const V inverse = reciprocal(x + c);
   const V s = difference * inverse;
   const V sLow = fnma(s, difference, fnma(s, c + c, difference)) * inverse;
 
-  constexpr auto kSlope = 2 * C::kLog2E[0];
-  constexpr auto kSlopeLow = 2 * C::kLog2E[1];
+  constexpr auto kSlope = 2 * CoefficientsOf<V>::kLog2E[0];
+  constexpr auto kSlopeLow = 2 * CoefficientsOf<V>::kLog2E[1];
   const V square = s * s;
-  const V high = fma(s, kSlope, base);
-  const V lost = fma(s, kSlope, base - high) + table.low;
+  const V high = fma(s, kSlope, base.high);
+  const V lost = fma(s, kSlope, base.high - high) + base.low;
   const V small = fma(sLow, fma(square, kSlope, kSlope), lost);
-  return {high, fma(s, fma(square, polynomial<C::kLog2Series>(square), kSlopeLow), small)};
+  return {high, fma(s, fma(square, polynomial<TablesOf<V>::kLog2Series>(square), kSlopeLow), small)};
+}
+
+/// base + log2(1 + r), for an exact r below 2^-5. It takes no division, but its series' first two terms need two parts.
+template <class V>
+SD_LANES Pair<V> log2OfOnePlus(V r, const Pair<V>& base) {
+  const V twice = r + r;
+  const V head = fnma(r, r, twice);
+  const V headLow = fnma(r, r, twice - head);
+
+  constexpr auto kSlope = CoefficientsOf<V>::kLog2E[0] / 2;
+  constexpr auto kSlopeLow = CoefficientsOf<V>::kLog2E[1] / 2;
+  const V high = fma(head, kSlope, base.high);
+  const V lost = fma(head, kSlope, base.high - high) + base.low;
+  const V tail = fma(r * r, polynomial<TablesOf<V>::kLog2Series>(r), kSlopeLow);
+  return {high, fma(head, tail, fma(headLow, kSlope, lost))};
+}
+
+/// log2(x) + extraExponent, within 2^-33 relative in float32 and 2^-64.5 in float64. The low part is below 2^-10 of the
+/// high part, and the bits are the same however the exponent is split between the two arguments.
+template <class V>
+SD_LANES Pair<V> log2Direct(V x, V extraExponent = 0) {
+  using F = FormatOf<V>;
+  using Tables = TablesOf<V>;
+  constexpr int kDropped = F::kMantissaBits - Tables::kTableBits;
+  constexpr auto kUnit = F::template kPowerOfTwo<kDropped>;
+  // x, rounded to kTableBits bits, chooses the row.
+  const auto rounded = bitsOf(x) + (typename F::Bits{1} << (kDropped - 1));
+  const auto steps = rounded >> kDropped;
+  const Pair<V> table = lookup<Tables::kLog2Table>(steps);
+  // Read as a fixed-point number, those bits are the exponent plus the mantissa's fraction. The table has the rest.
+  const V fixedPoint = fromBits(steps | bitsOf(V(kUnit))) - (V(kUnit + F::kBias) - extraExponent);
+  const Pair<V> base{fixedPoint + table.high, table.low};
+  if constexpr (requires { Tables::kInverses; }) {
+    const V inverse = fromBits(bitsOf(lookupColumn<Tables::kInverses>(steps)) - (rounded & F::kExponentMask));
+    return log2OfOnePlus(fms(x, inverse, 1), base);
+  } else {
+    return log2ByQuotient(x, fromBits(steps << kDropped), base);
+  }
 }
 
 /// log2(x) for any x. Where x is not positive and finite, the high part is C's result and the low part 0.
@@ -73,7 +106,9 @@ SD_LANES V toNaturalLog(const Pair<V>& log2, V addend = 0) {
 /// ln(x) + addend for any x, within 0.51 ULP when the addend is 0.
 template <class V>
 SD_LANES V naturalLog(V x, V addend = 0) {
-  if (all(suitsLog2(x))) return toNaturalLog(log2Direct(x), addend);
+  Screen<V> screen;
+  screenForLog2(screen, x);
+  if (screen.allPassed()) return toNaturalLog(log2Direct(x), addend);
   const Pair<V> log2 = log2Pair(x);
   return select(isFinite(log2.high), toNaturalLog(log2, addend), log2.high);
 }
@@ -82,16 +117,17 @@ SD_LANES V naturalLog(V x, V addend = 0) {
 template <class V>
 class Power {
   using F = FormatOf<V>;
-  using C = CoefficientsOf<V>;
+  using C = TablesOf<V>;
 
  public:
   SD_LANES Power(V y, const Pair<V>& log2) : y_(y), log2_{log2.high, log2.low}, exponent_(y * (log2.high + log2.low)) {}
 
   /// Whether the result is within 2^±limit.
   SD_LANES auto within(int limit) const { return abs(exponent_) < limit; }
-  SD_LANES auto isNormal() const { return within(F::kBias - 2); }
+  /// Admits normal results.
+  SD_LANES void screen(Screen<V>& screen) const { screen.requireBelow(abs(exponent_), F::kBias - 2); }
 
-  /// The result where it is normal. Apart from the logarithm's error, it is within 0.62 ULP (float64: 0.54).
+  /// The result where it is normal. Apart from the logarithm's error, it is within 0.62 ULP (float64: 0.57).
   SD_LANES V direct() const { return joined(factors(stepBits())); }
 
   /// Likewise times `factor`, as a pair whose low part is below 2^-4 of the high part.
@@ -109,7 +145,11 @@ class Power {
     return {select(beyond, 1, mantissa), select(beyond, copySign(V(kLimit), exponent_), floor(steps()))};
   }
 
-  SD_LANES V value() const { return all(isNormal()) ? direct() : unscaled(anySize()); }
+  SD_LANES V value() const {
+    Screen<V> normal;
+    screen(normal);
+    return normal.allPassed() ? direct() : unscaled(anySize());
+  }
 
  private:
   /// Adding this rounds to a multiple of the table's step and leaves the count of steps in the low bits.

@@ -26,24 +26,30 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
     return Power(y, log2).direct();
   }
 
-  /// Single lanes take no branch here, so that a GPU can interleave several.
   template <FloatLanes V>
-  SD_LANES static bool attempt(V x, V y, const Pair<V>& log2, V magnitude, V& z) {
-    const auto square = y == 2;
-    const auto everyday = allOf(suitsLog2(x), Power(y, log2).isNormal(), y != 0.5);
-    z = select(square, x * x, magnitude);
-    return all(everyday || square);
+  SD_LANES static void screen(Screen<V>& everyday, V x, V y, const Pair<V>& log2, V /*magnitude*/) {
+    screenForLog2(everyday, x);
+    Power(y, log2).screen(everyday);
+    everyday.requireOtherThan(y, 0.5);
+  }
+
+  template <FloatLanes V>
+  SD_LANES static V finish(V x, V y, const Pair<V>& /*log2*/, V magnitude) {
+    return select(y == 2, x * x, magnitude);
   }
 
   /// C's pow, within 0.9 ULP, and exact where the result is representable. The logarithm's error, times an exponent of
-  /// up to 150, adds at most 0.25 ULP to Power's. Real data is full of zeros, negative bases, squares and roots, so
-  /// these get by without `anyPower`.
+  /// up to 150 (1074 in float64), adds at most 0.25 ULP to Power's. Real data is full of zeros, negative bases, squares
+  /// and roots, so these get by without `anyPower`.
   template <FloatLanes V>
   SD_LANES static V apply(V x, V y, const Pair<V>& log2, V magnitude) {
     const auto squareRoot = y == 0.5;
     if (all(squareRoot)) return root(x);
     const auto zero = x == 0 && y > 0;
-    const bool direct = all(zero || (suitsLog2(abs(x)) && Power(y, log2).isNormal()));
+    Screen<V> screen;
+    screenForLog2(screen, abs(x));
+    Power(y, log2).screen(screen);
+    const bool direct = all(zero || screen.passed());
     const V z = select(y == 2, x * x, direct ? withSign(zeroWhere(zero, magnitude), x, y) : anyPower(x, y));
     return any(squareRoot) ? select(squareRoot, root(x), z) : z;
   }
@@ -60,20 +66,10 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
     return result;
   }
 
- private:
   template <class V>
   SD_LANES static V root(V x) {
     using F = FormatOf<V>;
     return select(x == -F::kInfinity, F::kInfinity, sqrt(x + 0));
-  }
-
-  /// x^y, given |x|^y.
-  template <class V>
-  SD_LANES static V withSign(V magnitude, V x, V y) {
-    using F = FormatOf<V>;
-    if (!any(hasMinusSign(x))) return magnitude;
-    return select(isWhole(y), select(isWhole(y * 0.5), magnitude, copySign(magnitude, x)),
-                  select(x < 0 && x > -F::kInfinity, F::kNaN, magnitude));
   }
 
   template <class V>
@@ -82,6 +78,16 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
     const V magnitude = select(base == 1, 1, unscaled(Power(y, log2Pair(base)).anySize()));
     const V z = select(isNan(x) || isNan(y), FormatOf<V>::kNaN, withSign(magnitude, x, y));
     return select(x == 1 || y == 0, 1, z);
+  }
+
+ private:
+  /// x^y, given |x|^y.
+  template <class V>
+  SD_LANES static V withSign(V magnitude, V x, V y) {
+    using F = FormatOf<V>;
+    if (!any(hasMinusSign(x))) return magnitude;
+    return select(isWhole(y), select(isWhole(y * 0.5), magnitude, copySign(magnitude, x)),
+                  select(x < 0 && x > -F::kInfinity, F::kNaN, magnitude));
   }
 };
 
@@ -98,11 +104,13 @@ struct PowDerivative : OnNumbers<2, 12> {
   }
 
   template <FloatLanes V, class Weighted>
-  SD_LANES static bool attempt(V x, V y, const Pair<V>& log2, const Weighted& power, V& z) {
-    Gradients<V> terms{0, 0};
-    const bool succeeded = PowGradients::attemptGradients(x, y, V(1), log2, power, terms);
-    z = terms.dx;
-    return succeeded;
+  SD_LANES static void screen(Screen<V>& everyday, V x, V y, const Pair<V>& log2, const Weighted& power) {
+    PowGradients::screenGradients(everyday, x, y, V(1), log2, power);
+  }
+
+  template <FloatLanes V, class Weighted>
+  SD_LANES static V finish(V x, V y, const Pair<V>& log2, const Weighted& power) {
+    return PowGradients::finishGradients(x, y, log2, power).dx;
   }
 
   template <FloatLanes V, class Weighted>

@@ -10,57 +10,9 @@
 
 SD_TARGET_BEGIN
 
-/// a * b, where the low part of a may be large but that of b is tiny.
-template <class V>
-SD_LANES V roundedProduct(const Pair<V>& a, const Pair<V>& b) {
-  return fma(a.high, b.high, fma(a.low, b.high, (a.high + a.low) * b.low));
-}
-
 /// On the everyday path, x and y get a fifth of the exponent range each, and g x^y the other three.
 template <class V>
 inline constexpr int kFifthOfRange = (FormatOf<V>::kBias - 7) / 5;
-
-template <class V>
-struct EverydayGradients {
-  Gradients<V> terms;
-  /// The lanes in which x is positive and no intermediate value is near the ends of the range.
-  typename V::Mask valid;
-};
-
-/// `weighted` is g x^y, and `ySize` is |y|, or 1 if y is 0.
-///
-/// float32 carries pairs up to the last rounding. The logarithm adds 0.13 ULP to that, the exponential 0.12, and
-/// three errors in the low part of `weighted` 0.14, which makes 0.89. In float64, x^y is off by at most 1.2 * 2^-53 and
-/// three roundings follow, which makes 3.7 ULP.
-template <class V, class Weighted>
-SD_LANES EverydayGradients<V> everydayPowGradients(V x, V y, V ySize, V g, const Pair<V>& log2,
-                                                   const Weighted& weighted) {
-  V weight;
-  Gradients<V> terms;
-  if constexpr (sizeof(ElementOf<V>) == 4) {
-    const V inverse = reciprocal(x);
-    const V ratio = y * inverse;
-    const Pair<V> ln2 = constantPair<Coefficients<float>::kLn2, V>();
-    const V log = log2.high * ln2.high;
-    const V logLow = fma(log2.low, ln2.high, fma(log2.high, ln2.low, fms(log2.high, ln2.high, log)));
-    terms = {.dx = roundedProduct(weighted, {ratio, fnma(ratio, x, y) * inverse}),
-             .dy = roundedProduct(weighted, {log, logLow})};
-    weight = abs(weighted.high);
-  } else {
-    terms = {.dx = weighted * (y / x), .dy = weighted * toNaturalLog(log2)};
-    weight = abs(weighted);
-  }
-
-  // A NaN may slip through min and max, but in x or y it spoils the weight.
-  using F = FormatOf<V>;
-  constexpr auto kFactorLimit = F::template kPowerOfTwo<kFifthOfRange<V>>;
-  constexpr auto kWeightLimit = F::template kPowerOfTwo<3 * kFifthOfRange<V>>;
-  const auto heavyEnough = weight > 1 / kWeightLimit;
-  const auto weightless = g == 0;
-  return {{terms.dx, terms.dy},
-          allOf(min(x, ySize) > 1 / kFactorLimit, max(x, ySize) < kFactorLimit, heavyEnough || weightless,
-                weight < kWeightLimit)};
-}
 
 /// The gradients at any positive finite x and finite y, within 0.6 ULP. In float64 lanes nothing overflows on the way,
 /// and short series do: x^(y-1) is within 2^-27.5 wherever a gradient is a normal float32.
@@ -118,20 +70,48 @@ struct PowGradients {
     }
   }
 
+  /// Admits the lanes in which x is positive and no intermediate value is near the ends of the range.
   template <class V, class Weighted>
-  SD_LANES static bool attemptGradients(V x, V y, V g, const Pair<V>& log2, const Weighted& weighted,
-                                        Gradients<V>& terms) {
-    const EverydayGradients<V> everyday = everydayPowGradients(x, y, abs(y), g, log2, weighted);
-    terms = {everyday.terms.dx, everyday.terms.dy};
-    return all(everyday.valid);
+  SD_LANES static void screenGradients(Screen<V>& everyday, V x, V y, V g, const Pair<V>& /*log2*/,
+                                       const Weighted& weighted) {
+    using F = FormatOf<V>;
+    constexpr auto kFactorLimit = F::template kPowerOfTwo<kFifthOfRange<V>>;
+    constexpr auto kWeightLimit = F::template kPowerOfTwo<3 * kFifthOfRange<V>>;
+    // A NaN in x or y spoils the weight.
+    everyday.requireBothWithin(x, abs(y), 1 / kFactorLimit, kFactorLimit);
+    const V weight = abs(highPart(weighted));
+    everyday.requireAtLeastUnlessZero(weight, 1 / kWeightLimit, g);
+    everyday.requireBelow(weight, kWeightLimit);
+  }
+
+  /// float32 carries pairs up to the last rounding. The logarithm adds 0.13 ULP to that, the exponential 0.12, and
+  /// three errors in the low part of `weighted` 0.14, which makes 0.89.
+  template <class V>
+  SD_LANES static Gradients<V> finishGradients(V x, V y, const Pair<V>& log2, const Pair<V>& weighted) {
+    const V inverse = reciprocal(x);
+    const V ratio = y * inverse;
+    const Pair<V> ln2 = constantPair<Coefficients<float>::kLn2, V>();
+    const V log = log2.high * ln2.high;
+    const V logLow = fma(log2.low, ln2.high, fma(log2.high, ln2.low, fms(log2.high, ln2.high, log)));
+    return {.dx = roundedProduct(weighted, Pair<V>{ratio, fnma(ratio, x, y) * inverse}),
+            .dy = roundedProduct(weighted, Pair<V>{log, logLow})};
+  }
+
+  /// In float64, x^y is off by at most 1.6 * 2^-53. The two factors' roundings add 1.5 ULP between them, since their
+  /// mantissas multiply to the result's, and the last one 0.5, which makes 3.6 ULP.
+  template <class V>
+  SD_LANES static Gradients<V> finishGradients(V x, V y, const Pair<V>& log2, V weighted) {
+    return {.dx = weighted * (y / x), .dy = weighted * toNaturalLog(log2)};
   }
 
   template <class V, class Weighted>
   SD_LANES static Gradients<V> gradients(V x, V y, V g, const Pair<V>& log2, const Weighted& weighted) {
     using F = FormatOf<V>;
     const auto regular = abs(x) > 0 && isFinite(x) && isFinite(y);
-    const auto [everyday, valid] = everydayPowGradients(abs(x), y, select(y == 0, 1, abs(y)), g, log2, weighted);
-    auto [dx, dy] = everyday;
+    Screen<V> screen;
+    screenGradients(screen, abs(x), select(y == 0, 1, y), g, log2, weighted);
+    const auto valid = screen.passed();
+    auto [dx, dy] = finishGradients(abs(x), y, log2, weighted);
     if (any(regular && !valid)) {
       const Gradients<V> extreme = extremePowGradients(abs(x), y, g);
       dx = select(valid, dx, extreme.dx);
@@ -155,7 +135,23 @@ struct PowGradients {
     return {.dx = zeroWhere(y == 0, dx), .dy = dy};
   }
 
+  template <class V>
+  SD_OUTLINED static V anyDx(V x, V y, V g) {
+    const Pair<V> log2 = prepare(x);
+    return gradients(x, y, g, log2, advanceGradients(y, g, log2)).dx;
+  }
+
  private:
+  template <class V>
+  SD_LANES static V highPart(const Pair<V>& pair) {
+    return pair.high;
+  }
+
+  template <FloatLanes V>
+  SD_LANES static V highPart(V value) {
+    return value;
+  }
+
   /// The formulas' limits at |x|, where |x| is 0, infinite or NaN, or y is not finite.
   template <class V>
   SD_LANES static Gradients<V> limits(V x, V y, V g) {

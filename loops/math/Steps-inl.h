@@ -1,6 +1,5 @@
-// Every functor, and the step that a back end's loop takes with one: load lanes, compute, store lanes.
-// A back end supplies `Io`, with `load(input)`, `store(output, lanes)` and `kInRegisters`, which says that a store
-// cannot overwrite an input.
+// The step that a back end's loop takes with a functor: load lanes, compute, store lanes.
+// A back end supplies `Io`, with `load(input)` and `store(output, lanes)`.
 #if defined(SD_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SD_STEPS_INL_H
 #undef SD_STEPS_INL_H
@@ -10,18 +9,10 @@
 
 #include <type_traits>
 
-#include "loops/math/ArcTangent-inl.h"
-#include "loops/math/Arithmetic-inl.h"
-#include "loops/math/Comparison-inl.h"
-#include "loops/math/Division-inl.h"
-#include "loops/math/IGamma-inl.h"
-#include "loops/math/Pow-inl.h"
-#include "loops/math/Unary-inl.h"
+#include "loops/math/Screen-inl.h"
+#include "loops/math/ShortExponents.h"
 
 SD_TARGET_BEGIN
-
-template <class... T>
-struct TypeList {};
 
 using ComputeTypes = TypeList<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, float, double>;
 
@@ -30,14 +21,20 @@ template <class Functor>
 concept IsReversed = requires { typename Functor::Unreversed; };
 
 template <class Functor>
+concept HasForms = requires { typename Functor::template Form<0>; };
+
+template <class Functor>
 inline constexpr bool kDifferentiable = requires(Scalar<float> v) { Functor::gradient(v, v); } ||
                                         requires(Scalar<float> v) { Functor::gradients(v, v, v); } ||
                                         requires(Scalar<float> v) { Functor::gradients(v, v, v, v); } ||
-                                        requires(Scalar<float> v) { Functor::advanceGradients(v, v, Functor::prepare(v)); };
+                                        requires(Scalar<float> v, Pair<Scalar<float>> p) { Functor::finishGradients(v, v, p, p); };
 // clang-format on
 
 template <IsReversed Functor>
 inline constexpr bool kDifferentiable<Functor> = kDifferentiable<typename Functor::Unreversed>;
+
+template <HasForms Functor>
+inline constexpr bool kDifferentiable<Functor> = kDifferentiable<typename Functor::General>;
 
 /// Whether a functor has a kernel that computes in T.
 template <class Functor, class T>
@@ -50,12 +47,14 @@ inline constexpr bool kGivesBool =
     Functor::kResultType == ResultType::Comparison || Functor::kResultType == ResultType::Logical;
 
 /// Long math comes in three stages, and a CPU runs each over a whole block, which keeps the dependency chains short.
-/// `prepare` and `advance` are the first two. `attempt` finishes everyday lanes and says whether all were; if not,
-/// `apply` finishes any lanes. Gradients have `advanceGradients`, `attemptGradients` and `gradients`. A `shortcut`
-/// says whether it could do without the stages.
+/// `prepare` and `advance` are the first two. `finish` is the third for everyday lanes, which `screen` tells, and
+/// `apply` for any lanes. Gradients have `advanceGradients` and so on, and `gradients`. A `shortcut` says whether it
+/// could do without the stages.
 template <class Functor>
 struct Forward {
   using Math = Functor;
+  template <class Other>
+  using With = Forward<Other>;
   static constexpr int kInputs = Functor::kInputs;
   static constexpr std::array kWrites{true, false};
 
@@ -74,12 +73,14 @@ struct Forward {
     return Functor::advance(io.load(1), prepared);
   }
 
+  template <class V, class Io, class... Earlier>
+  SD_LANES static void screen(Screen<V>& everyday, const Io& io, const Earlier&... earlier) {
+    Functor::screen(everyday, io.load(0), io.load(1), earlier...);
+  }
+
   template <class Io, class... Earlier>
-  SD_LANES static bool attempt(const Io& io, const Earlier&... earlier) {
-    decltype(io.load(0)) z;
-    const bool succeeded = Functor::attempt(io.load(0), io.load(1), earlier..., z);
-    if (succeeded || Io::kInRegisters) io.store(0, z);
-    return succeeded;
+  SD_LANES static void finish(const Io& io, const Earlier&... earlier) {
+    io.store(0, Functor::finish(io.load(0), io.load(1), earlier...));
   }
 
   template <class Io, class... Earlier>
@@ -98,6 +99,8 @@ struct Forward {
 template <class Functor, bool WantX, bool WantY>
 struct Backward {
   using Math = Functor;
+  template <class Other>
+  using With = Backward<Other, WantX, WantY>;
   static constexpr int kInputs = Functor::kInputs + 1;
   static constexpr std::array kWrites{WantX, WantY};
 
@@ -111,12 +114,14 @@ struct Backward {
     return Functor::advanceGradients(io.load(1), io.load(2), prepared);
   }
 
+  template <class V, class Io, class... Earlier>
+  SD_LANES static void screen(Screen<V>& everyday, const Io& io, const Earlier&... earlier) {
+    Functor::screenGradients(everyday, io.load(0), io.load(1), io.load(2), earlier...);
+  }
+
   template <class Io, class... Earlier>
-  SD_LANES static bool attempt(const Io& io, const Earlier&... earlier) {
-    Gradients<decltype(io.load(0))> terms;
-    const bool succeeded = Functor::attemptGradients(io.load(0), io.load(1), io.load(2), earlier..., terms);
-    if (succeeded || Io::kInRegisters) store(io, terms);
-    return succeeded;
+  SD_LANES static void finish(const Io& io, const Earlier&... earlier) {
+    store(io, Functor::finishGradients(io.load(0), io.load(1), earlier...));
   }
 
   template <class Io, class... Earlier>

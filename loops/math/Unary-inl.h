@@ -10,20 +10,6 @@
 
 SD_TARGET_BEGIN
 
-struct Identity : OnNumbers<1> {
-  static constexpr std::array kGradientReads{0, 0};
-
-  template <class V>
-  SD_LANES static V apply(V x) {
-    return x;
-  }
-
-  template <class V>
-  SD_LANES static V gradient(V /*x*/, V g) {
-    return g;
-  }
-};
-
 struct Neg : OnNumbers<1> {
   static constexpr std::array kGradientReads{0, 0};
 

@@ -29,21 +29,21 @@ namespace {
 
 // FORWARD_OP, OP_WITH_GRADIENT and COMPARISON_OP are followed by the body of the forward op's DECLARE_TYPES.
 
-#define FORWARD_OP(NAME, FUNCTOR)                                                       \
-  BROADCASTABLE_OP_IMPL(NAME, 0, 0) { return forward(kernelsOf(Row::FUNCTOR), block); } \
+#define FORWARD_OP(NAME, FUNCTOR)                                                             \
+  BROADCASTABLE_OP_IMPL(NAME, 0, 0) { return forward(kernelsOf(FunctorId::FUNCTOR), block); } \
   DECLARE_TYPES(NAME)
 
-#define GRADIENT_OP(NAME, FUNCTOR)                                                             \
-  CUSTOM_OP_IMPL(NAME, 3, 2, false, 0, 0) { return backward(kernelsOf(Row::FUNCTOR), block); } \
-  DECLARE_SHAPE_FN(NAME) { return gradientShapes(*inputShape); }                               \
+#define GRADIENT_OP(NAME, FUNCTOR)                                                                   \
+  CUSTOM_OP_IMPL(NAME, 3, 2, false, 0, 0) { return backward(kernelsOf(FunctorId::FUNCTOR), block); } \
+  DECLARE_SHAPE_FN(NAME) { return gradientShapes(*inputShape); }                                     \
   DECLARE_TYPES(NAME) { getOpDescriptor()->setOutputsOptional(); }
 
 #define OP_WITH_GRADIENT(NAME, FUNCTOR) \
   GRADIENT_OP(NAME##_bp, FUNCTOR)       \
   FORWARD_OP(NAME, FUNCTOR)
 
-#define COMPARISON_OP(NAME, FUNCTOR)                                                         \
-  BROADCASTABLE_BOOL_OP_IMPL(NAME, 0, 0) { return forward(kernelsOf(Row::FUNCTOR), block); } \
+#define COMPARISON_OP(NAME, FUNCTOR)                                                               \
+  BROADCASTABLE_BOOL_OP_IMPL(NAME, 0, 0) { return forward(kernelsOf(FunctorId::FUNCTOR), block); } \
   DECLARE_TYPES(NAME)
 
 #if NOT_EXCLUDED(OP_Pow)

@@ -15,15 +15,16 @@ ShapeInfo resultShape(const ShapeList& inputs) {
 }  // namespace
 
 CUSTOM_OP_IMPL(select, 3, 1, false, 0, 0) {
-  runForward(kernelsOf(Row::Select), {INPUT_VARIABLE(0), INPUT_VARIABLE(1), INPUT_VARIABLE(2)}, *OUTPUT_VARIABLE(0));
+  runForward(kernelsOf(FunctorId::Select), {INPUT_VARIABLE(0), INPUT_VARIABLE(1), INPUT_VARIABLE(2)},
+             *OUTPUT_VARIABLE(0));
   return Status::OK();
 }
 DECLARE_SHAPE_FN(select) { return SHAPELIST(resultShape(*inputShape)); }
 DECLARE_TYPES(select) { getOpDescriptor()->setTensorFlowNames({"SelectV2", "Select"})->setOnnxNames({"Where"}); }
 
 CUSTOM_OP_IMPL(select_bp, 4, 2, false, 0, 0) {
-  runGradients(kernelsOf(Row::Select), {INPUT_VARIABLE(0), INPUT_VARIABLE(1), INPUT_VARIABLE(2)}, *INPUT_VARIABLE(3),
-               OUTPUT_VARIABLE(0), OUTPUT_VARIABLE(1));
+  runGradients(kernelsOf(FunctorId::Select), {INPUT_VARIABLE(0), INPUT_VARIABLE(1), INPUT_VARIABLE(2)},
+               *INPUT_VARIABLE(3), OUTPUT_VARIABLE(0), OUTPUT_VARIABLE(1));
   return Status::OK();
 }
 DECLARE_SHAPE_FN(select_bp) {

@@ -8,17 +8,17 @@
 namespace sd::ops {
 namespace {
 
-[[maybe_unused]] Nd4jStatus forward(Row row, const graph::Context& block) {
+[[maybe_unused]] Nd4jStatus forward(FunctorId row, const graph::Context& block) {
   runForward(kernelsOf(row), {INPUT_VARIABLE(0)}, *OUTPUT_VARIABLE(0));
   return Status::OK();
 }
 
-[[maybe_unused]] Nd4jStatus backward(Row row, const graph::Context& block) {
+[[maybe_unused]] Nd4jStatus backward(FunctorId row, const graph::Context& block) {
   runGradients(kernelsOf(row), {INPUT_VARIABLE(0)}, *INPUT_VARIABLE(1), OUTPUT_VARIABLE(0), nullptr);
   return Status::OK();
 }
 
-[[maybe_unused]] ShapeList resultShape(Row row, const ShapeInfo& x) {
+[[maybe_unused]] ShapeList resultShape(FunctorId row, const ShapeInfo& x) {
   return SHAPELIST(x.denseAs(resultTypeOf(x.dataType(), kernelsOf(row).resultType)));
 }
 
@@ -31,12 +31,12 @@ namespace {
 }  // namespace
 
 /// Defines NAME and NAME_bp, and is followed by the body of NAME's DECLARE_TYPES.
-#define UNARY_OP(NAME, FUNCTOR)                                                         \
-  CUSTOM_OP_IMPL(NAME##_bp, 2, 1, true, 0, 0) { return backward(Row::FUNCTOR, block); } \
-  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(*inputShape); }                    \
-  DECLARE_TYPES(NAME##_bp) {}                                                           \
-  CUSTOM_OP_IMPL(NAME, 1, 1, true, 0, 0) { return forward(Row::FUNCTOR, block); }       \
-  DECLARE_SHAPE_FN(NAME) { return resultShape(Row::FUNCTOR, inputShape->shape(0)); }    \
+#define UNARY_OP(NAME, FUNCTOR)                                                               \
+  CUSTOM_OP_IMPL(NAME##_bp, 2, 1, true, 0, 0) { return backward(FunctorId::FUNCTOR, block); } \
+  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(*inputShape); }                          \
+  DECLARE_TYPES(NAME##_bp) {}                                                                 \
+  CUSTOM_OP_IMPL(NAME, 1, 1, true, 0, 0) { return forward(FunctorId::FUNCTOR, block); }       \
+  DECLARE_SHAPE_FN(NAME) { return resultShape(FunctorId::FUNCTOR, inputShape->shape(0)); }    \
   DECLARE_TYPES(NAME)
 
 #if NOT_EXCLUDED(OP_identity)

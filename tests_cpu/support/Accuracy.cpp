@@ -11,13 +11,14 @@ namespace sd::test {
 namespace {
 
 /// One array for each column of the rows.
-Arrays columnsOf(DataType type, const std::vector<Values>& rows) {
+Arrays columnsOf(const TestedCall& call, DataType type, const std::vector<Values>& rows) {
   Arrays columns;
   for (size_t column = 0; column < rows.front().size(); ++column) {
     Values values;
     for (const Values& row : rows) values.push_back(row[column]);
     columns.push_back(arrayOf(type, {static_cast<Long>(rows.size())}, values));
   }
+  if (call.scalarInput >= 0) columns[call.scalarInput] = arrayOf(type, {}, {rows.front()[call.scalarInput]});
   return columns;
 }
 
@@ -30,21 +31,22 @@ std::string describe(const Values& inputs, Value actual, Value exact) {
 }
 
 /// Mixes the elements with special values, which send whole vectors down other paths, and expects no bit to move.
-void expectNeighboursDoNotMatter(const std::string& op, DataType type, const std::vector<Values>& inputs,
+void expectNeighboursDoNotMatter(const TestedCall& call, DataType type, const std::vector<Values>& inputs,
                                  const Arrays& outputs) {
   Random random(7);
   const Values specials = specialValues(type);
   std::vector<Values> mixed;
   std::vector<size_t> places;
   for (const Values& row : inputs) {
-    if (random.chance(0.2)) {
+    const Long changed = random.between(0, static_cast<Long>(row.size()) - 1);
+    if (random.chance(0.2) && changed != call.scalarInput) {
       mixed.push_back(row);
-      mixed.back()[random.between(0, static_cast<Long>(row.size()) - 1)] = random.pick(specials);
+      mixed.back()[changed] = random.pick(specials);
     }
     places.push_back(mixed.size());
     mixed.push_back(row);
   }
-  const Arrays again = evaluate(op, columnsOf(type, mixed));
+  const Arrays again = evaluate(call.op, columnsOf(call, type, mixed), call.args);
   for (size_t output = 0; output < outputs.size(); ++output) {
     const Values before = valuesOf(outputs[output]);
     const Values after = valuesOf(again[output]);
@@ -57,9 +59,9 @@ void expectNeighboursDoNotMatter(const std::string& op, DataType type, const std
 
 }  // namespace
 
-void expectAccuracy(const std::string& op, DataType type, Bound bound, int samples, const Sampler& sample,
+void expectAccuracy(const TestedCall& call, DataType type, Bound bound, int samples, const Sampler& sample,
                     const Oracle& oracle) {
-  SCOPED_TRACE(op + " in " + testing::PrintToString(type));
+  SCOPED_TRACE(call.op + " in " + testing::PrintToString(type));
   const char* factor = std::getenv("SD_TEST_SAMPLES");
   Random random(1);
   std::vector<Values> inputs(samples * (factor == nullptr ? size_t{1} : std::stoul(factor)));
@@ -69,10 +71,12 @@ void expectAccuracy(const std::string& op, DataType type, Bound bound, int sampl
     for (Value& input : row) input = castTo(type, input);
     exact.push_back(oracle(row));
   }
-  const Arrays columns = columnsOf(type, inputs);
+  const Arrays columns = columnsOf(call, type, inputs);
 
   forEachInstructionSet([&] {
-    const Arrays outputs = evaluate(op, columns);
+    Arrays outputs = evaluate(call.op, columns, call.args);
+    // The oracle gives only the wanted ones.
+    outputs.erase(outputs.begin() + std::ssize(exact.front()), outputs.end());
     for (size_t output = 0; output < outputs.size(); ++output) {
       const Values actual = valuesOf(outputs[output]);
       Value worst = 0;
@@ -86,11 +90,11 @@ void expectAccuracy(const std::string& op, DataType type, Bound bound, int sampl
       }
       const std::string where = describe(inputs[worstAt], actual[worstAt], exact[worstAt][output]);
       EXPECT_LE(worst, 1) << "output " << output << " exceeds its bound " << where;
-      std::cout << op << ' ' << type << ' ' << testedKernels() << " output " << output << ": worst error "
+      std::cout << call.op << ' ' << type << ' ' << testedKernels() << " output " << output << ": worst error "
                 << static_cast<double>(worst * (bound.relative > 0 ? bound.relative : bound.ulps))
                 << (bound.relative > 0 ? " relative " : " ULP ") << where << '\n';
     }
-    expectNeighboursDoNotMatter(op, type, inputs, outputs);
+    expectNeighboursDoNotMatter(call, type, inputs, outputs);
   });
 }
 

@@ -26,9 +26,16 @@ struct Bound {
   double relative = 0;
 };
 
+struct TestedCall {
+  std::string op;
+  Args args = {};
+  /// An input that all samples agree on, and that goes in as one element; or -1.
+  int scalarInput = -1;
+};
+
 /// Expects every output within the bound, and the same bits whatever an element's neighbours and place are.
 /// SD_TEST_SAMPLES multiplies the number of samples, for a longer search.
-void expectAccuracy(const std::string& op, DataType type, Bound bound, int samples, const Sampler& sample,
+void expectAccuracy(const TestedCall& call, DataType type, Bound bound, int samples, const Sampler& sample,
                     const Oracle& oracle);
 
 /// Values at which math tends to go wrong: zeros, ones, halves, the ends of the range, infinities and NaN.

@@ -149,9 +149,11 @@ NDArray naiveResult(const OpRow& row, const NDArray& x, const NDArray& y, const 
 
   const auto stretched = [&](const NDArray& operand) {
     const Values own = valuesOf(operand);
+    const bool widened =
+        row.gives != Gives::Bool && isFloat(type) && sizeOf(type) == 2 && operand.rankOf() == 0 && !shape.empty();
     Values values;
     for (const size_t i : broadcastIndices(extentsOf(operand), shape))
-      values.push_back(asGiven ? own[i] : castTo(type, own[i]));
+      values.push_back(asGiven ? own[i] : castTo(widened ? DataType::FLOAT32 : type, own[i]));
     return values;
   };
   Values results = stretched(x);

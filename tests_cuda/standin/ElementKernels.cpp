@@ -3,7 +3,7 @@
 #include <span>
 
 #include "cuda/Runtime.h"
-#include "cuda/kernels/KernelPart.h"
+#include "cuda/kernels/FamilyKernels.h"
 #include "standin/StandIn.h"
 
 namespace sd::cuda {
@@ -76,6 +76,6 @@ void launchElements(const Launch& launch) {
   enqueue(phases, launch);
 }
 
-template const KernelSets& kernelsOfPart<SD_KERNEL_PART>();
+template const KernelSet* kernelsOfFamily<FunctorFamily::SD_FAMILY>();
 
 }  // namespace sd::cuda

@@ -208,8 +208,14 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
 
     @Override
     public NDArray apply(String op, Number y) {
-        try (NDArray number = Transfers.number(y, dataType())) {
-            return apply(op, number);
+        try (NDArray number = Transfers.number(op, y, dataType())) {
+            NDArray result = apply(op, number);
+            if (!Transfers.widened(dataType(), number, result.dataType())) {
+                return result;
+            }
+            try (result) {
+                return result.castTo(dataType());
+            }
         }
     }
 
@@ -380,7 +386,7 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
     }
 
     private NDArray applyInPlace(String op, Number y) {
-        try (NDArray number = Transfers.number(y, dataType())) {
+        try (NDArray number = Transfers.number(op, y, dataType())) {
             return applyInPlace(op, number);
         }
     }

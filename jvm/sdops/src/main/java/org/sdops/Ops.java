@@ -58,7 +58,7 @@ public final class Ops {
         }
     }
 
-    private static Registry.Entry find(String name) {
+    static Registry.Entry find(String name) {
         Registry.Entry op = Registry.OPS.get(name);
         if (op == null) {
             throw new SdopsException("unknown op '" + name + "'");

@@ -113,8 +113,8 @@ final class Transfers {
         }
     }
 
-    /** A number as an operand beside an array of the given type. */
-    static NDArray number(Number value, DataType beside) {
+    /** A number as an op's operand beside an array of the given type. */
+    static NDArray number(String op, Number value, DataType beside) {
         boolean whole = WHOLE_NUMBERS.stream().anyMatch(kind -> kind.isInstance(value));
         DataType type = whole ? DataType.LONG : DataType.DOUBLE;
         if (value instanceof BigInteger big && big.bitLength() >= Long.SIZE) {
@@ -122,8 +122,16 @@ final class Transfers {
         }
         long bits = type == DataType.DOUBLE ? Double.doubleToRawLongBits(value.doubleValue()) : value.longValue();
         try (Frame frame = new Frame()) {
-            return new NDArray(Native.sdArrayNumber(frame.of(new long[] {bits}), type.number, beside.number), null);
+            long hash = Ops.find(op).hash();
+            return new NDArray(
+                    Native.sdArrayNumberFor(hash, frame.of(new long[] {bits}), type.number, beside.number), null);
         }
+    }
+
+    /** Whether a number went in as float32 beside a 16-bit float of rank 0, and made the result float32 too. */
+    static boolean widened(DataType operand, NDArray number, DataType result) {
+        boolean narrow = operand == DataType.HALF || operand == DataType.BFLOAT16;
+        return narrow && number.dataType() != operand && result != operand;
     }
 
     static <A> A read(NDArray array, DataType type, IntFunction<A> allocate, Reader<A> reader) {

@@ -81,8 +81,9 @@ public final class Variable implements Operand<Variable> {
     /** The number becomes a constant of the graph, which stays there, unused, if the op is refused. */
     @Override
     public Variable apply(String op, Number y) {
-        try (NDArray number = Transfers.number(y, dataType())) {
-            return apply(op, graph.constant("", number));
+        try (NDArray number = Transfers.number(op, y, dataType())) {
+            Variable result = apply(op, graph.constant("", number));
+            return Transfers.widened(dataType(), number, result.dataType()) ? result.castTo(dataType()) : result;
         }
     }
 

@@ -179,7 +179,8 @@ public final class Native {
     public static native @Cast("SdArray*") long sdArrayWrap(
             @Cast("void*") long data, @Cast("Nd4jLong*") long shape, int device);
 
-    public static native @Cast("SdArray*") long sdArrayNumber(@Cast("void*") long value, int type, int besideType);
+    public static native @Cast("SdArray*") long sdArrayNumberFor(
+            long hash, @Cast("void*") long value, int type, int besideType);
 
     public static native void sdArrayDelete(@Cast("SdArray*") long array);
 

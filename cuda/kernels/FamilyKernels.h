@@ -1,0 +1,61 @@
+// The kernels of the family SD_FAMILY, whose math is in SD_FAMILY_HEADER. Whoever includes this defines launchElements.
+#pragma once
+
+#include "cuda/kernels/ElementKernel.h"
+#include "cuda/kernels/KernelSet.h"
+#include SD_FAMILY_HEADER
+
+namespace sd::cuda {
+
+template <class Kernel>
+void launchElements(const Launch& launch);
+
+template <class Functor>
+struct Unreversed : std::type_identity<Functor> {};
+
+template <device::IsReversed Functor>
+struct Unreversed<Functor> : std::type_identity<typename Functor::Unreversed> {};
+
+/// Without a second operand that could be the larger, no gradient is summed either.
+template <class Functor>
+inline constexpr bool kHasDy = Functor::kInputs > 1 && !device::HasForms<Functor>;
+
+template <class Functor, class T, int Outputs>
+constexpr void addGradientKernel(KernelSet& set) {
+  using Step = device::Backward<Functor, (Outputs & 1) != 0, (Outputs & 2) != 0>;
+  set.gradients[Outputs - 1][kDataTypeOf<T>] = &launchElements<ElementKernel<Step, T, Outputs, kHasDy<Functor>>>;
+}
+
+template <class Functor, class T>
+constexpr void addKernels(KernelSet& set) {
+  if constexpr (device::kComputesIn<Functor, T>) {
+    // Sums come only in these types.
+    constexpr bool kSums = requires { Functor::kServesSums; }
+    &&(std::floating_point<T> || sizeof(T) == 8);
+    set.forward[kDataTypeOf<T>] = &launchElements<ElementKernel<device::Forward<Functor>, T, 1, kSums>>;
+  }
+  if constexpr (std::floating_point<T> && device::kDifferentiable<Functor>) {
+    addGradientKernel<Functor, T, 1>(set);
+    if constexpr (kHasDy<Functor>) {
+      addGradientKernel<Functor, T, 2>(set);
+      addGradientKernel<Functor, T, 3>(set);
+    }
+  }
+}
+
+template <class Functor, FunctorId Id, class... T>
+constexpr KernelSet makeKernelSet(device::TypeList<T...> /*computeTypes*/) {
+  KernelSet set{.swapsOperands = device::IsReversed<Functor>};
+  if constexpr (isBuilt(Id)) (addKernels<typename Unreversed<Functor>::type, T>(set), ...);
+  return set;
+}
+
+template <FunctorFamily Family>
+const KernelSet* kernelsOfFamily() {
+#define SD_ROW(FUNCTOR, OP) makeKernelSet<device::FUNCTOR, FunctorId::FUNCTOR>(device::ComputeTypes()),
+  static const std::array kSets{SD_FUNCTORS_OF(SD_FAMILY, SD_ROW)};
+#undef SD_ROW
+  return kSets.data();
+}
+
+}  // namespace sd::cuda
