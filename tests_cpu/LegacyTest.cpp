@@ -104,6 +104,20 @@ TEST(Legacy, EveryNumberGivesItsOp) {
   }
 }
 
+TEST(Legacy, ScalarPowersHaveTheBitsOfTheShortForms) {
+  Random random(2);
+  Values bases(999);
+  for (Value& base : bases) base = random.uniform(0, 4);
+  const NDArray x = arrayOf(DataType::FLOAT32, {999}, bases);
+  const NDArray y = parse("float32[] -3");
+  const NDArray z = x.dup();
+  EXPECT_EQ(call(kScalar, false, 31, x, y, z), "");
+  EXPECT_TRUE(matches(z, evaluate("Pow", {x, y})[0]));
+  EXPECT_TRUE(matches(y.applyTrueBroadcast(BroadcastOpsTuple::ReversePow(), x), z));
+  EXPECT_EQ(call(kScalar, false, 32, x, y, z), "");
+  EXPECT_TRUE(matches(z, evaluate("PowDerivative", {x, y})[0]));
+}
+
 TEST(Legacy, EveryOtherNumberIsRefusedByNumber) {
   const NDArray x = parse("float32[1,1] 5");
   std::vector<int> numbers{-1, 999, 1000, 1019, 1020, 1024};

@@ -44,6 +44,18 @@ TEST(NDArray, ANumberTakesTheArraysTypeWhereItFits) {
   EXPECT_TRUE(matches(parse("float16[] 1") * 0.5, "float16[] 0.5"));
 }
 
+TEST(NDArray, ANumberBesideA16BitFloatKeepsItsRangeInArithmetic) {
+  NDArray x = parse("float16[2] 0.01 0");
+  EXPECT_TRUE(matches(x * 1e5, "float16[2] 1000 0"));
+  EXPECT_TRUE(matches(x.applyTrueBroadcast(BroadcastOpsTuple::Multiply(), 1e5), "float16[2] 1000 0"));
+  EXPECT_TRUE(matches(1e5 * parse("float16[] 0.01"), "float16[] 1000"));
+  EXPECT_TRUE(matches(parse("float16[] 1") / 100000, "float16[] 1e-5"));
+  EXPECT_TRUE(matches(parse("bfloat16[1] 256") - 257, "bfloat16[1] -1"));
+  EXPECT_TRUE(matches(parse("float16[] 0.1") == 0.1, "bool[] 1"));
+  EXPECT_TRUE(matches(parse("float16[] 2") * parse("float32[] 1e5"), "float32[] 2e5"));
+  EXPECT_TRUE(matches(x *= 1e5, "float16[2] 1000 0"));
+}
+
 TEST(NDArray, ViewsShareElementsAndOutliveTheirSource) {
   NDArray column = [] {
     const NDArray x = parse("float64[2,3] 1 2 3 4 5 6");

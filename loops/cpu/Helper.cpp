@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 #include <sched.h>
 #include <strings.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -34,7 +35,14 @@ Clock::duration threadTime() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-/// Tells whether the thread shares its core, by how far its own time falls behind the clock while it is awake.
+long timesPreempted() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nivcsw;
+}
+
+/// Tells whether the thread shares its core, by how far its own time falls behind the clock while it is awake. Time
+/// that a hypervisor takes does not count, since no thread here would gain from a rest.
 class Contention {
  public:
   Clock::time_point lastCheck() const { return checked_; }
@@ -42,6 +50,7 @@ class Contention {
   void restartAfterSleep() {
     checked_ = Clock::now();
     used_ = threadTime();
+    preemptions_ = timesPreempted();
   }
 
   /// Yields the core, and says whether others have had too much of it. Losing up to a fifth of the time is forgiven.
@@ -50,7 +59,7 @@ class Contention {
     const Contention before = *this;
     restartAfterSleep();
     const Clock::duration ran = used_ - before.used_;
-    const Clock::duration lost = checked_ - before.checked_ - ran;
+    const Clock::duration lost = preemptions_ == before.preemptions_ ? 0s : checked_ - before.checked_ - ran;
     loss_ = std::max(loss_ + lost - ran / 4, Clock::duration::zero());
     quiet_ += ran;
     return loss_ > kTolerableLoss;
@@ -73,6 +82,7 @@ class Contention {
  private:
   Clock::time_point checked_ = Clock::now();
   Clock::duration used_ = threadTime();
+  long preemptions_ = timesPreempted();
   Clock::duration loss_{};
   Clock::duration quiet_{};
   Clock::duration rest_{};

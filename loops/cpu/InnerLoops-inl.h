@@ -95,7 +95,7 @@ void scalarLoop(const void* const* inputs, void* const* outputs, Long count) {
 }
 
 /// The elements that pass through one stage before they enter the next.
-inline constexpr Long kStageLength = 256;
+inline constexpr Long kStageLength = 512;
 
 /// What a stage leaves for the later ones: lanes of T, or pairs of them.
 template <class T, bool Paired>
@@ -141,6 +141,15 @@ SD_LANES bool areAllEqual(const ElementOf<V>* values, Long length) {
   return true;
 }
 
+template <class Step, class V, class... Earlier>
+SD_LANES bool finishIfEveryday(const BlockIo<Step, V>& io, const Earlier&... earlier) {
+  Screen<V> everyday;
+  Step::screen(everyday, io, earlier...);
+  if (!everyday.allPassed()) return false;
+  Step::finish(io, earlier...);
+  return true;
+}
+
 template <class Step, class V>
 SD_LANES void runStages(const BlockIo<Step, V>& io, Long length) {
   using T = ElementOf<V>;
@@ -157,19 +166,26 @@ SD_LANES void runStages(const BlockIo<Step, V>& io, Long length) {
       prepared.put(i, Step::Math::prepare(io.ahead(i).load(0)));
     }
   }
-  for (Long i = 0; i < length; i += V::kLanes) {
+  Long done = 0;
+  // With 32 registers, a forward op's last two stages fit one loop.
+  for (; kIsAvx512 && Step::kInputs == 2 && done < length; done += V::kLanes) {
+    if (uniform) io.ahead(done).prefetch(kStageLength * sizeof(T));
+    const Pair<V> first = prepared.template get<V>(done);
+    if (!finishIfEveryday<Step, V>(io.ahead(done), first, Step::advance(io.ahead(done), first))) [[unlikely]]
+      break;
+  }
+  for (Long i = done; i < length; i += V::kLanes) {
     if (uniform) io.ahead(i).prefetch(kStageLength * sizeof(T));
     advanced.put(i, Step::advance(io.ahead(i), prepared.template get<V>(i)));
   }
   // A gradient's last stage has short chains and many values, so it takes one register at a time.
   using W = std::conditional_t<Step::kInputs == 3, LanesOf<T, 1>, V>;
   const auto last = io.template ahead<W>(0);
-  for (Long i = 0; i < length; i += W::kLanes) {
-    Screen<W> everyday;
-    Step::screen(everyday, last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i));
-    if (!everyday.allPassed()) [[unlikely]]
+  for (Long i = done; i < length; i += W::kLanes) {
+    if (!finishIfEveryday<Step, W>(last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i)))
+        [[unlikely]] {
       return completeStage(last, i, length, prepared, advanced);
-    Step::finish(last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i));
+    }
   }
 }
 

@@ -13,6 +13,8 @@ namespace {
 
 /// Small enough that the buffers of six operands share the first-level cache.
 constexpr Long kTileBytes = 4096;
+/// Math of this cost hides the second-level cache, and gains more from a tile that has room for whole vectors.
+constexpr Long kCostly = 8;
 /// Tiles that need no buffer only bound the bookkeeping.
 constexpr Long kUnbufferedTileBytes = 65536;
 /// A transposed tile fits the second-level cache, for long runs in memory along both of its axes. With a power of two
@@ -104,8 +106,11 @@ void Schedule::chooseTile(Long cost, int elementSize) {
 
   // Costly ops get short tiles, so that short arrays of them still make several chunks.
   const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / cost)));
-  Long room =
-      std::min((unbuffered && !summing ? kUnbufferedTileBytes : kTileBytes) / size, std::max(byWork, 4 * kVectorStep));
+  const Long bytes = summing           ? kTileBytes
+                     : unbuffered      ? kUnbufferedTileBytes
+                     : cost >= kCostly ? 2 * kTileBytes
+                                       : kTileBytes;
+  Long room = std::min(bytes / size, std::max(byWork, 4 * kVectorStep));
   if (unbuffered && !summing) {
     tile[0] = fit(plan_.extents[0], room, 1);
     return;

@@ -120,12 +120,13 @@ class Power {
   using C = TablesOf<V>;
 
  public:
-  SD_LANES Power(V y, const Pair<V>& log2) : y_(y), log2_{log2.high, log2.low}, exponent_(y * (log2.high + log2.low)) {}
+  SD_LANES Power(V y, const Pair<V>& log2)
+      : y_(y), log2_{log2.high, log2.low}, shifted_(fma(y, log2.high + log2.low, kShift)) {}
 
   /// Whether the result is within 2^±limit.
-  SD_LANES auto within(int limit) const { return abs(exponent_) < limit; }
+  SD_LANES auto within(int limit) const { return abs(steps()) < limit; }
   /// Admits normal results.
-  SD_LANES void screen(Screen<V>& screen) const { screen.requireBelow(abs(exponent_), F::kBias - 2); }
+  SD_LANES void screen(Screen<V>& screen) const { screen.requireBelow(abs(steps()), F::kBias - 2); }
 
   /// The result where it is normal. Apart from the logarithm's error, it is within 0.62 ULP (float64: 0.57).
   SD_LANES V direct() const { return joined(factors(stepBits())); }
@@ -140,9 +141,9 @@ class Power {
   /// The result at any size, with the same mantissa. It stops growing where no float factors could bring it back.
   SD_LANES Scaled<V> anySize() const {
     constexpr int kLimit = 8 * F::kBias;
-    const auto beyond = abs(exponent_) >= kLimit;
+    const auto beyond = abs(steps()) >= kLimit;
     const V mantissa = joined(factors(stepBits() & ((1 << C::kTableBits) - 1)));
-    return {select(beyond, 1, mantissa), select(beyond, copySign(V(kLimit), exponent_), floor(steps()))};
+    return {select(beyond, 1, mantissa), select(beyond, copySign(V(kLimit), steps()), floor(steps()))};
   }
 
   SD_LANES V value() const {
@@ -155,9 +156,9 @@ class Power {
   /// Adding this rounds to a multiple of the table's step and leaves the count of steps in the low bits.
   static constexpr auto kShift = 3 * F::template kPowerOfTwo<F::kMantissaBits - C::kTableBits - 1>;
 
-  SD_LANES V steps() const { return (exponent_ + kShift) - kShift; }
+  SD_LANES V steps() const { return shifted_ - kShift; }
 
-  SD_LANES auto stepBits() const { return bitsOf(exponent_ + kShift); }
+  SD_LANES auto stepBits() const { return bitsOf(shifted_); }
 
   /// The result is high * (1 + low). Added to the table's entry, `count` completes its mantissa and sets its exponent.
   template <class Bits>
@@ -172,7 +173,8 @@ class Power {
 
   V y_;
   Pair<V> log2_;
-  V exponent_;
+  /// The exponent plus kShift.
+  V shifted_;
 };
 
 template <class V>

@@ -113,6 +113,38 @@ TEST(Graph, ManyTermsOfA16BitGradientDoNotStall) {
       matches(graph.prepare({.gradients = {"x"}, .losses = {sum.name()}}).run().gradients.at("x"), "bfloat16[] 1000"));
 }
 
+TEST(Graph, ALossScaleDoesNotOverflowFloat16) {
+  Graph graph;
+  const Variable x = graph.variable("x", parse("float16[2] 0.01 0"));
+  (x * 1e5).rename("each");
+  ((x / 1024).sum() * 102400).rename("scaled");
+  (x.sum() <= 0.01).rename("compared");
+  (x * 1e5 * 0.001).sum().rename("loss");
+  for (const bool fuse : {true, false}) {
+    const Results results = graph.prepare({{"each", "scaled", "compared"}, {"x"}, {"loss"}, fuse}).run();
+    EXPECT_TRUE(matches(results.outputs.at("each"), "float16[2] 1000 0"));
+    EXPECT_TRUE(matches(results.outputs.at("scaled"), "float16[] 1", 1));
+    EXPECT_TRUE(matches(results.outputs.at("compared"), "bool[] 1"));
+    EXPECT_TRUE(matches(results.gradients.at("x"), "float16[2] 100", 1));
+  }
+}
+
+TEST(Graph, AFusedPowTakesTheShortFormOfWhateverItsExponentIsInThatRun) {
+  Random random(3);
+  Values bases(3001);
+  for (Value& base : bases) base = random.uniform(0, 4);
+  const NDArray x = arrayOf(kFloat, {3001}, bases);
+  Graph graph;
+  (graph.variable("x", x).pow(graph.placeholder("y", kFloat) + 0) * 1).rename("z");
+  const auto prepared = graph.prepare({{"z"}, {"x"}, {"z"}});
+  for (const Value exponent : {3.0, -0.5, 1.7, -2.0, 0.0}) {
+    const NDArray y = arrayOf(kFloat, {1}, {exponent});
+    const Results results = prepared.run({{"y", y}});
+    EXPECT_TRUE(matches(results.outputs.at("z"), x.pow(y)));
+    EXPECT_TRUE(matches(results.gradients.at("x"), evaluate("PowDerivative", {x, y})[0]));
+  }
+}
+
 TEST(Graph, FindsAUsersOpAndAsksItOnlyForTheGradientsNeeded) {
   Graph graph;
   const Variable x = graph.variable("x", parse("float32[2] 1 2"));

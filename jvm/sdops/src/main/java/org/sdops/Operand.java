@@ -2,7 +2,8 @@ package org.sdops;
 
 /**
  * The arithmetic that arrays and graph variables share, with ND4J's names. Operands broadcast as in NumPy. A number
- * takes the type of the operand beside it wherever that type can stand for it.
+ * takes the type of the operand beside it wherever that type can stand for it. Arithmetic on 16-bit floats takes
+ * it at float32's precision and range.
  *
  * @param <T> NDArray or Variable
  */

@@ -198,6 +198,18 @@ class NDArrayTest {
     }
 
     @Test
+    void scalesHalvesByANumberBeyondTheirRange() {
+        NDArray half = NDArray.scalar(DataType.HALF, 0.01);
+        for (NDArray x : List.of(half, half.reshape(1))) {
+            assertEquals(DataType.HALF, x.mul(1e5).dataType());
+            assertHolds(x.mul(1e5), 1000);
+            assertHolds(x.eq(0.01), 1);
+            assertEquals(DataType.HALF, new Graph().variable("x", x).mul(1e5).dataType());
+        }
+        assertHolds(half.muli(1e5), 1000);
+    }
+
+    @Test
     void readsWellAsText() {
         assertEquals("FLOAT[2, 3]\n[[1.0, 2.0, 3.0],\n [4.0, 5.0, 6.0]]", matrix.toString());
         assertEquals("BOOL[] true", NDArray.scalar(DataType.BOOL, 1).toString());
