@@ -30,10 +30,11 @@ inline constexpr auto kFunctorPlaces = [] {
 #define SD_ONE(...) +1  // NOLINT(bugprone-macro-parentheses): a term of a sum
 #define SD_ROW(FAMILY, ...) 0 SD_FUNCTORS_OF(FAMILY, SD_ONE),
   std::array<FunctorPlace, 0 SD_FUNCTORS(SD_ONE)> places{};
-  FunctorPlace* next = places.data();
-  for (int family = 0; const int size : {SD_FAMILIES(SD_ROW, )}) {
-    for (int index = 0; index < size; ++index) *next++ = {family, index};
-    ++family;
+  const std::array sizes{SD_FAMILIES(SD_ROW, )};
+  FunctorPlace next{0, 0};
+  for (FunctorPlace& place : places) {
+    place = next;
+    if (++next.index == sizes[next.family]) next = FunctorPlace{next.family + 1, 0};
   }
   return places;
 #undef SD_ROW
