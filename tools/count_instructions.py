@@ -1,23 +1,50 @@
 #!/usr/bin/env python3
-"""Counts the GPU instructions that float32 Pow and Pow_bp take for an element, on aligned arrays of everyday values.
+"""Counts the sm_90 instructions that float32 Pow and Pow_bp take for an element of aligned arrays.
 
-It reads `cuobjdump -sass` on standard input. In each kernel it finds the shortest way from the entry to an exit that
-calls nothing, and makes a group's 16-byte loads and stores and its table look-ups.
+It compiles each kernel with nvcc, and finds the shortest way from its entry to an exit that calls nothing, and makes
+the loads, stores and other marked instructions of a group of elements. It needs nvcc and cuobjdump.
 """
 
 import re
-import sys
+import subprocess
+import tempfile
 from collections import deque
+from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[1]
 GROUP = 4
-TABLE_LOADS = 2 * GROUP
-MARKS = ("LDG.E.128", "STG.E.128", "LDG.E.64.CONSTANT", "DADD")
+MARKS = ("LDG.E.128", "STG.E.128", "LDG.E.64.CONSTANT", "DADD", "FRND")
+"""Loads, stores, table look-ups, the terms of a sum, and tests for a whole exponent."""
+POW = "Forward<Pow>, float, 1, false"
+POW_BP = "Backward<Pow, true, true>, float, 3, true"
 CASES = [
-    ("Pow", "ForwardINS3_3PowEEEfL", (2, 1, TABLE_LOADS, 0)),
-    ("Pow with a scalar", "ForwardINS3_3PowEEEfL", (1, 1, TABLE_LOADS, 0)),
-    ("Pow_bp", "BackwardINS3_3PowELb1ELb1EEEfL", (3, 2, TABLE_LOADS, 0)),
-    ("Pow_bp with a row", "BackwardINS3_3PowELb1ELb1EEEfL", (3, 1, TABLE_LOADS, GROUP)),
+    ("Pow", POW, (2, 1, 2 * GROUP, 0, 0)),
+    ("Pow with negative bases", POW, (2, 1, 2 * GROUP, 0, 2 * GROUP)),
+    ("Pow with a scalar", "Forward<PowByScalar>, float, 1, false", (1, 1, 2 * GROUP, 0, 0)),
+    *(
+        (f"Pow to the {y:g}", f"Forward<ShortPow<{2 * y:g}>>, float, 1, false", (1, 1, 0, 0, 0))
+        for y in (2, 3, 8, -2, -0.5)
+    ),
+    ("Pow_bp", POW_BP, (3, 2, 2 * GROUP, 0, 0)),
+    ("Pow_bp with negative bases", POW_BP, (3, 2, 2 * GROUP, 0, 2 * GROUP)),
+    ("Pow_bp with a row", POW_BP, (3, 1, 2 * GROUP, GROUP, 0)),
+    ("Pow_bp to the 2", "Backward<ShortPow<4>, true, false>, float, 1, false", (2, 1, 0, 0, 0)),
 ]
+
+
+def machine_code(kernel: str) -> dict[int, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        source, binary = Path(folder, "kernel.cu"), Path(folder, "kernel.cubin")
+        source.write_text(f"""#include "cuda/kernels/ElementEntry.h"
+            #include "loops/math/ShortPowers-inl.h"
+            using namespace sd::device;
+            using Kernel = sd::cuda::ElementKernel<{kernel}>;
+            template __global__ void sd::cuda::elements<Kernel>(const __grid_constant__ sd::cuda::Launch);""")
+        flags = ["-std=c++20", "-arch=sm_90", "-DSD_DEVICE_MATH", "--fmad=false", "--expt-relaxed-constexpr"]
+        subprocess.run(["nvcc", *flags, "-I.", "-Iinclude", "-cubin", source, "-o", binary], cwd=ROOT, check=True)
+        listing = subprocess.check_output(["cuobjdump", "-sass", binary], text=True)
+    listing = next(part for part in listing.split("Function :")[1:] if "elements" in part.split()[0])
+    return {int(at, 16): text for at, text in re.findall(r"/\*([0-9a-f]{4,})\*/\s+(.*?);", listing)}
 
 
 def shortest_way(code: dict[int, str], wanted: tuple[int, ...]) -> int:
@@ -44,11 +71,8 @@ def shortest_way(code: dict[int, str], wanted: tuple[int, ...]) -> int:
 
 
 def main() -> None:
-    kernels = sys.stdin.read().split("Function :")
-    for name, mangled, wanted in CASES:
-        listing = next(kernel for kernel in kernels[1:] if mangled in kernel.split()[0])
-        code = {int(at, 16): text for at, text in re.findall(r"/\*([0-9a-f]{4,})\*/\s+(.*?);", listing)}
-        print(f"{name}: {shortest_way(code, wanted) / GROUP:.0f} instructions for an element")
+    for name, kernel, wanted in CASES:
+        print(f"{name}: {shortest_way(machine_code(kernel), wanted) / GROUP:.0f} instructions for an element")
 
 
 if __name__ == "__main__":
