@@ -3,8 +3,9 @@
 #include "blas/Handles.h"
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Types.h"
-#include "ops/Elementwise.h"
-#include "ops/RowOps.h"
+#include "ops/Eager.h"
+#include "ops/ElementJobs.h"
+#include "ops/Registry.h"
 
 using sd::capi::arrayOf;
 using sd::capi::guarded;
@@ -24,6 +25,12 @@ SdArray* handleOn(Make make) {
 sd::NDArray numberBeside(const void* value, int dataType, int besideType, bool forArithmetic) {
   const sd::NDArray number(const_cast<void*>(value), sd::ShapeInfo(sd::dataTypeFromNumber(dataType), {}));
   return number.cast(sd::typeOfNumber(number, sd::dataTypeFromNumber(besideType), forArithmetic));
+}
+
+std::vector<const sd::NDArray*> arraysOf(const SdArray* const* inputs, int count) {
+  std::vector<const sd::NDArray*> arrays;
+  for (const SdArray* input : listOf(inputs, count, sd::capi::kMaxArrays, "inputs")) arrays.push_back(&arrayOf(input));
+  return arrays;
 }
 
 }  // namespace
@@ -47,7 +54,7 @@ SdArray* sdArrayNumber(const void* value, int dataType, int besideType) {
 
 SdArray* sdArrayNumberFor(Nd4jLong hash, const void* value, int dataType, int besideType) {
   return handleOn(
-      [&] { return numberBeside(value, dataType, besideType, sd::ops::isArithmetic(sd::capi::findOp(hash))); });
+      [&] { return numberBeside(value, dataType, besideType, definitionOf(sd::capi::findOp(hash)).isArithmetic()); });
 }
 
 void sdArrayDelete(SdArray* array) { delete array; }
@@ -109,16 +116,28 @@ SdArray* sdArrayGradient(const SdArray* array) {
   return handleOn([&] { return arrayOf(array).gradient(); });
 }
 
+int sdEvaluate(Nd4jLong hash, const SdArray* const* inputs, int inputCount, const SdArguments* arguments, bool views,
+               SdArray** outputs, int capacity) {
+  return sd::capi::numberOf([&] {
+    listOf(outputs, capacity, sd::capi::kMaxArrays, "outputs");
+    sd::ops::Results results;
+    sd::ops::evaluate(
+        {definitionOf(sd::capi::findOp(hash)), arraysOf(inputs, inputCount), sd::capi::argumentsOf(arguments)}, views,
+        results);
+    std::vector<std::unique_ptr<SdArray>> made(std::min(results.size(), capacity));
+    for (size_t i = 0; i < made.size(); ++i) made[i].reset(results[i].has_value() ? new SdArray{*results[i]} : nullptr);
+    for (size_t i = 0; i < made.size(); ++i) outputs[i] = made[i].release();
+    return results.size();
+  });
+}
+
 int sdExecute(Nd4jLong hash, const SdArray* const* inputs, int inputCount, SdArray* const* outputs, int outputCount,
               const SdArguments* arguments) {
   return statusOf([&] {
-    std::vector<const sd::NDArray*> from;
+    const std::vector<const sd::NDArray*> from = arraysOf(inputs, inputCount);
     std::vector<sd::NDArray*> to;
-    for (const SdArray* input : listOf(inputs, inputCount, sd::capi::kMaxArrays, "inputs"))
-      from.push_back(&arrayOf(input));
     for (SdArray* output : listOf(outputs, outputCount, sd::capi::kMaxArrays, "outputs"))
       to.push_back(output == nullptr ? nullptr : &output->array);
-    const sd::OwnedArguments owned = sd::capi::argumentsOf(arguments);
-    sd::capi::findOp(hash).executeWith(from, to, owned.view());
+    sd::capi::findOp(hash).executeWith(from, to, sd::capi::argumentsOf(arguments));
   });
 }

@@ -24,12 +24,15 @@ function(sd_add_library name)
                         INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})
 endfunction()
 
+# It rises with each release that changes the layout of a C++ class. Programs and plug-ins must then be built again.
+set(SD_ABI_VERSION 1)
+
 # One that users link, as sdops::<alias>.
 function(sd_add_public_library name alias)
   sd_add_library(${name} ${ARGN})
   add_library(sdops::${alias} ALIAS ${name})
   target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  set_target_properties(${name} PROPERTIES EXPORT_NAME ${alias})
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${alias} SOVERSION ${SD_ABI_VERSION})
   install(TARGETS ${name} EXPORT sdops INCLUDES DESTINATION ${SD_INSTALL_INCLUDEDIR})
 endfunction()
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "libnd4j/Placement.h"
-#include "ops/Operands.h"
+#include "ops/Eager.h"
+#include "ops/Registry.h"
 
 namespace sd::capi {
 
@@ -29,16 +29,14 @@ void Call::executeDroppingMissing() const {
                         std::find(given.begin(), given.end(), nullptr) == given.end();
   if (complete) return execute();
   const ShapeList shapes = outputShapes();
-  Placement placement;
-  for (const NDArray* input : ops::operandsOf(op_, inputs_.items())) placement.addInput(input);
-  for (const NDArray* output : given) placement.addOutput(output);
+  const Device device = ops::deviceOf(definitionOf(op_), inputs_.items(), arguments_, given);
   std::vector<NDArray*> outputs(given.begin(), given.end());
   outputs.resize(std::max<size_t>(outputs.size(), shapes.size()));
   std::vector<NDArray> dropped;
   dropped.reserve(shapes.size());
   for (int i = 0; i < shapes.size(); ++i) {
     if (outputs[i] != nullptr || !op_.wantsOutput(arguments_, i)) continue;
-    outputs[i] = &dropped.emplace_back(NDArray::uninitialized(shapes.shape(i), placement.device()));
+    outputs[i] = &dropped.emplace_back(NDArray::uninitialized(shapes.shape(i), device));
   }
   op_.executeWith(inputs_.items(), outputs, arguments_);
 }

@@ -11,7 +11,6 @@
 #include "blas/Call.h"
 #include "blas/DataBuffers.h"
 #include "blas/DeviceArguments.h"
-#include "ops/OwnedArguments.h"
 
 struct OpaqueRandomGenerator {
   Nd4jLong rootState = 0;
@@ -33,7 +32,7 @@ struct OpaqueContext {
 
   Arrays inputs;
   Arrays outputs;
-  sd::OwnedArguments arguments;
+  sd::Arguments arguments;
   bool inplace = false;
   /// A cudaStream_t.
   std::optional<void*> stream;
@@ -80,7 +79,7 @@ void setArray(OpaqueContext* pointer, bool output, int index, sd::capi::Pointers
 
 void execute(Nd4jLong hash, const OpaqueContext& context, Nd4jPointer* extraPointers) {
   const sd::StreamScope stream(context.stream.has_value() ? &*context.stream : sd::capi::streamAmong(extraPointers));
-  const sd::Arguments arguments = context.arguments.view();
+  const sd::Arguments& arguments = context.arguments;
   sd::capi::Call call(hash, arguments, context.inputs.size(), context.outputs.size());
   for (const auto& [setting, refusal] : context.refusals) {
     const bool unwanted = setting.first == "output" && !call.op().wantsOutput(arguments, setting.second);
@@ -147,21 +146,19 @@ void setGraphContextOutputBuffer(OpaqueContext* context, int index, OpaqueDataBu
 
 void setGraphContextTArguments(OpaqueContext* context, double* arguments, int numberOfArguments) {
   set(context, {"T", kNoIndex}, [&](OpaqueContext& self) {
-    const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "T arguments");
-    self.arguments.t.assign(values.begin(), values.end());
+    self.arguments.t = listOf(arguments, numberOfArguments, kMaxArguments, "T arguments");
   });
 }
 
 void setGraphContextIArguments(OpaqueContext* context, Nd4jLong* arguments, int numberOfArguments) {
   set(context, {"I", kNoIndex}, [&](OpaqueContext& self) {
-    const auto values = listOf(arguments, numberOfArguments, kMaxArguments, "I arguments");
-    self.arguments.i.assign(values.begin(), values.end());
+    self.arguments.i = listOf(arguments, numberOfArguments, kMaxArguments, "I arguments");
   });
 }
 
 void setGraphContextBArguments(OpaqueContext* context, bool* arguments, int numberOfArguments) {
   set(context, {"B", kNoIndex}, [&](OpaqueContext& self) {
-    self.arguments.b = sd::OwnedArguments::bools(listOf(arguments, numberOfArguments, kMaxArguments, "B arguments"));
+    self.arguments.b = listOf(arguments, numberOfArguments, kMaxArguments, "B arguments");
   });
 }
 

@@ -78,8 +78,8 @@ int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* const* inputs
     std::vector<sd::graph::Variable> variables;
     for (const SdVariable* input : listOf(inputs, inputCount, sd::capi::kMaxArrays, "inputs"))
       variables.push_back(variableOf(input));
-    return handOver(graphOf(graph).apply(textOf(op, "the op"), variables, sd::capi::argumentsOf(arguments).view()),
-                    outputs, capacity);
+    return handOver(graphOf(graph).apply(textOf(op, "the op"), variables, sd::capi::argumentsOf(arguments)), outputs,
+                    capacity);
   });
 }
 

@@ -7,7 +7,6 @@
 
 #include "SdGraph.h"
 #include "blas/Boundary.h"
-#include "ops/OwnedArguments.h"
 #include "sd/NDArray.h"
 
 struct SdArray {
@@ -22,10 +21,9 @@ namespace sd::capi {
 
 inline const NDArray& arrayOf(const SdArray* handle) { return required(handle, "an array").array; }
 
-inline OwnedArguments argumentsOf(const SdArguments* given) {
+inline Arguments argumentsOf(const SdArguments* given) {
   if (given == nullptr) return {};
-  OwnedArguments arguments =
-      OwnedArguments::of(argumentsOf(given->t, given->tCount, given->i, given->iCount, given->b, given->bCount));
+  Arguments arguments = argumentsOf(given->t, given->tCount, given->i, given->iCount, given->b, given->bCount);
   arguments.d = typesOf(given->d, given->dCount);
   return arguments;
 }

@@ -6,9 +6,8 @@
 #include "blas/Boundary.h"
 #include "blas/DataBuffers.h"
 #include "blas/DeviceArguments.h"
-#include "ops/Elementwise.h"
+#include "libnd4j/Windows.h"
 #include "ops/Numbers.h"
-#include "ops/declarable/ReducedAxes.h"
 #include "sd/BroadcastOpsTuple.h"
 
 namespace sd::capi {
@@ -48,7 +47,8 @@ NDArray linedUp(const NDArray& array, ListView<Long> extents) {
       !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
     refuse("an operand has shape ", array.extents(), ", but must have shape ", extents);
   }
-  return array.reshape(extents);
+  const std::optional<Window> window = reshaped(array.shape(), extents);
+  return window.has_value() ? viewOf(array, *window) : array.reshape(extents);
 }
 
 /// `part`, spread over the given axes of `whole`.
@@ -56,10 +56,10 @@ NDArray spanning(const NDArray& part, const NDArray& whole, const NDArray& dimen
   if (dimensions.lengthOf() > kMaxRank || !isInteger(dimensions.dataType())) {
     refuse("the dimensions must be at most ", kMaxRank, " integers, not ", dimensions.shape());
   }
-  const ops::ReducedAxes spanned(whole.shape(), dimensions.toVector<Long>());
+  const AxisSet spanned = axisSetOf(dimensions.toVector<Long>(), whole.rankOf());
   AxisValues extents(whole.extents());
   for (int axis = 0; axis < whole.rankOf(); ++axis) {
-    if (!spanned.contains(axis)) extents[axis] = 1;
+    if (!spanned[axis]) extents[axis] = 1;
   }
   return linedUp(part, extents);
 }
@@ -67,7 +67,7 @@ NDArray spanning(const NDArray& part, const NDArray& whole, const NDArray& dimen
 void execute(const LegacyCall& call) {
   if (call.number >= kFirstOwnNumber) refuse("unsupported op number ", call.number);
   const Kernels& kernels =
-      kernelsOf(call.isBool ? rowOfBoolNumber(call.number) : rowOfNumber(call.family, call.number));
+      kernelsOf((call.isBool ? numberedBool(call.number) : numbered(call.family, call.number)).functor);
   NDArray x = call.x.array("x");
   NDArray y = call.y.array(call.family == Family::Scalar ? "the scalar" : "y");
   if (x.isEmpty() || y.isEmpty()) return;

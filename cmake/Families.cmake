@@ -1,5 +1,5 @@
-# The families of element math, each of which a back end compiles by itself. loops/Functors.h lists them.
-set(family_list ${PROJECT_SOURCE_DIR}/loops/Functors.h)
+# The families of element math, each of which a back end compiles by itself. loops/Families.h lists them.
+set(family_list ${PROJECT_SOURCE_DIR}/loops/Families.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${family_list})
 file(READ ${family_list} SD_FAMILIES)
 string(REGEX MATCHALL "\n  FAMILY\\([A-Za-z]+" SD_FAMILIES "${SD_FAMILIES}")

@@ -11,7 +11,7 @@ target_compile_options(sd_cuda_kernel_options INTERFACE
 
 add_library(sd_cuda_rank OBJECT kernels/RankKernels.cu)
 target_link_libraries(sd_cuda_rank PRIVATE sd_cuda_kernel_options)
-sd_add_families(families sd_cuda kernels/ElementKernels.cu sd_cuda_kernel_options)
+sd_add_families(families sd_cuda kernels/FamilyKernels.cu sd_cuda_kernel_options)
 foreach(family Pow ShortPowers)
   target_compile_options(sd_cuda_${family} PRIVATE -Xptxas=--warn-on-spills,--warning-as-error)
 endforeach()

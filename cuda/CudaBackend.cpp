@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "cuda/Program.h"
+#include "cuda/RowProgram.h"
 #include "cuda/Runtime.h"
 #include "cuda/kernels/RankKernels.h"
 #include "libnd4j/DeviceMemory.h"
@@ -39,6 +40,14 @@ class CudaBackend final : public Backend {
     Program(device, job).launch();
     finish();
   }
+
+  void run(FunctorId functor, DataType computeType, DenseRows rows, Device device) const override {
+    const DeviceScope scope(device);
+    launchOnRows(functor, computeType, rows, device);
+    finish();
+  }
+
+  FusedCompiler fusedCompiler() const override { return nullptr; }
 
   void selectRank(const NDArray& rows, Long rank, const NDArray& selected) const override {
     const DeviceScope scope(rows.device());

@@ -1,8 +1,8 @@
 #include <map>
-#include <mutex>
 
 #include "cuda/Runtime.h"
 #include "libnd4j/DeviceMemory.h"
+#include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
 
 namespace sd::cuda {
@@ -14,7 +14,7 @@ constexpr Long kLargeBlock = Long{64} << 20;
 
 /// The current device's. A pool of its own leaves the settings of the program's default pool alone.
 cudaMemPool_t poolOf(Device device) {
-  static std::mutex mutex;
+  static Mutex mutex;
   static auto& pools = *new std::map<int, cudaMemPool_t>;  // Other threads may still call while the process exits.
   const std::lock_guard lock(mutex);
   cudaMemPool_t& pool = pools[device.index()];

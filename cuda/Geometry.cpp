@@ -36,6 +36,7 @@ Long lanesFilledBy(Long groups) {
 // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every array's type has a size
 Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
   launch_.divisor = job.divisor;
+  launch_.attributes = job.attributes;
   for (const PlanOperand& operand : plan.operands()) {
     launch_.operands[operand.slot].data = operand.data;
     launch_.operands[operand.slot].type = operand.type;

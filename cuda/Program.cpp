@@ -12,14 +12,12 @@ namespace {
 /// A hundred times what a GPU holds. It bounds the number of launches.
 constexpr Long kMaxLength = Long{1} << 44;
 
-const KernelSet& kernelSetOf(const Job& job) {
-#define SD_ROW(FAMILY, ...) &kernelsOfFamily<FunctorFamily::FAMILY>,
-  static constexpr std::array kFamilies{SD_FAMILIES(SD_ROW, )};
-#undef SD_ROW
-  const int id = job.kernels == nullptr ? static_cast<int>(FunctorId::Identity) : job.kernels->row;
-  if (id < 0) refuseWith(ND4J_STATUS_VALIDATION, "these kernels are the host's alone, but the arrays are on a GPU");
-  const auto [family, index] = kFunctorPlaces.at(id);
-  return kFamilies[family]()[index];
+FunctorId functorOf(const Job& job) {
+  static const FunctorId kCopy = functorNamed("Identity");
+  if (job.kernels == nullptr) return kCopy;
+  if (job.kernels->row < 0)
+    refuseWith(ND4J_STATUS_VALIDATION, "these kernels are the host's alone, but the arrays are on a GPU");
+  return FunctorId{job.kernels->row};
 }
 
 /// The same bytes, in a type of their size that kernels compute in.
@@ -33,6 +31,13 @@ NDArray asBits(const NDArray& array) {
 }
 
 }  // namespace
+
+const KernelSet& kernelSetOf(FunctorId functor) {
+#define SD_FAMILY(FAMILY) &kernelsOfFamily<FunctorFamily::FAMILY>,
+  static constexpr std::array kFamilies{SD_FAMILIES(SD_FAMILY)};
+#undef SD_FAMILY
+  return kFamilies.at(familyOf(functor))()[indexOf(functor)];
+}
 
 const NDArray& Program::scratch(const ShapeInfo& shape) {
   return scratch_.emplace_back(NDArray::uninitialized(shape, device_));
@@ -82,7 +87,7 @@ void Program::addKernel(Job job) {
     if (target.array->dataType() == type) return addKernel(copyJob(asBits(*source.array), asBits(*target.array)));
     job.computeType = job.termType = computeType(type);
   }
-  const KernelSet& kernels = kernelSetOf(job);
+  const KernelSet& kernels = kernelSetOf(functorOf(job));
   if (kernels.swapsOperands) std::swap(job.inputs[0], job.inputs[1]);
   if (kernels.swapsOperands && job.gradients) std::swap(job.outputs[0], job.outputs[1]);
   const int outputs = (job.outputs[0].array == nullptr ? 0 : 1) + (job.outputs[1].array == nullptr ? 0 : 2);

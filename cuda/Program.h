@@ -6,6 +6,7 @@
 
 #include "cuda/Geometry.h"
 #include "cuda/kernels/KernelSet.h"
+#include "sd/NDArray.h"
 
 namespace sd::cuda {
 

@@ -13,16 +13,19 @@ target_compile_options(sd_flatbuffers INTERFACE "-DFLATBUFFERS_ASSERT=static_cas
 add_dependencies(sd_flatbuffers sd_schema)
 
 sd_add_layer(sd_graph
+  Arena.cpp
   Differentiate.cpp
   Executable.cpp
   FusedPass.cpp
   Fusion.cpp
   Graph.cpp
-  Listing.cpp
+  Interpreter.cpp
+  LoweredGraph.cpp
   Model.cpp
   PreparedGraph.cpp
-  Recipe.cpp
+  Subgraph.cpp
   Tape.cpp
+  TapeEntry.cpp
   flat/Execute.cpp
   flat/NodeForms.cpp
   flat/Read.cpp

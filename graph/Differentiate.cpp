@@ -1,57 +1,72 @@
-// The backward pass. Every op's gradient is its `_bp` op, which takes the op's operands, a gradient for each of its
-// outputs and then its optional inputs, and gives the gradients of its last operands.
+#include "graph/Differentiate.h"
+
 #include <algorithm>
 #include <utility>
 
-#include "graph/Recipe.h"
 #include "libnd4j/Types.h"
-#include "ops/Operands.h"
-#include "ops/RowOps.h"
-#include "sd/OpRegistrator.h"
+#include "ops/Expression.h"
+#include "ops/Registry.h"
 
 namespace sd::graph {
 namespace {
 
-bool givesTruthValues(const ops::DeclarableOp& op) {
-  const auto use = ops::rowUseOf(op);
-  return use.has_value() && (kernelsOf(use->row).resultType == ResultType::Logical ||
-                             kernelsOf(use->row).resultType == ResultType::Comparison);
-}
+using ops::BuiltIn;
+using ops::Expression;
+using ops::Expressions;
+using ops::Flow;
 
-class Backward {
+/// What the ops' gradients emit becomes nodes of the model.
+class BackwardPass final : public ops::Builder {
  public:
-  Backward(Model& model, const std::vector<int>& wanted)
+  BackwardPass(Model& model, const std::vector<Seed>& seeds, const std::vector<int>& wanted)
       : model_(model), varies_(model.values.size()), gradients_(model.values.size(), kNone) {
     for (const int value : wanted) varies_[requireFloat(value, "a gradient")] = true;
-    for (const Node& node : model.nodes) {
-      if (!anyVaries(node.inputs) || givesTruthValues(*node.op)) continue;
-      for (const int output : node.outputs) {
-        if (output != kNone && isFloat(model.values[output].type)) varies_[output] = true;
-      }
+    for (const Node& node : model.nodes) markVarying(node);
+    const size_t forwardNodes = model_.nodes.size();
+    for (const auto [value, gradient] : seeds) {
+      if (varies_[requireFloat(value, "a loss")])
+        accumulate(value, gradient == kNone ? filledLike(value, 1) : gradient);
     }
+    sweep(0, forwardNodes);
   }
 
-  void run(const std::vector<int>& losses) {
-    const size_t forwardNodes = model_.nodes.size();
-    for (const int loss : losses) {
-      if (varies_[requireFloat(loss, "a loss")]) accumulate(loss, filledLike(loss, true));
-    }
-    for (size_t index = forwardNodes; index-- > 0;) {
-      const Node& node = model_.nodes[index];
-      const bool reached = std::any_of(node.outputs.begin(), node.outputs.end(),
-                                       [&](int output) { return output != kNone && gradients_[output] != kNone; });
-      if (reached && anyVaries(node.inputs) && !givesTruthValues(*node.op)) addGradientNode(Node(node));
-    }
-  }
+  int sumSoFar(int value) const { return gradients_[value]; }
 
   int gradientOf(int value) {
-    if (gradients_[value] == kNone) gradients_[value] = filledLike(value, false);
-    return gradients_[value] = castTo(model_.values[value].type, gradients_[value]);
+    const int sum = gradients_[value] == kNone ? filledLike(value, 0) : gradients_[value];
+    const int gradient = at(sum).as(typeOf(value)).value;
+    return gradients_[value] = gradient;
   }
 
+  Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
+                    ListView<Expression> likes) override {
+    Node node{&op, {}, {}, arguments};
+    for (const Expression& input : inputs) node.inputs.push_back(input.value);
+    std::vector<Value> values = likes.empty() ? inferOutputs(model_, node) : std::vector<Value>();
+    for (const Expression& like : likes) values.push_back(Value::computed(model_.values[like.value].shape()));
+    Expressions outputs;
+    for (Value& value : values) {
+      value.name = label_;
+      const bool wanted = op.wantsOutput(arguments, static_cast<int>(outputs.size()));
+      node.outputs.push_back(wanted ? add(std::move(value)) : kNone);
+      outputs.push_back(wanted ? std::optional(at(node.outputs.back())) : std::nullopt);
+    }
+    markVarying(model_.nodes.emplace_back(std::move(node)));
+    return outputs;
+  }
+
+  Expression constant(const NDArray& array) override {
+    return at(add(Value::holding("", VariableType::Constant, array)));
+  }
+  DataType typeOf(int value) const override { return model_.values[value].type; }
+
  private:
-  bool anyVaries(ListView<int> values) const {
-    return std::any_of(values.begin(), values.end(), [&](int value) { return varies_[value]; });
+  Expression at(int value) { return {*this, value}; }
+
+  int add(Value value) {
+    varies_.push_back(false);
+    gradients_.push_back(kNone);
+    return model_.add(std::move(value));
   }
 
   int requireFloat(int index, const char* role) const {
@@ -61,76 +76,111 @@ class Backward {
     return index;
   }
 
-  int newGradient(int value) {
-    const Value& forward = model_.values[value];
-    return model_.add({forward.name.empty() ? "" : "gradient of " + forward.name, VariableType::Array, forward.type});
+  bool flowsInto(const Node& node, size_t input) const {
+    return varies_[node.inputs[input]] && node.roleOf(input) == ops::Role::Operand;
   }
 
-  int filledLike(int value, bool one) {
-    const NDArray scalar = NDArray::scalar(one).cast(model_.values[value].type);
-    const int fill = model_.add(Value::holding("", VariableType::Constant, scalar));
-    const int filled = newGradient(value);
-    model_.nodes.push_back({&ops::opNamed("assign"), {value, fill}, {filled}});
-    return filled;
+  bool flowsThrough(const Node& node) const {
+    bool flows = false;
+    for (size_t i = 0; i < node.inputs.size(); ++i) flows = flows || flowsInto(node, i);
+    return flows && node.op->flow() != Flow::Stopped;
   }
 
-  int castTo(DataType type, int gradient) {
-    if (model_.values[gradient].type == type) return gradient;
-    const int converted = model_.add({model_.values[gradient].name, VariableType::Array, type});
-    model_.nodes.push_back({&ops::opNamed("cast"), {gradient}, {converted}, {.i = {static_cast<Long>(type)}}});
-    return converted;
+  void markVarying(const Node& node) {
+    if (!flowsThrough(node)) return;
+    for (const int output : node.outputs) {
+      if (output != kNone && isFloat(typeOf(output))) varies_[output] = true;
+    }
+  }
+
+  int filledLike(int value, double fill) {
+    return call(BuiltIn::assign, {at(value), ops::ExpressionOrNumber(fill).beside(at(value))}).value;
   }
 
   /// Terms of 16 bits add up in float32, since a bfloat16 stops counting at 256.
   void accumulate(int value, int term) {
-    const int before = std::exchange(gradients_[value], term);
-    if (before == kNone) return;
-    const int wide = castTo(computeType(model_.values[value].type), before);
-    gradients_[value] = model_.add(Value(model_.values[wide]));
-    model_.nodes.push_back({&ops::opNamed("add"), {wide, term}, {gradients_[value]}});
+    const int before = gradients_[value];
+    const int sum = before == kNone ? term : (at(before).as(computeType(typeOf(value))) + at(term)).value;
+    gradients_[value] = sum;
   }
 
-  void addGradientNode(const Node& forward) {
-    const ops::DeclarableOp* op = forward.gradientOp;
-    if (op == nullptr) op = ops::OpRegistrator::getInstance().getOperation(forward.op->name() + "_bp");
-    const size_t operands = ops::operandsOf(*forward.op, forward.inputs).size();
-    if (op == nullptr || std::find(forward.outputs.begin(), forward.outputs.end(), kNone) != forward.outputs.end()) {
-      model_.naming(forward, [&] { refuse("the op ", forward.op->name(), " has no gradient"); });
-    }
-    const size_t count = std::min(operands, static_cast<size_t>(op->getOpDescriptor()->getNumberOfOutputs()));
-    const ListView<int> targets = ListView<int>(forward.inputs).first(operands).last(count);
-    if (!anyVaries(targets)) return;
+  bool isReached(int output) const { return output != kNone && gradients_[output] != kNone; }
 
-    Node node{op, forward.inputs, {}, forward.arguments};
-    for (size_t i = 0; i < forward.outputs.size(); ++i) {
-      node.inputs.insert(node.inputs.begin() + static_cast<Long>(operands + i), gradientOf(forward.outputs[i]));
+  void sweep(size_t first, size_t end) {
+    for (size_t index = end; index-- > first;) {
+      const std::vector<int>& outputs = model_.nodes[index].outputs;
+      const auto reached = std::find_if(outputs.begin(), outputs.end(), [&](int output) { return isReached(output); });
+      if (reached == outputs.end() || !flowsThrough(model_.nodes[index])) continue;
+      // The list of nodes grows under it.
+      const Node node = model_.nodes[index];
+      if (first != 0) {
+        stepBack(node);
+        continue;
+      }
+      const std::string& name = model_.values[*reached].name;
+      label_ = name.empty() ? "" : "gradient through " + name;
+      model_.naming(node, [&] { stepBack(node); });
     }
-    const bool optional = op->getOpDescriptor()->hasOptionalOutputs();
-    if (optional) node.arguments.b.resize(count);
-    for (size_t i = 0; i < count; ++i) {
-      if (optional) node.arguments.b[i] = varies_[targets[i]];
-      node.outputs.push_back(optional && !varies_[targets[i]] ? kNone : newGradient(targets[i]));
+  }
+
+  void stepBack(const Node& node) {
+    ops::Backward step{*node.op, expressionsOf(node.inputs), node.arguments, {}, {}, {}};
+    const ops::OpDefinition* usersOwn = ops::usersGradientOp(*node.op);
+    if (usersOwn == nullptr && node.op->flow() == Flow::Refused) refuse("the op ", node.op->name(), " has no gradient");
+    if (usersOwn == nullptr && node.op->flow() == Flow::Decomposed) return stepThroughParts(node, step.inputs);
+
+    for (size_t i = 0; i < node.inputs.size(); ++i) step.wanted.push_back(flowsInto(node, i));
+    for (const int output : node.outputs) {
+      step.outputs.push_back(output == kNone ? std::nullopt : std::optional(at(output)));
+      step.upstream.push_back(output == kNone ? std::nullopt : std::optional(at(gradientOf(output))));
     }
-    model_.nodes.push_back(node);
-    for (size_t i = 0; i < count; ++i) {
-      if (varies_[targets[i]]) accumulate(targets[i], node.outputs[i]);
+    usersOwn == nullptr ? node.op->gradient(step) : step.applyGradientOp(*usersOwn);
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (step.wanted[i] && step.gradients[i].has_value()) accumulate(node.inputs[i], step.gradients[i]->value);
     }
+  }
+
+  /// The parts take over the node's upstream gradients. Of their own values, only those that a gradient reads will run.
+  void stepThroughParts(const Node& node, ListView<Expression> inputs) {
+    const size_t first = model_.nodes.size();
+    const Expressions outputs = node.op->decompose(inputs, node.arguments);
+    const size_t end = model_.nodes.size();
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (isReached(node.outputs[i])) accumulate(outputs[i]->value, gradients_[node.outputs[i]]);
+    }
+    sweep(first, end);
+  }
+
+  std::vector<Expression> expressionsOf(const std::vector<int>& values) {
+    std::vector<Expression> expressions;
+    expressions.reserve(values.size());
+    for (const int value : values) expressions.push_back(at(value));
+    return expressions;
   }
 
   Model& model_;
-  /// For each forward value: whether it depends on a wanted one, and the sum of its gradient's terms so far.
+  /// For each value: whether it depends on a wanted one, and the sum of its gradient's terms so far.
   std::vector<bool> varies_;
   std::vector<int> gradients_;
+  /// The name of the values being added, for messages.
+  std::string label_;
 };
 
 }  // namespace
 
 std::vector<int> differentiate(Model& model, const std::vector<int>& losses, const std::vector<int>& wanted) {
-  Backward backward(model, wanted);
-  backward.run(losses);
+  std::vector<Seed> seeds(losses.size());
+  std::transform(losses.begin(), losses.end(), seeds.begin(), [](int loss) { return Seed{loss}; });
+  BackwardPass pass(model, seeds, wanted);
   std::vector<int> gradients(wanted.size());
-  std::transform(wanted.begin(), wanted.end(), gradients.begin(),
-                 [&](int value) { return backward.gradientOf(value); });
+  std::transform(wanted.begin(), wanted.end(), gradients.begin(), [&](int value) { return pass.gradientOf(value); });
+  return gradients;
+}
+
+std::vector<int> propagate(Model& model, const std::vector<Seed>& seeds, const std::vector<int>& wanted) {
+  const BackwardPass pass(model, seeds, wanted);
+  std::vector<int> gradients(wanted.size());
+  std::transform(wanted.begin(), wanted.end(), gradients.begin(), [&](int value) { return pass.sumSoFar(value); });
   return gradients;
 }
 

@@ -1,23 +1,23 @@
 #pragma once
 
 #include "graph/Fusion.h"
-#include "loops/cpu/BlockProgram.h"
+#include "loops/FusedJob.h"
 
 namespace sd::graph {
 
-/// A stage of fusable instructions, as a program over blocks and the arrays that it reads and writes.
+/// A stage of jobs as one, and the tensors that it reads and writes.
 struct FusedPass {
-  struct Operand : Use {
+  struct Operand : Access {
     DataType loopType;
     double divisor = 1;
   };
 
-  FusedPass(const Listing& listing, const Stage& stage);
+  FusedPass(const LoweredGraph& graph, const Stage& stage, FusedCompiler compile);
 
   Extents domain;
   std::vector<Operand> inputs;
   std::vector<Operand> outputs;
-  cpu::BlockProgram program;
+  std::unique_ptr<CompiledJob> job;
 };
 
 }  // namespace sd::graph

@@ -1,4 +1,5 @@
-// An input is "local" if its maker has the same domain and does not sum it: the two can then share a pass. Stages are
+// An input is "local" if its maker has the same domain, and writes just the elements that are read, in the same order
+// and without a sum. The two can then share a pass. Stages are
 // formed greedily, the smallest domain first, so that a large pass starts only when it can take in all that it ever
 // could. That is what puts a forward and a backward pass into one loop. Then each value moves to the first stage that
 // uses it. Later stages compute it again if that is cheap, and otherwise it is stored.
@@ -21,14 +22,15 @@ constexpr int kMostBranches = 12;
 
 class Fusion {
  public:
-  explicit Fusion(const Listing& listing)
-      : listing_(listing),
-        count_(static_cast<int>(listing.instructions.size())),
-        values_(listing.forms.size()),
+  explicit Fusion(const LoweredGraph& graph)
+      : graph_(graph),
+        count_(static_cast<int>(graph.instructions.size())),
+        values_(graph.buffers.size()),
         homes_(count_),
         waitingFor_(count_) {
     for (int index = 0; index < count_; ++index) link(index);
-    for (const int result : listing.results) values_[result].stored = true;
+    const std::vector<bool> lasting = graph.lasting();
+    for (size_t buffer = 0; buffer < lasting.size(); ++buffer) values_[buffer].stored |= lasting[buffer];
     formStages();
     joinsMovedTo_.resize(stages.size());
     for (int index = count_ - 1; index >= 0; --index) settle(index);
@@ -45,6 +47,7 @@ class Fusion {
 
   struct ValueState {
     int maker = kNone;
+    const Tensor* written = nullptr;
     bool summed = false;
     bool stored = false;
     std::vector<Reader> readers;
@@ -54,29 +57,30 @@ class Fusion {
     int repeatedCost = 0;
   };
 
-  const Instruction& at(int index) const { return listing_.instructions[index]; }
+  const Instruction& at(int index) const { return graph_.instructions[index]; }
 
   template <class Visit>
-  void forEach(const std::vector<Use>& uses, Visit visit) {
-    for (const Use& use : uses) {
-      if (use.value != kNone) visit(values_[use.value], use);
+  void forEach(const std::vector<Access>& accesses, Visit visit) {
+    for (const Access& access : accesses) {
+      if (access.buffer() != kNone) visit(values_[access.buffer()], access);
     }
   }
 
   void link(int index) {
     const Instruction& instruction = at(index);
-    forEach(instruction.inputs, [&](ValueState& value, const Use& use) {
+    forEach(instruction.inputs, [&](ValueState& value, const Access& access) {
       if (value.maker == kNone) return;
       const Instruction& maker = at(value.maker);
-      const bool local = instruction.fusable && maker.fusable && !value.summed && maker.domain == instruction.domain &&
-                         use.view == instruction.domain;
+      const bool local = instruction.isJob && maker.isJob && !value.summed && maker.domain == instruction.domain &&
+                         access.tensor == *value.written;
       value.readers.push_back({index, local});
       value.stored = value.stored || !local;
     });
-    forEach(instruction.outputs, [&](ValueState& value, const Use& use) {
+    forEach(instruction.outputs, [&](ValueState& value, const Access& access) {
       value.maker = index;
-      value.summed = instruction.fusable && instruction.sums(use);
-      value.stored = value.summed || !instruction.fusable;
+      value.written = &access.tensor;
+      value.summed = instruction.isJob && instruction.sums(access);
+      value.stored = value.summed || !instruction.isJob;
     });
   }
 
@@ -109,7 +113,7 @@ class Fusion {
         homes_[member] = static_cast<int>(stages.size());
         release(member, true);
         forEach(at(member).outputs,
-                [&](const ValueState& value, const Use& /*use*/) { handedOn += value.stored ? 1 : 0; });
+                [&](const ValueState& value, const Access& /*access*/) { handedOn += value.stored ? 1 : 0; });
       } while (!alone && !queue.empty() && handedOn < kMostBranches);
       if (smallest.fusable.empty() && smallest.whole.empty()) ready_.erase(ready_.begin());
       for (const int member : members) release(member, false);
@@ -119,12 +123,12 @@ class Fusion {
   void makeReady(int index) {
     const Extents& domain = at(index).domain;
     Ready& ready = ready_[{std::accumulate(domain.begin(), domain.end(), Long{1}, std::multiplies<>()), domain}];
-    (at(index).fusable ? ready.fusable : ready.whole).push(index);
+    (at(index).isJob ? ready.fusable : ready.whole).push(index);
   }
 
   /// Tells the local readers of an instruction, or else its other ones, that it has run.
   void release(int index, bool local) {
-    forEach(at(index).outputs, [&](const ValueState& value, const Use& /*use*/) {
+    forEach(at(index).outputs, [&](const ValueState& value, const Access& /*access*/) {
       for (const Reader& reader : value.readers) {
         if (reader.local == local && --waitingFor_[reader.instruction] == 0) makeReady(reader.instruction);
       }
@@ -134,16 +138,23 @@ class Fusion {
   /// An instruction that joins two computed arrays keeps both alive until the stage that it moves to.
   void limitJoins(int index) {
     int computed = 0;
-    forEach(at(index).inputs, [&](const ValueState& value, const Use& use) {
-      computed += value.maker != kNone && use.view == at(index).domain ? 1 : 0;
+    forEach(at(index).inputs, [&](const ValueState& value, const Access& access) {
+      computed += value.maker != kNone && at(index).spansDomain(access) ? 1 : 0;
     });
-    forEach(at(index).outputs, [&](ValueState& value, const Use& /*use*/) {
+    forEach(at(index).outputs, [&](ValueState& value, const Access& /*access*/) {
       if (computed < 2 || value.stored || value.firstStage == homes_[index]) return;
       value.stored = ++joinsMovedTo_[value.firstStage] > kMostBranches;
     });
   }
 
-  /// Its readers are settled. Decides its home, and whether later stages repeat it.
+  /// Decides an instruction's home, and whether later stages repeat it. Its readers are settled already. Afterwards:
+  ///
+  /// - Its home is no earlier than formStages put it, and no later than any reader's.
+  /// - Each output is stored, or else the instruction runs in every stage that reads it.
+  /// - Each input knows the first and the last stage that need it.
+  ///
+  /// In d = x - y; m = sum(d); e = d * m, stage 0 sums d, and stage 1 computes it again for e. Were d = pow(x, y),
+  /// which costs more than a trip to memory, stage 0 would store it.
   void settle(int index) {
     limitJoins(index);
     const Instruction& instruction = at(index);
@@ -152,7 +163,7 @@ class Fusion {
     int repeatedCost = 0;
     int outputs = 0;
     bool storesAnyway = false;
-    forEach(instruction.outputs, [&](const ValueState& value, const Use& /*use*/) {
+    forEach(instruction.outputs, [&](const ValueState& value, const Access& /*access*/) {
       first = std::min(first, value.stored ? homes_[index] : value.firstStage);
       last = std::max(last, value.lastStage);
       repeatedCost = value.repeatedCost + std::max(1, instruction.cost);
@@ -162,12 +173,13 @@ class Fusion {
     homes_[index] = first;
     const int storingCost = kStoringCost * (sizeOf(instruction.computeType) == 8 ? 2 : 1);
     if (last <= first || storesAnyway || outputs > 1 || repeatedCost > storingCost) {
-      forEach(instruction.outputs,
-              [&](ValueState& value, const Use& /*use*/) { value.stored = value.stored || value.lastStage > first; });
+      forEach(instruction.outputs, [&](ValueState& value, const Access& /*access*/) {
+        value.stored = value.stored || value.lastStage > first;
+      });
       last = first;
       repeatedCost = 0;
     }
-    forEach(instruction.inputs, [&](ValueState& value, const Use& /*use*/) {
+    forEach(instruction.inputs, [&](ValueState& value, const Access& /*access*/) {
       value.firstStage = std::min(value.firstStage, first);
       value.lastStage = std::max(value.lastStage, last);
       value.repeatedCost = std::max(value.repeatedCost, repeatedCost);
@@ -178,15 +190,15 @@ class Fusion {
     for (int index = 0; index < count_; ++index) {
       Stage& stage = stages[homes_[index]];
       stage.instructions.push_back(index);
-      forEach(at(index).outputs, [&](const ValueState& value, const Use& use) {
-        if (value.stored) stage.stored.push_back(use.value);
+      forEach(at(index).outputs, [&](const ValueState& value, const Access& access) {
+        if (value.stored) stage.stored.push_back(access.buffer());
       });
     }
     std::vector<int> lastIn = homes_;
     for (int number = 0; static_cast<size_t>(number) < stages.size(); ++number) {
       std::vector<int>& members = stages[number].instructions;
       for (size_t next = 0; next < members.size(); ++next) {
-        forEach(at(members[next]).inputs, [&](const ValueState& value, const Use& /*use*/) {
+        forEach(at(members[next]).inputs, [&](const ValueState& value, const Access& /*access*/) {
           if (value.maker != kNone && !value.stored && std::exchange(lastIn[value.maker], number) != number)
             members.push_back(value.maker);
         });
@@ -196,7 +208,7 @@ class Fusion {
     std::erase_if(stages, [](const Stage& stage) { return stage.instructions.empty(); });
   }
 
-  const Listing& listing_;
+  const LoweredGraph& graph_;
   int count_;
   std::vector<ValueState> values_;
   std::vector<int> homes_;
@@ -208,6 +220,6 @@ class Fusion {
 
 }  // namespace
 
-std::vector<Stage> fuse(const Listing& listing) { return std::move(Fusion(listing).stages); }
+std::vector<Stage> fuse(const LoweredGraph& graph) { return std::move(Fusion(graph).stages); }
 
 }  // namespace sd::graph

@@ -6,7 +6,7 @@
 #include "graph/flat/Format.h"
 #include "libnd4j/Files.h"
 #include "libnd4j/Types.h"
-#include "ops/RowOps.h"
+#include "ops/MethodBodies.h"
 
 namespace sd::graph {
 namespace {
@@ -20,7 +20,7 @@ class Locked {
   NamedModel& operator*() const { return model_; }
 
  private:
-  std::lock_guard<std::mutex> lock_;
+  std::lock_guard<Mutex> lock_;
   NamedModel& model_;
 };
 
@@ -28,7 +28,71 @@ Value copyOf(std::string_view name, VariableType kind, const NDArray& array) {
   return Value::holding(std::string(name), kind, array.detach().dup());
 }
 
+using Dispatch = sd::detail::Dispatch<Variable>;
+
 }  // namespace
+}  // namespace sd::graph
+
+namespace sd {
+
+template <>
+struct detail::Dispatch<graph::Variable> {
+  using Variable = graph::Variable;
+
+  static std::vector<Variable> addNode(const std::shared_ptr<graph::SharedModel>& model, const ops::OpDefinition& op,
+                                       ListView<const Variable*> inputs, const Arguments& arguments) {
+    graph::Node node{&op, {}, {}, arguments};
+    for (const Variable* input : inputs) {
+      if (input->model_ != model) refuse(op.name(), ": '", input->name(), "' belongs to another graph");
+      node.inputs.push_back(input->index_);
+    }
+    std::vector<Variable> outputs;
+    for (const int output : graph::Locked(model)->addNode(std::move(node))) outputs.push_back({model, output});
+    return outputs;
+  }
+
+  static Variable apply(const ops::OpDefinition& op, ListView<const Variable*> inputs, const Arguments& arguments) {
+    const std::vector<Variable> outputs = addNode(inputs[0]->model_, op, inputs, arguments);
+    if (outputs.empty()) refuse(op.name(), " gives no output");
+    return outputs[0];
+  }
+
+  static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y) {
+    if (x.variable_ == nullptr && y.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
+    if (x.variable_ != nullptr && y.variable_ != nullptr) return apply(op, {x.variable_, y.variable_}, {});
+    const bool numberFirst = x.variable_ == nullptr;
+    const Variable& variable = numberFirst ? *y.variable_ : *x.variable_;
+    const DataType type = variable.dataType();
+    const NDArray sample = NDArray::withoutData(ShapeInfo(type, {}));
+    const NDArray constant = arrayFor((numberFirst ? x : y).number_, sample, op.isArithmetic());
+    const Variable result{variable.model_, addWithConstant(op, variable, constant, numberFirst ? 0 : 1)};
+    // A number that went in as float32 must not widen a result of rank 0.
+    const bool widened = isNarrowFloat(type) && constant.dataType() != type && result.dataType() != type;
+    return widened ? result.cast(type) : result;
+  }
+
+ private:
+  /// If the node is refused, the constant goes too.
+  static int addWithConstant(const ops::OpDefinition& op, const Variable& variable, const NDArray& constant,
+                             int input) {
+    const graph::Locked model(variable.model_);
+    graph::Node node{&op, {variable.index_, variable.index_}};
+    node.inputs[input] = model->addNamed(graph::copyOf("", graph::VariableType::Constant, constant), "constant");
+    try {
+      return model->addNode(std::move(node)).at(0);
+    } catch (const Error&) {
+      model->indexByName.erase(model->values.back().name);
+      model->values.pop_back();
+      throw;
+    }
+  }
+};
+
+template class Methods<graph::Variable, graph::Term>;
+
+}  // namespace sd
+
+namespace sd::graph {
 
 Graph::Graph() : model_(std::make_shared<SharedModel>()) {}
 
@@ -52,14 +116,9 @@ Variable Graph::constant(std::string_view name, const NDArray& value) {
 }
 
 std::vector<Variable> Graph::apply(std::string_view op, ListView<Variable> inputs, const Arguments& arguments) {
-  Node node{&ops::opNamed(op), {}, {}, OwnedArguments::of(arguments)};
-  for (const Variable& input : inputs) {
-    if (input.model_ != model_) refuse(op, ": '", input.name(), "' belongs to another graph");
-    node.inputs.push_back(input.index_);
-  }
-  std::vector<Variable> outputs;
-  for (const int output : Locked(model_)->addNode(std::move(node))) outputs.push_back({model_, output});
-  return outputs;
+  std::vector<const Variable*> pointers;
+  for (const Variable& input : inputs) pointers.push_back(&input);
+  return Dispatch::addNode(model_, ops::opNamed(op), pointers, arguments);
 }
 
 Variable Graph::operator[](std::string_view name) const { return {model_, Locked(model_)->find(name)}; }
@@ -125,49 +184,8 @@ void Variable::setValue(const NDArray& value) const {
   own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
 }
 
-Variable Variable::apply(std::string_view op) const { return Graph(model_).apply(op, {*this}).at(0); }
-Variable Variable::apply(std::string_view op, const Term& y) const { return Term::combine(op, *this, y); }
-Variable Variable::pow(const Term& exponent) const { return apply("Pow", exponent); }
-Variable Variable::operator-() const { return apply("neg"); }
-
-Variable Variable::cast(DataType type) const {
-  return Graph(model_).apply("cast", {*this}, {.i = {static_cast<Long>(type)}})[0];
-}
-
-Variable Variable::sum(ListView<Long> axes, bool keepDims) const {
-  return Graph(model_).apply("reduce_sum", {*this}, {.i = axes, .b = {keepDims}})[0];
-}
-
-Variable Variable::mean(ListView<Long> axes, bool keepDims) const {
-  return Graph(model_).apply("reduce_mean", {*this}, {.i = axes, .b = {keepDims}})[0];
-}
-
 Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
-  if (x.variable_ == nullptr && y.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
-  const Variable& variable = x.variable_ == nullptr ? *y.variable_ : *x.variable_;
-  if (x.variable_ != nullptr && y.variable_ != nullptr)
-    return Graph(variable.model_).apply(op, {*x.variable_, *y.variable_}).at(0);
-
-  const Operand& number = (x.variable_ == nullptr ? x : y).number_;
-  const NDArray sample = NDArray::withoutData(ShapeInfo(variable.dataType(), {}));
-  Node node{&ops::opNamed(op), {variable.index_, variable.index_}};
-  const NDArray constant = sd::detail::beside(number, sample, ops::isArithmetic(*node.op));
-  const Variable result = [&]() -> Variable {
-    const Locked model(variable.model_);
-    node.inputs[x.variable_ == nullptr ? 0 : 1] =
-        model->addNamed(copyOf("", VariableType::Constant, constant), "constant");
-    try {
-      return {variable.model_, model->addNode(std::move(node)).at(0)};
-    } catch (const Error&) {
-      model->indexByName.erase(model->values.back().name);
-      model->values.pop_back();
-      throw;
-    }
-  }();
-  // A number that went in as float32 must not widen a result of rank 0.
-  const DataType type = sample.dataType();
-  const bool widened = isNarrowFloat(type) && constant.dataType() != type && result.dataType() != type;
-  return widened ? result.cast(type) : result;
+  return Dispatch::combine(ops::opNamed(op), x, y);
 }
 
 }  // namespace sd::graph

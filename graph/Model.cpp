@@ -3,58 +3,40 @@
 #include <algorithm>
 #include <utility>
 
-#include "libnd4j/Shapes.h"
-#include "ops/Operands.h"
-
 namespace sd::graph {
-namespace {
 
-bool isKnown(const Value& value) {
-  return value.extents.has_value() &&
-         std::find(value.extents->begin(), value.extents->end(), -1) == value.extents->end();
+Value Value::computed(const PartialShape& shape) {
+  Value value{"", VariableType::Array, shape.type};
+  if (shape.ranked && !shape.shapeless) value.extents.emplace(shape.extents.begin(), shape.extents.end());
+  return value;
 }
 
-/// A result's type depends only on its operands' types, and on which of them have rank 0. So where shapes are not
-/// known, single elements can stand in: of the right rank, or else of the highest, which has every axis.
-NDArray sampleOf(const Value& value, bool exact) {
-  if (value.kind == VariableType::Constant && exact) return *value.array;
-  if (exact) return NDArray::withoutData(ShapeInfo(value.type, *value.extents));
-  return {value.type, Extents(value.extents.has_value() ? value.extents->size() : kMaxRank, 1)};
+PartialShape Value::shape() const {
+  if (kind == VariableType::Constant) return PartialShape(*array);
+  return extents.has_value() ? PartialShape(type, *extents) : PartialShape::unranked(type);
 }
 
-}  // namespace
+uint32_t Model::typedAsArrays(const Node& node) const {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < std::min<size_t>(node.inputs.size(), 32); ++i)
+    bits |= static_cast<uint32_t>(!values[node.inputs[i]].extents.has_value()) << i;
+  return bits;
+}
+
+std::vector<Value> inferOutputs(const Node& node, ListView<PartialShape> inputs) {
+  ops::Shapes shapes;
+  ops::inferChecked(*node.op, {inputs, node.arguments}, shapes);
+  std::vector<Value> outputs;
+  outputs.reserve(shapes.size());
+  for (int i = 0; i < shapes.size(); ++i) outputs.push_back(Value::computed(shapes[i]));
+  return outputs;
+}
 
 std::vector<Value> inferOutputs(const Model& model, const Node& node) {
-  const size_t operands = ops::operandsOf(*node.op, node.inputs).size();
-  const auto listsAxes = [&](size_t input) { return input >= operands; };
-  bool exact = true;
-  bool axesKnown = true;
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const Value& input = model.values[node.inputs[i]];
-    axesKnown = axesKnown && (!listsAxes(i) || input.kind == VariableType::Constant);
-    exact = exact && axesKnown && isKnown(input);
-  }
-  std::vector<NDArray> samples;
-  std::vector<const NDArray*> inputs;
-  samples.reserve(node.inputs.size());
-  for (size_t i = 0; i < node.inputs.size() && (axesKnown || !listsAxes(i)); ++i) {
-    inputs.push_back(&samples.emplace_back(sampleOf(model.values[node.inputs[i]], exact || listsAxes(i))));
-  }
-
-  const ShapeList shapes = node.op->outputShapes(inputs, node.arguments.view());
-  const bool ranksKnown = axesKnown && std::all_of(node.inputs.begin(), node.inputs.end(),
-                                                   [&](int input) { return model.values[input].extents.has_value(); });
-  std::vector<Value> outputs;
-  for (int i = 0; i < shapes.size(); ++i) {
-    const ShapeInfo& shape = shapes.shape(i);
-    Value& output = outputs.emplace_back(Value{"", VariableType::Array, shape.dataType()});
-    if (exact && !isShapeless(shape)) {
-      output.extents.emplace(shape.extents().begin(), shape.extents().end());
-    } else if (!isShapeless(shape) && (ranksKnown || (axesKnown && shape.rank() == 0))) {
-      output.extents.emplace(shape.rank(), -1);
-    }
-  }
-  return outputs;
+  std::vector<PartialShape> inputs;
+  inputs.reserve(node.inputs.size());
+  for (const int input : node.inputs) inputs.push_back(model.values[input].shape());
+  return inferOutputs(node, inputs);
 }
 
 std::vector<int> NamedModel::findAll(const std::vector<std::string>& names) const {
@@ -97,7 +79,7 @@ std::vector<int> NamedModel::addNode(Node node) {
   requireRoom(outputs.size(), 1);
   std::vector<int> wanted;
   for (const Value& output : outputs) {
-    const bool isWanted = node.op->wantsOutput(node.arguments.view(), static_cast<int>(node.outputs.size()));
+    const bool isWanted = node.op->wantsOutput(node.arguments, static_cast<int>(node.outputs.size()));
     node.outputs.push_back(isWanted ? wanted.emplace_back(addNamed(output, node.op->name())) : kNone);
   }
   if (!wanted.empty()) nodes.push_back(std::move(node));

@@ -2,15 +2,14 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
-#include "ops/OwnedArguments.h"
-#include "sd/DeclarableOp.h"
+#include "ops/OpDefinition.h"
 #include "sd/Graph.h"
 
 namespace sd::graph {
@@ -34,15 +33,23 @@ struct Value {
     return {std::move(name), kind, array.dataType(), Extents(array.extents().begin(), array.extents().end()),
             std::make_shared<const NDArray>(array)};
   }
+
+  /// A node's output, with no name yet.
+  static Value computed(const PartialShape& shape);
+
+  /// With the elements of a constant.
+  PartialShape shape() const;
 };
 
 struct Node {
-  const ops::DeclarableOp* op;
+  const ops::OpDefinition* op;
   std::vector<int> inputs;
   std::vector<int> outputs = {};
-  OwnedArguments arguments = {};
-  /// If null, the registered op whose name is op's with "_bp".
-  const ops::DeclarableOp* gradientOp = nullptr;
+  Arguments arguments = {};
+
+  ops::Role roleOf(size_t input) const {
+    return op->roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), arguments);
+  }
 };
 
 struct Model {
@@ -53,6 +60,9 @@ struct Model {
     values.push_back(std::move(value));
     return static_cast<int>(values.size()) - 1;
   }
+
+  /// For EagerCall, so that a node computes in the type that it declared.
+  uint32_t typedAsArrays(const Node& node) const;
 
   /// Runs `work`, and puts the node's name in front of any refusal.
   template <class Work>
@@ -70,6 +80,7 @@ struct Model {
 };
 
 /// The outputs that a node would have, with no names: their types, and their extents as far as they follow.
+std::vector<Value> inferOutputs(const Node& node, ListView<PartialShape> inputs);
 std::vector<Value> inferOutputs(const Model& model, const Node& node);
 
 namespace flat {
@@ -98,7 +109,7 @@ struct NamedModel : Model {
 
 struct SharedModel {
   NamedModel model;
-  std::mutex mutex;
+  Mutex mutex;
 };
 
 }  // namespace sd::graph

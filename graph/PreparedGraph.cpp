@@ -2,13 +2,14 @@
 #include <list>
 #include <set>
 
+#include "graph/Differentiate.h"
 #include "graph/Executable.h"
 #include "graph/Feeds.h"
 
 namespace sd::graph {
 namespace {
 
-Recipe recipeFor(SharedModel& shared, const Request& request) {
+Subgraph subgraphFor(SharedModel& shared, const Request& request) {
   const std::lock_guard lock(shared.mutex);
   const NamedModel& named = shared.model;
   Model model = static_cast<const Model&>(named);
@@ -27,8 +28,9 @@ Recipe recipeFor(SharedModel& shared, const Request& request) {
 class PreparedGraph::Runner {
  public:
   Runner(std::shared_ptr<SharedModel> shared, Request request)
-      : shared_(std::move(shared)), request_(std::move(request)), recipe_(recipeFor(*shared_, request_)) {
-    for (const Value& value : recipe_.values) {
+      : shared_(std::move(shared)), request_(std::move(request)), graph_(subgraphFor(*shared_, request_)) {
+    graph_.foldConstants();
+    for (const Value& value : graph_.values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
     }
   }
@@ -36,8 +38,7 @@ class PreparedGraph::Runner {
   Results run(const NamedArrays& feeds) {
     const std::vector<NDArray> sources = sourcesFor(feeds);
     Lease lease(*this, sources);
-    const std::vector<NDArray> arrays =
-        lease.executable == nullptr ? recipe_.interpret(sources) : lease.executable->run(sources);
+    const std::vector<NDArray> arrays = lease.executable->run(sources);
     Results results;
     auto array = arrays.begin();
     for (const std::string& name : request_.outputs) results.outputs.emplace(name, *array++);
@@ -59,7 +60,7 @@ class PreparedGraph::Runner {
                                         [&](const auto& idle) { return idle->suits(sources); });
         if (found != runner.idle_.end()) held_.splice(held_.end(), runner.idle_, found);
       }
-      if (held_.empty()) held_.push_back(tryToPlan(runner.recipe_, sources, runner.request_.fuse));
+      if (held_.empty()) held_.push_back(std::make_unique<Executable>(runner.graph_, sources, runner.request_.fuse));
       executable = held_.front().get();
       const std::lock_guard lock(runner.mutex_);
       runner.mostRuns_ = std::max(runner.mostRuns_, ++runner.runs_);
@@ -69,7 +70,7 @@ class PreparedGraph::Runner {
       const std::lock_guard lock(runner_.mutex_);
       --runner_.runs_;
       auto& idle = runner_.idle_;
-      if (executable != nullptr) idle.splice(idle.begin(), held_);
+      idle.splice(idle.begin(), held_);
       if (idle.size() > runner_.mostRuns_ + kSpareExecutables) held_.splice(held_.end(), idle, std::prev(idle.end()));
     }
 
@@ -88,12 +89,12 @@ class PreparedGraph::Runner {
       if (!feedable_.contains(name)) refuse("the graph has no placeholder or variable '", name, "' to feed");
     }
     std::vector<NDArray> sources;
-    sources.reserve(recipe_.sources.size());
+    sources.reserve(graph_.sources.size());
     const std::lock_guard lock(shared_->mutex);
-    for (const int index : recipe_.sources) {
-      const Value& source = recipe_.values[index];
+    for (const int index : graph_.sources) {
+      const Value& source = graph_.values[index];
       const auto fed = feeds.find(source.name);
-      const Value& current = source.kind == VariableType::Constant ? source : shared_->model.values[index];
+      const Value& current = shared_->model.values[index];
       sources.push_back(sourceArray(source, fed == feeds.end() ? nullptr : &fed->second, current.array.get()));
     }
     return sources;
@@ -101,10 +102,10 @@ class PreparedGraph::Runner {
 
   std::shared_ptr<SharedModel> shared_;
   Request request_;
-  Recipe recipe_;
+  Subgraph graph_;
   std::set<std::string_view> feedable_;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   /// The last used comes first.
   std::list<std::unique_ptr<Executable>> idle_;
   size_t runs_ = 0;

@@ -62,6 +62,10 @@ SD_EXPORT bool sdArrayIsTracked(const SdArray* array);
 SD_EXPORT SdArray* sdArrayDetach(const SdArray* array);
 SD_EXPORT int sdArrayBackward(const SdArray* loss);
 SD_EXPORT SdArray* sdArrayGradient(const SdArray* array);
+/* Runs an op into new arrays; with `views`, an op such as strided_slice gives views instead. Returns the number of
+   outputs, of which it gives the first `capacity`, or -1. One that the arguments do not ask for is null. */
+SD_EXPORT int sdEvaluate(Nd4jLong hash, const SdArray* const* inputs, int inputCount, const SdArguments* arguments,
+                         bool views, SdArray** outputs, int capacity);
 /* Runs an op into the caller's arrays. Unlike execCustomOp, it records the call if an input is tracked. */
 SD_EXPORT int sdExecute(Nd4jLong hash, const SdArray* const* inputs, int inputCount, SdArray* const* outputs,
                         int outputCount, const SdArguments* arguments);

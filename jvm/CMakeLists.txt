@@ -5,6 +5,8 @@ file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
 cmake_path(GET javac PARENT_PATH jdk)
 set(maven ${MAVEN} --quiet -f ${CMAKE_CURRENT_SOURCE_DIR}/pom.xml -Dnative.directory=${CMAKE_CURRENT_BINARY_DIR}/resources)
 
+include(Methods.cmake)
+
 file(STRINGS pom.xml javacpp_version REGEX "<javacpp.version>")
 string(REGEX MATCH "[0-9.]*[0-9]" javacpp_version "${javacpp_version}")
 set(javacpp ${CMAKE_CURRENT_BINARY_DIR}/javacpp-${javacpp_version}.jar)

@@ -5,11 +5,13 @@ sd_add_layer(sd_core
   Error.cpp
   Files.cpp
   Memory.cpp
+  Mutex.cpp
   NDArray.cpp
   Overlap.cpp
   ShapeInfo.cpp
   Shapes.cpp
   Threads.cpp
-  Track.cpp
   Types.cpp
+  Windows.cpp
+  WriteGuard.cpp
 )

@@ -1,5 +1,7 @@
 #include "libnd4j/Files.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -21,11 +23,62 @@ void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
-Stream open(const fs::path& file, const char* mode) {
-  Stream stream(std::fopen(file.c_str(), mode), &std::fclose);
-  require(stream != nullptr);
-  return stream;
+Stream checked(std::FILE* opened) {
+  require(opened != nullptr);
+  return {opened, &std::fclose};
 }
+
+/// Where the links lead, even if nothing is there yet.
+fs::path targetOf(fs::path file) {
+  // A circle of links makes `status` throw.
+  while (fs::status(file).type() != fs::file_type::none && fs::is_symlink(file))
+    file = file.parent_path() / fs::read_symlink(file);
+  return fs::absolute(file);
+}
+
+/// A new file that takes another's place once it is whole. Until then it has no name, if the file system allows that,
+/// so a process that is killed leaves nothing behind.
+class Draft {
+ public:
+  explicit Draft(fs::path target)
+      : target_(std::move(target)),
+        name_(target_.parent_path() / concatenate(".sdops-", getpid(), '-', std::random_device()())) {
+    const int unnamed = open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    stream_ = checked(unnamed < 0 ? std::fopen(name_.c_str(), "wbxe") : fdopen(unnamed, "wb"));
+    named_ = unnamed < 0;
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (named_) unlink(name_.c_str());
+  }
+
+  /// Only root may give a file away, and others only to their own groups.
+  void inherit(const struct stat& old) const {
+    for (const uid_t owner : {old.st_uid, geteuid()}) {
+      if (fchown(descriptor(), owner, old.st_gid) == 0) break;
+    }
+    require(fchmod(descriptor(), old.st_mode & ALLPERMS) == 0);
+  }
+
+  void commit(ListView<uint8_t> bytes) {
+    require(std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size() &&
+            std::fflush(stream_.get()) == 0 && fsync(descriptor()) == 0);
+    const std::string self = concatenate("/proc/self/fd/", descriptor());
+    require(named_ || linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+    named_ = true;
+    fs::rename(name_, target_);
+    named_ = false;
+  }
+
+ private:
+  int descriptor() const { return fileno(stream_.get()); }
+
+  fs::path target_;
+  fs::path name_;
+  Stream stream_{nullptr, &std::fclose};
+  bool named_ = false;
+};
 
 }  // namespace
 
@@ -33,7 +86,7 @@ std::vector<uint8_t> readFile(const fs::path& file, Long limit) try {
   const uintmax_t size = fs::file_size(file);
   if (std::cmp_greater(size, limit))
     refuse("cannot read ", file.string(), ": it has ", size, " bytes, and the limit is ", limit);
-  const Stream stream = open(file, "rbe");
+  const Stream stream = checked(std::fopen(file.c_str(), "rbe"));
   std::vector<uint8_t> bytes(size);
   if (size > 0) bytes.resize(std::fread(bytes.data(), 1, size, stream.get()));
   require(std::ferror(stream.get()) == 0);
@@ -42,26 +95,19 @@ std::vector<uint8_t> readFile(const fs::path& file, Long limit) try {
   refuse("cannot read ", file.string(), ": ", error.code().message());
 }
 
-void replaceFile(const fs::path& file, ListView<uint8_t> bytes) {
-  fs::path draft;
-  try {
-    // A link keeps pointing at the file.
-    const fs::path target = fs::weakly_canonical(file);
-    const fs::file_status old = fs::status(target);
-    if (fs::exists(old) && !fs::is_regular_file(old))
-      refuse("cannot write ", file.string(), ": it is not a regular file");
-    const fs::path name = target.parent_path() / concatenate(".sdops-", getpid(), '-', std::random_device()());
-    const Stream stream = open(name, "wbxe");
-    draft = name;
-    if (fs::exists(old)) fs::permissions(draft, old.permissions());
-    require(std::fwrite(bytes.data(), 1, bytes.size(), stream.get()) == bytes.size() &&
-            std::fflush(stream.get()) == 0 && fsync(fileno(stream.get())) == 0);
-    fs::rename(draft, target);
-  } catch (const std::system_error& error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    refuse("cannot write ", file.string(), ": ", error.code().message());
-  }
+void replaceFile(const fs::path& file, ListView<uint8_t> bytes) try {
+  const fs::path target = targetOf(file);
+  struct stat old {};
+  const bool exists = stat(target.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) refuse("cannot write ", file.string(), ": it is not a regular file");
+  // A rename asks only the folder's permissions, and root is asked for none.
+  if (exists && ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || eaccess(target.c_str(), W_OK) != 0))
+    refuse("cannot write ", file.string(), ": it is read-only");
+  Draft draft(target);
+  if (exists) draft.inherit(old);
+  draft.commit(bytes);
+} catch (const std::system_error& error) {
+  refuse("cannot write ", file.string(), ": ", error.code().message());
 }
 
 }  // namespace sd

@@ -1,7 +1,6 @@
-// NDArray's storage and views. Whatever reads or writes elements is in ops/NDArrayArithmetic.cpp.
+// NDArray's storage. Whatever reads or writes elements, or is recorded on the tape, is in ops/.
 #include "sd/NDArray.h"
 
-#include <bitset>
 #include <cstring>
 #include <utility>
 
@@ -9,7 +8,8 @@
 #include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
-#include "libnd4j/Track.h"
+#include "libnd4j/Windows.h"
+#include "libnd4j/WriteGuard.h"
 
 namespace sd {
 namespace {
@@ -54,69 +54,9 @@ NDArray NDArray::fromValues(DataType type, ListView<Long> extents, const void* v
 
 Long NDArray::sizeAt(int axis) const { return extents()[normalizeAxis(axis, rankOf())]; }
 
-NDArray NDArray::permute(ListView<int> axes) const {
-  if (std::cmp_not_equal(axes.size(), rankOf())) refuse("axes ", axes, " do not permute ", shape_);
-  AxisValues newExtents;
-  AxisValues newStrides;
-  std::bitset<kMaxRank> seen;
-  for (const int given : axes) {
-    const int axis = normalizeAxis(given, rankOf());
-    if (seen[axis]) refuse("axes ", axes, " do not permute ", shape_);
-    seen[axis] = true;
-    newExtents.push_back(extents()[axis]);
-    newStrides.push_back(strides()[axis]);
-  }
-  if (rankOf() == 0) return *this;
-  NDArray permuted = window(0, newExtents, newStrides);
-  if (!isTracked()) return permuted;
-  return trackedLike(*this, permuted, [order = std::vector(axes.begin(), axes.end())](const NDArray& other) {
-    return other.permute(order);
-  });
-}
-
-NDArray NDArray::transpose() const {
-  std::array<int, kMaxRank> axes{};
-  for (int axis = 0; axis < rankOf(); ++axis) axes[axis] = rankOf() - 1 - axis;
-  return permute({axes.data(), static_cast<size_t>(rankOf())});
-}
-
-NDArray NDArray::slice(int axis, Long first, Long count, Long step) const {
-  axis = normalizeAxis(axis, rankOf());
-  const Long extent = extents()[axis];
-  const __int128_t last = first + __int128_t{step} * (__int128_t{count} - 1);
-  const bool inside = first >= 0 && first < extent && last >= 0 && last < extent;
-  if (count < 0 || step == 0 || (count > 0 && !inside)) {
-    refuse(count, " elements from index ", first, " with step ", step, " do not fit axis ", axis, " of ", shape_);
-  }
-  AxisValues newExtents(extents());
-  AxisValues newStrides(strides());
-  newExtents[axis] = count;
-  if (count > 1) newStrides[axis] *= step;
-  return trackedLike(*this, window(count == 0 ? 0 : first * strides()[axis], newExtents, newStrides),
-                     [=](const NDArray& other) { return other.slice(axis, first, count, step); });
-}
-
-NDArray NDArray::broadcastTo(ListView<Long> target) const {
-  const int added = ShapeInfo(dataType(), target).rank() - rankOf();
-  if (added < 0 || isShapeless(shape_)) refuse(shape_, " does not broadcast to ", target);
-  AxisValues newStrides;
-  for (int axis = -added; axis < rankOf(); ++axis) {
-    const bool stretched = axis < 0 || extents()[axis] == 1;
-    if (!stretched && extents()[axis] != target[added + axis]) refuse(shape_, " does not broadcast to ", target);
-    newStrides.push_back(stretched ? 0 : strides()[axis]);
-  }
-  return trackedLike(*this, window(0, target, newStrides),
-                     [all = AxisValues(target)](const NDArray& other) { return other.broadcastTo(all); });
-}
-
 NDArray NDArray::view(ListView<Long> newExtents, ListView<Long> newStrides) const {
   if (isTracked()) refuseUnrecorded(*this);
-  return window(0, newExtents, newStrides);
-}
-
-NDArray NDArray::window(Long offset, ListView<Long> newExtents, ListView<Long> newStrides) const {
-  return {static_cast<std::byte*>(buffer()) + offset * sizeOf(dataType()),
-          ShapeInfo(dataType(), newExtents, newStrides), device_, owner_};
+  return viewOf(*this, {0, ShapeInfo(dataType(), newExtents, newStrides)});
 }
 
 NDArray NDArray::elementAt(Long index) const {
@@ -126,7 +66,7 @@ NDArray NDArray::elementAt(Long index) const {
     offset += index % extents()[axis] * strides()[axis];
     index /= extents()[axis];
   }
-  return window(offset, {}, {});
+  return viewOf(*this, {offset, ShapeInfo(dataType(), {})});
 }
 
 void NDArray::refuseNullData() const { refuse("the data of ", shape_, " is a null pointer"); }

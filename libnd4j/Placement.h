@@ -1,16 +1,17 @@
 #pragma once
 
+#include "libnd4j/ArrayInternals.h"
 #include "libnd4j/Refuse.h"
-#include "sd/NDArray.h"
 
 namespace sd {
 
 /// Works out where a call runs, and refuses arrays that are in different places. Null arrays are passed over.
 class Placement {
  public:
-  /// A host scalar can travel to any device.
+  /// A host scalar can travel to any device, and an array without elements is nowhere.
   void addInput(const NDArray* array) {
-    if (array != nullptr && (array->lengthOf() > 1 || !array->device().isHost())) addOutput(array);
+    if (array != nullptr && hasElements(*array) && (array->lengthOf() > 1 || !array->device().isHost()))
+      addOutput(array);
   }
 
   void addOutput(const NDArray* array) {
@@ -28,12 +29,5 @@ class Placement {
  private:
   const NDArray* first_ = nullptr;
 };
-
-/// Where a call on these inputs runs.
-inline Device deviceOf(ListView<const NDArray*> inputs) {
-  Placement placement;
-  for (const NDArray* input : inputs) placement.addInput(input);
-  return placement.device();
-}
 
 }  // namespace sd

@@ -1,5 +1,7 @@
 #include "libnd4j/Shapes.h"
 
+#include <utility>
+
 #include "libnd4j/Refuse.h"
 
 namespace sd {
@@ -9,21 +11,33 @@ int normalizeAxis(Long axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
-ShapeInfo broadcastShapes(const ShapeInfo& x, const ShapeInfo& y, DataType type) {
-  if (isShapeless(x) || isShapeless(y)) return ShapeInfo::shapeless(type);
-  const ShapeInfo& longer = y.rank() > x.rank() ? y : x;
-  const ShapeInfo& shorter = y.rank() > x.rank() ? x : y;
-  AxisValues extents(longer.extents());
-  const int offset = longer.rank() - shorter.rank();
-  for (int axis = 0; axis < shorter.rank(); ++axis) {
-    const Long other = shorter.extents()[axis];
-    Long& extent = extents[offset + axis];
-    if (extent != other && extent != 1 && other != 1) {
-      refuseWith(ND4J_STATUS_KERNEL_FAILURE, "shapes ", x.extents(), " and ", y.extents(), " do not broadcast");
-    }
-    if (extent == 1) extent = other;
+AxisSet axisSetOf(ListView<Long> axes, int rank) {
+  AxisSet set;
+  if (axes.empty() || (axes.size() == 1 && axes[0] == kAllAxes)) return set.set();
+  for (const Long given : axes) {
+    const int axis = normalizeAxis(given, rank);
+    if (set[axis]) refuse("axis ", axis, " is named twice");
+    set[axis] = true;
   }
-  return {type, extents, (longer.length() == 1 && shorter.length() != 1 ? shorter : longer).order()};
+  return set;
+}
+
+AxisValues permutationOf(ListView<Long> axes, int rank) {
+  AxisValues order;
+  AxisSet seen;
+  for (size_t i = 0; std::cmp_equal(axes.size(), rank) && i < axes.size(); ++i) {
+    order.push_back(normalizeAxis(axes[i], rank));
+    seen[order[order.size() - 1]] = true;
+  }
+  if (std::cmp_not_equal(axes.size(), rank) || std::cmp_not_equal(seen.count(), rank))
+    refuse("axes ", axes, " do not permute an array of rank ", rank);
+  return order;
+}
+
+AxisValues reversedAxes(int rank) {
+  AxisValues axes;
+  for (int axis = rank - 1; axis >= 0; --axis) axes.push_back(axis);
+  return axes;
 }
 
 bool sameButForUnitAxes(ListView<Long> a, ListView<Long> b) {
@@ -33,16 +47,6 @@ bool sameButForUnitAxes(ListView<Long> a, ListView<Long> b) {
     if (a.empty() || b.empty()) return a.empty() && b.empty();
     if (a.front() != b.front()) return false;
   }
-}
-
-bool hasShapeOf(const ShapeInfo& actual, const ShapeInfo& expected) {
-  if (isShapeless(actual) || isShapeless(expected)) return actual.length() == expected.length();
-  return significantExtents(actual.extents()) == significantExtents(expected.extents());
-}
-
-void refuseShape(const ShapeInfo& actual, const ShapeInfo& expected, std::string_view what) {
-  refuse(what, " has shape ", actual.extents(), isShapeless(actual) ? " (empty)" : "", ", but must have shape ",
-         expected.extents(), isShapeless(expected) ? " (empty)" : "");
 }
 
 }  // namespace sd

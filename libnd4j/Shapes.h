@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <limits>
-#include <string_view>
 
 #include "sd/ShapeInfo.h"
 
@@ -23,10 +23,21 @@ class AxisValues {
     for (const Long value : values) push_back(value);
   }
 
+  // Copies take only the values in use, which keeps small calls cheap.
+  AxisValues(const AxisValues& other) noexcept { *this = other; }
+  AxisValues& operator=(const AxisValues& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment): harmless
+    size_ = other.size_;
+    for (int axis = 0; axis < size_; ++axis) values_[axis] = other.values_[axis];
+    return *this;
+  }
+  ~AxisValues() = default;
+
   void push_back(Long value) { values_[size_++] = value; }
   int size() const { return size_; }
   Long& operator[](int axis) { return values_[axis]; }
   Long operator[](int axis) const { return values_[axis]; }
+  const Long* begin() const { return values_.data(); }
+  const Long* end() const { return values_.data() + size_; }
   operator ListView<Long>() const { return {values_.data(), static_cast<size_t>(size_)}; }
 
  private:
@@ -37,21 +48,17 @@ class AxisValues {
 /// An axis from 0 to rank - 1, given one that may count from the end.
 int normalizeAxis(Long axis, int rank);
 
+using AxisSet = std::bitset<kMaxRank>;
+
+/// No axes means all. Refuses one that is named twice.
+AxisSet axisSetOf(ListView<Long> axes, int rank);
+
+/// The axes, counted from the start. Refuses a list that is no permutation.
+AxisValues permutationOf(ListView<Long> axes, int rank);
+AxisValues reversedAxes(int rank);
+
 /// libnd4j's empty array with no shape.
 inline bool isShapeless(const ShapeInfo& shape) { return shape.rank() == 0 && shape.length() == 0; }
-
-/// The dense shape to which x and y broadcast, in the order of the one that is nearer to it.
-ShapeInfo broadcastShapes(const ShapeInfo& x, const ShapeInfo& y, DataType type);
-
-/// Whether `actual` has the extents of `expected`, give or take leading 1s.
-bool hasShapeOf(const ShapeInfo& actual, const ShapeInfo& expected);
-
-/// `what` names the array in the message.
-[[noreturn]] void refuseShape(const ShapeInfo& actual, const ShapeInfo& expected, std::string_view what);
-
-inline void requireShape(const ShapeInfo& actual, const ShapeInfo& expected, std::string_view what) {
-  if (!hasShapeOf(actual, expected)) refuseShape(actual, expected, what);
-}
 
 /// Whether two shapes differ only in their axes of extent 1.
 bool sameButForUnitAxes(ListView<Long> a, ListView<Long> b);

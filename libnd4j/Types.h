@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "sd/DataType.h"
-#include "sd/ShapeInfo.h"
+#include "sd/ListView.h"
 
 namespace sd {
 
@@ -62,13 +62,5 @@ constexpr DataType floatType(DataType type) {
 
 /// The element type with libnd4j's number, or a refusal.
 DataType dataTypeFromNumber(Long number);
-
-/// As `promote`, except that a rank-0 float beside a float array takes that array's type.
-inline DataType promoteOperands(const ShapeInfo& x, const ShapeInfo& y) {
-  if (x.dataType() == y.dataType()) return x.dataType();
-  const bool scalarBesideArray = (x.rank() == 0) != (y.rank() == 0);
-  if (scalarBesideArray && isFloat(x.dataType()) && isFloat(y.dataType())) return (x.rank() == 0 ? y : x).dataType();
-  return promote(x.dataType(), y.dataType());
-}
 
 }  // namespace sd

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "loops/DenseRows.h"
+#include "loops/FusedJob.h"
 #include "loops/Job.h"
 
 namespace sd {
@@ -13,6 +15,12 @@ class Backend {
   /// The job is not empty. No output overlaps an input, except as the very same window. An input of one element may be
   /// on the host.
   virtual void run(const Job& job, Device device) const = 0;
+
+  /// There is at least one row. The output overlaps no input, except that a row functor's may be the same.
+  virtual void run(FunctorId functor, DataType computeType, DenseRows rows, Device device) const = 0;
+
+  /// Null if it runs each job by itself.
+  virtual FusedCompiler fusedCompiler() const = 0;
 
   /// Writes, for each row of a dense matrix, the element that sorting would put at `rank`, or NaN if the row has one.
   /// Elements have 4 or 8 bytes, and `selected` is a dense vector of the same type.

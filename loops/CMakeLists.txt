@@ -1,11 +1,14 @@
 sd_add_layer(sd_loops
   Job.cpp
   Plan.cpp
+  RowJob.cpp
+  cpu/BlockProgram.cpp
   cpu/CpuBackend.cpp
+  cpu/FunctorTable.cpp
   cpu/Helper.cpp
-  cpu/KernelTable.cpp
   cpu/Pass.cpp
   cpu/Route.cpp
+  cpu/RowPass.cpp
   cpu/Schedule.cpp
   cpu/Team.cpp
   cpu/TileCopy.cpp

@@ -9,7 +9,8 @@
 #include "libnd4j/Placement.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
-#include "libnd4j/Track.h"
+#include "libnd4j/Types.h"
+#include "libnd4j/WriteGuard.h"
 #include "loops/Backend.h"
 
 namespace sd {
@@ -61,6 +62,24 @@ Device Job::device() const {
   return placement.device();
 }
 
+bool isSummed(const Job& job, const JobArray& output) {
+  return output.array != nullptr && (output.array->lengthOf() != job.shape->length() || job.divisor != 1);
+}
+
+bool readsInput(const Job& job, int input) {
+  if (!job.gradients || input == job.inputCount - 1) return true;
+  int reads = 0;
+  for (int i = 0; i < kMaxOutputs; ++i) {
+    if (job.outputs[i].array != nullptr) reads |= job.kernels->gradientReads[i];
+  }
+  return (reads >> input & 1) != 0;
+}
+
+Long costOf(const Kernels* kernels, bool gradients, DataType computeType) {
+  const Long cost = kernels == nullptr ? 1 : kernels->cost;
+  return cost * (gradients ? 2 : 1) * (sizeOf(computeType) == 8 ? 2 : 1);
+}
+
 void requireDistinctElements(ListView<const NDArray*> outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i] == nullptr) continue;
@@ -71,7 +90,7 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
   }
 }
 
-void run(const Job& job) {
+[[gnu::flatten, gnu::noinline]] void run(const Job& job) {
   if (job.outputs[0].array == nullptr && job.outputs[1].array == nullptr) return;
   for (const JobArray& output : job.outputs) {
     if (output.array != nullptr) requireWritable(*output.array);
@@ -96,7 +115,20 @@ Job copyJob(const NDArray& source, const NDArray& target) {
   return job;
 }
 
-uint64_t bitsInComputeType(const JobArray& input, DataType computeType) {
+Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long divisor) {
+  const DataType type = source.dataType();
+  Job job = copyJob(source, target);
+  job.computeType = isFloat(type)    ? computeType(type)
+                    : asFloats       ? DataType::DOUBLE
+                    : isSigned(type) ? DataType::INT64
+                                     : DataType::UINT64;
+  job.termType = job.computeType;
+  job.shape = &source.shape();
+  job.divisor = static_cast<double>(divisor);
+  return job;
+}
+
+[[gnu::noinline]] uint64_t bitsInComputeType(const JobArray& input, DataType computeType) {
   uint64_t bits = 0;
   if (input.array->dataType() == computeType && input.via == computeType) {
     std::memcpy(&bits, input.array->buffer(), sizeOf(computeType));

@@ -1,14 +1,15 @@
-// One elementwise pass over arrays. Every op but percentile comes down to jobs.
+// One elementwise pass over arrays, whose outputs may receive sums.
 #pragma once
 
 #include <array>
 
-#include "sd/Kernels.h"
+#include "loops/Functor.h"
+#include "sd/Device.h"
+#include "sd/ShapeInfo.h"
 
 namespace sd {
 
-inline constexpr int kMaxInputs = 4;
-inline constexpr int kMaxOutputs = 2;
+class NDArray;
 
 struct JobArray {
   const NDArray* array;
@@ -35,6 +36,7 @@ struct Job {
   std::array<JobArray, kMaxOutputs> outputs = {};
   /// Sums of floats are divided by this before they are rounded.
   double divisor = 1;
+  Attributes attributes = {};
 
   /// Where it runs. Refuses arrays on different devices.
   Device device() const;
@@ -45,6 +47,15 @@ struct Job {
   }
 };
 
+bool isSummed(const Job& job, const JobArray& output);
+
+/// Whether the job's wanted outputs depend on an input.
+bool readsInput(const Job& job, int input);
+
+/// The time for one element, in additions. Null kernels copy.
+Long costOf(const Kernels* kernels, bool gradients, DataType computeType);
+inline Long costOf(const Job& job) { return costOf(job.kernels, job.gradients, job.computeType); }
+
 /// Runs the job as if all inputs were read before any output is written. Shapes must have been checked.
 void run(const Job& job);
 
@@ -54,6 +65,9 @@ void requireDistinctElements(ListView<const NDArray*> outputs);
 /// Copies and casts `source`, which broadcasts to the shape of `target`.
 Job copyJob(const NDArray& source, const NDArray& target);
 inline void copyArray(const NDArray& source, const NDArray& target) { run(copyJob(source, target)); }
+
+/// A copy into a stretched target that adds up in float64, or for an integer sum in 64 bits, and then divides.
+Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long divisor);
 
 /// The bits that a loop gets for an input of one element on the host.
 uint64_t bitsInComputeType(const JobArray& input, DataType computeType);

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "sd/NDArray.h"
+
 namespace sd {
 
 Plan::Plan(const ShapeInfo& shape, size_t inputCount, size_t mostOperands)

@@ -45,10 +45,6 @@ struct PlanOperand {
   PerAxis strides;
 };
 
-inline bool isSummed(const Job& job, const JobArray& output) {
-  return output.array != nullptr && (output.array->lengthOf() != job.shape->length() || job.divisor != 1);
-}
-
 /// A job's axes with stretched ones at stride 0, unit ones dropped, the rest ordered from the fastest (axis 0) to the
 /// slowest, and neighbours merged wherever every operand allows. The rank is at least 1.
 class Plan {

@@ -1,16 +1,29 @@
 sd_add_layer(sd_ops
   Context.cpp
   DeclarableOp.cpp
-  Elementwise.cpp
+  Eager.cpp
+  ElementJobs.cpp
+  Expression.cpp
   NDArrayArithmetic.cpp
+  NDArrayElements.cpp
   Numbers.cpp
+  OpClasses.cpp
+  OpDefinition.cpp
   OpDescriptor.cpp
   OpRegistrator.cpp
-  RowOps.cpp
-  declarable/Broadcastable.cpp
+  PartialShape.cpp
+  UserDefinition.cpp
+  declarable/BuiltInDefinition.cpp
+  declarable/Cast.cpp
+  declarable/Concat.cpp
+  declarable/Elementwise.cpp
   declarable/Meshgrid.cpp
   declarable/Percentile.cpp
+  declarable/Permute.cpp
   declarable/Reductions.cpp
-  declarable/Select.cpp
-  declarable/Unary.cpp
+  declarable/Reshape.cpp
+  declarable/Softmax.cpp
+  declarable/StridedSlice.cpp
+  declarable/Sums.cpp
+  declarable/Table.cpp
 )

@@ -1,7 +1,7 @@
 // libnd4j's op numbers.
 #pragma once
 
-#include "loops/KernelTable.h"
+#include "ops/BuiltIns.h"
 
 namespace sd {
 
@@ -10,10 +10,19 @@ inline constexpr int kFirstOwnNumber = 1000;
 
 enum class Family { Scalar, Pairwise, Broadcast };
 
-/// The row behind an enumerator of scalar::Ops, pairwise::Ops or broadcast::Ops, or a refusal by number.
-FunctorId rowOfNumber(Family family, int number);
+/// What a number stands for: a functor, and the op that runs it.
+struct Numbered {
+  FunctorId functor;
+  ops::BuiltIn op;
+};
+
+/// For an enumerator of scalar::Ops, pairwise::Ops or broadcast::Ops. Refuses any other number.
+Numbered numbered(Family family, int number);
 
 /// Likewise for the Bool families, which share their numbers.
-FunctorId rowOfBoolNumber(int number);
+Numbered numberedBool(int number);
+
+/// The family that serves two operands, and the tuple's number in it.
+Numbered numbered(const BroadcastOpsTuple& tuple, const NDArray& x, const NDArray& y);
 
 }  // namespace sd

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "libnd4j/Refuse.h"
+#include "ops/OpDefinition.h"
 
 namespace sd::ops {
 namespace {
@@ -129,31 +130,29 @@ OpDescriptor* OpDescriptor::setOnnxNames(std::vector<std::string> names) {
   return this;
 }
 
-void OpDescriptor::checkInputs(const graph::Context& block) const {
-  const int count = block.width();
-  if (inputs_ < 0 ? count == 0 : count < inputs_ || count > inputs_ + optionalInputs_) {
-    const std::string wanted = inputs_ < 0            ? "1 or more"
-                               : optionalInputs_ == 0 ? concatenate(inputs_)
-                                                      : concatenate(inputs_, " to ", inputs_ + optionalInputs_);
+void DescriptorChecks::checkInputs(const OpDescriptor& op, const Call& call) {
+  const int count = call.size();
+  const int most = op.inputs_ + op.optionalInputs_;
+  if (op.inputs_ < 0 ? count == 0 : count < op.inputs_ || count > most) {
+    const std::string wanted = op.inputs_ < 0       ? "1 or more"
+                               : most == op.inputs_ ? concatenate(most)
+                                                    : concatenate(op.inputs_, " to ", most);
     refuseWith(ND4J_STATUS_VALIDATION, "takes ", wanted, " inputs, but got ", count);
   }
-  checkArgumentCount("T", tArguments_, block.getTArguments()->size());
-  checkArgumentCount("I", iArguments_, block.getIArguments()->size());
+  checkArgumentCount("T", op.tArguments_, call.arguments.t.size());
+  checkArgumentCount("I", op.iArguments_, call.arguments.i.size());
   for (int i = 0; i < count; ++i) {
-    if (block.input(i) == nullptr) refuse("input ", i, " is a null pointer");
-    const uint32_t allowed = inputTypes_.at(i) & (sameMode_ && i > 0 ? bitOf(block.input(0)->dataType()) : ~0U);
-    const DataType type = block.input(i)->dataType();
-    if ((allowed & bitOf(type)) == 0) refuseType("input", i, type, allowed);
+    const uint32_t allowed = op.inputTypes_.at(i) & (op.sameMode_ && i > 0 ? bitOf(call.inputs[0].type) : ~0U);
+    if ((allowed & bitOf(call.inputs[i].type)) == 0) refuseType("input", i, call.inputs[i].type, allowed);
   }
 }
 
-void OpDescriptor::checkOutputType(const graph::Context& block, int index) const {
-  uint32_t allowed = outputTypes_.at(index);
+void DescriptorChecks::checkOutputType(const OpDescriptor& op, const Call& call, int index, DataType type) {
+  uint32_t allowed = op.outputTypes_.at(index);
   if (allowed != ~0U && (allowed & bitOf(DataType::INHERIT)) != 0) {
-    for (int i = 0; i < block.width(); ++i) allowed |= bitOf(block.input(i)->dataType());
+    for (const PartialShape& input : call.inputs) allowed |= bitOf(input.type);
   }
-  if (sameMode_ && block.width() > 0) allowed &= bitOf(block.input(0)->dataType());
-  const DataType type = block.output(index)->dataType();
+  if (op.sameMode_ && call.size() > 0) allowed &= bitOf(call.inputs[0].type);
   if ((allowed & bitOf(type)) == 0) refuseType("output", index, type, allowed);
 }
 

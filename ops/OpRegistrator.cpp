@@ -5,48 +5,92 @@
 #include <atomic>
 #include <cstdio>
 #include <deque>
-#include <mutex>
 
+#include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
+#include "ops/BuiltIns.h"
+#include "ops/Registry.h"
 
 namespace sd::ops {
+namespace {
+
+/// A built-in op that has no class of its own.
+class NamedOp final : public DeclarableOp {
+ public:
+  explicit NamedOp(std::string_view name) : DeclarableOp(BuiltInName{name}) {}
+};
+
+}  // namespace
 
 /// A hash table that only grows, so that readers need no lock.
 struct OpRegistrator::Table {
   struct Entry {
     std::string name;
-    Long hash;
-    const DeclarableOp* op;
-    const Entry* next;
+    Long hash = 0;
+    std::atomic<const DeclarableOp*> op;
+    /// Whether a user's op may take the name. Only then can a new built-in op break no program.
+    bool yields = false;
+    Entry* next = nullptr;
   };
 
-  std::atomic<const Entry*>& bucketOf(Long hash) { return buckets[static_cast<uint64_t>(hash) % buckets.size()]; }
+  std::atomic<Entry*>& bucketOf(Long hash) { return buckets[static_cast<uint64_t>(hash) % buckets.size()]; }
 
-  const Entry* find(Long hash) {
-    const Entry* entry = bucketOf(hash).load(std::memory_order_acquire);
+  Entry* find(Long hash) {
+    Entry* entry = bucketOf(hash).load(std::memory_order_acquire);
     while (entry != nullptr && entry->hash != hash) entry = entry->next;
     return entry;
+  }
+
+  bool add(std::string_view name, const DeclarableOp& op, bool yields) {
+    const Long hash = hashOpName(name);
+    const std::lock_guard lock(mutex);
+    Entry* known = find(hash);
+    if (known != nullptr && !known->yields) return false;
+    std::string ownName(name);
+    Entry& entry = known == nullptr ? entries.emplace_back() : *known;
+    entry.op = &op;
+    entry.yields = yields;
+    listingIsCurrent = false;
+    if (known != nullptr) return true;
+    entry.name = std::move(ownName);
+    entry.hash = hash;
+    entry.next = bucketOf(hash).load(std::memory_order_relaxed);
+    bucketOf(hash).store(&entry, std::memory_order_release);
+    return true;
   }
 
   const DeclarableOp* findByForeignName(std::string_view name,
                                         const std::vector<std::string>& (OpDescriptor::*namesOf)() const) {
     const std::lock_guard lock(mutex);
+    const DeclarableOp* yielding = nullptr;
     for (const Entry& entry : entries) {
-      const std::vector<std::string>& names = (entry.op->getOpDescriptor()->*namesOf)();
-      if (std::find(names.begin(), names.end(), name) != names.end()) return entry.op;
+      const std::vector<std::string>& names = (entry.op.load()->getOpDescriptor()->*namesOf)();
+      if (std::find(names.begin(), names.end(), name) == names.end()) continue;
+      if (!entry.yields) return entry.op;
+      yielding = entry.op;
     }
-    return nullptr;
+    return yielding;
   }
 
-  std::array<std::atomic<const Entry*>, 256> buckets{};
-  std::mutex mutex;
+  std::array<std::atomic<Entry*>, 256> buckets{};
+  Mutex mutex;
   std::deque<Entry> entries;
   /// Callers may still hold an earlier listing, so a new one is added for each new state of the table.
   std::deque<std::string> listings;
-  size_t listedEntries = 0;
+  bool listingIsCurrent = false;
+  /// It keeps those alive that have given up their name.
+  std::deque<NamedOp> namedOps;
 };
 
-OpRegistrator::OpRegistrator() : table_(new Table) {}
+[[gnu::noinline]] OpRegistrator::OpRegistrator() : table_(new Table) {
+  for (const auto& [definition, registered, synonyms] : builtIns()) {
+    if (!registered) continue;
+    const DeclarableOp* instance = classNamed(definition->name());
+    const DeclarableOp& op = instance == nullptr ? table_->namedOps.emplace_back(definition->name()) : *instance;
+    table_->add(op.name(), op, instance == nullptr);
+    for (const std::string& synonym : synonyms) table_->add(synonym, op, instance == nullptr);
+  }
+}
 
 OpRegistrator& OpRegistrator::getInstance() {
   // The table is never freed, so that other threads can still call ops while the process exits.
@@ -55,18 +99,12 @@ OpRegistrator& OpRegistrator::getInstance() {
 }
 
 bool OpRegistrator::registerOperation(std::string_view name, const DeclarableOp& op) {
-  const Long hash = hashOpName(name);
-  const std::lock_guard lock(table_->mutex);
-  if (table_->find(hash) != nullptr) return false;
-  auto& bucket = table_->bucketOf(hash);
-  table_->entries.push_back({std::string(name), hash, &op, bucket.load(std::memory_order_relaxed)});
-  bucket.store(&table_->entries.back(), std::memory_order_release);
-  return true;
+  return table_->add(name, op, false);
 }
 
 const DeclarableOp* OpRegistrator::getOperation(Long hash) const {
   const Table::Entry* entry = table_->find(hash);
-  return entry == nullptr ? nullptr : entry->op;
+  return entry == nullptr ? nullptr : entry->op.load(std::memory_order_acquire);
 }
 
 const DeclarableOp* OpRegistrator::getOperation(std::string_view name) const { return getOperation(hashOpName(name)); }
@@ -88,17 +126,29 @@ std::vector<std::string> OpRegistrator::names() const {
 
 const char* OpRegistrator::getAllCustomOperations() {
   const std::lock_guard lock(table_->mutex);
-  if (table_->listings.empty() || table_->listedEntries != table_->entries.size()) {
+  if (!table_->listingIsCurrent) {
     std::string listing;
     for (const Table::Entry& entry : table_->entries) {
-      const OpDescriptor& op = *entry.op->getOpDescriptor();
+      const OpDescriptor& op = *entry.op.load()->getOpDescriptor();
       listing += concatenate(entry.name, ':', op.getHash(), ':', op.getNumberOfInputs(), ':', op.getNumberOfOutputs(),
                              ':', op.allowsInplace(), ':', op.getNumberOfTArgs(), ':', op.getNumberOfIArgs(), ":;");
     }
     table_->listings.push_back(std::move(listing));
-    table_->listedEntries = table_->entries.size();
+    table_->listingIsCurrent = true;
   }
   return table_->listings.back().c_str();
+}
+
+const OpDefinition& opNamed(std::string_view name) {
+  const DeclarableOp* op = OpRegistrator::getInstance().getOperation(name);
+  if (op == nullptr) refuse("unknown op '", name, "'");
+  return definitionOf(*op);
+}
+
+const OpDefinition* usersGradientOp(const OpDefinition& op) {
+  if (op.isBuiltIn() && (op.gradientOp() != nullptr || classNamed(op.name()) == nullptr)) return nullptr;
+  const DeclarableOp* found = OpRegistrator::getInstance().getOperation(op.name() + "_bp");
+  return found == nullptr || definitionOf(*found).isBuiltIn() ? nullptr : &definitionOf(*found);
 }
 
 bool detail::registerAtLoad(std::string_view name, const DeclarableOp& op) {

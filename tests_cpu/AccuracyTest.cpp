@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "support/Accuracy.h"
-#include "support/Exact.h"
+#include "support/OpTable.h"
 
 namespace sd::test {
 namespace {
@@ -21,10 +21,8 @@ Sampler mixed(int inputs, Value reach) {
   };
 }
 
-Exact exp(const Exact& x) { return Exact::of(mpfr_exp, x); }
-
 struct Row {
-  const char* op;
+  std::string op;
   int inputs;
   double ulps;
   Oracle oracle;
@@ -32,31 +30,15 @@ struct Row {
 
 void PrintTo(const Row& row, std::ostream* out) { *out << row.op; }
 
-template <class Function>
-Oracle unary(Function function) {
-  return [function](const Values& in) { return Values{Exact::of(function, in[0]).value()}; };
-}
-
 /// g times a slope.
 Oracle weighted(Exact (*slope)(Value)) {
   return [slope](const Values& in) { return Values{in[1] == 0 ? 0 : (slope(in[0]) * in[1]).value()}; };
 }
 
 std::vector<Row> rows() {
-  return {
-      {"exp", 1, 1, unary(mpfr_exp)},
-      {"expm1", 1, 2, unary(mpfr_expm1)},
-      {"log", 1, 1, unary(mpfr_log)},
-      {"log1p", 1, 1, unary(mpfr_log1p)},
-      {"sigmoid", 1, 3, [](const Values& in) { return Values{(Exact(1) / (exp(-in[0]) + 1)).value()}; }},
+  std::vector<Row> all{
       {"tf_atan2", 2, 2, [](const Values& in) { return Values{Exact::of(mpfr_atan2, in[0], in[1]).value()}; }},
-      {"exp_bp", 2, 2, weighted([](Value x) { return exp(x); })},
-      {"expm1_bp", 2, 2, weighted([](Value x) { return exp(x); })},
-      {"sqrt_bp", 2, 2, weighted([](Value x) { return Exact(0.5) / Exact::of(mpfr_sqrt, x + 0); })},
       {"square_bp", 2, 2, weighted([](Value x) { return Exact(2 * x); })},
-      {"log_bp", 2, 1, weighted([](Value x) { return x < 0 ? kNaN : Exact(1) / std::abs(x); })},
-      {"log1p_bp", 2, 2, weighted([](Value x) { return x < -1 ? kNaN : Exact(1) / (Exact(x) + 1); })},
-      {"sigmoid_bp", 2, 5, weighted([](Value x) { return Exact(1) / (exp(x) + exp(-x) + 2); })},
       {"squaredsubtract_bp", 3, 3,
        [](const Values& in) {
          const Value dx = ((Exact(in[0]) - in[1]) * in[2] * 2).value();
@@ -79,6 +61,13 @@ std::vector<Row> rows() {
          return Values{(weight * in[1]).value(), (weight * -in[0]).value()};
        }},
   };
+  for (const OpRow& row : opTable()) {
+    if (row.slope == nullptr) continue;
+    const auto result = [&row](const Values& in) { return Values{row.onFloats(in[0], 0)}; };
+    all.push_back({row.name, 1, std::max(row.ulps, 0.5), result});
+    all.push_back({row.name + "_bp", 2, row.slopeUlps, weighted(row.slope)});
+  }
+  return all;
 }
 
 class Accuracy : public testing::TestWithParam<Row> {};

@@ -22,6 +22,7 @@ add_library(sd_op_suites OBJECT
   LayoutTest.cpp
   OpTableTest.cpp
   PowTest.cpp
+  RowTest.cpp
   ShapedOpTest.cpp
   ShortPowTest.cpp
 )
@@ -45,12 +46,19 @@ add_executable(sdops_graph_tests
   graph/FlatWriteTest.cpp
   graph/GraphCApiTest.cpp
   graph/GraphTest.cpp
+  graph/PlanningTest.cpp
   graph/RandomGraphTest.cpp
+  graph/SecondDerivativeTest.cpp
+  graph/ShapedGraphTest.cpp
   graph/TapeTest.cpp
 )
 target_compile_definitions(sdops_graph_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/graph")
 target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
 gtest_discover_tests(sdops_graph_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+add_executable(sdops_displaced_tests DisplacedOpsTest.cpp)
+target_link_libraries(sdops_displaced_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
+gtest_discover_tests(sdops_displaced_tests)
 
 add_executable(sdops_thread_tests ThreadsTest.cpp)
 target_link_libraries(sdops_thread_tests PRIVATE sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)

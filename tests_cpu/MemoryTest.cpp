@@ -1,6 +1,7 @@
 // What a call may take from the heap.
 #include <NativeOps.h>
 #include <gtest/gtest.h>
+#include <malloc.h>
 #include <sd/sdops.h>
 
 #include <iostream>
@@ -96,6 +97,37 @@ TEST_F(GraphMemory, DoesNotGrowWithTheNumberOfBranches) {
   }
   feeds = {{"x", ones({250000})}};
   EXPECT_LT(bytesTakenByARun(graph.prepare({.outputs = {y.sum().name()}})), 50 * 1000000);
+}
+
+TEST_F(GraphMemory, ViewsTakeNone) {
+  const graph::Variable turned = x.reshape({40, 100, -1}).permute({2, 0, 1}).stridedSlice({-1}, {-1001}, {-1});
+  const graph::Variable shape = x.transpose().apply("shape_of");
+  const graph::Variable loss =
+      graph.apply("broadcast_to", {turned.sum({1, 2}).reshape({-1, 1}), shape})[0].tanh().sum();
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{loss.name()}})), kArray / 4);
+}
+
+TEST_F(GraphMemory, BuffersOfDifferentSizesShareOneArena) {
+  graph::Variable y = x;
+  for (Long rows = 3999; rows > 3980; --rows) y = y.stridedSlice({0}, {rows}, {1}).softmax();
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{y.max().name()}})), 3 * kArray);
+}
+
+TEST_F(GraphMemory, ConstantsAreFoldedOnceForAllShapes) {
+  const graph::Variable weights = graph.constant("", ones({4000, 1000})).softmax();
+  const auto prepared = graph.prepare({{(x * weights).sum().name()}});
+  EXPECT_LT(bytesTakenByARun(prepared), kArray / 4);
+}
+
+TEST(Memory, ATinyOpTakesUnderAKilobyteOfTheTape) {
+  constexpr size_t kOps = 20000;
+  const NDArray x = ones({2}).requireGradient();
+  const size_t before = mallinfo2().uordblks;
+  NDArray y = x;
+  for (size_t i = 0; i < kOps; ++i) y = y * x;
+  const size_t each = (mallinfo2().uordblks - before) / kOps;
+  EXPECT_GT(each, 0);
+  EXPECT_LT(each, 1000);
 }
 
 TEST(Memory, TheGradientsOfManySlicesAreAddedAsTheyCome) {

@@ -238,7 +238,7 @@ TEST(OpTable, CoversEveryRegisteredOp) {
   for (const OpRow& row : differentiableRows()) covered.insert(row.name + "_bp");
   for (const ShapedOpRow& row : shapedOpTable()) {
     covered.insert(row.name);
-    if (row.differentiable) covered.insert(row.name + "_bp");
+    if (row.hasGradientOp()) covered.insert(row.name + "_bp");
   }
   const auto& registry = ops::OpRegistrator::getInstance();
   std::set<std::string> registered;

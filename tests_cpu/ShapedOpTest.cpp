@@ -1,4 +1,4 @@
-// cast, select, the reductions, meshgrid and percentile.
+// The ops that are not a function of one or two broadcast operands.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -30,7 +30,7 @@ TEST_P(ShapedOp, MatchesANaiveLoopInEveryTypeAndLayoutAndInPlace) {
         if (last.extents() == outputs[0].extents() && last.dataType() == outputs[0].dataType()) outputs[0] = last;
         exec(row.name, inputs, outputs, call.args);
         for (size_t i = 0; i < outputs.size(); ++i) {
-          ASSERT_TRUE(matches(outputs[i], call.expected[i], 0, row.name != "percentile"))
+          ASSERT_TRUE(matches(outputs[i], call.expected[i], call.ulps, row.name != "percentile"))
               << " for " << call.inputs[0] << " and I arguments " << testing::PrintToString(call.args.i);
         }
       }
@@ -43,9 +43,13 @@ INSTANTIATE_TEST_SUITE_P(All, ShapedOp, testing::ValuesIn(shapedOpTable()),
 
 class ShapedGradient : public ShapedOp {
  protected:
-  NDArray smallWholeNumbers(const NDArray& like) {
+  /// Small whole numbers; or for a curved op, numbers that are far enough apart to leave no tie near.
+  NDArray valuesLike(const NDArray& like, bool spread = false) {
     Values values(like.lengthOf());
-    for (Value& value : values) value = static_cast<Value>(random.between(-9, 9));
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = spread ? static_cast<Value>(i) * 8 / static_cast<Value>(values.size()) : random.between(-9, 9);
+      if (spread) std::swap(values[i], values[random.between(0, static_cast<Long>(i))]);
+    }
     return arrayOf(like.dataType(), extentsOf(like), values);
   }
 
@@ -59,28 +63,35 @@ TEST_P(ShapedGradient, MatchesFiniteDifferences) {
   for (int round = 0; round < 60; ++round) {
     ShapedCall call = row.draw(DataType::DOUBLE, random);
     if (row.name == "cast") call.args.i = {static_cast<Long>(random.pick({ALL_FLOATS}))};
-    const size_t firstOperand = row.name == "select" ? 1 : 0;
-    for (size_t i = firstOperand; i < call.inputs.size(); ++i) call.inputs[i] = smallWholeNumbers(call.inputs[i]);
-    const NDArray before = evaluate(row.name, call.inputs, call.args)[0];
-    const NDArray g = smallWholeNumbers(before);
+    const bool curved = row.gradient == ShapedOpRow::Gradient::Curved;
+    const size_t first = row.name == "select" ? 1 : 0;
+    size_t end = first;
+    for (; end < call.inputs.size() && isFloat(call.inputs[end].dataType()); ++end)
+      call.inputs[end] = valuesLike(call.inputs[end], curved);
+    const NDArray g = valuesLike(evaluate(row.name, call.inputs, call.args)[0]);
     Arrays inputs = call.inputs;
-    inputs.push_back(g);
-    const Arrays gradients = evaluate(row.name + "_bp", inLayout(inputs, random.pick(kLayouts), random), call.args);
-    ASSERT_EQ(gradients.size(), call.inputs.size() - firstOperand);
+    inputs.insert(inputs.begin() + static_cast<Long>(end), g);
+    inputs = inLayout(inputs, random.pick(kLayouts), random);
+    const Arrays gradients = inLayout(outputsFor(row.name + "_bp", inputs, call.args), random.pick(kLayouts), random);
+    exec(row.name + "_bp", inputs, gradients, call.args);
+    ASSERT_EQ(gradients.size(), end - first);
     for (size_t i = 0; i < gradients.size(); ++i) {
-      // The op is linear, so a step of any size shows the slope.
-      Arrays moved = call.inputs;
-      const NDArray& start = call.inputs[firstOperand + i];
-      const NDArray& end = moved[firstOperand + i] = smallWholeNumbers(start);
-      const Value rise = dot(g, evaluate(row.name, moved, call.args)[0]) - dot(g, before);
-      ASSERT_LE(std::abs(rise - (dot(gradients[i], end) - dot(gradients[i], start))), 1e-9) << start;
+      const NDArray direction = valuesLike(gradients[i]);
+      const double step = curved ? 0x1p-22 : 1;
+      const auto at = [&](double shift) {
+        Arrays moved = call.inputs;
+        moved[first + i] = moved[first + i] + direction * shift;
+        return dot(g, evaluate(row.name, moved, call.args)[0]);
+      };
+      ASSERT_LE(std::abs((at(step) - at(-step)) / (2 * step) - dot(gradients[i], direction)), curved ? 1e-5 : 1e-9)
+          << call.inputs[first + i];
     }
   }
 }
 
 std::vector<ShapedOpRow> differentiableRows() {
   std::vector<ShapedOpRow> rows = shapedOpTable();
-  std::erase_if(rows, [](const ShapedOpRow& row) { return !row.differentiable; });
+  std::erase_if(rows, [](const ShapedOpRow& row) { return !row.hasGradientOp(); });
   return rows;
 }
 

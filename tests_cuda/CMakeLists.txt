@@ -23,7 +23,7 @@ target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
 
 add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/RankKernels.cpp standin/StandIn.cpp)
 target_link_libraries(sd_standin PRIVATE sd_internal sd_standin_options)
-sd_add_families(families sd_standin standin/ElementKernels.cpp sd_internal sd_standin_options)
+sd_add_families(families sd_standin standin/FamilyKernels.cpp sd_internal sd_standin_options)
 sd_add_library(nd4jstandin sd_standin ${families})
 
 add_executable(sdops_standin_tests ${device_sources} StandInTest.cpp)

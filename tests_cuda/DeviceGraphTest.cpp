@@ -39,6 +39,22 @@ TEST(DeviceGraph, RunsWhereItsVariablesAndFeedsAre) {
   EXPECT_TRUE(matches(Graph::fromBytes(graph.toBytes())["w"].value(), "float32[2] 2 3"));
 }
 
+TEST(DeviceGraph, RunsViewsRowsAndJoins) {
+  const auto formula = [](const auto& x, const auto& scale) {
+    const auto joined = x.transpose().leakyRelu(0.5).concat(0, {scale.broadcastTo({1, 2})});
+    return joined.softmax(0).reshape({-1}).stridedSlice({1}, {8}, {2}).tanh().max() * x.argMax();
+  };
+  const NDArray x = parse("float64[2,3] 1 -2 3 0.5 4 -1").requireGradient();
+  const NDArray scale = parse("float64[] 2");
+  const NDArray expected = formula(x, scale);
+  expected.backward();
+  Graph graph;
+  formula(graph.placeholder("x", DataType::DOUBLE), graph.placeholder("scale", DataType::DOUBLE)).rename("z");
+  const Results results = graph.prepare({{"z"}, {"x"}, {"z"}}).run({{"x", x.detach().to(kGpu)}, {"scale", scale}});
+  EXPECT_TRUE(matches(results.outputs.at("z").to(kHost), expected.detach(), 16));
+  EXPECT_TRUE(matches(results.gradients.at("x").to(kHost), x.gradient(), 256, false));
+}
+
 TEST(DeviceGraph, TheTapeWorksThere) {
   const NDArray x = onGpu("float32[2,2] 1 2 3 4").requireGradient();
   const NDArray scale = parse("float32[] 2").requireGradient();

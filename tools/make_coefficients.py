@@ -142,7 +142,7 @@ def log_exp_tables(form: Format, size: int, log2: list[str], exp_terms: int) -> 
 
 
 def by_precision(form: Format) -> list[str]:
-    expm1_terms, atan_terms = (7, 6) if form is FLOAT else (13, 13)
+    expm1_terms, atan_terms, tanh_terms = (7, 6, 5) if form is FLOAT else (13, 13, 12)
     return [
         pair(form, "kLog2E", "log2(e)", 1 / mp.ln2),
         pair(form, "kLn2", "ln(2)", +mp.ln2),
@@ -164,6 +164,15 @@ def by_precision(form: Format) -> list[str]:
             mpf(0),
             mpf(0.25),
             atan_terms,
+        ),
+        fit(
+            form,
+            "kTanhSeries",
+            "(tanh(x) - x) / x^3 in x^2",
+            lambda z: (mp.tanh(mp.sqrt(z)) / mp.sqrt(z) - 1) / z,
+            mpf(0),
+            mpf(0.625) ** 2,
+            tanh_terms,
         ),
     ]
 

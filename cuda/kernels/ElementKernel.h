@@ -95,8 +95,10 @@ class ElementKernel {
   struct Io {
     Inputs inputs;
     Terms* terms;
+    const Attributes* attributes = nullptr;
 
     SD_LANES device::Scalar<T> load(int input) const { return inputs[input]; }
+    SD_LANES device::Scalar<T> attribute(int index) const { return (*attributes)[index]; }
     SD_LANES void store(int output, device::Scalar<T> lanes) const { (*terms)[output] = lanes.value; }
     SD_LANES void store(int output, bool truth) const { (*terms)[output] = truth; }
   };
@@ -127,18 +129,18 @@ class ElementKernel {
   }
 
   template <class Form>
-  SD_LANES static GroupTerms computeTerms(const GroupInputs& inputs) {
+  SD_LANES static GroupTerms computeTerms(const GroupInputs& inputs, const Attributes& attributes) {
     using Math = typename Form::Math;
     GroupTerms terms{};
     if constexpr (device::HasForms<Math>) {
       const bool isShort = visitShortExponent(inputs[0][1], [&]<int Halves>(std::integral_constant<int, Halves>) {
-        terms = computeTerms<typename Form::template With<typename Math::template Form<Halves>>>(inputs);
+        terms = computeTerms<typename Form::template With<typename Math::template Form<Halves>>>(inputs, attributes);
       });
-      if (!isShort) terms = computeTerms<typename Form::template With<typename Math::General>>(inputs);
+      if (!isShort) terms = computeTerms<typename Form::template With<typename Math::General>>(inputs, attributes);
     } else if constexpr (device::Staged<Form, T>) {
       terms = computeStages<Form>(inputs);
     } else {
-      SD_UNROLLED for (int i = 0; i < kLength; ++i) Form::complete(Io{inputs[i], &terms[i]});
+      SD_UNROLLED for (int i = 0; i < kLength; ++i) Form::complete(Io{inputs[i], &terms[i], &attributes});
     }
     return terms;
   }
@@ -153,7 +155,7 @@ class ElementKernel {
       SD_UNROLLED for (int i = 0; i < kLength; ++i) inputs[i][input] = packs[input][i];
     }
 
-    const GroupTerms terms = computeTerms<Step>(inputs);
+    const GroupTerms terms = computeTerms<Step>(inputs, launch.attributes);
 
     SD_UNROLLED for (int output = 0; output < kMaxOutputs; ++output) {
       if ((Outputs >> output & 1) == 0) continue;

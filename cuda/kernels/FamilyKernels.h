@@ -1,14 +1,19 @@
-// The kernels of the family SD_FAMILY, whose math is in SD_FAMILY_HEADER. Whoever includes this defines launchElements.
+// The kernels of the family SD_FAMILY, whose math is in SD_FAMILY_HEADER. Whoever includes this defines the two
+// launchers.
 #pragma once
 
 #include "cuda/kernels/ElementKernel.h"
 #include "cuda/kernels/KernelSet.h"
+#include "cuda/kernels/RowKernels.h"
 #include SD_FAMILY_HEADER
 
 namespace sd::cuda {
 
 template <class Kernel>
 void launchElements(const Launch& launch);
+
+template <class Kernel>
+void launchRows(const RowLaunch& launch);
 
 template <class Functor>
 struct Unreversed : std::type_identity<Functor> {};
@@ -43,16 +48,30 @@ constexpr void addKernels(KernelSet& set) {
   }
 }
 
-template <class Functor, FunctorId Id, class... T>
-constexpr KernelSet makeKernelSet(device::TypeList<T...> /*computeTypes*/) {
+template <class Functor, class T>
+constexpr void addRowKernels(KernelSet& set) {
+  if constexpr (device::kComputesIn<Functor, T>) {
+    set.runParts[kDataTypeOf<T>] = &launchRows<RunPart<Functor, T>>;
+    if constexpr (Functor::kKind == FunctorKind::Reducer)
+      set.mergeParts[kDataTypeOf<T>] = &launchRows<MergeParts<Functor, T>>;
+  }
+}
+
+template <class Functor, bool Built, class... T, class... Row>
+constexpr KernelSet makeKernelSet(device::TypeList<T...> /*computeTypes*/, device::TypeList<Row...> /*rowTypes*/) {
   KernelSet set{.swapsOperands = device::IsReversed<Functor>};
-  if constexpr (isBuilt(Id)) (addKernels<typename Unreversed<Functor>::type, T>(set), ...);
+  if constexpr (Built && Functor::kKind == FunctorKind::Element) {
+    (addKernels<typename Unreversed<Functor>::type, T>(set), ...);
+  } else if constexpr (Built) {
+    (addRowKernels<Functor, Row>(set), ...);
+  }
   return set;
 }
 
 template <FunctorFamily Family>
 const KernelSet* kernelsOfFamily() {
-#define SD_ROW(FUNCTOR, OP) makeKernelSet<device::FUNCTOR, FunctorId::FUNCTOR>(device::ComputeTypes()),
+#define SD_ROW(FUNCTOR, OP) \
+  makeKernelSet<device::FUNCTOR, NOT_EXCLUDED(OP_##OP) != 0>(device::ComputeTypes(), device::RowTypes()),
   static const std::array kSets{SD_FUNCTORS_OF(SD_FAMILY, SD_ROW)};
 #undef SD_ROW
   return kSets.data();

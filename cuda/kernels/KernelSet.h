@@ -3,12 +3,14 @@
 #include <array>
 
 #include "cuda/kernels/Launch.h"
-#include "loops/KernelTable.h"
+#include "cuda/kernels/RowLaunch.h"
+#include "loops/Functor.h"
 
 namespace sd::cuda {
 
 /// Queues a kernel on the call's stream.
 using Launcher = void (*)(const Launch& launch);
+using RowLauncher = void (*)(const RowLaunch& launch);
 
 /// One functor's kernels, by compute type.
 struct KernelSet {
@@ -17,10 +19,14 @@ struct KernelSet {
   PerDataType<Launcher> forward = {};
   /// For dx, for dy, and for both.
   std::array<PerDataType<Launcher>, 3> gradients = {};
+  PerDataType<RowLauncher> runParts = {};
+  PerDataType<RowLauncher> mergeParts = {};
 };
 
 /// A set for each of the family's functors.
 template <FunctorFamily Family>
 const KernelSet* kernelsOfFamily();
+
+const KernelSet& kernelSetOf(FunctorId functor);
 
 }  // namespace sd::cuda

@@ -83,6 +83,7 @@ struct Launch {
   int segmentBits;
   Long partStride;
   double divisor;
+  Attributes attributes;
 
   /// Input i, then output i at kMaxInputs + i.
   std::array<LaunchOperand, kMaxOperands> operands;

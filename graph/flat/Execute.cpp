@@ -1,7 +1,9 @@
+#include <map>
 #include <set>
 
 #include "graph/Feeds.h"
-#include "graph/Recipe.h"
+#include "graph/Interpreter.h"
+#include "graph/Subgraph.h"
 #include "graph/flat/Tables.h"
 
 namespace sd::graph::flat {
@@ -36,21 +38,24 @@ std::vector<int> outputsOf(const NamedModel& model) {
 
 std::vector<uint8_t> execute(const NamedModel& model) {
   const Origin& origin = *model.origin;
-  const Recipe recipe(static_cast<const Model&>(model), outputsOf(model));
-  std::vector<NDArray> sources;
-  for (const int source : recipe.sources)
-    sources.push_back(sourceArray(model.values[source], nullptr, model.values[source].array.get()));
+  const Subgraph graph(static_cast<const Model&>(model), outputsOf(model));
+  ArraysByValue sources;
+  for (const int source : graph.sources)
+    sources.emplace(source, sourceArray(model.values[source], nullptr, model.values[source].array.get()));
+  std::vector<const Node*> nodes;
+  for (const Node& node : graph.nodes) nodes.push_back(&node);
 
   std::map<int, Long> nanosecondsById;
-  const std::vector<NDArray> arrays = recipe.interpret(sources, [&](const Node& node, Long nanoseconds) {
+  const auto time = [&](const Node& node, Long nanoseconds) {
     nanosecondsById[origin.values[*std::max_element(node.outputs.begin(), node.outputs.end())].id->first] +=
         nanoseconds;
-  });
+  };
+  const std::vector<NDArray> arrays = interpret(graph, nodes, std::move(sources), graph.results, Device::host(), time);
 
   FlatResultT result;
   result.id = origin.graph.id;
   for (size_t i = 0; i < arrays.size(); ++i) {
-    const int index = recipe.results[i];
+    const int index = graph.results[i];
     result.variables.emplace_back(encode(model.values[index], *origin.values[index].id))->ndarray = encode(arrays[i]);
   }
   for (const auto& node : origin.graph.nodes) {

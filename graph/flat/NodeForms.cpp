@@ -2,82 +2,96 @@
 
 #include <algorithm>
 
-#include "libnd4j/Shapes.h"
 #include "ops/Numbers.h"
-#include "ops/RowOps.h"
-#include "ops/declarable/Reductions.h"
-#include "sd/BroadcastOpsTuple.h"
+#include "ops/Registry.h"
+#include "ops/declarable/ReducedAxes.h"
 #include "sd/OpRegistrator.h"
 
 namespace sd::graph::flat {
 namespace {
 
-struct LegacyForm {
-  std::string_view op;
-  OpType type;
-  Long number;
-  /// SameDiff writes `identity` as CUSTOM.
-  bool written = true;
-};
+using ops::LegacyFamily;
 
-constexpr std::array<LegacyForm, 13> kLegacyForms{{
-    {"abs", OpType::TRANSFORM_SAME, 0},
-    {"neg", OpType::TRANSFORM_SAME, 3},
-    {"square", OpType::TRANSFORM_SAME, 12},
-    {"identity", OpType::TRANSFORM_SAME, 15, false},
-    {"identity", OpType::TRANSFORM_ANY, 0, false},
-    {"exp", OpType::TRANSFORM_STRICT, 23},
-    {"log", OpType::TRANSFORM_STRICT, 24},
-    {"sigmoid", OpType::TRANSFORM_STRICT, 26},
-    {"log1p", OpType::TRANSFORM_STRICT, 44},
-    {"expm1", OpType::TRANSFORM_STRICT, 51},
-    {"sqrt", OpType::TRANSFORM_FLOAT, 1},
-    {"reduce_sum", OpType::REDUCE_SAME, 0},
-    {"reduce_mean", OpType::REDUCE_FLOAT, 0},
-}};
+/// It marks a built-in op whose name a user's op had taken when the file was written.
+constexpr const char* kBuiltInMark = "sdopsBuiltIn";
 
-/// Java's names, by the type's number.
-constexpr std::array<std::string_view, 18> kJavaTypeNames{"",       "BOOL",   "",       "HALF", "",     "FLOAT",
-                                                          "DOUBLE", "BYTE",   "SHORT",  "INT",  "LONG", "UBYTE",
-                                                          "UINT16", "UINT32", "UINT64", "",     "",     "BFLOAT16"};
+OpType typeOf(LegacyFamily family) {
+  constexpr std::array kTypes{OpType::CUSTOM,          OpType::TRANSFORM_SAME, OpType::TRANSFORM_STRICT,
+                              OpType::TRANSFORM_FLOAT, OpType::REDUCE_SAME,    OpType::REDUCE_FLOAT,
+                              OpType::SCALAR};
+  return kTypes.at(static_cast<size_t>(family));
+}
 
 bool isReduction(OpType type) { return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT; }
 
-OwnedArguments customArguments(const FlatNodeT& node) {
-  OwnedArguments arguments{.t = node.extraParams, .i = {node.extraInteger.begin(), node.extraInteger.end()}};
-  arguments.b.resize(node.extraBools.size());
-  std::copy(node.extraBools.begin(), node.extraBools.end(), std::begin(arguments.b));
-  for (const int8_t number : node.extraTypes) arguments.d.push_back(DataType{number});
-  return arguments;
-}
-
-OwnedArguments reductionArguments(const FlatNodeT& node) {
-  bool keepDims = !node.extraBools.empty() && node.extraBools[0] != 0;
-  for (const auto& property : node.properties) {
-    if (property->name == "keepDims" && !property->b.empty()) keepDims = property->b[0] != 0;
+/// Null if the build has none.
+template <class Matches>
+const ops::OpDefinition* findBuiltIn(Matches matches) {
+  for (const ops::BuiltInEntry& entry : ops::builtIns()) {
+    if (entry.registered && matches(*entry.definition)) return entry.definition;
   }
-  return {.i = {node.dimensions.begin(), node.dimensions.end()}, .b = {keepDims}};
+  return nullptr;
 }
 
-/// The row of a node that names a two-operand op by number.
-std::optional<FunctorId> numberedRow(const FlatNodeT& node, size_t inputCount) {
+const FlatPropertiesT* propertyOf(const FlatNodeT& node, std::string_view name) {
+  const auto found = std::find_if(node.properties.rbegin(), node.properties.rend(),
+                                  [&](const auto& property) { return property->name == name; });
+  return found == node.properties.rend() ? nullptr : found->get();
+}
+
+const ops::OpDefinition* customOp(const FlatNodeT& node) {
+  if (propertyOf(node, kBuiltInMark) != nullptr)
+    return findBuiltIn([&](const ops::OpDefinition& op) { return op.descriptor().getHash() == node.opNum; });
+  const ops::DeclarableOp* op = ops::OpRegistrator::getInstance().getOperation(node.opNum);
+  return op == nullptr ? nullptr : &ops::definitionOf(*op);
+}
+
+const ops::OpDefinition* legacyOp(const FlatNodeT& node) {
+  // SameDiff writes `identity` by name, but has two numbers for a copy too.
+  if ((node.opType == OpType::TRANSFORM_SAME && node.opNum == 15) ||
+      (node.opType == OpType::TRANSFORM_ANY && node.opNum == 0))
+    return &ops::builtIn(ops::BuiltIn::identity);
+  return findBuiltIn([&](const ops::OpDefinition& op) {
+    const auto [family, number] = op.fileForm();
+    // A scalar op of two operands has been looked for among the numbered ones.
+    return typeOf(family) == node.opType && number == node.opNum && op.descriptor().getNumberOfInputs() == 1;
+  });
+}
+
+Arguments customArguments(const FlatNodeT& node) {
+  InlineArray<bool, 8> bools(node.extraBools.size());
+  std::copy(node.extraBools.begin(), node.extraBools.end(), bools.data());
+  std::vector<DataType> types;
+  for (const int8_t number : node.extraTypes) types.push_back(DataType{number});
+  return {node.extraParams, std::vector<Long>(node.extraInteger.begin(), node.extraInteger.end()),
+          std::span(bools.data(), node.extraBools.size()), types};
+}
+
+Arguments reductionArguments(const FlatNodeT& node) {
+  const FlatPropertiesT* property = propertyOf(node, "keepDims");
+  const auto& flags = property == nullptr || property->b.empty() ? node.extraBools : property->b;
+  return {.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()),
+          .b = {!flags.empty() && flags[0] != 0}};
+}
+
+/// The op of a node that names one of two operands by number, or null.
+const ops::OpDefinition* numberedOp(const FlatNodeT& node, size_t inputCount) {
   const OpType type = node.opType;
   const bool scalar = type == OpType::SCALAR || type == OpType::SCALAR_BOOL;
   // Java runs a transform that has two inputs as the pairwise op of its number.
   const bool transform = type >= OpType::TRANSFORM_FLOAT && type <= OpType::TRANSFORM_ANY && inputCount == 2;
   // Dimensions would ask for a scalar for each slice.
   const bool perSlice = scalar && !node.dimensions.empty() && node.dimensions[0] != kAllAxes && inputCount > 1;
-  if (!scalar && !transform && type != OpType::PAIRWISE && type != OpType::PAIRWISE_BOOL) return std::nullopt;
-  if (perSlice || node.opNum < 0 || node.opNum >= kFirstOwnNumber) return std::nullopt;
+  if (!scalar && !transform && type != OpType::PAIRWISE && type != OpType::PAIRWISE_BOOL) return nullptr;
+  if (perSlice || node.opNum < 0 || node.opNum >= kFirstOwnNumber) return nullptr;
   const auto number = static_cast<int>(node.opNum);
   try {
     const bool isBool = type == OpType::SCALAR_BOOL || type == OpType::PAIRWISE_BOOL || type == OpType::TRANSFORM_BOOL;
-    const FunctorId row =
-        isBool ? rowOfBoolNumber(number) : rowOfNumber(scalar ? Family::Scalar : Family::Pairwise, number);
-    ops::opOf(row);
-    return row;
+    const auto [functor, op] =
+        isBool ? numberedBool(number) : numbered(scalar ? Family::Scalar : Family::Pairwise, number);
+    return traitsOf(functor).built ? &ops::builtIn(op) : nullptr;
   } catch (const Error&) {
-    return std::nullopt;
+    return nullptr;
   }
 }
 
@@ -87,26 +101,55 @@ FlatPropertiesT& addProperty(FlatNodeT& node, const char* name) {
   return property;
 }
 
+void encodeCustom(const Node& node, FlatNodeT& encoded) {
+  const Arguments& arguments = node.arguments;
+  encoded.opType = OpType::CUSTOM;
+  encoded.opNum = node.op->descriptor().getHash();
+  encoded.extraParams.assign(arguments.t.begin(), arguments.t.end());
+  encoded.extraInteger.assign(arguments.i.begin(), arguments.i.end());
+  encoded.extraBools.assign(arguments.b.begin(), arguments.b.end());
+  for (const DataType type : arguments.d) encoded.extraTypes.push_back(static_cast<int8_t>(type));
+  for (const auto& [name, text] : node.op->properties(arguments)) addProperty(encoded, name).s.push_back(text);
+  if (node.op->isBuiltIn() && customOp(encoded) != node.op) addProperty(encoded, kBuiltInMark).b.push_back(1);
+}
+
+/// The scalar of SameDiff's form, which is an attribute or a constant second operand; if the node has one.
+std::optional<NDArray> scalarOf(const Model& model, const Node& node) {
+  if (node.inputs.size() > 1) {
+    const Value& y = model.values[node.inputs[1]];
+    const bool isScalar = y.kind == VariableType::Constant && y.array->rankOf() == 0 && !y.array->isEmpty();
+    return isScalar ? std::optional(*y.array) : std::nullopt;
+  }
+  return node.arguments.t.empty() ? std::nullopt : std::optional(NDArray::scalar(node.arguments.t[0]));
+}
+
+std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT& encoded) {
+  const bool keepDims = ops::keepsDims(node.arguments);
+  encoded.extraBools = {keepDims, true};
+  addProperty(encoded, "keepDims").b.push_back(keepDims);
+  const Value& last = model.values[node.inputs.back()];
+  if (node.inputs.size() > 1 && last.kind != VariableType::Constant) return node.inputs;
+  const std::vector<Long> listed = node.inputs.size() > 1 ? last.array->toVector<Long>() : std::vector<Long>();
+  const ListView<Long> axes = node.inputs.size() > 1 ? ListView<Long>(listed) : ListView<Long>(node.arguments.i);
+  encoded.dimensions.assign(axes.begin(), axes.end());
+  if (axes.empty()) encoded.dimensions = {kAllAxes};
+  return {node.inputs[0]};
+}
+
 }  // namespace
 
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
   using Kind = NodeMeaning::Kind;
-  const ops::OpRegistrator& registry = ops::OpRegistrator::getInstance();
   NodeMeaning meaning;
   if (node.opType == OpType::CUSTOM) {
     if (node.opNum == ops::hashOpName("identity_n")) return {Kind::IdentityOfEach};
     if (node.opNum == ops::hashOpName("noop")) return {Kind::True};
-    meaning.node = {registry.getOperation(node.opNum), {}, {}, customArguments(node)};
-  } else if (const std::optional<FunctorId> row = numberedRow(node, inputCount)) {
-    const auto [op, swapsOperands] = ops::opOf(*row);
-    meaning = {.node = {op, {}}, .takesScalar = inputCount < 2, .swapsOperands = swapsOperands};
-    // With a fixed divisor, every remainder has the slope 1.
-    if (meaning.takesScalar && (row == FunctorId::FMod || row == FunctorId::Remainder))
-      meaning.node.gradientOp = registry.getOperation("mod_bp");
+    meaning.node = {customOp(node), {}, {}, customArguments(node)};
+  } else if (const ops::OpDefinition* op = numberedOp(node, inputCount)) {
+    meaning = {.node = {op, {}}, .takesScalar = inputCount < 2};
   } else {
-    for (const LegacyForm& form : kLegacyForms) {
-      if (form.type == node.opType && form.number == node.opNum) meaning.node.op = registry.getOperation(form.op);
-    }
+    meaning.node.op = legacyOp(node);
+    meaning.takesScalar = node.opType == OpType::SCALAR;
     if (isReduction(node.opType)) meaning.node.arguments = reductionArguments(node);
   }
   if (meaning.node.op != nullptr) meaning.kind = Kind::Op;
@@ -124,38 +167,17 @@ std::string describeOp(const FlatNodeT& node) {
 }
 
 std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encoded) {
-  const OwnedArguments& arguments = node.arguments;
-  const auto* form = std::find_if(kLegacyForms.begin(), kLegacyForms.end(),
-                                  [&](const LegacyForm& one) { return one.written && one.op == node.op->name(); });
+  const auto [family, number] = node.op->fileForm();
   encoded.opName = node.op->name();
-  encoded.opType = form == kLegacyForms.end() ? OpType::CUSTOM : form->type;
-  encoded.opNum = form == kLegacyForms.end() ? node.op->getOpHash() : form->number;
-  if (encoded.opType == OpType::CUSTOM) {
-    encoded.extraParams = arguments.t;
-    encoded.extraInteger.assign(arguments.i.begin(), arguments.i.end());
-    encoded.extraBools.assign(std::begin(arguments.b), std::end(arguments.b));
-    for (const DataType type : arguments.d) encoded.extraTypes.push_back(static_cast<int8_t>(type));
-    if (encoded.opName == "cast") addProperty(encoded, "typeDst").s.emplace_back(kJavaTypeNames.at(arguments.i.at(0)));
-  }
-  const Value& last = model.values[node.inputs.back()];
-  const bool lastIsConstant = last.kind == VariableType::Constant;
-  // SameDiff has this op only with a scalar.
-  if (encoded.opName == "PowDerivative" && lastIsConstant && last.array->rankOf() == 0 && !last.array->isEmpty()) {
-    encoded.opType = OpType::SCALAR;
-    encoded.opNum = scalar::PowDerivative;
-    encoded.scalar = encode(*last.array);
+  encoded.opType = typeOf(family);
+  encoded.opNum = number;
+  if (isReduction(encoded.opType)) return encodeReduction(model, node, encoded);
+  if (const auto scalar = family == LegacyFamily::Scalar ? scalarOf(model, node) : std::nullopt) {
+    encoded.scalar = encode(*scalar);
     return {node.inputs[0]};
   }
-  if (!isReduction(encoded.opType)) return node.inputs;
-
-  const bool keepDims = ops::keepsDims(arguments.view());
-  encoded.extraBools = {keepDims, true};
-  addProperty(encoded, "keepDims").b.push_back(keepDims);
-  if (node.inputs.size() > 1 && !lastIsConstant) return node.inputs;
-  const std::vector<Long> axes = node.inputs.size() > 1 ? last.array->toVector<Long>() : arguments.i;
-  encoded.dimensions.assign(axes.begin(), axes.end());
-  if (axes.empty()) encoded.dimensions = {kAllAxes};
-  return {node.inputs[0]};
+  if (family == LegacyFamily::None || family == LegacyFamily::Scalar) encodeCustom(node, encoded);
+  return node.inputs;
 }
 
 }  // namespace sd::graph::flat

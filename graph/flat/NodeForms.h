@@ -12,9 +12,8 @@ struct NodeMeaning {
   Kind kind = Kind::Unsupported;
   /// Without its inputs and outputs.
   Node node = {nullptr, {}};
-  /// Whether the node's `scalar` is its second operand, and whether the op takes the two the other way round.
+  /// Whether the node's `scalar` is its second operand, or the attribute of an op that has only one.
   bool takesScalar = false;
-  bool swapsOperands = false;
 };
 
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);

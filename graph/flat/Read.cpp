@@ -4,7 +4,7 @@
 
 #include "graph/flat/NodeForms.h"
 #include "libnd4j/Types.h"
-#include "ops/RowOps.h"
+#include "ops/BuiltIns.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -166,17 +166,21 @@ class Reader {
     NodeMeaning meaning = meaningOf(flat, inputs.size());
     if (meaning.kind == NodeMeaning::Kind::IdentityOfEach) {
       for (size_t i = 0; i < inputs.size(); ++i)
-        addOp({&ops::opNamed("identity"), {inputs[i]}}, place, static_cast<int>(i));
+        addOp({&ops::builtIn(ops::BuiltIn::identity), {inputs[i]}}, place, static_cast<int>(i));
       return;
     }
     if (meaning.kind == NodeMeaning::Kind::True) {
-      return addOp({&ops::opNamed("identity"), {addOwnConstant(flat, NDArray::scalar(true))}}, place, 0);
+      return addOp({&ops::builtIn(ops::BuiltIn::identity), {addOwnConstant(flat, NDArray::scalar(true))}}, place, 0);
     }
     if (meaning.takesScalar) {
       if (flat.scalar == nullptr || inputs.empty()) refuseGraph("it lacks an operand");
-      inputs.push_back(addOwnConstant(flat, within([&] { return decode(*flat.scalar).reshape({}); }, "its scalar")));
+      const NDArray scalar = within([&] { return decode(*flat.scalar).reshape({}); }, "its scalar");
+      if (meaning.node.op->descriptor().getNumberOfInputs() == 1) {
+        meaning.node.arguments.t = {scalar.e<double>(0)};
+      } else {
+        inputs.push_back(addOwnConstant(flat, scalar));
+      }
     }
-    if (meaning.swapsOperands) std::swap(inputs[0], inputs[1]);
     meaning.node.inputs = std::move(inputs);
     addOp(std::move(meaning.node), place, 0);
   }
@@ -185,10 +189,30 @@ class Reader {
     return add(Value::holding("", VariableType::Constant, array), std::nullopt, flat.name + "/scalar");
   }
 
+  /// Release 0.1 saved nodes that no feed can run, since it lost all extents after an unknown one. They still load.
+  std::vector<Value> outputsOf(const Node& node, bool followsUnknown) const {
+    try {
+      return inferOutputs(model, node);
+    } catch (const Error&) {
+      if (!followsUnknown) throw;
+      std::vector<PartialShape> inputs;
+      for (size_t i = 0; i < node.inputs.size(); ++i) {
+        PartialShape& shape = inputs.emplace_back(model.values[node.inputs[i]].shape());
+        if (node.roleOf(i) == ops::Role::Parameter) continue;
+        shape.array = nullptr;
+        for (int axis = 0; axis < shape.rank(); ++axis) shape.extents[axis] = kUnknown;
+      }
+      return inferOutputs(node, inputs);
+    }
+  }
+
   void addOp(Node node, int place, int firstOutput) {
     const FlatNodeT& flat = *graph_.nodes[place];
     model.requireRoom(0, 1);
-    for (Value& value : inferOutputs(model, node)) {
+    const bool followsUnknown = std::any_of(node.inputs.begin(), node.inputs.end(), [&](int input) {
+      return followUnknown_.contains(input) || !model.values[input].shape().isComplete();
+    });
+    for (Value& value : outputsOf(node, followsUnknown)) {
       const auto own = static_cast<int>(node.outputs.size());
       const int output = firstOutput + own;
       if (const DataType declared = declaredType(flat, output); declared != DataType::INHERIT) value.type = declared;
@@ -196,8 +220,9 @@ class Reader {
                                : output == 0                                  ? flat.name
                                                                               : concatenate(flat.name, ':', output);
       node.outputs.push_back(
-          node.op->wantsOutput(node.arguments.view(), own) ? add(std::move(value), Id{flat.id, output}, name) : kNone);
+          node.op->wantsOutput(node.arguments, own) ? add(std::move(value), Id{flat.id, output}, name) : kNone);
     }
+    if (followsUnknown) followUnknown_.insert(node.outputs.begin(), node.outputs.end());
     model.nodes.push_back(std::move(node));
     ++origin_->nodeCount;
   }
@@ -208,6 +233,7 @@ class Reader {
   std::map<int, int> nodeById_;
   std::map<Id, int> variableById_;
   std::map<Id, int> valueById_;
+  std::set<int> followUnknown_;
   std::set<std::string_view> names_;
   Long namesMade_ = 0;
 };

@@ -3,19 +3,10 @@
 #include <forward_list>
 #include <vector>
 
+#include "sd/Arguments.h"
 #include "sd/NDArray.h"
 
-namespace sd {
-
-/// An op's arguments beside its arrays: floats, integers, booleans and data types.
-struct Arguments {
-  ListView<double> t = {};
-  ListView<Long> i = {};
-  ListView<bool> b = {};
-  ListView<DataType> d = {};
-};
-
-namespace graph {
+namespace sd::graph {
 
 /// What one call of an op sees, as `block`. It borrows everything; accessors refuse an index out of range.
 class SD_EXPORT Context {
@@ -64,5 +55,4 @@ class SD_EXPORT Context {
   std::forward_list<std::vector<Long>> copiedShapes_;
 };
 
-}  // namespace graph
-}  // namespace sd
+}  // namespace sd::graph

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -26,6 +27,8 @@ class SD_EXPORT ResultSet {
 };
 
 namespace ops {
+
+class OpDefinition;
 
 /// An op that checks its arrays and arguments, infers its output shapes and runs. Instances hold no state of a call,
 /// so threads may share one. A refused call throws sd::Error, which names the op and its arrays, and writes nothing.
@@ -65,18 +68,23 @@ class SD_EXPORT DeclarableOp {
   bool wantsOutput(const Arguments& arguments, int index) const { return descriptor_.wantsOutput(arguments, index); }
 
  protected:
-  explicit DeclarableOp(OpDescriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  explicit DeclarableOp(OpDescriptor descriptor);
 
-  virtual ShapeList calculateOutputShape(const ShapeList* inputShape, graph::Context& block) const = 0;
-  virtual Nd4jStatus validateAndExecute(graph::Context& block) const = 0;
+  /// Your own op overrides both.
+  virtual ShapeList calculateOutputShape(const ShapeList* inputShape, graph::Context& block) const;
+  virtual Nd4jStatus validateAndExecute(graph::Context& block) const;
+
+  /// Not for users: the library's own classes name their definition.
+  struct BuiltInName {
+    std::string_view name;
+  };
+  explicit DeclarableOp(BuiltInName builtIn);
 
  private:
-  ShapeList checkedShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const;
-  void checkedRun(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Arguments& arguments,
-                  const ShapeList& shapes) const;
-  void runRecorded(const NDArray& tracked, ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
-                   const Arguments& arguments) const;
+  friend class UserDefinition;
+  friend const OpDefinition& definitionOf(const DeclarableOp& op);
 
+  std::shared_ptr<const OpDefinition> definition_;
   OpDescriptor descriptor_;
 };
 
@@ -84,6 +92,7 @@ class SD_EXPORT DeclarableOp {
 class SD_EXPORT BroadcastableOp : public DeclarableOp {
  protected:
   BroadcastableOp(std::string_view name, int tArguments, int iArguments, ResultType resultType);
+  explicit BroadcastableOp(BuiltInName builtIn) : DeclarableOp(builtIn) {}
 
   ShapeList calculateOutputShape(const ShapeList* inputShape, graph::Context& block) const override;
 };

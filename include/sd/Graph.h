@@ -23,8 +23,8 @@ enum class VariableType : int { Variable = 0, Constant = 1, Array = 2, Placehold
 class Term;
 struct SharedModel;
 
-/// A named value in a graph, which it keeps alive.
-class SD_EXPORT Variable {
+/// A named value in a graph, which it keeps alive. Its ops are in sd/Methods.h.
+class SD_EXPORT Variable : public Methods<Variable, Term> {
  public:
   std::string name() const;
   VariableType variableType() const;
@@ -37,19 +37,11 @@ class SD_EXPORT Variable {
   /// Gives a variable a copy of an array of its type and shape, on that array's device.
   void setValue(const NDArray& value) const;
 
-  /// The output of a registered op with this as its first input: `x.apply("log")`, `x.apply("maximum", 0)`.
-  Variable apply(std::string_view op) const;
-  Variable apply(std::string_view op, const Term& y) const;
-  Variable pow(const Term& exponent) const;
-  Variable cast(DataType type) const;
-  /// Over the given axes, or over all.
-  Variable sum(ListView<Long> axes = {}, bool keepDims = false) const;
-  Variable mean(ListView<Long> axes = {}, bool keepDims = false) const;
-  Variable operator-() const;
+  Variable operator-() const { return neg(); }
 
  private:
   friend class Graph;
-  friend class Term;
+  friend struct sd::detail::Dispatch<Variable>;
   Variable(std::shared_ptr<SharedModel> model, int index) : model_(std::move(model)), index_(index) {}
 
   std::shared_ptr<SharedModel> model_;
@@ -68,6 +60,8 @@ class SD_EXPORT Term {
   static Variable combine(std::string_view op, const Term& x, const Term& y);
 
  private:
+  friend struct sd::detail::Dispatch<Variable>;
+
   const Variable* variable_ = nullptr;
   Operand number_ = 0;
 };
@@ -146,8 +140,6 @@ class SD_EXPORT Graph {
   std::vector<uint8_t> toBytes() const;
 
  private:
-  friend class Variable;
-  friend class Term;
   explicit Graph(std::shared_ptr<SharedModel> model) : model_(std::move(model)) {}
 
   std::shared_ptr<SharedModel> model_;

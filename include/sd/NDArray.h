@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sd/Device.h"
+#include "sd/Methods.h"
 #include "sd/ShapeInfo.h"
 
 namespace sd {
@@ -16,8 +17,9 @@ class NDArray;
 class Operand;
 namespace detail {
 class Track;
+struct ArrayInternals;
 /// An operand as an array, valid while the operand lives.
-NDArray beside(const Operand& operand, const Operand& other, bool forArithmetic);
+NDArray arrayFor(const Operand& operand, const Operand& other, bool forArithmetic);
 }  // namespace detail
 
 /// A parameter that takes an array or a C++ number. A number takes the type of the array beside it wherever that type
@@ -32,7 +34,7 @@ class SD_EXPORT Operand {
   }
 
  private:
-  friend NDArray detail::beside(const Operand& operand, const Operand& other, bool forArithmetic);
+  friend NDArray detail::arrayFor(const Operand& operand, const Operand& other, bool forArithmetic);
 
   const NDArray* array_ = nullptr;
   DataType numberType_ = DataType::INHERIT;
@@ -40,8 +42,8 @@ class SD_EXPORT Operand {
 };
 
 /// A typed, strided window on memory. It is a handle: copies and views share the elements, and `dup()` makes new ones.
-/// Whatever cannot be done throws sd::Error.
-class SD_EXPORT NDArray {
+/// Whatever cannot be done throws sd::Error. Its ops are in sd/Methods.h.
+class SD_EXPORT NDArray : public Methods<NDArray, Operand> {
  public:
   /// A new array of zeros.
   NDArray(DataType type, ListView<Long> extents, char order = 'c');
@@ -127,24 +129,19 @@ class SD_EXPORT NDArray {
 
   // Views: they share this array's elements.
 
-  NDArray permute(ListView<int> axes) const;
-  NDArray transpose() const;
   /// `count` elements along `axis`, from index `first`, `step` apart. A negative step walks backwards.
   NDArray slice(int axis, Long first, Long count, Long step = 1) const;
-  NDArray broadcastTo(ListView<Long> target) const;
   /// Any other window that starts at the same element. The caller answers for its bounds.
   NDArray view(ListView<Long> extents, ListView<Long> strides) const;
 
   /// The same elements in C order under new extents: a view if the array is dense in C order or only unit axes
-  /// come and go, else a copy.
+  /// come and go, else a copy. One extent may be -1.
   NDArray reshape(ListView<Long> extents) const;
   NDArray dup(char order = 'c') const;
-  NDArray cast(DataType type) const;
   /// Overwrites the elements with `values`, broadcast and cast to fit.
   NDArray& assign(const Operand& values);
 
-  NDArray pow(const Operand& exponent) const;
-  /// In place.
+  /// `pow` in place.
   NDArray& powi(const Operand& exponent);
 
   NDArray applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const;
@@ -156,10 +153,6 @@ class SD_EXPORT NDArray {
   NDArray& operator/=(const Operand& other);
   NDArray& operator%=(const Operand& other);
   NDArray operator-() const;
-
-  /// Over the given axes, or over all.
-  NDArray sum(ListView<Long> axes = {}, bool keepDims = false) const;
-  NDArray mean(ListView<Long> axes = {}, bool keepDims = false) const;
 
   // Eager gradients. What is computed from a tracked array is tracked, and recorded on a tape. An op refuses to write
   // to a tracked array, or to one that a tape still needs.
@@ -176,7 +169,7 @@ class SD_EXPORT NDArray {
   NDArray gradient() const;
 
  private:
-  friend class detail::Track;
+  friend struct detail::ArrayInternals;
 
   NDArray(const NDArray& other, std::nullptr_t /*track*/)
       : first_(other.first_), owner_(other.owner_), device_(other.device_), shape_(other.shape_) {}
@@ -184,7 +177,6 @@ class SD_EXPORT NDArray {
   static NDArray fromValues(DataType type, ListView<Long> extents, const void* values, size_t count);
   [[noreturn]] void refuseNullData() const;
   void requireOnHostAs(DataType type) const;
-  NDArray window(Long offset, ListView<Long> extents, ListView<Long> strides) const;
   NDArray elementAt(Long index) const;
   void setElement(Long index, const NDArray& value);
   void copyTo(DataType type, void* values) const;

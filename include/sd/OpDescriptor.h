@@ -58,6 +58,7 @@ class SD_EXPORT OpDescriptor {
 
  private:
   friend class DeclarableOp;
+  friend struct DescriptorChecks;
 
   /// Sets of types as bit masks, for all arrays and for single ones.
   struct TypeRules {
@@ -73,8 +74,6 @@ class SD_EXPORT OpDescriptor {
   bool wantsOutput(const Arguments& arguments, int index) const {
     return !outputsOptional_ || static_cast<size_t>(index) >= arguments.b.size() || arguments.b[index];
   }
-  void checkInputs(const graph::Context& block) const;
-  void checkOutputType(const graph::Context& block, int index) const;
 
   std::string name_;
   Long hash_;

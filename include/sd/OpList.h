@@ -1,6 +1,6 @@
-// The one list of element functors. The op enums, the op classes and the CPU and CUDA kernel tables expand from it.
-// A row has the functor, the op that owns it (a build that leaves the op out leaves the functor out too), and
-// libnd4j's numbers for it, or one of our own, from 1000 up, where libnd4j has none. Programs hold these numbers.
+// The ops that have a class in sd::ops, and the functors that have a number. Programs hold these lists and numbers.
+// A row has the functor, the op that owns it, and libnd4j's numbers for it, or one of our own, from 1000 up, where
+// libnd4j has none. New ops go into sd/OpTable.inc alone.
 #pragma once
 
 // clang-format off

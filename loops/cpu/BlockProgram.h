@@ -1,22 +1,35 @@
-// Several inner loops, run one after another on short blocks, so that the values between them never leave the cache.
+// A fused job on the CPU: inner loops that run one after another on short blocks, so that the values between them never
+// leave the cache.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
-#include "loops/Plan.h"
+#include "loops/FusedJob.h"
 #include "loops/cpu/Converters.h"
 
 namespace sd::cpu {
 
-struct BlockProgram {
+class BlockProgram {
+ public:
   /// Small enough that a dozen blocks share the first-level cache, and long enough to pay for the calls.
   static constexpr Long kBlockBytes = 2048;
 
-  /// An index into the table of blocks, which has the plan's operands and then the temporaries; or -1 for none.
+  explicit BlockProgram(const FusedJob& job);
+
+  /// The table of blocks has the plan's operands and then the temporaries.
+  void runTile(void* const* table, Long length) const;
+
+  int temporaries = 0;
+  /// The size of the widest type in any block.
+  int widest = 1;
+  /// The time for one element, in additions.
+  Long cost = 1;
+
+ private:
   struct Block {
-    int index = -1;
+    /// Into the table.
+    int index = FusedJob::kUnused;
     /// An element's size for an operand, which is a whole tile, and 0 for a temporary.
     int advance = 0;
   };
@@ -25,40 +38,15 @@ struct BlockProgram {
   struct Step {
     InnerLoop loop = nullptr;
     Converter convert = nullptr;
+    int inputCount = 0;
     std::array<Block, kMaxInputs> inputs = {};
     std::array<Block, kMaxOutputs> outputs = {};
+    Attributes attributes = {};
   };
 
-  std::vector<Step> steps;
-  int temporaries = 0;
-  /// The size of the widest type in any block.
-  int widest = 1;
-  /// The time for one element, in additions.
-  Long cost = 1;
+  void assignBlocks(const FusedJob& job);
 
-  void runTile(void* const* table, Long length) const {
-    const Long blockLength = kBlockBytes / widest;
-    for (Long done = 0; done < length; done += blockLength) {
-      const auto address = [&](Block block) -> void* {
-        return block.index < 0 ? nullptr : static_cast<std::byte*>(table[block.index]) + done * block.advance;
-      };
-      const Long count = std::min(blockLength, length - done);
-      for (const Step& step : steps) {
-        std::array<const void*, kMaxInputs> inputs;
-        std::array<void*, kMaxOutputs> outputs;
-        std::transform(step.inputs.begin(), step.inputs.end(), inputs.begin(), address);
-        std::transform(step.outputs.begin(), step.outputs.end(), outputs.begin(), address);
-        if (step.loop == nullptr) {
-          step.convert(inputs[0], outputs[0], count);
-        } else {
-          step.loop(inputs.data(), outputs.data(), count);
-        }
-      }
-    }
-  }
+  std::vector<Step> steps_;
 };
-
-/// No output overlaps anything, and the plan is not empty.
-void run(const BlockProgram& program, const Plan& plan);
 
 }  // namespace sd::cpu

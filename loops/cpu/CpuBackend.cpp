@@ -4,11 +4,13 @@
 #include <array>
 
 #include "loops/Backend.h"
+#include "loops/cpu/FamilyKernels.h"
 #include "loops/cpu/Pass.h"
+#include "loops/cpu/RowPass.h"
 #include "loops/cpu/Scratch.h"
-#include "loops/cpu/Selection.h"
 #include "loops/cpu/Team.h"
 #include "loops/math/ShortExponents.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 namespace cpu {
@@ -28,7 +30,8 @@ bool runAtOnce(const Job& job, Long cost) {
         (given.uniform || (shape.length() == length && shape.isContiguous() && shape.order() == job.shape->order()));
     return data;
   };
-  std::array<const void*, kMaxInputs> inputs;
+  std::array<const void*, kMaxInputs + 1> inputs;
+  inputs[job.inputCount] = &job.attributes;
   for (int i = 0; i < job.inputCount; ++i) inputs[i] = blockOf(job.inputs[i], job.computeType);
   const std::array outputs{blockOf(job.outputs[0], job.termType), blockOf(job.outputs[1], job.termType)};
   if (!direct) return false;
@@ -76,8 +79,10 @@ bool shouldStream(const Job& job) {
 
 [[gnu::noinline]] void runScheduled(const Job& job, Long cost) {
   TileWork work{nullptr, job.loop(), cost, sizeOf(job.computeType)};
-  if (job.kernels != nullptr && !job.gradients) work.rowLoop = rowLoopOf(*job.kernels, job.computeType);
-  work.streams = work.rowLoop != nullptr && shouldStream(job);
+  work.attributes = &job.attributes;
+  if (job.kernels != nullptr && job.kernels->row >= 0 && !job.gradients)
+    work.unpackedLoop = loopsOf(FunctorId{job.kernels->row}).unpackedLoops[job.computeType];
+  work.streams = work.unpackedLoop != nullptr && shouldStream(job);
   runScheduled(work, Plan(job));
 }
 
@@ -93,6 +98,18 @@ bool shouldStream(const Job& job) {
   if (!runAtOnce(job, cost)) runScheduled(job, cost);
 }
 
+class CompiledProgram final : public CompiledJob {
+ public:
+  explicit CompiledProgram(const FusedJob& job) : program_(job) {}
+
+  void run(const Plan& plan) const override {
+    runScheduled({&program_, nullptr, program_.cost, program_.widest}, plan);
+  }
+
+ private:
+  BlockProgram program_;
+};
+
 class CpuBackend final : public Backend {
  public:
   [[gnu::flatten]] void run(const Job& job, Device /*device*/) const override {
@@ -103,35 +120,20 @@ class CpuBackend final : public Backend {
     if (!runAtOnce(job, cost)) runScheduled(job, cost);
   }
 
+  void run(FunctorId functor, DataType computeType, DenseRows rows, Device /*device*/) const override {
+    runRows(functor, computeType, rows);
+  }
+
+  FusedCompiler fusedCompiler() const override {
+    return [](const FusedJob& job) -> std::unique_ptr<CompiledJob> { return std::make_unique<CompiledProgram>(job); };
+  }
+
   void selectRank(const NDArray& rows, Long rank, const NDArray& selected) const override {
-    constexpr Long kCost = 8;
-    const Long count = rows.sizeAt(0);
-    const Long length = rows.sizeAt(1);
-    const Long size = sizeOf(rows.dataType());
-    const Long rowsPerTask = divideUp(kWorkPerThread / kCost, length);
-    const Long tasks = divideUp(count, rowsPerTask);
-    const Long workBytes = roundUp(selectionWorkLength(length) * size, kCacheLine);
-    const Selector select = selectorFor(rows.dataType());
-    Team team(rows.lengthOf(), kCost, tasks);
-    Scratch scratch(team.size() * workBytes);
-    Tasks batches(team, tasks);
-    team.run([&](int member) {
-      batches.share(member, [&](Long task) {
-        for (Long row = task * rowsPerTask; row < std::min(count, (task + 1) * rowsPerTask); ++row) {
-          select(static_cast<const std::byte*>(rows.buffer()) + row * length * size, length, rank,
-                 scratch.data() + member * workBytes, static_cast<std::byte*>(selected.buffer()) + row * size);
-        }
-      });
-    });
+    cpu::selectRank(rows.buffer(), rows.dataType(), rows.sizeAt(0), rows.sizeAt(1), rank, selected.buffer());
   }
 };
 
 }  // namespace
-
-void run(const BlockProgram& program, const Plan& plan) {
-  runScheduled({&program, nullptr, program.cost, program.widest}, plan);
-}
-
 }  // namespace cpu
 
 const Backend& cpuBackend() {

@@ -8,23 +8,46 @@
 #include <hwy/foreach_target.h>
 
 #include "loops/cpu/InnerLoops-inl.h"
-#include "loops/cpu/RowLoop-inl.h"
+#include "loops/cpu/RowKernels-inl.h"
+#include "loops/cpu/UnpackedLoop-inl.h"
 #include SD_FAMILY_HEADER
 
 SD_TARGET_BEGIN
 namespace {
 
-template <class Functor, FunctorId Id>
-constexpr cpu::FunctorLoops loopsOf() {
-  if constexpr (isBuilt(Id)) return {makeKernels<Functor>(static_cast<int>(Id), ComputeTypes()), rowLoops<Functor>()};
-  return {};
+template <class Functor, bool Built>
+constexpr cpu::FunctorLoops makeLoops(std::string_view name, std::string_view owner) {
+  cpu::FunctorLoops loops{{.name = name,
+                           .owner = owner,
+                           .built = Built,
+                           .kind = Functor::kKind,
+                           .inputs = Functor::kInputs,
+                           .conditions = Functor::kConditions,
+                           .attributes = Functor::kAttributes,
+                           .resultType = Functor::kResultType,
+                           .givesIndex = Functor::kGivesIndex,
+                           .differentiable = kDifferentiable<Functor>,
+                           .cost = Functor::kCost,
+                           .gradientReads = Functor::kGradientReads}};
+  if constexpr (Built && Functor::kKind == FunctorKind::Element) {
+    loops.kernels = makeKernels<Functor>(ComputeTypes());
+    loops.unpackedLoops = unpackedLoops<Functor>();
+  } else if constexpr (Built) {
+    loops.rowKernels = makeRowKernels<Functor>(RowTypes());
+  }
+  return loops;
 }
 
-const cpu::FunctorLoops* familyTable() {
-#define SD_ROW(FUNCTOR, OP) loopsOf<FUNCTOR, FunctorId::FUNCTOR>(),
-  static constexpr std::array kTable{SD_FUNCTORS_OF(SD_FAMILY, SD_ROW)};
+std::span<const cpu::FunctorLoops> familyTable() {
+  static constexpr auto kTable = [] {
+#define SD_ROW(FUNCTOR, OP) makeLoops<FUNCTOR, NOT_EXCLUDED(OP_##OP) != 0>(#FUNCTOR, #OP),
+    std::array table{SD_FUNCTORS_OF(SD_FAMILY, SD_ROW)};
 #undef SD_ROW
-  return kTable.data();
+    for (int i = 0; i < std::ssize(table); ++i)
+      table[i].kernels.row = static_cast<int>(functorAt(FunctorFamily::SD_FAMILY, i));
+    return table;
+  }();
+  return kTable;
 }
 
 }  // namespace
@@ -36,7 +59,7 @@ namespace sd {
 HWY_EXPORT(familyTable);
 
 template <>
-const cpu::FunctorLoops* cpu::loopsOfFamily<FunctorFamily::SD_FAMILY>() {
+std::span<const cpu::FunctorLoops> cpu::loopsOfFamily<FunctorFamily::SD_FAMILY>() {
   return HWY_DYNAMIC_DISPATCH(familyTable)();
 }
 

@@ -10,7 +10,6 @@
 #include <array>
 
 #include "libnd4j/Memory.h"
-#include "loops/Job.h"
 #include "loops/cpu/Prefetch.h"
 #include "loops/lanes/Vector-inl.h"
 #include "loops/math/Steps-inl.h"
@@ -24,17 +23,20 @@ struct BlockIo {
 
   std::array<const T*, Step::kInputs> inputs;
   std::array<void*, kMaxOutputs> outputs;
+  std::array<T, Step::Math::kAttributes> attributes;
   Long position;
 
   SD_LANES static BlockIo at(const void* const* givenInputs, void* const* givenOutputs, Long start) {
-    BlockIo io{{}, {givenOutputs[0], givenOutputs[1]}, start};
+    BlockIo io{{}, {givenOutputs[0], givenOutputs[1]}, {}, start};
     for (int i = 0; i < Step::kInputs; ++i) io.inputs[i] = static_cast<const T*>(givenInputs[i]);
+    for (int i = 0; i < Step::Math::kAttributes; ++i)
+      io.attributes[i] = static_cast<T>((*static_cast<const Attributes*>(givenInputs[Step::kInputs]))[i]);
     return io;
   }
 
   template <class W = V>
   SD_LANES BlockIo<Step, W> ahead(Long distance) const {
-    return {inputs, outputs, position + distance};
+    return {inputs, outputs, attributes, position + distance};
   }
 
   SD_LANES void prefetch(Long distance = cpu::kPrefetchBytes) const {
@@ -50,6 +52,7 @@ struct BlockIo {
   static constexpr bool isUniform(int input) { return (Step::Math::kUniformInputs >> input & 1) != 0; }
 
   SD_LANES V load(int input) const { return isUniform(input) ? V(*inputs[input]) : V::load(inputs[input] + position); }
+  SD_LANES V attribute(int index) const { return attributes[index]; }
   SD_LANES void store(int output, V lanes) const { lanes.store(static_cast<T*>(outputs[output]) + position); }
   SD_LANES void store(int output, bool truth) const {
     static_cast<uint8_t*>(outputs[output])[position] = static_cast<uint8_t>(truth);
@@ -58,10 +61,11 @@ struct BlockIo {
 
 /// Runs the last few elements as one full vector, padded with copies that lead down no slower path.
 template <class T, int Lanes>
-SD_OUTLINED void runPadded(InnerLoop loop, int inputCount, int uniformInputs, const void* const* inputs,
-                           void* const* outputs, Long start, Long count) {
+SD_OUTLINED void runPadded(InnerLoop loop, int inputCount, int uniformInputs, const void* attributes,
+                           const void* const* inputs, void* const* outputs, Long start, Long count) {
   std::array<std::array<T, Lanes>, kMaxInputs + kMaxOutputs> blocks;
-  std::array<const void*, kMaxInputs> paddedInputs{};
+  std::array<const void*, kMaxInputs + 1> paddedInputs{};
+  paddedInputs[inputCount] = attributes;
   std::array<void*, kMaxOutputs> paddedOutputs{};
   for (int i = 0; i < inputCount; ++i) {
     const bool uniform = (uniformInputs >> i & 1) != 0;
@@ -99,7 +103,7 @@ inline constexpr Long kStageLength = 512;
 
 /// What a stage leaves for the later ones: lanes of T, or pairs of them.
 template <class T, bool Paired>
-class Shelf {
+class StageBuffer {
  public:
   template <class Value>
   SD_LANES void put(Long index, const Value& value) {
@@ -125,9 +129,9 @@ class Shelf {
 };
 
 /// Special values seldom come alone, so after one vector has failed its screen the rest of the stage takes none.
-template <class Step, class V, class... Shelves>
-SD_OUTLINED void completeStage(BlockIo<Step, V> io, Long from, Long length, const Shelves&... shelves) {
-  for (Long i = from; i < length; i += V::kLanes) Step::complete(io.ahead(i), shelves.template get<V>(i)...);
+template <class Step, class V, class... Buffers>
+SD_OUTLINED void completeStage(BlockIo<Step, V> io, Long from, Long length, const Buffers&... buffers) {
+  for (Long i = from; i < length; i += V::kLanes) Step::complete(io.ahead(i), buffers.template get<V>(i)...);
 }
 
 /// Whether the values are all equal, as a stretched operand's are. Their first stage is then needed only once.
@@ -153,8 +157,8 @@ SD_LANES bool finishIfEveryday(const BlockIo<Step, V>& io, const Earlier&... ear
 template <class Step, class V>
 SD_LANES void runStages(const BlockIo<Step, V>& io, Long length) {
   using T = ElementOf<V>;
-  Shelf<T, true> prepared;
-  Shelf<T, !std::is_same_v<decltype(Step::advance(io, Pair<V>())), V>> advanced;
+  StageBuffer<T, true> prepared;
+  StageBuffer<T, !std::is_same_v<decltype(Step::advance(io, Pair<V>())), V>> advanced;
   const bool uniform = areAllEqual<V>(io.inputs[0] + io.position, length);
   if (uniform) {
     const Pair<V> shared = Step::Math::prepare(io.load(0));
@@ -208,8 +212,9 @@ void vectorLoop(const void* const* inputs, void* const* outputs, Long count) {
     for (Long i = 0; i < count - io.position; ++i) Step::complete(io.template ahead<Scalar<T>>(i));
   } else if constexpr (V::kLanes > 1) {
     if (io.position == count) return;
-    runPadded<T, V::kLanes>(&vectorLoop<Step, T>, Step::kInputs, Step::Math::kUniformInputs, inputs, outputs,
-                            io.position, count - io.position);
+    const void* attributes = Step::Math::kAttributes > 0 ? inputs[Step::kInputs] : nullptr;
+    runPadded<T, V::kLanes>(&vectorLoop<Step, T>, Step::kInputs, Step::Math::kUniformInputs, attributes, inputs,
+                            outputs, io.position, count - io.position);
   }
 }
 
@@ -262,9 +267,8 @@ constexpr void addLoops(Kernels& kernels) {
 }
 
 template <class Functor, class... T>
-constexpr Kernels makeKernels(int row, TypeList<T...> /*computeTypes*/) {
-  Kernels kernels{
-      .resultType = Functor::kResultType, .cost = Functor::kCost, .gradientReads = Functor::kGradientReads, .row = row};
+constexpr Kernels makeKernels(TypeList<T...> /*computeTypes*/) {
+  Kernels kernels{.resultType = Functor::kResultType, .cost = Functor::kCost, .gradientReads = Functor::kGradientReads};
   (addLoops<Functor, T>(kernels), ...);
   return kernels;
 }

@@ -39,7 +39,7 @@ int twinOf(const Plan& plan, size_t input) {
 Pass::Pass(const TileWork& work, const Plan& plan)
     : work_(work),
       plan_(plan),
-      schedule_(plan, work.cost, work.elementSize, work.rowLoop != nullptr),
+      schedule_(plan, work.cost, work.elementSize, work.unpackedLoop != nullptr),
       operands_(plan.operands().size()),
       blockCount_(work.program == nullptr ? kMaxOperands : plan.operands().size() + work.program->temporaries) {
   states_ = reserve(workerBytes_, std::ssize(plan.operands()) * Long{sizeof(OperandState)});
@@ -54,7 +54,8 @@ Pass::Pass(const TileWork& work, const Plan& plan)
     const bool input = i < plan.inputs().size();
     const DataType blockType = given.loopType;
     Operand& operand = operands_[i];
-    operand.twin = input ? twinOf(plan, i) : -1;
+    // A program loads each array once already, and may have thousands.
+    operand.twin = input && work.program == nullptr ? twinOf(plan, i) : -1;
     operand.block = -1;
     operand.merges = 0;
     if (schedule_.unpacked || given.uniform) continue;
@@ -114,6 +115,8 @@ Pass::Worker::Worker(const Pass& pass, std::byte* shared, std::byte* own)
   const size_t operands = pass.plan_.operands().size();
   std::uninitialized_value_construct_n(states_, operands);
   std::uninitialized_value_construct_n(blocks_, pass.blockCount_);
+  if (const size_t inputs = pass.plan_.inputs().size(); pass.work_.loop != nullptr && inputs < kMaxInputs)
+    blocks_[inputs] = const_cast<Attributes*>(pass.work_.attributes);
   for (int i = 0; pass.work_.program != nullptr && i < pass.work_.program->temporaries; ++i) {
     blocks_[operands + i] = own + pass.temporaries_ + i * pass.temporaryBytes_;
   }
@@ -198,7 +201,7 @@ void Pass::Worker::runTile(const Tile& tile) {
 
   const bool copies = pass_.work_.copies();
   if (pass_.schedule_.unpacked || pass_.work_.streams) {
-    callRowLoop(tile);
+    callUnpackedLoop(tile);
   } else if (pass_.byRows()) {
     computeRows(tile);
   } else if (!copies) {
@@ -241,19 +244,20 @@ void Pass::Worker::computeRows(const Tile& tile) const {
   }
 }
 
-void Pass::Worker::callRowLoop(const Tile& tile) const {
+void Pass::Worker::callUnpackedLoop(const Tile& tile) const {
   const Schedule& schedule = pass_.schedule_;
-  const auto operandOf = [&](const PlanOperand& operand) -> Rows::Operand {
+  const auto operandOf = [&](const PlanOperand& operand) -> UnpackedRows::Operand {
     return {static_cast<std::byte*>(blocks_[operand.slot]), operand.strides[schedule.rowAxis],
             schedule.unpacked && operand.strides[0] == 0};
   };
-  Rows rows{};
+  UnpackedRows rows{};
   std::transform(pass_.plan_.inputs().begin(), pass_.plan_.inputs().end(), rows.inputs.begin(), operandOf);
   rows.output = operandOf(pass_.plan_.outputs()[0]);
   rows.count = schedule.rowAxis == 0 ? 1 : tile.extents[schedule.rowAxis];
   rows.length = schedule.rowAxis == 0 ? tile.length : tile.extents[0];
+  rows.attributes = pass_.work_.attributes;
   rows.streams = pass_.work_.streams;
-  pass_.work_.rowLoop(rows);
+  pass_.work_.unpackedLoop(rows);
 }
 
 /// Sums the tile over each group of neighbouring stretched axes, from the slowest, and adds the rest to its slot.

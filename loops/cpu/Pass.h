@@ -6,8 +6,8 @@
 
 #include "loops/cpu/BlockProgram.h"
 #include "loops/cpu/Route.h"
-#include "loops/cpu/RowLoop.h"
 #include "loops/cpu/Sums.h"
+#include "loops/cpu/UnpackedLoop.h"
 
 namespace sd::cpu {
 
@@ -18,8 +18,9 @@ struct TileWork {
   Long cost;
   int elementSize;
   /// It takes the place of `loop` where it spares packing, or can stream.
-  RowLoop rowLoop = nullptr;
+  UnpackedLoop unpackedLoop = nullptr;
   bool streams = false;
+  const Attributes* attributes = nullptr;
 
   bool copies() const { return program == nullptr && loop == nullptr; }
 };
@@ -61,7 +62,7 @@ class Pass {
     void runTile(const Tile& tile);
     void compute(Long length) const;
     void computeRows(const Tile& tile) const;
-    void callRowLoop(const Tile& tile) const;
+    void callUnpackedLoop(const Tile& tile) const;
     void accumulate(int operand, const Tile& tile, const void* terms);
     void writeSums(int operand, const Chunk& chunk, std::byte* accumulator);
     Long slotOffset(int operand, const Tile& tile) const;

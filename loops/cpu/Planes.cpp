@@ -43,7 +43,7 @@ SD_LANES void storeBytes(V lanes, std::byte* target) {
   hn::StoreU(hn::BitCast(bytes, lanes), bytes, reinterpret_cast<uint8_t*>(target));
 }
 
-/// Rows that are short and far apart defeat the hardware's prefetcher, so a row's copy asks for a later row.
+/// UnpackedRows that are short and far apart defeat the hardware's prefetcher, so a row's copy asks for a later row.
 constexpr Long kRowsAhead = 8;
 
 SD_LANES void prefetchRow(const std::byte* source, const std::byte* target, Long rowBytes, Long row, CopyAxis outer) {
@@ -54,7 +54,7 @@ SD_LANES void prefetchRow(const std::byte* source, const std::byte* target, Long
     __builtin_prefetch((sourceIsFar ? source : target) + row * stride + at);
 }
 
-/// Rows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
+/// UnpackedRows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
 template <size_t Bytes>
 void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
   const hn::CappedTag<uint8_t, Bytes> tag;
@@ -118,7 +118,7 @@ SD_LANES void transposePatch(const std::byte* source, Long sourceStride, std::by
 }
 
 /// Transposes between two or three dense rows and the dense run in which they alternate. Returns the columns done.
-template <class T, int Rows, bool ToRun>
+template <class T, int UnpackedRows, bool ToRun>
 Long interleave(const std::byte* source, std::byte* target, Long rowStride, Long columns) {
   const hn::ScalableTag<T> tag;
   Long done = 0;
@@ -126,15 +126,15 @@ Long interleave(const std::byte* source, std::byte* target, Long rowStride, Long
     const Long at = done * Long{sizeof(T)};
     hn::Vec<decltype(tag)> rows[3];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
     if constexpr (ToRun) {
-      auto* run = reinterpret_cast<T*>(target + at * Rows);
-      for (int i = 0; i < Rows; ++i) rows[i] = loadBytes(tag, source + i * rowStride + at);
-      if constexpr (Rows == 2) hn::StoreInterleaved2(rows[0], rows[1], tag, run);
-      if constexpr (Rows == 3) hn::StoreInterleaved3(rows[0], rows[1], rows[2], tag, run);
+      auto* run = reinterpret_cast<T*>(target + at * UnpackedRows);
+      for (int i = 0; i < UnpackedRows; ++i) rows[i] = loadBytes(tag, source + i * rowStride + at);
+      if constexpr (UnpackedRows == 2) hn::StoreInterleaved2(rows[0], rows[1], tag, run);
+      if constexpr (UnpackedRows == 3) hn::StoreInterleaved3(rows[0], rows[1], rows[2], tag, run);
     } else {
-      const auto* run = reinterpret_cast<const T*>(source + at * Rows);
-      if constexpr (Rows == 2) hn::LoadInterleaved2(tag, run, rows[0], rows[1]);
-      if constexpr (Rows == 3) hn::LoadInterleaved3(tag, run, rows[0], rows[1], rows[2]);
-      for (int i = 0; i < Rows; ++i) storeBytes(rows[i], target + i * rowStride + at);
+      const auto* run = reinterpret_cast<const T*>(source + at * UnpackedRows);
+      if constexpr (UnpackedRows == 2) hn::LoadInterleaved2(tag, run, rows[0], rows[1]);
+      if constexpr (UnpackedRows == 3) hn::LoadInterleaved3(tag, run, rows[0], rows[1], rows[2]);
+      for (int i = 0; i < UnpackedRows; ++i) storeBytes(rows[i], target + i * rowStride + at);
     }
   }
   return done;

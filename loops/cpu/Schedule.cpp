@@ -53,18 +53,13 @@ bool needsNoCast(const PlanOperand& operand) {
 
 }  // namespace
 
-Long costOf(const Job& job) {
-  const Long cost = job.kernels == nullptr ? 1 : job.kernels->cost;
-  return cost * (job.gradients ? 2 : 1) * (sizeOf(job.computeType) == 8 ? 2 : 1);
-}
-
 bool isDirect(const PlanOperand& operand) {
   return operand.uniform || (needsNoCast(operand) && operand.strides[0] == sizeOf(operand.type));
 }
 
-Schedule::Schedule(const Plan& plan, Long cost, int elementSize, bool hasRowLoop) : plan_(plan) {
+Schedule::Schedule(const Plan& plan, Long cost, int elementSize, bool hasUnpackedLoop) : plan_(plan) {
   std::fill_n(tile.begin(), plan_.rank, 1);
-  unpacked = hasRowLoop && suitsRowLoop(elementSize);
+  unpacked = hasUnpackedLoop && suitsUnpackedLoop(elementSize);
   if (unpacked) {
     chooseUnpackedTile(elementSize);
   } else {
@@ -80,7 +75,7 @@ Schedule::Schedule(const Plan& plan, Long cost, int elementSize, bool hasRowLoop
   chooseChunks(cost);
 }
 
-bool Schedule::suitsRowLoop(int elementSize) const {
+bool Schedule::suitsUnpackedLoop(int elementSize) const {
   const Long rowBytes = plan_.extents[0] * elementSize;
   const Long planeBytes = rowBytes * (plan_.rank > 1 ? plan_.extents[1] : 1);
   const auto operands = plan_.operands();

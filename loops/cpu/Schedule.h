@@ -30,14 +30,14 @@ struct Chunk {
 class Schedule {
  public:
   /// An element takes `cost` additions, in a type of `elementSize` bytes.
-  Schedule(const Plan& plan, Long cost, int elementSize, bool hasRowLoop);
+  Schedule(const Plan& plan, Long cost, int elementSize, bool hasUnpackedLoop);
 
   /// Elements in a full tile, along each axis and in all.
   PerAxis tile;
   Long tileLength = 1;
   /// If not 0, a tile is a stack of long rows along this axis, and the loop takes one row at a time.
   int rowAxis = 0;
-  /// Whether a RowLoop takes all operands as they lie, stretched ones too.
+  /// Whether an UnpackedLoop takes all operands as they lie, stretched ones too.
   bool unpacked = false;
   /// Tiles in a full chunk.
   PerAxis chunkTiles;
@@ -63,7 +63,7 @@ class Schedule {
   bool startsOnMultiples(const PlanOperand& operand, Long bytes) const;
 
  private:
-  bool suitsRowLoop(int elementSize) const;
+  bool suitsUnpackedLoop(int elementSize) const;
   void chooseUnpackedTile(int elementSize);
   void chooseTile(Long cost, int elementSize);
   void chooseRows(int elementSize);
@@ -75,9 +75,6 @@ class Schedule {
   const Plan& plan_;
   PerAxis tiles_;
 };
-
-/// The time for one element of the job, in additions.
-Long costOf(const Job& job);
 
 inline bool isAligned(const void* data, DataType type) {
   return (reinterpret_cast<uintptr_t>(data) & (sizeOf(type) - 1)) == 0;

@@ -13,6 +13,7 @@
 
 #include "loops/lanes/Format.h"
 #include "loops/lanes/Target.h"
+#include "sd/ListView.h"
 
 SD_TARGET_BEGIN
 
@@ -39,6 +40,11 @@ struct Scalar {
 
   SD_LANES static Scalar load(const T* source) { return *source; }
   SD_LANES void store(T* target) const { *target = value; }
+  /// These touch only the memory of the first `count` lanes, which is at least one. The other lanes are 0.
+  SD_LANES static Scalar loadFirst(const T* source, Long /*count*/) { return *source; }
+  SD_LANES void storeFirst(T* target, Long /*count*/) const { *target = value; }
+  /// 0, 1, 2, ...
+  SD_LANES static Scalar laneNumbers() { return 0; }
 
   SD_LANES friend Scalar operator+(Scalar a, Scalar b) { return a.wrapping() + b.wrapping(); }
   SD_LANES friend Scalar operator-(Scalar a, Scalar b) { return a.wrapping() - b.wrapping(); }

@@ -5,6 +5,7 @@
 #ifdef SD_DEVICE_MATH
 #define SD_TARGET_BEGIN namespace sd::device {
 #define SD_TARGET_END }
+#define SD_LAMBDA
 #else
 #include <hwy/highway.h>
 #define SD_TARGET_BEGIN   \
@@ -13,6 +14,8 @@
 #define SD_TARGET_END \
   }                   \
   HWY_AFTER_NAMESPACE();
+/// After the parameters of a lambda on lanes, which would otherwise lack this target.
+#define SD_LAMBDA HWY_ATTR
 #endif
 
 #include "sd/Export.h"

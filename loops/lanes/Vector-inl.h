@@ -7,6 +7,7 @@
 #define SD_VECTOR_INL_H
 #endif
 
+#include <algorithm>
 #include <array>
 
 #include "loops/lanes/Scalar-inl.h"
@@ -142,6 +143,26 @@ struct Vector {
   SD_LANES void store(T* target) const {
     for (int i = 0; i < kRegisters; ++i) hn::StoreU(at[i], Tag(), target + i * kRegisterLanes<T>);
   }
+  SD_LANES static Vector loadFirst(const T* source, Long count) {
+#if HWY_ARCH_X86
+    SD_EACH_REGISTER(Vector, hn::MaskedLoad(firstLanes(count, i), Tag(), source + i * kRegisterLanes<T>));
+#else
+    std::array<T, Lanes> padded{};
+    std::copy_n(source, count, padded.begin());
+    return load(padded.data());
+#endif
+  }
+  SD_LANES void storeFirst(T* target, Long count) const {
+#if HWY_ARCH_X86
+    for (int i = 0; i < kRegisters; ++i)
+      hn::BlendedStore(at[i], firstLanes(count, i), Tag(), target + i * kRegisterLanes<T>);
+#else
+    std::array<T, Lanes> padded;
+    store(padded.data());
+    std::copy_n(padded.begin(), count, target);
+#endif
+  }
+  SD_LANES static Vector laneNumbers() { SD_EACH_REGISTER(Vector, hn::Iota(Tag(), i * kRegisterLanes<T>)); }
   /// Stores past the caches. It needs only the 16-byte alignment that most arrays have.
   SD_LANES void stream(T* target) const {
     for (int i = 0; i < kRegisters; ++i) streamBlocks(at[i], target + i * kRegisterLanes<T>);
@@ -186,11 +207,29 @@ struct Vector {
   SD_WORD(Vector, operator<<(In a, int count), hn::ShiftLeftSame(a.at[i], count))
   SD_WORD(Vector, operator>>(In a, int count), hn::ShiftRightSame(a.at[i], count))
 #undef SD_WORD
+
+ private:
+  SD_LANES static auto firstLanes(Long count, int inRegister) {
+    return hn::FirstN(Tag(), std::max(Long{0}, count - inRegister * kRegisterLanes<T>));
+  }
 };
 
 /// Two registers in flight hide much of the math's latency; with more, its values no longer fit in AVX2's sixteen.
 template <class T, int Registers = 2, class Widest = T>
 using LanesOf = Vector<T, Registers * kRegisterLanes<Widest>>;
+
+/// Lane i gets lane i xor `Distance`, a power of two.
+template <int Distance, class T, int Lanes>
+SD_LANES auto swapLanes(const Vector<T, Lanes>& a) {
+  using V = Vector<T, Lanes>;
+  if constexpr (Distance >= kRegisterLanes<T>) {
+    SD_EACH_REGISTER(V, a.at[i ^ (Distance / kRegisterLanes<T>)]);
+  } else {
+    const hn::RebindToSigned<typename V::Tag> tag;
+    const auto partners = hn::IndicesFromVec(typename V::Tag(), hn::Xor(hn::Iota(tag, 0), hn::Set(tag, Distance)));
+    SD_EACH_REGISTER(V, hn::TableLookupLanes(a.at[i], partners));
+  }
+}
 
 template <std::floating_point T, int Lanes>
 SD_LANES auto bitsOf(const Vector<T, Lanes>& a) {

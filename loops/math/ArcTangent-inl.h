@@ -81,4 +81,8 @@ using Atan2 = Reversed<ArcTangent>;
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_ArcTangent(ROW) \
+  ROW(ArcTangent, tf_atan2)         \
+  ROW(Atan2, tf_atan2)
+
 #endif

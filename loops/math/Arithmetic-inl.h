@@ -87,4 +87,13 @@ using SquaredReverseSubtract = SquaredSubtract;
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_Arithmetic(ROW)     \
+  ROW(Identity, always)                 \
+  ROW(Add, add)                         \
+  ROW(Subtract, subtract)               \
+  ROW(ReverseSubtract, reversesubtract) \
+  ROW(Multiply, multiply)               \
+  ROW(SquaredSubtract, squaredsubtract) \
+  ROW(SquaredReverseSubtract, squaredsubtract)
+
 #endif

@@ -6,18 +6,24 @@
 #define SD_BASICS_INL_H
 #endif
 
+#include "loops/Functor.h"
 #include "loops/lanes/Scalar-inl.h"
-#include "sd/Kernels.h"
 
 SD_TARGET_BEGIN
 
 template <class... T>
 struct TypeList {};
 
-/// The base of a functor. `Cost` is the time for one element in units of an addition.
+/// The base of a functor. `Cost` is the time for one element in units of an addition. FunctorTraits explains
+/// the rest.
 template <int Inputs, ResultType Result, int Cost>
 struct Traits {
+  static constexpr FunctorKind kKind = FunctorKind::Element;
   static constexpr int kInputs = Inputs;
+  static constexpr int kConditions = 0;
+  /// They follow the other parameters of a one-input functor's `apply` and `gradient`.
+  static constexpr int kAttributes = 0;
+  static constexpr bool kGivesIndex = false;
   static constexpr ResultType kResultType = Result;
   static constexpr int kCost = Cost;
   /// Whether float32 runs float64's code, so that both should come in as many lanes.
@@ -82,6 +88,14 @@ SD_LANES V polynomial(V x) {
   } else {
     return fma(polynomial<Coefficients, From + 1>(x), x, V(kCoefficient));
   }
+}
+
+/// a + b in two parts, whichever is larger.
+template <class V>
+SD_LANES Pair<V> exactSum(V a, V b) {
+  const V high = a + b;
+  const V fromB = high - a;
+  return {high, (a - (high - fromB)) + (b - fromB)};
 }
 
 /// a * b in two parts.

@@ -51,6 +51,7 @@ struct CopyPws : OnNumbers<2> {
 };
 
 struct Select : OnNumbers<3> {
+  static constexpr int kConditions = 1;
   static constexpr std::array kGradientReads{0b001, 0b001};
 
   template <class V>
@@ -68,5 +69,11 @@ using MaxPairwise = Extreme<true>;
 using MinPairwise = Extreme<false>;
 
 SD_TARGET_END
+
+#define SD_FUNCTORS_Choice(ROW) \
+  ROW(MaxPairwise, maximum)     \
+  ROW(MinPairwise, minimum)     \
+  ROW(CopyPws, assign)          \
+  ROW(Select, always)
 
 #endif

@@ -31,6 +31,10 @@ struct Coefficients<float> {
   static constexpr std::array<float, 6> kAtanSeries = {
       -0x1.555556p-2F, 0x1.9998f2p-3F, -0x1.247348p-3F, 0x1.c2d782p-4F, -0x1.51538ap-4F, 0x1.5a2b0ep-5F
   };
+  /// (tanh(x) - x) / x^3 in x^2 on [0, 0.3906], within 2^-24.5 before rounding.
+  static constexpr std::array<float, 5> kTanhSeries = {
+      -0x1.555552p-2F, 0x1.110e1cp-3F, -0x1.b9258ap-5F, 0x1.58048ep-6F, -0x1.8f8de4p-8F
+  };
 };
 
 template <>
@@ -58,6 +62,12 @@ struct Coefficients<double> {
       -0x1.5555555555555p-2, 0x1.99999999998e1p-3, -0x1.2492492488296p-3, 0x1.c71c71c01b24cp-4, -0x1.745d16026efd7p-4,
       0x1.3b138e6372dcap-4, -0x1.110ea50256abfp-4, 0x1.e1a7b2562efc5p-5, -0x1.ad44da04adea3p-5, 0x1.7b20b751c966ap-5,
       -0x1.37d750492dd9bp-5, 0x1.99b4e0c058248p-6, -0x1.2dfbaab9786efp-7
+  };
+  /// (tanh(x) - x) / x^3 in x^2 on [0, 0.3906], within 2^-57.8 before rounding.
+  static constexpr std::array<double, 12> kTanhSeries = {
+      -0x1.5555555555555p-2, 0x1.11111111110a8p-3, -0x1.ba1ba1ba0f126p-5, 0x1.664f487e0a749p-6, -0x1.226e3473dce5cp-7,
+      0x1.d6d39ae3905e2p-9, -0x1.7d9f6f23e8682p-10, 0x1.3526e9ed54da1p-11, -0x1.f243823c8c981p-13,
+      0x1.8445870f6fe41p-14, -0x1.05bbdae896297p-15, 0x1.b33642a122cddp-18
   };
 };
 

@@ -35,4 +35,16 @@ SD_TRUTH_FUNCTOR(LogicalNot, Logical, (x & y) == 0);
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_Comparison(ROW)      \
+  ROW(EqualTo, equals)                   \
+  ROW(NotEqualTo, not_equals)            \
+  ROW(LessThan, always)                  \
+  ROW(LessThanOrEqual, less_equal)       \
+  ROW(GreaterThan, greater)              \
+  ROW(GreaterThanOrEqual, greater_equal) \
+  ROW(LogicalAnd, boolean_and)           \
+  ROW(LogicalOr, boolean_or)             \
+  ROW(LogicalXor, boolean_xor)           \
+  ROW(LogicalNot, boolean_and)
+
 #endif

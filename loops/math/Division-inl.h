@@ -227,4 +227,18 @@ using SafeDivide = DivideNoNan;
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_Division(ROW)   \
+  ROW(Divide, divide)               \
+  ROW(ReverseDivide, reversedivide) \
+  ROW(RealDiv, realdiv)             \
+  ROW(DivideNoNan, divide_no_nan)   \
+  ROW(SafeDivide, divide_no_nan)    \
+  ROW(FloorDiv, floordiv)           \
+  ROW(TruncateDiv, truncatediv)     \
+  ROW(FloorMod, floormod)           \
+  ROW(Mod, mod)                     \
+  ROW(ReverseMod, reversemod)       \
+  ROW(Remainder, mod)               \
+  ROW(FMod, mod)
+
 #endif

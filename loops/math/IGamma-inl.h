@@ -87,4 +87,8 @@ using IGammac = IncompleteGamma<true>;
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_IGamma(ROW) \
+  ROW(IGamma, igamma)           \
+  ROW(IGammac, igammac)
+
 #endif

@@ -129,4 +129,9 @@ using ReversePow = Reversed<Pow>;
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_Pow(ROW) \
+  ROW(Pow, Pow)              \
+  ROW(ReversePow, Pow)       \
+  ROW(PowDerivative, Pow)
+
 #endif

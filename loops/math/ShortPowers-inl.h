@@ -175,4 +175,9 @@ using ReversePowByScalar = Reversed<PowByScalar>;
 
 SD_TARGET_END
 
+#define SD_FUNCTORS_ShortPowers(ROW) \
+  ROW(PowByScalar, Pow)              \
+  ROW(ReversePowByScalar, Pow)       \
+  ROW(PowDerivativeByScalar, Pow)
+
 #endif

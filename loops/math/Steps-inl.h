@@ -1,5 +1,5 @@
 // The step that a back end's loop takes with a functor: load lanes, compute, store lanes.
-// A back end supplies `Io`, with `load(input)` and `store(output, lanes)`.
+// A back end supplies `Io`, with `load(input)`, `attribute(index)` and `store(output, lanes)`.
 #if defined(SD_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SD_STEPS_INL_H
 #undef SD_STEPS_INL_H
@@ -8,6 +8,7 @@
 #endif
 
 #include <type_traits>
+#include <utility>
 
 #include "loops/math/Screen-inl.h"
 #include "loops/math/ShortExponents.h"
@@ -24,7 +25,7 @@ template <class Functor>
 concept HasForms = requires { typename Functor::template Form<0>; };
 
 template <class Functor>
-inline constexpr bool kDifferentiable = requires(Scalar<float> v) { Functor::gradient(v, v); } ||
+inline constexpr bool kDifferentiable = requires { &Functor::template gradient<Scalar<float>>; } ||
                                         requires(Scalar<float> v) { Functor::gradients(v, v, v); } ||
                                         requires(Scalar<float> v) { Functor::gradients(v, v, v, v); } ||
                                         requires(Scalar<float> v, Pair<Scalar<float>> p) { Functor::finishGradients(v, v, p, p); };
@@ -86,12 +87,18 @@ struct Forward {
   template <class Io, class... Earlier>
   SD_LANES static void complete(const Io& io, const Earlier&... earlier) {
     if constexpr (kInputs == 1) {
-      io.store(0, Functor::apply(io.load(0)));
+      io.store(0, withAttributes(io, std::make_index_sequence<Functor::kAttributes>()));
     } else if constexpr (kInputs == 2) {
       io.store(0, Functor::apply(io.load(0), io.load(1), earlier...));
     } else {
       io.store(0, Functor::apply(io.load(0), io.load(1), io.load(2)));
     }
+  }
+
+ private:
+  template <class Io, size_t... Index>
+  SD_LANES static auto withAttributes(const Io& io, std::index_sequence<Index...> /*all*/) {
+    return Functor::apply(io.load(0), io.attribute(Index)...);
   }
 };
 
@@ -127,7 +134,7 @@ struct Backward {
   template <class Io, class... Earlier>
   SD_LANES static void complete(const Io& io, const Earlier&... earlier) {
     if constexpr (kInputs == 2) {
-      store(io, Gradients<decltype(io.load(0))>{.dx = Functor::gradient(io.load(0), io.load(1)), .dy = 0});
+      store(io, withAttributes(io, std::make_index_sequence<Functor::kAttributes>()));
     } else if constexpr (kInputs == 3) {
       store(io, Functor::gradients(io.load(0), io.load(1), io.load(2), earlier...));
     } else {
@@ -136,6 +143,12 @@ struct Backward {
   }
 
  private:
+  template <class Io, size_t... Index>
+  SD_LANES static auto withAttributes(const Io& io, std::index_sequence<Index...> /*all*/) {
+    return Gradients<decltype(io.load(0))>{.dx = Functor::gradient(io.load(0), io.load(1), io.attribute(Index)...),
+                                           .dy = 0};
+  }
+
   template <class Io, class V>
   SD_LANES static void store(const Io& io, const Gradients<V>& terms) {
     const auto masked = io.load(kInputs - 1) == 0;

@@ -134,6 +134,36 @@ struct Sigmoid : OnFloats<1, 8> {
   }
 };
 
+struct Tanh : OnFloats<1, 8> {
+  /// Beyond the series' range, 2 / (e^2x + 1) is below 0.45, so the subtraction shrinks its error. From 20 up it is 1.
+  template <class V>
+  SD_LANES static V apply(V x) {
+    const V size = abs(x);
+    const V square = x * x;
+    const V near = fma(size * square, polynomial<CoefficientsOf<V>::kTanhSeries>(square), size);
+    const V growth = powerOfE(select(size > 20, 40, size + size)).direct();
+    return copySign(select(size < 0.625, near, V(1) - V(2) / (growth + 1)), x);
+  }
+
+  /// 1 - tanh^2 would cancel in the tails.
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return Sigmoid::gradient(x + x, g) * 4;
+  }
+};
+
 SD_TARGET_END
+
+#define SD_FUNCTORS_Unary(ROW) \
+  ROW(Neg, neg)                \
+  ROW(Abs, abs)                \
+  ROW(Square, square)          \
+  ROW(Sqrt, sqrt)              \
+  ROW(Exp, exp)                \
+  ROW(Expm1, expm1)            \
+  ROW(Log, log)                \
+  ROW(Log1p, log1p)            \
+  ROW(Sigmoid, sigmoid)        \
+  ROW(Tanh, tanh)
 
 #endif

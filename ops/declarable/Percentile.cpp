@@ -4,10 +4,9 @@
 
 #include "libnd4j/Types.h"
 #include "loops/Backend.h"
+#include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/ReducedAxes.h"
-#include "sd/Ops.h"
 
-#if NOT_EXCLUDED(OP_percentile)
 namespace sd::ops {
 namespace {
 
@@ -19,14 +18,13 @@ struct Options {
   bool keepDims;
 };
 
-Options optionsOf(const graph::Context& block) {
-  const size_t count = block.getTArguments()->size();
-  const double q = T_ARG(0);
-  const double interpolation = count > 1 ? T_ARG(1) : 2;
-  REQUIRE_TRUE(q >= 0 && q <= 100, 0, "q must be from 0 to 100, not %g", q);
-  REQUIRE_TRUE(interpolation == 0 || interpolation == 1 || interpolation == 2, 0,
-               "the interpolation must be 0 (lower), 1 (higher) or 2 (nearest), not %g", interpolation);
-  return {q, static_cast<Interpolation>(static_cast<int>(interpolation)), count > 2 && T_ARG(2) != 0};
+Options optionsOf(ListView<double> t) {
+  const double q = t[0];
+  const double interpolation = t.size() > 1 ? t[1] : 2;
+  if (!(q >= 0 && q <= 100)) refuse("q must be from 0 to 100, not ", q);
+  if (interpolation != 0 && interpolation != 1 && interpolation != 2)
+    refuse("the interpolation must be 0 (lower), 1 (higher) or 2 (nearest), not ", interpolation);
+  return {q, static_cast<Interpolation>(static_cast<int>(interpolation)), t.size() > 2 && t[2] != 0};
 }
 
 /// q (length - 1) / 100, rounded as asked. It is worked out in integers, since floats can land on the wrong side.
@@ -50,7 +48,7 @@ NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes, Long count) {
   std::vector<int> order;
   for (const bool reduced : {false, true}) {
     for (int axis = 0; axis < x.rankOf(); ++axis) {
-      if (axes.contains(axis) == reduced) order.push_back(axis);
+      if (axes.set()[axis] == reduced) order.push_back(axis);
     }
   }
   const DataType type = sizeOf(x.dataType()) >= 4 ? x.dataType()
@@ -62,29 +60,31 @@ NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes, Long count) {
   return slices.reshape({count, axes.sliceLength()});
 }
 
+class Percentile final : public BuiltInDefinition {
+ public:
+  explicit Percentile(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .tArguments = 1, .iArguments = -2}) {}
+
+  void infer(const Call& call, Shapes& outputs) const override {
+    const PartialShape& x = call.inputs[0];
+    if (x.ranked && x.rank() == 0) refuse("the input must have rank 1 or more");
+    outputs.emplace(ReducedAxes(x, call.arguments.i).result(x.type, optionsOf(call.arguments.t).keepDims));
+  }
+
+  void lower(Lowering& lowering) const override {
+    const Call& call = lowering.call;
+    const NDArray& z = *lowering.outputs[0];
+    if (z.isEmpty()) return;
+    if (call.array(0).isEmpty()) refuse("an empty slice has no percentile");
+    const ReducedAxes axes(call.inputs[0], call.arguments.i);
+    const NDArray rows = slicesAsRows(call.array(0), axes, z.lengthOf());
+    const NDArray selected = NDArray::uninitialized(ShapeInfo(rows.dataType(), {z.lengthOf()}), rows.device());
+    backendFor(rows.device()).selectRank(rows, rankOf(optionsOf(call.arguments.t), axes.sliceLength()), selected);
+    lowering.run(copyJob(selected.reshape(z.extents()), z));
+  }
+};
+
 }  // namespace
 
-CUSTOM_OP_IMPL(percentile, 1, 1, false, 1, -2) {
-  const NDArray& x = *INPUT_VARIABLE(0);
-  const NDArray& z = *OUTPUT_VARIABLE(0);
-  if (z.isEmpty()) return Status::OK();
-  REQUIRE_TRUE(!x.isEmpty(), 0, "an empty slice has no percentile");
-  const ReducedAxes axes(x.shape(), *block.getIArguments());
-  const NDArray rows = slicesAsRows(x, axes, z.lengthOf());
-  const NDArray selected = NDArray::uninitialized(ShapeInfo(rows.dataType(), {z.lengthOf()}), rows.device());
-  backendFor(rows.device()).selectRank(rows, rankOf(optionsOf(block), axes.sliceLength()), selected);
-  copyArray(selected.reshape(z.extents()), z);
-  return Status::OK();
-}
-
-DECLARE_SHAPE_FN(percentile) {
-  const ShapeInfo& x = inputShape->shape(0);
-  REQUIRE_TRUE(x.rank() > 0, 0, "the input must have rank 1 or more");
-  return SHAPELIST(
-      ShapeInfo(x.dataType(), ReducedAxes(x, *block.getIArguments()).resultExtents(optionsOf(block).keepDims)));
-}
-
-DECLARE_TYPES(percentile) {}
+Definition definePercentile(const OpRow& row) { return std::make_unique<Percentile>(row); }
 
 }  // namespace sd::ops
-#endif

@@ -1,9 +1,9 @@
+// How reductions read their axes, and the shapes that follow.
 #pragma once
 
-#include <bitset>
+#include <optional>
 
-#include "libnd4j/Refuse.h"
-#include "libnd4j/Shapes.h"
+#include "ops/OpDefinition.h"
 
 namespace sd::ops {
 
@@ -11,39 +11,64 @@ namespace sd::ops {
 class ReducedAxes {
  public:
   /// No axes means all.
-  ReducedAxes(const ShapeInfo& input, ListView<Long> axes) : input_(input) {
-    if (axes.empty() || (axes.size() == 1 && axes[0] == kAllAxes)) {
-      reduced_.set();
-      return;
-    }
-    for (const Long given : axes) {
-      const int axis = normalizeAxis(given, input.rank());
-      if (reduced_[axis]) refuse("axis ", axis, " is named twice");
-      reduced_[axis] = true;
-    }
+  ReducedAxes(const PartialShape& input, ListView<Long> axes)
+      : input_(input), all_(axisSetOf(axes, input.ranked ? input.rank() : kMaxRank)) {}
+
+  /// Those of a call's input 0: from input `axesInput` if the call has it, else from the I arguments. Empty while they
+  /// are unknown.
+  static std::optional<ReducedAxes> of(const Call& call, int axesInput) {
+    const std::optional<AxisValues> axes = call.integers(axesInput, call.arguments.i, "the axes");
+    return axes.has_value() ? std::optional(ReducedAxes(call.inputs[0], *axes)) : std::nullopt;
   }
 
-  bool contains(int axis) const { return reduced_[axis]; }
+  AxisSet set() const { return all_; }
 
-  /// The result's extents: reduced axes become 1 if `keepDims`, and vanish otherwise.
-  AxisValues resultExtents(bool keepDims) const {
-    AxisValues extents;
+  /// Reduced axes become 1 if `keepDims`, and vanish otherwise.
+  PartialShape result(DataType type, bool keepDims) const {
+    if (!input_.ranked && (keepDims || !all_.all())) return PartialShape::unranked(type);
+    PartialShape shape(type, {});
     for (int axis = 0; axis < input_.rank(); ++axis) {
-      if (keepDims || !contains(axis)) extents.push_back(contains(axis) ? 1 : input_.extents()[axis]);
+      if (keepDims || !all_[axis]) shape.extents.push_back(all_[axis] ? 1 : input_.extents[axis]);
     }
-    return extents;
+    return shape;
   }
 
-  /// How many elements go into each one of the result.
+  /// How many elements of a complete input go into each one of the result.
   Long sliceLength() const {
-    Long length = isShapeless(input_) ? 0 : 1;
-    for (int axis = 0; axis < input_.rank(); ++axis) length *= contains(axis) ? input_.extents()[axis] : 1;
+    Long length = input_.shapeless ? 0 : 1;
+    for (int axis = 0; axis < input_.rank(); ++axis) length *= all_[axis] ? input_.extents[axis] : 1;
     return length;
   }
 
+  /// A result or its gradient, with the input's rank.
+  const NDArray& kept(Lowering& lowering, const NDArray& reduced) const {
+    return lowering.withUnitAxes(reduced, result(reduced.dataType(), true).extents);
+  }
+
  private:
-  const ShapeInfo& input_;
-  std::bitset<kMaxRank> reduced_;
+  const PartialShape& input_;
+  AxisSet all_;
 };
+
+/// For `lower`.
+inline ReducedAxes knownAxes(const Call& call, int axesInput) {
+  return {call.inputs[0], call.knownIntegers(axesInput, call.arguments.i, "the axes")};
+}
+
+inline bool keepsDims(const Arguments& arguments) {
+  if (!arguments.b.empty()) return arguments.b[0];
+  return !arguments.t.empty() && arguments.t[0] != 0;
+}
+
+inline PartialShape reducedShape(const Call& call, int axesInput, DataType type) {
+  const std::optional<ReducedAxes> axes = ReducedAxes::of(call, axesInput);
+  return axes.has_value() ? axes->result(type, keepsDims(call.arguments)) : PartialShape::unranked(type);
+}
+
+/// For a reduction's `_bp`, which takes x, g and perhaps the axes.
+inline PartialShape reductionGradientShape(const Call& call) {
+  requireShape(call.inputs[1], reducedShape(call, 2, call.inputs[1].type), "the upstream gradient");
+  return call.inputs[0].as(call.inputs[0].type);
+}
 
 }  // namespace sd::ops

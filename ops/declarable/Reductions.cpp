@@ -1,99 +1,104 @@
-// reduce_sum and reduce_mean. A sum is a copy into a stretched output, and its gradient a copy from a stretched input.
-#include "ops/declarable/Reductions.h"
-
+// Ops that run a reducer, and their `_bp` ops. Axes and keepDims are as for reduce_sum.
 #include "libnd4j/Types.h"
-#include "ops/Elementwise.h"
-#include "sd/Ops.h"
+#include "loops/RowJob.h"
+#include "ops/Eager.h"
+#include "ops/ElementJobs.h"
+#include "ops/declarable/BuiltInDefinition.h"
+#include "ops/declarable/ReducedAxes.h"
 
 namespace sd::ops {
-
-ReducedAxes axesOf(const graph::Context& block, int axesInput) {
-  const ShapeInfo& x = INPUT_VARIABLE(0)->shape();
-  if (block.width() <= axesInput) return {x, *block.getIArguments()};
-  const NDArray& axes = *INPUT_VARIABLE(axesInput);
-  if (axes.lengthOf() > kMaxRank || (!axes.isEmpty() && !isInteger(axes.dataType()))) {
-    refuse("the axes must be at most ", kMaxRank, " integers, not ", axes.shape());
-  }
-  return {x, axes.toVector<Long>()};
-}
-
-bool keepsDims(const Arguments& arguments) {
-  if (!arguments.b.empty()) return arguments.b[0];
-  return !arguments.t.empty() && arguments.t[0] != 0;
-}
-
-Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long divisor) {
-  const DataType type = source.dataType();
-  Job job = copyJob(source, target);
-  job.computeType = isFloat(type)    ? computeType(type)
-                    : asFloats       ? DataType::DOUBLE
-                    : isSigned(type) ? DataType::INT64
-                                     : DataType::UINT64;
-  job.termType = job.computeType;
-  job.shape = &source.shape();
-  job.divisor = static_cast<double>(divisor);
-  return job;
-}
-
 namespace {
 
-enum class Reduction { Sum, Mean };
-
-[[maybe_unused]] ShapeList resultShape(Reduction reduction, const graph::Context& block) {
-  const DataType type = INPUT_VARIABLE(0)->dataType();
-  return SHAPELIST(ShapeInfo(reduction == Reduction::Mean ? floatType(type) : type,
-                             axesOf(block, 1).resultExtents(keepsDims(block.arguments()))));
+/// One that holds each value exactly, and has vectors if it can.
+DataType reducerType(DataType type) {
+  if (type == DataType::BOOL) return DataType::UINT64;
+  return isInteger(type) && sizeOf(type) == 8 ? type : computeType(floatType(type));
 }
 
-[[maybe_unused]] Nd4jStatus forward(Reduction reduction, const graph::Context& block) {
-  const ReducedAxes axes = axesOf(block, 1);
-  const bool mean = reduction == Reduction::Mean;
-  const NDArray z = OUTPUT_VARIABLE(0)->reshape(axes.resultExtents(true));
-  run(sumJob(*INPUT_VARIABLE(0), z, mean, mean ? axes.sliceLength() : 1));
-  return Status::OK();
-}
+class Reduction final : public BuiltInDefinition {
+ public:
+  explicit Reduction(const OpRow& row);
 
-[[maybe_unused]] ShapeList gradientShape(const graph::Context& block) {
-  const ShapeInfo& g = INPUT_VARIABLE(1)->shape();
-  requireShape(g, ShapeInfo(g.dataType(), axesOf(block, 2).resultExtents(keepsDims(block.arguments()))),
-               "the upstream gradient");
-  return SHAPELIST(INPUT_VARIABLE(0)->shape().dense());
-}
-
-[[maybe_unused]] Nd4jStatus backward(Reduction reduction, const graph::Context& block) {
-  const NDArray& dx = *OUTPUT_VARIABLE(0);
-  requireFloatGradient(*INPUT_VARIABLE(0), &dx);
-  if (dx.isEmpty()) return Status::OK();
-  const ReducedAxes axes = axesOf(block, 2);
-  const NDArray g = INPUT_VARIABLE(1)->reshape(axes.resultExtents(true));
-  if (reduction == Reduction::Sum) {
-    copyArray(g, dx);
-  } else {
-    const NDArray share = NDArray::uninitialized(g.shape().denseAs(dx.dataType()), g.device());
-    run(sumJob(g, share, true, axes.sliceLength()));
-    copyArray(share, dx);
+  void infer(const Call& call, Shapes& outputs) const override {
+    DataType type = call.inputs[0].type;
+    if (givesIndex_) type = call.arguments.d.empty() ? DataType::INT64 : call.arguments.d[0];
+    if (givesIndex_ && type != DataType::INT32 && type != DataType::INT64)
+      refuseWith(ND4J_STATUS_VALIDATION, "a position is int32 or int64, not ", type);
+    outputs.emplace(reducedShape(call, 1, type));
   }
-  return Status::OK();
+
+  void lower(Lowering& lowering) const override {
+    const NDArray& x = lowering.call.array(0);
+    const NDArray& z = *lowering.outputs[0];
+    if (z.isEmpty()) return;
+    const ReducedAxes axes = knownAxes(lowering.call, 1);
+    if (givesIndex_ && x.isEmpty()) refuse("an empty slice has no position");
+    if (givesIndex_ && typeOfNumber(NDArray::scalar(axes.sliceLength() - 1), z.dataType(), false) != z.dataType())
+      refuse(z.dataType(), " cannot hold each position in a slice of ", axes.sliceLength(), " elements");
+    run(RowJob{functor_, reducerType(x.dataType()), {&x}, axes.set(), &axes.kept(lowering, z)});
+  }
+
+  Flow flow() const override { return givesIndex_ ? Flow::Stopped : BuiltInDefinition::flow(); }
+  bool gradientReadsOutputs() const override { return !givesIndex_; }
+
+  void gradient(Backward& backward) const override {
+    backward.gradients[0] = gradientAt(backward.inputs, *backward.outputs[0], backward.g(), backward.arguments);
+  }
+
+  /// `inputs` are x and perhaps the axes.
+  Expression gradientAt(ListView<Expression> inputs, const Expression& z, const Expression& g,
+                        const Arguments& arguments) const {
+    const OpDefinition& sum = builtIn(BuiltIn::reduce_sum);
+    const Expression x = inputs[0].as(computeType(inputs[0].dataType()));
+    const auto withAxes = [&](std::vector<Expression> leading) {
+      leading.insert(leading.end(), inputs.begin() + 1, inputs.end());
+      return leading;
+    };
+    const auto spread = [&](const Expression& part) { return call(*sum.gradientOp(), withAxes({x, part}), arguments); };
+    const auto total = [&](const Expression& terms) { return spread(call(sum, withAxes({terms}), arguments)); };
+    return formula_({x, x, x, spread(z), spread(g), {}, total});
+  }
+
+ private:
+  FunctorId functor_;
+  bool givesIndex_;
+  Formula formula_;
+};
+
+class ReductionGradient final : public BuiltInDefinition {
+ public:
+  explicit ReductionGradient(const Reduction& forward)
+      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 1}), forward_(forward) {}
+
+  void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(reductionGradientShape(call)); }
+
+  void lower(Lowering& lowering) const override {
+    requireFloatGradient(lowering.call.inputs[0].type, lowering.outputs[0]);
+    if (!lowering.outputs[0]->isEmpty()) lowerByDecomposition(*this, lowering);
+  }
+
+  Flow flow() const override { return Flow::Decomposed; }
+
+  Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
+    std::vector<Expression> forwardInputs(inputs.begin(), inputs.end());
+    forwardInputs.erase(forwardInputs.begin() + 1);
+    return {forward_.gradientAt(forwardInputs, call(forward_, forwardInputs, arguments), inputs[1], arguments)};
+  }
+
+ private:
+  const Reduction& forward_;
+};
+
+Reduction::Reduction(const OpRow& row)
+    : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1}),
+      functor_(functorNamed(row.functor)),
+      givesIndex_(traitsOf(functor_).givesIndex),
+      formula_(row.dx) {
+  if (formula_ != nullptr) gradientOp_ = std::make_unique<ReductionGradient>(*this);
 }
 
 }  // namespace
 
-#define REDUCTION_OP(NAME, KIND, TENSORFLOW, ONNX)                                                   \
-  CUSTOM_OP_IMPL(NAME, 1, 1, false, 0, 0) { return forward(Reduction::KIND, block); }                \
-  DECLARE_SHAPE_FN(NAME) { return resultShape(Reduction::KIND, block); }                             \
-  DECLARE_TYPES(NAME) {                                                                              \
-    getOpDescriptor()->setOptionalInputs(1)->setTensorFlowNames({TENSORFLOW})->setOnnxNames({ONNX}); \
-  }                                                                                                  \
-  CUSTOM_OP_IMPL(NAME##_bp, 2, 1, false, 0, 0) { return backward(Reduction::KIND, block); }          \
-  DECLARE_SHAPE_FN(NAME##_bp) { return gradientShape(block); }                                       \
-  DECLARE_TYPES(NAME##_bp) { getOpDescriptor()->setOptionalInputs(1); }
-
-#if NOT_EXCLUDED(OP_reduce_sum)
-REDUCTION_OP(reduce_sum, Sum, "Sum", "ReduceSum")
-#endif
-
-#if NOT_EXCLUDED(OP_reduce_mean)
-REDUCTION_OP(reduce_mean, Mean, "Mean", "ReduceMean")
-#endif
+Definition defineReduction(const OpRow& row) { return std::make_unique<Reduction>(row); }
 
 }  // namespace sd::ops

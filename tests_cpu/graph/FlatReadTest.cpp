@@ -116,10 +116,10 @@ TEST(FlatRead, NamesWhatIsWrong) {
          file.custom(3, "a", "conv2d", {1});
          file.custom(4, "b", "conv2d", {1});
          file.node(5, "c", OpType::LOGIC, 30, {1}).opName = "switch";
-         file.node(6, "d", OpType::TRANSFORM_STRICT, 29, {1}).opName = "tanh";
+         file.node(6, "d", OpType::TRANSFORM_STRICT, 999, {1}).opName = "later";
          file.node(7, "e", OpType::SCALAR, 1000, {1});
        },
-       "unsupported ops: (SCALAR 1000), conv2d, switch (control flow), tanh (TRANSFORM_STRICT 29)"},
+       "unsupported ops: (SCALAR 1000), conv2d, later (TRANSFORM_STRICT 999), switch (control flow)"},
       {[](auto& file) {
          file.custom(3, "z", "add", {1, 3});
        },

@@ -1,5 +1,6 @@
 // Saving graphs.
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -127,6 +128,39 @@ TEST_F(Folder, ASaveKeepsLinksAndPermissions) {
   graph.save(folder / "link");
   EXPECT_EQ(Graph::load(file).variables().size(), 1);
   EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(Folder, ASaveMakesALinksTargetAndRespectsAReadOnlyFile) {
+  fs::create_symlink(file.filename(), folder / "link");
+  graph.save(folder / "link");
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
+  fs::permissions(file, fs::perms::owner_read);
+  EXPECT_THAT([&] { Graph().save(file); }, refusesWith("it is read-only"));
+  EXPECT_EQ(Graph::load(file).variables().size(), 1);
+  fs::create_symlink("circle", folder / "circle");
+  EXPECT_THAT([&] { graph.save(folder / "circle"); }, refusesWith("symbolic links"));
+}
+
+TEST_F(Folder, ASaveKeepsTheOwner) {
+  graph.save(file);
+  if (chown(file.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "only root can give a file away";
+  graph.save(file);
+  struct stat saved {};
+  ASSERT_EQ(stat(file.c_str(), &saved), 0);
+  EXPECT_EQ(std::pair(saved.st_uid, saved.st_gid), std::pair(1234U, 5678U));
+}
+
+TEST_F(Folder, AKilledSaveLeavesNothing) {
+  const auto saveUntilKilled = [&] {
+    const rlimit small{1000, 1000};
+    const rlimit none{0, 0};
+    static_cast<void>(std::signal(SIGXFSZ, SIG_DFL));
+    setrlimit(RLIMIT_CORE, &none);
+    setrlimit(RLIMIT_FSIZE, &small);
+    graph.save(file);
+  };
+  EXPECT_EXIT(saveUntilKilled(), testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_TRUE(fs::is_empty(folder));
 }
 
 TEST_F(Folder, BadPathsAreRefusedByName) {

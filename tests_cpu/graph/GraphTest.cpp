@@ -202,7 +202,7 @@ TEST(Graph, RefusesWhatDoesNotFitAndStaysUsable) {
       {[&] { graph.placeholder("p", kFloat, {{-2}}); }, "negative extent"},
       {[&] { graph.placeholder("p", DataType::ANY); }, "unsupported"},
       {[&] { graph["%s"]; }, "no variable '%s'"},
-      {[&] { x.apply("tanh"); }, "unknown op 'tanh'"},
+      {[&] { x.apply("tang"); }, "unknown op 'tang'"},
       {[&] { x.apply("add"); }, "takes 2 inputs"},
       {[&] { x.apply("log", 2); }, "takes 1 inputs"},
       {[&] { x.sum({2}); }, "axis 2 is out of range"},

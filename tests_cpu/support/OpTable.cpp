@@ -4,8 +4,6 @@
 #include <cmath>
 #include <string_view>
 
-#include "support/Exact.h"
-
 namespace sd::test {
 namespace {
 
@@ -56,6 +54,8 @@ Value lowerGamma(Value a, Value x) {
   return sum * std::pow(x, a) * std::exp(-x) / std::tgamma(a + 1);
 }
 
+Exact exp(const Exact& x) { return Exact::of(mpfr_exp, x); }
+
 Value truth(bool condition) { return condition ? 1 : 0; }
 
 }  // namespace
@@ -64,6 +64,8 @@ Value truth(bool condition) { return condition ? 1 : 0; }
 #define FLOATS(EXPRESSION) []([[maybe_unused]] Value x, [[maybe_unused]] Value y) -> Value { return EXPRESSION; }
 #define WHOLES(EXPRESSION) []([[maybe_unused]] Whole x, [[maybe_unused]] Whole y) -> Whole { return EXPRESSION; }
 #define EXACT(EXPRESSION) [](Value a, Value b) { const Exact x = a; const Exact y = b; return (EXPRESSION).value(); }
+#define SMOOTH(FUNCTION, ULPS, SLOPE, SLOPE_ULPS) \
+  EXACT(FUNCTION), nullptr, ULPS, Gives::Float, true, [](Value x) -> Exact { return SLOPE; }, SLOPE_ULPS
 #define BOTH(EXPRESSION) FLOATS(EXPRESSION), WHOLES(EXPRESSION)
 
 const std::vector<OpRow>& opTable() {
@@ -103,12 +105,14 @@ const std::vector<OpRow>& opTable() {
       {"neg",             1, BOTH(-x)},
       {"abs",             1, FLOATS(std::abs(x)), WHOLES(x < 0 ? -x : x)},
       {"square",          1, EXACT(x * x), WHOLES(wholeProduct(x, x))},
-      {"sqrt",            1, EXACT(Exact::of(mpfr_sqrt, x)), nullptr, 0, Gives::Float},
-      {"exp",             1, FLOATS(std::exp(x)), nullptr, 1, Gives::Float},
-      {"expm1",           1, FLOATS(std::expm1(x)), nullptr, 2, Gives::Float},
-      {"log",             1, FLOATS(std::log(x)), nullptr, 1, Gives::Float},
-      {"log1p",           1, FLOATS(std::log1p(x)), nullptr, 1, Gives::Float},
-      {"sigmoid",         1, FLOATS(1 / (1 + std::exp(-x))), nullptr, 3, Gives::Float},
+      {"sqrt",            1, SMOOTH(Exact::of(mpfr_sqrt, x), 0, Exact(0.5) / Exact::of(mpfr_sqrt, x + 0), 2)},
+      {"exp",             1, SMOOTH(exp(x), 1, exp(x), 2)},
+      {"expm1",           1, SMOOTH(Exact::of(mpfr_expm1, x), 2, exp(x), 2)},
+      {"log",             1, SMOOTH(Exact::of(mpfr_log, x), 1, x < 0 ? kNaN : Exact(1) / std::abs(x), 1)},
+      {"log1p",           1, SMOOTH(Exact::of(mpfr_log1p, x), 1, x < -1 ? kNaN : Exact(1) / (Exact(x) + 1), 2)},
+      {"sigmoid",         1, SMOOTH(Exact(1) / (exp(x * -1) + 1), 3, Exact(1) / (exp(x) + exp(-x) + 2), 5)},
+      {"tanh",            1, SMOOTH(Exact::of(mpfr_tanh, x), 2, Exact(4) / (exp(2 * x) + exp(-2 * x) + 2), 5)},
+      {"lrelu",           1, FLOATS(x < 0 ? x * 0.01 : x), nullptr, 1, Gives::Float},
   };
   return kRows;
 }

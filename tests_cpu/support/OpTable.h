@@ -1,7 +1,7 @@
 // One row for each elementwise op, from which the suites make their cases. A row also covers the op's `_bp`.
 #pragma once
 
-#include "support/Values.h"
+#include "support/Exact.h"
 
 namespace sd::test {
 
@@ -20,6 +20,9 @@ struct OpRow {
   Gives gives = Gives::Promoted;
   /// Whether any float will do as an operand; if not, the oracle above needs them from 0.1 to 8.
   bool anyFloat = true;
+  /// For a smooth op of one input: its exact slope, and the bound of its `_bp`. Both bounds are then searched.
+  Exact (*slope)(Value x) = nullptr;
+  double slopeUlps = 0;
 };
 
 const std::vector<OpRow>& opTable();

@@ -9,14 +9,19 @@ struct ShapedCall {
   Arrays inputs;
   Args args;
   Arrays expected;
+  double ulps = 0;
 };
 
 struct ShapedOpRow {
+  /// A graph's gradient is checked for the last three, and the op's `_bp` for the last two.
+  enum class Gradient { None, InGraphs, Linear, Curved };
+
   std::string name;
   /// A random call on data of the given type, with its outputs worked out by a naive loop.
   ShapedCall (*draw)(DataType type, Random& random);
-  /// Then the op is linear in each of its float inputs, and its `_bp` takes the inputs and g.
-  bool differentiable;
+  Gradient gradient = Gradient::None;
+
+  bool hasGradientOp() const { return gradient >= Gradient::Linear; }
 };
 
 const std::vector<ShapedOpRow>& shapedOpTable();

@@ -1,5 +1,6 @@
 package org.sdops;
 
+import java.util.Arrays;
 import org.sdops.internal.Frame;
 
 /** An op's arguments beside its arrays: floats, integers and booleans. {@code Arguments.NONE.withI(0, 1)} has two. */
@@ -26,6 +27,23 @@ public final class Arguments {
 
     public Arguments withB(boolean... values) {
         return new Arguments(t, i, values.clone());
+    }
+
+    /** reshape's: the order, and then the extents. */
+    static Arguments newExtents(long[] extents) {
+        return joined(new long[] {-'c'}, extents);
+    }
+
+    /** strided_slice's: five masks, and then the lists. */
+    static Arguments ranges(long[] begin, long[] end, long[] steps) {
+        if (begin.length != end.length || begin.length != steps.length) {
+            throw new SdopsException("begin, end and steps must have one length");
+        }
+        return joined(new long[5], begin, end, steps);
+    }
+
+    private static Arguments joined(long[]... lists) {
+        return NONE.withI(Arrays.stream(lists).flatMapToLong(Arrays::stream).toArray());
     }
 
     /** An SdArguments. Its counts are padded to a word each, which on a little-endian machine is a long. */

@@ -4,6 +4,8 @@ import java.io.Serializable;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
@@ -152,11 +154,17 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         return derive((frame, array) -> Native.sdArraySlice(array, axis, first, count, step));
     }
 
+    @Override
+    public NDArray stridedSlice(long[] begin, long[] end, long[] steps) {
+        return Ops.evaluate("strided_slice", Arguments.ranges(begin, end, steps), true, this)[0];
+    }
+
+    @Override
     public NDArray permute(int... axes) {
         return derive((frame, array) -> Native.sdArrayPermute(array, frame.of(axes), axes.length));
     }
 
-    /** A view with the axes in reverse order. */
+    @Override
     public NDArray transpose() {
         int[] axes = new int[rank()];
         Arrays.setAll(axes, axis -> axes.length - 1 - axis);
@@ -164,12 +172,18 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
     }
 
     /** The elements in C order: a view if they are dense in that order, or else a copy. One extent may be -1. */
+    @Override
     public NDArray reshape(long... shape) {
         long[] extents = shapeInfo().completed(shape);
         return derive((frame, array) -> Native.sdArrayReshape(array, frame.of(extents), extents.length));
     }
 
-    /** A view in which axes are stretched or added in front. */
+    @Override
+    public NDArray broadcastTo(long... extents) {
+        return broadcast(extents);
+    }
+
+    /** As broadcastTo, under ND4J's name. */
     public NDArray broadcast(long... shape) {
         return derive((frame, array) -> Native.sdArrayBroadcastTo(array, frame.of(shape), shape.length));
     }
@@ -204,6 +218,12 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
     @Override
     public NDArray apply(String op, NDArray y) {
         return Ops.exec(op, this, y)[0];
+    }
+
+    @Override
+    public NDArray apply(String op, Arguments arguments, List<NDArray> others) {
+        NDArray[] inputs = Stream.concat(Stream.of(this), others.stream()).toArray(NDArray[]::new);
+        return Ops.exec(op, arguments, inputs)[0];
     }
 
     @Override

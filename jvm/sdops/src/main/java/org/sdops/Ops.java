@@ -1,5 +1,6 @@
 package org.sdops;
 
+import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.Set;
 import org.sdops.internal.Frame;
@@ -23,25 +24,7 @@ public final class Ops {
 
     /** Runs into new arrays. A gradient that a B argument says is not wanted is null. */
     public static NDArray[] exec(String name, Arguments arguments, NDArray... inputs) {
-        Registry.Entry op = find(name);
-        try (Frame frame = new Frame()) {
-            ArrayHandle[] from = enter(frame, inputs);
-            long[] shapes = tablesOf(from).outputShapes(frame, op.hash(), arguments.t, arguments.i, arguments.b);
-            boolean takesWishes = name.endsWith("_bp") && op.outputs() == 2;
-            NDArray[] outputs = new NDArray[shapes.length];
-            try {
-                for (int i = 0; i < outputs.length; i++) {
-                    if (!takesWishes || i >= arguments.b.length || arguments.b[i]) {
-                        outputs[i] = new NDArray(Native.sdArrayAllocate(shapes[i], deviceOf(from, op)), null);
-                    }
-                }
-                run(frame, op, arguments, from, enter(frame, outputs));
-            } catch (RuntimeException refusal) {
-                Arrays.stream(outputs).filter(output -> output != null).forEach(NDArray::close);
-                throw refusal;
-            }
-            return outputs;
-        }
+        return evaluate(name, arguments, false, inputs);
     }
 
     /** Runs into the given arrays, which may be or overlap the inputs. An unwanted gradient may be null. */
@@ -55,6 +38,24 @@ public final class Ops {
                         name + ": a call on a tracked array cannot be recorded in place or into a given array");
             }
             run(frame, op, arguments, from, to);
+        }
+    }
+
+    /** With views, the op must be one that gives views of its first input. */
+    static NDArray[] evaluate(String name, Arguments arguments, boolean views, NDArray... inputs) {
+        Registry.Entry op = find(name);
+        try (Frame frame = new Frame()) {
+            ArrayHandle[] from = enter(frame, inputs);
+            // No op has more outputs than inputs, or than one.
+            int capacity = Math.max(from.length, 1);
+            long to = frame.of(new long[capacity]);
+            int count = Frame.checkNumber(Native.sdEvaluate(
+                    op.hash(), addresses(frame, from), from.length, arguments.copyTo(frame), views, to, capacity));
+            Buffer borrowed = views ? from[0].borrowed : null;
+            long[] made = Frame.readLongs(to, count);
+            NDArray[] outputs = new NDArray[count];
+            Arrays.setAll(outputs, i -> made[i] == 0 ? null : new NDArray(made[i], borrowed));
+            return outputs;
         }
     }
 
@@ -124,15 +125,5 @@ public final class Ops {
             }
         }
         return false;
-    }
-
-    /** The first GPU among the operands. Any further inputs list axes. */
-    private static int deviceOf(ArrayHandle[] inputs, Registry.Entry op) {
-        for (int i = 0; i < (op.inputs() < 0 ? inputs.length : op.inputs()); i++) {
-            if (inputs[i].device != ArrayHandle.HOST) {
-                return inputs[i].device;
-            }
-        }
-        return ArrayHandle.HOST;
     }
 }

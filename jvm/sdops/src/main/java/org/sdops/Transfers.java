@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
@@ -170,5 +171,16 @@ final class Transfers {
             throw new SdopsException("a Java array holds at most " + MAX_JAVA_LENGTH + " elements, not " + length);
         }
         return (int) length;
+    }
+
+    /** Applies `use` to an intermediate result, and then frees that if it is an array. */
+    static <T> T consuming(T intermediate, UnaryOperator<T> use) {
+        try {
+            return use.apply(intermediate);
+        } finally {
+            if (intermediate instanceof NDArray array) {
+                array.close();
+            }
+        }
     }
 }

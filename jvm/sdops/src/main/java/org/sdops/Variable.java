@@ -1,5 +1,7 @@
 package org.sdops;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
@@ -76,6 +78,12 @@ public final class Variable implements Operand<Variable> {
     @Override
     public Variable apply(String op, Variable y) {
         return graph.apply(op, this, y).get(0);
+    }
+
+    @Override
+    public Variable apply(String op, Arguments arguments, List<Variable> others) {
+        Variable[] inputs = Stream.concat(Stream.of(this), others.stream()).toArray(Variable[]::new);
+        return graph.apply(op, arguments, inputs).get(0);
     }
 
     /** The number becomes a constant of the graph, which stays there, unused, if the op is refused. */

@@ -182,7 +182,42 @@ class NDArrayTest {
         assertThrows(SdopsException.class, () -> matrix.reshape(-1, 4));
         assertEquals(5, matrix.transpose().getDouble(3));
         assertRefused("has no element [6]", () -> matrix.getDouble(6));
-        assertRefused("to count truth values", () -> matrix.gt(2).sum());
+    }
+
+    @Test
+    void sharesItsMethodsWithVariables() {
+        NDArray x = NDArray.create(new double[] {1, -2, 3, 6, 5, -4}, 2, 3);
+        Graph graph = new Graph();
+        List<Variable> variables = results(graph.constant("x", x));
+        List<NDArray> arrays = results(x);
+        double[][] expected = {
+            {4}, {1, -1, 3, 6, 5, -2}, {3, 6}, {2, 0}, {3, 1, -4, 6}, {1, 6, 3, -4}, {6}, {1, 1}, {1}, {-2, -4}
+        };
+        for (int i = 0; i < expected.length; i++) {
+            String name = variables.get(i).name();
+            NDArray computed =
+                    graph.prepare(List.of(name), List.of()).run(Map.of()).outputs().get(name);
+            assertArrayEquals(expected[i], arrays.get(i).toDoubleVector(), 1e-15, name);
+            assertArrayEquals(expected[i], computed.toDoubleVector(), 1e-15, name);
+        }
+        arrays.get(4).assign(0);
+        assertArrayEquals(new double[] {0, -2, 0, 0, 5, 0}, x.toDoubleVector(), "a slice is a view");
+    }
+
+    private static <T extends Operand<T>> List<T> results(T x) {
+        long[] begin = {0, -1};
+        long[] end = {2, -4};
+        return List.of(
+                x.gt(0).sum(),
+                x.leakyRelu(0.5),
+                x.max(1),
+                x.argMax(-1),
+                x.stridedSlice(begin, end, new long[] {1, -2}),
+                x.transpose().stridedSlice(new long[] {0}, new long[] {3}, new long[] {2}),
+                x.concat(0, List.of(x.neg())).reshape(-1).max(),
+                x.softmax().sum(1),
+                x.mul(99).tanh().max(),
+                x.permute(1, 0).broadcastTo(4, 3, 2).neg().max(0, 1).neg());
     }
 
     @Test

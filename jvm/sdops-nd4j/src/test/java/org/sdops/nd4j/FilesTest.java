@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.TrainingConfig;
@@ -131,6 +132,66 @@ class FilesTest {
         assertAgree(SameDiff.fromFlatFile(folder.resolve("ours.fb").toFile()), ours);
     }
 
+    private static Variable shaped(String op, Variable y) {
+        return switch (op) {
+            case "tanh" -> y.tanh();
+            case "lrelu" -> y.leakyRelu(0.25);
+            case "softmax" -> y.softmax(0);
+            case "reduce_max" -> y.max(true, 1);
+            case "argmax" -> y.argMax(0).castTo(DataType.DOUBLE).add(y.sum(0));
+            case "reshape" -> y.reshape(3, -1).square().sum(0);
+            case "permute" -> y.permute(1, 0).square().sum(0);
+            case "strided_slice" -> y.stridedSlice(new long[] {0, 1}, new long[] {2, 3}, new long[] {1, 1});
+            default -> y.concat(1, List.of(y.square()));
+        };
+    }
+
+    private static SDVariable shaped(String op, SDVariable y) {
+        SameDiff graph = y.getSameDiff();
+        return switch (op) {
+            case "tanh" -> graph.math().tanh(y);
+            case "lrelu" -> graph.nn().leakyRelu(y, 0.25);
+            case "softmax" -> graph.nn().softmax(y, 0);
+            case "reduce_max" -> y.max(true, 1);
+            case "argmax" ->
+                y.argmax(0).castTo(org.nd4j.linalg.api.buffer.DataType.DOUBLE).add(y.sum(0));
+            case "reshape" -> graph.math().square(y.reshape(3, -1)).sum(0);
+            case "permute" -> graph.math().square(y.permute(1, 0)).sum(0);
+            case "strided_slice" -> graph.stridedSlice(y, new long[] {0, 1}, new long[] {2, 3}, 1, 1);
+            default -> graph.concat(1, y, graph.math().square(y));
+        };
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "tanh",
+                "lrelu",
+                "softmax",
+                "reduce_max",
+                "argmax",
+                "reshape",
+                "permute",
+                "strided_slice",
+                "concat"
+            })
+    void activationsAndShapesTravelBothWays(String op) throws IOException {
+        double[] weights = {0.5, 1.5, -1};
+        Path file = folder.resolve("graph.fb");
+        SameDiff theirs = SameDiff.create();
+        SDVariable y = theirs.placeHolder("x", org.nd4j.linalg.api.buffer.DataType.DOUBLE, -1, 3)
+                .mul(theirs.var("w", Nd4j.createFromArray(weights)));
+        theirs.math().square(shaped(op, y)).sum("loss").markAsLoss();
+        theirs.save(file.toFile(), false);
+        assertAgree(theirs, Graph.load(file));
+
+        Graph ours = new Graph();
+        Variable z = ours.placeholder("x", DataType.DOUBLE, -1, 3).mul(ours.variable("w", NDArray.create(weights)));
+        ours.setLosses(shaped(op, z).square().sum().rename("loss"));
+        ours.save(file);
+        assertAgree(SameDiff.fromFlatFile(file.toFile()), ours);
+    }
+
     static Stream<String> originalNames() {
         return Ops.names().stream()
                 .filter(name -> !Set.of(
@@ -153,12 +214,16 @@ class FilesTest {
     @MethodSource("originalNames")
     void sameDiffLoadsEveryOpThatHasAForm(String op) throws IOException {
         Graph graph = new Graph();
-        Variable[] inputs = IntStream.range(0, Math.max(1, Registry.OPS.get(op).inputs()))
+        Variable[] inputs = IntStream.range(0, Registry.OPS.get(op).inputs() < 0 ? 2 : Registry.OPS.get(op).inputs())
                 .mapToObj(i -> graph.placeholder("", DataType.FLOAT))
                 .toArray(Variable[]::new);
-        Arguments arguments = "cast".equals(op)
-                ? Arguments.NONE.withI(6)
-                : "percentile".equals(op) ? Arguments.NONE.withT(50) : Arguments.NONE;
+        Arguments arguments = switch (op) {
+            case "cast" -> Arguments.NONE.withI(6);
+            case "percentile", "lrelu" -> Arguments.NONE.withT(50);
+            case "concat", "concat_bp" -> Arguments.NONE.withI(0);
+            case "strided_slice", "strided_slice_bp" -> Arguments.NONE.withI(0, 0, 0, 0, 0, 0, 1, 1);
+            default -> Arguments.NONE;
+        };
         String output = graph.apply(op, arguments, inputs).get(0).name();
         Path file = folder.resolve("op.fb");
         graph.save(file);
@@ -167,7 +232,7 @@ class FilesTest {
             assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()));
         } else {
             assertEquals(
-                    op,
+                    "lrelu".equals(op) ? "leakyrelu" : op,
                     SameDiff.fromFlatFile(file.toFile())
                             .getVariableOutputOp(output)
                             .opName());

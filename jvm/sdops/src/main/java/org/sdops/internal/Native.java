@@ -53,27 +53,6 @@ public final class Native {
             int bCount,
             boolean inPlace);
 
-    public static native @Cast("OpaqueShapeList*") long calculateOutputShapes2(
-            @Cast("Nd4jPointer*") long extra,
-            long hash,
-            @Cast("Nd4jPointer*") long inputs,
-            @Cast("Nd4jPointer*") long inputShapes,
-            int inputCount,
-            @Cast("double*") long t,
-            int tCount,
-            @Cast("Nd4jLong*") long i,
-            int iCount,
-            @Cast("bool*") long b,
-            int bCount,
-            @Cast("int*") long d,
-            int dCount);
-
-    public static native long getShapeListSize(@Cast("OpaqueShapeList*") long list);
-
-    public static native @Cast("Nd4jLong*") long getShape(@Cast("OpaqueShapeList*") long list, long index);
-
-    public static native void deleteShapeList(@Cast("void*") long list);
-
     public static native @Cast("OpaqueDataBuffer*") long dbCreateExternalDataBuffer(
             long elements, int type, @Cast("void*") long host, @Cast("void*") long device);
 
@@ -215,6 +194,15 @@ public final class Native {
     public static native int sdArrayBackward(@Cast("SdArray*") long loss);
 
     public static native @Cast("SdArray*") long sdArrayGradient(@Cast("SdArray*") long array);
+
+    public static native int sdEvaluate(
+            long hash,
+            @Cast("SdArray**") long inputs,
+            int inputCount,
+            @Cast("SdArguments*") long arguments,
+            @Cast("bool") boolean views,
+            @Cast("SdArray**") long outputs,
+            int capacity);
 
     public static native int sdExecute(
             long hash,

@@ -38,32 +38,6 @@ public final class Tables {
                 inPlace);
     }
 
-    /** The addresses of the outputs' shapeInfos for these inputs, which live as long as the frame. */
-    public long[] outputShapes(Frame frame, long hash, double[] t, long[] i, boolean[] b) {
-        long in = frame.of(words);
-        long list = frame.own(
-                Native.calculateOutputShapes2(
-                        0,
-                        hash,
-                        in,
-                        shapesIn(in),
-                        count,
-                        frame.of(t),
-                        t.length,
-                        frame.of(i),
-                        i.length,
-                        frame.of(b),
-                        b.length,
-                        0,
-                        0),
-                Native::deleteShapeList);
-        long[] shapes = new long[(int) Native.getShapeListSize(list)];
-        for (int index = 0; index < shapes.length; index++) {
-            shapes[index] = Native.getShape(list, index);
-        }
-        return shapes;
-    }
-
     private long shapesIn(long copy) {
         return copy + 2L * count * Long.BYTES;
     }

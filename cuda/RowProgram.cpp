@@ -1,0 +1,50 @@
+#include "cuda/RowProgram.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "cuda/kernels/KernelSet.h"
+#include "libnd4j/DeviceMemory.h"
+#include "libnd4j/Memory.h"
+
+namespace sd::cuda {
+namespace {
+
+/// They fill the largest GPUs.
+constexpr Long kEnoughThreads = Long{1} << 18;
+/// A thread that took fewer elements would spend its time on combining states.
+constexpr Long kFewestSteps = 4;
+constexpr Long kFewestPartSteps = 32;
+constexpr Long kMostBlocks = Long{1} << 20;
+
+int teamFor(Long length) {
+  const auto wanted = std::bit_ceil(static_cast<uint64_t>(length / kFewestSteps));
+  return wanted >= kBlockThreads ? kBlockThreads : std::min(static_cast<int>(wanted), kWarpThreads);
+}
+
+RowLaunch launchFor(const DenseRows& rows, Long units, int teamThreads) {
+  return {rows, units, teamThreads, std::min(divideUp(units, kBlockThreads / teamThreads), kMostBlocks)};
+}
+
+}  // namespace
+
+void launchOnRows(FunctorId functor, DataType computeType, DenseRows rows, Device device) {
+  const KernelSet& kernels = kernelSetOf(functor);
+  const bool reduces = kernels.mergeParts[computeType] != nullptr;
+  // A thread for each of the interleaved rows reads whole lines, but few such rows would leave the GPU idle.
+  const bool alone = rows.inner > 1 && (reduces || rows.count() >= kEnoughThreads / kWarpThreads);
+  const int team = alone ? 1 : teamFor(rows.length);
+  if (reduces && rows.length > 0) {
+    const Long worthwhile =
+        std::min(divideUp(kEnoughThreads, rows.count() * team), divideUp(rows.length, kFewestPartSteps * team));
+    rows.partLength = std::min(divideUp(rows.length, worthwhile), kLongestPart);
+    rows.parts = divideUp(rows.length, rows.partLength);
+  }
+  const Long units = rows.count() * rows.parts;
+  const auto states = rows.parts == 1 ? nullptr : deviceMemory().allocate(device, units * kStateBytes);
+  rows.states = states.get();
+  kernels.runParts[computeType](launchFor(rows, units, team));
+  if (rows.parts > 1) kernels.mergeParts[computeType](launchFor(rows, rows.count(), teamFor(rows.parts)));
+}
+
+}  // namespace sd::cuda

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "loops/DenseRows.h"
+#include "loops/Functor.h"
+#include "sd/Device.h"
+
+namespace sd::cuda {
+
+/// Queues the kernels of a reducer or a row functor on the current device.
+void launchOnRows(FunctorId functor, DataType computeType, DenseRows rows, Device device);
+
+}  // namespace sd::cuda

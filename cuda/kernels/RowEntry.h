@@ -1,0 +1,50 @@
+// The entry point of a kernel on rows on a GPU.
+#pragma once
+
+#include <cub/util_ptx.cuh>
+
+#include "cuda/kernels/Launch.h"
+#include "cuda/kernels/RowLaunch.h"
+
+namespace sd::cuda {
+
+struct ThreadTeam {
+  int size;
+
+  template <class Work>
+  __device__ void each(Work work) const {
+    work(threadIdx.x & (size - 1));
+  }
+
+  /// A butterfly within each warp, after which every thread merges the warps' states in the same order.
+  template <class PartOf, class Merge>
+  __device__ auto combine(PartOf partOf, Merge merge) const {
+    auto state = partOf(threadIdx.x & (size - 1));
+    const int lane = threadIdx.x % kWarpThreads;
+    const int inWarp = size < kWarpThreads ? size : kWarpThreads;
+    const unsigned members = ~0U >> (kWarpThreads - inWarp) << (lane & -inWarp);
+    for (int distance = 1; distance < inWarp; distance *= 2)
+      state = merge(state, cub::ShuffleIndex<kWarpThreads>(state, lane ^ distance, members));
+    if (size <= kWarpThreads) return state;
+
+    constexpr int kWarps = kBlockThreads / kWarpThreads;
+    __shared__ decltype(state) warps[kWarps];
+    // The first barrier waits for the readers of an earlier call.
+    __syncthreads();
+    if (lane == 0) warps[threadIdx.x / kWarpThreads] = state;
+    __syncthreads();
+    state = warps[0];
+    for (int warp = 1; warp < kWarps; ++warp) state = merge(state, warps[warp]);
+    return state;
+  }
+};
+
+template <class Kernel>
+__global__ void __launch_bounds__(kBlockThreads) rows(const __grid_constant__ RowLaunch launch) {
+  const int teams = kBlockThreads / launch.teamThreads;
+  const Long first = Long{blockIdx.x} * teams + threadIdx.x / launch.teamThreads;
+  for (Long unit = first; unit < launch.units; unit += launch.blocks * teams)
+    Kernel::run(launch.rows, unit, ThreadTeam{launch.teamThreads});
+}
+
+}  // namespace sd::cuda

@@ -1,0 +1,127 @@
+// What a team of threads does with one unit of a RowLaunch. A `Team` has:
+//
+//   size
+//   each(work)               calls work(member) on each thread
+//   combine(partOf, merge)   gives each thread all the partOf(member), merged
+#pragma once
+
+#include <algorithm>
+
+#include "cuda/kernels/GlobalMemory.h"
+#include "cuda/kernels/RowLaunch.h"
+#include "loops/math/Rows-inl.h"
+
+namespace sd::cuda {
+
+template <class T>
+SD_LANES T& elementOf(const void* array, Long index) {
+  return inGlobalMemory<T>(static_cast<T*>(const_cast<void*>(array)) + index);
+}
+
+/// The members take turns along the row. Each meets the same places in every pass, so passes need no barrier.
+template <class T, class Team>
+struct TeamRow {
+  using Lanes = device::Scalar<T>;
+
+  const DenseRows& rows;
+  const Team& team;
+  Long start;
+  Long length;
+
+  struct Place {
+    const DenseRows& rows;
+    Long offset;
+
+    SD_LANES Lanes input(int index) const { return elementOf<T>(rows.inputs[index], offset); }
+    SD_LANES Lanes output() const { return elementOf<T>(rows.output, offset); }
+    SD_LANES void store(Lanes lanes) const { elementOf<T>(rows.output, offset) = lanes.value; }
+  };
+
+  template <class Visit>
+  SD_LANES void forEach(Visit visit) const {
+    team.each([&](int member) {
+      for (Long i = member; i < length; i += team.size) visit(Place{rows, start + i * rows.inner});
+    });
+  }
+
+  template <class Reducer, class Term>
+  SD_LANES auto foldState(Term term) const {
+    const auto partOf = [&](int member) {
+      auto state = Reducer::template identity<Lanes>();
+      for (Long i = member; i < length; i += team.size)
+        state = Reducer::combine(state, Reducer::start(term(Place{rows, start + i * rows.inner}), Lanes(i)));
+      return state;
+    };
+    return team.combine(partOf, [](const auto& a, const auto& b) { return Reducer::combine(a, b); });
+  }
+
+  template <class Reducer, class Term>
+  SD_LANES Lanes fold(Reducer /*reducer*/, Term term) const {
+    return Reducer::finish(foldState<Reducer>(term));
+  }
+};
+
+template <class Functor, class T>
+struct ReducerMemory {
+  using Wide = device::WideOf<T>;
+  using State = device::WideState<Functor, T>;
+  static constexpr Long kWords = std::tuple_size_v<State>;
+
+  SD_LANES static Wide& word(const DenseRows& rows, Long unit, Long index) {
+    return elementOf<Wide>(rows.states, unit * kWords + index);
+  }
+
+  SD_LANES static void storeResult(const DenseRows& rows, Long row, const State& state) {
+    using Result = device::ReducedOf<Functor, T>;
+    elementOf<Result>(rows.output, row) = static_cast<Result>(Functor::finish(state).value);
+  }
+};
+
+template <class Functor, class T>
+struct RunPart {
+  template <class Team>
+  SD_LANES static void run(const DenseRows& rows, Long unit, const Team& team) {
+    const Long part = rows.parts == 1 ? 0 : unit / rows.count();
+    const Long first = part * rows.partLength;
+    const TeamRow<T, Team> row{rows, team, rows.start(unit - part * rows.count()) + first * rows.inner,
+                               std::min(rows.partLength, rows.length - first)};
+    if constexpr (Functor::kKind == FunctorKind::Row) {
+      Functor::apply(row);
+    } else {
+      using Memory = ReducerMemory<Functor, T>;
+      const auto narrow = row.template foldState<Functor>([](const auto& at) { return at.input(0); });
+      typename Memory::State state;
+      for (Long i = 0; i < Memory::kWords; ++i) state[i] = narrow[i].value;
+      state = Functor::moved(state, device::Scalar<typename Memory::Wide>(first));
+      team.each([&](int member) {
+        if (member != 0) return;
+        if (rows.parts == 1) return Memory::storeResult(rows, unit, state);
+        for (Long i = 0; i < Memory::kWords; ++i) Memory::word(rows, unit, i) = state[i].value;
+      });
+    }
+  }
+};
+
+template <class Functor, class T>
+struct MergeParts {
+  template <class Team>
+  SD_LANES static void run(const DenseRows& rows, Long row, const Team& team) {
+    using Memory = ReducerMemory<Functor, T>;
+    using State = typename Memory::State;
+    const auto partOf = [&](int member) {
+      State state = Functor::template identity<device::Scalar<typename Memory::Wide>>();
+      for (Long part = member; part < rows.parts; part += team.size) {
+        State next;
+        for (Long i = 0; i < Memory::kWords; ++i) next[i] = Memory::word(rows, part * rows.count() + row, i);
+        state = Functor::combine(state, next);
+      }
+      return state;
+    };
+    const State state = team.combine(partOf, [](const State& a, const State& b) { return Functor::combine(a, b); });
+    team.each([&](int member) {
+      if (member == 0) Memory::storeResult(rows, row, state);
+    });
+  }
+};
+
+}  // namespace sd::cuda

@@ -1,0 +1,329 @@
+#include "graph/LoweredGraph.h"
+
+#include <algorithm>
+#include <set>
+
+#include "graph/Interpreter.h"
+
+namespace sd::graph {
+namespace {
+
+using ops::Role;
+
+/// What fusion compares: no leading unit axes, and stride 0 on the others.
+PackedShape normalized(const ShapeInfo& shape) {
+  const ListView<Long> extents = significantExtents(shape.extents());
+  AxisValues strides(shape.strides().last(extents.size()));
+  for (int axis = 0; axis < strides.size(); ++axis) strides[axis] = extents[axis] == 1 ? 0 : strides[axis];
+  return PackedShape(ShapeInfo(shape.dataType(), extents, strides));
+}
+
+Extents domainOf(ListView<Long> extents) {
+  const ListView<Long> kept = significantExtents(extents);
+  return {kept.begin(), kept.end()};
+}
+
+Tensor newTensor(LoweredGraph& graph, const ShapeInfo& shape) {
+  graph.buffers.push_back({.bytes = shape.length() * sizeOf(shape.dataType())});
+  return {static_cast<int>(graph.buffers.size()) - 1, 0, PackedShape(shape)};
+}
+
+ShapeInfo inCOrder(const PartialShape& like, DataType type) {
+  return like.shapeless ? ShapeInfo::shapeless(type) : ShapeInfo(type, like.extents);
+}
+
+/// An array without elements that stands for a tensor, in the ops' own code.
+struct Symbol : NDArray {
+  explicit Symbol(const Tensor& tensor)
+      : NDArray(withoutData(tensor.shape.unpacked())), bufferNumber(tensor.buffer), offset(tensor.offset) {}
+
+  int bufferNumber;
+  Long offset;
+};
+
+/// Notes down the jobs that an op would run.
+class JobRecorder final : public ops::Lowering {
+ public:
+  JobRecorder(const ops::Call& given, ListView<NDArray*> targets, LoweredGraph& graph)
+      : Lowering(given, targets, Device::host()), graph_(graph) {}
+
+  const NDArray& view(const NDArray& base, const Window& window) override {
+    const auto& symbol = static_cast<const Symbol&>(base);
+    return symbols_.emplace(Tensor{symbol.bufferNumber, symbol.offset + window.offset, PackedShape(window.shape)});
+  }
+
+  const NDArray& temporary(const ShapeInfo& shape) override {
+    return symbols_.emplace(newTensor(graph_, shape.dense()));
+  }
+
+  void run(const Job& job) override {
+    Instruction& added = graph_.instructions.emplace_back(Instruction{.isJob = true,
+                                                                      .domain = domainOf(job.shape->extents()),
+                                                                      .gradients = job.gradients,
+                                                                      .attributes = job.attributes,
+                                                                      .computeType = job.computeType,
+                                                                      .termType = job.termType,
+                                                                      .divisor = job.divisor});
+    if (job.kernels != nullptr) {
+      added.functor = FunctorId{job.kernels->row};
+      added.cost = static_cast<int>(costOf(job));
+    }
+    for (const JobArray& output : job.outputs) added.outputs.push_back(accessOf(output));
+    for (int i = 0; i < job.inputCount; ++i)
+      added.inputs.push_back(readsInput(job, i) ? accessOf(job.inputs[i]) : Access());
+  }
+
+ private:
+  static Access accessOf(const JobArray& given) {
+    if (given.array == nullptr) return {};
+    const auto& symbol = static_cast<const Symbol&>(*given.array);
+    return {{symbol.bufferNumber, symbol.offset, normalized(symbol.shape())}, given.via};
+  }
+
+  LoweredGraph& graph_;
+  StableList<Symbol, 2> symbols_;
+};
+
+/// Takes the nodes in order. Each is deferred, evaluated, seen as a view, taken apart into jobs, or left whole.
+class Planner {
+ public:
+  Planner(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse, LoweredGraph& lowered)
+      : graph_(graph),
+        sources_(sources),
+        device_(device),
+        fuse_(fuse),
+        lowered_(lowered),
+        states_(graph.values.size()) {
+    for (size_t value = 0; value < states_.size(); ++value) states_[value].known = graph.values[value].array;
+    for (int i = 0; i < std::ssize(sources); ++i)
+      states_[graph.sources[i]].tensor = wholeOf({.source = i}, sources[i].shape());
+    for (const Node& node : graph.nodes) graph.naming(node, [&] { plan(node); });
+    std::set<int> claimed;
+    for (const int result : graph.results) lowered.results.push_back(resultFor(result, claimed));
+  }
+
+ private:
+  struct ValueState {
+    /// The elements of a constant, or of a few that follow from constants and shapes.
+    std::shared_ptr<const NDArray> known;
+    std::optional<Tensor> tensor;
+    bool deferred = false;
+    bool handedOver = false;
+  };
+
+  /// A node's inputs, and the arrays that these shapes point to.
+  struct Inputs {
+    std::vector<PartialShape> shapes;
+    StableList<Symbol, 3> symbols;
+  };
+
+  Tensor wholeOf(Buffer buffer, const ShapeInfo& shape) {
+    lowered_.buffers.push_back(std::move(buffer));
+    return {static_cast<int>(lowered_.buffers.size()) - 1, 0, PackedShape(shape)};
+  }
+
+  const Tensor& tensorOf(int value) {
+    ValueState& state = states_[value];
+    if (!state.tensor.has_value()) {
+      const bool stays = state.known->device() == device_;
+      const auto moved = stays ? state.known : std::make_shared<const NDArray>(placed(*state.known, device_));
+      state.tensor = wholeOf({.constant = moved}, moved->shape());
+    }
+    return *state.tensor;
+  }
+
+  /// An op needs no elements of a prototype, and reads a parameter on the host.
+  Tensor inputTensor(const Node& node, size_t input) {
+    const ValueState& state = states_[node.inputs[input]];
+    const Role role = node.roleOf(input);
+    if (role == Role::Prototype)
+      return {kNone, 0, state.known ? PackedShape(state.known->shape()) : state.tensor->shape};
+    if (role == Role::Parameter && state.known) return wholeOf({.constant = state.known}, state.known->shape());
+    return tensorOf(node.inputs[input]);
+  }
+
+  bool isOnDevice(const Tensor& tensor) const {
+    const Buffer& buffer = lowered_.buffers[tensor.buffer];
+    if (buffer.source != kNone) return sources_[buffer.source].device() == device_;
+    return buffer.constant == nullptr || buffer.constant->device() == device_;
+  }
+
+  void plan(const Node& node) {
+    const auto isDeferred = [&](int input) { return states_[input].deferred; };
+    if (std::any_of(node.inputs.begin(), node.inputs.end(), isDeferred)) return defer(node);
+    Inputs inputs;
+    for (const int input : node.inputs) {
+      const ValueState& state = states_[input];
+      const NDArray& array = state.known ? *state.known : inputs.symbols.emplace(*state.tensor);
+      inputs.shapes.emplace_back(array).typedAsArray = !graph_.values[input].extents.has_value();
+    }
+    ops::Shapes outputs;
+    if (!inferComplete(node, inputs.shapes, outputs)) return defer(node);
+    if (!evaluate(node, inputs, outputs)) lower(node, inputs, outputs);
+  }
+
+  static bool inferComplete(const Node& node, ListView<PartialShape> inputs, ops::Shapes& outputs) {
+    try {
+      ops::inferChecked(*node.op, {inputs, node.arguments}, outputs);
+    } catch (const Error&) {
+      // A user's shape function may have reached for elements. If it has another reason, it will give that again.
+      if (node.op->isBuiltIn()) throw;
+      return false;
+    }
+    bool complete = outputs.size() == std::ssize(node.outputs);
+    for (int i = 0; i < outputs.size(); ++i) complete = complete && outputs[i].isComplete();
+    return complete;
+  }
+
+  void defer(const Node& node) {
+    lowered_.deferred.push_back(&node);
+    for (const int input : node.inputs) {
+      ValueState& state = states_[input];
+      if (state.deferred || graph_.values[input].array != nullptr || std::exchange(state.handedOver, true)) continue;
+      lowered_.handedOver.emplace_back(input, tensorOf(input));
+    }
+    for (const int output : node.outputs) {
+      if (output != kNone) states_[output].deferred = true;
+    }
+  }
+
+  /// Shape arithmetic: a few elements that follow from what is known.
+  bool evaluate(const Node& node, const Inputs& inputs, const ops::Shapes& outputs) {
+    bool follows = node.op->isBuiltIn();
+    for (int i = 0; i < outputs.size(); ++i) follows = follows && outputs[i].length() <= kMaxRank;
+    std::vector<const NDArray*> arrays;
+    for (size_t i = 0; i < inputs.shapes.size() && follows; ++i) {
+      const NDArray& array = *arrays.emplace_back(inputs.shapes[i].array);
+      follows = array.device().isHost() && (node.roleOf(i) == Role::Prototype || states_[node.inputs[i]].known);
+    }
+    if (!follows) return false;
+    evaluateNode(graph_, node, arrays, Device::host(), [&](int output, const NDArray& array) {
+      states_[output].known = std::make_shared<const NDArray>(array);
+    });
+    return true;
+  }
+
+  void lower(const Node& node, Inputs& inputs, const ops::Shapes& shapes) {
+    std::vector<Access> from;
+    bool parametersKnown = true;
+    bool anyEmpty = false;
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const Tensor& tensor = from.emplace_back(Access{inputTensor(node, i)}).tensor;
+      PartialShape& shape = inputs.shapes[i];
+      if (node.roleOf(i) == Role::Parameter) {
+        parametersKnown = parametersKnown && states_[node.inputs[i]].known;
+        continue;
+      }
+      if (states_[node.inputs[i]].known) shape.array = &inputs.symbols.emplace(tensor);
+      anyEmpty = anyEmpty || shape.array->isEmpty();
+    }
+    const ops::Call call{inputs.shapes, node.arguments};
+    const std::vector<ops::View> views = parametersKnown ? node.op->views(call) : std::vector<ops::View>();
+    const bool viewed = !views.empty() && isOnDevice(from[views[0].input].tensor);
+
+    std::vector<Access> to(shapes.size());
+    for (int i = 0; i < shapes.size(); ++i) {
+      if (node.outputs[i] == kNone) continue;
+      anyEmpty = anyEmpty || shapes[i].length() == 0;
+      to[i].tensor = viewed ? windowOn(from[views[i].input].tensor, views[i].window)
+                            : newTensor(lowered_, inCOrder(shapes[i], shapes[i].type));
+    }
+    if (!viewed && fuse_ && parametersKnown && !anyEmpty && node.op->fuses(call)) {
+      addJobs(node, call, to);
+    } else if (!viewed) {
+      const Extents domain = fuse_ ? domainOf(shapes[0].extents) : Extents();
+      lowered_.instructions.push_back({.node = &node, .inputs = std::move(from), .outputs = to, .domain = domain});
+    }
+    for (int i = 0; i < shapes.size(); ++i) {
+      if (node.outputs[i] == kNone) continue;
+      const DataType declared = graph_.values[node.outputs[i]].type;
+      const Tensor& tensor = to[i].tensor;
+      states_[node.outputs[i]].tensor = tensor.shape.dataType() == declared ? tensor : copyOf(tensor, declared);
+    }
+  }
+
+  static Tensor windowOn(const Tensor& base, const Window& window) {
+    return {base.buffer, base.offset + window.offset, PackedShape(window.shape)};
+  }
+
+  void addJobs(const Node& node, const ops::Call& call, const std::vector<Access>& outputs) {
+    StableList<Symbol, 2> symbols;
+    std::vector<NDArray*> targets;
+    targets.reserve(outputs.size());
+    for (const Access& output : outputs)
+      targets.push_back(output.buffer() == kNone ? nullptr : &symbols.emplace(output.tensor));
+    JobRecorder recorder(call, targets, lowered_);
+    try {
+      node.op->lower(recorder);
+    } catch (const Error& error) {
+      refuseWith(error.status(), ops::describeCall(*node.op, call.inputs), ": ", error.what());
+    }
+  }
+
+  Tensor copyOf(const Tensor& source, DataType type) {
+    const Symbol from(source);
+    Tensor target = newTensor(lowered_, inCOrder(PartialShape(from), type));
+    if (fuse_ && !from.isEmpty()) {
+      const Arguments none;
+      const ops::Call call{{}, none};
+      JobRecorder(call, {}, lowered_).run(copyJob(from, Symbol(target)));
+    } else {
+      lowered_.instructions.push_back({.inputs = {{source}}, .outputs = {{target}}});
+    }
+    return target;
+  }
+
+  /// A result is the caller's, so a view can be one only if it is all of a buffer that nothing else keeps.
+  Tensor resultFor(int value, std::set<int>& claimed) {
+    if (states_[value].deferred) return {};
+    const Tensor tensor = tensorOf(value);
+    const ShapeInfo shape = tensor.shape.unpacked();
+    const Long bytes = lowered_.buffers[tensor.buffer].bytes;
+    const bool fillsBuffer = bytes > 0 && shape.isDense() && shape.length() * sizeOf(shape.dataType()) == bytes;
+    return fillsBuffer && claimed.insert(tensor.buffer).second ? tensor : copyOf(tensor, shape.dataType());
+  }
+
+  const Subgraph& graph_;
+  const std::vector<NDArray>& sources_;
+  Device device_;
+  bool fuse_;
+  LoweredGraph& lowered_;
+  std::vector<ValueState> states_;
+};
+
+/// Values that only lent their shape to a node are no longer needed.
+void dropUnneeded(LoweredGraph& graph) {
+  std::vector<bool> needed = graph.lasting();
+  const auto isUnneeded = [&](const Instruction& instruction) {
+    return std::none_of(instruction.outputs.begin(), instruction.outputs.end(),
+                        [&](const Access& output) { return output.buffer() != kNone && needed[output.buffer()]; });
+  };
+  for (auto instruction = graph.instructions.rbegin(); instruction != graph.instructions.rend(); ++instruction) {
+    if (isUnneeded(*instruction)) continue;
+    for (const Access& input : instruction->inputs) {
+      if (input.buffer() != kNone) needed[input.buffer()] = true;
+    }
+    for (Access& output : instruction->outputs) {
+      if (instruction->isJob && output.buffer() != kNone && !needed[output.buffer()]) output = {};
+    }
+  }
+  std::erase_if(graph.instructions, isUnneeded);
+}
+
+}  // namespace
+
+LoweredGraph::LoweredGraph(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse) {
+  Planner(graph, sources, device, fuse, *this);
+  dropUnneeded(*this);
+}
+
+std::vector<bool> LoweredGraph::lasting() const {
+  std::vector<bool> lasts(buffers.size());
+  for (const Tensor& result : results) {
+    if (result.buffer != kNone) lasts[result.buffer] = true;
+  }
+  for (const auto& [value, tensor] : handedOver) lasts[tensor.buffer] = true;
+  return lasts;
+}
+
+}  // namespace sd::graph

@@ -1,0 +1,79 @@
+// A subgraph for given shapes and strides, as instructions on buffers. Views and what is known already take none.
+#pragma once
+
+#include "graph/Subgraph.h"
+#include "libnd4j/PackedShape.h"
+
+namespace sd::graph {
+
+/// The memory of a source, a constant, or a computed value and its views.
+struct Buffer {
+  /// Only for a computed one.
+  Long bytes = 0;
+  int source = kNone;
+  std::shared_ptr<const NDArray> constant = {};
+};
+
+/// A window on a buffer. With none, it is only a shape.
+struct Tensor {
+  int buffer = kNone;
+  Long offset = 0;
+  PackedShape shape = {};
+
+  friend auto operator<=>(const Tensor& a, const Tensor& b) = default;
+};
+
+/// An instruction's input or output. In a job it has no leading unit axes, so equal elements compare equal.
+struct Access {
+  Tensor tensor = {};
+  /// As in JobArray.
+  DataType via = DataType::INHERIT;
+
+  int buffer() const { return tensor.buffer; }
+  ListView<Long> extents() const { return tensor.shape.extents(); }
+};
+
+/// A job, which may be fused; or else a call of a node's op; or else, with no node, a copy.
+struct Instruction {
+  bool isJob = false;
+  const Node* node = nullptr;
+  std::vector<Access> inputs = {};
+  std::vector<Access> outputs = {};
+
+  /// The shape that it works on, without leading ones. Only fusion needs it, so it may be left empty without.
+  Extents domain = {};
+
+  /// The rest is a Job's. Without a functor it copies.
+  std::optional<FunctorId> functor = {};
+  bool gradients = false;
+  Attributes attributes = {};
+  DataType computeType = DataType::INHERIT;
+  DataType termType = DataType::INHERIT;
+  double divisor = 1;
+  /// In additions; 0 for a copy.
+  int cost = 0;
+
+  bool spansDomain(const Access& access) const { return access.extents() == ListView<Long>(domain); }
+  bool sums(const Access& output) const { return !spansDomain(output) || divisor != 1; }
+};
+
+struct LoweredGraph {
+  /// With `fuse`, the nodes that can are taken apart into jobs.
+  LoweredGraph(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse);
+
+  std::vector<Buffer> buffers;
+  /// In an order in which they can run. All their outputs are needed, and each buffer has one writer.
+  std::vector<Instruction> instructions;
+  /// Each has a computed buffer to itself; or none, if it is a deferred node's output.
+  std::vector<Tensor> results;
+
+  /// The nodes whose shapes depend on data, and those that follow from them. They are interpreted after the rest.
+  std::vector<const Node*> deferred;
+  /// The values that they read from the rest.
+  std::vector<std::pair<int, Tensor>> handedOver;
+
+  /// The buffers that outlive the instructions.
+  std::vector<bool> lasting() const;
+};
+
+}  // namespace sd::graph

@@ -1,0 +1,76 @@
+#include "graph/Subgraph.h"
+
+#include <algorithm>
+
+#include "graph/Interpreter.h"
+#include "ops/Eager.h"
+
+namespace sd::graph {
+
+Subgraph::Subgraph(Model whole, std::vector<int> wanted) : Model(std::move(whole)), results(std::move(wanted)) {
+  prune();
+}
+
+void Subgraph::prune() {
+  std::vector<bool> needed(values.size());
+  for (const int result : results) needed[result] = true;
+  std::vector<Node> kept;
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    const auto isNeeded = [&](int output) {
+      return output != kNone && needed[output] && values[output].kind == VariableType::Array;
+    };
+    if (std::none_of(node->outputs.begin(), node->outputs.end(), isNeeded)) continue;
+    for (const int input : node->inputs) needed[input] = true;
+    kept.push_back(std::move(*node));
+  }
+  nodes.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+  sources.clear();
+  for (size_t index = 0; index < values.size(); ++index) {
+    Value& value = values[index];
+    const bool isConstant = value.kind == VariableType::Constant;
+    if (needed[index] && !isConstant && value.kind != VariableType::Array) sources.push_back(static_cast<int>(index));
+    // A run is given the sources' arrays.
+    if (!needed[index] || !isConstant) value.array = nullptr;
+    if (value.array != nullptr && constantsDevice_.isHost()) constantsDevice_ = value.array->device();
+  }
+}
+
+void Subgraph::foldConstants() {
+  for (const Node& node : nodes) {
+    std::vector<const NDArray*> inputs;
+    Long room = kMaxRank;
+    for (const int input : node.inputs) {
+      if (values[input].kind == VariableType::Constant)
+        room += inputs.emplace_back(values[input].array.get())->lengthOf();
+    }
+    if (inputs.size() < node.inputs.size() || !node.op->isBuiltIn()) continue;
+    try {
+      ops::Shapes shapes;
+      ops::outputShapes({*node.op, inputs, node.arguments}, shapes);
+      for (int i = 0; i < shapes.size() && room >= 0; ++i) room -= node.outputs[i] == kNone ? 0 : shapes[i].length();
+      if (room < 0) continue;
+      evaluateNode(*this, node, inputs, Device::host(), [&](int output, const NDArray& array) {
+        values[output].array = std::make_shared<const NDArray>(array);
+        values[output].kind = VariableType::Constant;
+      });
+    } catch (const Error&) {
+      // A run reports it, if it needs more of the node than its shape.
+    }
+  }
+  prune();
+}
+
+Device Subgraph::deviceOf(const std::vector<NDArray>& arrays) const {
+  const auto first =
+      std::find_if(arrays.begin(), arrays.end(), [](const NDArray& array) { return !array.device().isHost(); });
+  if (first == arrays.end()) return constantsDevice_;
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    const bool follows = arrays[i].device().isHost() && arrays[i].lengthOf() <= 1;
+    if (follows || arrays[i].device() == first->device()) continue;
+    refuse("the arrays are on different devices: '", values[sources[first - arrays.begin()]].name, "' is on ",
+           first->device(), ", and '", values[sources[i]].name, "' on ", arrays[i].device());
+  }
+  return first->device();
+}
+
+}  // namespace sd::graph

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "sd/ListView.h"
+
+namespace sd {
+
+inline constexpr int kMaxRowInputs = 2;
+/// The bytes that any reducer's state takes in memory.
+inline constexpr Long kStateBytes = 16;
+/// So that float32 holds each position in a part.
+inline constexpr Long kLongestPart = Long{1} << 24;
+
+/// Aligned arrays of the compute type that are dense as [outer, length, inner]. A row runs along the middle axis, and
+/// the rows are numbered over the other two. A reducer's output has one element for each.
+struct DenseRows {
+  std::array<const void*, kMaxRowInputs> inputs;
+  void* output;
+  Long outer;
+  Long length;
+  Long inner;
+
+  /// A back end may cut a reducer's rows into parts. Their states then go to `states`, as [parts, rows].
+  Long parts = 1;
+  Long partLength = length;
+  void* states = nullptr;
+
+  SD_HOST_DEVICE Long count() const { return outer * inner; }
+  /// The offset of a row's first element.
+  SD_HOST_DEVICE Long start(Long row) const {
+    return inner == 1 ? row * length : row / inner * length * inner + row % inner;
+  }
+};
+
+}  // namespace sd

@@ -1,0 +1,87 @@
+#include "loops/RowJob.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+#include "libnd4j/Overlap.h"
+#include "libnd4j/Windows.h"
+#include "loops/Backend.h"
+
+namespace sd {
+namespace {
+
+/// The axes from the slowest in memory to the fastest, if that leaves a row's axes side by side and in order. Otherwise
+/// the row's axes come last.
+AxisValues axisOrder(const ShapeInfo& shape, AxisSet inRow) {
+  std::array<Long, kMaxRank> axes{};
+  Long* end = axes.data();
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape.extents()[axis] != 1) *end++ = axis;
+  }
+  const auto distance = [&](Long axis) { return std::pair(-std::abs(shape.strides()[axis]), axis); };
+  const auto isInRow = [&](Long axis) { return inRow[axis]; };
+  std::sort(axes.data(), end, [&](Long a, Long b) { return distance(a) < distance(b); });
+  Long* rowBegin = std::find_if(axes.data(), end, isInRow);
+  Long* rowEnd = std::find_if_not(rowBegin, end, isInRow);
+  if (std::any_of(rowEnd, end, isInRow) || !std::is_sorted(rowBegin, rowEnd))
+    std::sort(axes.data(), end, [&](Long a, Long b) { return std::pair(isInRow(a), a) < std::pair(isInRow(b), b); });
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape.extents()[axis] == 1) *end++ = axis;
+  }
+  return AxisValues({axes.data(), end});
+}
+
+DenseRows rowsOf(const ShapeInfo& shape, const AxisValues& order, AxisSet inRow) {
+  std::array<Long, 3> extents{1, 1, 1};
+  bool pastRow = false;
+  for (const Long axis : order) {
+    pastRow = pastRow || inRow[axis];
+    extents[inRow[axis] ? 1 : pastRow ? 2 : 0] *= shape.extents()[axis];
+  }
+  return {{}, nullptr, extents[0], extents[1], extents[2]};
+}
+
+bool suitsKernel(const NDArray& array, DataType type, Device device) {
+  return array.dataType() == type && array.shape().isDense() && array.device() == device &&
+         reinterpret_cast<uintptr_t>(array.buffer()) % sizeOf(type) == 0;
+}
+
+NDArray copyFor(const NDArray& source, DataType type, Device device) {
+  NDArray copy = NDArray::uninitialized(ShapeInfo(type, source.extents()), device);
+  if (!copy.isEmpty()) copyArray(source, copy);
+  return copy;
+}
+
+}  // namespace
+
+void run(const RowJob& job) {
+  kernelsOf(job.functor);  // It refuses one that the build left out.
+  if (job.output->isEmpty()) return;
+  requireDistinctElements({job.output});
+  const FunctorTraits& traits = traitsOf(job.functor);
+  const Device device = job.output->device();
+  const ShapeInfo& shape = job.inputs[0]->shape();
+  const AxisValues order = axisOrder(shape, job.axes);
+  DenseRows rows = rowsOf(shape, order, job.axes);
+  if (isShapeless(shape)) rows.length = rows.partLength = 0;
+
+  const NDArray output = viewOf(*job.output, permuted(job.output->shape(), order));
+  const DataType outputType = traits.givesIndex ? DataType::INT64 : job.computeType;
+  bool writesOutput = suitsKernel(output, outputType, device);
+  std::array<std::optional<NDArray>, kMaxRowInputs> inputs;
+  for (size_t i = 0; i < job.inputs.size() && rows.length > 0; ++i) {
+    NDArray& input = inputs[i].emplace(viewOf(*job.inputs[i], permuted(job.inputs[i]->shape(), order)));
+    if (!suitsKernel(input, job.computeType, device)) input = copyFor(input, job.computeType, device);
+    rows.inputs[i] = input.buffer();
+    const bool inPlace = traits.kind == FunctorKind::Row && sameWindow(input, output);
+    writesOutput = writesOutput && (inPlace || !mayOverlap(input, output));
+  }
+  const NDArray result =
+      writesOutput ? output : NDArray::uninitialized(ShapeInfo(outputType, output.extents()), device);
+  rows.output = result.buffer();
+  backendFor(device).run(job.functor, job.computeType, rows, device);
+  if (!writesOutput) copyArray(result, output);
+}
+
+}  // namespace sd

@@ -1,0 +1,94 @@
+// The two kinds of functor that take a row at a time.
+//
+// A reducer folds a row into a state of one or two lanes. It has `identity`, `start(x, position)`, `combine` and
+// `finish`. `combine` gives the same bits for its operands in either order, and the back end chooses how they are
+// grouped.
+//
+// A row functor has `apply(row)`, and may go over its row several times:
+//
+//   row.fold(Reducer(), term)   the reducer's result for `term(at)` at each place
+//   row.forEach(visit)          calls `visit(at)` at each place
+//   at.input(i), at.output(), at.store(lanes)
+//
+// The lanes may run along one row or across several. The output may be an input, which a store then replaces.
+#if defined(SD_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SD_ROWS_INL_H
+#undef SD_ROWS_INL_H
+#else
+#define SD_ROWS_INL_H
+#endif
+
+#include <array>
+#include <limits>
+
+#include "loops/math/Basics-inl.h"
+
+SD_TARGET_BEGIN
+
+/// Narrower integers are exact in a float type.
+using RowTypes = TypeList<int64_t, uint64_t, float, double>;
+
+template <int Inputs, int Cost>
+struct OnRows : OnFloats<Inputs, Cost> {
+  static constexpr FunctorKind kKind = FunctorKind::Row;
+};
+
+/// `Words` is the number of lanes in its state.
+template <int Words, ResultType Result = ResultType::Promoted, int Cost = 1>
+struct Reducer : Traits<1, Result, Cost> {
+  static constexpr FunctorKind kKind = FunctorKind::Reducer;
+
+  template <class V>
+  using State = std::array<V, Words>;
+
+  /// The state that a part would have if its positions had not started at 0.
+  template <class V>
+  SD_LANES static State<V> moved(const State<V>& state, V /*firstPosition*/) {
+    return state;
+  }
+};
+
+/// The type in which the parts of a row are combined, and what a reducer writes.
+template <class T>
+using WideOf = std::conditional_t<std::floating_point<T>, double, T>;
+
+template <class Functor, class T>
+using WideState = typename Functor::template State<Scalar<WideOf<T>>>;
+
+template <class Functor, class T>
+using ReducedOf = std::conditional_t<Functor::kGivesIndex, int64_t, T>;
+
+template <class V>
+SD_LANES V lowest() {
+  using Limits = std::numeric_limits<ElementOf<V>>;
+  return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+}
+
+/// A sum that carries what each addition loses (Knuth's two-sum). Its terms must be finite, or it is NaN.
+struct CompensatedSum : Reducer<2, ResultType::Float> {
+  template <class V>
+  SD_LANES static State<V> identity() {
+    return {0, 0};
+  }
+
+  template <class V>
+  SD_LANES static State<V> start(V x, V /*position*/) {
+    // Adding -0 changes nothing, so the compiler drops it.
+    return {x, -0.0};
+  }
+
+  template <class V>
+  SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
+    const Pair<V> sum = exactSum(a[0], b[0]);
+    return {sum.high, a[1] + b[1] + sum.low};
+  }
+
+  template <class V>
+  SD_LANES static V finish(const State<V>& state) {
+    return state[0] + state[1];
+  }
+};
+
+SD_TARGET_END
+
+#endif

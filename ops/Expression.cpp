@@ -1,0 +1,91 @@
+#include "ops/Expression.h"
+
+#include <algorithm>
+
+#include "ops/MethodBodies.h"
+
+namespace sd {
+
+template <>
+struct detail::Dispatch<ops::Expression> {
+  using Self = ops::Expression;
+
+  static Self apply(const ops::OpDefinition& op, ListView<const Self*> inputs, const Arguments& arguments) {
+    std::vector<Self> copies;
+    for (const Self* input : inputs) copies.push_back(*input);
+    return ops::call(op, copies, arguments);
+  }
+
+  static Self combine(const ops::OpDefinition& op, const ops::ExpressionOrNumber& x, const ops::ExpressionOrNumber& y) {
+    return ops::call(op, {x.beside(y), y.beside(x)});
+  }
+};
+
+template class Methods<ops::Expression, ops::ExpressionOrNumber>;
+
+namespace ops {
+
+Expression Expression::as(DataType type) const { return type == dataType() ? *this : cast(type); }
+
+Expression Expression::operator-() const { return neg(); }
+
+Expression ExpressionOrNumber::beside(const ExpressionOrNumber& other) const {
+  if (expression_.has_value()) return *expression_;
+  const Expression& neighbour = other.expression_.value();
+  return neighbour.builder->constant(denseCopy(NDArray::scalar(number_), neighbour.dataType(), 'c'));
+}
+
+Expression call(const OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments) {
+  const Expressions outputs = inputs.front().builder->apply(op, inputs, arguments, {});
+  return **std::find_if(outputs.begin(), outputs.end(), [](const auto& output) { return output.has_value(); });
+}
+
+Expression call(BuiltIn op, ListView<Expression> inputs, const Arguments& arguments) {
+  return call(builtIn(op), inputs, arguments);
+}
+
+Expression select(const Expression& condition, const ExpressionOrNumber& yes, const ExpressionOrNumber& no) {
+  return call(BuiltIn::select, {condition, yes.beside(no), no.beside(yes)});
+}
+
+Expression sumTo(const Expression& terms, const Expression& like) {
+  return call(*builtIn(BuiltIn::assign).gradientOp(), {terms, like, terms}, {.b = {false, true}});
+}
+
+Expression weighted(const Expression& g, const Expression& slope) {
+  return call(*builtIn(BuiltIn::multiply).gradientOp(), {g, slope, g}, {.b = {true, false}});
+}
+
+std::vector<Expression> Backward::withParameters(std::vector<Expression> leading) const {
+  const auto count = static_cast<int>(inputs.size());
+  for (int i = 0; i < count; ++i) {
+    if (op.roleOf(i, count, arguments) == Role::Parameter) leading.push_back(inputs[i]);
+  }
+  return leading;
+}
+
+void Backward::applyGradientOp(const OpDefinition& gradientOp) {
+  const size_t operands = inputs.size() - withParameters({}).size();
+  const size_t count = std::min(operands, static_cast<size_t>(gradientOp.descriptor().getNumberOfOutputs()));
+  const auto first = static_cast<Long>(operands - count);
+  if (std::none_of(wanted.begin() + first, wanted.end(), std::identity())) return;
+
+  std::vector<Expression> leading(inputs.begin(), inputs.begin() + static_cast<Long>(operands));
+  for (const std::optional<Expression>& gradient : upstream) {
+    if (!gradient.has_value()) refuse("the op ", op.name(), " has no gradient while an output is left out");
+    leading.push_back(*gradient);
+  }
+  Arguments own = arguments;
+  if (gradientOp.descriptor().hasOptionalOutputs()) {
+    std::array<bool, DescriptorChecks::kMaxOptionalOutputs> wishes{};
+    std::copy_n(wanted.begin() + first, count, wishes.begin());
+    own.b = std::span(wishes).first(count);
+  }
+  // A user's shape function may not bear the stand-ins of a partial shape.
+  const auto likes = ListView<Expression>(inputs).subspan(first, gradientOp.isBuiltIn() ? 0 : count);
+  const Expressions results = g().builder->apply(gradientOp, withParameters(std::move(leading)), own, likes);
+  std::copy_n(results.begin(), count, gradients.begin() + first);
+}
+
+}  // namespace ops
+}  // namespace sd

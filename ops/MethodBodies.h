@@ -1,0 +1,76 @@
+// The bodies of sd/Methods.h, for whoever instantiates it. Dispatch<Self> has `apply(op, inputs, arguments)`, which
+// gives the first output, and `combine(op, x, y)`, which takes numbers too.
+#pragma once
+
+#include <vector>
+
+#include "libnd4j/Refuse.h"
+#include "ops/BuiltIns.h"
+#include "ops/Registry.h"
+
+namespace sd {
+namespace detail {
+
+template <class Self>
+Self applyTo(const Self& x, ops::BuiltIn op, const Arguments& arguments = {}) {
+  return Dispatch<Self>::apply(ops::builtIn(op), {&x}, arguments);
+}
+
+inline Arguments joined(ListView<ListView<Long>> lists) {
+  std::vector<Long> all;
+  for (const ListView<Long> list : lists) all.insert(all.end(), list.begin(), list.end());
+  return {.i = all};
+}
+
+inline Arguments rangeArguments(ListView<Long> begin, ListView<Long> end, ListView<Long> steps) {
+  if (begin.size() != end.size() || begin.size() != steps.size())
+    refuse("begin ", begin, ", end ", end, " and steps ", steps, " differ in length");
+  return joined({{0, 0, 0, 0, 0}, begin, end, steps});
+}
+
+template <class Self>
+Self applyToAll(const Self& x, ops::BuiltIn op, Long axis, ListView<Self> others) {
+  std::vector<const Self*> inputs{&x};
+  for (const Self& other : others) inputs.push_back(&other);
+  return Dispatch<Self>::apply(ops::builtIn(op), inputs, {.i = {axis}});
+}
+
+}  // namespace detail
+
+#define SD_SELF static_cast<const Self&>(*this)
+#define SD_BODY(SIGNATURE, ...)                \
+  template <class Self, class Other>           \
+  Self Methods<Self, Other>::SIGNATURE const { \
+    using namespace detail;                    \
+    return __VA_ARGS__;                        \
+  }
+
+SD_BODY(apply(std::string_view op), applyWith(op, {}))
+SD_BODY(apply(std::string_view op, const Other& y), Dispatch<Self>::combine(ops::opNamed(op), SD_SELF, y))
+SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
+        Dispatch<Self>::apply(ops::opNamed(op), {&SD_SELF}, arguments))
+
+#define SD_BODY_None(NAME, OP) SD_BODY(NAME(), applyTo(SD_SELF, OP))
+#define SD_BODY_Operand(NAME, OP) SD_BODY(NAME(const Other& y), Dispatch<Self>::combine(ops::builtIn(OP), SD_SELF, y))
+#define SD_BODY_Attribute(NAME, OP) SD_BODY(NAME(double attribute), applyTo(SD_SELF, OP, {.t = {attribute}}))
+#define SD_BODY_Type(NAME, OP) SD_BODY(NAME(DataType type), applyTo(SD_SELF, OP, {.i = {static_cast<Long>(type)}}))
+#define SD_BODY_Axis(NAME, OP) SD_BODY(NAME(Long axis), applyTo(SD_SELF, OP, {.i = {axis}}))
+#define SD_BODY_Axes(NAME, OP) \
+  SD_BODY(NAME(ListView<int> axes), applyTo(SD_SELF, OP, {.i = std::vector<Long>(axes.begin(), axes.end())}))
+#define SD_BODY_Reducing(NAME, OP) \
+  SD_BODY(NAME(ListView<Long> axes, bool keepDims), applyTo(SD_SELF, OP, {.i = axes, .b = {keepDims}}))
+#define SD_BODY_Counting(NAME, OP)                                                            \
+  SD_BODY(NAME(ListView<Long> axes, bool keepDims),                                           \
+          applyTo(SD_SELF.dataType() == DataType::BOOL ? cast(DataType::INT64) : SD_SELF, OP, \
+                  {.i = axes, .b = {keepDims}}))
+#define SD_BODY_Extents(NAME, OP) SD_BODY(NAME(ListView<Long> extents), applyTo(SD_SELF, OP, {.i = extents}))
+#define SD_BODY_NewExtents(NAME, OP) \
+  SD_BODY(NAME(ListView<Long> extents), applyTo(SD_SELF, OP, joined({{-Long{'c'}}, extents})))
+#define SD_BODY_Ranges(NAME, OP)                                                \
+  SD_BODY(NAME(ListView<Long> begin, ListView<Long> end, ListView<Long> steps), \
+          applyTo(SD_SELF, OP, rangeArguments(begin, end, steps)))
+#define SD_BODY_Others(NAME, OP) SD_BODY(NAME(Long axis, ListView<Self> others), applyToAll(SD_SELF, OP, axis, others))
+#define SD_METHOD(NAME, PARAMETERS, OP, DOC) SD_BODY_##PARAMETERS(NAME, ops::BuiltIn::OP)
+#include "sd/OpTable.inc"
+
+}  // namespace sd

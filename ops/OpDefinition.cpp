@@ -1,0 +1,82 @@
+#include "ops/OpDefinition.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "libnd4j/Overlap.h"
+#include "libnd4j/Refuse.h"
+#include "ops/Expression.h"
+
+namespace sd::ops {
+namespace {
+
+template <class Items, class Print>
+void printFirst(std::ostream& out, const Items& items, Print print) {
+  constexpr size_t kShown = 8;
+  for (size_t i = 0; i < std::min(items.size(), kShown); ++i) out << (i == 0 ? "" : ", ") << print(items[i]);
+  if (items.size() > kShown) out << ", ...";
+}
+
+}  // namespace
+
+std::optional<AxisValues> Call::integers(int input, ListView<Long> otherwise, const char* what) const {
+  if (input >= size()) {
+    if (otherwise.size() > kMaxRank) refuse(what, " must be at most ", kMaxRank, " integers, not ", otherwise.size());
+    return AxisValues(otherwise);
+  }
+  const PartialShape& list = inputs[input];
+  if (list.length() > kMaxRank || (list.length() > 0 && !isInteger(list.type)))
+    refuse(what, " must be at most ", kMaxRank, " integers, not ", list);
+  if (list.elements() == nullptr) return std::nullopt;
+  return AxisValues(list.array->toVector<Long>());
+}
+
+AxisValues Call::knownIntegers(int input, ListView<Long> otherwise, const char* what) const {
+  const std::optional<AxisValues> known = integers(input, otherwise, what);
+  if (!known.has_value()) refuse("the data of ", what, " is a null pointer");
+  return *known;
+}
+
+const NDArray& Lowering::withUnitAxes(const NDArray& base, ListView<Long> extents) {
+  return base.extents() == extents && !isShapeless(base.shape()) ? base : view(base, *reshaped(base.shape(), extents));
+}
+
+const NDArray& Lowering::apartFromOutputs(int input) {
+  const NDArray& array = call.array(input);
+  const auto overlaps = [&](const NDArray* output) { return output != nullptr && mayOverlap(array, *output); };
+  if (std::none_of(outputs.begin(), outputs.end(), overlaps)) return array;
+  return arrays_.emplace(denseCopy(array, array.dataType(), array.ordering()));
+}
+
+Role OpDefinition::roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const {
+  const int declared = descriptor().getNumberOfInputs();
+  return declared >= 0 && input >= declared ? Role::Parameter : Role::Operand;
+}
+
+void OpDefinition::gradient(Backward& backward) const { backward.applyGradientOp(*gradientOp()); }
+
+Expressions OpDefinition::decompose(ListView<Expression> /*inputs*/, const Arguments& /*arguments*/) const {
+  refuse("the op ", name(), " has no gradient");
+}
+
+void inferChecked(const OpDefinition& op, const Call& call, Shapes& outputs) try {
+  DescriptorChecks::checkInputs(op.descriptor(), call);
+  op.infer(call, outputs);
+  // No array could have a shape that this refuses.
+  for (int i = 0; i < outputs.size(); ++i) outputs[i].length();
+} catch (const Error& error) {
+  refuseWith(error.status(), describeCall(op, call.inputs), ": ", error.what());
+}
+
+[[gnu::noinline]] std::string describeCall(const OpDefinition& op, ListView<PartialShape> inputs,
+                                           ListView<NDArray*> outputs) {
+  std::ostringstream call;
+  call << op.name() << '(';
+  printFirst(call, inputs, [](const PartialShape& input) { return concatenate(input); });
+  call << (outputs.empty() ? ")" : ") -> ");
+  printFirst(call, outputs,
+             [](const NDArray* output) { return output == nullptr ? "none" : concatenate(output->shape()); });
+  return call.str();
+}
+
+}  // namespace sd::ops

@@ -1,0 +1,22 @@
+// The registry as the library's own layers use it.
+#pragma once
+
+#include <string_view>
+
+#include "ops/OpDefinition.h"
+#include "sd/DeclarableOp.h"
+
+namespace sd::ops {
+
+inline const OpDefinition& definitionOf(const DeclarableOp& op) { return *op.definition_; }
+
+/// Refuses a name that is not registered.
+const OpDefinition& opNamed(std::string_view name);
+
+/// The `_bp` that a user has registered for an op: for their own, or for a class of sd::ops that has none. Or null.
+const OpDefinition* usersGradientOp(const OpDefinition& op);
+
+/// The instance, which lasts for ever, of the class in sd::ops of this name; or null.
+const DeclarableOp* classNamed(std::string_view name);
+
+}  // namespace sd::ops

@@ -1,0 +1,18 @@
+#include "ops/declarable/BuiltInDefinition.h"
+
+namespace sd::ops {
+
+void ViewDefinition::lower(Lowering& lowering) const {
+  requireDistinctElements({lowering.outputs.data(), lowering.outputs.size()});
+  const std::vector<View> all = views(lowering.call);
+  const NDArray* base = all.size() > 1 ? &lowering.apartFromOutputs(all[0].input) : &lowering.call.array(all[0].input);
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Window& window = all[i].window;
+    // A single element may be on the host, from where only a scalar reaches a GPU.
+    const bool single = base->lengthOf() == 1 && window.shape.length() > 0;
+    const NDArray& source = single ? lowering.withUnitAxes(*base, {}) : lowering.view(*base, window);
+    lowering.run(copyJob(source, *lowering.outputs[i]));
+  }
+}
+
+}  // namespace sd::ops

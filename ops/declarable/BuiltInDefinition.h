@@ -1,0 +1,87 @@
+// What the definitions of sd/OpTable.inc share.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "libnd4j/Refuse.h"
+#include "ops/declarable/Formulas.h"
+
+namespace sd::ops {
+
+/// A row of the table. Each kind reads the fields that mean something to it.
+struct OpRow {
+  const char* name;
+  /// As its family lists it.
+  const char* functor = nullptr;
+  std::vector<std::string> synonyms = {};
+  std::vector<std::string> tensorFlow = {};
+  std::vector<std::string> onnx = {};
+  FileForm legacy = {};
+  /// The values for T arguments that a call leaves out.
+  Attributes attributes = {};
+  /// Whether it refuses to write to integers.
+  bool floatOutput = false;
+  bool listed = true;
+  /// They give the gradient where the functor has none, and otherwise the gradient of the `_bp`.
+  Formula dx = nullptr;
+  Formula dy = nullptr;
+};
+
+/// Counts, as in OpDescriptor.
+struct Signature {
+  int inputs;
+  int optionalInputs = 0;
+  int outputs = 1;
+  bool inplace = false;
+  int tArguments = 0;
+  int iArguments = 0;
+};
+
+class BuiltInDefinition : public OpDefinition {
+ public:
+  const OpDescriptor& descriptor() const final { return descriptor_; }
+  const OpDefinition* gradientOp() const final { return gradientOp_.get(); }
+  FileForm fileForm() const final { return fileForm_; }
+
+ protected:
+  BuiltInDefinition(std::string_view name, const Signature& counts)
+      : descriptor_(name, counts.inputs, counts.outputs, counts.inplace, counts.tArguments, counts.iArguments) {
+    descriptor_.setOptionalInputs(counts.optionalInputs);
+  }
+
+  BuiltInDefinition(const OpRow& row, const Signature& counts) : BuiltInDefinition(row.name, counts) {
+    descriptor_.setTensorFlowNames(row.tensorFlow)->setOnnxNames(row.onnx);
+    if (row.floatOutput) descriptor_.setAllowedOutputTypes({ALL_FLOATS});
+    fileForm_ = row.legacy;
+  }
+
+  static std::string gradientNameOf(const OpDefinition& forward) { return forward.name() + "_bp"; }
+
+  OpDescriptor descriptor_;
+  std::unique_ptr<const OpDefinition> gradientOp_;
+
+ private:
+  FileForm fileForm_;
+};
+
+/// An op whose outputs are windows on one input. Only a call into given arrays copies them.
+class ViewDefinition : public BuiltInDefinition {
+ public:
+  void lower(Lowering& lowering) const override;
+  Flow flow() const final { return Flow::Gradient; }
+  bool gradientReadsOperands() const final { return false; }
+
+ protected:
+  using BuiltInDefinition::BuiltInDefinition;
+};
+
+using Definition = std::unique_ptr<const OpDefinition>;
+
+// Each kind has a function that makes a definition from a row.
+#define SD_OP(NAME, KIND, ...) Definition define##KIND(const OpRow& row);
+#include "sd/OpTable.inc"
+
+}  // namespace sd::ops

@@ -1,0 +1,49 @@
+// The parts of which sd/OpTable.inc writes gradients.
+#pragma once
+
+#include <functional>
+
+#include "ops/Expression.h"
+
+namespace sd::ops {
+
+/// Where a gradient is taken: at z = op(x, y), with the upstream gradient g and the attributes t. All have the compute
+/// type, and a reduction's z and g are spread over x. `total` sums over each of its slices, and spreads that too.
+struct Point {
+  Expression condition;
+  Expression x;
+  Expression y;
+  Expression z;
+  Expression g;
+  Attributes t = {};
+  std::function<Expression(const Expression&)> total = {};
+};
+
+/// The terms of an operand's gradient. It must not treat a g of 0 apart, or second derivatives would be wrong there.
+using Formula = Expression (*)(const Point& at);
+
+#define SD_FORMULA(...)                                                  \
+  [](const Point& at) -> Expression {                                    \
+    [[maybe_unused]] const auto& [condition, x, y, z, g, t, total] = at; \
+    return __VA_ARGS__;                                                  \
+  }
+
+/// ln x, and 0 where a power has no slope along its exponent.
+inline Expression logOfBase(const Expression& x) { return select(x > 0, x, 1).log(); }
+
+inline Expression shareOfLarger(const Expression& x, const Expression& y, const Expression& g) {
+  return select(x == y, g * 0.5, select(x > y, g, 0));
+}
+
+inline Expression overSquaredRadius(const Expression& term, const Expression& x, const Expression& y) {
+  return call(BuiltIn::divide_no_nan, {term, x * x + y * y});
+}
+
+/// The elements that equal their slice's result z share g evenly. A NaN is always such an element.
+template <class Total>
+Expression sharedAmongTies(const Expression& x, const Expression& z, const Expression& g, const Total& total) {
+  const Expression tied = x == z || x != x;  // NOLINT(misc-redundant-expression)
+  return select(tied, g / total(tied.cast(x.dataType())), 0);
+}
+
+}  // namespace sd::ops

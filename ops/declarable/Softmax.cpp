@@ -1,0 +1,96 @@
+// softmax(x) along the axis in I argument 0, or along the last.
+#include <algorithm>
+
+#include "libnd4j/Types.h"
+#include "loops/RowJob.h"
+#include "ops/ElementJobs.h"
+#include "ops/declarable/BuiltInDefinition.h"
+
+namespace sd::ops {
+namespace {
+
+Long givenAxis(const Arguments& arguments) { return arguments.i.empty() ? -1 : arguments.i[0]; }
+
+/// A scalar is a row of one.
+AxisSet axisOf(const Call& call) {
+  const PartialShape& x = call.inputs[0];
+  return AxisSet().set(normalizeAxis(givenAxis(call.arguments), x.ranked ? std::max(x.rank(), 1) : kMaxRank));
+}
+
+void runSoftmax(const Call& call, DataType computeType, const NDArray& z) {
+  static const FunctorId kFunctor = functorNamed("Softmax");
+  run(RowJob{kFunctor, computeType, {&call.array(0)}, axisOf(call), &z});
+}
+
+/// It takes x, g and perhaps the forward result, which spares it that work.
+class SoftmaxGradient final : public BuiltInDefinition {
+ public:
+  explicit SoftmaxGradient(const OpDefinition& forward)
+      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 1, .inplace = true}) {}
+
+  Role roleOf(int input, int inputCount, const Arguments& /*arguments*/) const override {
+    return input == 0 && inputCount > 2 ? Role::Prototype : Role::Operand;
+  }
+
+  void infer(const Call& call, Shapes& outputs) const override {
+    const PartialShape& x = call.inputs[0];
+    axisOf(call);
+    requireShape(call.inputs[1], x, "the upstream gradient");
+    if (call.size() > 2) requireShape(call.inputs[2], x, "the forward result");
+    outputs.emplace(x.as(x.type));
+  }
+
+  void lower(Lowering& lowering) const override {
+    const Call& call = lowering.call;
+    const PartialShape& x = call.inputs[0];
+    requireFloatGradient(x.type, lowering.outputs[0]);
+    if (lowering.outputs[0]->isEmpty()) return;
+    const DataType type = computeType(promote(x.type, call.inputs[1].type));
+    const NDArray& z = call.size() > 2 ? call.array(2) : lowering.temporary(x.as(type).dense());
+    if (call.size() == 2) runSoftmax(call, type, z);
+    const auto likeX = [&](const NDArray& array) { return &lowering.withUnitAxes(array, x.extents); };
+    run(RowJob{functor_, type, {likeX(z), likeX(call.array(1))}, axisOf(call), likeX(*lowering.outputs[0])});
+  }
+
+  Flow flow() const override { return Flow::Decomposed; }
+
+  Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
+    const Long axis = givenAxis(arguments);
+    const Expression z = inputs.size() > 2 ? inputs[2] : inputs[0].softmax(axis);
+    return {z * (inputs[1] - (z * inputs[1]).sum({axis}, true))};
+  }
+
+ private:
+  FunctorId functor_ = functorNamed("SoftmaxGradient");
+};
+
+class Softmax final : public BuiltInDefinition {
+ public:
+  explicit Softmax(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .inplace = true}) {
+    gradientOp_ = std::make_unique<SoftmaxGradient>(*this);
+  }
+
+  void infer(const Call& call, Shapes& outputs) const override {
+    axisOf(call);
+    outputs.emplace(call.inputs[0].as(floatType(call.inputs[0].type)));
+  }
+
+  void lower(Lowering& lowering) const override {
+    const PartialShape& x = lowering.call.inputs[0];
+    if (lowering.outputs[0]->isEmpty()) return;
+    runSoftmax(lowering.call, computeType(floatType(x.type)), lowering.withUnitAxes(*lowering.outputs[0], x.extents));
+  }
+
+  bool gradientReadsOutputs() const override { return true; }
+
+  void gradient(Backward& backward) const override {
+    backward.gradients[0] =
+        call(*gradientOp(), {backward.inputs[0], backward.g(), *backward.outputs[0]}, backward.arguments);
+  }
+};
+
+}  // namespace
+
+Definition defineSoftmax(const OpRow& row) { return std::make_unique<Softmax>(row); }
+
+}  // namespace sd::ops
