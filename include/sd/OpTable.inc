@@ -190,6 +190,10 @@ SD_OP(reduce_max, Reduction, .functor = "Max", .tensorFlow = {"Max"}, .onnx = {"
       .dx = SD_FORMULA(sharedAmongTies(x, z, g, total)))
 SD_METHOD(max, Reducing, reduce_max, "The largest over the given axes, or over all. NaN wins.")
 
+SD_OP(reduce_min, Reduction, .functor = "Min", .tensorFlow = {"Min"}, .onnx = {"ReduceMin"}, .legacy = {ReduceSame, 2},
+      .dx = SD_FORMULA(sharedAmongTies(x, z, g, total)))
+SD_METHOD(min, Reducing, reduce_min, "The smallest over the given axes, or over all. NaN wins.")
+
 SD_OP(argmax, Reduction, .functor = "ArgMax", .tensorFlow = {"ArgMax"}, .onnx = {"ArgMax"})
 SD_METHOD(argMax, Reducing, argmax, "Where the first NaN, or else the first largest, is in C order over those axes.")
 

@@ -11,11 +11,18 @@
 
 SD_TARGET_BEGIN
 
-/// As `maximum`: NaN wins, and -0 is less than +0.
-struct Max : Reducer<1> {
+template <class V>
+SD_LANES V highest() {
+  using Limits = std::numeric_limits<ElementOf<V>>;
+  return Limits::has_infinity ? Limits::infinity() : Limits::max();
+}
+
+/// As `maximum` or `minimum`: NaN wins, and -0 is less than +0.
+template <bool Largest>
+struct Extremum : Reducer<1> {
   template <class V>
   SD_LANES static State<V> identity() {
-    return {lowest<V>()};
+    return {Largest ? lowest<V>() : highest<V>()};
   }
 
   template <class V>
@@ -25,7 +32,7 @@ struct Max : Reducer<1> {
 
   template <class V>
   SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
-    return {MaxPairwise::apply(a[0], b[0])};
+    return {Extreme<Largest>::apply(a[0], b[0])};
   }
 
   template <class V>
@@ -33,6 +40,9 @@ struct Max : Reducer<1> {
     return state[0];
   }
 };
+
+using Max = Extremum<true>;
+using Min = Extremum<false>;
 
 /// The position of the first NaN, or else of the first among the largest. Its state is the value and its position.
 struct ArgMax : Reducer<2, ResultType::Promoted, 2> {
@@ -71,6 +81,7 @@ SD_TARGET_END
 
 #define SD_FUNCTORS_Reducers(ROW) \
   ROW(Max, reduce_max)            \
+  ROW(Min, reduce_min)            \
   ROW(ArgMax, argmax)
 
 #endif

@@ -156,6 +156,12 @@ size_t placeOfLargest(const Values& slice, bool signedZeros) {
          slice.begin();
 }
 
+/// NaN wins, then the smaller, and then -0.
+Value smallestOf(Values slice) {
+  for (Value& value : slice) value = -value;
+  return -slice[placeOfLargest(slice, true)];
+}
+
 /// `reduce` gives the result for one slice. Its type is x's, unless `resultType` is given.
 ShapedCall drawReducer(DataType type, Random& random, Value (*reduce)(const Values&),
                        DataType resultType = DataType::INHERIT) {
@@ -354,6 +360,7 @@ const std::vector<ShapedOpRow>& shapedOpTable() {
       {"reduce_sum", SUM(false), Linear},
       {"reduce_mean", SUM(true), Linear},
       {"reduce_max", REDUCER(slice[placeOfLargest(slice, true)]), Curved},
+      {"reduce_min", REDUCER(smallestOf(slice)), Curved},
       {"argmax", REDUCER(placeOfLargest(slice, false), DataType::INT64)},
       {"softmax", drawSoftmax, Curved},
       {"reshape", drawReshape, InGraphs},
