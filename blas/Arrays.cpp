@@ -29,7 +29,8 @@ sd::NDArray numberBeside(const void* value, int dataType, int besideType, bool f
 
 std::vector<const sd::NDArray*> arraysOf(const SdArray* const* inputs, int count) {
   std::vector<const sd::NDArray*> arrays;
-  for (const SdArray* input : listOf(inputs, count, sd::capi::kMaxArrays, "inputs")) arrays.push_back(&arrayOf(input));
+  for (const SdArray* input : listOf(inputs, count, sd::capi::kMaxArrays, "inputs"))
+    arrays.push_back(input == nullptr ? nullptr : &input->array);
   return arrays;
 }
 

@@ -58,9 +58,10 @@ class BackwardPass final : public ops::Builder {
   Expression constant(const NDArray& array) override {
     return at(add(Value::holding("", VariableType::Constant, array)));
   }
-  DataType typeOf(int value) const override { return model_.values[value].type; }
+  PartialShape shapeOf(int value) const override { return model_.values[value].shape(); }
 
  private:
+  DataType typeOf(int value) const { return model_.values[value].type; }
   Expression at(int value) { return {*this, value}; }
 
   int add(Value value) {
@@ -99,6 +100,7 @@ class BackwardPass final : public ops::Builder {
 
   /// Terms of 16 bits add up in float32, since a bfloat16 stops counting at 256.
   void accumulate(int value, int term) {
+    term = withRankOf(at(term), at(value)).value;
     const int before = gradients_[value];
     const int sum = before == kNone ? term : (at(before).as(computeType(typeOf(value))) + at(term)).value;
     gradients_[value] = sum;

@@ -36,14 +36,15 @@ fs::path targetOf(fs::path file) {
   return fs::absolute(file);
 }
 
-/// A new file that takes another's place once it is whole. Until then it has no name, if the file system allows that,
+/// A new file that takes another's place once it is whole. Until then it has no name, if the system allows that,
 /// so a process that is killed leaves nothing behind.
 class Draft {
  public:
   explicit Draft(fs::path target)
       : target_(std::move(target)),
         name_(target_.parent_path() / concatenate(".sdops-", getpid(), '-', std::random_device()())) {
-    const int unnamed = open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    const bool canLink = access("/proc/self/fd", F_OK) == 0;
+    const int unnamed = !canLink ? -1 : open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     stream_ = checked(unnamed < 0 ? std::fopen(name_.c_str(), "wbxe") : fdopen(unnamed, "wb"));
     named_ = unnamed < 0;
   }

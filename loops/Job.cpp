@@ -56,6 +56,10 @@ const Backend& backendFor(Device device) {
 }
 
 Device Job::device() const {
+  bool onHost = true;
+  for (int i = 0; i < inputCount; ++i) onHost &= inputs[i].array->device().isHost();
+  for (const JobArray& output : outputs) onHost &= output.array == nullptr || output.array->device().isHost();
+  if (onHost) return Device::host();
   Placement placement;
   for (int i = 0; i < inputCount; ++i) placement.addInput(inputs[i].array);
   for (const JobArray& output : outputs) placement.addOutput(output.array);
@@ -99,7 +103,8 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
     if (job.inputs[i].array->isTracked()) refuseUnrecorded(*job.inputs[i].array);
   }
   const Device device = job.device();
-  requireDistinctElements({job.outputs[0].array, job.outputs[1].array});
+  if (job.outputs[1].array != nullptr || !job.outputs[0].array->shape().isContiguous())
+    requireDistinctElements({job.outputs[0].array, job.outputs[1].array});
   if (job.shape->length() == 0) return writeEmptySums(job);
   for (int i = 0; i < job.inputCount; ++i) {
     if (isOverwrittenEarly(*job.inputs[i].array, job)) return runOnSnapshot(job, i);

@@ -96,19 +96,68 @@ template <class Work>
   firstTrack(call.inputs)->record(lasting, call.inputs, call.arguments, outputs);
 }
 
+/// An output may have more or fewer leading 1s than the result. The tape then has the result, and a reshape of it.
 [[gnu::noinline]] void executeRecorded(const EagerCall& tracked, ListView<NDArray*> outputs) {
+  std::deque<NDArray> results;
+  std::vector<NDArray*> recorded;
   recording(tracked, [&](const EagerCall& call) {
-    std::vector<NDArray*> written;
     CheckedCall::with(call, outputs, [&](const CheckedCall& checked) {
       for (int i = 0; i < checked.shapes.size(); ++i) {
-        NDArray* output = written.emplace_back(checked.wants(i) && i < std::ssize(outputs) ? outputs[i] : nullptr);
+        NDArray* output = recorded.emplace_back(checked.wants(i) && i < std::ssize(outputs) ? outputs[i] : nullptr);
         const auto overlaps = [&](const NDArray* input) { return mayOverlap(*input, *output); };
         if (output != nullptr && !output->isTracked() && std::any_of(call.inputs.begin(), call.inputs.end(), overlaps))
           refuse("it would write in place to an input that the tape needs");
       }
       checked.run(outputs);
+      for (int i = 0; i < checked.shapes.size(); ++i) {
+        const PartialShape& shape = checked.shapes[i];
+        if (recorded[i] != nullptr && !shape.shapeless && recorded[i]->rankOf() != shape.rank())
+          recorded[i] = &results.emplace_back(viewOf(*outputs[i], *reshaped(outputs[i]->shape(), shape.extents)));
+      }
     });
-    return written;
+    return recorded;
+  });
+  for (size_t i = 0; i < recorded.size(); ++i) {
+    if (recorded[i] == nullptr || recorded[i] == outputs[i] || !recorded[i]->isTracked()) continue;
+    firstTrack({recorded[i]})
+        ->record(builtIn(BuiltIn::reshape), {recorded[i]}, {.i = outputs[i]->extents()}, {outputs[i]});
+  }
+}
+
+[[gnu::noinline]] Device placedDevice(const OpDefinition& op, ListView<const NDArray*> inputs,
+                                      const Arguments& arguments, ListView<NDArray*> outputs) {
+  Placement placement;
+  const auto count = static_cast<int>(inputs.size());
+  for (int i = 0; i < count; ++i) {
+    if (op.roleOf(i, count, arguments) != Role::Parameter) placement.addInput(inputs[i]);
+  }
+  for (const NDArray* output : outputs) placement.addOutput(output);
+  return placement.device();
+}
+
+[[gnu::noinline]] void takeViews(const CheckedCall& checked, const std::vector<View>& views, Results& results) {
+  for (int i = 0; i < checked.shapes.size(); ++i) {
+    const NDArray view = viewOf(checked.call.array(views[i].input), views[i].window);
+    const DataType type = checked.shapes[i].type;
+    results.emplace(view.dataType() == type ? view : denseCopy(view, type, 'c'));
+  }
+}
+
+[[gnu::flatten, gnu::noinline]] void evaluateUntracked(const EagerCall& call, bool views, Results& results,
+                                                       std::optional<Device> device) {
+  CheckedCall::with(call, {}, [&](const CheckedCall& checked) {
+    const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.arguments);
+    if (const auto all = views ? call.op.views(checked.call) : std::vector<View>(); !all.empty())
+      return takeViews(checked, all, results);
+    InlineVector<NDArray*, 4> outputs(checked.shapes.size());
+    for (int i = 0; i < checked.shapes.size(); ++i) {
+      std::optional<NDArray>& result = results.emplace();
+      if (checked.wants(i)) DescriptorChecks::checkOutputType(call.descriptor, checked.call, i, checked.shapes[i].type);
+      outputs.emplace(checked.wants(i) ? &result.emplace(NDArray::uninitialized(checked.shapes[i].dense(), where))
+                                       : nullptr);
+    }
+    Lowering lowering(checked.call, outputs.items(), where);
+    call.op.lower(lowering);
   });
 }
 
@@ -135,7 +184,7 @@ class EagerBuilder final : public Builder {
     return {*this, static_cast<int>(arrays.size()) - 1};
   }
 
-  DataType typeOf(int value) const override { return arrays[value].dataType(); }
+  PartialShape shapeOf(int value) const override { return PartialShape(arrays[value]); }
 
   std::deque<NDArray> arrays;
 
@@ -145,18 +194,12 @@ class EagerBuilder final : public Builder {
 
 }  // namespace
 
-[[gnu::noinline]] Device deviceOf(const OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments,
-                                  ListView<NDArray*> outputs) {
-  const auto isOnHost = [](const NDArray* array) { return array == nullptr || array->device().isHost(); };
-  if (std::all_of(inputs.begin(), inputs.end(), isOnHost) && std::all_of(outputs.begin(), outputs.end(), isOnHost))
-    return Device::host();
-  Placement placement;
-  const auto count = static_cast<int>(inputs.size());
-  for (int i = 0; i < count; ++i) {
-    if (op.roleOf(i, count, arguments) != Role::Parameter) placement.addInput(inputs[i]);
-  }
-  for (const NDArray* output : outputs) placement.addOutput(output);
-  return placement.device();
+Device deviceOf(const OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments,
+                ListView<NDArray*> outputs) {
+  bool onHost = true;
+  for (const NDArray* input : inputs) onHost &= input->device().isHost();
+  for (const NDArray* output : outputs) onHost &= output == nullptr || output->device().isHost();
+  return onHost ? Device::host() : placedDevice(op, inputs, arguments, outputs);
 }
 
 void outputShapes(const EagerCall& call, Shapes& shapes) {
@@ -171,33 +214,15 @@ void outputShapes(const EagerCall& call, Shapes& shapes) {
 }
 
 void evaluate(const EagerCall& call, bool views, Results& results, std::optional<Device> device) {
-  const auto pointers = [&](auto& list) {
-    for (int i = 0; i < results.size(); ++i) list[i] = results[i].has_value() ? &*results[i] : nullptr;
-  };
   if (firstTrack(call.inputs) != nullptr) {
     return recording(call, [&](const EagerCall& untracked) {
       evaluate(untracked, views, results, device);
       std::vector<NDArray*> outputs(results.size());
-      pointers(outputs);
+      for (int i = 0; i < results.size(); ++i) outputs[i] = results[i].has_value() ? &*results[i] : nullptr;
       return outputs;
     });
   }
-  CheckedCall::with(call, {}, [&](const CheckedCall& checked) {
-    const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.arguments);
-    const std::vector<View> viewed = views ? call.op.views(checked.call) : std::vector<View>();
-    for (int i = 0; i < checked.shapes.size(); ++i) {
-      std::optional<NDArray>& result = results.emplace();
-      if (!checked.wants(i)) continue;
-      const PartialShape& shape = checked.shapes[i];
-      result = viewed.empty() ? NDArray::uninitialized(shape.dense(), where)
-                              : viewOf(*call.inputs[viewed[i].input], viewed[i].window);
-      if (result->dataType() != shape.type) result = denseCopy(*result, shape.type, 'c');
-    }
-    if (!viewed.empty()) return;
-    InlineArray<NDArray*, 4> outputs(results.size());
-    pointers(outputs);
-    checked.run({outputs.data(), static_cast<size_t>(results.size())});
-  });
+  evaluateUntracked(call, views, results, device);
 }
 
 void lowerByDecomposition(const OpDefinition& op, Lowering& lowering) {

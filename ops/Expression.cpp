@@ -48,6 +48,11 @@ Expression select(const Expression& condition, const ExpressionOrNumber& yes, co
   return call(BuiltIn::select, {condition, yes.beside(no), no.beside(yes)});
 }
 
+Expression withRankOf(const Expression& x, const Expression& like) {
+  const bool differs = x.shape().ranked && like.shape().ranked && x.shape().rank() != like.shape().rank();
+  return differs && !like.shape().shapeless ? call(BuiltIn::reshape, {x, call(BuiltIn::shape_of, {like})}) : x;
+}
+
 Expression sumTo(const Expression& terms, const Expression& like) {
   return call(*builtIn(BuiltIn::assign).gradientOp(), {terms, like, terms}, {.b = {false, true}});
 }

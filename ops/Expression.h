@@ -19,7 +19,7 @@ class Builder {
   virtual Expressions apply(const OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
                             ListView<Expression> likes) = 0;
   virtual Expression constant(const NDArray& array) = 0;
-  virtual DataType typeOf(int value) const = 0;
+  virtual PartialShape shapeOf(int value) const = 0;
 };
 
 class ExpressionOrNumber;
@@ -31,7 +31,8 @@ class Expression : public Methods<Expression, ExpressionOrNumber> {
   Builder* builder;
   int value;
 
-  DataType dataType() const { return builder->typeOf(value); }
+  PartialShape shape() const { return builder->shapeOf(value); }
+  DataType dataType() const { return shape().type; }
   /// It emits no cast to the type that it has.
   Expression as(DataType type) const;
   Expression operator-() const;
@@ -71,6 +72,10 @@ SD_OPERATOR(||, boolean_or)
 #undef SD_OPERATOR
 
 Expression select(const Expression& condition, const ExpressionOrNumber& yes, const ExpressionOrNumber& no);
+
+/// x under the extents of `like`, which may have more or fewer leading 1s. It is x unless their ranks are known to
+/// differ.
+Expression withRankOf(const Expression& x, const Expression& like);
 
 /// `terms`, summed over the axes along which `like` broadcasts to them, in its type.
 Expression sumTo(const Expression& terms, const Expression& like);

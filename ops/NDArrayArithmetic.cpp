@@ -28,6 +28,7 @@ struct detail::Dispatch<NDArray> {
   }
 
   static NDArray combine(const ops::OpDefinition& op, const Operand& x, const Operand& y) {
+    if (x.array_ != nullptr && y.array_ != nullptr) return apply(op, {x.array_, y.array_}, {});
     const NDArray left = arrayFor(x, y, op.isArithmetic());
     const NDArray right = arrayFor(y, x, op.isArithmetic());
     NDArray z = apply(op, {&left, &right}, {});

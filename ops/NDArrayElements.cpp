@@ -39,6 +39,11 @@ void printFirst(std::ostream& out, const NDArray& array, Long count) {
 
 }  // namespace
 
+NDArray NDArray::permute(ListView<int> axes) const {
+  if (axes.empty() && rankOf() > 0) refuse("axes [] do not permute ", shape_);
+  return Methods::permute(axes);
+}
+
 NDArray NDArray::slice(int axis, Long first, Long count, Long step) const {
   NDArray part = viewOf(*this, sliced(shape_, axis, first, count, step));
   if (!isTracked()) return part;

@@ -5,6 +5,7 @@
 
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Refuse.h"
+#include "libnd4j/Types.h"
 #include "ops/Expression.h"
 
 namespace sd::ops {
@@ -28,7 +29,10 @@ std::optional<AxisValues> Call::integers(int input, ListView<Long> otherwise, co
   if (list.length() > kMaxRank || (list.length() > 0 && !isInteger(list.type)))
     refuse(what, " must be at most ", kMaxRank, " integers, not ", list);
   if (list.elements() == nullptr) return std::nullopt;
-  return AxisValues(list.array->toVector<Long>());
+  const std::vector<Long> values = list.array->toVector<Long>();
+  if (!isSigned(list.type) && std::any_of(values.begin(), values.end(), [](Long value) { return value < 0; }))
+    refuse(what, " must be below 2^63");
+  return AxisValues(values);
 }
 
 AxisValues Call::knownIntegers(int input, ListView<Long> otherwise, const char* what) const {

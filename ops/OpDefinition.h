@@ -93,6 +93,8 @@ enum class LegacyFamily { None, TransformSame, TransformStrict, TransformFloat, 
 struct FileForm {
   LegacyFamily family = LegacyFamily::None;
   int number = 0;
+  /// The field from which SameDiff's gradient of a scalar op takes the scalar, if it has one.
+  const char* scalarField = nullptr;
 };
 
 /// A field that SameDiff's class for an op needs, beside the arguments.

@@ -141,6 +141,7 @@ void DescriptorChecks::checkInputs(const OpDescriptor& op, const Call& call) {
   }
   checkArgumentCount("T", op.tArguments_, call.arguments.t.size());
   checkArgumentCount("I", op.iArguments_, call.arguments.i.size());
+  if (op.inputTypes_.all == ~0U && op.inputTypes_.byIndex.empty() && !op.sameMode_) return;
   for (int i = 0; i < count; ++i) {
     const uint32_t allowed = op.inputTypes_.at(i) & (op.sameMode_ && i > 0 ? bitOf(call.inputs[0].type) : ~0U);
     if ((allowed & bitOf(call.inputs[i].type)) == 0) refuseType("input", i, call.inputs[i].type, allowed);

@@ -98,6 +98,9 @@ OpRegistrator& OpRegistrator::getInstance() {
   return instance;
 }
 
+/// At load, so that no call pays for it and no fork finds it half made.
+[[maybe_unused]] static const OpRegistrator& registry = OpRegistrator::getInstance();
+
 bool OpRegistrator::registerOperation(std::string_view name, const DeclarableOp& op) {
   return table_->add(name, op, false);
 }

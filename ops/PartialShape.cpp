@@ -40,6 +40,7 @@ std::ostream& operator<<(std::ostream& out, const PartialShape& shape) {
 }
 
 PartialShape broadcastShapes(const PartialShape& x, const PartialShape& y, DataType type) {
+  if (x.ranked && y.ranked && !y.shapeless && ListView<Long>(x.extents) == ListView<Long>(y.extents)) return x.as(type);
   const PartialShape& longer = y.rank() > x.rank() ? y : x;
   const PartialShape& shorter = y.rank() > x.rank() ? x : y;
   if (x.shapeless || y.shapeless) return PartialShape(ShapeInfo::shapeless(type));

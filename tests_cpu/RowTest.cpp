@@ -77,6 +77,7 @@ TEST(Rows, AreRightAtTheirHardValues) {
   const std::vector<Case> cases{
       {"reduce_max", {"float32[0,2]"}, {0}, "float32[2] -inf"},
       {"reduce_max", {"int8[0]"}, {}, "int8[] -128"},
+      {"reduce_min", {"uint16[0]"}, {}, "uint16[] 65535"},
       {"reduce_max", {"bool[0]"}, {}, "bool[] 0"},
       {"reduce_max", {"float32[3,0]"}, {0}, "float32[0]"},
       {"reduce_max", {"float32[] 7"}, {}, "float32[] 7"},

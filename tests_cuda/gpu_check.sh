@@ -67,7 +67,7 @@ else
   else
     skip compute-sanitizer "it is not on the PATH"
   fi
-  step Benchmark 190 python3 -B benchmarks/run.py --suite gpu --build . --library blas/libnd4jcuda.so \
+  step Benchmark 190 python3 -B benchmarks/run.py --suite gpu --build . --library blas/libnd4jcuda.so.* \
     --rounds 1 --seconds 0.05
 fi
 

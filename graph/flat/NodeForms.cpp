@@ -52,9 +52,9 @@ const ops::OpDefinition* legacyOp(const FlatNodeT& node) {
       (node.opType == OpType::TRANSFORM_ANY && node.opNum == 0))
     return &ops::builtIn(ops::BuiltIn::identity);
   return findBuiltIn([&](const ops::OpDefinition& op) {
-    const auto [family, number] = op.fileForm();
+    const ops::FileForm form = op.fileForm();
     // A scalar op of two operands has been looked for among the numbered ones.
-    return typeOf(family) == node.opType && number == node.opNum && op.descriptor().getNumberOfInputs() == 1;
+    return typeOf(form.family) == node.opType && form.number == node.opNum && op.descriptor().getNumberOfInputs() == 1;
   });
 }
 
@@ -167,13 +167,14 @@ std::string describeOp(const FlatNodeT& node) {
 }
 
 std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encoded) {
-  const auto [family, number] = node.op->fileForm();
+  const auto [family, number, scalarField] = node.op->fileForm();
   encoded.opName = node.op->name();
   encoded.opType = typeOf(family);
   encoded.opNum = number;
   if (isReduction(encoded.opType)) return encodeReduction(model, node, encoded);
   if (const auto scalar = family == LegacyFamily::Scalar ? scalarOf(model, node) : std::nullopt) {
     encoded.scalar = encode(*scalar);
+    if (scalarField != nullptr) addProperty(encoded, scalarField).d.push_back(scalar->e<double>(0));
     return {node.inputs[0]};
   }
   if (family == LegacyFamily::None || family == LegacyFamily::Scalar) encodeCustom(node, encoded);

@@ -35,6 +35,7 @@ class SD_EXPORT Operand {
 
  private:
   friend NDArray detail::arrayFor(const Operand& operand, const Operand& other, bool forArithmetic);
+  friend struct detail::Dispatch<NDArray>;
 
   const NDArray* array_ = nullptr;
   DataType numberType_ = DataType::INHERIT;
@@ -129,6 +130,8 @@ class SD_EXPORT NDArray : public Methods<NDArray, Operand> {
 
   // Views: they share this array's elements.
 
+  /// It needs every axis.
+  NDArray permute(ListView<int> axes) const;
   /// `count` elements along `axis`, from index `first`, `step` apart. A negative step walks backwards.
   NDArray slice(int axis, Long first, Long count, Long step = 1) const;
   /// Any other window that starts at the same element. The caller answers for its bounds.

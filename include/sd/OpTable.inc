@@ -172,7 +172,7 @@ SD_OP(igammac, Elementwise, .functor = "IGammac", .tensorFlow = {"Igammac"}, .fl
 // Activations
 
 SD_OP(lrelu, Elementwise, .functor = "LeakyRelu", .tensorFlow = {"LeakyRelu"}, .onnx = {"LeakyRelu"},
-      .legacy = {Scalar, 35}, .attributes = {0.01}, .dx = SD_FORMULA(select(x < 0, g * t[0], g)))
+      .legacy = {Scalar, 35, "alpha"}, .attributes = {0.01}, .dx = SD_FORMULA(select(x < 0, g * t[0], g)))
 SD_METHOD(leakyRelu, Attribute, lrelu, "x, times the given slope where it is negative.")
 
 SD_OP(softmax, Softmax, .tensorFlow = {"Softmax"}, .onnx = {"Softmax"})

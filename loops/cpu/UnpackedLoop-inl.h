@@ -60,11 +60,16 @@ SD_LANES void runRow(const RowPointers<T, Functor::kInputs>& row, Long length) {
   const auto skew = static_cast<Long>(reinterpret_cast<uintptr_t>(row.output) % sizeof(V) / sizeof(T));
   // A line that is written both past the caches and through them would be read from memory.
   Long at = Streams ? 0 : V::kLanes - (length < kShortestAligned ? 0 : skew);
-  for (; at < last + Streams; at += V::kLanes) {
-    if constexpr (!Streams && !kIsAvx512) {
-      for (int i = 0; i < Functor::kInputs; ++i) cpu::prefetchAhead<sizeof(V)>(row.inputs[i] + (at & row.masks[i]));
-      cpu::prefetchAhead<sizeof(V)>(row.output + at);
+  if constexpr (!Streams && !kIsAvx512) {
+    // Two registers at a time, so that no line is asked for twice.
+    using W = LanesOf<T, 2>;
+    for (; at + V::kLanes < last; at += W::kLanes) {
+      for (int i = 0; i < Functor::kInputs; ++i) cpu::prefetchAhead<sizeof(W)>(row.inputs[i] + (at & row.masks[i]));
+      cpu::prefetchAhead<sizeof(W)>(row.output + at);
+      resultAt<Functor, W>(row, at).store(row.output + at);
     }
+  }
+  for (; at < last + Streams; at += V::kLanes) {
     const V result = resultAt<Functor, V>(row, at);
     Streams ? result.stream(row.output + at) : result.store(row.output + at);
   }
@@ -75,7 +80,7 @@ SD_LANES void runRow(const RowPointers<T, Functor::kInputs>& row, Long length) {
 template <class Functor, class T, bool Streams>
 void runRows(const cpu::UnpackedRows& given) {
   constexpr int kInputs = Functor::kInputs;
-  using V = LanesOf<T, 1>;
+  using V = LanesOf<T, kIsAvx512 ? 1 : 2>;
   // A copy, which the stores cannot alias.
   const cpu::UnpackedRows rows = given;
   alignas(kCacheLine) std::array<std::array<T, V::kLanes>, kInputs> copies;

@@ -45,7 +45,7 @@ class Elementwise : public BuiltInDefinition {
     return input < traits.conditions ? Role::Condition : Role::Operand;
   }
 
-  void infer(const Call& call, Shapes& outputs) const final {
+  [[gnu::flatten]] void infer(const Call& call, Shapes& outputs) const final {
     outputs.emplace(resultShape(inputsOf(call), traits.resultType));
   }
 

@@ -42,7 +42,10 @@ class Reduction final : public BuiltInDefinition {
   bool gradientReadsOutputs() const override { return !givesIndex_; }
 
   void gradient(Backward& backward) const override {
-    backward.gradients[0] = gradientAt(backward.inputs, *backward.outputs[0], backward.g(), backward.arguments);
+    // A result that was cast to its output's type may no longer equal any element.
+    const bool exact = backward.outputs[0]->dataType() == backward.inputs[0].dataType();
+    const Expression z = exact ? *backward.outputs[0] : call(*this, backward.inputs, backward.arguments);
+    backward.gradients[0] = gradientAt(backward.inputs, z, backward.g(), backward.arguments);
   }
 
   /// `inputs` are x and perhaps the axes.

@@ -56,8 +56,9 @@ class SoftmaxGradient final : public BuiltInDefinition {
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
     const Long axis = givenAxis(arguments);
-    const Expression z = inputs.size() > 2 ? inputs[2] : inputs[0].softmax(axis);
-    return {z * (inputs[1] - (z * inputs[1]).sum({axis}, true))};
+    const Expression z = inputs.size() > 2 ? withRankOf(inputs[2], inputs[0]) : inputs[0].softmax(axis);
+    const Expression g = select(z == 0, 0, withRankOf(inputs[1], z));
+    return {z * (g - (z.shape().isScalar() ? z * g : (z * g).sum({axis}, true)))};
   }
 
  private:

@@ -84,6 +84,18 @@ TEST(SecondDerivatives, OfTheOtherOpsAreRight) {
   }
 }
 
+TEST(SecondDerivatives, BearLeadingOnesScalarsAndMasks) {
+  Random random(21);
+  const NDArray x = parse("float64[2,2] 0.5 -1 2 0.25");
+  expectSlopes("softmax_bp", {x, parse("float64[1,2,2] 1 2 -3 0")}, {.i = {0}}, 0, random);
+  expectSlopes("softmax_bp", {parse("float64[] 3"), parse("float64[] 2")}, {}, 0, random);
+  expectSlopes("reduce_sum_bp", {x, parse("float64[1,2] 1 2")}, {.i = {0}}, 0, random);
+  const NDArray masked = parse("float64[2] 0 -inf").requireGradient();
+  const NDArray g = parse("float64[2] 1 inf");
+  ops::OpRegistrator::getInstance().getOperation("softmax_bp")->evaluate({&masked, &g}).at(0)->backward();
+  EXPECT_TRUE(matches(masked.gradient(), parse("float64[2] 0"), 0, false));
+}
+
 TEST(SecondDerivatives, WorkOnTheTapeAndAtAZeroResidual) {
   const NDArray x = parse("float64[3] 0 -2 3").requireGradient();
   const NDArray two = parse("float64[] 2");

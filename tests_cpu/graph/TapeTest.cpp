@@ -55,6 +55,17 @@ TEST(Tape, RecordsACallIntoTheCallersArrayAndCopiesBorrowedMemory) {
   EXPECT_TRUE(matches(x.gradient(), "float32[2] 3 4"));
 }
 
+TEST(Tape, FollowsACallIntoAnArrayOfAnotherRankOrType) {
+  const ops::OpRegistrator& registry = ops::OpRegistrator::getInstance();
+  const NDArray x = tracked("float64[2,3] 0.1 0.7 0.3 0.4 0.5 0.6");
+  NDArray turned = parse("float64[1,3,2]");
+  registry.getOperation("permute")->execute({&x}, {&turned}, {}, {1, 0});
+  NDArray largest = parse("bfloat16[]");
+  registry.getOperation("reduce_max")->execute({&x}, {&largest});
+  ((turned * parse("float64[2] 2 4")).sum() + largest).backward();
+  EXPECT_TRUE(matches(x.gradient(), "float64[2,3] 2 3 2 4 4 4"));
+}
+
 TEST(Tape, CopiesBorrowedMemoryThatItAlsoViews) {
   for (const bool viewFirst : {false, true}) {
     std::array<float, 2> memory{1, 2};

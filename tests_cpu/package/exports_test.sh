@@ -7,7 +7,7 @@ exported=$(nm -D --defined-only --demangle "$1" | cut -d ' ' -f 3-)
 
 grep -v :: <<<"$exported" | LC_ALL=C sort | diff "$here/c_functions.txt" -
 
-sed -E -n '/::/ { s/^(typeinfo|typeinfo name|vtable) for //; s/(::operator\W|[[(]).*//; s/::~?/\n/g; p }' <<<"$exported" |
-  sort -u | while read -r name; do
+sed -E -n '/::/ { s/^(typeinfo|typeinfo name|vtable) for //; s/(::operator\W|[[(]).*//; s/::~?|<|, |>/\n/g; p }' <<<"$exported" |
+  sort -u | grep . | while read -r name; do
   grep -q -r -w -F -e "${name%_bp}" "$here/../../include" || { echo "no public header names '$name'" && exit 1; }
 done

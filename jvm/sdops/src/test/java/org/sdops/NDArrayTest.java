@@ -178,7 +178,7 @@ class NDArrayTest {
     @Test
     void takesNd4jsShorthands() {
         assertArrayEquals(new long[] {3, 2}, matrix.reshape(-1, 2).shape());
-        assertRefused("negative extent", () -> matrix.reshape(-1, -1));
+        assertRefused("only one of the extents [-1,-1] may be -1", () -> matrix.reshape(-1, -1));
         assertThrows(SdopsException.class, () -> matrix.reshape(-1, 4));
         assertEquals(5, matrix.transpose().getDouble(3));
         assertRefused("has no element [6]", () -> matrix.getDouble(6));
@@ -195,8 +195,10 @@ class NDArrayTest {
         };
         for (int i = 0; i < expected.length; i++) {
             String name = variables.get(i).name();
-            NDArray computed =
-                    graph.prepare(List.of(name), List.of()).run(Map.of()).outputs().get(name);
+            NDArray computed = graph.prepare(List.of(name), List.of())
+                    .run(Map.of())
+                    .outputs()
+                    .get(name);
             assertArrayEquals(expected[i], arrays.get(i).toDoubleVector(), 1e-15, name);
             assertArrayEquals(expected[i], computed.toDoubleVector(), 1e-15, name);
         }

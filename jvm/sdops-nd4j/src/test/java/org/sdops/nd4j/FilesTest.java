@@ -214,7 +214,11 @@ class FilesTest {
     @MethodSource("originalNames")
     void sameDiffLoadsEveryOpThatHasAForm(String op) throws IOException {
         Graph graph = new Graph();
-        Variable[] inputs = IntStream.range(0, Registry.OPS.get(op).inputs() < 0 ? 2 : Registry.OPS.get(op).inputs())
+        Variable[] inputs = IntStream.range(
+                        0,
+                        Registry.OPS.get(op).inputs() < 0
+                                ? 2
+                                : Registry.OPS.get(op).inputs())
                 .mapToObj(i -> graph.placeholder("", DataType.FLOAT))
                 .toArray(Variable[]::new);
         Arguments arguments = switch (op) {
