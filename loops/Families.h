@@ -11,11 +11,17 @@
   FAMILY(ShortPowers)       \
   FAMILY(Division)          \
   FAMILY(IGamma)            \
+  FAMILY(SmoothActivations) \
+  FAMILY(Gamma)             \
   FAMILY(Pow)               \
   FAMILY(Arithmetic)        \
   FAMILY(Choice)            \
   FAMILY(Comparison)        \
   FAMILY(ArcTangent)        \
+  FAMILY(Trigonometric)     \
+  FAMILY(Hyperbolic)        \
+  FAMILY(Gaussian)          \
+  FAMILY(Rounding)          \
   FAMILY(Unary)             \
   FAMILY(Activations)       \
   FAMILY(Reducers)          \

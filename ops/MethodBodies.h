@@ -53,6 +53,7 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
 #define SD_BODY_None(NAME, OP) SD_BODY(NAME(), applyTo(SD_SELF, OP))
 #define SD_BODY_Operand(NAME, OP) SD_BODY(NAME(const Other& y), Dispatch<Self>::combine(ops::builtIn(OP), SD_SELF, y))
 #define SD_BODY_Attribute(NAME, OP) SD_BODY(NAME(double attribute), applyTo(SD_SELF, OP, {.t = {attribute}}))
+#define SD_BODY_Bounds(NAME, OP) SD_BODY(NAME(double low, double high), applyTo(SD_SELF, OP, {.t = {low, high}}))
 #define SD_BODY_Type(NAME, OP) SD_BODY(NAME(DataType type), applyTo(SD_SELF, OP, {.i = {static_cast<Long>(type)}}))
 #define SD_BODY_Axis(NAME, OP) SD_BODY(NAME(Long axis), applyTo(SD_SELF, OP, {.i = {axis}}))
 #define SD_BODY_Axes(NAME, OP) \

@@ -41,6 +41,16 @@ AxisValues Call::knownIntegers(int input, ListView<Long> otherwise, const char* 
   return *known;
 }
 
+[[gnu::noinline]] Attributes Call::attributes(int firstInput, int count, const Attributes& defaults) const {
+  Attributes values = defaults;
+  std::copy_n(arguments.t.begin(), std::min<size_t>(arguments.t.size(), count), values.begin());
+  for (int input = firstInput; input < size(); ++input) {
+    if (inputs[input].length() != 1) refuse("input ", input, " must be one number, not ", inputs[input]);
+    values[input - firstInput] = array(input).e<double>(0);
+  }
+  return values;
+}
+
 const NDArray& Lowering::withUnitAxes(const NDArray& base, ListView<Long> extents) {
   return base.extents() == extents && !isShapeless(base.shape()) ? base : view(base, *reshaped(base.shape(), extents));
 }

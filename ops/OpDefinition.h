@@ -21,7 +21,7 @@ enum class Role {
   Operand,
   Condition,  ///< it is read as truth values
   Prototype,  ///< only its shape and type count
-  Parameter,  ///< a few integers, such as axes, which the host reads
+  Parameter,  ///< a few numbers, such as axes, which the host reads
 };
 
 /// How a gradient gets through an op.
@@ -44,6 +44,8 @@ struct Call {
   std::optional<AxisValues> integers(int input, ListView<Long> otherwise, const char* what) const;
   /// Likewise, but it refuses an input without elements.
   AxisValues knownIntegers(int input, ListView<Long> otherwise, const char* what) const;
+  /// Each attribute is the single element of an input from `firstInput` on, or else a T argument, or else its default.
+  Attributes attributes(int firstInput, int count, const Attributes& defaults) const;
 };
 
 using Shapes = StableList<PartialShape, 2>;
@@ -87,7 +89,17 @@ class Lowering {
 };
 
 /// SameDiff's families of ops that have a number in place of a name.
-enum class LegacyFamily { None, TransformSame, TransformStrict, TransformFloat, ReduceSame, ReduceFloat, Scalar };
+enum class LegacyFamily {
+  None,
+  TransformSame,
+  TransformStrict,
+  TransformFloat,
+  TransformBool,
+  ReduceSame,
+  ReduceFloat,
+  ReduceBool,
+  Scalar
+};
 
 /// How a SameDiff file holds an op.
 struct FileForm {
@@ -95,6 +107,7 @@ struct FileForm {
   int number = 0;
   /// The field from which SameDiff's gradient of a scalar op takes the scalar, if it has one.
   const char* scalarField = nullptr;
+  double defaultScalar = 0;
 };
 
 /// A field that SameDiff's class for an op needs, beside the arguments.

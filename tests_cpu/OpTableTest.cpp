@@ -45,7 +45,8 @@ testing::AssertionResult agreesWithNaiveLoop(const OpRow& row, const NDArray& x,
   const bool hasWideScalar = y.rankOf() == 0 && y.dataType() != z.dataType() && isFloat(z.dataType());
   const bool roundsTwice = row.ulps > 0 || row.name.ends_with("div") || hasWideScalar;
   const double ulps = sizeOf(z.dataType()) == 2 && roundsTwice ? 1 : row.ulps;
-  return matches(z, naiveResult(row, x, row.inputs == 1 ? x : y, extentsOf(z)), ulps) << " for " << x << " and " << y;
+  return matches(z, naiveResult(row, x, row.inputs == 1 ? x : y, extentsOf(z)), ulps, row.least() == 0, row.least())
+         << " for " << x << " and " << y;
 }
 
 class EveryOp : public testing::TestWithParam<OpRow> {
@@ -120,13 +121,12 @@ class EveryGradient : public EveryOp {
 
   /// Operands on offset grids, so that no pair lies near a tie or a jump of a quotient, in any float type.
   Arrays smoothInputs(DataType type, const Extents& xShape, const Extents& yShape, const Extents& zShape) {
-    const auto drawn = [&](const Extents& shape, std::initializer_list<Value> choices) {
+    const auto drawn = [&](const Extents& shape, const Values& choices) {
       Values values(lengthOf(shape));
       for (Value& value : values) value = random.pick(choices);
       return arrayOf(type, shape, values);
     };
-    Arrays inputs =
-        inputsOf(row, drawn(xShape, {0.4375, 0.6875, 1.625, 2.125, 4.75}), drawn(yShape, {0.375, 0.9375, 1.25, 2.5}));
+    Arrays inputs = inputsOf(row, drawn(xShape, smoothPointsOf(row)), drawn(yShape, {0.375, 0.9375, 1.25, 2.5}));
     inputs.push_back(drawn(row.inputs == 1 ? xShape : zShape, {-1.5, -0.25, 0.5, 1, 2}));
     return inputs;
   }
@@ -147,9 +147,10 @@ class EveryGradient : public EveryOp {
         point[operand] += shift;
         return row.onFloats(point[0], point[1]);
       };
-      const Value term = g[i] * (at(kStep) - at(-kStep)) / (2 * kStep);
+      const bool isOrder = operand == 0 && row.name == "polygamma";
+      const Value term = isOrder ? 0 : g[i] * (at(kStep) - at(-kStep)) / (2 * kStep);
       sums[indices[operand][i]] += term;
-      sizes[indices[operand][i]] += std::abs(term);
+      sizes[indices[operand][i]] += std::max(std::abs(term), row.zeros == OpRow::Zeros::None ? 0 : std::abs(g[i]));
     }
     const Values actual = valuesOf(gradient);
     ASSERT_EQ(gradient.extents(), inputs[operand].extents());
@@ -157,7 +158,8 @@ class EveryGradient : public EveryOp {
     for (size_t i = 0; i < sums.size(); ++i) {
       const Value tolerance = ulpAt(gradient.dataType(), sums[i]) + 1e-10 * (1 + sizes[i]) +
                               (gradient.dataType() == DataType::DOUBLE ? 0 : 4e-7 * sizes[i]);
-      ASSERT_LE(std::abs(actual[i] - sums[i]), tolerance)
+      const bool overflowed = std::isinf(actual[i]) && actual[i] == castTo(gradient.dataType(), sums[i]);
+      ASSERT_LE(overflowed ? 0 : std::abs(actual[i] - sums[i]), tolerance)
           << "operand " << operand << ", element " << i << " of " << gradient;
     }
   }

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Writes every table and polynomial of the element math into loops/math. Needs mpmath."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Callable, Sequence
@@ -54,6 +55,16 @@ def fit(form: Format, name: str, meaning: str, function: Function, low: mpf, hig
     interval = f"[{float(low):.4g}, {float(high):.4g}]"
     comment = f"{meaning} on {interval}, within 2^{float(mp.log(error, 2)):.1f} before rounding."
     return array(form, name, comment, coefficients[::-1])
+
+
+def shortest_fit(form: Format, name: str, meaning: str, function: Function, low: float, high: float, slack: int) -> str:
+    """The fewest terms whose error is below 2^slack times half an ULP of 1."""
+    for terms in itertools.count(2):
+        with mp.workprec(200):
+            error = mp.chebyfit(lambda x: function(x + mpf(1e-25)), [low, high], terms, error=True)[1]
+        if error < mpf(2) ** (slack - form.precision):
+            break
+    return fit(form, name, meaning, function, mpf(low), mpf(high), terms)
 
 
 def pair(form: Format, name: str, meaning: str, value: mpf) -> str:
@@ -223,10 +234,83 @@ def gamma() -> list[str]:
     ]
 
 
+def odd_rest(function: Function) -> Function:
+    """(f(x) - x) / x^3 as a function of x^2."""
+    return lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
+
+
+def of_root(function: Function) -> Function:
+    return lambda z: function(mp.sqrt(z))
+
+
+def constant(form: Format, name: str, comment: str, value: float) -> str:
+    return f"  /// {comment}\n  static constexpr {form.name} {name} = {value};"
+
+
+def functions(form: Format) -> list[str]:
+    half_pi = [form.round(mp.pi / 2)]
+    for _ in range(2):
+        half_pi.append(form.round(mp.pi / 2 - sum(half_pi)))
+    eighth = (1.02 * float(mp.pi) / 4) ** 2
+    knee, reach = (2, 4) if form is FLOAT else (4, 6)
+    middle, spread = (reach + 1) / 2, (reach - 1) / 2
+
+    def erfcx_excess(t: mpf) -> mpf:
+        a = knee * (0.5 + t) / (0.5 - t)
+        return ((1 + 2 * a) * mp.exp(a * a) * mp.erfc(a) - 1) / (0.5 + t)
+
+    def stirling_rest(r: mpf) -> mpf:
+        return (mp.loggamma(1 / r) + (1 / r - 0.5) * mp.log(r) + 1 / r - mp.log(2 * mp.pi) / 2) / r
+
+    fits: list[tuple[str, str, Function, float, float, int]] = [
+        ("kSinSeries", "(sin x - x) / x^3 in x^2", odd_rest(mp.sin), 0, eighth, -1),
+        ("kCosSeries", "(cos x - 1 + x^2/2) / x^4 in x^2", lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2, 0, eighth, -1),
+        ("kAsinSeries", "(asin x - x) / x^3 in x^2", odd_rest(mp.asin), 0, 0.25, 0),
+        ("kSinhSeries", "(sinh x - x) / x^3 in x^2", odd_rest(mp.sinh), 0, 2.25, -3),
+        ("kLog1pSeries", "(2 atanh(s/2) - s) / s^3 in s^2", odd_rest(lambda s: 2 * mp.atanh(s / 2)), 0, 4 / 9, 1),
+        ("kErfSeries", "erf(x) / x - 1 in x^2", of_root(lambda x: mp.erf(x) / x - 1), 0, 1, -2),
+        ("kErfTail", f"ln erfc(x) + x^2 in x - {middle}", lambda t: mp.log(mp.erfc(t + middle)) + (t + middle) ** 2, -spread, spread, 2),
+        ("kErfcxSeries", "((1 + 2a) e^(a^2) erfc(a) - 1) / u in u - 1/2", erfcx_excess, -0.5, 60 / (60 + knee) - 0.5, -1),
+        ("kLogGammaSeries", "ln Gamma(2 + f) / f", lambda f: mp.loggamma(2 + f) / f, -0.5, 0.5, 1),
+        ("kLogGammaTail", "x times the rest of Stirling's formula, in 1 / x^2", of_root(stirling_rest), 0, 1 / 64, 3),
+        ("kSincSeries", "sin(pi f) / (pi f) in f^2", of_root(mp.sincpi), 0, 0.25, 0),
+        ("kDigammaSeries", "digamma(2 + f)", lambda f: mp.digamma(2 + f), -0.5, 0.5, 0),
+        ("kDigammaTail", "x^2 (digamma(x) - ln x + 1 / 2x) in 1 / x^2", of_root(lambda r: (mp.digamma(1 / r) + mp.log(r) + r / 2) / r**2), 0, 1 / 64, 4),
+        ("kCotangentSeries", "(1 / f - pi cot(pi f)) / f in f^2", of_root(lambda f: (1 / f - mp.pi * mp.cot(mp.pi * f)) / f), 0, 0.25, 0),
+    ]
+    weights = [mp.bernoulli(2 * j) / mp.factorial(2 * j) for j in range(1, 4 if form is FLOAT else 9)]
+    return [
+        array(form, "kHalfPi", "pi/2, in three parts.", half_pi),
+        constant(form, "kErfReach", "From here up, erf rounds to 1.", reach),
+        constant(form, "kErfcxKnee", "The k in u = a / (a + k).", knee),
+        *(shortest_fit(form, *row) for row in fits),
+        array(form, "kEulerMaclaurin", "B(2j) / (2j)!, from j = 1.", weights),
+    ]
+
+
+def gate(name: str, linear: mpf, cubic: mpf, reach: int) -> str:
+    return struct(
+        f"struct {name}Terms",
+        [
+            pair(DOUBLE, "kLinear", "The factor of x", linear),
+            pair(DOUBLE, "kCubic", "The factor of x^3", cubic),
+            constant(DOUBLE, "kReach", "Here the sigmoid's argument has passed 1500.", reach),
+        ],
+    )
+
+
+def two_over_pi() -> str:
+    with mp.workprec(1400):
+        words = [f"{int(mp.floor(2 / mp.pi * 2 ** (64 * i))) % 2**64:#018x}" for i in range(20)]
+    rows = textwrap.fill(", ".join(words), 120, initial_indent=" " * 4, subsequent_indent=" " * 4)
+    head = f"inline constexpr std::array<uint64_t, {len(words)}> kTwoOverPiWords"
+    return f"/// The bits of 2/pi. The first word is before the point.\n{head} = {{\n{rows}\n}};"
+
+
 def write_header(name: str, declarations: list[str]) -> None:
     parts = [
         "// Written by tools/make_coefficients.py: change that script, not this file.\n#pragma once",
-        "#include <array>",
+        "#include <array>\n#include <cstdint>" if "uint64_t" in "".join(declarations) else "#include <array>",
         "// clang-format off\nnamespace sd {",
         *declarations,
         "}  // namespace sd\n",
@@ -243,6 +327,19 @@ def main() -> None:
             *(struct(f"template <>\nstruct Coefficients<{form.name}>", by_precision(form)) for form in (FLOAT, DOUBLE)),
             struct("/// For float32 results computed in float64 lanes.\nstruct WideCoefficients", wide()),
             struct("struct GammaCoefficients", gamma()),
+        ],
+    )
+    gelu = 2 * mp.sqrt(2 / mp.pi)
+    write_header(
+        "FunctionCoefficients.h",
+        [
+            "template <class T>\nstruct FunctionCoefficients;",
+            *(struct(f"template <>\nstruct FunctionCoefficients<{form.name}>", functions(form)) for form in (FLOAT, DOUBLE)),
+            gate("Swish", mpf(1), mpf(0), 1600),
+            gate("GeluSigmoid", mpf("1.702"), mpf(0), 1000),
+            gate("GeluTanh", gelu, gelu * mpf("0.044715"), 28),
+            gate("PreciseGelu", gelu, gelu * mpf("0.044715") ** 3, 210),
+            two_over_pi(),
         ],
     )
     write_header(

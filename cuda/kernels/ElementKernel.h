@@ -98,7 +98,7 @@ class ElementKernel {
     const Attributes* attributes = nullptr;
 
     SD_LANES device::Scalar<T> load(int input) const { return inputs[input]; }
-    SD_LANES device::Scalar<T> attribute(int index) const { return (*attributes)[index]; }
+    SD_LANES device::Scalar<T> attribute(int index) const { return castValue<T>((*attributes)[index]); }
     SD_LANES void store(int output, device::Scalar<T> lanes) const { (*terms)[output] = lanes.value; }
     SD_LANES void store(int output, bool truth) const { (*terms)[output] = truth; }
   };

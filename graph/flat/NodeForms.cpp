@@ -17,12 +17,14 @@ constexpr const char* kBuiltInMark = "sdopsBuiltIn";
 
 OpType typeOf(LegacyFamily family) {
   constexpr std::array kTypes{OpType::CUSTOM,          OpType::TRANSFORM_SAME, OpType::TRANSFORM_STRICT,
-                              OpType::TRANSFORM_FLOAT, OpType::REDUCE_SAME,    OpType::REDUCE_FLOAT,
-                              OpType::SCALAR};
+                              OpType::TRANSFORM_FLOAT, OpType::TRANSFORM_BOOL, OpType::REDUCE_SAME,
+                              OpType::REDUCE_FLOAT,    OpType::REDUCE_BOOL,    OpType::SCALAR};
   return kTypes.at(static_cast<size_t>(family));
 }
 
-bool isReduction(OpType type) { return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT; }
+bool isReduction(OpType type) {
+  return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT || type == OpType::REDUCE_BOOL;
+}
 
 /// Null if the build has none.
 template <class Matches>
@@ -120,7 +122,7 @@ std::optional<NDArray> scalarOf(const Model& model, const Node& node) {
     const bool isScalar = y.kind == VariableType::Constant && y.array->rankOf() == 0 && !y.array->isEmpty();
     return isScalar ? std::optional(*y.array) : std::nullopt;
   }
-  return node.arguments.t.empty() ? std::nullopt : std::optional(NDArray::scalar(node.arguments.t[0]));
+  return NDArray::scalar(node.arguments.t.empty() ? node.op->fileForm().defaultScalar : node.arguments.t[0]);
 }
 
 std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT& encoded) {
@@ -167,7 +169,7 @@ std::string describeOp(const FlatNodeT& node) {
 }
 
 std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encoded) {
-  const auto [family, number, scalarField] = node.op->fileForm();
+  const auto [family, number, scalarField, defaultScalar] = node.op->fileForm();
   encoded.opName = node.op->name();
   encoded.opType = typeOf(family);
   encoded.opNum = number;

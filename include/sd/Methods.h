@@ -25,6 +25,7 @@ class SD_EXPORT Methods {
 #define SD_METHOD_None(NAME) Self NAME() const;
 #define SD_METHOD_Operand(NAME) Self NAME(const Other& y) const;
 #define SD_METHOD_Attribute(NAME) Self NAME(double attribute) const;
+#define SD_METHOD_Bounds(NAME) Self NAME(double low, double high) const;
 #define SD_METHOD_Type(NAME) Self NAME(DataType type) const;
 #define SD_METHOD_Axis(NAME) Self NAME(Long axis = -1) const;
 #define SD_METHOD_Axes(NAME) Self NAME(ListView<int> axes) const;

@@ -163,13 +163,193 @@ SD_OP(tanh, Elementwise, .functor = "Tanh", .tensorFlow = {"Tanh"}, .onnx = {"Ta
       .dx = SD_FORMULA(g * (1 - z * z)))
 SD_METHOD(tanh, None, tanh, "The hyperbolic tangent.")
 
+SD_OP(cube, Elementwise, .functor = "Cube", .legacy = {TransformSame, 6}, .dx = SD_FORMULA(g * x * x * 3))
+SD_METHOD(cube, None, cube, "x to the power 3.")
+
+SD_OP(reciprocal, Elementwise, .functor = "Reciprocal", .synonyms = {"Reciprocal"}, .tensorFlow = {"Reciprocal"},
+      .onnx = {"Reciprocal"}, .legacy = {TransformSame, 11}, .dx = SD_FORMULA(-g * z * z))
+SD_METHOD(reciprocal, None, reciprocal, "1 / x.")
+
+SD_OP(rsqrt, Elementwise, .functor = "InverseRoot", .tensorFlow = {"Rsqrt"}, .legacy = {TransformFloat, 3},
+      .dx = SD_FORMULA(g * z / x * -0.5))
+SD_METHOD(rsqrt, None, rsqrt, "1 over the square root.")
+
+SD_OP(sin, Elementwise, .functor = "Sin", .tensorFlow = {"Sin"}, .onnx = {"Sin"}, .legacy = {TransformStrict, 27},
+      .dx = SD_FORMULA(g * x.cos()))
+SD_METHOD(sin, None, sin, "The sine.")
+
+SD_OP(cos, Elementwise, .functor = "Cos", .tensorFlow = {"Cos"}, .onnx = {"Cos"}, .legacy = {TransformStrict, 22},
+      .dx = SD_FORMULA(-g * x.sin()))
+SD_METHOD(cos, None, cos, "The cosine.")
+
+SD_OP(tan, Elementwise, .functor = "Tan", .tensorFlow = {"Tan"}, .onnx = {"Tan"}, .legacy = {TransformStrict, 41},
+      .dx = SD_FORMULA(g * (z * z + 1)))
+SD_METHOD(tan, None, tan, "The tangent.")
+
+SD_OP(asin, Elementwise, .functor = "ArcSine", .tensorFlow = {"Asin"}, .onnx = {"Asin"},
+      .legacy = {TransformStrict, 31}, .dx = SD_FORMULA(g * (1 - x * x).rsqrt()))
+SD_METHOD(asin, None, asin, "The inverse sine.")
+
+SD_OP(acos, Elementwise, .functor = "ArcCosine", .tensorFlow = {"Acos"}, .onnx = {"Acos"},
+      .legacy = {TransformStrict, 30}, .dx = SD_FORMULA(-g * (1 - x * x).rsqrt()))
+SD_METHOD(acos, None, acos, "The inverse cosine.")
+
+SD_OP(atan, Elementwise, .functor = "ArcTangentOfSlope", .tensorFlow = {"Atan"}, .onnx = {"Atan"},
+      .legacy = {TransformStrict, 32}, .dx = SD_FORMULA(g / (x * x + 1)))
+SD_METHOD(atan, None, atan, "The inverse tangent.")
+
+SD_OP(sinh, Elementwise, .functor = "Sinh", .tensorFlow = {"Sinh"}, .onnx = {"Sinh"}, .legacy = {TransformStrict, 39},
+      .dx = SD_FORMULA(g * x.cosh()))
+SD_METHOD(sinh, None, sinh, "The hyperbolic sine.")
+
+SD_OP(cosh, Elementwise, .functor = "Cosh", .tensorFlow = {"Cosh"}, .onnx = {"Cosh"}, .legacy = {TransformStrict, 40},
+      .dx = SD_FORMULA(g * x.sinh()))
+SD_METHOD(cosh, None, cosh, "The hyperbolic cosine.")
+
+SD_OP(asinh, Elementwise, .functor = "ArcSinh", .tensorFlow = {"Asinh"}, .onnx = {"Asinh"},
+      .legacy = {TransformStrict, 47}, .dx = SD_FORMULA(g * (x * x + 1).rsqrt()))
+SD_METHOD(asinh, None, asinh, "The inverse hyperbolic sine.")
+
+SD_OP(acosh, Elementwise, .functor = "ArcCosh", .tensorFlow = {"Acosh"}, .onnx = {"Acosh"},
+      .legacy = {TransformStrict, 46}, .dx = SD_FORMULA(g * (x * x - 1).rsqrt()))
+SD_METHOD(acosh, None, acosh, "The inverse hyperbolic cosine.")
+
+SD_OP(atanh, Elementwise, .functor = "ArcTanh", .tensorFlow = {"Atanh"}, .onnx = {"Atanh"},
+      .legacy = {TransformStrict, 52}, .dx = SD_FORMULA(g / (1 - x * x)))
+SD_METHOD(atanh, None, atanh, "The inverse hyperbolic tangent.")
+
+SD_OP(erf, Elementwise, .functor = "Erf", .tensorFlow = {"Erf"}, .onnx = {"Erf"}, .legacy = {TransformStrict, 45},
+      .dx = SD_FORMULA(g * slopeOfErf(x)))
+SD_METHOD(erf, None, erf, "The error function.")
+
+SD_OP(erfc, Elementwise, .functor = "Erfc", .tensorFlow = {"Erfc"}, .legacy = {TransformStrict, 50},
+      .dx = SD_FORMULA(-g * slopeOfErf(x)))
+SD_METHOD(erfc, None, erfc, "1 - erf(x), with all its digits in the tail.")
+
+SD_OP(lgamma, Elementwise, .functor = "LogGamma", .tensorFlow = {"Lgamma"}, .dx = SD_FORMULA(g * x.digamma()))
+SD_METHOD(lgamma, None, lgamma, "The logarithm of the absolute value of the gamma function.")
+
+SD_OP(digamma, Elementwise, .functor = "Digamma", .tensorFlow = {"Digamma"},
+      .dx = SD_FORMULA(g * call(BuiltIn::polygamma, {numberLike(1, x), x})))
+SD_METHOD(digamma, None, digamma, "The derivative of lgamma.")
+
+SD_OP(polygamma, Elementwise, .functor = "Polygamma", .tensorFlow = {"Polygamma"}, .dx = SD_FORMULA(g * 0),
+      .dy = SD_FORMULA(g * (x + 1).polygamma(y)))
+SD_METHOD(polygamma, Operand, polygamma, "The derivative of digamma of order x, at y.")
+
 SD_OP(tf_atan2, Elementwise, .functor = "ArcTangent", .tensorFlow = {"Atan2"},
       .dx = SD_FORMULA(overSquaredRadius(g * y, x, y)), .dy = SD_FORMULA(overSquaredRadius(-g * x, x, y)))
 
 SD_OP(igamma, Elementwise, .functor = "IGamma", .tensorFlow = {"Igamma"}, .floatOutput = true)
 SD_OP(igammac, Elementwise, .functor = "IGammac", .tensorFlow = {"Igammac"}, .floatOutput = true)
 
+// Steps and tests
+
+SD_OP(floor, Elementwise, .functor = "Floor", .synonyms = {"Floor"}, .tensorFlow = {"Floor"}, .onnx = {"Floor"},
+      .legacy = {TransformSame, 18}, .dx = SD_FORMULA(g * 0))
+SD_METHOD(floor, None, floor, "The largest whole number that is at most x.")
+
+SD_OP(ceil, Elementwise, .functor = "Ceil", .tensorFlow = {"Ceil"}, .onnx = {"Ceil"}, .legacy = {TransformSame, 17},
+      .dx = SD_FORMULA(g * 0))
+SD_METHOD(ceil, None, ceil, "The smallest whole number that is at least x.")
+
+SD_OP(round, Elementwise, .functor = "Round", .legacy = {TransformSame, 4}, .dx = SD_FORMULA(g * 0))
+SD_METHOD(round, None, round, "The nearest whole number. Halves go away from zero.")
+
+SD_OP(rint, Elementwise, .functor = "Rint", .tensorFlow = {"Rint", "Round"}, .onnx = {"Round"},
+      .legacy = {TransformStrict, 48}, .dx = SD_FORMULA(g * 0))
+SD_METHOD(rint, None, rint, "The nearest whole number. Halves go to the even one.")
+
+SD_OP(sign, Elementwise, .functor = "Sign", .tensorFlow = {"Sign"}, .onnx = {"Sign"}, .legacy = {TransformSame, 1},
+      .dx = SD_FORMULA(g * 0))
+SD_METHOD(sign, None, sign, "1 or -1, and x itself for a zero or NaN.")
+
+SD_OP(isnan, Elementwise, .functor = "IsNan", .tensorFlow = {"IsNan"}, .onnx = {"IsNaN"}, .legacy = {TransformBool, 2})
+SD_METHOD(isNaN, None, isnan, "Whether x is NaN.")
+
+SD_OP(isinf, Elementwise, .functor = "IsInfinite", .tensorFlow = {"IsInf"}, .onnx = {"IsInf"},
+      .legacy = {TransformBool, 1})
+SD_METHOD(isInfinite, None, isinf, "Whether x is infinite.")
+
+SD_OP(isfinite, Elementwise, .functor = "IsFinite", .tensorFlow = {"IsFinite"}, .legacy = {TransformBool, 3})
+SD_METHOD(isFinite, None, isfinite, "Whether x is neither infinite nor NaN.")
+
+SD_OP(boolean_not, Elementwise, .functor = "IsZero", .tensorFlow = {"LogicalNot"}, .onnx = {"Not"})
+SD_METHOD(logicalNot, None, boolean_not, "1 where x is 0, and else 0.")
+
+SD_OP(clipbyvalue, Elementwise, .functor = "Clip", .synonyms = {"ClipByValue"}, .onnx = {"Clip"},
+      .attributes = {-HUGE_VAL, HUGE_VAL}, .dx = SD_FORMULA(select(x < t[0] || x > t[1], 0, g)))
+SD_METHOD(clip, Bounds, clipbyvalue, "x, raised to low and then lowered to high.")
+
 // Activations
+
+SD_OP(relu, Elementwise, .functor = "Relu", .tensorFlow = {"Relu"}, .onnx = {"Relu"}, .legacy = {Scalar, 39},
+      .dx = SD_FORMULA(select(x > t[0], g, 0)))
+SD_METHOD(relu, None, relu, "x, and 0 where it is negative.")
+
+SD_OP(relu6, Elementwise, .functor = "Relu6", .tensorFlow = {"Relu6"}, .legacy = {Scalar, 40},
+      .dx = SD_FORMULA(select(x > t[0] && x < 6, g, 0)))
+SD_METHOD(relu6, None, relu6, "x, clipped to 0 and 6.")
+
+SD_OP(thresholdedrelu, Elementwise, .functor = "ThresholdedRelu", .onnx = {"ThresholdedRelu"},
+      .dx = SD_FORMULA(select(x > t[0], g, 0)))
+SD_METHOD(thresholdedRelu, Attribute, thresholdedrelu, "x above the given threshold, and else 0.")
+
+SD_OP(prelu, Elementwise, .functor = "ParametricRelu", .onnx = {"PRelu"}, .dx = SD_FORMULA(select(x < 0, g * y, g)),
+      .dy = SD_FORMULA(select(x < 0, g * x, 0)))
+SD_METHOD(prelu, Operand, prelu, "x, times y where it is negative.")
+
+SD_OP(hardtanh, Elementwise, .functor = "HardTanh", .legacy = {TransformStrict, 33},
+      .dx = SD_FORMULA(select(x.abs() > 1, 0, g)))
+SD_METHOD(hardTanh, None, hardtanh, "x, clipped to -1 and 1.")
+
+SD_OP(hardsigmoid, Elementwise, .functor = "HardSigmoid", .onnx = {"HardSigmoid"}, .legacy = {TransformStrict, 36},
+      .dx = SD_FORMULA(select(x.abs() > 2.5, 0, g * 0.2)))
+SD_METHOD(hardSigmoid, None, hardsigmoid, "0.2 x + 0.5, clipped to 0 and 1.")
+
+SD_OP(softsign, Elementwise, .functor = "Softsign", .tensorFlow = {"Softsign"}, .onnx = {"Softsign"},
+      .legacy = {TransformStrict, 34}, .dx = SD_FORMULA(g / (x.abs() + 1).square()))
+SD_METHOD(softsign, None, softsign, "x / (1 + abs(x)).")
+
+SD_OP(elu, Elementwise, .functor = "Elu", .tensorFlow = {"Elu"}, .onnx = {"Elu"}, .attributes = {1},
+      .dx = SD_FORMULA(select(x < 0, g * t[0] * x.minimum(0).exp(), g)))
+SD_METHOD(elu, Attribute, elu, "x, and the given factor times exp(x) - 1 where it is negative.")
+
+SD_OP(selu, Elementwise, .functor = "Selu", .tensorFlow = {"Selu"}, .onnx = {"Selu"}, .legacy = {TransformStrict, 42},
+      .dx = SD_FORMULA(g * select(x > 0, 1.0507009873554805, x.minimum(0).exp() * 1.7580993408473768)))
+SD_METHOD(selu, None, selu, "The scaled elu of self-normalising networks.")
+
+SD_OP(softplus, Elementwise, .functor = "Softplus", .tensorFlow = {"Softplus"}, .onnx = {"Softplus"},
+      .legacy = {TransformStrict, 28}, .dx = SD_FORMULA(g * x.sigmoid()))
+SD_METHOD(softplus, None, softplus, "log(1 + exp(x)).")
+
+SD_OP(logsigmoid, Elementwise, .functor = "LogSigmoid", .legacy = {TransformStrict, 49},
+      .dx = SD_FORMULA(g * (-x).sigmoid()))
+SD_METHOD(logSigmoid, None, logsigmoid, "The logarithm of the sigmoid.")
+
+SD_OP(swish, Elementwise, .functor = "Swish", .onnx = {"Swish"}, .legacy = {TransformStrict, 43},
+      .dx = SD_FORMULA(g * slopeOfLogisticGate(x, 1, 0)))
+SD_METHOD(swish, None, swish, "x times its sigmoid.")
+
+SD_OP(mish, Elementwise, .functor = "Mish", .onnx = {"Mish"}, .legacy = {TransformStrict, 57},
+      .dx = SD_FORMULA(g * (x.softplus().tanh() + x * x.sigmoid() / x.softplus().minimum(40).cosh().square())))
+SD_METHOD(mish, None, mish, "x tanh(softplus(x)).")
+
+SD_OP(gelu_erf, Elementwise, .functor = "GeluErf", .onnx = {"Gelu"},
+      .dx = SD_FORMULA(g * ((x * -M_SQRT1_2).erfc() + x * slopeOfErf(x * M_SQRT1_2) * M_SQRT1_2) * 0.5))
+SD_METHOD(geluErf, None, gelu_erf, "The exact GELU: x times the normal distribution function.")
+
+SD_OP(gelu_tanh, Elementwise, .functor = "GeluTanh",
+      .dx = SD_FORMULA(g * slopeOfLogisticGate(x, kGeluRate, kGeluRate * 0.044715)))
+SD_METHOD(geluTanh, None, gelu_tanh, "GELU's usual approximation by tanh.")
+
+SD_OP(gelu, Elementwise, .functor = "GeluSigmoid", .legacy = {TransformStrict, 53},
+      .dx = SD_FORMULA(g * slopeOfLogisticGate(x, 1.702, 0)))
+SD_METHOD(gelu, None, gelu, "ND4J's GELU: x sigmoid(1.702 x).")
+
+SD_OP(precise_gelu, Elementwise, .functor = "PreciseGelu", .legacy = {TransformStrict, 55},
+      .dx = SD_FORMULA(g * slopeOfLogisticGate(x, kGeluRate, kGeluRate * std::pow(0.044715, 3))))
+SD_METHOD(preciseGelu, None, precise_gelu, "ND4J's form by tanh, which cubes 0.044715 x as a whole.")
 
 SD_OP(lrelu, Elementwise, .functor = "LeakyRelu", .tensorFlow = {"LeakyRelu"}, .onnx = {"LeakyRelu"},
       .legacy = {Scalar, 35, "alpha"}, .attributes = {0.01}, .dx = SD_FORMULA(select(x < 0, g * t[0], g)))

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 
+#include "libnd4j/Cast.h"
 #include "libnd4j/Memory.h"
 #include "loops/cpu/Prefetch.h"
 #include "loops/lanes/Vector-inl.h"
@@ -30,7 +31,7 @@ struct BlockIo {
     BlockIo io{{}, {givenOutputs[0], givenOutputs[1]}, {}, start};
     for (int i = 0; i < Step::kInputs; ++i) io.inputs[i] = static_cast<const T*>(givenInputs[i]);
     for (int i = 0; i < Step::Math::kAttributes; ++i)
-      io.attributes[i] = static_cast<T>((*static_cast<const Attributes*>(givenInputs[Step::kInputs]))[i]);
+      io.attributes[i] = castValue<T>((*static_cast<const Attributes*>(givenInputs[Step::kInputs]))[i]);
     return io;
   }
 

@@ -79,6 +79,24 @@ SD_LANES auto isWhole(V a) {
   return floor(a) == a;
 }
 
+/// The nearest whole number, or the even one of two.
+template <class V>
+SD_LANES V nearestWhole(V a) {
+  constexpr auto kWholeFrom = FormatOf<V>::kWholeFrom;
+  return copySign(select(abs(a) < kWholeFrom, abs(a) + kWholeFrom - kWholeFrom, abs(a)), a);
+}
+
+/// These keep a NaN.
+template <class V>
+SD_LANES V atMost(V a, std::type_identity_t<V> limit) {
+  return select(a > limit, limit, a);
+}
+
+template <class V>
+SD_LANES V atLeast(V a, std::type_identity_t<V> limit) {
+  return select(a < limit, limit, a);
+}
+
 /// Coefficients[0] + Coefficients[1] * x + ..., by Horner's rule.
 template <const auto& Coefficients, size_t From = 0, class V>
 SD_LANES V polynomial(V x) {
@@ -96,6 +114,13 @@ SD_LANES Pair<V> exactSum(V a, V b) {
   const V high = a + b;
   const V fromB = high - a;
   return {high, (a - (high - fromB)) + (b - fromB)};
+}
+
+/// Likewise, if a is the larger.
+template <class V>
+SD_LANES Pair<V> orderedSum(V a, V b) {
+  const V high = a + b;
+  return {high, (a - high) + b};
 }
 
 /// a * b in two parts.

@@ -68,6 +68,23 @@ SD_LANES auto isModerate(V value) {
          (magnitude > F::template kPowerOfTwo<-kModerateExponent<V>> || magnitude == 0);
 }
 
+template <class V>
+SD_OUTLINED V scaledProduct(V g, V a, V b, bool divides) {
+  const Scaled<V> product = scaled(a) * scaled(b);
+  return unscaled(divides ? scaled(g) / product : scaled(g) * product);
+}
+
+/// g (a b) and g / (a b), even where a b is out of range.
+template <class V>
+SD_LANES V timesProduct(V g, V a, V b) {
+  return all(isModerate(g) && isModerate(a) && isModerate(b)) ? g * (a * b) : scaledProduct(g, a, b, false);
+}
+
+template <class V>
+SD_LANES V overProduct(V g, V a, V b) {
+  return all(isModerate(g) && isModerate(a) && isModerate(b)) ? g / (a * b) : scaledProduct(g, a, b, true);
+}
+
 SD_TARGET_END
 
 #endif

@@ -66,6 +66,42 @@ struct Sqrt : OnFloats<1, 2> {
   }
 };
 
+struct Cube : OnNumbers<1> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return x * x * x;
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return timesProduct(g, x, x) * 3;
+  }
+};
+
+struct Reciprocal : OnFloats<1, 2> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return V(1) / x;
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return overProduct(-g, x, x);
+  }
+};
+
+struct InverseRoot : OnFloats<1, 3> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return V(1) / sqrt(x);
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return overProduct(g, x + 0, sqrt(x + 0) * -2);
+  }
+};
+
 struct Exp : OnFloats<1, 6> {
   template <class V>
   SD_LANES static V apply(V x) {
@@ -159,11 +195,9 @@ SD_TARGET_END
   ROW(Abs, abs)                \
   ROW(Square, square)          \
   ROW(Sqrt, sqrt)              \
-  ROW(Exp, exp)                \
-  ROW(Expm1, expm1)            \
-  ROW(Log, log)                \
-  ROW(Log1p, log1p)            \
-  ROW(Sigmoid, sigmoid)        \
-  ROW(Tanh, tanh)
+  ROW(Cube, cube)              \
+  ROW(Reciprocal, reciprocal)  \
+  ROW(InverseRoot, rsqrt)      \
+  ROW(Exp, exp) ROW(Expm1, expm1) ROW(Log, log) ROW(Log1p, log1p) ROW(Sigmoid, sigmoid) ROW(Tanh, tanh)
 
 #endif

@@ -56,6 +56,7 @@ class BuiltInDefinition : public OpDefinition {
     descriptor_.setTensorFlowNames(row.tensorFlow)->setOnnxNames(row.onnx);
     if (row.floatOutput) descriptor_.setAllowedOutputTypes({ALL_FLOATS});
     fileForm_ = row.legacy;
+    fileForm_.defaultScalar = row.attributes[0];
   }
 
   static std::string gradientNameOf(const OpDefinition& forward) { return forward.name() + "_bp"; }

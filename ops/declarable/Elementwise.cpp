@@ -19,30 +19,33 @@ class Elementwise : public BuiltInDefinition {
   ElementInputs inputsOf(const Call& call) const { return {call.inputs.first(traits.inputs), traits.conditions}; }
   bool hasFormulas() const { return formulas_[0] != nullptr; }
 
-  Attributes attributesOf(const Arguments& arguments) const {
-    Attributes attributes = defaults_;
-    std::copy_n(arguments.t.begin(), std::min<size_t>(arguments.t.size(), traits.attributes), attributes.begin());
-    return attributes;
+  Attributes attributesOf(const Call& call, int firstInput) const {
+    return call.attributes(firstInput, traits.attributes, defaults_);
   }
 
-  /// An operand's gradient from its formula.
+  /// An operand's gradient from its formula. Any attributes that are inputs follow the functor's.
   Expression gradientAt(ListView<Expression> inputs, const Expression& g, const Arguments& arguments,
                         int operand) const {
     DataType type = floatType(g.dataType());
-    for (const Expression& input : inputs.subspan(traits.conditions)) type = promote(type, input.dataType());
+    for (const Expression& input : inputs.subspan(traits.conditions).first(operands()))
+      type = promote(type, input.dataType());
     std::vector<Expression> cast(inputs.begin(), inputs.end());
     for (Expression& input : std::span(cast).subspan(traits.conditions)) input = input.as(computeType(type));
+    std::vector<Expression> attributes(cast.begin() + traits.inputs, cast.end());
+    const Attributes given = attributesOf({{}, arguments}, 0);
+    while (std::ssize(attributes) < traits.attributes)
+      attributes.push_back(numberLike(given[attributes.size()], cast[0]));
     const Point point{cast[0],
                       cast[traits.conditions],
-                      cast.back(),
+                      cast[traits.inputs - 1],
                       call(*this, cast, {.t = arguments.t}),
                       g.as(computeType(type)),
-                      attributesOf(arguments)};
+                      attributes};
     return sumTo(formulas_[operand](point), inputs[traits.conditions + operand]);
   }
 
   Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
-    return input < traits.conditions ? Role::Condition : Role::Operand;
+    return input < traits.conditions ? Role::Condition : input < traits.inputs ? Role::Operand : Role::Parameter;
   }
 
   [[gnu::flatten]] void infer(const Call& call, Shapes& outputs) const final {
@@ -54,7 +57,7 @@ class Elementwise : public BuiltInDefinition {
     const NDArray& z = *lowering.outputs[0];
     if (comparesAcrossSigns(traits.resultType, inputs)) return compareAcrossSigns(kernelsOf(functor), inputs, z);
     Job job = forwardJob(kernelsOf(functor), inputs, z);
-    if (traits.attributes > 0) job.attributes = attributesOf(lowering.call.arguments);
+    if (traits.attributes > 0) job.attributes = attributesOf(lowering.call, traits.inputs);
     lowering.run(job);
   }
 
@@ -86,15 +89,16 @@ class Elementwise : public BuiltInDefinition {
 class ElementwiseGradient : public BuiltInDefinition {
  public:
   explicit ElementwiseGradient(const Elementwise& forward)
-      : BuiltInDefinition(
-            gradientNameOf(forward),
-            {.inputs = forward.traits.inputs + 1, .outputs = forward.operands(), .inplace = forward.operands() == 1}),
+      : BuiltInDefinition(gradientNameOf(forward), {.inputs = forward.traits.inputs + 1,
+                                                    .optionalInputs = forward.traits.attributes,
+                                                    .outputs = forward.operands(),
+                                                    .inplace = forward.operands() == 1}),
         forward_(forward) {
     if (forward.operands() > 1) descriptor_.setOutputsOptional();
   }
 
   Role roleOf(int input, int inputCount, const Arguments& arguments) const final {
-    if (input >= forward_.traits.inputs) return Role::Operand;
+    if (input >= forward_.traits.inputs) return input == forward_.traits.inputs ? Role::Operand : Role::Parameter;
     for (int output = 0; output < forward_.operands(); ++output) {
       if (wantsOutput(arguments, output) && (forward_.traits.gradientReads[output] >> input & 1) != 0)
         return forward_.roleOf(input, inputCount, arguments);
@@ -104,15 +108,16 @@ class ElementwiseGradient : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const final {
     const ElementInputs inputs = forward_.inputsOf(call);
-    requireShape(call.inputs.back(), resultShape(inputs, ResultType::Promoted), "the upstream gradient");
+    requireShape(call.inputs[forward_.traits.inputs], resultShape(inputs, ResultType::Promoted),
+                 "the upstream gradient");
     for (const PartialShape& operand : inputs.all.subspan(inputs.conditions)) outputs.emplace(operand.as(operand.type));
   }
 
   void lower(Lowering& lowering) const final {
     const Call& call = lowering.call;
-    Job job = gradientJob(kernelsOf(forward_.functor), forward_.inputsOf(call), *call.inputs.back().array,
+    Job job = gradientJob(kernelsOf(forward_.functor), forward_.inputsOf(call), call.array(forward_.traits.inputs),
                           lowering.outputs[0], lowering.outputs.size() > 1 ? lowering.outputs[1] : nullptr);
-    job.attributes = forward_.attributesOf(call.arguments);
+    if (forward_.traits.attributes > 0) job.attributes = forward_.attributesOf(call, forward_.traits.inputs + 1);
     lowering.run(job);
   }
 
@@ -122,9 +127,11 @@ class ElementwiseGradient : public BuiltInDefinition {
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const final {
     Expressions outputs(forward_.operands());
+    std::vector<Expression> forwardInputs(inputs.begin(), inputs.end());
+    forwardInputs.erase(forwardInputs.begin() + forward_.traits.inputs);
     for (int i = 0; i < forward_.operands(); ++i) {
       if (wantsOutput(arguments, i))
-        outputs[i] = forward_.gradientAt(inputs.first(inputs.size() - 1), inputs.back(), arguments, i);
+        outputs[i] = forward_.gradientAt(forwardInputs, inputs[forward_.traits.inputs], arguments, i);
     }
     return outputs;
   }
@@ -134,7 +141,9 @@ class ElementwiseGradient : public BuiltInDefinition {
 };
 
 Elementwise::Elementwise(const OpRow& row, FunctorId id)
-    : BuiltInDefinition(row, {.inputs = traitsOf(id).inputs, .inplace = traitsOf(id).inputs == 1}),
+    : BuiltInDefinition(row, {.inputs = traitsOf(id).inputs,
+                              .optionalInputs = traitsOf(id).attributes,
+                              .inplace = traitsOf(id).inputs == 1}),
       functor(id),
       traits(traitsOf(id)),
       defaults_(row.attributes),

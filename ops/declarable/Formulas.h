@@ -1,6 +1,7 @@
 // The parts of which sd/OpTable.inc writes gradients.
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "ops/Expression.h"
@@ -15,7 +16,7 @@ struct Point {
   Expression y;
   Expression z;
   Expression g;
-  Attributes t = {};
+  std::vector<Expression> t = {};
   std::function<Expression(const Expression&)> total = {};
 };
 
@@ -27,6 +28,19 @@ using Formula = Expression (*)(const Point& at);
     [[maybe_unused]] const auto& [condition, x, y, z, g, t, total] = at; \
     return __VA_ARGS__;                                                  \
   }
+
+inline Expression numberLike(double number, const Expression& like) { return ExpressionOrNumber(number).beside(like); }
+
+inline Expression slopeOfErf(const Expression& x) { return (-x * x).exp() * M_2_SQRTPI; }
+
+/// 2 sqrt(2 / pi).
+inline constexpr double kGeluRate = M_2_SQRTPI * M_SQRT2;
+
+/// The derivative of x sigmoid(linear x + cubic x^3).
+inline Expression slopeOfLogisticGate(const Expression& x, double linear, double cubic) {
+  const Expression u = x * (x * x * cubic + linear);
+  return u.sigmoid() * (x * (x * x * (3 * cubic) + linear) * (-u).sigmoid() + 1);
+}
 
 /// ln x, and 0 where a power has no slope along its exponent.
 inline Expression logOfBase(const Expression& x) { return select(x > 0, x, 1).log(); }

@@ -8,7 +8,7 @@
 namespace sd::test {
 namespace {
 
-NDArray drawn(const Extents& shape, std::initializer_list<Value> choices, Random& random) {
+NDArray drawn(const Extents& shape, const Values& choices, Random& random) {
   Values values(lengthOf(shape));
   for (Value& value : values) value = random.pick(choices);
   return arrayOf(DataType::DOUBLE, shape, values);
@@ -55,12 +55,12 @@ TEST(SecondDerivatives, OfElementwiseOpsAreRightAlsoWhereGIsZero) {
   for (const OpRow& row : opTable()) {
     if (row.gives == OpRow::Gives::Bool || row.gives == OpRow::Gives::Truth || row.name.starts_with("igamma")) continue;
     for (const auto& [xShape, yShape] : {std::pair<Extents, Extents>{{4, 5}, {4, 5}}, {{4, 1}, {5}}, {{4, 5}, {}}}) {
-      const bool signs = row.name == "abs" || row.name == "lrelu" || row.name == "tanh";
-      Arrays inputs{drawn(xShape, {signs ? -0.4375 : 0.4375, 0.6875, 1.625, 2.125}, random)};
+      Arrays inputs{drawn(xShape, smoothPointsOf(row), random)};
       if (row.inputs == 2) inputs.push_back(drawn(yShape, {0.375, 0.9375, 1.25, 2.5}, random));
       if (row.name != "PowDerivative")
         inputs.push_back(drawn(row.inputs == 1 ? xShape : Extents{4, 5}, {-1.5, 0, 2}, random));
-      expectSlopes(row.name == "PowDerivative" ? row.name : row.name + "_bp", inputs, {}, 0, random);
+      expectSlopes(row.name == "PowDerivative" ? row.name : row.name + "_bp", inputs, {},
+                   row.name == "polygamma" ? 1 : 0, random);
     }
   }
 }

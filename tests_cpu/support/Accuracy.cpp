@@ -59,7 +59,7 @@ void expectNeighboursDoNotMatter(const TestedCall& call, DataType type, const st
 
 }  // namespace
 
-void expectAccuracy(const TestedCall& call, DataType type, Bound bound, int samples, const Sampler& sample,
+void expectAccuracy(const TestedCall& call, DataType type, const Bound& bound, int samples, const Sampler& sample,
                     const Oracle& oracle) {
   SCOPED_TRACE(call.op + " in " + testing::PrintToString(type));
   const char* factor = std::getenv("SD_TEST_SAMPLES");
@@ -84,7 +84,8 @@ void expectAccuracy(const TestedCall& call, DataType type, Bound bound, int samp
       for (size_t i = 0; i < inputs.size(); ++i) {
         const Value wanted = exact[i][output];
         const Value relative = std::isfinite(wanted) ? bound.relative * std::abs(wanted) / ulpAt(type, wanted) : 0;
-        const Value share = ulpsBetween(type, actual[i], wanted) / std::max<Value>(bound.ulps, relative);
+        const Value share =
+            ulpsBetween(type, actual[i], wanted, bound.least(inputs[i])) / std::max<Value>(bound.ulps, relative);
         if (share > worst) worstAt = i;
         worst = std::max(worst, share);
       }

@@ -24,6 +24,8 @@ struct Bound {
   double ulps = 0;
   /// An error is also allowed if it is below this fraction of the exact value.
   double relative = 0;
+  /// For a function with zeros: the size, given the inputs, in whose ULP a smaller result's error is measured.
+  std::function<Value(const Values&)> least = [](const Values& /*inputs*/) { return 0; };
 };
 
 struct TestedCall {
@@ -35,7 +37,7 @@ struct TestedCall {
 
 /// Expects every output within the bound, and the same bits whatever an element's neighbours and place are.
 /// SD_TEST_SAMPLES multiplies the number of samples, for a longer search.
-void expectAccuracy(const TestedCall& call, DataType type, Bound bound, int samples, const Sampler& sample,
+void expectAccuracy(const TestedCall& call, DataType type, const Bound& bound, int samples, const Sampler& sample,
                     const Oracle& oracle);
 
 /// Values at which math tends to go wrong: zeros, ones, halves, the ends of the range, infinities and NaN.

@@ -23,9 +23,16 @@ struct OpRow {
   /// For a smooth op of one input: its exact slope, and the bound of its `_bp`. Both bounds are then searched.
   Exact (*slope)(Value x) = nullptr;
   double slopeUlps = 0;
+  /// Where a smooth op or its slope passes through 0, errors are measured against the larger of the result and 1.
+  enum class Zeros { None, OfSlope, OfBoth } zeros = Zeros::None;
+
+  Value least() const { return zeros == Zeros::OfBoth ? 1 : 0; }
 };
 
 const std::vector<OpRow>& opTable();
+
+/// Values of x that are inside the op's domain and off its kinks, in any float type.
+Values smoothPointsOf(const OpRow& row);
 
 /// The type in which two arrays of rank 1 or more combine, from a table of its own.
 DataType promotedType(DataType a, DataType b);

@@ -100,13 +100,13 @@ Value castTo(DataType type, Value value, bool fromInteger) {
   return std::abs(rounded) > highestOf(type) ? std::copysign(kInf, value) : rounded;
 }
 
-Value ulpsBetween(DataType type, Value actual, Value exact) {
+Value ulpsBetween(DataType type, Value actual, Value exact, Value least) {
   if (std::isnan(actual) || std::isnan(exact)) return std::isnan(actual) && std::isnan(exact) ? 0 : kInf;
   if (actual == exact) return 0;
   if (!isFloat(type)) return kInf;
   const Value limit = std::ldexp(1.0L, formatOf(type).maxExponent);
   exact = std::clamp(exact, -limit, limit);
-  return std::abs(std::clamp(actual, -limit, limit) - exact) / ulpAt(type, exact);
+  return std::abs(std::clamp(actual, -limit, limit) - exact) / ulpAt(type, std::max(std::abs(exact), least));
 }
 
 bool sameBits(Value a, Value b) {
@@ -179,7 +179,8 @@ std::vector<size_t> broadcastIndices(const Extents& part, const Extents& whole) 
   return {offsets.begin(), offsets.end()};
 }
 
-testing::AssertionResult matches(const NDArray& actual, const NDArray& expected, double ulps, bool signedZeros) {
+testing::AssertionResult matches(const NDArray& actual, const NDArray& expected, double ulps, bool signedZeros,
+                                 Value least) {
   if (actual.dataType() != expected.dataType() || actual.extents() != expected.extents()) {
     return testing::AssertionFailure() << "got " << actual.shape() << ", expected " << expected.shape();
   }
@@ -188,7 +189,7 @@ testing::AssertionResult matches(const NDArray& actual, const NDArray& expected,
   for (size_t i = 0; i < got.size(); ++i) {
     if (sameBits(got[i], wanted[i])) continue;
     const bool wrongZero = signedZeros && wanted[i] == 0 && got[i] == 0;
-    if (wrongZero || ulpsBetween(actual.dataType(), got[i], wanted[i]) > ulps) {
+    if (wrongZero || ulpsBetween(actual.dataType(), got[i], wanted[i], least) > ulps) {
       return testing::AssertionFailure() << std::setprecision(20) << "element " << i << " of " << actual.shape()
                                          << " is " << got[i] << ", expected " << wanted[i];
     }

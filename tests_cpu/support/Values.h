@@ -35,8 +35,9 @@ Value ulpAt(DataType type, Value value);
 Value castTo(DataType type, Value value, bool fromInteger = false);
 Value wrapTo(DataType type, __int128_t value);
 
-/// |actual - exact| in ULP of the exact value. Infinity counts as the value after the largest.
-Value ulpsBetween(DataType type, Value actual, Value exact);
+/// |actual - exact| in ULP of the exact value, or of `least` if that is larger. Infinity counts as the value after the
+/// largest.
+Value ulpsBetween(DataType type, Value actual, Value exact, Value least = 0);
 
 bool sameBits(Value a, Value b);
 
@@ -57,7 +58,7 @@ std::vector<size_t> broadcastIndices(const Extents& part, const Extents& whole);
 
 /// Same type and shape, and values within `ulps`. With `signedZeros`, a zero must have the expected sign.
 testing::AssertionResult matches(const NDArray& actual, const NDArray& expected, double ulps = 0,
-                                 bool signedZeros = true);
+                                 bool signedZeros = true, Value least = 0);
 
 inline testing::AssertionResult matches(const NDArray& actual, const std::string& expected, double ulps = 0) {
   return matches(actual, parse(expected), ulps);

@@ -13,20 +13,19 @@ import org.sdops.internal.Tables;
 
 /** ND4J's custom ops, through execCustomOp. */
 final class CustomCalls {
-    private static final Set<String> SHAPED = Set.of("meshgrid", "percentile");
+    /** libnd4j's broadcastable family, under all its names. The others of sdops's ops are left to ND4J. */
+    private static final Set<String> LISTED = Set.of(("Pow add subtract Sub sub reversesubtract RSub multiply Mul"
+            + " squaredsubtract squareddifference divide Div reversedivide RDiv realdiv RealDiv divide_no_nan floordiv"
+            + " truncatediv floormod mod reversemod maximum minimum assign set copy tf_atan2 igamma igammac PowDerivative"
+            + " equals equal not_equals less less_equal greater greater_equal boolean_and boolean_or boolean_xor"
+            + " meshgrid percentile").split(" "));
     /** ND4J's gradient ops take none, and sdops's would read them as the gradients wanted. */
     private static final boolean[] NO_BOOLEANS = {};
 
     private CustomCalls() {}
 
-    /** libnd4j's broadcastable family. sdops's other ops share only their names with ND4J's. */
     static boolean covers(String name) {
-        Registry.Entry op = Registry.OPS.get(name);
-        if (op == null) {
-            return false;
-        }
-        return SHAPED.contains(name)
-                || (name.endsWith("_bp") ? op.inputs() == 3 && op.outputs() == 2 : op.inputs() == 2);
+        return Registry.OPS.containsKey(name) && LISTED.contains(name.endsWith("_bp") ? name.substring(0, name.length() - 3) : name);
     }
 
     /** Returns false, having written nothing, if sdops does not take the call. */
