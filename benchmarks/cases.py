@@ -58,11 +58,13 @@ class Case:
 
         def bases(count: int) -> Array:
             factors = {"half zeros": [0, 1], "half negative": [-1, 1]}.get(self.values, [1])
-            return random.uniform(*x_range, count) * random.choice(factors, count)
+            return np.asarray(random.uniform(x_range[0], x_range[1], count) * random.choice(factors, count))
 
         def exponents(count: int) -> Array:
-            y = random.uniform(*y_range, count) if self.exponent is None else np.full(count, self.exponent)
-            if self.exponent is None and self.values != "positive":
+            y: Array = random.uniform(y_range[0], y_range[1], count)
+            if self.exponent is not None:
+                return np.full(count, self.exponent)
+            if self.values != "positive":
                 return np.abs(y) + 1 if self.values == "half zeros" else np.rint(y * 2)
             return y
 

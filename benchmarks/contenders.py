@@ -15,6 +15,7 @@ Run = Callable[[], Sequence[Any]]
 """Runs the case once and returns its outputs. A library that lacks the op gives None instead of a Run."""
 
 EXTRAS = {"bfloat16": 2048, "float16": 4096, "float32": 8192, "float64": 16384}
+EXTRAS.update(int32=1 << 17, int64=1 << 18, bool=1 << 19)
 UINT8 = 11
 
 
@@ -80,37 +81,54 @@ class GpuArray:
         self.library.deleteDataBuffer(self.handle)
 
 
-def sdops(case: Case, inputs: list[Array]) -> Run | None:
+def sdops_library() -> Any:
     library = ctypes.CDLL(os.environ["SDOPS_LIBRARY"])
     library.getAllCustomOps.restype = library.lastErrorMessage.restype = ctypes.c_char_p
-    hashes = dict(record.split(":")[:2] for record in library.getAllCustomOps().decode().split(";") if record)
-    outputs = result_arrays(case, inputs)
+    return library
 
-    on_gpu = {id(array): GpuArray(library, array) for array in [*inputs, *outputs] if case.gpu}
+
+def bound_call(
+    op: str,
+    inputs: list[Array],
+    outputs: list[Array],
+    t: Sequence[float] = (),
+    i: Sequence[int] = (),
+    b: Sequence[bool] = (),
+    on_gpu: dict[int, GpuArray] | None = None,
+) -> Run:
+    """A call of execCustomOp. `on_gpu` has the copies that it uses, by their arrays' ids."""
+    library, copies = sdops_library(), on_gpu or {}
+    hashes = dict(record.split(":")[:2] for record in library.getAllCustomOps().decode().split(";") if record)
 
     def table(arrays: list[Array]) -> Any:
-        devices = [on_gpu[id(array)].address if id(array) in on_gpu else None for array in arrays]
+        devices = [copies[id(array)].address if id(array) in copies else None for array in arrays]
         return (ctypes.c_void_p * (2 * len(arrays)))(*(array.ctypes.data for array in arrays), *devices)
 
-    # As for the peers, a number stays on the host, and has no gradient.
-    wanted = [True, False] if case.exponent is not None and len(outputs) == 2 else []
-    if case.exponent is not None:
-        on_gpu.pop(id(inputs[1]), None)
-    results = [on_gpu.get(id(array), array) for array in (outputs[:1] if wanted else outputs)]
+    results = [copies.get(id(array), array) for array in outputs]
     shapes = [[shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
-    floats, integers = [PERCENTILE_Q, 0] if case.op == "percentile" else [], case.layout.y if case.reduces else ()
-    arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[case.op]))]
+    arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[op]))]
     arguments += [table(inputs), table(shapes[0]), len(inputs), table(outputs), table(shapes[1]), len(outputs)]
-    arguments += [(ctypes.c_double * len(floats))(*floats), len(floats)]
-    arguments += [(ctypes.c_longlong * len(integers))(*integers), len(integers)]
-    arguments += [(ctypes.c_bool * len(wanted))(*wanted), len(wanted), False]
+    arguments += [(ctypes.c_double * len(t))(*t), len(t), (ctypes.c_longlong * len(i))(*i), len(i)]
+    arguments += [(ctypes.c_bool * len(b))(*b), len(b), False]
 
-    def run(_alive: object = (inputs, shapes, on_gpu)) -> Sequence[Any]:
+    def run(_alive: object = (inputs, outputs, shapes, copies)) -> Sequence[Any]:
         if library.execCustomOp(*arguments) != 0:
             raise RuntimeError(library.lastErrorMessage().decode())
         return results
 
     return run
+
+
+def sdops(case: Case, inputs: list[Array]) -> Run | None:
+    outputs = result_arrays(case, inputs)
+    on_gpu = {id(array): GpuArray(sdops_library(), array) for array in [*inputs, *outputs] if case.gpu}
+    # As for the peers, a number stays on the host, and has no gradient.
+    wanted = [True, False] if case.exponent is not None and len(outputs) == 2 else []
+    if case.exponent is not None:
+        on_gpu.pop(id(inputs[1]), None)
+    floats, integers = [PERCENTILE_Q, 0] if case.op == "percentile" else [], case.layout.y if case.reduces else ()
+    run = bound_call(case.op, inputs, outputs, floats, integers, wanted, on_gpu)
+    return (lambda: run()[:1]) if wanted else run
 
 
 def numpy(case: Case, inputs: list[Array]) -> Run | None:

@@ -1,4 +1,5 @@
-sd_add_layer(sd_cuda ${SD_CUDA_HOST_SOURCES})
+sd_add_layer(sd_cuda ${SD_CUDA_HOST_SOURCES} Blas.cpp)
+target_compile_definitions(sd_cuda PRIVATE SD_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
 target_link_libraries(sd_cuda PRIVATE CUDA::cudart_static)
 
 add_library(sd_cuda_kernel_options INTERFACE)
@@ -9,11 +10,11 @@ target_compile_definitions(sd_cuda_kernel_options INTERFACE SD_DEVICE_MATH
 target_compile_options(sd_cuda_kernel_options INTERFACE
                        --fmad=false --expt-relaxed-constexpr --compress-mode=size -Xcompiler=-Wall,-Wextra)
 
-add_library(sd_cuda_rank OBJECT kernels/RankKernels.cu)
-target_link_libraries(sd_cuda_rank PRIVATE sd_cuda_kernel_options)
+add_library(sd_cuda_shared OBJECT kernels/IndexKernels.cu kernels/RankKernels.cu)
+target_link_libraries(sd_cuda_shared PRIVATE sd_cuda_kernel_options)
 sd_add_families(families sd_cuda kernels/FamilyKernels.cu sd_cuda_kernel_options)
 foreach(family Pow ShortPowers)
   target_compile_options(sd_cuda_${family} PRIVATE -Xptxas=--warn-on-spills,--warning-as-error)
 endforeach()
 
-set(SD_CUDA_OBJECTS sd_cuda sd_cuda_rank ${families} CUDA::cudart_static PARENT_SCOPE)
+set(SD_CUDA_OBJECTS sd_cuda sd_cuda_shared ${families} CUDA::cudart_static PARENT_SCOPE)

@@ -1,8 +1,10 @@
 #include <bit>
 
+#include "cuda/ProductProgram.h"
 #include "cuda/Program.h"
 #include "cuda/RowProgram.h"
 #include "cuda/Runtime.h"
+#include "cuda/kernels/IndexKernels.h"
 #include "cuda/kernels/RankKernels.h"
 #include "libnd4j/DeviceMemory.h"
 #include "loops/Backend.h"
@@ -44,6 +46,18 @@ class CudaBackend final : public Backend {
   void run(FunctorId functor, DataType computeType, DenseRows rows, Device device) const override {
     const DeviceScope scope(device);
     launchOnRows(functor, computeType, rows, device);
+    finish();
+  }
+
+  void run(const Products& products, Device device) const override {
+    const DeviceScope scope(device);
+    launchProducts(products, device);
+    finish();
+  }
+
+  void run(const IndexedRows& rows, Device device) const override {
+    const DeviceScope scope(device);
+    launchIndexed(rows);
     finish();
   }
 

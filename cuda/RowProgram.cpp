@@ -33,7 +33,8 @@ void launchOnRows(FunctorId functor, DataType computeType, DenseRows rows, Devic
   const bool reduces = kernels.mergeParts[computeType] != nullptr;
   // A thread for each of the interleaved rows reads whole lines, but few such rows would leave the GPU idle.
   const bool alone = rows.inner > 1 && (reduces || rows.count() >= kEnoughThreads / kWarpThreads);
-  const int team = alone ? 1 : teamFor(rows.length);
+  int team = alone ? 1 : teamFor(rows.length);
+  if (traitsOf(functor).kind == FunctorKind::Scan && team > 1) team = team < kWarpThreads ? 1 : kBlockThreads;
   if (reduces && rows.length > 0) {
     const Long worthwhile =
         std::min(divideUp(kEnoughThreads, rows.count() * team), divideUp(rows.length, kFewestPartSteps * team));

@@ -57,6 +57,10 @@ struct detail::Dispatch<graph::Variable> {
     return outputs[0];
   }
 
+  static std::vector<Variable> applyForAll(const ops::OpDefinition& op, const Variable& x, const Arguments& arguments) {
+    return addNode(x.model_, op, {&x}, arguments);
+  }
+
   static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y) {
     if (x.variable_ == nullptr && y.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
     if (x.variable_ != nullptr && y.variable_ != nullptr) return apply(op, {x.variable_, y.variable_}, {});

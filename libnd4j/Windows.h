@@ -19,6 +19,11 @@ Window permuted(const ShapeInfo& shape, ListView<Long> axes);
 Window transposed(const ShapeInfo& shape);
 /// `count` elements along `axis`, from index `first`, `step` apart.
 Window sliced(const ShapeInfo& shape, Long axis, Long first, Long count, Long step = 1);
+/// Likewise, of a window.
+inline Window narrowed(const Window& window, Long axis, Long first, Long count, Long step = 1) {
+  const Window part = sliced(window.shape, axis, first, count, step);
+  return {part.shape.length() == 0 ? 0 : window.offset + part.offset, part.shape};
+}
 Window stretched(const ShapeInfo& shape, ListView<Long> extents);
 /// The same elements in C order under extents of the same length, if strides can express that.
 std::optional<Window> reshaped(const ShapeInfo& shape, ListView<Long> extents);

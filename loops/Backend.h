@@ -2,7 +2,9 @@
 
 #include "loops/DenseRows.h"
 #include "loops/FusedJob.h"
+#include "loops/IndexedRows.h"
 #include "loops/Job.h"
+#include "loops/Products.h"
 
 namespace sd {
 
@@ -18,6 +20,11 @@ class Backend {
 
   /// There is at least one row. The output overlaps no input, except that a row functor's may be the same.
   virtual void run(FunctorId functor, DataType computeType, DenseRows rows, Device device) const = 0;
+
+  virtual void run(const Products& products, Device device) const = 0;
+
+  /// The list is not empty, and overlaps nothing.
+  virtual void run(const IndexedRows& rows, Device device) const = 0;
 
   /// Null if it runs each job by itself.
   virtual FusedCompiler fusedCompiler() const = 0;

@@ -1,12 +1,15 @@
 sd_add_layer(sd_loops
+  IndexJob.cpp
   Job.cpp
   Plan.cpp
+  ProductJob.cpp
   RowJob.cpp
   cpu/BlockProgram.cpp
   cpu/CpuBackend.cpp
   cpu/FunctorTable.cpp
   cpu/Helper.cpp
   cpu/Pass.cpp
+  cpu/ProductPass.cpp
   cpu/Route.cpp
   cpu/RowPass.cpp
   cpu/Schedule.cpp
@@ -23,7 +26,9 @@ target_compile_options(sd_kernel_options INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-fs
 sd_add_families(families sd_kernels cpu/FamilyKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT
   cpu/Converters.cpp
+  cpu/IndexPass.cpp
   cpu/Planes.cpp
+  cpu/ProductKernels.cpp
   cpu/Repeats.cpp
   cpu/Selection.cpp
   cpu/Sums.cpp

@@ -2,11 +2,13 @@
 
 #include <array>
 
+#include "loops/Functor.h"
 #include "sd/ListView.h"
 
 namespace sd {
 
 inline constexpr int kMaxRowInputs = 2;
+inline constexpr int kMaxRowWeights = 2;
 /// The bytes that any reducer's state takes in memory.
 inline constexpr Long kStateBytes = 16;
 /// So that float32 holds each position in a part.
@@ -20,6 +22,12 @@ struct DenseRows {
   Long outer;
   Long length;
   Long inner;
+
+  /// For a functor that takes them: an element for each place in a row, or null.
+  std::array<const void*, kMaxRowWeights> weights = {};
+  /// For a centred reducer: an element for each row.
+  const void* centres = nullptr;
+  Attributes attributes = {};
 
   /// A back end may cut a reducer's rows into parts. Their states then go to `states`, as [parts, rows].
   Long parts = 1;

@@ -13,6 +13,7 @@
   FAMILY(IGamma)            \
   FAMILY(SmoothActivations) \
   FAMILY(Gamma)             \
+  FAMILY(Moments)           \
   FAMILY(Pow)               \
   FAMILY(Arithmetic)        \
   FAMILY(Choice)            \
@@ -25,6 +26,7 @@
   FAMILY(Unary)             \
   FAMILY(Activations)       \
   FAMILY(Reducers)          \
+  FAMILY(Updaters)          \
   FAMILY(Softmax)
 
 #define SD_FUNCTORS_OF(FAMILY, ROW) SD_DETAIL_FUNCTORS_OF(FAMILY, ROW)

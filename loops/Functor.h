@@ -27,8 +27,16 @@ constexpr FunctorId functorAt(FunctorFamily family, int index) {
 constexpr int familyOf(FunctorId id) { return static_cast<int>(id) / kFunctorsPerFamily; }
 constexpr int indexOf(FunctorId id) { return static_cast<int>(id) % kFunctorsPerFamily; }
 
-/// What a functor takes at a time: an element of each input, or a row, of which it may give a single value.
-enum class FunctorKind { Element, Row, Reducer };
+/// What a functor takes at a time: an element of each input, or a row, which it may go through in order, or of
+/// which it may give a single value.
+enum class FunctorKind { Element, Row, Scan, Reducer };
+
+/// What a reducer's elements are measured from.
+enum class Centre {
+  None,
+  Largest,
+  Typical,  ///< the nearer to the mean, the better
+};
 
 struct FunctorTraits {
   std::string_view name;
@@ -43,6 +51,9 @@ struct FunctorTraits {
   ResultType resultType;
   /// Whether a reducer gives a position in its row, as int64.
   bool givesIndex;
+  /// Whether a reducer does arithmetic on integers, and so cannot take narrow ones as floats.
+  bool wraps;
+  Centre centre;
   bool differentiable;
   /// As in Kernels.
   int cost;

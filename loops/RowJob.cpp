@@ -7,6 +7,7 @@
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Windows.h"
 #include "loops/Backend.h"
+#include "loops/KernelArrays.h"
 
 namespace sd {
 namespace {
@@ -42,18 +43,28 @@ DenseRows rowsOf(const ShapeInfo& shape, const AxisValues& order, AxisSet inRow)
   return {{}, nullptr, extents[0], extents[1], extents[2]};
 }
 
-bool suitsKernel(const NDArray& array, DataType type, Device device) {
-  return array.dataType() == type && array.shape().isDense() && array.device() == device &&
-         reinterpret_cast<uintptr_t>(array.buffer()) % sizeOf(type) == 0;
-}
-
-NDArray copyFor(const NDArray& source, DataType type, Device device) {
-  NDArray copy = NDArray::uninitialized(ShapeInfo(type, source.extents()), device);
-  if (!copy.isEmpty()) copyArray(source, copy);
-  return copy;
+/// In float64, any one element is near enough to a float32 row's mean.
+void findCentres(Centre centre, DenseRows rows, const std::optional<NDArray>& input, const NDArray& centres) {
+  static const FunctorId kMax = functorNamed("Max");
+  const DataType type = centres.dataType();
+  if (centre == Centre::Largest || rows.length == 0) {
+    rows.output = centres.buffer();
+    return backendFor(centres.device()).run(kMax, type, rows, centres.device());
+  }
+  const NDArray all = viewOf(*input, {0, ShapeInfo(type, {rows.outer, rows.length, rows.inner})});
+  const NDArray each = viewOf(centres, {0, ShapeInfo(type, {rows.outer, 1, rows.inner})});
+  if (type == DataType::FLOAT32) return copyArray(viewOf(all, sliced(all.shape(), 1, 0, 1)), each);
+  run(sumJob(all, each, true, rows.length));
 }
 
 }  // namespace
+
+bool fillsVectors(const ShapeInfo& shape, AxisSet axes) {
+  constexpr Long kEnoughRows = 64;
+  const AxisValues order = axisOrder(shape, axes);
+  const Long inner = rowsOf(shape, order, axes).inner;
+  return permuted(shape, order).shape.isDense() && (inner == 1 || inner >= kEnoughRows);
+}
 
 void run(const RowJob& job) {
   kernelsOf(job.functor);  // It refuses one that the build left out.
@@ -74,9 +85,22 @@ void run(const RowJob& job) {
     NDArray& input = inputs[i].emplace(viewOf(*job.inputs[i], permuted(job.inputs[i]->shape(), order)));
     if (!suitsKernel(input, job.computeType, device)) input = copyFor(input, job.computeType, device);
     rows.inputs[i] = input.buffer();
-    const bool inPlace = traits.kind == FunctorKind::Row && sameWindow(input, output);
+    const bool inPlace = traits.kind != FunctorKind::Reducer && sameWindow(input, output);
     writesOutput = writesOutput && (inPlace || !mayOverlap(input, output));
   }
+  std::array<std::optional<NDArray>, kMaxRowWeights> weights;
+  for (size_t i = 0; i < job.weights.size(); ++i) {
+    const NDArray& weight = weights[i].emplace(suitedTo(*job.weights[i], job.computeType, device));
+    rows.weights[i] = weight.buffer();
+    writesOutput = writesOutput && !mayOverlap(weight, output);
+  }
+  std::optional<NDArray> centres;
+  if (traits.centre != Centre::None) {
+    centres = NDArray::uninitialized(ShapeInfo(job.computeType, output.extents()), device);
+    findCentres(traits.centre, rows, inputs[0], *centres);
+    rows.centres = centres->buffer();
+  }
+  rows.attributes = job.attributes;
   const NDArray result =
       writesOutput ? output : NDArray::uninitialized(ShapeInfo(outputType, output.extents()), device);
   rows.output = result.buffer();

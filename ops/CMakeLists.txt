@@ -13,11 +13,20 @@ sd_add_layer(sd_ops
   OpRegistrator.cpp
   PartialShape.cpp
   UserDefinition.cpp
+  declarable/AxisViews.cpp
+  declarable/BiasAdd.cpp
   declarable/BuiltInDefinition.cpp
   declarable/Cast.cpp
   declarable/Concat.cpp
+  declarable/CumulativeSum.cpp
+  declarable/DerivedGradient.cpp
   declarable/Elementwise.cpp
+  declarable/Gather.cpp
+  declarable/MatMul.cpp
   declarable/Meshgrid.cpp
+  declarable/Norms.cpp
+  declarable/Parts.cpp
+  declarable/Patterns.cpp
   declarable/Percentile.cpp
   declarable/Permute.cpp
   declarable/Reductions.cpp
@@ -26,4 +35,6 @@ sd_add_layer(sd_ops
   declarable/StridedSlice.cpp
   declarable/Sums.cpp
   declarable/Table.cpp
+  declarable/Tile.cpp
+  declarable/Updaters.cpp
 )

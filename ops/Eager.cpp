@@ -146,6 +146,7 @@ template <class Work>
 [[gnu::flatten, gnu::noinline]] void evaluateUntracked(const EagerCall& call, bool views, Results& results,
                                                        std::optional<Device> device) {
   CheckedCall::with(call, {}, [&](const CheckedCall& checked) {
+    requireNewOutputs(call.op, call.arguments);
     const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.arguments);
     if (const auto all = views ? call.op.views(checked.call) : std::vector<View>(); !all.empty())
       return takeViews(checked, all, results);

@@ -16,6 +16,12 @@ struct detail::Dispatch<ops::Expression> {
     return ops::call(op, copies, arguments);
   }
 
+  static std::vector<Self> applyForAll(const ops::OpDefinition& op, const Self& x, const Arguments& arguments) {
+    std::vector<Self> all;
+    for (const std::optional<Self>& output : x.builder->apply(op, {x}, arguments, {})) all.push_back(*output);
+    return all;
+  }
+
   static Self combine(const ops::OpDefinition& op, const ops::ExpressionOrNumber& x, const ops::ExpressionOrNumber& y) {
     return ops::call(op, {x.beside(y), y.beside(x)});
   }

@@ -1,5 +1,6 @@
 // The bodies of sd/Methods.h, for whoever instantiates it. Dispatch<Self> has `apply(op, inputs, arguments)`, which
-// gives the first output, and `combine(op, x, y)`, which takes numbers too.
+// gives the first output, `applyForAll(op, x, arguments)`, which gives all, and `combine(op, x, y)`, which takes
+// numbers too.
 #pragma once
 
 #include <vector>
@@ -11,9 +12,9 @@
 namespace sd {
 namespace detail {
 
-template <class Self>
-Self applyTo(const Self& x, ops::BuiltIn op, const Arguments& arguments = {}) {
-  return Dispatch<Self>::apply(ops::builtIn(op), {&x}, arguments);
+template <class Self, class... Others>
+Self applyTo(const Self& x, ops::BuiltIn op, const Arguments& arguments = {}, const Others&... others) {
+  return Dispatch<Self>::apply(ops::builtIn(op), {&x, &others...}, arguments);
 }
 
 inline Arguments joined(ListView<ListView<Long>> lists) {
@@ -38,11 +39,12 @@ Self applyToAll(const Self& x, ops::BuiltIn op, Long axis, ListView<Self> others
 }  // namespace detail
 
 #define SD_SELF static_cast<const Self&>(*this)
-#define SD_BODY(SIGNATURE, ...)                \
-  template <class Self, class Other>           \
-  Self Methods<Self, Other>::SIGNATURE const { \
-    using namespace detail;                    \
-    return __VA_ARGS__;                        \
+#define SD_BODY(...) SD_BODY_OF(Self, __VA_ARGS__)
+#define SD_BODY_OF(RESULT, SIGNATURE, ...)       \
+  template <class Self, class Other>             \
+  RESULT Methods<Self, Other>::SIGNATURE const { \
+    using namespace detail;                      \
+    return __VA_ARGS__;                          \
   }
 
 SD_BODY(apply(std::string_view op), applyWith(op, {}))
@@ -71,6 +73,29 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
   SD_BODY(NAME(ListView<Long> begin, ListView<Long> end, ListView<Long> steps), \
           applyTo(SD_SELF, OP, rangeArguments(begin, end, steps)))
 #define SD_BODY_Others(NAME, OP) SD_BODY(NAME(Long axis, ListView<Self> others), applyToAll(SD_SELF, OP, axis, others))
+#define SD_BODY_AxisList(NAME, OP) SD_BODY(NAME(ListView<Long> axes), applyTo(SD_SELF, OP, {.i = axes}))
+#define SD_BODY_Spread(NAME, OP)                                    \
+  SD_BODY(NAME(ListView<Long> axes, bool keepDims, bool corrected), \
+          applyTo(SD_SELF, OP, {.i = axes, .b = {keepDims, corrected}}))
+#define SD_BODY_Running(NAME, OP) \
+  SD_BODY(NAME(Long axis, bool exclusive, bool fromEnd), applyTo(SD_SELF, OP, {.i = {exclusive, fromEnd, axis}}))
+#define SD_BODY_Gain(NAME, OP) \
+  SD_BODY(NAME(const Self& gain, double epsilon), applyTo(SD_SELF, OP, {.t = {epsilon}, .i = {-1}, .b = {false}}, gain))
+#define SD_BODY_GainAndBias(NAME, OP)                               \
+  SD_BODY(NAME(const Self& gain, const Self& bias, double epsilon), \
+          applyTo(SD_SELF, OP, {.t = {epsilon}, .i = {-1}, .b = {false}}, gain, bias))
+#define SD_BODY_Indexed(NAME, OP) \
+  SD_BODY(NAME(const Self& indices, Long axis), applyTo(SD_SELF, OP, {.i = {axis}}, indices))
+#define SD_BODY_Updates(NAME, OP)                                    \
+  SD_BODY(NAME(const Self& indices, const Self& updates, Long axis), \
+          applyTo(SD_SELF, OP, {.i = {axis}}, indices, updates))
+#define SD_BODY_Depth(NAME, OP) SD_BODY(NAME(Long depth), applyTo(SD_SELF, OP, {.i = {-1, depth}}))
+#define SD_BODY_Diagonal(NAME, OP) SD_BODY(NAME(Long diagonal), applyTo(SD_SELF, OP, {.i = {diagonal}}))
+#define SD_BODY_Slices(NAME, OP) \
+  SD_BODY_OF(std::vector<Self>, NAME(Long axis), Dispatch<Self>::applyForAll(ops::builtIn(OP), SD_SELF, {.i = {axis}}))
+#define SD_BODY_Parts(NAME, OP)                              \
+  SD_BODY_OF(std::vector<Self>, NAME(Long count, Long axis), \
+             Dispatch<Self>::applyForAll(ops::builtIn(OP), SD_SELF, {.i = {count, axis}}))
 #define SD_METHOD(NAME, PARAMETERS, OP, DOC) SD_BODY_##PARAMETERS(NAME, ops::BuiltIn::OP)
 #include "sd/OpTable.inc"
 

@@ -27,6 +27,15 @@ struct detail::Dispatch<NDArray> {
     refuse(op.name(), " gives no output");
   }
 
+  static std::vector<NDArray> applyForAll(const ops::OpDefinition& op, const NDArray& x, const Arguments& arguments) {
+    ops::Results results;
+    ops::evaluate({op, {&x}, arguments}, true, results);
+    std::vector<NDArray> all;
+    all.reserve(results.size());
+    for (int i = 0; i < results.size(); ++i) all.push_back(*results[i]);
+    return all;
+  }
+
   static NDArray combine(const ops::OpDefinition& op, const Operand& x, const Operand& y) {
     if (x.array_ != nullptr && y.array_ != nullptr) return apply(op, {x.array_, y.array_}, {});
     const NDArray left = arrayFor(x, y, op.isArithmetic());

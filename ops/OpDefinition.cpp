@@ -73,8 +73,13 @@ Expressions OpDefinition::decompose(ListView<Expression> /*inputs*/, const Argum
   refuse("the op ", name(), " has no gradient");
 }
 
+void requireNewOutputs(const OpDefinition& op, const Arguments& arguments) {
+  if (op.readsOutputs(arguments)) refuse("with these arguments it adds to its output, so the caller must give one");
+}
+
 void inferChecked(const OpDefinition& op, const Call& call, Shapes& outputs) try {
   DescriptorChecks::checkInputs(op.descriptor(), call);
+  requireNewOutputs(op, call.arguments);
   op.infer(call, outputs);
   // No array could have a shape that this refuses.
   for (int i = 0; i < outputs.size(); ++i) outputs[i].length();

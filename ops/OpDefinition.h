@@ -19,7 +19,7 @@ struct Backward;
 /// What an op does with an input. Gradients flow only into operands.
 enum class Role {
   Operand,
-  Condition,  ///< it is read as truth values
+  Condition,  ///< it is read as truth values or indices
   Prototype,  ///< only its shape and type count
   Parameter,  ///< a few numbers, such as axes, which the host reads
 };
@@ -142,6 +142,9 @@ class OpDefinition {
   /// Whether `lower` reads no elements but its parameters', and runs only jobs that each write a whole array.
   virtual bool fuses(const Call& /*call*/) const { return false; }
 
+  /// Whether it adds to what its outputs hold, which only arrays that the caller gives can.
+  virtual bool readsOutputs(const Arguments& /*arguments*/) const { return false; }
+
   /// One for each output, if they need no work but a cast; and otherwise none.
   virtual std::vector<View> views(const Call& /*call*/) const { return {}; }
 
@@ -173,6 +176,7 @@ class OpDefinition {
 struct DescriptorChecks {
   static constexpr int kMaxOptionalOutputs = OpDescriptor::kMaxOptionalOutputs;
 
+  static int optionalInputsOf(const OpDescriptor& op) { return op.optionalInputs_; }
   static void checkInputs(const OpDescriptor& op, const Call& call);
   static void checkOutputType(const OpDescriptor& op, const Call& call, int index, DataType type);
   static bool wantsOutput(const OpDescriptor& op, const Arguments& arguments, int index) {
@@ -183,6 +187,9 @@ struct DescriptorChecks {
 inline bool OpDefinition::wantsOutput(const Arguments& arguments, int index) const {
   return DescriptorChecks::wantsOutput(descriptor(), arguments, index);
 }
+
+/// Refuses a call that would read outputs which nobody has written.
+void requireNewOutputs(const OpDefinition& op, const Arguments& arguments);
 
 /// Checks the call and infers its outputs. A refusal names the call: "Pow(float32[2], float32[3]): ...".
 void inferChecked(const OpDefinition& op, const Call& call, Shapes& outputs);

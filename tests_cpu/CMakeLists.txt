@@ -1,8 +1,11 @@
 add_library(sd_test_support STATIC
   support/Accuracy.cpp
+  support/ArithmeticRows.cpp
   support/Calls.cpp
+  support/LayoutRows.cpp
   support/OpTable.cpp
   support/RandomFormula.cpp
+  support/ReducingRows.cpp
   support/ShapedOpTable.cpp
   support/Values.cpp
 )
@@ -20,6 +23,7 @@ add_library(sd_op_suites OBJECT
   IGammaTest.cpp
   KnownFaultsTest.cpp
   LayoutTest.cpp
+  MatMulTest.cpp
   OpTableTest.cpp
   PowTest.cpp
   RowTest.cpp
@@ -87,6 +91,7 @@ add_test(NAME large COMMAND sdops_large_tests CONFIGURATIONS large)
 
 add_subdirectory(release_0_1)
 
+add_test(NAME benchmark_rows COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_rows_test.sh)
 add_test(NAME build_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_script_test.sh)
 
 # For the linter, which needs a command for each file.

@@ -26,12 +26,12 @@ TEST_P(ShapedOp, MatchesANaiveLoopInEveryTypeAndLayoutAndInPlace) {
         const Arrays inputs = inLayout(call.inputs, kLayouts[round % kLayouts.size()], random);
         Arrays outputs = inLayout(outputsFor(row.name, inputs, call.args), random.pick(kLayouts), random);
         ASSERT_EQ(outputs.size(), call.expected.size());
-        const NDArray& last = inputs.back();
+        const NDArray& last = inputs.empty() ? outputs[0] : inputs.back();
         if (last.extents() == outputs[0].extents() && last.dataType() == outputs[0].dataType()) outputs[0] = last;
         exec(row.name, inputs, outputs, call.args);
         for (size_t i = 0; i < outputs.size(); ++i) {
-          ASSERT_TRUE(matches(outputs[i], call.expected[i], call.ulps, row.name != "percentile"))
-              << " for " << call.inputs[0] << " and I arguments " << testing::PrintToString(call.args.i);
+          ASSERT_TRUE(call.gives(i, outputs[i])) << " for " << testing::PrintToString(call.inputs)
+                                                 << " and I arguments " << testing::PrintToString(call.args.i);
         }
       }
     }
@@ -64,13 +64,13 @@ TEST_P(ShapedGradient, MatchesFiniteDifferences) {
     ShapedCall call = row.draw(DataType::DOUBLE, random);
     if (row.name == "cast") call.args.i = {static_cast<Long>(random.pick({ALL_FLOATS}))};
     const bool curved = row.gradient == ShapedOpRow::Gradient::Curved;
-    const size_t first = row.name == "select" ? 1 : 0;
+    const size_t first = row.firstOperand();
     size_t end = first;
     for (; end < call.inputs.size() && isFloat(call.inputs[end].dataType()); ++end)
       call.inputs[end] = valuesLike(call.inputs[end], curved);
     const NDArray g = valuesLike(evaluate(row.name, call.inputs, call.args)[0]);
     Arrays inputs = call.inputs;
-    inputs.insert(inputs.begin() + static_cast<Long>(end), g);
+    inputs.insert(row.takesGLast ? inputs.end() : inputs.begin() + static_cast<Long>(end), g);
     inputs = inLayout(inputs, random.pick(kLayouts), random);
     const Arrays gradients = inLayout(outputsFor(row.name + "_bp", inputs, call.args), random.pick(kLayouts), random);
     exec(row.name + "_bp", inputs, gradients, call.args);
@@ -83,7 +83,10 @@ TEST_P(ShapedGradient, MatchesFiniteDifferences) {
         moved[first + i] = moved[first + i] + direction * shift;
         return dot(g, evaluate(row.name, moved, call.args)[0]);
       };
-      ASSERT_LE(std::abs((at(step) - at(-step)) / (2 * step) - dot(gradients[i], direction)), curved ? 1e-5 : 1e-9)
+      // A difference of large sums carries their rounding.
+      const Value noise = dot(g.abs(), evaluate(row.name, call.inputs, call.args)[0].abs()) * 0x1p-28;
+      ASSERT_LE(std::abs((at(step) - at(-step)) / (2 * step) - dot(gradients[i], direction)),
+                curved ? 1e-5 + noise : 1e-9)
           << call.inputs[first + i];
     }
   }

@@ -21,7 +21,8 @@ target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MA
 # Hundreds of kernels compile several times faster when their shared code is not inlined.
 target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
 
-add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/RankKernels.cpp standin/StandIn.cpp)
+add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/Blas.cpp standin/IndexKernels.cpp standin/RankKernels.cpp
+            standin/StandIn.cpp)
 target_link_libraries(sd_standin PRIVATE sd_internal sd_standin_options)
 sd_add_families(families sd_standin standin/FamilyKernels.cpp sd_internal sd_standin_options)
 sd_add_library(nd4jstandin sd_standin ${families})
@@ -32,8 +33,8 @@ sd_add_suites(sdops_standin_tests cuda_standin)
 
 if(NOT SD_CUDA)
   # For the linter, which needs a command for each file.
-  add_library(sd_device_mains OBJECT EXCLUDE_FROM_ALL DeviceMain.cpp NoGpuTest.cpp)
-  target_compile_definitions(sd_device_mains PRIVATE SD_SKIPPED=${skipped})
+  add_library(sd_device_mains OBJECT EXCLUDE_FROM_ALL DeviceMain.cpp NoGpuTest.cpp ../cuda/Blas.cpp)
+  target_compile_definitions(sd_device_mains PRIVATE SD_SKIPPED=${skipped} SD_CUDA_MAJOR=0)
   target_link_libraries(sd_device_mains PRIVATE sd_test_support sd_standin_options)
   return()
 endif()

@@ -259,24 +259,71 @@ def functions(form: Format) -> list[str]:
         a = knee * (0.5 + t) / (0.5 - t)
         return ((1 + 2 * a) * mp.exp(a * a) * mp.erfc(a) - 1) / (0.5 + t)
 
+    def normal_tail(t: mpf) -> mpf:
+        a = 2 * knee * (0.5 + t) / (0.5 - t)
+        return (a + 2 * knee) * mp.exp(a * a / 2) * mp.ncdf(-a)
+
     def stirling_rest(r: mpf) -> mpf:
         return (mp.loggamma(1 / r) + (1 / r - 0.5) * mp.log(r) + 1 / r - mp.log(2 * mp.pi) / 2) / r
 
     fits: list[tuple[str, str, Function, float, float, int]] = [
         ("kSinSeries", "(sin x - x) / x^3 in x^2", odd_rest(mp.sin), 0, eighth, -1),
-        ("kCosSeries", "(cos x - 1 + x^2/2) / x^4 in x^2", lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2, 0, eighth, -1),
+        (
+            "kCosSeries",
+            "(cos x - 1 + x^2/2) / x^4 in x^2",
+            lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2,
+            0,
+            eighth,
+            -1,
+        ),
         ("kAsinSeries", "(asin x - x) / x^3 in x^2", odd_rest(mp.asin), 0, 0.25, 0),
         ("kSinhSeries", "(sinh x - x) / x^3 in x^2", odd_rest(mp.sinh), 0, 2.25, -3),
         ("kLog1pSeries", "(2 atanh(s/2) - s) / s^3 in s^2", odd_rest(lambda s: 2 * mp.atanh(s / 2)), 0, 4 / 9, 1),
         ("kErfSeries", "erf(x) / x - 1 in x^2", of_root(lambda x: mp.erf(x) / x - 1), 0, 1, -2),
-        ("kErfTail", f"ln erfc(x) + x^2 in x - {middle}", lambda t: mp.log(mp.erfc(t + middle)) + (t + middle) ** 2, -spread, spread, 2),
-        ("kErfcxSeries", "((1 + 2a) e^(a^2) erfc(a) - 1) / u in u - 1/2", erfcx_excess, -0.5, 60 / (60 + knee) - 0.5, -1),
+        (
+            "kErfTail",
+            f"ln erfc(x) + x^2 in x - {middle}",
+            lambda t: mp.log(mp.erfc(t + middle)) + (t + middle) ** 2,
+            -spread,
+            spread,
+            2,
+        ),
+        (
+            "kErfcxSeries",
+            "((1 + 2a) e^(a^2) erfc(a) - 1) / u in u - 1/2",
+            erfcx_excess,
+            -0.5,
+            60 / (60 + knee) - 0.5,
+            -1,
+        ),
+        (
+            "kNormalTail",
+            "(a + 2k) e^(a^2 / 2) Phi(-a) in a / (a + 2k) - 1/2",
+            normal_tail,
+            -0.5,
+            30 / (30 + knee) - 0.5,
+            0,
+        ),
         ("kLogGammaSeries", "ln Gamma(2 + f) / f", lambda f: mp.loggamma(2 + f) / f, -0.5, 0.5, 1),
         ("kLogGammaTail", "x times the rest of Stirling's formula, in 1 / x^2", of_root(stirling_rest), 0, 1 / 64, 3),
         ("kSincSeries", "sin(pi f) / (pi f) in f^2", of_root(mp.sincpi), 0, 0.25, 0),
         ("kDigammaSeries", "digamma(2 + f)", lambda f: mp.digamma(2 + f), -0.5, 0.5, 0),
-        ("kDigammaTail", "x^2 (digamma(x) - ln x + 1 / 2x) in 1 / x^2", of_root(lambda r: (mp.digamma(1 / r) + mp.log(r) + r / 2) / r**2), 0, 1 / 64, 4),
-        ("kCotangentSeries", "(1 / f - pi cot(pi f)) / f in f^2", of_root(lambda f: (1 / f - mp.pi * mp.cot(mp.pi * f)) / f), 0, 0.25, 0),
+        (
+            "kDigammaTail",
+            "x^2 (digamma(x) - ln x + 1 / 2x) in 1 / x^2",
+            of_root(lambda r: (mp.digamma(1 / r) + mp.log(r) + r / 2) / r**2),
+            0,
+            1 / 64,
+            4,
+        ),
+        (
+            "kCotangentSeries",
+            "(1 / f - pi cot(pi f)) / f in f^2",
+            of_root(lambda f: (1 / f - mp.pi * mp.cot(mp.pi * f)) / f),
+            0,
+            0.25,
+            0,
+        ),
     ]
     weights = [mp.bernoulli(2 * j) / mp.factorial(2 * j) for j in range(1, 4 if form is FLOAT else 9)]
     return [
@@ -288,12 +335,13 @@ def functions(form: Format) -> list[str]:
     ]
 
 
-def gate(name: str, linear: mpf, cubic: mpf, reach: int) -> str:
+def gate(name: str, linear: mpf, cubic: mpf, near: float, reach: int) -> str:
     return struct(
         f"struct {name}Terms",
         [
             pair(DOUBLE, "kLinear", "The factor of x", linear),
             pair(DOUBLE, "kCubic", "The factor of x^3", cubic),
+            constant(DOUBLE, "kNear", "Here the sigmoid's argument is still below 43.", near),
             constant(DOUBLE, "kReach", "Here the sigmoid's argument has passed 1500.", reach),
         ],
     )
@@ -334,11 +382,14 @@ def main() -> None:
         "FunctionCoefficients.h",
         [
             "template <class T>\nstruct FunctionCoefficients;",
-            *(struct(f"template <>\nstruct FunctionCoefficients<{form.name}>", functions(form)) for form in (FLOAT, DOUBLE)),
-            gate("Swish", mpf(1), mpf(0), 1600),
-            gate("GeluSigmoid", mpf("1.702"), mpf(0), 1000),
-            gate("GeluTanh", gelu, gelu * mpf("0.044715"), 28),
-            gate("PreciseGelu", gelu, gelu * mpf("0.044715") ** 3, 210),
+            *(
+                struct(f"template <>\nstruct FunctionCoefficients<{form.name}>", functions(form))
+                for form in (FLOAT, DOUBLE)
+            ),
+            gate("Swish", mpf(1), mpf(0), 42, 1600),
+            gate("GeluSigmoid", mpf("1.702"), mpf(0), 25, 1000),
+            gate("GeluTanh", gelu, gelu * mpf("0.044715"), 7.5, 28),
+            gate("PreciseGelu", gelu, gelu * mpf("0.044715") ** 3, 25, 210),
             two_over_pi(),
         ],
     )

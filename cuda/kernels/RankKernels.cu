@@ -1,27 +1,10 @@
 #include <cub/device/device_radix_sort.cuh>
 
 #include "cuda/Runtime.h"
-#include "cuda/kernels/Launch.h"
+#include "cuda/kernels/IndexEntry.h"
 #include "cuda/kernels/RankKernels.h"
-#include "libnd4j/Memory.h"
 
 namespace sd::cuda {
-namespace {
-
-template <class Kernel>
-__global__ void forEachIndex(const __grid_constant__ typename Kernel::Argument launch) {
-  const Long index = Long{blockIdx.x} * kBlockThreads + threadIdx.x;
-  if (index < launch.threads) Kernel::run(launch, index);
-}
-
-template <class Kernel>
-void launchForEachIndex(const typename Kernel::Argument& launch) {
-  const auto blocks = static_cast<uint32_t>(divideUp(launch.threads, kBlockThreads));
-  forEachIndex<Kernel><<<blocks, kBlockThreads, 0, stream()>>>(launch);
-  check(cudaGetLastError(), "launch a kernel");
-}
-
-}  // namespace
 
 template <class Key>
 void RankSteps<Key>::makeKeys(const RankLaunch<Key>& launch) {

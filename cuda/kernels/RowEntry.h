@@ -1,6 +1,7 @@
 // The entry point of a kernel on rows on a GPU.
 #pragma once
 
+#include <cub/block/block_scan.cuh>
 #include <cub/util_ptx.cuh>
 
 #include "cuda/kernels/Launch.h"
@@ -14,6 +15,24 @@ struct ThreadTeam {
   template <class Work>
   __device__ void each(Work work) const {
     work(threadIdx.x & (size - 1));
+  }
+
+  /// For a team of one, or of the whole block.
+  template <class ValueOf, class Use>
+  __device__ auto scan(ValueOf valueOf, Use use) const {
+    const int member = threadIdx.x & (size - 1);
+    auto total = valueOf(member);
+    using Sum = decltype(total.value);
+    Sum before = 0;
+    if (size > 1) {
+      using Scan = cub::BlockScan<Sum, kBlockThreads>;
+      __shared__ typename Scan::TempStorage storage;
+      // It waits for the readers of an earlier call.
+      __syncthreads();
+      Scan(storage).ExclusiveSum(Sum{total.value}, before, total.value);
+    }
+    use(member, before);
+    return total;
   }
 
   /// A butterfly within each warp, after which every thread merges the warps' states in the same order.

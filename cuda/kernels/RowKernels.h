@@ -3,6 +3,7 @@
 //   size
 //   each(work)               calls work(member) on each thread
 //   combine(partOf, merge)   gives each thread all the partOf(member), merged
+//   scan(valueOf, use)       calls use(member, the sum of the values before it), and gives each thread the total
 #pragma once
 
 #include <algorithm>
@@ -31,32 +32,53 @@ struct TeamRow {
   struct Place {
     const DenseRows& rows;
     Long offset;
+    Long position;
 
+    SD_LANES Lanes weight(int index) const { return elementOf<T>(rows.weights[index], position); }
     SD_LANES Lanes input(int index) const { return elementOf<T>(rows.inputs[index], offset); }
+    SD_LANES auto wideInput(int index) const { return device::wide(input(index)); }
     SD_LANES Lanes output() const { return elementOf<T>(rows.output, offset); }
     SD_LANES void store(Lanes lanes) const { elementOf<T>(rows.output, offset) = lanes.value; }
   };
 
+  SD_LANES double attribute(int index) const { return rows.attributes[index]; }
+  SD_LANES bool hasWeight(int index) const { return rows.weights[index] != nullptr; }
+  SD_LANES Place placeAt(Long position) const { return {rows, start + position * rows.inner, position}; }
+
+  template <class Visit>
+  SD_LANES void scan(bool reversed, Visit visit) const {
+    using Wide = device::Scalar<device::WideOf<T>>;
+    Wide sum = 0;
+    for (Long first = 0; first < length; first += team.size) {
+      const auto placeOf = [&](int member) { return placeAt(reversed ? length - 1 - first - member : first + member); };
+      const auto valueOf = [&](int member) { return first + member < length ? placeOf(member).wideInput(0) : Wide(0); };
+      sum = sum + team.scan(valueOf, [&](int member, Wide before) {
+        if (first + member < length) visit(placeOf(member), sum + before, valueOf(member));
+      });
+    }
+  }
+
   template <class Visit>
   SD_LANES void forEach(Visit visit) const {
     team.each([&](int member) {
-      for (Long i = member; i < length; i += team.size) visit(Place{rows, start + i * rows.inner});
+      for (Long i = member; i < length; i += team.size) visit(placeAt(i));
     });
   }
 
   template <class Reducer, class Term>
   SD_LANES auto foldState(Term term) const {
+    using Terms = decltype(term(placeAt(0)));
     const auto partOf = [&](int member) {
-      auto state = Reducer::template identity<Lanes>();
+      auto state = Reducer::template identity<Terms>();
       for (Long i = member; i < length; i += team.size)
-        state = Reducer::combine(state, Reducer::start(term(Place{rows, start + i * rows.inner}), Lanes(i)));
+        state = Reducer::combine(state, Reducer::start(term(placeAt(i)), Terms(i)));
       return state;
     };
     return team.combine(partOf, [](const auto& a, const auto& b) { return Reducer::combine(a, b); });
   }
 
   template <class Reducer, class Term>
-  SD_LANES Lanes fold(Reducer /*reducer*/, Term term) const {
+  SD_LANES auto fold(Reducer /*reducer*/, Term term) const {
     return Reducer::finish(foldState<Reducer>(term));
   }
 };
@@ -71,9 +93,14 @@ struct ReducerMemory {
     return elementOf<Wide>(rows.states, unit * kWords + index);
   }
 
+  SD_LANES static T centreOf(const DenseRows& rows, Long row) {
+    return Functor::kCentre == Centre::None ? 0 : elementOf<T>(rows.centres, row);
+  }
+
   SD_LANES static void storeResult(const DenseRows& rows, Long row, const State& state) {
-    using Result = device::ReducedOf<Functor, T>;
-    elementOf<Result>(rows.output, row) = static_cast<Result>(Functor::finish(state).value);
+    const device::RowFacts facts{static_cast<double>(centreOf(rows, row)), static_cast<double>(rows.length),
+                                 rows.attributes[0]};
+    elementOf<device::ReducedOf<Functor, T>>(rows.output, row) = device::resultOf<Functor, T>(state, facts);
   }
 };
 
@@ -85,11 +112,13 @@ struct RunPart {
     const Long first = part * rows.partLength;
     const TeamRow<T, Team> row{rows, team, rows.start(unit - part * rows.count()) + first * rows.inner,
                                std::min(rows.partLength, rows.length - first)};
-    if constexpr (Functor::kKind == FunctorKind::Row) {
+    if constexpr (Functor::kKind != FunctorKind::Reducer) {
       Functor::apply(row);
     } else {
       using Memory = ReducerMemory<Functor, T>;
-      const auto narrow = row.template foldState<Functor>([](const auto& at) { return at.input(0); });
+      const device::Scalar<T> centre = Memory::centreOf(rows, unit - part * rows.count());
+      const auto narrow =
+          row.template foldState<Functor>([&](const auto& at) { return device::termOf<Functor>(at, centre); });
       typename Memory::State state;
       for (Long i = 0; i < Memory::kWords; ++i) state[i] = narrow[i].value;
       state = Functor::moved(state, device::Scalar<typename Memory::Wide>(first));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "sd/Arguments.h"
 
@@ -35,6 +36,17 @@ class SD_EXPORT Methods {
 #define SD_METHOD_NewExtents SD_METHOD_Extents
 #define SD_METHOD_Ranges(NAME) Self NAME(ListView<Long> begin, ListView<Long> end, ListView<Long> steps) const;
 #define SD_METHOD_Others(NAME) Self NAME(Long axis, ListView<Self> others) const;
+#define SD_METHOD_AxisList(NAME) Self NAME(ListView<Long> axes = {}) const;
+#define SD_METHOD_Spread(NAME) Self NAME(ListView<Long> axes = {}, bool keepDims = false, bool corrected = false) const;
+#define SD_METHOD_Running(NAME) Self NAME(Long axis, bool exclusive = false, bool fromEnd = false) const;
+#define SD_METHOD_Gain(NAME) Self NAME(const Self& gain, double epsilon) const;
+#define SD_METHOD_GainAndBias(NAME) Self NAME(const Self& gain, const Self& bias, double epsilon) const;
+#define SD_METHOD_Indexed(NAME) Self NAME(const Self& indices, Long axis = 0) const;
+#define SD_METHOD_Updates(NAME) Self NAME(const Self& indices, const Self& updates, Long axis = 0) const;
+#define SD_METHOD_Depth(NAME) Self NAME(Long depth) const;
+#define SD_METHOD_Diagonal(NAME) Self NAME(Long diagonal = 0) const;
+#define SD_METHOD_Slices(NAME) std::vector<Self> NAME(Long axis = 0) const;
+#define SD_METHOD_Parts(NAME) std::vector<Self> NAME(Long count, Long axis = 0) const;
 #define SD_METHOD(NAME, PARAMETERS, ...) SD_METHOD_##PARAMETERS(NAME)
 #include "sd/OpTable.inc"
 };

@@ -355,8 +355,34 @@ SD_OP(lrelu, Elementwise, .functor = "LeakyRelu", .tensorFlow = {"LeakyRelu"}, .
       .legacy = {Scalar, 35, "alpha"}, .attributes = {0.01}, .dx = SD_FORMULA(select(x < 0, g * t[0], g)))
 SD_METHOD(leakyRelu, Attribute, lrelu, "x, times the given slope where it is negative.")
 
-SD_OP(softmax, Softmax, .tensorFlow = {"Softmax"}, .onnx = {"Softmax"})
+// Along axes
+
+SD_OP(softmax, Softmax, .functor = "Softmax", .tensorFlow = {"Softmax"}, .onnx = {"Softmax"},
+      .dx = SD_FORMULA(z * (select(z == 0, 0, g) - total(z * select(z == 0, 0, g)))))
 SD_METHOD(softmax, Axis, softmax, "exp(x) over its sum along the axis, or along the last.")
+
+SD_OP(log_softmax, Softmax, .functor = "LogSoftmax", .tensorFlow = {"LogSoftmax"}, .onnx = {"LogSoftmax"},
+      .dx = SD_FORMULA(g - z.exp() * total(g)))
+SD_METHOD(logSoftmax, Axis, log_softmax, "The logarithm of the softmax, with all its digits in the tails.")
+
+SD_OP(standardize, Standardize, .functor = "Standardized")
+SD_METHOD(standardize, AxisList, standardize, "With mean 0 and variance 1 over the given axes, or over all.")
+
+SD_OP(layer_norm, LayerNorm, .functor = "Standardized", .onnx = {"LayerNormalization"})
+SD_METHOD(layerNorm, GainAndBias, layer_norm, "Standardised along the last axis, times the gain, plus the bias.")
+
+SD_OP(rms_norm, RmsNorm, .functor = "RmsNormalized", .onnx = {"RMSNormalization"})
+SD_METHOD(rmsNorm, Gain, rms_norm, "Over its root mean square along the last axis, times the gain.")
+
+SD_OP(cumsum, CumulativeSum, .tensorFlow = {"Cumsum"}, .onnx = {"CumSum"})
+SD_METHOD(cumsum, Running, cumsum, "The running sums along the axis.")
+
+// Products
+
+SD_OP(matmul, MatMul, .synonyms = {"mmul"}, .tensorFlow = {"MatMul", "BatchMatMul", "BatchMatMulV2"},
+      .onnx = {"MatMul"})
+SD_METHOD(matmul, Operand, matmul, "The matrix product over the last two axes. The others broadcast.")
+SD_METHOD(mmul, Operand, matmul, "The same, under ND4J's name.")
 
 // Reductions
 
@@ -376,6 +402,43 @@ SD_METHOD(min, Reducing, reduce_min, "The smallest over the given axes, or over 
 
 SD_OP(argmax, Reduction, .functor = "ArgMax", .tensorFlow = {"ArgMax"}, .onnx = {"ArgMax"})
 SD_METHOD(argMax, Reducing, argmax, "Where the first NaN, or else the first largest, is in C order over those axes.")
+
+SD_OP(argmin, Reduction, .functor = "ArgMin", .tensorFlow = {"ArgMin"}, .onnx = {"ArgMin"})
+SD_METHOD(argMin, Reducing, argmin, "Where the first NaN, or else the first smallest, is in C order over those axes.")
+
+SD_OP(reduce_prod, Reduction, .functor = "Product", .tensorFlow = {"Prod"}, .onnx = {"ReduceProd"}, .legacy = {ReduceSame, 3},
+      .dx = SD_FORMULA(weighted(g, productOfOthers(at))))
+SD_METHOD(prod, Reducing, reduce_prod, "The product over the given axes, or over all.")
+
+SD_OP(reduce_norm1, Reduction, .functor = "Norm1", .onnx = {"ReduceL1"}, .legacy = {ReduceFloat, 2},
+      .dx = SD_FORMULA(weighted(g, x.sign())))
+SD_METHOD(norm1, Reducing, reduce_norm1, "The sum of the absolute values over the given axes, or over all.")
+
+SD_OP(reduce_norm2, Reduction, .functor = "Norm2", .onnx = {"ReduceL2"}, .legacy = {ReduceFloat, 3},
+      .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {x, z}))))
+SD_METHOD(norm2, Reducing, reduce_norm2, "The Euclidean norm over the given axes, or over all.")
+
+SD_OP(reduce_sqnorm, Reduction, .functor = "SquaredNorm", .onnx = {"ReduceSumSquare"}, .legacy = {ReduceFloat, 7},
+      .dx = SD_FORMULA(weighted(g, x) * 2))
+SD_METHOD(squaredNorm, Reducing, reduce_sqnorm, "The sum of the squares over the given axes, or over all.")
+
+SD_OP(reduce_variance, Reduction, .functor = "Variance",
+      .dx = SD_FORMULA(weighted(g, deviationShare(at)) * 2))
+SD_METHOD(variance, Spread, reduce_variance, "The variance over the given axes. If corrected, it divides by n - 1.")
+
+SD_OP(reduce_stdev, Reduction, .functor = "StandardDeviation",
+      .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {deviationShare(at), z}))))
+SD_METHOD(stdev, Spread, reduce_stdev, "The square root of the variance.")
+
+SD_OP(reduce_logsumexp, Reduction, .functor = "LogSumExp", .onnx = {"ReduceLogSumExp"},
+      .dx = SD_FORMULA(weighted(g, shareOfExponentials(at))))
+SD_METHOD(logSumExp, Reducing, reduce_logsumexp, "The logarithm of the sum of exp(x) over the given axes.")
+
+SD_OP(all, Reduction, .functor = "All", .tensorFlow = {"All"}, .legacy = {ReduceBool, 1})
+SD_METHOD(all, Reducing, all, "Whether no element is 0, over the given axes or over all.")
+
+SD_OP(any, Reduction, .functor = "Any", .tensorFlow = {"Any"}, .legacy = {ReduceBool, 0})
+SD_METHOD(any, Reducing, any, "Whether some element is not 0, over the given axes or over all.")
 
 SD_OP(percentile, Percentile)
 
@@ -397,8 +460,73 @@ SD_METHOD(broadcastTo, Extents, broadcast_to, "A view in which axes are stretche
 SD_OP(concat, Concat, .onnx = {"Concat"})
 SD_METHOD(concat, Others, concat, "This and the others, joined along the axis.")
 
+SD_OP(transpose, Permute)
+
+SD_OP(expand_dims, ExpandDims, .tensorFlow = {"ExpandDims"}, .onnx = {"Unsqueeze"})
+SD_METHOD(expandDims, Axis, expand_dims, "A view with a new axis of extent 1 at the given place, or at the end.")
+
+SD_OP(squeeze, Squeeze, .tensorFlow = {"Squeeze"}, .onnx = {"Squeeze"})
+SD_METHOD(squeeze, AxisList, squeeze, "A view without the given axes of extent 1, or without all such.")
+
+SD_OP(reverse, Reverse, .tensorFlow = {"ReverseV2"})
+SD_METHOD(reverse, AxisList, reverse, "A view that runs backwards along the given axes, or along all.")
+
+SD_OP(slice, Slice, .tensorFlow = {"Slice"})
+
+SD_OP(stop_gradient, StopGradient, .tensorFlow = {"StopGradient"})
+SD_METHOD(stopGradient, None, stop_gradient, "A view through which no gradient flows.")
+
+SD_OP(tile, Tile, .tensorFlow = {"Tile"}, .onnx = {"Tile"})
+SD_METHOD(tile, Extents, tile, "Repeated along each axis as often as given.")
+
+SD_OP(stack, Stack, .tensorFlow = {"Pack"})
+SD_METHOD(stack, Others, stack, "This and the others, side by side along a new axis.")
+
+SD_OP(unstack, Unstack, .tensorFlow = {"Unpack"})
+SD_METHOD(unstack, Slices, unstack, "A view for each index along the axis.")
+
+SD_OP(split, Split, .tensorFlow = {"Split"})
+SD_METHOD(split, Parts, split, "Views of equal parts along the axis.")
+
+SD_OP(split_v, SplitBySizes, .tensorFlow = {"SplitV"}, .onnx = {"Split"})
+
+SD_OP(gather, Gather, .tensorFlow = {"GatherV2"}, .onnx = {"Gather"})
+SD_METHOD(gather, Indexed, gather, "The slices along the axis that the indices name.")
+
+SD_OP(gather_elements, GatherElements, .onnx = {"GatherElements"})
+SD_METHOD(gatherElements, Indexed, gather_elements, "For each index, the element that it names along the axis.")
+
+SD_OP(scatter_add, ScatterAdd)
+SD_METHOD(scatterAdd, Updates, scatter_add, "A copy, with the updates added to the slices that the indices name.")
+
+SD_OP(onehot, OneHot, .tensorFlow = {"OneHot"}, .onnx = {"OneHot"})
+SD_METHOD(oneHot, Depth, onehot, "In float32 along a new last axis: 1 at each index, and 0 elsewhere.")
+
+SD_OP(triu, UpperTriangle)
+SD_METHOD(triu, Diagonal, triu, "With zeros below the given diagonal of the last two axes.")
+
+SD_OP(biasadd, BiasAdd, .tensorFlow = {"BiasAdd"})
+SD_METHOD(biasAdd, Operand, biasadd, "x plus a vector along its last axis.")
+
+SD_OP(range, Range, .tensorFlow = {"Range"}, .onnx = {"Range"})
+SD_OP(fill, Fill, .tensorFlow = {"Fill"})
+SD_OP(size, Size, .tensorFlow = {"Size"}, .onnx = {"Size"})
 SD_OP(shape_of, ShapeOf, .tensorFlow = {"Shape"}, .onnx = {"Shape"})
 SD_OP(meshgrid, Meshgrid)
+
+// Updaters, and their steps, which have no name in the registry
+
+SD_OP(sgd_updater, Sgd)
+SD_OP(nesterovs_updater, Nesterovs)
+SD_OP(rms_prop_updater, RmsProp)
+SD_OP(ada_grad_updater, AdaGrad)
+SD_OP(adam_updater, Adam)
+
+SD_OP(blend, Elementwise, .functor = "Blend", .listed = false, .dx = SD_FORMULA(g * t[0]), .dy = SD_FORMULA(g * t[1]))
+SD_OP(blend_square, Elementwise, .functor = "BlendWithSquare", .listed = false,
+      .dx = SD_FORMULA(g * t[0]), .dy = SD_FORMULA(g * t[1] * y * 2))
+SD_OP(over_root, Elementwise, .functor = "OverRoot", .listed = false, .dx = SD_FORMULA(g * t[0] / (y.sqrt() + t[1])),
+      .dy = SD_FORMULA(call(BuiltIn::divide_no_nan, {g * z * -0.5, y + y.sqrt() * t[1]})))
 
 // What libnd4j has only as numbers. These have no name in the registry.
 

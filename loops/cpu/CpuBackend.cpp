@@ -5,7 +5,9 @@
 
 #include "loops/Backend.h"
 #include "loops/cpu/FamilyKernels.h"
+#include "loops/cpu/IndexPass.h"
 #include "loops/cpu/Pass.h"
+#include "loops/cpu/ProductPass.h"
 #include "loops/cpu/RowPass.h"
 #include "loops/cpu/Scratch.h"
 #include "loops/cpu/Team.h"
@@ -123,6 +125,10 @@ class CpuBackend final : public Backend {
   void run(FunctorId functor, DataType computeType, DenseRows rows, Device /*device*/) const override {
     runRows(functor, computeType, rows);
   }
+
+  void run(const Products& products, Device /*device*/) const override { runProducts(products); }
+
+  void run(const IndexedRows& rows, Device /*device*/) const override { runIndexed(rows); }
 
   FusedCompiler fusedCompiler() const override {
     return [](const FusedJob& job) -> std::unique_ptr<CompiledJob> { return std::make_unique<CompiledProgram>(job); };

@@ -26,6 +26,8 @@ constexpr cpu::FunctorLoops makeLoops(std::string_view name, std::string_view ow
                            .attributes = Functor::kAttributes,
                            .resultType = Functor::kResultType,
                            .givesIndex = Functor::kGivesIndex,
+                           .wraps = Functor::kWraps,
+                           .centre = Functor::kCentre,
                            .differentiable = kDifferentiable<Functor>,
                            .cost = Functor::kCost,
                            .gradientReads = Functor::kGradientReads}};

@@ -20,9 +20,12 @@ SD_TARGET_BEGIN
 #ifdef SD_DEVICE_MATH
 inline constexpr bool kIsAvx512 = false;
 inline constexpr bool kIsPortable = false;
+inline constexpr bool kMinFallsToSecond = true;
 #else
 inline constexpr bool kIsAvx512 = HWY_TARGET <= HWY_AVX3;
 inline constexpr bool kIsPortable = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128;
+/// Whether `min` gives its second operand beside a NaN, and for two zeros.
+inline constexpr bool kMinFallsToSecond = HWY_ARCH_X86 || kIsPortable;
 #endif
 
 template <class T>
@@ -39,6 +42,7 @@ struct Scalar {
   SD_LANES Scalar(U number) : value(static_cast<T>(number)) {}
 
   SD_LANES static Scalar load(const T* source) { return *source; }
+  SD_LANES static Scalar loadWidened(const float* source) { return *source; }
   SD_LANES void store(T* target) const { *target = value; }
   /// These touch only the memory of the first `count` lanes, which is at least one. The other lanes are 0.
   SD_LANES static Scalar loadFirst(const T* source, Long /*count*/) { return *source; }

@@ -140,6 +140,9 @@ struct Vector {
   SD_LANES static Vector load(const T* source) {
     SD_EACH_REGISTER(Vector, hn::LoadU(Tag(), source + i * kRegisterLanes<T>));
   }
+  SD_LANES static Vector loadWidened(const float* source) {
+    SD_EACH_REGISTER(Vector, hn::PromoteTo(Tag(), hn::LoadU(hn::Rebind<float, Tag>(), source + i * kRegisterLanes<T>)));
+  }
   SD_LANES void store(T* target) const {
     for (int i = 0; i < kRegisters; ++i) hn::StoreU(at[i], Tag(), target + i * kRegisterLanes<T>);
   }

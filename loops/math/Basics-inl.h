@@ -21,9 +21,11 @@ struct Traits {
   static constexpr FunctorKind kKind = FunctorKind::Element;
   static constexpr int kInputs = Inputs;
   static constexpr int kConditions = 0;
-  /// They follow the other parameters of a one-input functor's `apply` and `gradient`.
+  /// They follow the other parameters of `apply`, and of a one-input functor's `gradient`.
   static constexpr int kAttributes = 0;
   static constexpr bool kGivesIndex = false;
+  static constexpr bool kWraps = false;
+  static constexpr Centre kCentre = Centre::None;
   static constexpr ResultType kResultType = Result;
   static constexpr int kCost = Cost;
   /// Whether float32 runs float64's code, so that both should come in as many lanes.

@@ -14,7 +14,8 @@ SD_TARGET_BEGIN
 template <class V>
 using FitsOf = FunctionCoefficients<ElementOf<V>>;
 
-template <class V>
+/// With `Near`, the caller knows that |x| is below 43, which spares a check.
+template <class V, bool Near = false>
 class Exponential {
  public:
   SD_LANES explicit Exponential(V x) : x_(x), power_(powerOfE(x)) {}
@@ -23,7 +24,7 @@ class Exponential {
   SD_LANES V times(V factor, V g = 1) const {
     const auto near = power_.within(FormatOf<V>::kBias / 2);
     const V plain = g * (factor * power_.direct());
-    if (all(near)) [[likely]]
+    if (Near || all(near)) [[likely]]
       return plain;
     return select(near, plain, anySize(x_, factor, g));
   }

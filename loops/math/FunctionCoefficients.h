@@ -54,6 +54,11 @@ struct FunctionCoefficients<float> {
       0x1.1ba038p-1F, -0x1.7a9db2p+0F, 0x1.a1338ep+0F, -0x1.44e75ep-1F, -0x1.dcf8dep-2F, 0x1.abdc98p-2F, 0x1.1d75e4p-2F,
       -0x1.ea4ed2p-3F, -0x1.fb944ap-3F, 0x1.8b98dp-4F, 0x1.454c4cp-3F
   };
+  /// (a + 2k) e^(a^2 / 2) Phi(-a) in a / (a + 2k) - 1/2 on [-0.5, 0.4375], within 2^-24.8 before rounding.
+  static constexpr std::array<float, 10> kNormalTail = {
+      0x1.82b4bcp-1F, -0x1.373e36p+0F, 0x1.8c6de6p+0F, -0x1.7e00cep+0F, 0x1.eebc7p-1F, -0x1.ecce36p-3F, -0x1.c6e5d8p-3F,
+      0x1.9d032cp-3F, 0x1.07cc4p-5F, -0x1.570858p-4F
+  };
   /// ln Gamma(2 + f) / f on [-0.5, 0.5], within 2^-23.5 before rounding.
   static constexpr std::array<float, 7> kLogGammaSeries = {
       0x1.b0ee6p-2F, 0x1.4a350cp-2F, -0x1.13e072p-4F, 0x1.50b362p-6F, -0x1.e3265cp-8F, 0x1.99fb0ep-9F, -0x1.53f9a4p-10F
@@ -144,6 +149,14 @@ struct FunctionCoefficients<double> {
       0x1.221388f8f2a8ep-4, -0x1.a5ee7afea6ae4p-4, -0x1.4b5943a2e0dacp-7, 0x1.e3b22d1de0216p-5, -0x1.d5517b2840916p-9,
       -0x1.ee7c8709b1215p-6, 0x1.69d4dd3f0a813p-9, 0x1.506cc6bbb53aap-7
   };
+  /// (a + 2k) e^(a^2 / 2) Phi(-a) in a / (a + 2k) - 1/2 on [-0.5, 0.3824], within 2^-56.8 before rounding.
+  static constexpr std::array<double, 24> kNormalTail = {
+      0x1.9269722f50cddp-1, -0x1.7b0714c9fad1cp+0, 0x1.501fbd923890ap+1, -0x1.186adb9574cbp+2, 0x1.b79c2a32cb66bp+2,
+      -0x1.432f017103257p+3, 0x1.bc965f75fdfb7p+3, -0x1.1d301cc2f496ap+4, 0x1.53c2d6863a04dp+4, -0x1.75bb9707700d4p+4,
+      0x1.78964526685d6p+4, -0x1.57b39cef2fe3dp+4, 0x1.1749aca7e0932p+4, -0x1.88ab62293b2bp+3, 0x1.c3676dd7823f2p+2,
+      -0x1.6ca57656874c2p+1, 0x1.02c27480068bp-2, 0x1.8364e38442bfep-1, -0x1.670f35faea57ep-1, 0x1.0f2cef9c06db6p-2,
+      0x1.6b48ecf5412edp-4, -0x1.891f41abda186p-3, 0x1.8973912e2631p-5, 0x1.19d9cf98a1966p-4
+  };
   /// ln Gamma(2 + f) / f on [-0.5, 0.5], within 2^-54.4 before rounding.
   static constexpr std::array<double, 17> kLogGammaSeries = {
       0x1.b0ee6072093cep-2, 0x1.4a34cc4a60f93p-2, -0x1.13e001a5575e2p-4, 0x1.51322ac7e6bf8p-6, -0x1.e404fc21aacf8p-8,
@@ -195,6 +208,8 @@ struct SwishTerms {
   static constexpr std::array<double, 2> kCubic = {
       0x0p+0, 0x0p+0
   };
+  /// Here the sigmoid's argument is still below 43.
+  static constexpr double kNear = 42;
   /// Here the sigmoid's argument has passed 1500.
   static constexpr double kReach = 1600;
 };
@@ -208,6 +223,8 @@ struct GeluSigmoidTerms {
   static constexpr std::array<double, 2> kCubic = {
       0x0p+0, 0x0p+0
   };
+  /// Here the sigmoid's argument is still below 43.
+  static constexpr double kNear = 25;
   /// Here the sigmoid's argument has passed 1500.
   static constexpr double kReach = 1000;
 };
@@ -221,6 +238,8 @@ struct GeluTanhTerms {
   static constexpr std::array<double, 2> kCubic = {
       0x1.2444f2a4d8b4bp-4, -0x1.6c843a29d1c7p-61
   };
+  /// Here the sigmoid's argument is still below 43.
+  static constexpr double kNear = 7.5;
   /// Here the sigmoid's argument has passed 1500.
   static constexpr double kReach = 28;
 };
@@ -234,6 +253,8 @@ struct PreciseGeluTerms {
   static constexpr std::array<double, 2> kCubic = {
       0x1.2b32dc9c2c4aap-13, -0x1.702ad10e79515p-67
   };
+  /// Here the sigmoid's argument is still below 43.
+  static constexpr double kNear = 25;
   /// Here the sigmoid's argument has passed 1500.
   static constexpr double kReach = 210;
 };

@@ -1,4 +1,4 @@
-// Reductions other than sums, which any job can form.
+// Reductions that choose or multiply.
 #if defined(SD_REDUCERS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SD_REDUCERS_INL_H
 #undef SD_REDUCERS_INL_H
@@ -8,49 +8,50 @@
 
 #include "loops/math/Choice-inl.h"
 #include "loops/math/Rows-inl.h"
+#include "loops/math/Scaled-inl.h"
 
 SD_TARGET_BEGIN
 
-template <class V>
-SD_LANES V highest() {
-  using Limits = std::numeric_limits<ElementOf<V>>;
-  return Limits::has_infinity ? Limits::infinity() : Limits::max();
-}
-
-/// As `maximum` or `minimum`: NaN wins, and -0 is less than +0.
+/// As `maximum` or `minimum`: NaN wins, and -0 is less than +0. The largest float is the smallest of the negated ones.
 template <bool Largest>
 struct Extremum : Reducer<1> {
   template <class V>
   SD_LANES static State<V> identity() {
-    return {Largest ? lowest<V>() : highest<V>()};
+    return start(Largest ? lowest<V>() : highest<V>(), V(0));
   }
 
   template <class V>
   SD_LANES static State<V> start(V x, V /*position*/) {
-    return {x};
+    return {Largest && FloatLanes<V> ? -x : x};
   }
 
   template <class V>
   SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
-    return {Extreme<Largest>::apply(a[0], b[0])};
+    if constexpr (FloatLanes<V> && kMinFallsToSecond) {
+      // The two differ only beside a NaN or for two zeros, and then their bits together are a NaN or -0.
+      return {fromBits(bitsOf(min(a[0], b[0])) | bitsOf(min(b[0], a[0])))};
+    }
+    return {Extreme < Largest && !FloatLanes < V >> ::apply(a[0], b[0])};
   }
 
   template <class V>
   SD_LANES static V finish(const State<V>& state) {
-    return state[0];
+    return Largest && FloatLanes<V> ? -state[0] : state[0];
   }
 };
 
 using Max = Extremum<true>;
 using Min = Extremum<false>;
 
-/// The position of the first NaN, or else of the first among the largest. Its state is the value and its position.
-struct ArgMax : Reducer<2, ResultType::Promoted, 2> {
+/// The position of the first NaN, or else of the first among the largest or smallest. Its state is the value and its
+/// position.
+template <bool Largest>
+struct PlaceOfExtremum : Reducer<2, ResultType::Promoted, 2> {
   static constexpr bool kGivesIndex = true;
 
   template <class V>
   SD_LANES static State<V> identity() {
-    return {lowest<V>(), std::numeric_limits<ElementOf<V>>::max()};
+    return {Largest ? lowest<V>() : highest<V>(), 0};
   }
 
   template <class V>
@@ -60,10 +61,16 @@ struct ArgMax : Reducer<2, ResultType::Promoted, 2> {
 
   template <class V>
   SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
-    const auto aHolds = a[0] >= b[0] || isNan(a[0]);
-    const auto bHolds = b[0] >= a[0] || isNan(b[0]);
+    const auto aHolds = (Largest ? a[0] >= b[0] : a[0] <= b[0]) || isNan(a[0]);
+    const auto bHolds = (Largest ? b[0] >= a[0] : b[0] <= a[0]) || isNan(b[0]);
     const auto aWins = aHolds && !(bHolds && b[1] < a[1]);
     return {select(aWins, a[0], b[0]), select(aWins, a[1], b[1])};
+  }
+
+  template <class V>
+  SD_LANES static State<V> advance(const State<V>& state, const State<V>& next) {
+    const auto stays = (Largest ? state[0] >= next[0] : state[0] <= next[0]) || isNan(state[0]);
+    return {select(stays, state[0], next[0]), select(stays, state[1], next[1])};
   }
 
   template <class V>
@@ -77,11 +84,74 @@ struct ArgMax : Reducer<2, ResultType::Promoted, 2> {
   }
 };
 
+using ArgMax = PlaceOfExtremum<true>;
+using ArgMin = PlaceOfExtremum<false>;
+
+/// Whether all elements are non-zero, or any.
+template <bool Every>
+struct Quantifier : Reducer<1, ResultType::Comparison> {
+  template <class V>
+  SD_LANES static State<V> identity() {
+    return {Every ? 1 : 0};
+  }
+
+  template <class V>
+  SD_LANES static State<V> start(V x, V /*position*/) {
+    return {zeroWhere(x == 0, V(1))};
+  }
+
+  template <class V>
+  SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
+    return {Every ? min(a[0], b[0]) : max(a[0], b[0])};
+  }
+
+  template <class V>
+  SD_LANES static V finish(const State<V>& state) {
+    return state[0];
+  }
+};
+
+using All = Quantifier<true>;
+using Any = Quantifier<false>;
+
+/// A float product sets its exponent apart when it strays, so only the result can overflow or vanish.
+struct Product : Reducer<2, ResultType::Promoted, 2> {
+  static constexpr bool kWraps = true;
+
+  template <class V>
+  SD_LANES static State<V> identity() {
+    return {1, 0};
+  }
+
+  template <class V>
+  SD_LANES static State<V> start(V x, V /*position*/) {
+    // Adding -0 changes nothing, so the compiler drops it.
+    return {x, -0.0};
+  }
+
+  template <class V>
+  SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
+    const V product = a[0] * b[0];
+    if constexpr (FloatLanes<V>) {
+      if (!all(abs(product) > 0x1p-100 && abs(product) < 0x1p100)) [[unlikely]] {
+        const Scaled<V> parts = scaled(a[0]) * scaled(b[0]);
+        return {parts.mantissa, a[1] + b[1] + parts.exponent};
+      }
+    }
+    return {product, a[1] + b[1]};
+  }
+
+  template <class V>
+  SD_LANES static V finish(const State<V>& state) {
+    if constexpr (FloatLanes<V>) return unscaled(scaled(state[0]) * Scaled<V>{1, state[1]});
+    return state[0];
+  }
+};
+
 SD_TARGET_END
 
 #define SD_FUNCTORS_Reducers(ROW) \
-  ROW(Max, reduce_max)            \
-  ROW(Min, reduce_min)            \
-  ROW(ArgMax, argmax)
+  ROW(Max, always)                \
+  ROW(Min, always) ROW(ArgMax, argmax) ROW(ArgMin, argmin) ROW(All, all) ROW(Any, any) ROW(Product, reduce_prod)
 
 #endif

@@ -2,13 +2,15 @@
 //
 // A reducer folds a row into a state of one or two lanes. It has `identity`, `start(x, position)`, `combine` and
 // `finish`. `combine` gives the same bits for its operands in either order, and the back end chooses how they are
-// grouped.
+// grouped. With a `kCentre`, x comes less its row's centre. `finish` may take RowFacts too.
 //
 // A row functor has `apply(row)`, and may go over its row several times:
 //
-//   row.fold(Reducer(), term)   the reducer's result for `term(at)` at each place
+//   row.fold(Reducer(), term)   the reducer's result for `term(at)` at each place; `foldState` gives its state
 //   row.forEach(visit)          calls `visit(at)` at each place
-//   at.input(i), at.output(), at.store(lanes)
+//   row.scan(reversed, visit)   for a scan: calls `visit(at, before, own)`, with input 0's sum so far and its term,
+//   both wide row.length, row.attribute(i), row.hasWeight(i) at.input(i), at.wideInput(i), at.weight(i), at.output(),
+//   at.store(lanes)
 //
 // The lanes may run along one row or across several. The output may be an input, which a store then replaces.
 #if defined(SD_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)
@@ -38,6 +40,9 @@ template <int Words, ResultType Result = ResultType::Promoted, int Cost = 1>
 struct Reducer : Traits<1, Result, Cost> {
   static constexpr FunctorKind kKind = FunctorKind::Reducer;
 
+  /// Whether float32 elements reach it as float64, where no square or sum of them is out of range.
+  static constexpr bool kWidens = false;
+
   template <class V>
   using State = std::array<V, Words>;
 
@@ -59,10 +64,95 @@ template <class Functor, class T>
 using ReducedOf = std::conditional_t<Functor::kGivesIndex, int64_t, T>;
 
 template <class V>
+SD_LANES auto wide(V a) {
+  if constexpr (std::is_same_v<ElementOf<V>, float>) {
+    return widen(a);
+  } else {
+    return a;
+  }
+}
+
+/// The inverse of `wide`.
+template <class V, class Wide>
+SD_LANES V roundedTo(Wide a) {
+  if constexpr (std::is_same_v<V, Wide>) {
+    return a;
+  } else {
+    return narrow(a);
+  }
+}
+
+/// What a reducer's `start` gets for an element.
+template <class Functor, class Place, class V>
+SD_LANES auto termOf(const Place& at, V centre) {
+  if constexpr (Functor::kWidens) {
+    return Functor::kCentre == Centre::None ? at.wideInput(0) : at.wideInput(0) - wide(centre);
+  } else {
+    return Functor::kCentre == Centre::None ? at.input(0) : at.input(0) - centre;
+  }
+}
+
+/// `combine`, for a `next` that comes later in the row. A reducer may have a quicker `advance` for that.
+template <class Functor, class State>
+SD_LANES State advanced(const State& state, const State& next) {
+  if constexpr (requires { Functor::advance(state, next); }) {
+    return Functor::advance(state, next);
+  } else {
+    return Functor::combine(state, next);
+  }
+}
+
+struct RowFacts {
+  double centre;
+  double length;
+  double attribute;
+};
+
+template <class Functor, class T>
+SD_LANES ReducedOf<Functor, T> resultOf(const WideState<Functor, T>& state, const RowFacts& facts) {
+  if constexpr (requires { Functor::finish(state); }) {
+    return static_cast<ReducedOf<Functor, T>>(Functor::finish(state).value);
+  } else {
+    return static_cast<T>(Functor::finish(state, facts).value);
+  }
+}
+
+template <class V>
+SD_LANES V highest() {
+  using Limits = std::numeric_limits<ElementOf<V>>;
+  return Limits::has_infinity ? Limits::infinity() : Limits::max();
+}
+
+template <class V>
 SD_LANES V lowest() {
   using Limits = std::numeric_limits<ElementOf<V>>;
   return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
 }
+
+/// A plain sum, for terms that are wide.
+struct WideSum : Reducer<1, ResultType::Float> {
+  static constexpr bool kWidens = true;
+
+  template <class V>
+  SD_LANES static State<V> identity() {
+    return {0};
+  }
+
+  template <class V>
+  SD_LANES static State<V> start(V x, V /*position*/) {
+    return {x};
+  }
+
+  template <class V>
+  SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
+    return {a[0] + b[0]};
+  }
+
+  template <class V>
+  SD_LANES static V finish(const State<V>& state) {
+    return state[0];
+  }
+};
 
 /// A sum that carries what each addition loses (Knuth's two-sum). Its terms must be finite, or it is NaN.
 struct CompensatedSum : Reducer<2, ResultType::Float> {

@@ -95,9 +95,9 @@ struct Mish : OnFloats<1, 8> {
 };
 
 /// factor * e^exponent.
-template <class V>
+template <class V, bool Near>
 struct Decay {
-  Exponential<V> exponential;
+  Exponential<V, Near> exponential;
   V factor;
 };
 
@@ -107,38 +107,62 @@ template <class Gate>
 struct Gated : OnFloats<1, 10> {
   template <class V>
   SD_LANES static V apply(V x) {
-    const Decay<V> decay = Gate::value(atMost(abs(x), Gate::kReach));
-    const V left = decay.exponential.times(decay.factor);
-    return select(x < 0, -left, x - left);
+    return all(abs(x) < Gate::kNear) ? value<true>(x) : valueAnywhere(x);
   }
 
   template <class V>
   SD_LANES static V gradient(V x, V g) {
-    const Decay<V> decay = Gate::slope(atMost(abs(x), Gate::kReach));
+    return all(abs(x) < Gate::kNear) ? slope<true>(x, g) : slopeAnywhere(x, g);
+  }
+
+ private:
+  template <bool Near, class V>
+  SD_LANES static V value(V x) {
+    const auto decay = Gate::template value<Near>(Near ? abs(x) : atMost(abs(x), Gate::kReach));
+    const V left = decay.exponential.times(decay.factor);
+    return select(x < 0, -left, x - left);
+  }
+
+  template <bool Near, class V>
+  SD_LANES static V slope(V x, V g) {
+    const auto decay = Gate::template slope<Near>(Near ? abs(x) : atMost(abs(x), Gate::kReach));
     return select(x < 0, decay.exponential.times(decay.factor, g), g * (1 - decay.exponential.times(decay.factor)));
+  }
+
+  template <class V>
+  SD_OUTLINED static V valueAnywhere(V x) {
+    return value<false>(x);
+  }
+
+  template <class V>
+  SD_OUTLINED static V slopeAnywhere(V x, V g) {
+    return slope<false>(x, g);
   }
 };
 
 struct NormalGate {
   static constexpr double kReach = kGaussianReach;
+  static constexpr double kNear = 9;
 
-  template <class V>
-  SD_LANES static Decay<V> value(V a) {
+  template <bool Near, class V>
+  SD_LANES static Decay<V, Near> value(V a) {
     const V square = a * a;
-    return {Exponential(square * -0.5), a * tail(a, fms(a, a, square) * 0.5)};
+    return {Exponential<V, Near>(square * -0.5), a * tail(a, fms(a, a, square) * 0.5)};
   }
 
-  template <class V>
-  SD_LANES static Decay<V> slope(V a) {
+  template <bool Near, class V>
+  SD_LANES static Decay<V, Near> slope(V a) {
     const V square = a * a;
     const V factor = fnma(a, std::numbers::inv_sqrtpi / std::numbers::sqrt2, tail(a, V(0)));
-    return {Exponential(square * -0.5), fnma(factor, fms(a, a, square) * 0.5, factor)};
+    return {Exponential<V, Near>(square * -0.5), fnma(factor, fms(a, a, square) * 0.5, factor)};
   }
 
  private:
+  /// e^(a^2 / 2) Phi(-a) (1 - shrink). It has more ULP to spend than erfc, and so takes one division.
   template <class V>
   SD_LANES static V tail(V a, V shrink) {
-    return scaledErfc(a * (std::numbers::sqrt2 / 2), shrink) * 0.5;
+    const V inverse = reciprocal(a + 2 * FitsOf<V>::kErfcxKnee);
+    return polynomial<FitsOf<V>::kNormalTail>(fms(a, inverse, 0.5)) * fnma(inverse, shrink, inverse);
   }
 };
 
@@ -147,19 +171,20 @@ struct NormalGate {
 template <class Terms>
 struct LogisticGate {
   static constexpr double kReach = Terms::kReach;
+  static constexpr double kNear = Terms::kNear;
 
-  template <class V>
-  SD_LANES static Decay<V> value(V a) {
+  template <bool Near, class V>
+  SD_LANES static Decay<V, Near> value(V a) {
     const Pair<V> u = argument(a);
-    const Exponential<V> tail(-u.high);
+    const Exponential<V, Near> tail(-u.high);
     const V kept = 1 - u.low;
     return {tail, a * kept / (tail.times(kept) + 1)};
   }
 
-  template <class V>
-  SD_LANES static Decay<V> slope(V a) {
+  template <bool Near, class V>
+  SD_LANES static Decay<V, Near> slope(V a) {
     const Pair<V> u = argument(a);
-    const Exponential<V> tail(-u.high);
+    const Exponential<V, Near> tail(-u.high);
     const V kept = 1 - u.low;
     const V sum = tail.times(kept) + 1;
     constexpr double kLinear = Terms::kLinear[0];
@@ -200,11 +225,13 @@ using PreciseGelu = Gated<LogisticGate<PreciseGeluTerms>>;
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_SmoothActivations(ROW)                                                                    \
-  ROW(Elu, elu)                                                                                               \
-  ROW(Selu, selu)                                                                                             \
-  ROW(Softplus, softplus)                                                                                     \
-  ROW(LogSigmoid, logsigmoid) ROW(Mish, mish) ROW(GeluErf, gelu_erf) ROW(Swish, swish) ROW(GeluSigmoid, gelu) \
-      ROW(GeluTanh, gelu_tanh) ROW(PreciseGelu, precise_gelu)
+#define SD_FUNCTORS_SmoothActivations(ROW)                                                 \
+  ROW(Elu, elu)                                                                            \
+  ROW(Selu, selu)                                                                          \
+  ROW(Softplus, softplus)                                                                  \
+  ROW(LogSigmoid, logsigmoid)                                                              \
+  ROW(Mish, mish)                                                                          \
+  ROW(GeluErf, gelu_erf) ROW(Swish, swish) ROW(GeluSigmoid, gelu) ROW(GeluTanh, gelu_tanh) \
+      ROW(PreciseGelu, precise_gelu)
 
 #endif

@@ -86,7 +86,7 @@ struct Forward {
 
   template <class Io, class... Earlier>
   SD_LANES static void complete(const Io& io, const Earlier&... earlier) {
-    if constexpr (kInputs == 1) {
+    if constexpr (kInputs == 1 || Functor::kAttributes > 0) {
       io.store(0, withAttributes(io, std::make_index_sequence<Functor::kAttributes>()));
     } else if constexpr (kInputs == 2) {
       io.store(0, Functor::apply(io.load(0), io.load(1), earlier...));
@@ -98,7 +98,11 @@ struct Forward {
  private:
   template <class Io, size_t... Index>
   SD_LANES static auto withAttributes(const Io& io, std::index_sequence<Index...> /*all*/) {
-    return Functor::apply(io.load(0), io.attribute(Index)...);
+    if constexpr (kInputs == 1) {
+      return Functor::apply(io.load(0), io.attribute(Index)...);
+    } else {
+      return Functor::apply(io.load(0), io.load(1), io.attribute(Index)...);
+    }
   }
 };
 

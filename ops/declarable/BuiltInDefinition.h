@@ -61,6 +61,10 @@ class BuiltInDefinition : public OpDefinition {
 
   static std::string gradientNameOf(const OpDefinition& forward) { return forward.name() + "_bp"; }
 
+  /// Adds a `_bp` that takes this op's inputs and then g, and runs what `gradient` emits. That must not read the
+  /// outputs.
+  void deriveGradientOp(int outputs = 1);
+
   OpDescriptor descriptor_;
   std::unique_ptr<const OpDefinition> gradientOp_;
 
@@ -72,12 +76,28 @@ class BuiltInDefinition : public OpDefinition {
 class ViewDefinition : public BuiltInDefinition {
  public:
   void lower(Lowering& lowering) const override;
-  Flow flow() const final { return Flow::Gradient; }
+  Flow flow() const override { return Flow::Gradient; }
   bool gradientReadsOperands() const final { return false; }
 
  protected:
   using BuiltInDefinition::BuiltInDefinition;
 };
+
+/// The gradient of a view or a copy that keeps the elements in C order.
+inline Expression reshapedLike(const Expression& g, const Expression& x) {
+  return call(BuiltIn::reshape, {g, call(BuiltIn::shape_of, {x})});
+}
+
+/// For extents in an input whose elements are not known.
+inline PartialShape ofListedRank(DataType type, const PartialShape& list) {
+  if (!list.isComplete()) return PartialShape::unranked(type);
+  return {type, std::vector(list.length(), kUnknown)};
+}
+
+/// I argument `index`, if the call has it.
+inline Long integerOr(const Arguments& arguments, size_t index, Long otherwise) {
+  return index < arguments.i.size() ? arguments.i[index] : otherwise;
+}
 
 using Definition = std::unique_ptr<const OpDefinition>;
 

@@ -10,9 +10,17 @@ namespace sd::ops {
 namespace {
 
 /// One that holds each value exactly, and has vectors if it can.
-DataType reducerType(DataType type) {
-  if (type == DataType::BOOL) return DataType::UINT64;
-  return isInteger(type) && sizeOf(type) == 8 ? type : computeType(floatType(type));
+DataType reducerType(DataType type, const FunctorTraits& traits) {
+  if (isFloat(type) || traits.resultType == ResultType::Float) return computeType(floatType(type));
+  if (traits.resultType == ResultType::Comparison) return DataType::FLOAT32;
+  if (traits.wraps || type == DataType::BOOL || sizeOf(type) == 8)
+    return isSigned(type) ? DataType::INT64 : DataType::UINT64;
+  return floatType(type);
+}
+
+/// What a variance takes from its count: 1 if B argument 1 is set, or else T argument 1.
+double correctionOf(const Arguments& arguments) {
+  return (arguments.b.size() > 1 ? arguments.b[1] : arguments.t.size() > 1 && arguments.t[1] != 0) ? 1 : 0;
 }
 
 class Reduction final : public BuiltInDefinition {
@@ -21,8 +29,10 @@ class Reduction final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     DataType type = call.inputs[0].type;
-    if (givesIndex_) type = call.arguments.d.empty() ? DataType::INT64 : call.arguments.d[0];
-    if (givesIndex_ && type != DataType::INT32 && type != DataType::INT64)
+    if (traits_.resultType == ResultType::Float) type = floatType(type);
+    if (traits_.resultType == ResultType::Comparison) type = DataType::BOOL;
+    if (traits_.givesIndex) type = call.arguments.d.empty() ? DataType::INT64 : call.arguments.d[0];
+    if (traits_.givesIndex && type != DataType::INT32 && type != DataType::INT64)
       refuseWith(ND4J_STATUS_VALIDATION, "a position is int32 or int64, not ", type);
     outputs.emplace(reducedShape(call, 1, type));
   }
@@ -32,14 +42,20 @@ class Reduction final : public BuiltInDefinition {
     const NDArray& z = *lowering.outputs[0];
     if (z.isEmpty()) return;
     const ReducedAxes axes = knownAxes(lowering.call, 1);
-    if (givesIndex_ && x.isEmpty()) refuse("an empty slice has no position");
-    if (givesIndex_ && typeOfNumber(NDArray::scalar(axes.sliceLength() - 1), z.dataType(), false) != z.dataType())
+    if (traits_.givesIndex && x.isEmpty()) refuse("an empty slice has no position");
+    if (traits_.givesIndex &&
+        typeOfNumber(NDArray::scalar(axes.sliceLength() - 1), z.dataType(), false) != z.dataType())
       refuse(z.dataType(), " cannot hold each position in a slice of ", axes.sliceLength(), " elements");
-    run(RowJob{functor_, reducerType(x.dataType()), {&x}, axes.set(), &axes.kept(lowering, z)});
+    run(RowJob{functor_,
+               reducerType(x.dataType(), traits_),
+               {&x},
+               axes.set(),
+               &axes.kept(lowering, z),
+               {correctionOf(lowering.call.arguments)}});
   }
 
-  Flow flow() const override { return givesIndex_ ? Flow::Stopped : BuiltInDefinition::flow(); }
-  bool gradientReadsOutputs() const override { return !givesIndex_; }
+  Flow flow() const override { return formula_ == nullptr ? Flow::Stopped : BuiltInDefinition::flow(); }
+  bool gradientReadsOutputs() const override { return formula_ != nullptr; }
 
   void gradient(Backward& backward) const override {
     // A result that was cast to its output's type may no longer equal any element.
@@ -59,12 +75,13 @@ class Reduction final : public BuiltInDefinition {
     };
     const auto spread = [&](const Expression& part) { return call(*sum.gradientOp(), withAxes({x, part}), arguments); };
     const auto total = [&](const Expression& terms) { return spread(call(sum, withAxes({terms}), arguments)); };
-    return formula_({x, x, x, spread(z), spread(g), {}, total});
+    const auto reduce = [&](const Expression& terms) { return spread(call(*this, withAxes({terms}), arguments)); };
+    return formula_({x, x, x, spread(z), spread(g), {numberLike(correctionOf(arguments), x)}, total, reduce});
   }
 
  private:
   FunctorId functor_;
-  bool givesIndex_;
+  FunctorTraits traits_;
   Formula formula_;
 };
 
@@ -95,7 +112,7 @@ class ReductionGradient final : public BuiltInDefinition {
 Reduction::Reduction(const OpRow& row)
     : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1}),
       functor_(functorNamed(row.functor)),
-      givesIndex_(traitsOf(functor_).givesIndex),
+      traits_(traitsOf(functor_)),
       formula_(row.dx) {
   if (formula_ != nullptr) gradientOp_ = std::make_unique<ReductionGradient>(*this);
 }

@@ -1,16 +1,10 @@
-// The ops that take or give a list of extents: reshape, broadcast_to and shape_of.
+// The ops that take or give a list of extents: reshape, broadcast_to, shape_of and size.
 #include <algorithm>
 
 #include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 namespace {
-
-/// For extents in an input whose elements are not known.
-PartialShape ofListedRank(DataType type, const PartialShape& list) {
-  if (!list.isComplete()) return PartialShape::unranked(type);
-  return {type, std::vector(list.length(), kUnknown)};
-}
 
 /// The extents are input 1, or else the I arguments. Those may start with minus the order's character.
 class Reshape final : public ViewDefinition {
@@ -110,7 +104,8 @@ class BroadcastTo final : public ViewDefinition {
 
 class ShapeOf final : public BuiltInDefinition {
  public:
-  explicit ShapeOf(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) {}
+  /// With `multiplied`, it gives the product of the extents.
+  ShapeOf(const OpRow& row, bool multiplied) : BuiltInDefinition(row, {.inputs = 1}), multiplied_(multiplied) {}
 
   Role roleOf(int /*input*/, int /*inputCount*/, const Arguments& /*arguments*/) const override {
     return Role::Prototype;
@@ -118,10 +113,12 @@ class ShapeOf final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
-    outputs.emplace(PartialShape(DataType::INT64, {x.ranked ? std::ssize(extentsOf(x)) : kUnknown}));
+    outputs.emplace(multiplied_ ? PartialShape(DataType::INT64, {})
+                                : PartialShape(DataType::INT64, {x.ranked ? std::ssize(extentsOf(x)) : kUnknown}));
   }
 
   void lower(Lowering& lowering) const override {
+    if (multiplied_) return copyArray(NDArray::scalar(lowering.call.inputs[0].length()), *lowering.outputs[0]);
     const std::vector<Long> extents = extentsOf(lowering.call.inputs[0]);
     lowering.run(
         copyJob(NDArray::create<Long>({std::ssize(extents)}, extents).to(lowering.device), *lowering.outputs[0]));
@@ -134,12 +131,15 @@ class ShapeOf final : public BuiltInDefinition {
   static std::vector<Long> extentsOf(const PartialShape& x) {
     return x.shapeless ? std::vector<Long>{0} : std::vector(x.extents.begin(), x.extents.end());
   }
+
+  bool multiplied_;
 };
 
 }  // namespace
 
 Definition defineReshape(const OpRow& row) { return std::make_unique<Reshape>(row); }
 Definition defineBroadcastTo(const OpRow& row) { return std::make_unique<BroadcastTo>(row); }
-Definition defineShapeOf(const OpRow& row) { return std::make_unique<ShapeOf>(row); }
+Definition defineShapeOf(const OpRow& row) { return std::make_unique<ShapeOf>(row, false); }
+Definition defineSize(const OpRow& row) { return std::make_unique<ShapeOf>(row, true); }
 
 }  // namespace sd::ops

@@ -1,4 +1,4 @@
-// softmax(x) along the axis in I argument 0, or along the last.
+// softmax(x) and log_softmax(x), along the axis in I argument 0, or along the last.
 #include <algorithm>
 
 #include "libnd4j/Types.h"
@@ -17,16 +17,15 @@ AxisSet axisOf(const Call& call) {
   return AxisSet().set(normalizeAxis(givenAxis(call.arguments), x.ranked ? std::max(x.rank(), 1) : kMaxRank));
 }
 
-void runSoftmax(const Call& call, DataType computeType, const NDArray& z) {
-  static const FunctorId kFunctor = functorNamed("Softmax");
-  run(RowJob{kFunctor, computeType, {&call.array(0)}, axisOf(call), &z});
-}
-
 /// It takes x, g and perhaps the forward result, which spares it that work.
 class SoftmaxGradient final : public BuiltInDefinition {
  public:
-  explicit SoftmaxGradient(const OpDefinition& forward)
-      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 1, .inplace = true}) {}
+  SoftmaxGradient(const OpDefinition& forward, const OpRow& row)
+      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 1, .inplace = true}),
+        forward_(forward),
+        forwardFunctor_(functorNamed(row.functor)),
+        functor_(functorNamed(std::string(row.functor) + "Gradient")),
+        formula_(row.dx) {}
 
   Role roleOf(int input, int inputCount, const Arguments& /*arguments*/) const override {
     return input == 0 && inputCount > 2 ? Role::Prototype : Role::Operand;
@@ -47,7 +46,7 @@ class SoftmaxGradient final : public BuiltInDefinition {
     if (lowering.outputs[0]->isEmpty()) return;
     const DataType type = computeType(promote(x.type, call.inputs[1].type));
     const NDArray& z = call.size() > 2 ? call.array(2) : lowering.temporary(x.as(type).dense());
-    if (call.size() == 2) runSoftmax(call, type, z);
+    if (call.size() == 2) run(RowJob{forwardFunctor_, type, {&call.array(0)}, axisOf(call), &z});
     const auto likeX = [&](const NDArray& array) { return &lowering.withUnitAxes(array, x.extents); };
     run(RowJob{functor_, type, {likeX(z), likeX(call.array(1))}, axisOf(call), likeX(*lowering.outputs[0])});
   }
@@ -56,19 +55,23 @@ class SoftmaxGradient final : public BuiltInDefinition {
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
     const Long axis = givenAxis(arguments);
-    const Expression z = inputs.size() > 2 ? withRankOf(inputs[2], inputs[0]) : inputs[0].softmax(axis);
-    const Expression g = select(z == 0, 0, withRankOf(inputs[1], z));
-    return {z * (g - (z.shape().isScalar() ? z * g : (z * g).sum({axis}, true)))};
+    const Expression z = inputs.size() > 2 ? withRankOf(inputs[2], inputs[0]) : call(forward_, {inputs[0]}, arguments);
+    const auto total = [&](const Expression& terms) { return z.shape().isScalar() ? terms : terms.sum({axis}, true); };
+    return {formula_({z, z, z, z, withRankOf(inputs[1], z), {}, total})};
   }
 
  private:
-  FunctorId functor_ = functorNamed("SoftmaxGradient");
+  const OpDefinition& forward_;
+  FunctorId forwardFunctor_;
+  FunctorId functor_;
+  Formula formula_;
 };
 
 class Softmax final : public BuiltInDefinition {
  public:
-  explicit Softmax(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .inplace = true}) {
-    gradientOp_ = std::make_unique<SoftmaxGradient>(*this);
+  explicit Softmax(const OpRow& row)
+      : BuiltInDefinition(row, {.inputs = 1, .inplace = true}), functor_(functorNamed(row.functor)) {
+    gradientOp_ = std::make_unique<SoftmaxGradient>(*this, row);
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
@@ -79,7 +82,11 @@ class Softmax final : public BuiltInDefinition {
   void lower(Lowering& lowering) const override {
     const PartialShape& x = lowering.call.inputs[0];
     if (lowering.outputs[0]->isEmpty()) return;
-    runSoftmax(lowering.call, computeType(floatType(x.type)), lowering.withUnitAxes(*lowering.outputs[0], x.extents));
+    run(RowJob{functor_,
+               computeType(floatType(x.type)),
+               {x.array},
+               axisOf(lowering.call),
+               &lowering.withUnitAxes(*lowering.outputs[0], x.extents)});
   }
 
   bool gradientReadsOutputs() const override { return true; }
@@ -88,6 +95,9 @@ class Softmax final : public BuiltInDefinition {
     backward.gradients[0] =
         call(*gradientOp(), {backward.inputs[0], backward.g(), *backward.outputs[0]}, backward.arguments);
   }
+
+ private:
+  FunctorId functor_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // reduce_sum and reduce_mean. A sum is a copy into a stretched output, and its gradient a copy from a stretched input.
 #include "libnd4j/Types.h"
+#include "loops/RowJob.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/ReducedAxes.h"
@@ -60,12 +61,26 @@ class Sum final : public BuiltInDefinition {
     if (lowering.outputs[0]->isEmpty()) return;
     const ReducedAxes axes = knownAxes(lowering.call, 1);
     const NDArray& z = axes.kept(lowering, *lowering.outputs[0]);
-    lowering.run(sumJob(lowering.call.array(0), z, mean_, mean_ ? axes.sliceLength() : 1));
+    const NDArray& x = lowering.call.array(0);
+    const Long divisor = mean_ ? axes.sliceLength() : 1;
+    if (!suitsRowKernel(x, z, axes)) return lowering.run(sumJob(x, z, mean_, divisor));
+    run(RowJob{functor_, DataType::FLOAT32, {&x}, axes.set(), &z, {static_cast<double>(divisor)}});
   }
 
   bool fuses(const Call& /*call*/) const override { return true; }
 
  private:
+  /// A reducer keeps its sums in registers, where a job takes each tile through the cache. Only in float32 can it do
+  /// without adding pairwise. An array without elements is a graph's, which wants a job to fuse.
+  static bool suitsRowKernel(const NDArray& x, const NDArray& z, const ReducedAxes& axes) {
+    constexpr Long kFewestElements = 1 << 15;
+    constexpr Long kShortestRow = 32;
+    if (x.lengthOf() < kFewestElements || !hasElements(x) || !x.device().isHost()) return false;
+    const bool isFloat32 = x.dataType() == DataType::FLOAT32 && z.dataType() == DataType::FLOAT32;
+    return isFloat32 && axes.sliceLength() >= kShortestRow && fillsVectors(x.shape(), axes.set());
+  }
+
+  FunctorId functor_ = functorNamed("DividedSum");
   bool mean_;
 };
 

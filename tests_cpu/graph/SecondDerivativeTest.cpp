@@ -24,8 +24,7 @@ void expectSlopes(const std::string& op, const Arrays& inputs, const Args& args,
     variables.push_back(graph.variable("", input));
     if (variables.size() > first && isFloat(input.dataType())) request.gradients.push_back(variables.back().name());
   }
-  const std::array flags{!args.b.empty() && args.b[0] != 0};
-  const auto outputs = graph.apply(op, variables, {args.t, args.i, std::span(flags).first(args.b.size())});
+  const auto outputs = graph.apply(op, variables, argumentsOf(args));
   Arrays weights;
   for (const NDArray& output : evaluate(op, inputs, args)) {
     const graph::Variable& own = outputs[weights.size()];
@@ -33,7 +32,8 @@ void expectSlopes(const std::string& op, const Arrays& inputs, const Args& args,
     request.losses.push_back((own * graph.constant("", weights.back())).name());
   }
   const graph::NamedArrays gradients = graph.prepare(request).run().gradients;
-  for (size_t i = first; i < inputs.size() && isFloat(inputs[i].dataType()); ++i) {
+  for (size_t i = first; i < inputs.size(); ++i) {
+    if (!isFloat(inputs[i].dataType())) continue;
     const NDArray direction = drawn(extentsOf(inputs[i]), {-1, 0.25, 0.75}, random);
     const auto at = [&](double shift) {
       Arrays moved = inputs;
@@ -71,16 +71,36 @@ TEST(SecondDerivatives, OfTheOtherOpsAreRight) {
     for (int round = 0; round < 12 && row.hasGradientOp(); ++round) {
       ShapedCall call = row.draw(DataType::DOUBLE, random);
       if (call.inputs[0].lengthOf() > 300) continue;
-      const size_t first = row.name == "select" ? 1 : 0;
+      const size_t first = row.firstOperand();
       auto input = call.inputs.begin() + static_cast<Long>(first);
       for (; input != call.inputs.end() && isFloat(input->dataType()); ++input) {
         Values values(input->lengthOf());
         for (Value& value : values) value = random.uniform(-2, 2);
         *input = arrayOf(DataType::DOUBLE, extentsOf(*input), values);
       }
-      call.inputs.insert(input, drawn(extentsOf(call.expected[0]), {-1.5, 0, 2}, random));
+      call.inputs.insert(row.takesGLast ? call.inputs.end() : input,
+                         drawn(extentsOf(call.expected[0]), {-1.5, 0, 2}, random));
       expectSlopes(row.name + "_bp", call.inputs, call.args, first, random);
     }
+  }
+}
+
+TEST(SecondDerivatives, OfAProductAreRightAtItsZeros) {
+  Random random(22);
+  expectSlopes("reduce_prod_bp", {parse("float64[3,3] 0 2 3  0 0 5  0 0 0"), parse("float64[3] 1 2 3")}, {.i = {1}}, 0,
+               random);
+}
+
+TEST(Updaters, CanBeDifferentiated) {
+  Random random(23);
+  for (const auto& [op, count] : {std::pair{"sgd_updater", 1},
+                                  {"nesterovs_updater", 2},
+                                  {"rms_prop_updater", 2},
+                                  {"ada_grad_updater", 2},
+                                  {"adam_updater", 3}}) {
+    Arrays inputs;
+    while (std::ssize(inputs) < count) inputs.push_back(drawn({7}, {0.5, 1.25, 2}, random));
+    expectSlopes(op, inputs, {.t = {0.1, 0.9, 0.99, 0.01}, .i = {3}}, 0, random);
   }
 }
 

@@ -13,11 +13,6 @@ namespace {
 using graph::Graph;
 using graph::Variable;
 
-Arguments argumentsOf(const Args& args) {
-  const std::array flags{!args.b.empty() && args.b[0] != 0};
-  return {.t = args.t, .i = args.i, .b = std::span(flags).first(args.b.size())};
-}
-
 class ShapedNode : public testing::TestWithParam<ShapedOpRow> {
  protected:
   const ShapedOpRow& row = GetParam();
@@ -48,14 +43,15 @@ TEST_P(ShapedNode, GivesTheOpsResultWhateverIsKnownOfItsInputs) {
     graph::NamedArrays feeds;
     std::vector<Variable> inputs;
     for (const NDArray& input : call.inputs) {
-      const Variable source = sourceFor(built, input, feeds);
+      const Variable source =
+          std::ssize(inputs) == call.constantInput ? built.constant("", input) : sourceFor(built, input, feeds);
       inputs.push_back(random.chance(0.5) ? source : source.apply("identity"));
     }
     const Variable z = built.apply(row.name, inputs, argumentsOf(call.args))[0];
     (random.chance(0.5) ? z : z.apply("identity")).rename("z");
     const Graph graph = random.chance(0.5) ? built : Graph::fromBytes(built.toBytes());
     const NDArray result = graph.prepare({.outputs = {"z"}, .fuse = random.chance(0.7)}).run(feeds).outputs.at("z");
-    ASSERT_TRUE(matches(result, call.expected[0], call.ulps, row.name != "percentile")) << "round " << round;
+    ASSERT_TRUE(call.gives(0, result)) << "round " << round;
   }
 }
 
@@ -66,7 +62,7 @@ class ShapedNodeGradient : public ShapedNode {};
 
 TEST_P(ShapedNodeGradient, MatchesFiniteDifferencesInAGraphAndOnTheTape) {
   const ops::DeclarableOp& op = *ops::OpRegistrator::getInstance().getOperation(row.name);
-  const size_t varied = row.name == "select" ? 1 : 0;
+  const size_t varied = row.firstOperand();
   for (int round = 0; round < 40; ++round) {
     ShapedCall call = row.draw(DataType::DOUBLE, random);
     if (row.name == "cast") call.args.i = {static_cast<Long>(DataType::DOUBLE)};
@@ -89,7 +85,9 @@ TEST_P(ShapedNodeGradient, MatchesFiniteDifferencesInAGraphAndOnTheTape) {
     Graph graph;
     graph::NamedArrays feeds;
     std::vector<Variable> inputs;
-    for (const NDArray& input : call.inputs) inputs.push_back(sourceFor(graph, input, feeds));
+    for (const NDArray& input : call.inputs)
+      inputs.push_back(std::ssize(inputs) == call.constantInput ? graph.constant("", input)
+                                                                : sourceFor(graph, input, feeds));
     const std::string name = inputs[varied].name();
     inputs[varied] = inputs[varied] * 3;
     (graph.apply(row.name, inputs, argumentsOf(call.args))[0].square() * graph.constant("", weights)).rename("loss");
@@ -97,6 +95,67 @@ TEST_P(ShapedNodeGradient, MatchesFiniteDifferencesInAGraphAndOnTheTape) {
     ASSERT_EQ(gradient.extents(), x.extents());
     ASSERT_LE((gradient - tracked.gradient()).abs().max().e<double>(0), 1e-9) << "round " << round;
   }
+}
+
+TEST(StopGradient, HoldsInGraphsAndOnTheTape) {
+  const NDArray x = parse("float32[2] 2 3").requireGradient();
+  (x * x.stopGradient()).sum().backward();
+  EXPECT_TRUE(matches(x.gradient(), "float32[2] 2 3"));
+  Graph graph;
+  const Variable w = graph.variable("w", parse("float32[2] 2 3"));
+  (w * w.stopGradient()).rename("loss");
+  EXPECT_TRUE(matches(graph.prepare({{}, {"w"}, {"loss"}}).run().gradients.at("w"), "float32[2] 2 3"));
+}
+
+TEST(ShapedOps, RunAsMethods) {
+  const NDArray x = parse("float32[2,2] 1 2 3 5");
+  const NDArray ones = parse("float32[2] 1");
+  const NDArray indices = parse("int32[2] -1 1");
+  const std::vector<std::pair<NDArray, std::string>> cases{
+      {x.matmul(ones), "float32[2] 3 8"},
+      {x.variance({1}, true, true), "float32[2,1] 0.5 2"},
+      {x.cumsum(0, true, true), "float32[2,2] 3 5 0 0"},
+      {x.layerNorm(ones * 2, ones, 0), "float32[2,2] -1 3 -1 3"},
+      {ones.rmsNorm(ones * 4, 3), "float32[2] 2"},
+      {x.gather(indices, 1), "float32[2,2] 2 2 5 5"},
+      {x.scatterAdd(indices, x), "float32[2,2] 1 2 7 12"},
+      {indices.oneHot(2), "float32[2,2] 0 0 0 1"},
+      {x.triu(1), "float32[2,2] 0 2 0 0"},
+      {x.unstack(1).at(1), "float32[2] 2 5"},
+      {x.split(2).at(1).squeeze().reverse(), "float32[2] 5 3"},
+      {ones.stack(1, {ones * 2}).tile({1, 2}).clip(0, 1.5), "float32[2,4] 1 1.5"},
+  };
+  for (const auto& [actual, expected] : cases) EXPECT_TRUE(matches(actual, expected));
+}
+
+TEST(ShapedOps, RefuseWhatDoesNotFit) {
+  const NDArray x = parse("float32[2,3] 1");
+  const auto with = [&](const char* op, const Arguments& arguments) { return [=] { x.applyWith(op, arguments); }; };
+  const auto beside = [&](const char* op, const char* y) { return [=] { x.apply(op, parse(y)); }; };
+  expectRefusals({
+      {beside("matmul", "float32[2,3]"), "has 3 columns, but the right one has 2 rows"},
+      {beside("matmul", "float32[]"), "rank 1 or more"},
+      {beside("gather", "int32[2] 0 2"), "index 2 is out of range for axis 0"},
+      {beside("gather", "int64[] -3"), "index -3 is out of range"},
+      {beside("gather", "uint64[] 18446744073709551615"), "index 18446744073709551615 is out of range"},
+      {beside("gather", "float32[1] 0"), "must be an array of integers"},
+      {beside("gather_elements", "int32[1,4] 0"), "no larger extents"},
+      {beside("biasadd", "float32[2]"), "do not broadcast"},
+      {beside("layer_norm", "float32[4,2,3]"), "more axes"},
+      {beside("split_v", "int32[2] 1 2"), "do not add up"},
+      {beside("split_v", "int32[2] -1 -1"), "do not add up"},
+      {beside("stack", "float32[3,2]"), "does not have the shape"},
+      {with("split", {.i = {2, 1}}), "does not divide into 2"},
+      {with("split", {.i = {Long{1} << 40}}), "from 1 to 1024"},
+      {with("squeeze", {.i = {0}}), "does not have extent 1"},
+      {with("slice", {.i = {0, 2, 1, 2}}), "do not fit axis 1"},
+      {with("tile", {.i = {1, -1}}), "cannot be -1"},
+      {with("tile", {.i = {1, Long{1} << 62}}), "overflows"},
+      {with("onehot", {}), "takes a depth"},
+      {with("sgd_updater", {}), "takes 1 rates"},
+      {[&] { parse("float32[] 1").apply("range", parse("float32[] inf")); }, "too many elements"},
+      {[&] { parse("int32[1] -2").applyWith("fill", {.t = {1}}); }, "negative extent"},
+  });
 }
 
 std::vector<ShapedOpRow> differentiableRows() {

@@ -39,6 +39,12 @@ int callWhereTheyAre(const std::string& op, const Arrays& inputs, const Arrays& 
                       countOf(args.i), reinterpret_cast<bool*>(args.b.data()), countOf(args.b), args.inplace);
 }
 
+Arguments argumentsOf(const Args& args) {
+  std::array<bool, 4> flags{};
+  std::copy(args.b.begin(), args.b.end(), flags.begin());
+  return {.t = args.t, .i = args.i, .b = std::span(flags).first(args.b.size())};
+}
+
 void exec(const std::string& op, const Arrays& inputs, const Arrays& outputs, const Args& args) {
   if (tryExec(op, inputs, outputs, args) != ND4J_STATUS_OK) throw std::runtime_error(lastErrorMessage());
 }

@@ -19,6 +19,8 @@ struct Args {
   void* stream = nullptr;
 };
 
+Arguments argumentsOf(const Args& args);
+
 /// execCustomOp's status.
 int callWhereTheyAre(const std::string& op, const Arrays& inputs, const Arrays& outputs, Args args = {});
 

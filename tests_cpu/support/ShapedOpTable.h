@@ -10,6 +10,15 @@ struct ShapedCall {
   Args args;
   Arrays expected;
   double ulps = 0;
+  /// As for ulpsBetween.
+  Value least = 0;
+  bool signedZeros = true;
+  /// An input whose shape a graph must know, or -1.
+  int constantInput = -1;
+
+  testing::AssertionResult gives(size_t output, const NDArray& actual) const {
+    return matches(actual, expected[output], ulps, signedZeros, least);
+  }
 };
 
 struct ShapedOpRow {
@@ -20,7 +29,10 @@ struct ShapedOpRow {
   /// A random call on data of the given type, with its outputs worked out by a naive loop.
   ShapedCall (*draw)(DataType type, Random& random);
   Gradient gradient = Gradient::None;
+  /// Whether its `_bp` takes g after the lists, and not before.
+  bool takesGLast = false;
 
+  size_t firstOperand() const { return name == "select" || name == "fill" ? 1 : 0; }
   bool hasGradientOp() const { return gradient >= Gradient::Linear; }
 };
 

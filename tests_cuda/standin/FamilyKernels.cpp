@@ -70,6 +70,15 @@ struct SerialTeam {
     for (int member = size - 1; member >= 0; --member) work(member);
   }
 
+  template <class ValueOf, class Use>
+  auto scan(ValueOf valueOf, Use use) const {
+    if (size != 1 && size != kBlockThreads) throw std::runtime_error("a team that CUB cannot scan");
+    std::vector<decltype(valueOf(0))> sums{0};
+    for (int member = 0; member < size; ++member) sums.push_back(sums.back() + valueOf(member));
+    each([&](int member) { use(member, sums[member]); });
+    return sums.back();
+  }
+
   template <class PartOf, class Merge>
   auto combine(PartOf partOf, Merge merge) const {
     std::vector<decltype(partOf(0))> states(size);

@@ -6,24 +6,10 @@
 #include <span>
 
 #include "cuda/Runtime.h"
-#include "cuda/kernels/Launch.h"
-#include "libnd4j/Memory.h"
+#include "standin/IndexEntry.h"
 #include "standin/StandIn.h"
 
 namespace sd::cuda {
-namespace {
-
-template <class Kernel>
-void launchForEachIndex(const typename Kernel::Argument& launch) {
-  standin::launch(stream(), divideUp(launch.threads, kBlockThreads), [launch](uint32_t block, bool /*backwards*/) {
-    const Long first = Long{block} * kBlockThreads;
-    for (Long index = first; index < std::min(first + kBlockThreads, launch.threads); ++index)
-      Kernel::run(launch, index);
-  });
-  check(cudaGetLastError(), "launch a kernel");
-}
-
-}  // namespace
 
 template <class Key>
 void RankSteps<Key>::makeKeys(const RankLaunch<Key>& launch) {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
+import org.sdops.internal.Registry;
 
 /** A formula over named arrays, as SameDiff has it. An empty name asks for a new one. */
 public final class Graph extends Resource implements Serializable {
@@ -103,10 +104,9 @@ public final class Graph extends Resource implements Serializable {
             long from = frame.of(Arrays.stream(inputs)
                     .mapToLong(input -> input.addressIn(frame))
                     .toArray());
-            // No op has more outputs than inputs, or than one.
             return adoptAll(
                     frame,
-                    Math.max(inputs.length, 1),
+                    Ops.mostOutputs(Registry.OPS.get(op)),
                     (to, capacity) -> Native.sdGraphApply(
                             addressIn(frame),
                             frame.of(op),

@@ -227,6 +227,11 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
     }
 
     @Override
+    public List<NDArray> applyForAll(String op, Arguments arguments) {
+        return List.of(Ops.evaluate(op, arguments, true, this));
+    }
+
+    @Override
     public NDArray apply(String op, Number y) {
         try (NDArray number = Transfers.number(op, y, dataType())) {
             NDArray result = apply(op, number);

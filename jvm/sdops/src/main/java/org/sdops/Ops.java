@@ -10,6 +10,9 @@ import org.sdops.internal.Tables;
 
 /** Runs any registered op by name. */
 public final class Ops {
+    /** The C API's limit. */
+    private static final int MOST_OUTPUTS = 1024;
+
     private Ops() {}
 
     /** Every name and synonym. */
@@ -46,8 +49,7 @@ public final class Ops {
         Registry.Entry op = find(name);
         try (Frame frame = new Frame()) {
             ArrayHandle[] from = enter(frame, inputs);
-            // No op has more outputs than inputs, or than one.
-            int capacity = Math.max(from.length, 1);
+            int capacity = mostOutputs(op);
             long to = frame.of(new long[capacity]);
             int count = Frame.checkNumber(Native.sdEvaluate(
                     op.hash(), addresses(frame, from), from.length, arguments.copyTo(frame), views, to, capacity));
@@ -57,6 +59,11 @@ public final class Ops {
             Arrays.setAll(outputs, i -> made[i] == 0 ? null : new NDArray(made[i], borrowed));
             return outputs;
         }
+    }
+
+    /** An unknown op is left for the library to refuse. */
+    static int mostOutputs(Registry.Entry op) {
+        return op == null || op.outputs() < 0 ? MOST_OUTPUTS : op.outputs();
     }
 
     static Registry.Entry find(String name) {

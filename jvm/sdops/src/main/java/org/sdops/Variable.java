@@ -86,6 +86,11 @@ public final class Variable implements Operand<Variable> {
         return graph.apply(op, arguments, inputs).get(0);
     }
 
+    @Override
+    public List<Variable> applyForAll(String op, Arguments arguments) {
+        return graph.apply(op, arguments, this);
+    }
+
     /** The number becomes a constant of the graph, which stays there, unused, if the op is refused. */
     @Override
     public Variable apply(String op, Number y) {

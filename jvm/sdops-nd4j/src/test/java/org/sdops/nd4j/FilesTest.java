@@ -38,30 +38,16 @@ import org.sdops.internal.Registry;
 class FilesTest {
     private static final double[] X = {0.5, 1.5, 2, 3, 0.25, 4};
     /** As docs/graph-files.md lists them. */
-    private static final Set<String> WITHOUT_FORM = Set.of(
-            "reversemod",
-            "percentile",
-            "PowDerivative",
-            "abs_bp",
-            "assign_bp",
-            "cast_bp",
-            "divide_no_nan_bp",
-            "exp_bp",
-            "expm1_bp",
-            "identity_bp",
-            "igamma_bp",
-            "igammac_bp",
-            "log_bp",
-            "log1p_bp",
-            "minimum_bp",
-            "neg_bp",
-            "realdiv_bp",
-            "reversemod_bp",
-            "select_bp",
-            "sqrt_bp",
-            "square_bp",
-            "tf_atan2_bp",
-            "truncatediv_bp");
+    private static final Set<String> WITHOUT_FORM = Set.of("""
+            reversemod percentile PowDerivative abs_bp assign_bp cast_bp divide_no_nan_bp exp_bp expm1_bp identity_bp
+            igamma_bp igammac_bp log_bp log1p_bp minimum_bp neg_bp realdiv_bp reversemod_bp select_bp sqrt_bp square_bp
+            tf_atan2_bp truncatediv_bp
+            """.split("\\s+"));
+    /** What ND4J's classes call the ops that they know by number. */
+    private static final Map<String, String> THEIR_NAMES =
+            Map.of("lrelu", "leakyrelu", "reciprocal", "Reciprocal", "hardsigmoid", "hard_sigmoid");
+
+    private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 
     @TempDir
     private Path folder;
@@ -206,7 +192,11 @@ class FilesTest {
                                 "set",
                                 "copy",
                                 "equal",
-                                "Cast")
+                                "Cast",
+                                "Floor",
+                                "Reciprocal",
+                                "ClipByValue",
+                                "mmul")
                         .contains(name));
     }
 
@@ -219,9 +209,15 @@ class FilesTest {
                         Registry.OPS.get(op).inputs() < 0
                                 ? 2
                                 : Registry.OPS.get(op).inputs())
-                .mapToObj(i -> graph.placeholder("", DataType.FLOAT))
+                .mapToObj(i -> i == 1 && TAKE_INTEGERS.contains(op)
+                        ? graph.placeholder("", DataType.INT, 2)
+                        : graph.placeholder("", DataType.FLOAT))
                 .toArray(Variable[]::new);
         Arguments arguments = switch (op) {
+            case "cumsum", "cumsum_bp", "onehot", "split", "unstack", "gather" -> Arguments.NONE.withI(1, 1);
+            case "range" -> Arguments.NONE.withT(1, 2, 3);
+            case "fill", "sgd_updater", "nesterovs_updater", "rms_prop_updater", "ada_grad_updater", "adam_updater" ->
+                Arguments.NONE.withT(1, 1, 1, 1);
             case "cast" -> Arguments.NONE.withI(6);
             case "percentile", "lrelu" -> Arguments.NONE.withT(50);
             case "concat", "concat_bp" -> Arguments.NONE.withI(0);
@@ -236,7 +232,7 @@ class FilesTest {
             assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()));
         } else {
             assertEquals(
-                    "lrelu".equals(op) ? "leakyrelu" : op,
+                    THEIR_NAMES.getOrDefault(op, op),
                     SameDiff.fromFlatFile(file.toFile())
                             .getVariableOutputOp(output)
                             .opName());

@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Times every op beside PyTorch and NumPy, and prints each family's ratios to the faster of them."""
+
+import argparse
+import math
+import multiprocessing
+import os
+import re
+import statistics
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from cases import Array
+from catalogue_rows import ROWS, Row, Shape
+from contenders import Run, bound_call
+from run import digest, digits, header, median_seconds
+
+Layouts = list[tuple[Shape, str]]
+"""The shape and type of each output."""
+
+
+def arrays_of(row: Row, dtype: str) -> list[Array]:
+    random = np.random.default_rng(1)
+    words = {
+        "np": np,
+        "uniform": lambda shape, low, high: np.asarray(random.uniform(low, high, shape), dtype),
+        "indices": lambda shape, limit: random.integers(limit, size=shape),
+    }
+    return [eval(expression, words) for expression in row.inputs]
+
+
+def sdops(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
+    if not row.inplace:
+        return bound_call(row.op, inputs, [np.empty(*layout) for layout in layouts], row.t, row.i, row.b)
+    step, weights = np.empty_like(inputs[0]), np.ones_like(inputs[0])
+    calls = bound_call(row.op, inputs, [step, *inputs[1:]], row.t), bound_call("subtract", [weights, step], [weights])
+    return lambda: [call() for call in calls][:0]
+
+
+def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
+    """Without `layouts`, it makes its own results."""
+    words: dict[str, Any] = dict(zip("xyw", inputs, strict=False), out=np.empty(*layouts[0]) if layouts else None)
+    if row.inplace:
+        words.update(v=words.get("w"), w=np.ones_like(inputs[0]), step=np.ones((), np.float32))
+    if library == "NumPy":
+        import scipy.special
+
+        def copied(view: Array) -> Any:
+            np.copyto(words["out"], view)
+            return words["out"]
+
+        words.update(np=np, special=scipy.special, COPY=copied)
+    else:
+        import torch
+
+        words = {name: torch.from_numpy(array) for name, array in words.items() if array is not None}
+        words.setdefault("out", torch.empty(0, dtype=words["x"].dtype if row.inputs else None))
+        copy = words["out"].copy_ if layouts else torch.clone
+        words.update(torch=torch, F=torch.nn.functional, aten=torch.ops.aten, COPY=copy)
+    form = row.numpy if library == "NumPy" else row.torch
+    # Given no output, these functions choose its type.
+    function = eval(
+        "lambda: " + (form.replace(", out=out)", ")") if not layouts and "aten" not in form else form), words
+    )
+
+    def run() -> list[Any]:
+        results = function()
+        return [] if row.inplace else results if isinstance(results, list) else [results]
+
+    return run
+
+
+def layouts_of(row: Row, dtype: str) -> Layouts:
+    results = peer("PyTorch", row, arrays_of(row, dtype), [])()
+    return [(tuple(result.shape), result.numpy().dtype.name) for result in results]
+
+
+def measure(library: str, row: Row, dtype: str, layouts: Layouts, seconds: float) -> tuple[float, list[float]]:
+    inputs = arrays_of(row, dtype)
+    run = sdops(row, inputs, layouts) if library == "sdops" else peer(library, row, inputs, layouts)
+    digests = [digest(output, library) for output in run()]
+    return median_seconds(run, seconds), digests
+
+
+def compare(row: Row, processes: dict[str, ProcessPoolExecutor], options: argparse.Namespace) -> dict[str, float]:
+    """Each library's best round, in seconds."""
+    layouts = processes["PyTorch"].submit(layouts_of, row, options.dtype).result()
+    best: dict[str, float] = {}
+    for _ in range(options.rounds):
+        digests = {}
+        for library in ["PyTorch", "sdops", *(["NumPy"] if row.numpy else [])]:
+            call = processes[library].submit(measure, library, row, options.dtype, layouts, options.seconds)
+            seconds, digests[library] = call.result()
+            best[library] = min(seconds, best.get(library, math.inf))
+            time.sleep(0.25 if library == "NumPy" and row.terms else 0.01)  # Its BLAS threads go on spinning.
+        if not all(np.allclose(theirs, digests["sdops"], rtol=1e-3, atol=1e-9) for theirs in digests.values()):
+            raise SystemExit(f"{row}: the results differ: {digests}")
+    return best
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--match", default="", help="only the rows whose family or name matches this regular expression"
+    )
+    parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=0.04, help="for each library, row and round")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
+    options = parser.parse_args()
+
+    os.environ["SDOPS_LIBRARY"] = str(options.build.resolve() / "blas/libnd4jcpu.so")
+    # PyTorch's idle threads would otherwise spin for 0.2 s, into the next library's turn.
+    os.environ.update(OMP_NUM_THREADS=str(len(os.sched_getaffinity(0))), KMP_BLOCKTIME="5")
+    libraries = ["sdops", "PyTorch", "NumPy"]
+    processes = {library: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) for library in libraries}
+    ratios: dict[str, list[float]] = {}
+    print(header(f"Microseconds in {options.dtype}", [*libraries, "ratio"]))
+    for row in ROWS:
+        if re.search(options.match, f"{row.family} {row}"):
+            times = compare(row, processes, options)
+            ratio = min(seconds for library, seconds in times.items() if library != "sdops") / times["sdops"]
+            ratios.setdefault(row.family, []).append(ratio)
+            cells = [f"{times[library] * 1e6:.0f}" if library in times else "-" for library in libraries]
+            rate = f" ({2e-9 * row.terms / times['sdops']:.0f} GFLOP/s)" if row.terms else ""
+            print(f"| {row}{rate} | {' | '.join(cells)} | {digits(ratio)} |", flush=True)
+    print("\n" + header("Family", ["Rows", "Lowest", "Geometric mean", "Highest"]))
+    for family, own in ratios.items():
+        figures = (digits(figure) for figure in (min(own), statistics.geometric_mean(own), max(own)))
+        print(f"| {family} | {len(own)} | {' | '.join(figures)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,342 @@
+"""A row or several for each op: its arrays and arguments, and how the peers' users would write it."""
+
+from dataclasses import dataclass
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Row:
+    family: str
+    op: str
+    inputs: tuple[str, ...]
+    """Expressions over `uniform(shape, low, high)` and `indices(shape, limit)`."""
+    torch: str
+    """An expression over the inputs x, y and w. If it names `out`, that is an array like the first result."""
+    numpy: str = ""
+    t: tuple[float, ...] = ()
+    i: tuple[int, ...] = ()
+    b: tuple[bool, ...] = ()
+    label: str = ""
+    terms: int = 0
+    """The multiply-adds of a product."""
+    inplace: bool = False
+    """Whether the states are overwritten, so that the peers' results are not compared."""
+
+    def __str__(self) -> str:
+        return f"{self.op} {self.label}".strip()
+
+
+LONG = (2048, 1024)
+
+
+def uniform(shape: Shape, low: float = -4, high: float = 4) -> str:
+    return f"uniform({shape}, {low}, {high})"
+
+
+def text(shape: Shape) -> str:
+    return str(list(shape)).replace(" ", "")
+
+
+def elementwise(family: str, table: str) -> list[Row]:
+    """Each line has the op, the range of x, and the two peers' forms. A bare name is a function with `out`."""
+    rows = []
+    for line in table.strip().splitlines():
+        op, span, *forms = (cell.strip() for cell in line.split("|"))
+        names = "x, y" if family == "Two inputs" else "x"
+        inputs = (uniform(LONG, *map(float, span.split())), *([uniform(LONG, 1, 4)] if names != "x" else []))
+        torch, numpy = (
+            f"{module}{form}({names}, out=out)" if form.replace(".", "").isidentifier() and form != "x" else form
+            for module, form in zip(("torch.", "" if "special." in forms[1] else "np."), forms, strict=True)
+        )
+        rows.append(Row(family, op, inputs, torch, numpy, t=ATTRIBUTES.get(op, ())))
+    return rows
+
+
+ATTRIBUTES: dict[str, tuple[float, ...]] = {"clipbyvalue": (-1, 2), "thresholdedrelu": (1,)}
+SMOOTH = """
+    tanh | | tanh | tanh
+    sin | | sin | sin
+    cos | | cos | cos
+    tan | | tan | tan
+    asin | -1 1 | asin | arcsin
+    acos | -1 1 | acos | arccos
+    atan | | atan | arctan
+    sinh | | sinh | sinh
+    cosh | | cosh | cosh
+    asinh | | asinh | arcsinh
+    acosh | 1 9 | acosh | arccosh
+    atanh | -0.99 0.99 | atanh | arctanh
+    erf | | erf | special.erf
+    erfc | | erfc | special.erfc
+    lgamma | 0.1 20 | lgamma | special.gammaln
+    digamma | 0.1 20 | digamma | special.digamma
+    rsqrt | 0.1 4 | rsqrt |
+    reciprocal | 0.1 4 | reciprocal | reciprocal
+    cube | | torch.pow(x, 3, out=out) |
+    exp | | exp | exp
+    expm1 | | expm1 | expm1
+    log | 0.1 4 | log | log
+    log1p | 0.1 4 | log1p | log1p
+    sqrt | 0.1 4 | sqrt | sqrt
+    sigmoid | | sigmoid | special.expit
+    relu | | torch.clamp_min(x, 0, out=out) | np.maximum(x, 0, out=out)
+    relu6 | | torch.clamp(x, 0, 6, out=out) | np.clip(x, 0, 6, out=out)
+    lrelu | | aten.leaky_relu.out(x, out=out) |
+    thresholdedrelu | | aten.threshold.out(x, 1, 0, out=out) |
+    elu | | aten.elu.out(x, out=out) |
+    selu | | aten.elu.out(x, 1.6732632423543772, 1.0507009873554805, out=out) |
+    softplus | | aten.softplus.out(x, out=out) |
+    softsign | | F.softsign(x) |
+    logsigmoid | | aten.log_sigmoid.out(x, out=out) | special.log_expit
+    swish | | aten.silu.out(x, out=out) |
+    mish | | aten.mish.out(x, out=out) |
+    hardsigmoid | | torch.mul(x, 0.2, out=out).add_(0.5).clamp_(0, 1) |
+    hardtanh | | torch.clamp(x, -1, 1, out=out) | np.clip(x, -1, 1, out=out)
+    gelu_erf | | aten.gelu.out(x, out=out) |
+    gelu_tanh | | aten.gelu.out(x, approximate="tanh", out=out) |
+    gelu | | torch.mul(x, 1.702, out=out).sigmoid_().mul_(x) |
+    precise_gelu | | torch.add(x, x**3, alpha=0.044715**3, out=out).mul_(1.5957691216057308).sigmoid_().mul_(x) |
+"""
+EXACT = """
+    floor | | floor | floor
+    ceil | | ceil | ceil
+    round | | round | rint
+    rint | | round | rint
+    sign | | sign | sign
+    isnan | | x.isnan() | isnan
+    isinf | | x.isinf() | isinf
+    isfinite | | x.isfinite() | isfinite
+    boolean_not | | logical_not | logical_not
+    clipbyvalue | | torch.clamp(x, -1, 2, out=out) | np.clip(x, -1, 2, out=out)
+    identity | | x.clone() | positive
+    stop_gradient | | x.clone() | positive
+    neg | | neg | negative
+    abs | | abs | abs
+    square | | square | square
+"""
+TWO_INPUTS = """
+    add | | add | add
+    subtract | | sub | subtract
+    reversesubtract | | torch.sub(y, x, out=out) |
+    multiply | | mul | multiply
+    squaredsubtract | | torch.sub(x, y, out=out).square_() |
+    divide | | div | divide
+    reversedivide | 1 4 | torch.div(y, x, out=out) |
+    realdiv | | div | divide
+    divide_no_nan | | torch.where(y == 0, 0, x / y) |
+    floordiv | | floor_divide | floor_divide
+    truncatediv | | torch.div(x, y, rounding_mode="trunc", out=out) |
+    floormod | | remainder | remainder
+    mod | | remainder | remainder
+    reversemod | 1 4 | torch.remainder(y, x, out=out) |
+    maximum | | maximum | maximum
+    minimum | | minimum | minimum
+    assign | | y.clone() | np.positive(y, out=out)
+    Pow | 0.1 4 | pow | power
+    PowDerivative | 0.1 4 | y * x ** (y - 1) |
+    tf_atan2 | | atan2 | arctan2
+    igamma | 0.1 4 | igamma |
+    igammac | 0.1 4 | igammac |
+    prelu | | torch.where(x < 0, x * y, x) |
+    polygamma | 1 1 | torch.polygamma(1, y, out=out) |
+    equals | | eq | equal
+    not_equals | | ne | not_equal
+    less | | lt | less
+    less_equal | | le | less_equal
+    greater | | gt | greater
+    greater_equal | | ge | greater_equal
+    boolean_and | | logical_and | logical_and
+    boolean_or | | logical_or | logical_or
+    boolean_xor | | logical_xor | logical_xor
+"""
+
+AXES = [((3000, 700), 1), ((3000, 700), 0), ((64, 128, 256), 1), ((200000, 10), 1)]
+ALONG_AN_AXIS = """
+    reduce_sum | x.sum(A) | x.sum(A)
+    reduce_mean | x.mean(A) | x.mean(A)
+    reduce_max | x.amax(A) | x.max(A)
+    reduce_min | x.amin(A) | x.min(A)
+    reduce_prod | x.prod(A) | x.prod(A)
+    reduce_norm1 | torch.linalg.vector_norm(x, 1, A) |
+    reduce_norm2 | torch.linalg.vector_norm(x, 2, A) | np.linalg.norm(x, axis=A)
+    reduce_sqnorm | torch.linalg.vector_norm(x, 2, A).square() |
+    reduce_variance | x.var(A, correction=0) | x.var(A)
+    reduce_stdev | x.std(A, correction=0) | x.std(A)
+    reduce_logsumexp | x.logsumexp(A) |
+    all | x.all(A) | x.all(A)
+    any | x.any(A) | x.any(A)
+    argmax | x.argmax(A) | x.argmax(A)
+    argmin | x.argmin(A) | x.argmin(A)
+    softmax | torch.softmax(x, A, out=out) |
+    log_softmax | torch.log_softmax(x, A, out=out) |
+    standardize | F.layer_norm(x.movedim(A, -1), x.shape[A : A + 1], eps=0).movedim(-1, A) |
+    cumsum | torch.cumsum(x, A, out=out) | np.cumsum(x, A, out=out)
+"""
+
+
+def along_axes() -> list[Row]:
+    rows = []
+    for line in ALONG_AN_AXIS.strip().splitlines():
+        op, *forms = (cell.strip() for cell in line.split("|"))
+        for shape, axis in AXES:
+            torch, numpy = (form.replace("A", str(axis)) for form in forms)
+            x = uniform(shape, 0.9, 1.1) if op == "reduce_prod" else uniform(shape, -3, 5)
+            i = (0, 0, axis) if op == "cumsum" else (axis,)
+            rows.append(Row("Along an axis", op, (x,), torch, numpy, i=i, label=f"{text(shape)} axis {axis}"))
+    for shape in ((3000, 700), (200000, 10)):
+        x, weight = uniform(shape), uniform(shape[1:])
+        for op, inputs, form in (
+            ("layer_norm", (x, weight, weight), "F.layer_norm(x, y.shape, y, w, 1e-5)"),
+            ("rms_norm", (x, weight), "F.rms_norm(x, y.shape, y, 1e-5)"),
+        ):
+            rows.append(Row("Along an axis", op, inputs, form, t=(1e-5,), i=(1,), label=text(shape)))
+    return rows
+
+
+PRODUCTS = [
+    ((), 1024, 1024, 1024),
+    ((), 128, 1536, 384),
+    ((), 16, 384, 384),
+    ((), 1, 1536, 384),
+    ((12,), 128, 32, 128),
+    ((), 333, 517, 791),
+    ((), 2048, 10, 250),
+]
+"""The batch, M, N and K."""
+
+
+def products() -> list[Row]:
+    rows = []
+    for batch, m, n, k in PRODUCTS:
+        for turned in ("", "x", "y"):
+            x = uniform((*batch, *((k, m) if turned == "x" else (m, k))))
+            y = uniform((*batch, *((n, k) if turned == "y" else (k, n))))
+            form = "matmul(" + ", ".join(f"{name}.mT" if name == turned else name for name in "xy") + ", out=out)"
+            label = "x".join(map(str, (*batch, m, n, k))) + (f", {turned} transposed" if turned else "")
+            i = (int(turned == "x"), int(turned == "y"))
+            terms = m * n * k * (batch[0] if batch else 1)
+            rows.append(Row("Products", "matmul", (x, y), f"torch.{form}", f"np.{form}", i=i, label=label, terms=terms))
+    return rows
+
+
+def copies() -> list[Row]:
+    x, table = uniform(LONG), uniform((30000, 384))
+    few, many = "indices((4096,), 30000)", "indices((2048, 256), 1024)"
+    rows = [
+        Row("Copies", "gather", (table, few), "torch.index_select(x, 0, y, out=out)", "x.take(y, 0)", label="rows"),
+        Row(
+            "Copies",
+            "gather",
+            (x, "indices((500,), 1024)"),
+            "torch.index_select(x, 1, y, out=out)",
+            "x.take(y, 1)",
+            i=(1,),
+            label="columns",
+        ),
+        Row("Copies", "gather_elements", (x, many), "torch.gather(x, 1, y, out=out)", i=(1,)),
+        Row(
+            "Copies",
+            "scatter_add",
+            (uniform((5000, 384)), "indices((4096,), 5000)", uniform((4096, 384))),
+            "torch.index_add(x, 0, y, w, out=out)",
+            label="rows",
+        ),
+        Row(
+            "Copies",
+            "scatter_add",
+            (uniform((5000,)), "indices((1000000,), 5000)", uniform((1000000,))),
+            "torch.index_add(x, 0, y, w, out=out)",
+            label="elements",
+        ),
+    ]
+    for shape, axis in ((LONG, 0), (LONG, 1), ((200000, 5), 1)):
+        pair, label = (uniform(shape),) * 2, f"{text(shape)} axis {axis}"
+        rows.append(
+            Row(
+                "Copies",
+                "concat",
+                pair,
+                f"torch.cat([x, y], {axis}, out=out)",
+                f"np.concat([x, y], {axis}, out=out)",
+                i=(axis,),
+                label=label,
+            )
+        )
+    for whole, axes in ((LONG, (1, 0)), ((16, 128, 12, 64), (0, 2, 1, 3)), ((32, 56, 56, 24), (0, 3, 1, 2))):
+        label = f"{text(whole)} to {text(axes)}"
+        rows.append(
+            Row(
+                "Copies",
+                "permute",
+                (uniform(whole),),
+                f"COPY(x.permute{axes})",
+                f"COPY(x.transpose{axes})",
+                i=axes,
+                label=label,
+            )
+        )
+    return rows
+
+
+def others() -> list[Row]:
+    x = uniform(LONG)
+    table: list[tuple[str, tuple[str, ...], tuple[int, ...], str]] = [
+        ("select", (f"{x} > 0", x, x), (), "torch.where(x, y, w, out=out)"),
+        ("cast", (x,), (9,), "x.to(torch.int32)"),
+        ("biasadd", (x, uniform((1024,))), (), "torch.add(x, y, out=out)"),
+        ("reshape", (x,), (-99, 512, 4096), "COPY(x.view(512, 4096))"),
+        ("transpose", (x,), (), "COPY(x.T)"),
+        ("expand_dims", (x,), (1,), "COPY(x[:, None])"),
+        ("squeeze", (uniform((2048, 1, 1024)),), (1,), "COPY(x[:, 0])"),
+        ("broadcast_to", (uniform((1024,)),), LONG, "COPY(x.expand(2048, 1024))"),
+        ("slice", (x,), (0, 100, -1, 700), "COPY(x[:, 100:800])"),
+        ("strided_slice", (x,), (0, 0, 0, 0, 0, 0, 0, 2048, 1024, 1, 2), "COPY(x[:, ::2])"),
+        ("reverse", (x,), (1,), "x.flip(1)"),
+        ("tile", (uniform((512, 512)),), (4, 2), "x.repeat(4, 2)"),
+        ("stack", (x, x), (1,), "torch.stack([x, y], 1, out=out)"),
+        ("unstack", (uniform((512, 4, 1024)),), (1,), "[part.contiguous() for part in x.unbind(1)]"),
+        ("split", (x,), (4, 1), "[part.contiguous() for part in x.chunk(4, 1)]"),
+        ("split_v", (x, "np.array([24, 1000])"), (1,), "[part.contiguous() for part in x.split([24, 1000], 1)]"),
+        ("onehot", ("indices((2048,), 1000)",), (-1, 1000), "F.one_hot(x, 1000).float()"),
+        ("triu", (x,), (), "torch.triu(x, out=out)"),
+        ("range", (), (2000000,), "torch.arange(2000000)"),
+        ("fill", ("np.array([2048, 1024])", uniform(())), (), "COPY(y.expand(2048, 1024))"),
+        ("shape_of", (x,), (), "torch.tensor(x.shape)"),
+        ("size", (x,), (), "torch.tensor(x.numel())"),
+        ("meshgrid", (uniform((1024,)),) * 2, (0,), "[grid.clone() for grid in torch.meshgrid(x, y, indexing='ij')]"),
+    ]
+    rows = [Row("Other shapes", op, inputs, form, i=i) for op, inputs, i, form in table]
+    return [*rows, Row("Other shapes", "percentile", (x,), "x.kthvalue(1, 1).values", t=(0,), i=(1,))]
+
+
+def updaters() -> list[Row]:
+    """PyTorch's forms also subtract the step from the weights w, so sdops's rows do that too, as a second call."""
+    g, state = uniform(LONG), uniform(LONG, 0.5, 1)
+    plain = "lr=1e-3, weight_decay=0, maximize=False"
+    sgd = f"torch._fused_sgd_([w], [x], {{}}, momentum={{}}, nesterov={{}}, dampening=0, is_first_step=False, {plain})"
+    rms_prop = "w.addcdiv_(x, y.mul_(0.9).addcmul_(x, x, value=0.1).sqrt().add_(1e-8), value=-1e-3)"
+    ada_grad = f"torch._fused_adagrad_([w], [x], [y], [step], lr_decay=0, eps=1e-8, {plain})"
+    adam = (
+        f"torch._fused_adam_([w], [x], [y], [v], [], [step], beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, {plain})"
+    )
+    table: list[tuple[str, int, tuple[float, ...], str]] = [
+        ("sgd_updater", 0, (1e-3,), sgd.format("[]", 0, False)),
+        ("nesterovs_updater", 1, (1e-3, 0.9), sgd.format("[y]", 0.9, True)),
+        ("rms_prop_updater", 1, (1e-3, 0.9, 1e-8), rms_prop),
+        ("ada_grad_updater", 1, (1e-3, 1e-8), ada_grad),
+        ("adam_updater", 2, (1e-3, 0.9, 0.999, 1e-8), adam),
+    ]
+    return [Row("Updaters", op, (g, *[state] * states), form, t=t, inplace=True) for op, states, t, form in table]
+
+
+ROWS = [
+    *elementwise("Smooth ops and activations", SMOOTH),
+    *elementwise("Exact ops", EXACT),
+    *elementwise("Two inputs", TWO_INPUTS),
+    *along_axes(),
+    *products(),
+    *copies(),
+    *others(),
+    *updaters(),
+]

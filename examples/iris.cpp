@@ -1,0 +1,56 @@
+// Trains a small network to tell three species of iris apart, and tests it on every fifth flower.
+//
+// iris.csv has the measurements of R. A. Fisher's "The use of multiple measurements in taxonomic problems" (1936), as
+// scikit-learn distributes them. Usage: iris PATH
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "graphs/Example.h"
+
+namespace {
+
+using sd::NDArray;
+constexpr sd::DataType kFloat = sd::DataType::FLOAT32;
+
+/// A row for each flower: four lengths, and the number of its species.
+NDArray readFlowers(const char* path) {
+  std::ifstream file(path);
+  std::string header;
+  if (!std::getline(file, header)) throw std::runtime_error(std::string("cannot read ") + path);
+  std::vector<float> cells;
+  for (float cell = 0; file >> cell; file.ignore()) cells.push_back(cell);
+  return NDArray::create<float>({std::ssize(cells)}, cells).reshape({-1, 5});
+}
+
+void classify(const NDArray& flowers) {
+  const NDArray folds = flowers.reshape({-1, 5, 5});
+  const NDArray training = folds.slice(1, 0, 4).reshape({-1, 5});
+  const NDArray heldOut = folds.slice(1, 4, 1).squeeze();
+  const auto lengthsOf = [](const NDArray& rows) { return rows.slice(1, 0, 4); };
+  const auto speciesOf = [](const NDArray& rows) { return rows.slice(1, 4, 1).squeeze(); };
+
+  std::vector<NDArray> weights{example::uniform(kFloat, {4, 16}, -1, 1), NDArray(kFloat, {16}),
+                               example::uniform(kFloat, {16, 3}, -0.5, 0.5), NDArray(kFloat, {3})};
+  const auto logitsOf = [&](const NDArray& rows) {
+    const NDArray x = (lengthsOf(rows) - lengthsOf(training).mean({0})) / lengthsOf(training).stdev({0});
+    return (x.matmul(weights[0]) + weights[1]).tanh().matmul(weights[2]) + weights[3];
+  };
+  for (int step = 0; step < 300; ++step) {
+    for (NDArray& weight : weights) weight.requireGradient();
+    (-logitsOf(training).logSoftmax() * speciesOf(training).oneHot(3)).mean().backward();
+    for (NDArray& weight : weights) weight = weight.detach() - weight.gradient();
+  }
+  const NDArray right = logitsOf(heldOut).argMax({1}) == speciesOf(heldOut);
+  std::cout << "Held-out accuracy: " << right.sum().e<int>(0) << " of " << right.lengthOf() << '\n';
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  classify(readFlowers(count > 1 ? arguments[1] : "examples/iris.csv"));
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,124 @@
+package org.sdops.nd4j;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.sdops.nd4j.ExecutionerTest.onStock;
+import static org.sdops.nd4j.ExecutionerTest.valuesOf;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.factory.Nd4j;
+import org.sdops.Arguments;
+import org.sdops.DataType;
+import org.sdops.NDArray;
+import org.sdops.Ops;
+
+/** An op that shares its name with one of ND4J's takes the same inputs and arguments, and gives the same results. */
+class SignaturesTest {
+    private final Random random = new Random(1);
+
+    private static List<String> words(String text) {
+        return text == null ? List.of() : List.of(text.split(" "));
+    }
+
+    /** "2x3" has values of either sign, "+2x3" positive ones, and "#1:0" is a list of integers. */
+    private NDArray arrayOf(String text) {
+        long[] numbers = Arrays.stream(text.replaceAll("[+#]", "").split("[x:]"))
+                .mapToLong(Long::parseLong)
+                .toArray();
+        if (text.startsWith("#")) {
+            return NDArray.create(numbers);
+        }
+        long length = Arrays.stream(numbers).reduce(1, Math::multiplyExact);
+        return NDArray.create(
+                random.doubles(length, text.startsWith("+") ? 0.5 : -3, 3).toArray(), numbers);
+    }
+
+    private static INDArray inNd4j(NDArray array) {
+        INDArray copy = Nd4j.createFromArray(array.toDoubleVector()).reshape(array.shape());
+        return array.dataType() == DataType.LONG ? copy.castTo(org.nd4j.linalg.api.buffer.DataType.LONG) : copy;
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            clipbyvalue       | 2x3              | -1 2               |            |
+            relu              | 2x3              | 0.5                |            |
+            relu6_bp          | 2x9 2x9          | 0                  |            |
+            thresholdedrelu   | 2x9              | 0.5                |            |
+            elu_bp            | 2x3 2x3          | 0.5                |            |
+            selu_bp           | 2x3 2x3          |                    |            |
+            hardsigmoid_bp    | 2x9 2x9          |                    |            |
+            prelu_bp          | 2x3 3 2x3        |                    |            |
+            digamma           | +2x3             |                    |            |
+            reduce_variance   | 2x3              |                    | 1          | true true
+            reduce_stdev_bp   | 2x3 2            |                    | 1          | false true
+            reduce_norm2_bp   | 2x3 3            |                    | 0          |
+            reduce_prod_bp    | 2x3 2            |                    | 1          |
+            reduce_logsumexp  | 2x3              | 1                  | 1          |
+            argmin            | 2x3              |                    | 1          |
+            cumsum            | 2x3              |                    | 1 1 1      |
+            cumsum            | 2x3              |                    | 0 0        |
+            log_softmax       | 2x3              |                    | 1          |
+            standardize       | 2x3x4            |                    | 1 2        |
+            standardize_bp    | 2x5 2x5          |                    | 1          |
+            layer_norm        | 2x3x4 3 3        |                    | 1          |
+            layer_norm        | 2x3x4 4          |                    | 2          | false
+            layer_norm_bp     | 2x5 5 5 2x5      |                    | 1          | true
+            matmul            | 3x2 4x3          | 2 0                | 1 1 1      |
+            matmul            | 5x2x3 3x4        |                    |            |
+            matmul_bp         | 3x2 3x4 2x4      |                    | 1 0 0      |
+            transpose         | 2x3x4            |                    |            |
+            expand_dims       | 2x3              |                    | -1         |
+            squeeze           | 1x3x1            |                    | 2          |
+            slice             | 4x5              |                    | 1 2 2 -1   |
+            slice_bp          | 4x5 2x3          |                    | 1 2 2 3    |
+            reverse           | 2x3              |                    | 1          |
+            tile              | 2x3              |                    | 2 3        |
+            stack             | 2x3 2x3          |                    | 1          |
+            unstack           | 2x3              |                    | 1          |
+            split             | 2x6              |                    | 3 1        |
+            split_v           | 2x6 #1:5         |                    | 1          |
+            gather            | 2x3 #2:0         |                    | 1          |
+            gather            | 2x3              |                    | 1 2 0      |
+            scatter_add       | 3x2 #2:0:2 3x2   |                    |            |
+            onehot            | #2:-1:7          | 5 1                | 0 3        |
+            triu              | 3x4              |                    | 1          |
+            range             |                  | 1 3 0.5            |            |
+            fill              | #2:3             | 7                  |            |
+            biasadd           | 2x3x4x5 3        |                    |            | true
+            biasadd_bp        | 2x3 3 2x3        |                    |            | false
+            sgd_updater       | 5                | 0.1                |            |
+            nesterovs_updater | 5 5              | 0.1 0.9            |            |
+            rms_prop_updater  | 5 +5             | 0.1 0.9 0.01       |            |
+            ada_grad_updater  | 5 +5             | 0.1 0.01           |            |
+            adam_updater      | 5 +5 5           | 0.1 0.9 0.99 0.01  | 3          |
+            """)
+    void agreesWithStockNd4j(String op, String inputs, String t, String i, String b) {
+        NDArray[] arrays = words(inputs).stream().map(this::arrayOf).toArray(NDArray[]::new);
+        double[] floats = words(t).stream().mapToDouble(Double::parseDouble).toArray();
+        long[] integers = words(i).stream().mapToLong(Long::parseLong).toArray();
+        boolean[] flags = new boolean[words(b).size()];
+        for (int k = 0; k < flags.length; k++) {
+            flags[k] = Boolean.parseBoolean(words(b).get(k));
+        }
+        NDArray[] ours =
+                Ops.exec(op, Arguments.NONE.withT(floats).withI(integers).withB(flags), arrays);
+
+        DynamicCustomOp call = DynamicCustomOp.builder(op).build();
+        Arrays.stream(arrays).forEach(array -> call.addInputArgument(inNd4j(array)));
+        call.addTArgument(floats);
+        call.addIArgument(integers);
+        call.addBArgument(flags);
+        onStock(() -> Nd4j.exec(call)[0]);
+        assertEquals(call.numOutputArguments(), ours.length);
+        for (int k = 0; k < ours.length; k++) {
+            assertArrayEquals(call.getOutputArgument(k).shape(), ours[k].shape());
+            assertArrayEquals(valuesOf(call.getOutputArgument(k)), ours[k].toDoubleVector(), 1e-5);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+// The arithmetic of matrix products, for this machine's instruction set. Strides count elements.
+#pragma once
+
+#include "sd/DataType.h"
+#include "sd/ListView.h"
+
+namespace sd::cpu {
+
+/// The rows of c that stay in registers while a strip is worked out.
+inline constexpr Long kTileRows = 6;
+
+/// c = alpha a b + beta c, where b and c have at most `stripColumns` columns. Each element adds its terms in order.
+struct Strip {
+  const void* a;
+  Long aRowStride;
+  Long aStep;
+  /// From one tile of rows to the next.
+  Long aTileStride;
+  /// Each of its rows can be read for `stripColumns` elements.
+  const void* b;
+  Long bStep;
+  void* c;
+  Long cRowStride;
+  Long rows;
+  Long columns;
+  Long depth;
+  double alpha;
+  double beta;
+};
+
+/// y = alpha x matrix + beta y, for a dense x of `depth` elements and a y of `columns`.
+struct VectorProduct {
+  const void* x;
+  const void* matrix;
+  Long leading;
+  void* y;
+  Long yStride;
+  Long columns;
+  Long depth;
+  double alpha;
+  double beta;
+};
+
+/// For `byRows`.
+inline constexpr Long kMostVectorColumns = 2048;
+
+struct ProductKernels {
+  Long stripColumns;
+  void (*strip)(const Strip& strip);
+  /// For a matrix whose rows are dense, and for one whose columns are.
+  void (*byRows)(const VectorProduct& product);
+  void (*byColumns)(const VectorProduct& product);
+};
+
+const ProductKernels& productKernelsFor(DataType type);
+
+}  // namespace sd::cpu

@@ -1,0 +1,204 @@
+#include "loops/cpu/ProductPass.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "loops/cpu/Planes.h"
+#include "loops/cpu/ProductKernels.h"
+#include "loops/cpu/Scratch.h"
+#include "loops/cpu/Team.h"
+
+namespace sd::cpu {
+namespace {
+
+/// A strip of b this deep stays in the first-level cache, and a block of a this large in the second.
+constexpr Long kMostDepth = 384;
+constexpr Long kBlockBytes = 192 << 10;
+/// Each row of b is read this far at a time.
+constexpr Long kPackedRowBytes = 256;
+/// Multiply-adds in the time of one elementwise addition.
+constexpr Long kTermsPerAddition = 12;
+/// A late or slow thread then holds up little.
+constexpr Long kTasksPerThread = 4;
+
+/// The length of equal pieces that are at most about `most`.
+Long evenPiece(Long length, Long most, Long multiple) {
+  return roundUp(divideUp(length, divideUp(length, most)), multiple);
+}
+
+class BlockedProducts {
+ public:
+  explicit BlockedProducts(const Products& products)
+      : p_(products),
+        kernels_(productKernelsFor(p_.type)),
+        size_(sizeOf(p_.type)),
+        copy_(planeCopierFor(static_cast<int>(size_))),
+        depth_(evenPiece(p_.k, kMostDepth, 1)),
+        rows_(evenPiece(p_.m, kBlockBytes / size_ / depth_, kTileRows)),
+        columns_(roundUp(p_.n, kernels_.stripColumns)),
+        packedColumns_(std::min(columns_, p_.b.transposed ? kernels_.stripColumns : kPackedRowBytes / size_)) {}
+
+  void run() {
+    const Long work = p_.count() * p_.m * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
+    Team team(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, kernels_.stripColumns));
+    divideAmong(team.size());
+    const Long bBytes = roundUp(depth_ * packedColumns_ * size_, kCacheLine);
+    const Long bytes = bBytes + (packsA() ? roundUp(rows_ * packedRowStride() * size_, kCacheLine) : 0);
+    Scratch scratch(team.size() * bytes);
+    Tasks blocks(team, taskCount());
+    team.run([&](int member) {
+      std::byte* own = scratch.data() + member * bytes;
+      blocks.share(member, [&](Long task) { runBlock(task, own + bBytes, own); });
+    });
+  }
+
+ private:
+  Long taskCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
+
+  /// Each cut repeats some packing, so the longer side is cut.
+  void divideAmong(int threads) {
+    while (threads > 1 && taskCount() < kTasksPerThread * threads) {
+      const bool cutsColumns = columns_ > kernels_.stripColumns && (2 * columns_ >= rows_ || rows_ == kTileRows);
+      if (!cutsColumns && rows_ == kTileRows) return;
+      Long& side = cutsColumns ? columns_ : rows_;
+      side = roundUp(side / 2, cutsColumns ? kernels_.stripColumns : kTileRows);
+    }
+  }
+
+  /// It pays where a block is used often, and its rows would evict one another or lie across the lines.
+  bool packsA() const {
+    const bool collides = p_.a.leading * size_ % 1024 == 0 && rows_ > 4 * kTileRows;
+    return columns_ > 2 * kernels_.stripColumns && (p_.a.transposed || collides);
+  }
+
+  Long packedRowStride() const { return roundUp(depth_ * size_, 2 * kCacheLine) / size_ + kCacheLine / size_; }
+
+  void placeA(Strip& strip, const std::byte* a, std::byte* pack) const {
+    const bool packs = packsA();
+    strip.a = packs ? pack : a;
+    strip.aRowStride = packs && !p_.a.transposed ? packedRowStride() : p_.a.rowStride();
+    strip.aStep = packs && p_.a.transposed ? kTileRows : p_.a.columnStride();
+    strip.aTileStride = kTileRows * (packs ? packedRowStride() : p_.a.rowStride());
+    if (!packs) return;
+    const Long leading = p_.a.leading * size_;
+    if (!p_.a.transposed)
+      return copy_(a, pack, {strip.depth, size_, size_}, {strip.rows, leading, strip.aRowStride * size_});
+    // A few columns at a time, so that the lines that neighbouring tiles share are still in the cache.
+    constexpr Long kColumns = 8;
+    for (Long step = 0; step < strip.depth; step += kColumns) {
+      for (Long row = 0; row < strip.rows; row += kTileRows) {
+        copy_(a + step * leading + row * size_, pack + (row * packedRowStride() + step * kTileRows) * size_,
+              {std::min(kTileRows, strip.rows - row), size_, size_},
+              {std::min(kColumns, strip.depth - step), leading, kTileRows * size_});
+      }
+    }
+  }
+
+  /// Into strips, of which the last is filled up with zeros.
+  void packB(const std::byte* b, Long columns, Long depth, std::byte* pack) const {
+    const Long width = kernels_.stripColumns;
+    for (Long first = 0; first < columns; first += width, pack += depth * width * size_) {
+      if (columns - first < width) std::memset(pack, 0, depth * width * size_);
+      copy_(b + first * p_.b.columnStride() * size_, pack,
+            {std::min(width, columns - first), p_.b.columnStride() * size_, size_},
+            {depth, p_.b.rowStride() * size_, width * size_});
+    }
+  }
+
+  void runBlock(Long task, std::byte* aPack, std::byte* bPack) const {
+    const Long across = divideUp(p_.n, columns_);
+    const Long down = divideUp(p_.m, rows_);
+    const Long index = task / across / down;
+    const Long firstRow = task / across % down * rows_;
+    const Long firstColumn = task % across * columns_;
+    const Long endColumn = std::min(firstColumn + columns_, p_.n);
+    const std::byte* a = p_.start(p_.a, index) + firstRow * p_.a.rowStride() * size_;
+    const std::byte* b = p_.start(p_.b, index);
+    std::byte* c = p_.start(p_.c, index) + firstRow * p_.c.leading * size_;
+    const Long width = kernels_.stripColumns;
+
+    Strip strip{};
+    strip.rows = std::min(rows_, p_.m - firstRow);
+    strip.cRowStride = p_.c.leading;
+    strip.alpha = p_.alpha;
+    // A copy pays only if it is read several times, or if the strip's rows would evict one another.
+    const bool inPlace = !p_.b.transposed && (strip.rows <= kTileRows || p_.b.leading * size_ <= kPackedRowBytes);
+    for (Long step = 0; step < p_.k; step += depth_) {
+      strip.depth = std::min(depth_, p_.k - step);
+      strip.beta = step == 0 ? p_.beta : 1;
+      placeA(strip, a + step * p_.a.columnStride() * size_, aPack);
+      for (Long first = firstColumn; first < endColumn; first += packedColumns_) {
+        const Long columns = std::min(packedColumns_, endColumn - first);
+        const std::byte* source = b + (step * p_.b.rowStride() + first * p_.b.columnStride()) * size_;
+        const bool packs = !inPlace || columns % width != 0;
+        if (packs) packB(source, columns, strip.depth, bPack);
+        for (Long column = 0; column < columns; column += width) {
+          strip.b = packs ? bPack + column * strip.depth * size_ : source + column * size_;
+          strip.bStep = packs ? width : p_.b.leading;
+          strip.c = c + (first + column) * size_;
+          strip.columns = std::min(width, columns - column);
+          kernels_.strip(strip);
+        }
+      }
+    }
+  }
+
+  const Products& p_;
+  const ProductKernels& kernels_;
+  Long size_;
+  PlaneCopier copy_;
+  /// Of a block.
+  Long depth_;
+  Long rows_;
+  Long columns_;
+  Long packedColumns_;
+};
+
+/// With one row or one column, each element of the matrix is used once, so it is read where it lies.
+void runVectorProducts(const Products& p) {
+  const bool isRow = p.m == 1;
+  const Matrices& vectors = isRow ? p.a : p.b;
+  const Matrices& matrices = isRow ? p.b : p.a;
+  const Long size = sizeOf(p.type);
+  const Long columns = isRow ? p.n : p.m;
+  const Long vectorStride = isRow ? vectors.columnStride() : vectors.rowStride();
+  const Long columnStride = isRow ? matrices.columnStride() : matrices.rowStride();
+  const bool byColumns = (isRow ? matrices.rowStride() : matrices.columnStride()) == 1;
+  const Long leading = byColumns ? columnStride : isRow ? matrices.rowStride() : matrices.columnStride();
+  const ProductKernels& kernels = productKernelsFor(p.type);
+
+  constexpr Long kFewestColumns = 16;
+  Team team(p.count() * columns * p.k / 3 * (size / 4), 1, p.count() * divideUp(columns, kFewestColumns));
+  const Long piece = evenPiece(
+      columns, std::min(divideUp(columns, divideUp(team.size(), p.count())), kMostVectorColumns), kFewestColumns);
+  const Long pieces = divideUp(columns, piece);
+  const Long vectorBytes = vectorStride == 1 ? 0 : roundUp(p.k * size, kCacheLine);
+  Scratch scratch(team.size() * vectorBytes);
+  Tasks tasks(team, p.count() * pieces);
+  team.run([&](int member) {
+    tasks.share(member, [&](Long task) {
+      const Long index = task / pieces;
+      const Long first = task % pieces * piece;
+      const Long yStride = isRow ? 1 : p.c.leading;
+      std::byte* x = p.start(vectors, index);
+      if (vectorStride != 1) {
+        std::byte* dense = scratch.data() + member * vectorBytes;
+        planeCopierFor(static_cast<int>(size))(std::exchange(x, dense), dense, {p.k, vectorStride * size, size},
+                                               {1, 0, 0});
+      }
+      (byColumns ? kernels.byColumns : kernels.byRows)({x, p.start(matrices, index) + first * columnStride * size,
+                                                        leading, p.start(p.c, index) + first * yStride * size, yStride,
+                                                        std::min(piece, columns - first), p.k, p.alpha, p.beta});
+    });
+  });
+}
+
+}  // namespace
+
+void runProducts(const Products& products) {
+  const bool hasVector = (products.m == 1 || products.n == 1) && products.k > 1;
+  hasVector ? runVectorProducts(products) : BlockedProducts(products).run();
+}
+
+}  // namespace sd::cpu

@@ -1,0 +1,72 @@
+// Products at sizes that cross their blocks. The op table has the small ones.
+#include "support/Draws.h"
+
+namespace sd::test {
+namespace {
+
+struct Size {
+  Long m;
+  Long k;
+  Long n;
+};
+
+NDArray naiveProduct(const NDArray& x, const NDArray& y, Value alpha, const NDArray& added) {
+  const Values left = valuesOf(x);
+  const Values right = valuesOf(y);
+  Values results = valuesOf(added);
+  const Long k = x.sizeAt(1);
+  const Long n = y.sizeAt(1);
+  for (Long i = 0; i < std::ssize(results); ++i) {
+    for (Long step = 0; step < k; ++step) results[i] += alpha * left[i / n * k + step] * right[step * n + i % n];
+  }
+  return arrayOf(x.dataType(), extentsOf(added), results);
+}
+
+TEST(MatMul, IsRightAcrossItsBlocksInEitherOrderAndAddsToItsOutput) {
+  Random random(3);
+  const std::vector<Size> sizes{{139, 385, 75}, {37, 256, 200}, {5, 800, 130}, {300, 9, 10},
+                                {1, 403, 2100}, {2100, 35, 1},  {1, 5000, 1},  {70, 1, 70}};
+  for (const DataType type : {DataType::FLOAT32, DataType::DOUBLE}) {
+    for (const auto [m, k, n] : sizes) {
+      const Arrays given{smallWholes(type, {m, k}, random), smallWholes(type, {k, n}, random),
+                         smallWholes(type, {m, n}, random)};
+      const NDArray expected = naiveProduct(given[0], given[1], 2, -given[2]);
+      forEachInstructionSet([&] {
+        for (int orders = 0; orders < 8; ++orders) {
+          const auto laid = [&](int i) {
+            return inLayout(given[i], (orders >> i & 1) != 0 ? Layout::Fortran : Layout::C, random);
+          };
+          const NDArray z = laid(2);
+          exec("matmul", {laid(0), laid(1)}, {z}, {.t = {2, -1}});
+          ASSERT_TRUE(matches(z, expected, 0, false)) << m << 'x' << k << 'x' << n << ", orders " << orders;
+        }
+      });
+    }
+  }
+}
+
+TEST(MatMul, GivesTheSameBitsOnAnyThreads) {
+  Random random(4);
+  for (const auto [m, k, n] : {Size{101, 500, 77}, {1, 700, 900}, {900, 700, 1}, {13, 400, 400}}) {
+    const auto drawn = [&](const Extents& shape) {
+      return filled(DataType::FLOAT32, shape, [&] { return random.uniform(-1, 1); });
+    };
+    const Arrays inputs{drawn({m, k}), drawn({k, n})};
+    Arrays results;
+    for (const int threads : {1, 2, 7}) withThreads(threads, [&] { results.push_back(evaluate("matmul", inputs)[0]); });
+    for (const NDArray& result : results) EXPECT_TRUE(matches(result, results[0]));
+  }
+}
+
+TEST(MatMul, ReadsItsOutputOnlyForABetaAndOnlyIfItIsGiven) {
+  const NDArray x = parse("float32[2,2] 1 2 3 4");
+  const NDArray z = parse("float32[2,2] nan");
+  exec("matmul", {x, x}, {z});
+  EXPECT_TRUE(matches(z, "float32[2,2] 7 10 15 22"));
+  exec("matmul", {x, x}, {x}, {.t = {1, 1}});
+  EXPECT_TRUE(matches(x, "float32[2,2] 8 12 18 26"));
+  EXPECT_THROW(ops::OpRegistrator::getInstance().getOperation("matmul")->evaluate({&x, &x}, {1, 1}), Error);
+}
+
+}  // namespace
+}  // namespace sd::test
