@@ -89,6 +89,10 @@ add_executable(sdops_large_tests LargeTest.cpp)
 target_link_libraries(sdops_large_tests PRIVATE sdops::sdops GTest::gtest_main)
 add_test(NAME large COMMAND sdops_large_tests CONFIGURATIONS large)
 
+add_executable(sdops_sweep Sweep.cpp)
+target_link_libraries(sdops_sweep PRIVATE sd_test_support sdops::sdops OpenMP::OpenMP_CXX)
+set_source_files_properties(Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+
 add_subdirectory(release_0_1)
 
 add_test(NAME benchmark_rows COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_rows_test.sh)

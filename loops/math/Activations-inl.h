@@ -131,11 +131,15 @@ struct Softsign : OnFloats<1, 2> {
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Activations(ROW)                                                              \
-  ROW(Relu, relu)                                                                                 \
-  ROW(Relu6, relu6)                                                                               \
-  ROW(ThresholdedRelu, thresholdedrelu)                                                           \
-  ROW(LeakyRelu, lrelu) ROW(ParametricRelu, prelu) ROW(Clip, clipbyvalue) ROW(HardTanh, hardtanh) \
-      ROW(HardSigmoid, hardsigmoid) ROW(Softsign, softsign)
+#define SD_FUNCTORS_Activations(ROW)    \
+  ROW(Relu, relu)                       \
+  ROW(Relu6, relu6)                     \
+  ROW(ThresholdedRelu, thresholdedrelu) \
+  ROW(LeakyRelu, lrelu)                 \
+  ROW(ParametricRelu, prelu)            \
+  ROW(Clip, clipbyvalue)                \
+  ROW(HardTanh, hardtanh)               \
+  ROW(HardSigmoid, hardsigmoid)         \
+  ROW(Softsign, softsign)
 
 #endif

@@ -188,6 +188,9 @@ struct Polygamma : OnFloats<2, 100> {
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Gamma(ROW) ROW(LogGamma, lgamma) ROW(Digamma, digamma) ROW(Polygamma, polygamma)
+#define SD_FUNCTORS_Gamma(ROW) \
+  ROW(LogGamma, lgamma)        \
+  ROW(Digamma, digamma)        \
+  ROW(Polygamma, polygamma)
 
 #endif

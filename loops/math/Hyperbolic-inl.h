@@ -128,6 +128,10 @@ struct ArcTanh : OnFloats<1, 12> {
 SD_TARGET_END
 
 #define SD_FUNCTORS_Hyperbolic(ROW) \
-  ROW(Sinh, sinh) ROW(Cosh, cosh) ROW(ArcSinh, asinh) ROW(ArcCosh, acosh) ROW(ArcTanh, atanh)
+  ROW(Sinh, sinh)                   \
+  ROW(Cosh, cosh)                   \
+  ROW(ArcSinh, asinh)               \
+  ROW(ArcCosh, acosh)               \
+  ROW(ArcTanh, atanh)
 
 #endif

@@ -157,11 +157,17 @@ using RmsNormalizedGradient = NormalizedGradient<false>;
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Moments(ROW)                                                                \
-  ROW(DividedSum, always)                                                                       \
-  ROW(Norm1, reduce_norm1)                                                                      \
-  ROW(SquaredNorm, reduce_sqnorm) ROW(Norm2, reduce_norm2) ROW(Variance, reduce_variance)       \
-      ROW(StandardDeviation, reduce_stdev) ROW(CumulativeSum, always) ROW(Standardized, always) \
-          ROW(StandardizedGradient, always) ROW(RmsNormalized, rms_norm) ROW(RmsNormalizedGradient, rms_norm)
+#define SD_FUNCTORS_Moments(ROW)       \
+  ROW(DividedSum, always)              \
+  ROW(Norm1, reduce_norm1)             \
+  ROW(SquaredNorm, reduce_sqnorm)      \
+  ROW(Norm2, reduce_norm2)             \
+  ROW(Variance, reduce_variance)       \
+  ROW(StandardDeviation, reduce_stdev) \
+  ROW(CumulativeSum, always)           \
+  ROW(Standardized, always)            \
+  ROW(StandardizedGradient, always)    \
+  ROW(RmsNormalized, rms_norm)         \
+  ROW(RmsNormalizedGradient, rms_norm)
 
 #endif

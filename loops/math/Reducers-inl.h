@@ -152,6 +152,11 @@ SD_TARGET_END
 
 #define SD_FUNCTORS_Reducers(ROW) \
   ROW(Max, always)                \
-  ROW(Min, always) ROW(ArgMax, argmax) ROW(ArgMin, argmin) ROW(All, all) ROW(Any, any) ROW(Product, reduce_prod)
+  ROW(Min, always)                \
+  ROW(ArgMax, argmax)             \
+  ROW(ArgMin, argmin)             \
+  ROW(All, all)                   \
+  ROW(Any, any)                   \
+  ROW(Product, reduce_prod)
 
 #endif

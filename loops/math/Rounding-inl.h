@@ -100,11 +100,15 @@ struct IsZero : Traits<1, ResultType::Logical, 1> {
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Rounding(ROW)                                                                    \
-  ROW(Floor, floor)                                                                                  \
-  ROW(Ceil, ceil)                                                                                    \
-  ROW(Rint, rint)                                                                                    \
-  ROW(Round, round) ROW(Sign, sign) ROW(IsNan, isnan) ROW(IsInfinite, isinf) ROW(IsFinite, isfinite) \
-      ROW(IsZero, boolean_not)
+#define SD_FUNCTORS_Rounding(ROW) \
+  ROW(Floor, floor)               \
+  ROW(Ceil, ceil)                 \
+  ROW(Rint, rint)                 \
+  ROW(Round, round)               \
+  ROW(Sign, sign)                 \
+  ROW(IsNan, isnan)               \
+  ROW(IsInfinite, isinf)          \
+  ROW(IsFinite, isfinite)         \
+  ROW(IsZero, boolean_not)
 
 #endif

@@ -225,13 +225,16 @@ using PreciseGelu = Gated<LogisticGate<PreciseGeluTerms>>;
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_SmoothActivations(ROW)                                                 \
-  ROW(Elu, elu)                                                                            \
-  ROW(Selu, selu)                                                                          \
-  ROW(Softplus, softplus)                                                                  \
-  ROW(LogSigmoid, logsigmoid)                                                              \
-  ROW(Mish, mish)                                                                          \
-  ROW(GeluErf, gelu_erf) ROW(Swish, swish) ROW(GeluSigmoid, gelu) ROW(GeluTanh, gelu_tanh) \
-      ROW(PreciseGelu, precise_gelu)
+#define SD_FUNCTORS_SmoothActivations(ROW) \
+  ROW(Elu, elu)                            \
+  ROW(Selu, selu)                          \
+  ROW(Softplus, softplus)                  \
+  ROW(LogSigmoid, logsigmoid)              \
+  ROW(Mish, mish)                          \
+  ROW(GeluErf, gelu_erf)                   \
+  ROW(Swish, swish)                        \
+  ROW(GeluSigmoid, gelu)                   \
+  ROW(GeluTanh, gelu_tanh)                 \
+  ROW(PreciseGelu, precise_gelu)
 
 #endif

@@ -109,9 +109,11 @@ struct SoftmaxGradient : OnRows<2, 3> {
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Softmax(ROW) \
-  ROW(Softmax, softmax)          \
-  ROW(SoftmaxGradient, softmax)  \
-  ROW(LogSoftmax, log_softmax) ROW(LogSoftmaxGradient, log_softmax) ROW(LogSumExp, reduce_logsumexp)
+#define SD_FUNCTORS_Softmax(ROW)       \
+  ROW(Softmax, softmax)                \
+  ROW(SoftmaxGradient, softmax)        \
+  ROW(LogSoftmax, log_softmax)         \
+  ROW(LogSoftmaxGradient, log_softmax) \
+  ROW(LogSumExp, reduce_logsumexp)
 
 #endif

@@ -155,6 +155,11 @@ struct ArcTangentOfSlope : OnFloats<1, 8> {
 SD_TARGET_END
 
 #define SD_FUNCTORS_Trigonometric(ROW) \
-  ROW(Sin, sin) ROW(Cos, cos) ROW(Tan, tan) ROW(ArcSine, asin) ROW(ArcCosine, acos) ROW(ArcTangentOfSlope, atan)
+  ROW(Sin, sin)                        \
+  ROW(Cos, cos)                        \
+  ROW(Tan, tan)                        \
+  ROW(ArcSine, asin)                   \
+  ROW(ArcCosine, acos)                 \
+  ROW(ArcTangentOfSlope, atan)
 
 #endif

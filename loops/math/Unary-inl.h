@@ -198,6 +198,11 @@ SD_TARGET_END
   ROW(Cube, cube)              \
   ROW(Reciprocal, reciprocal)  \
   ROW(InverseRoot, rsqrt)      \
-  ROW(Exp, exp) ROW(Expm1, expm1) ROW(Log, log) ROW(Log1p, log1p) ROW(Sigmoid, sigmoid) ROW(Tanh, tanh)
+  ROW(Exp, exp)                \
+  ROW(Expm1, expm1)            \
+  ROW(Log, log)                \
+  ROW(Log1p, log1p)            \
+  ROW(Sigmoid, sigmoid)        \
+  ROW(Tanh, tanh)
 
 #endif

@@ -38,6 +38,9 @@ struct OverRoot : UpdaterStep<2> {
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Updaters(ROW) ROW(Blend, always) ROW(BlendWithSquare, always) ROW(OverRoot, always)
+#define SD_FUNCTORS_Updaters(ROW) \
+  ROW(Blend, always)              \
+  ROW(BlendWithSquare, always)    \
+  ROW(OverRoot, always)
 
 #endif
