@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cases import Array
-from catalogue_rows import ROWS, Row, Shape
-from contenders import Run, bound_call
+from cases import MOST_DRAWN, Array
+from catalogue_rows import GPU_ROWS, ROWS, Row, Shape
+from contenders import GpuArray, Run, bound_call, sdops_library
 from run import digest, digits, header, median_seconds
 
 Layouts = list[tuple[Shape, str]]
@@ -24,9 +24,13 @@ Layouts = list[tuple[Shape, str]]
 
 def arrays_of(row: Row, dtype: str) -> list[Array]:
     random = np.random.default_rng(1)
+
+    def uniform(shape: Shape, low: float, high: float) -> Array:
+        return np.resize(random.uniform(low, high, min(math.prod(shape), MOST_DRAWN)).astype(dtype), shape)
+
     words = {
         "np": np,
-        "uniform": lambda shape, low, high: np.asarray(random.uniform(low, high, shape), dtype),
+        "uniform": uniform,
         "indices": lambda shape, limit: random.integers(limit, size=shape),
     }
     return [eval(expression, words) for expression in row.inputs]
@@ -34,7 +38,9 @@ def arrays_of(row: Row, dtype: str) -> list[Array]:
 
 def sdops(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     if not row.inplace:
-        return bound_call(row.op, inputs, [np.empty(*layout) for layout in layouts], row.t, row.i, row.b)
+        outputs = [np.empty(*layout) for layout in layouts]
+        on_gpu = {id(array): GpuArray(sdops_library(), array) for array in [*inputs, *outputs] if row.gpu}
+        return bound_call(row.op, inputs, outputs, row.t, row.i, row.b, on_gpu)
     step, weights = np.empty_like(inputs[0]), np.ones_like(inputs[0])
     calls = bound_call(row.op, inputs, [step, *inputs[1:]], row.t), bound_call("subtract", [weights, step], [weights])
     return lambda: [call() for call in calls][:0]
@@ -56,8 +62,9 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     else:
         import torch
 
-        words = {name: torch.from_numpy(array) for name, array in words.items() if array is not None}
-        words.setdefault("out", torch.empty(0, dtype=words["x"].dtype if row.inputs else None))
+        device = "cuda" if row.gpu else "cpu"
+        words = {name: torch.from_numpy(array).to(device) for name, array in words.items() if array is not None}
+        words.setdefault("out", torch.empty(0, dtype=words["x"].dtype if row.inputs else None, device=device))
         copy = words["out"].copy_ if layouts else torch.clone
         words.update(torch=torch, F=torch.nn.functional, aten=torch.ops.aten, COPY=copy)
     form = row.numpy if library == "NumPy" else row.torch
@@ -68,6 +75,8 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
 
     def run() -> list[Any]:
         results = function()
+        if row.gpu:
+            torch.cuda.synchronize()
         return [] if row.inplace else results if isinstance(results, list) else [results]
 
     return run
@@ -75,7 +84,7 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
 
 def layouts_of(row: Row, dtype: str) -> Layouts:
     results = peer("PyTorch", row, arrays_of(row, dtype), [])()
-    return [(tuple(result.shape), result.numpy().dtype.name) for result in results]
+    return [(tuple(result.shape), result.cpu().numpy().dtype.name) for result in results]
 
 
 def measure(library: str, row: Row, dtype: str, layouts: Layouts, seconds: float) -> tuple[float, list[float]]:
@@ -110,16 +119,18 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.04, help="for each library, row and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
+    parser.add_argument("--library", default="blas/libnd4jcpu.so", help="within the build")
+    parser.add_argument("--gpu", action="store_true", help="the rows for a GPU, which need libnd4jcuda.so")
     options = parser.parse_args()
 
-    os.environ["SDOPS_LIBRARY"] = str(options.build.resolve() / "blas/libnd4jcpu.so")
+    os.environ["SDOPS_LIBRARY"] = str(options.build.resolve() / options.library)
     # PyTorch's idle threads would otherwise spin for 0.2 s, into the next library's turn.
     os.environ.update(OMP_NUM_THREADS=str(len(os.sched_getaffinity(0))), KMP_BLOCKTIME="5")
     libraries = ["sdops", "PyTorch", "NumPy"]
     processes = {library: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) for library in libraries}
     ratios: dict[str, list[float]] = {}
     print(header(f"Microseconds in {options.dtype}", [*libraries, "ratio"]))
-    for row in ROWS:
+    for row in GPU_ROWS if options.gpu else ROWS:
         if re.search(options.match, f"{row.family} {row}"):
             times = compare(row, processes, options)
             ratio = min(seconds for library, seconds in times.items() if library != "sdops") / times["sdops"]

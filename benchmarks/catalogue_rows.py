@@ -1,6 +1,6 @@
 """A row or several for each op: its arrays and arguments, and how the peers' users would write it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Shape = tuple[int, ...]
 
@@ -22,6 +22,7 @@ class Row:
     """The multiply-adds of a product."""
     inplace: bool = False
     """Whether the states are overwritten, so that the peers' results are not compared."""
+    gpu: bool = False
 
     def __str__(self) -> str:
         return f"{self.op} {self.label}".strip()
@@ -38,13 +39,13 @@ def text(shape: Shape) -> str:
     return str(list(shape)).replace(" ", "")
 
 
-def elementwise(family: str, table: str) -> list[Row]:
+def elementwise(family: str, table: str, shape: Shape = LONG) -> list[Row]:
     """Each line has the op, the range of x, and the two peers' forms. A bare name is a function with `out`."""
     rows = []
     for line in table.strip().splitlines():
         op, span, *forms = (cell.strip() for cell in line.split("|"))
         names = "x, y" if family == "Two inputs" else "x"
-        inputs = (uniform(LONG, *map(float, span.split())), *([uniform(LONG, 1, 4)] if names != "x" else []))
+        inputs = (uniform(shape, *map(float, span.split())), *([uniform(shape, 1, 4)] if names != "x" else []))
         torch, numpy = (
             f"{module}{form}({names}, out=out)" if form.replace(".", "").isidentifier() and form != "x" else form
             for module, form in zip(("torch.", "" if "special." in forms[1] else "np."), forms, strict=True)
@@ -175,16 +176,16 @@ ALONG_AN_AXIS = """
 """
 
 
-def along_axes() -> list[Row]:
+def along_axes(cases: list[tuple[Shape, int]]) -> list[Row]:
     rows = []
     for line in ALONG_AN_AXIS.strip().splitlines():
         op, *forms = (cell.strip() for cell in line.split("|"))
-        for shape, axis in AXES:
+        for shape, axis in cases:
             torch, numpy = (form.replace("A", str(axis)) for form in forms)
             x = uniform(shape, 0.9, 1.1) if op == "reduce_prod" else uniform(shape, -3, 5)
             i = (0, 0, axis) if op == "cumsum" else (axis,)
             rows.append(Row("Along an axis", op, (x,), torch, numpy, i=i, label=f"{text(shape)} axis {axis}"))
-    for shape in ((3000, 700), (200000, 10)):
+    for shape in (shape for shape, axis in cases if axis == len(shape) - 1):
         x, weight = uniform(shape), uniform(shape[1:])
         for op, inputs, form in (
             ("layer_norm", (x, weight, weight), "F.layer_norm(x, y.shape, y, w, 1e-5)"),
@@ -334,9 +335,22 @@ ROWS = [
     *elementwise("Smooth ops and activations", SMOOTH),
     *elementwise("Exact ops", EXACT),
     *elementwise("Two inputs", TWO_INPUTS),
-    *along_axes(),
+    *along_axes(AXES),
     *products(),
     *copies(),
     *others(),
     *updaters(),
 ]
+
+GPU_AXES = [((32768, 1024), 1), ((32768, 1024), 0), ((3200000, 10), 1)]
+GPU_OPS = "tanh sin exp gelu_erf relu reduce_sum reduce_max reduce_variance argmax softmax layer_norm cumsum".split()
+GPU_ROWS = [
+    replace(row, gpu=True, numpy="")
+    for row in (
+        *(row for row in elementwise("Smooth ops and activations", SMOOTH, (32768, 1024)) if row.op in GPU_OPS),
+        *(row for row in along_axes(GPU_AXES) if row.op in GPU_OPS),
+        *(row for row in products() if "transposed" not in row.label),
+        *copies(),
+    )
+]
+"""Some rows of each family, with more elements where a launch would take most of the time."""

@@ -67,8 +67,9 @@ else
   else
     skip compute-sanitizer "it is not on the PATH"
   fi
-  step Benchmark 190 python3 -B benchmarks/run.py --suite gpu --build . --library blas/libnd4jcuda.so.* \
-    --rounds 1 --seconds 0.05
+  measured=(--build . --library blas/libnd4jcuda.so.* --rounds 1 --seconds 0.05)
+  step "Benchmark of Pow" 130 python3 -B benchmarks/run.py --suite gpu "${measured[@]}"
+  step "Benchmark of other ops" 70 python3 -B benchmarks/catalogue.py --gpu "${measured[@]}"
 fi
 
 printf '\n' && printf '%s\n' "${summary[@]}"
