@@ -42,7 +42,9 @@ def sdops(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
         on_gpu = {id(array): GpuArray(sdops_library(), array) for array in [*inputs, *outputs] if row.gpu}
         return bound_call(row.op, inputs, outputs, row.t, row.i, row.b, on_gpu)
     step, weights = np.empty_like(inputs[0]), np.ones_like(inputs[0])
-    calls = bound_call(row.op, inputs, [step, *inputs[1:]], row.t), bound_call("subtract", [weights, step], [weights])
+    calls = [bound_call(row.op, inputs, [step, *inputs[1:]], row.t)]
+    if row.label:
+        calls.append(bound_call("subtract", [weights, step], [weights]))
     return lambda: [call() for call in calls][:0]
 
 

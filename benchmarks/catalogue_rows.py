@@ -312,7 +312,7 @@ def others() -> list[Row]:
 
 
 def updaters() -> list[Row]:
-    """PyTorch's forms also subtract the step from the weights w, so sdops's rows do that too, as a second call."""
+    """PyTorch's forms also subtract the step from the weights w. In the labelled rows sdops does so, in a second call."""
     g, state = uniform(LONG), uniform(LONG, 0.5, 1)
     plain = "lr=1e-3, weight_decay=0, maximize=False"
     sgd = f"torch._fused_sgd_([w], [x], {{}}, momentum={{}}, nesterov={{}}, dampening=0, is_first_step=False, {plain})"
@@ -328,7 +328,11 @@ def updaters() -> list[Row]:
         ("ada_grad_updater", 1, (1e-3, 1e-8), ada_grad),
         ("adam_updater", 2, (1e-3, 0.9, 0.999, 1e-8), adam),
     ]
-    return [Row("Updaters", op, (g, *[state] * states), form, t=t, inplace=True) for op, states, t, form in table]
+    return [
+        Row(f"Updaters {label}".strip(), op, (g, *[state] * states), form, t=t, label=label, inplace=True)
+        for label in ("", "with a subtraction")
+        for op, states, t, form in table
+    ]
 
 
 ROWS = [

@@ -49,5 +49,7 @@ function(sd_add_layer name)
   # These loops run over a few axes or arrays, where a vector loop or a call of memmove only costs.
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize;-fno-tree-loop-distribute-patterns>")
+  # -O3 would only lengthen the link.
+  target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<BOOL:${SD_LINK_TIME_OPTIMIZATION}>>:-O2>)
   set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})
 endfunction()

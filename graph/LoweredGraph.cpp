@@ -73,6 +73,10 @@ class JobRecorder final : public ops::Lowering {
       added.inputs.push_back(readsInput(job, i) ? accessOf(job.inputs[i]) : Access());
   }
 
+  void runInTurn(ListView<Job> jobs) override {
+    for (const Job& job : jobs) run(job);
+  }
+
  private:
   static Access accessOf(const JobArray& given) {
     if (given.array == nullptr) return {};
@@ -93,13 +97,15 @@ class Planner {
         device_(device),
         fuse_(fuse),
         lowered_(lowered),
-        states_(graph.values.size()) {
-    for (size_t value = 0; value < states_.size(); ++value) states_[value].known = graph.values[value].array;
-    for (int i = 0; i < std::ssize(sources); ++i)
-      states_[graph.sources[i]].tensor = wholeOf({.source = i}, sources[i].shape());
-    for (const Node& node : graph.nodes) graph.naming(node, [&] { plan(node); });
+        states_(graph.values.size()) {}
+
+  void planAll() {
+    for (size_t value = 0; value < states_.size(); ++value) states_[value].known = graph_.values[value].array;
+    for (int i = 0; i < std::ssize(sources_); ++i)
+      states_[graph_.sources[i]].tensor = wholeOf({.source = i}, sources_[i].shape());
+    for (const Node& node : graph_.nodes) graph_.naming(node, [&] { plan(node); });
     std::set<int> claimed;
-    for (const int result : graph.results) lowered.results.push_back(resultFor(result, claimed));
+    for (const int result : graph_.results) lowered_.results.push_back(resultFor(result, claimed));
   }
 
  private:
@@ -313,7 +319,7 @@ void dropUnneeded(LoweredGraph& graph) {
 }  // namespace
 
 LoweredGraph::LoweredGraph(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse) {
-  Planner(graph, sources, device, fuse, *this);
+  Planner(graph, sources, device, fuse, *this).planAll();
   dropUnneeded(*this);
 }
 

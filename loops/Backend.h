@@ -18,6 +18,10 @@ class Backend {
   /// on the host.
   virtual void run(const Job& job, Device device) const = 0;
 
+  /// Takes each block through all the jobs, or else does nothing and says so. They are as above, have one shape, and
+  /// overlap one another only as the very same windows.
+  virtual bool runInBlocks(ListView<Job> /*jobs*/) const { return false; }
+
   /// There is at least one row. The output overlaps no input, except that a row functor's may be the same.
   virtual void run(FunctorId functor, DataType computeType, DenseRows rows, Device device) const = 0;
 

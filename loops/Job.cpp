@@ -47,6 +47,25 @@ bool isOverwrittenEarly(const NDArray& input, const Job& job) {
   }
 }
 
+void requireAccess(const Job& job) {
+  for (const JobArray& output : job.outputs) {
+    if (output.array != nullptr) requireWritable(*output.array);
+  }
+  for (int i = 0; i < job.inputCount; ++i) {
+    if (job.inputs[i].array->isTracked()) refuseUnrecorded(*job.inputs[i].array);
+  }
+}
+
+/// Whether each element of one job's arrays meets only the same element of the other's outputs.
+bool staysInStep(const Job& job, const Job& other) {
+  const auto isCrossed = [&](const JobArray& own) {
+    return own.array != nullptr && isOverwrittenEarly(*own.array, other);
+  };
+  return job.shape->extents() == other.shape->extents() &&
+         std::none_of(job.inputs.begin(), job.inputs.begin() + job.inputCount, isCrossed) &&
+         std::none_of(job.outputs.begin(), job.outputs.end(), isCrossed);
+}
+
 }  // namespace
 
 const Backend& backendFor(Device device) {
@@ -96,12 +115,7 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
 
 [[gnu::flatten, gnu::noinline]] void run(const Job& job) {
   if (job.outputs[0].array == nullptr && job.outputs[1].array == nullptr) return;
-  for (const JobArray& output : job.outputs) {
-    if (output.array != nullptr) requireWritable(*output.array);
-  }
-  for (int i = 0; i < job.inputCount; ++i) {
-    if (job.inputs[i].array->isTracked()) refuseUnrecorded(*job.inputs[i].array);
-  }
+  requireAccess(job);
   const Device device = job.device();
   if (job.outputs[1].array != nullptr || !job.outputs[0].array->shape().isContiguous())
     requireDistinctElements({job.outputs[0].array, job.outputs[1].array});
@@ -110,6 +124,17 @@ void requireDistinctElements(ListView<const NDArray*> outputs) {
     if (isOverwrittenEarly(*job.inputs[i].array, job)) return runOnSnapshot(job, i);
   }
   backendFor(device).run(job, device);
+}
+
+void runInTurn(ListView<Job> jobs) {
+  bool inBlocks = jobs.size() > 1;
+  for (const Job& job : jobs) {
+    requireAccess(job);
+    inBlocks = job.device().isHost() && inBlocks && job.shape->length() > 0;
+    for (const Job& other : jobs) inBlocks = inBlocks && staysInStep(job, other);
+  }
+  if (inBlocks && cpuBackend().runInBlocks(jobs)) return;
+  for (const Job& job : jobs) run(job);
 }
 
 Job copyJob(const NDArray& source, const NDArray& target) {

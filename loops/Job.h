@@ -59,6 +59,9 @@ inline Long costOf(const Job& job) { return costOf(job.kernels, job.gradients, j
 /// Runs the job as if all inputs were read before any output is written. Shapes must have been checked.
 void run(const Job& job);
 
+/// As if one after another. If they share a shape, they may take turns on short blocks, which then stay in the cache.
+void runInTurn(ListView<Job> jobs);
+
 /// Refuses outputs that overlap themselves or each other. Null entries are passed over.
 void requireDistinctElements(ListView<const NDArray*> outputs);
 

@@ -78,6 +78,7 @@ class Lowering {
     return arrays_.emplace(NDArray::uninitialized(shape, device));
   }
   virtual void run(const Job& job) { sd::run(job); }
+  virtual void runInTurn(ListView<Job> jobs) { sd::runInTurn(jobs); }
 
   /// A view under extents that differ only in their unit axes.
   const NDArray& withUnitAxes(const NDArray& base, ListView<Long> extents);

@@ -33,6 +33,19 @@ struct OpRegistrator::Table {
     Entry* next = nullptr;
   };
 
+  /// g++ drops `noinline` from a constructor.
+  [[gnu::noinline]] static Table* ofBuiltIns() {
+    auto* table = new Table;
+    for (const auto& [definition, registered, synonyms] : builtIns()) {
+      if (!registered) continue;
+      const DeclarableOp* instance = classNamed(definition->name());
+      const DeclarableOp& op = instance == nullptr ? table->namedOps.emplace_back(definition->name()) : *instance;
+      table->add(op.name(), op, instance == nullptr);
+      for (const std::string& synonym : synonyms) table->add(synonym, op, instance == nullptr);
+    }
+    return table;
+  }
+
   std::atomic<Entry*>& bucketOf(Long hash) { return buckets[static_cast<uint64_t>(hash) % buckets.size()]; }
 
   Entry* find(Long hash) {
@@ -82,15 +95,7 @@ struct OpRegistrator::Table {
   std::deque<NamedOp> namedOps;
 };
 
-[[gnu::noinline]] OpRegistrator::OpRegistrator() : table_(new Table) {
-  for (const auto& [definition, registered, synonyms] : builtIns()) {
-    if (!registered) continue;
-    const DeclarableOp* instance = classNamed(definition->name());
-    const DeclarableOp& op = instance == nullptr ? table_->namedOps.emplace_back(definition->name()) : *instance;
-    table_->add(op.name(), op, instance == nullptr);
-    for (const std::string& synonym : synonyms) table_->add(synonym, op, instance == nullptr);
-  }
-}
+OpRegistrator::OpRegistrator() : table_(Table::ofBuiltIns()) {}
 
 OpRegistrator& OpRegistrator::getInstance() {
   // The table is never freed, so that other threads can still call ops while the process exits.

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "libnd4j/InlineVector.h"
 #include "loops/Backend.h"
+#include "loops/cpu/DenseCall.h"
 #include "loops/cpu/FamilyKernels.h"
 #include "loops/cpu/IndexPass.h"
 #include "loops/cpu/Pass.h"
@@ -18,27 +20,14 @@ namespace sd {
 namespace cpu {
 namespace {
 
-/// A short job on dense arrays of the loop's own types is one call of the loop, with nothing to schedule.
+/// A short job may be one call of the loop, with nothing to schedule.
 bool runAtOnce(const Job& job, Long cost) {
   const Long length = job.shape->length();
-  if (job.kernels == nullptr || length > kWorkPerThread || length * cost > kWorkPerThread) return false;
-  bool direct = job.divisor == 1;
-  const auto blockOf = [&](const JobArray& given, DataType loopType) -> void* {
-    if (given.array == nullptr) return nullptr;
-    const ShapeInfo& shape = given.array->shape();
-    void* data = given.array->buffer();
-    direct =
-        direct && shape.dataType() == loopType && given.via == loopType && isAligned(data, loopType) &&
-        (given.uniform || (shape.length() == length && shape.isContiguous() && shape.order() == job.shape->order()));
-    return data;
-  };
-  std::array<const void*, kMaxInputs + 1> inputs;
-  inputs[job.inputCount] = &job.attributes;
-  for (int i = 0; i < job.inputCount; ++i) inputs[i] = blockOf(job.inputs[i], job.computeType);
-  const std::array outputs{blockOf(job.outputs[0], job.termType), blockOf(job.outputs[1], job.termType)};
-  if (!direct) return false;
+  if (length > kWorkPerThread || length * cost > kWorkPerThread) return false;
+  const DenseCall call(job, job.shape->order());
+  if (!call.isPossible()) return false;
   const StandardFloatMode mode;
-  job.loop()(inputs.data(), outputs.data(), length);
+  call.runAll();
   return true;
 }
 
@@ -120,6 +109,27 @@ class CpuBackend final : public Backend {
     }
     const Long cost = costOf(job);
     if (!runAtOnce(job, cost)) runScheduled(job, cost);
+  }
+
+  bool runInBlocks(ListView<Job> jobs) const override {
+    InlineVector<DenseCall, 3> calls(jobs.size());
+    Long cost = 0;
+    for (const Job& job : jobs) {
+      if (!calls.emplace(job, jobs[0].shape->order()).isPossible()) return false;
+      cost += costOf(job);
+    }
+    // Short blocks keep all the arrays streaming from memory at once.
+    constexpr Long kBlockLength = 256;
+    const Long length = jobs[0].shape->length();
+    Team team(length, cost, divideUp(length, kBlockLength));
+    Tasks blocks(team, divideUp(length, kBlockLength));
+    team.run([&](int member) {
+      blocks.share(member, [&](Long block) {
+        const Long first = block * kBlockLength;
+        for (const DenseCall& call : calls.items()) call.run(first, std::min(kBlockLength, length - first));
+      });
+    });
+    return true;
   }
 
   void run(FunctorId functor, DataType computeType, DenseRows rows, Device /*device*/) const override {

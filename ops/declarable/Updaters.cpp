@@ -2,6 +2,7 @@
 // are T arguments, or further inputs.
 #include <cmath>
 
+#include "libnd4j/InlineVector.h"
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Types.h"
 #include "ops/ElementJobs.h"
@@ -10,7 +11,7 @@
 namespace sd::ops {
 namespace {
 
-/// A rule is written once, over the three steps of loops/math/Updaters-inl.h. This runs them as jobs.
+/// A rule is written once, over the three steps of loops/math/Updaters-inl.h. This makes jobs of them.
 class JobSteps {
  public:
   JobSteps(Lowering& lowering, int arrays, const Attributes& given) : rates(given), lowering_(lowering) {
@@ -26,6 +27,7 @@ class JobSteps {
 
   Attributes rates;
   std::vector<const NDArray*> inputs;
+  InlineVector<Job, 3> jobs{3};
 
   static double power(double base, double exponent) { return std::pow(base, exponent); }
 
@@ -33,9 +35,7 @@ class JobSteps {
     static const std::array kFunctors{functorNamed("Blend"), functorNamed("BlendWithSquare"), functorNamed("OverRoot")};
     const FunctorId functor = kFunctors[op == BuiltIn::blend ? 0 : op == BuiltIn::blend_square ? 1 : 2];
     const std::array operands{PartialShape(*x), PartialShape(*y)};
-    Job job = forwardJob(kernelsOf(functor), {operands}, *lowering_.outputs[output]);
-    job.attributes = {first, second};
-    lowering_.run(job);
+    jobs.emplace(forwardJob(kernelsOf(functor), {operands}, *lowering_.outputs[output])).attributes = {first, second};
     return lowering_.outputs[output];
   }
 
@@ -109,6 +109,7 @@ class Updater final : public BuiltInDefinition {
     if (hasElements(*lowering.outputs[0])) requireDistinctElements({lowering.outputs.data(), lowering.outputs.size()});
     JobSteps steps(lowering, arrays_, lowering.call.attributes(arrays_, rates_, {}));
     follow(rule_, steps, iterationOf(lowering.call.arguments));
+    lowering.runInTurn(steps.jobs.items());
   }
 
   bool fuses(const Call& /*call*/) const override { return true; }
