@@ -1,6 +1,6 @@
 # What the CUDA back end is made of, which its tests on the host need too, and the toolkit for a build with SD_CUDA.
-set(SD_CUDA_HOST_SOURCES CudaBackend.cpp CudaMemory.cpp Geometry.cpp ProductProgram.cpp Program.cpp RowProgram.cpp
-    Runtime.cpp)
+set(SD_CUDA_HOST_SOURCES CudaBackend.cpp CudaMemory.cpp Geometry.cpp IndexProgram.cpp MemoryPool.cpp
+    ProductProgram.cpp Program.cpp RowProgram.cpp Runtime.cpp)
 list(TRANSFORM SD_CUDA_HOST_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/cuda/)
 
 if(NOT SD_CUDA)

@@ -10,7 +10,7 @@ target_compile_definitions(sd_cuda_kernel_options INTERFACE SD_DEVICE_MATH
 target_compile_options(sd_cuda_kernel_options INTERFACE
                        --fmad=false --expt-relaxed-constexpr --compress-mode=size -Xcompiler=-Wall,-Wextra)
 
-add_library(sd_cuda_shared OBJECT kernels/IndexKernels.cu kernels/RankKernels.cu)
+add_library(sd_cuda_shared OBJECT kernels/IndexEntry.cu kernels/Sort.cu)
 target_link_libraries(sd_cuda_shared PRIVATE sd_cuda_kernel_options)
 sd_add_families(families sd_cuda kernels/FamilyKernels.cu sd_cuda_kernel_options)
 foreach(family Pow ShortPowers)

@@ -1,38 +1,12 @@
-#include <map>
-
+#include "cuda/MemoryPool.h"
 #include "cuda/Runtime.h"
 #include "libnd4j/DeviceMemory.h"
-#include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
 
 namespace sd::cuda {
 namespace {
 
-/// A pool keeps this share of its device's memory between calls, since getting memory anew takes milliseconds.
-constexpr size_t kKeptShare = 16;
 constexpr Long kLargeBlock = Long{64} << 20;
-
-/// The current device's. A pool of its own leaves the settings of the program's default pool alone.
-cudaMemPool_t poolOf(Device device) {
-  static Mutex mutex;
-  static auto& pools = *new std::map<int, cudaMemPool_t>;  // Other threads may still call while the process exits.
-  const std::lock_guard lock(mutex);
-  cudaMemPool_t& pool = pools[device.index()];
-  if (pool != nullptr) return pool;
-  size_t unused = 0;
-  size_t total = 0;
-  check(cudaMemGetInfo(&unused, &total), "tell the device's memory");
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = device.index();
-  cudaMemPool_t created = nullptr;
-  check(cudaMemPoolCreate(&created, &properties), "create a memory pool");
-  pool = created;
-  uint64_t kept = total / kKeptShare;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "set up a memory pool");
-  return pool;
-}
 
 void checkAllocation(cudaError_t error, Device device, Long bytes) {
   if (error != cudaSuccess) check(error, concatenate("allocate ", bytes, " bytes on ", device).c_str());
@@ -73,9 +47,10 @@ class CudaMemory final : public DeviceMemory {
     const DeviceScope scope(device);
     if (bytes == 0) return nullptr;
     void* memory = nullptr;
-    checkAllocation(cudaMallocFromPoolAsync(&memory, bytes, poolOf(device), stream()), device, bytes);
-    auto block = owned(memory, device, [bytes](void* address) {
-      const cudaError_t freed = cudaFreeAsync(address, stream());
+    MemoryPool& pool = MemoryPool::of(device);
+    checkAllocation(pool.allocate(&memory, bytes), device, bytes);
+    auto block = owned(memory, device, [&pool, bytes](void* address) {
+      const cudaError_t freed = pool.free(address, bytes);
       // The pool gives back what it does not keep only when something waits.
       if (bytes >= kLargeBlock) finish();
       return freed;
@@ -103,6 +78,11 @@ class CudaMemory final : public DeviceMemory {
     const DeviceScope scope(device);
     check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream()), "copy memory");
     check(cudaStreamSynchronize(stream()), "copy memory");
+  }
+
+  void waitForStream(Device device) const override {
+    const DeviceScope scope(device);
+    check(cudaStreamSynchronize(stream()), "finish the call");
   }
 
   void waitForAllStreams(Device device) const override {

@@ -17,13 +17,17 @@ constexpr Long kFewestSteps = 4;
 constexpr Long kFewestPartSteps = 32;
 constexpr Long kMostBlocks = Long{1} << 20;
 
+/// A warp keeps its loads coalesced, and more warps leave each thread one batch.
 int teamFor(Long length) {
-  const auto wanted = std::bit_ceil(static_cast<uint64_t>(length / kFewestSteps));
-  return wanted >= kBlockThreads ? kBlockThreads : std::min(static_cast<int>(wanted), kWarpThreads);
+  const Long wanted =
+      std::max(std::min(divideUp(length, kFewestSteps), Long{kWarpThreads}), divideUp(length, kRowBatch));
+  return static_cast<int>(std::bit_ceil(static_cast<uint64_t>(std::min(wanted, Long{kBlockThreads}))));
 }
 
 RowLaunch launchFor(const DenseRows& rows, Long units, int teamThreads) {
-  return {rows, units, teamThreads, std::min(divideUp(units, kBlockThreads / teamThreads), kMostBlocks)};
+  RowLaunch launch{rows, units, teamThreads, 0};
+  launch.blocks = std::min(divideUp(units, launch.teams()), kMostBlocks);
+  return launch;
 }
 
 }  // namespace
@@ -34,6 +38,8 @@ void launchOnRows(FunctorId functor, DataType computeType, DenseRows rows, Devic
   // A thread for each of the interleaved rows reads whole lines, but few such rows would leave the GPU idle.
   const bool alone = rows.inner > 1 && (reduces || rows.count() >= kEnoughThreads / kWarpThreads);
   int team = alone ? 1 : teamFor(rows.length);
+  // A reducer reads its row once, so it gains nothing from a team whose row stays in the cache.
+  if (reduces && rows.count() * kWarpThreads >= kEnoughThreads) team = std::min(team, kWarpThreads);
   if (traitsOf(functor).kind == FunctorKind::Scan && team > 1) team = team < kWarpThreads ? 1 : kBlockThreads;
   if (reduces && rows.length > 0) {
     const Long worthwhile =

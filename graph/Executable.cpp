@@ -4,6 +4,7 @@
 
 #include "graph/Arena.h"
 #include "graph/Interpreter.h"
+#include "libnd4j/DeviceMemory.h"
 #include "loops/Backend.h"
 #include "ops/Eager.h"
 
@@ -134,7 +135,9 @@ std::vector<NDArray> Executable::runDeferred(const std::vector<NDArray>& sources
 
 std::vector<NDArray> Executable::run(const std::vector<NDArray>& sources) {
   allocate();
-  for (const auto& stage : stages_) std::visit([&](const auto& work) { run(work, sources); }, stage);
+  queueTogether(device_, [&] {
+    for (const auto& stage : stages_) std::visit([&](const auto& work) { run(work, sources); }, stage);
+  });
   const std::vector<NDArray> late = runDeferred(sources);
   auto next = late.begin();
   std::vector<NDArray> results;

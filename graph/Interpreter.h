@@ -5,13 +5,9 @@
 #include <unordered_map>
 
 #include "graph/Model.h"
+#include "libnd4j/Placement.h"
 
 namespace sd::graph {
-
-/// A scalar stays on the host, from where it travels as a kernel argument.
-inline NDArray placed(const NDArray& array, Device device) {
-  return array.lengthOf() == 1 || !hasElements(array) ? array : array.to(device);
-}
 
 /// Gives `take` each of the node's outputs, in its declared type. One may be a view of an input.
 void evaluateNode(const Model& model, const Node& node, ListView<const NDArray*> inputs, Device device,

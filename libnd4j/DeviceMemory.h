@@ -30,6 +30,7 @@ class DeviceMemory {
 
   /// Either side may be on the host. The copy follows the call's earlier work, and has finished on return.
   virtual void copy(Device device, const void* source, void* target, Long bytes) const = 0;
+  virtual void waitForStream(Device device) const = 0;
   virtual void waitForAllStreams(Device device) const = 0;
 
  protected:
@@ -65,5 +66,21 @@ class StreamScope {
   bool active_;
   void* const* outer_ = nullptr;
 };
+
+/// Runs `work`, whose calls on a GPU then wait once, at its end.
+template <class Work>
+void queueTogether(Device device, Work work) {
+  if (device.isHost() || StreamScope::current() != nullptr) return work();
+  void* const defaultStream = nullptr;
+  const StreamScope scope(&defaultStream);
+  try {
+    work();
+  } catch (...) {
+    // The caller may free the arrays of what is queued.
+    deviceMemory().waitForStream(device);
+    throw;
+  }
+  deviceMemory().waitForStream(device);
+}
 
 }  // namespace sd

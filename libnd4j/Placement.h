@@ -5,6 +5,11 @@
 
 namespace sd {
 
+/// A scalar stays on the host, from where it travels as a kernel argument.
+inline NDArray placed(const NDArray& array, Device device) {
+  return array.lengthOf() == 1 || !hasElements(array) ? array : array.to(device);
+}
+
 /// Works out where a call runs, and refuses arrays that are in different places. Null arrays are passed over.
 class Placement {
  public:

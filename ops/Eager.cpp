@@ -170,7 +170,12 @@ class EagerBuilder final : public Builder {
   Expressions apply(const OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
                     ListView<Expression> /*likes*/) override {
     std::vector<const NDArray*> from;
-    for (const Expression& input : inputs) from.push_back(&arrays[input.value]);
+    const auto count = static_cast<int>(inputs.size());
+    for (int i = 0; i < count; ++i) {
+      NDArray& array = arrays[inputs[i].value];
+      if (op.roleOf(i, count, arguments) != Role::Parameter) array = placed(array, device_);
+      from.push_back(&array);
+    }
     Results results;
     evaluate({op, from, arguments}, true, results, device_);
     Expressions outputs(results.size());

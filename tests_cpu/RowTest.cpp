@@ -9,11 +9,13 @@ namespace sd::test {
 namespace {
 
 /// As [outer, length, inner]: short rows, tails, teams of each size, and rows that are cut into parts.
-constexpr std::array<std::array<Long, 3>, 11> kShapes{{{37, 1, 1},
+constexpr std::array<std::array<Long, 3>, 13> kShapes{{{37, 1, 1},
                                                        {70, 10, 1},
                                                        {19, 24, 1},
                                                        {19, 25, 1},
                                                        {5, 200, 1},
+                                                       {4, 400, 1},
+                                                       {3, 800, 1},
                                                        {3, 1500, 1},
                                                        {1, 150001, 1},
                                                        {1, 30011, 3},

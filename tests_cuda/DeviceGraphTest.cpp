@@ -8,16 +8,18 @@ namespace {
 using graph::Graph;
 using graph::Results;
 
-TEST(DeviceGraph, GivesTheBitsOfTheOpsOnTheHost) {
+TEST(DeviceGraph, GivesTheBitsOfTheOpsCalledOneByOne) {
   Random random(1);
   for (int round = 0; round < 60; ++round) {
     const RandomFormula formula(random, RandomFormula::Style::Wild, 200);
     SCOPED_TRACE(formula);
-    const Arrays expected = formula.evaluate(formula.inputs);
+    Arrays inputs;
+    for (const NDArray& input : formula.inputs) inputs.push_back(input.to(kGpu));
+    const Arrays expected = formula.evaluate(inputs);
     const std::string last = RandomFormula::nameOf(expected.size() - 1);
     const NDArray result = formula.build().prepare({.outputs = {last}}).run(formula.feeds(kGpu)).outputs.at(last);
     EXPECT_EQ(result.device(), kGpu);
-    ASSERT_TRUE(matches(result.to(kHost), expected.back()));
+    ASSERT_TRUE(matches(result.to(kHost), expected.back().to(kHost)));
   }
 }
 

@@ -109,6 +109,30 @@ TEST_F(StandIn, ACallWaitsExactlyWhenItHasNoStream) {
   }
 }
 
+TEST_F(StandIn, AGraphWaitsOnce) {
+  graph::Graph graph;
+  const auto x = graph.placeholder("x", DataType::FLOAT32);
+  (x.matmul(x.transpose()).softmax() * 8).sum({0}).rename("z");
+  const auto prepared = graph.prepare({.outputs = {"z"}});
+  const graph::NamedArrays feeds{{"x", onGpu("float32[4,3] 1")}};
+  prepared.run(feeds);
+  standin::configure({});
+  const NDArray z = prepared.run(feeds).outputs.at("z");
+  EXPECT_GE(standin::statistics().launches, 3);
+  EXPECT_EQ(standin::statistics().waits, 1);
+  EXPECT_TRUE(holds(z, "float32[4] 8"));
+}
+
+TEST_F(StandIn, ThePoolKeepsAsMuchToSpareWhateverIsInUse) {
+  onGpu("float32[1] 0");
+  const Long idle = standin::releaseThreshold();
+  {
+    const NDArray held = onGpu("float32[1000] 0");
+    EXPECT_EQ(standin::releaseThreshold(), idle + 4000);
+  }
+  EXPECT_EQ(standin::releaseThreshold(), idle);
+}
+
 TEST_F(StandIn, AContextTakesItsOwnStreamBeforeTheExtraOne) {
   Stream own;
   Stream other;

@@ -14,7 +14,7 @@ void launchElements(const Launch& launch) {
 
 template <class Kernel>
 void launchRows(const RowLaunch& launch) {
-  rows<Kernel><<<static_cast<unsigned>(launch.blocks), kBlockThreads, 0, stream()>>>(launch);
+  rows<Kernel><<<static_cast<unsigned>(launch.blocks), launch.blockThreads(), 0, stream()>>>(launch);
   check(cudaGetLastError(), "launch a kernel");
 }
 

@@ -7,21 +7,13 @@
 
 #include "cuda/kernels/GlobalMemory.h"
 #include "cuda/kernels/Launch.h"
+#include "cuda/kernels/Unrolling.h"
 #include "libnd4j/Cast.h"
 #include "loops/lanes/Target.h"
 
 #ifdef __CUDACC__
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#endif
-
-// Registers cannot be indexed, so a loop over a pack is unrolled, or else shifts the pack.
-#ifdef __CUDA_ARCH__
-#define SD_UNROLLED _Pragma("unroll")
-#define SD_ROLLED _Pragma("unroll 1")
-#else
-#define SD_UNROLLED
-#define SD_ROLLED
 #endif
 
 namespace sd::cuda {

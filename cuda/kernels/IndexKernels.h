@@ -1,65 +1,97 @@
-// The kernels that gather and scatter.
+// The kernels that gather and scatter. Atomic additions would leave the bits to chance, so a scatter sorts the list's
+// rows by their target, and adds each target's in order.
 #pragma once
 
+#include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/GlobalMemory.h"
 #include "loops/IndexedRows.h"
 
 namespace sd::cuda {
 
+/// A thread for each element of the list.
 struct IndexLaunch {
+  explicit IndexLaunch(const IndexedRows& given)
+      : threads(given.outer * given.count * given.inner), rows(given), byInner(given.inner), byCount(given.count) {}
+
   Long threads;
   IndexedRows rows;
+  Divisor byInner;
+  Divisor byCount;
 
-  /// The table's element that the list's element at these three indices stands for.
-  template <class T>
-  SD_HOST_DEVICE T& inTable(Long outer, Long row, Long column) const {
-    const Long place = rows.perElement ? (outer * rows.count + row) * rows.inner + column : row;
-    const Long index = rows.rowOf(inGlobalMemory<int64_t>(const_cast<int64_t*>(rows.indices) + place));
-    return inGlobalMemory<T>(static_cast<T*>(rows.table) + (outer * rows.extent + index) * rows.inner + column);
+  struct Place {
+    Long outer;
+    Long row;
+    Long column;
+  };
+
+  SD_HOST_DEVICE Place placeInList(Long offset) const {
+    const auto row = static_cast<Long>(byInner.divide(static_cast<uint64_t>(offset)));
+    const auto outer = static_cast<Long>(byCount.divide(static_cast<uint64_t>(row)));
+    return {outer, row - outer * rows.count, offset - row * rows.inner};
+  }
+
+  SD_HOST_DEVICE Long rowNamedBy(Long index) const {
+    return rows.rowOf(inGlobalMemory<int64_t>(const_cast<int64_t*>(rows.indices) + index));
+  }
+
+  /// Of the element that the list's element at this offset stands for.
+  SD_HOST_DEVICE Long offsetInTable(Long offset) const {
+    const Place at = placeInList(offset);
+    return (at.outer * rows.extent + rowNamedBy(rows.perElement ? offset : at.row)) * rows.inner + at.column;
   }
 };
 
-/// A thread for each element of the list.
 template <class T>
 struct Gather {
   using Argument = IndexLaunch;
 
-  SD_HOST_DEVICE static void run(const IndexLaunch& launch, Long index) {
-    const IndexedRows& rows = launch.rows;
-    const Long row = index / rows.inner;
-    inGlobalMemory<T>(static_cast<T*>(rows.list) + index) =
-        launch.inTable<T>(row / rows.count, row % rows.count, index % rows.inner);
+  SD_HOST_DEVICE static void run(const IndexLaunch& launch, Long offset) {
+    inGlobalMemory<T>(static_cast<T*>(launch.rows.list) + offset) =
+        inGlobalMemory<T>(static_cast<T*>(launch.rows.table) + launch.offsetInTable(offset));
   }
 };
 
-/// A thread for each column goes through the indices in order. Atomic additions would leave the bits to chance.
-template <class T>
-struct ScatterAdd {
-  using Argument = IndexLaunch;
+/// A key has an index's number above its target.
+template <class Key>
+struct ScatterLaunch : IndexLaunch {
+  Key* keys;
+  int targetBits;
 
-  SD_HOST_DEVICE static void run(const IndexLaunch& launch, Long index) {
-    const IndexedRows& rows = launch.rows;
-    const Long outer = index / rows.inner;
-    const Long column = index % rows.inner;
-    for (Long row = 0; row < rows.count; ++row)
-      launch.inTable<T>(outer, row, column) +=
-          inGlobalMemory<T>(static_cast<T*>(rows.list) + (outer * rows.count + row) * rows.inner + column);
+  SD_HOST_DEVICE Key keyAt(Long place) const { return inGlobalMemory<Key>(keys + place); }
+  SD_HOST_DEVICE Long targetOf(Key key) const { return static_cast<Long>(key & ((Key{1} << targetBits) - 1)); }
+};
+
+/// A thread for each index.
+template <class Key>
+struct MakeTargets {
+  using Argument = ScatterLaunch<Key>;
+
+  SD_HOST_DEVICE static void run(const Argument& launch, Long index) {
+    const Long target = launch.rows.perElement ? launch.offsetInTable(index) : launch.rowNamedBy(index);
+    inGlobalMemory<Key>(launch.keys + index) = static_cast<Key>(index) << launch.targetBits | static_cast<Key>(target);
   }
 };
 
-/// `launch(Kernel(), argument)` queues one.
-template <class Launcher>
-void chooseIndexKernel(const IndexedRows& rows, Launcher launch) {
-  const IndexLaunch argument{rows.outer * rows.inner * (rows.scatters ? 1 : rows.count), rows};
-  if (rows.scatters && rows.type == DataType::FLOAT32) return launch(ScatterAdd<float>(), argument);
-  if (rows.scatters && rows.type == DataType::DOUBLE) return launch(ScatterAdd<double>(), argument);
-  if (rows.scatters) return launch(ScatterAdd<uint64_t>(), argument);
-  if (sizeOf(rows.type) == 1) return launch(Gather<uint8_t>(), argument);
-  if (sizeOf(rows.type) == 2) return launch(Gather<uint16_t>(), argument);
-  sizeOf(rows.type) == 4 ? launch(Gather<uint32_t>(), argument) : launch(Gather<uint64_t>(), argument);
-}
+/// The thread at the start of a run of equal targets adds up its column of that run.
+template <class T, class Key>
+struct AddRuns {
+  using Argument = ScatterLaunch<Key>;
 
-/// Queues the work on the call's stream.
-void launchIndexed(const IndexedRows& rows);
+  SD_HOST_DEVICE static void run(const Argument& launch, Long offset) {
+    const IndexedRows& rows = launch.rows;
+    const auto [outer, first, column] = launch.placeInList(offset);
+    const Long target = launch.targetOf(launch.keyAt(first));
+    if (first > 0 && launch.targetOf(launch.keyAt(first - 1)) == target) return;
+    T& element = inGlobalMemory<T>(static_cast<T*>(rows.table) + (outer * rows.extent + target) * rows.inner + column);
+    T sum = element;
+    for (Long place = first; place < rows.count; ++place) {
+      const Key key = launch.keyAt(place);
+      if (launch.targetOf(key) != target) break;
+      const auto row = static_cast<Long>(key >> launch.targetBits);
+      sum += inGlobalMemory<T>(static_cast<T*>(rows.list) + (outer * rows.count + row) * rows.inner + column);
+    }
+    element = sum;
+  }
+};
 
 }  // namespace sd::cuda

@@ -75,15 +75,4 @@ struct PickRank {
   }
 };
 
-/// Queues the steps of a selection on the call's stream.
-template <class Key>
-struct RankSteps {
-  static void makeKeys(const RankLaunch<Key>& launch);
-  static void pickRank(const RankLaunch<Key>& launch);
-
-  /// Sorts by the low `bits` bits, and returns which of the two buffers has the result. With null `work`, it only
-  /// sets `workBytes`.
-  static Key* sort(void* work, size_t& workBytes, Key* keys, Key* spare, Long count, int bits);
-};
-
 }  // namespace sd::cuda

@@ -4,7 +4,6 @@
 #include <cub/block/block_scan.cuh>
 #include <cub/util_ptx.cuh>
 
-#include "cuda/kernels/Launch.h"
 #include "cuda/kernels/RowLaunch.h"
 
 namespace sd::cuda {
@@ -17,7 +16,7 @@ struct ThreadTeam {
     work(threadIdx.x & (size - 1));
   }
 
-  /// For a team of one, or of the whole block.
+  /// For a team of one, or of kBlockThreads.
   template <class ValueOf, class Use>
   __device__ auto scan(ValueOf valueOf, Use use) const {
     const int member = threadIdx.x & (size - 1);
@@ -46,21 +45,20 @@ struct ThreadTeam {
       state = merge(state, cub::ShuffleIndex<kWarpThreads>(state, lane ^ distance, members));
     if (size <= kWarpThreads) return state;
 
-    constexpr int kWarps = kBlockThreads / kWarpThreads;
-    __shared__ decltype(state) warps[kWarps];
+    __shared__ decltype(state) warps[kBlockThreads / kWarpThreads];
     // The first barrier waits for the readers of an earlier call.
     __syncthreads();
     if (lane == 0) warps[threadIdx.x / kWarpThreads] = state;
     __syncthreads();
     state = warps[0];
-    for (int warp = 1; warp < kWarps; ++warp) state = merge(state, warps[warp]);
+    for (int warp = 1; warp < size / kWarpThreads; ++warp) state = merge(state, warps[warp]);
     return state;
   }
 };
 
 template <class Kernel>
 __global__ void __launch_bounds__(kBlockThreads) rows(const __grid_constant__ RowLaunch launch) {
-  const int teams = kBlockThreads / launch.teamThreads;
+  const int teams = launch.teams();
   const Long first = Long{blockIdx.x} * teams + threadIdx.x / launch.teamThreads;
   for (Long unit = first; unit < launch.units; unit += launch.blocks * teams)
     Kernel::run(launch.rows, unit, ThreadTeam{launch.teamThreads});

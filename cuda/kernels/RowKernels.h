@@ -10,6 +10,7 @@
 
 #include "cuda/kernels/GlobalMemory.h"
 #include "cuda/kernels/RowLaunch.h"
+#include "cuda/kernels/Unrolling.h"
 #include "loops/math/Rows-inl.h"
 
 namespace sd::cuda {
@@ -20,7 +21,7 @@ SD_LANES T& elementOf(const void* array, Long index) {
 }
 
 /// The members take turns along the row. Each meets the same places in every pass, so passes need no barrier.
-template <class T, class Team>
+template <class Functor, class T, class Team>
 struct TeamRow {
   using Lanes = device::Scalar<T>;
 
@@ -29,21 +30,44 @@ struct TeamRow {
   Long start;
   Long length;
 
+  /// It comes with its elements loaded. The compiler drops the loads that a pass does not use.
   struct Place {
-    const DenseRows& rows;
+    const DenseRows* rows;
     Long offset;
     Long position;
+    std::array<T, Functor::kInputs> inputs;
+    T stored;
 
-    SD_LANES Lanes weight(int index) const { return elementOf<T>(rows.weights[index], position); }
-    SD_LANES Lanes input(int index) const { return elementOf<T>(rows.inputs[index], offset); }
+    SD_LANES Lanes weight(int index) const { return elementOf<T>(rows->weights[index], position); }
+    SD_LANES Lanes input(int index) const { return inputs[index]; }
     SD_LANES auto wideInput(int index) const { return device::wide(input(index)); }
-    SD_LANES Lanes output() const { return elementOf<T>(rows.output, offset); }
-    SD_LANES void store(Lanes lanes) const { elementOf<T>(rows.output, offset) = lanes.value; }
+    SD_LANES Lanes output() const { return stored; }
+    SD_LANES void store(Lanes lanes) const { elementOf<T>(rows->output, offset) = lanes.value; }
   };
 
   SD_LANES double attribute(int index) const { return rows.attributes[index]; }
   SD_LANES bool hasWeight(int index) const { return rows.weights[index] != nullptr; }
-  SD_LANES Place placeAt(Long position) const { return {rows, start + position * rows.inner, position}; }
+
+  SD_LANES Place placeAt(Long position) const {
+    Place place{&rows, start + position * rows.inner, position, {}, 0};
+    SD_UNROLLED for (int i = 0; i < Functor::kInputs; ++i) place.inputs[i] = elementOf<T>(rows.inputs[i], place.offset);
+    if constexpr (Functor::kKind == FunctorKind::Row) place.stored = elementOf<T>(rows.output, place.offset);
+    return place;
+  }
+
+  /// A batch of loads is in flight before the first is used, or the row would wait for memory at each step.
+  template <class Visit>
+  SD_LANES void walk(int member, Visit visit) const {
+    SD_ROLLED for (Long first = member; first < length; first += kRowBatch * team.size) {
+      const auto left = static_cast<int>(std::min(length - first, Long{kRowBatch * team.size}));
+      std::array<Place, kRowBatch> places;
+      SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) places[i] =
+          placeAt(first + (i * team.size < left ? i * team.size : 0));
+      SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) {
+        if (i * team.size < left) visit(places[i]);
+      }
+    }
+  }
 
   template <class Visit>
   SD_LANES void scan(bool reversed, Visit visit) const {
@@ -60,9 +84,7 @@ struct TeamRow {
 
   template <class Visit>
   SD_LANES void forEach(Visit visit) const {
-    team.each([&](int member) {
-      for (Long i = member; i < length; i += team.size) visit(placeAt(i));
-    });
+    team.each([&](int member) { walk(member, visit); });
   }
 
   template <class Reducer, class Term>
@@ -70,8 +92,10 @@ struct TeamRow {
     using Terms = decltype(term(placeAt(0)));
     const auto partOf = [&](int member) {
       auto state = Reducer::template identity<Terms>();
-      for (Long i = member; i < length; i += team.size)
-        state = Reducer::combine(state, Reducer::start(term(placeAt(i)), Terms(i)));
+      walk(member, [&](const Place& at) {
+        // Only a reducer reads the position, and its parts are short.
+        state = device::advanced<Reducer>(state, Reducer::start(term(at), Terms(static_cast<int>(at.position))));
+      });
       return state;
     };
     return team.combine(partOf, [](const auto& a, const auto& b) { return Reducer::combine(a, b); });
@@ -110,8 +134,8 @@ struct RunPart {
   SD_LANES static void run(const DenseRows& rows, Long unit, const Team& team) {
     const Long part = rows.parts == 1 ? 0 : unit / rows.count();
     const Long first = part * rows.partLength;
-    const TeamRow<T, Team> row{rows, team, rows.start(unit - part * rows.count()) + first * rows.inner,
-                               std::min(rows.partLength, rows.length - first)};
+    const TeamRow<Functor, T, Team> row{rows, team, rows.start(unit - part * rows.count()) + first * rows.inner,
+                                        std::min(rows.partLength, rows.length - first)};
     if constexpr (Functor::kKind != FunctorKind::Reducer) {
       Functor::apply(row);
     } else {

@@ -1,18 +1,26 @@
 // The argument of a kernel on rows. A team of neighbouring threads takes one unit: a row, or a part of one.
 #pragma once
 
+#include "cuda/kernels/Launch.h"
 #include "loops/DenseRows.h"
 
 namespace sd::cuda {
+
+/// The elements that a thread loads at once.
+inline constexpr int kRowBatch = 8;
 
 struct RowLaunch {
   DenseRows rows;
   /// Numbered with the rows fastest, so that neighbouring teams read neighbouring columns.
   Long units;
-  /// A power of two up to a warp, or the whole block.
+  /// A power of two up to kBlockThreads.
   int teamThreads;
   /// With too few for all the units, each team takes several.
   Long blocks;
+
+  /// A team of several warps is a block by itself, since it needs barriers.
+  SD_HOST_DEVICE int blockThreads() const { return teamThreads > kWarpThreads ? teamThreads : kBlockThreads; }
+  SD_HOST_DEVICE int teams() const { return blockThreads() / teamThreads; }
 };
 
 }  // namespace sd::cuda

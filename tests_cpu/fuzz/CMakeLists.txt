@@ -15,6 +15,7 @@ sd_add_fuzzer(call CallFuzzer.cpp)
 
 if(SD_FUZZ)
   # The element math takes very long to instrument, and the sanitized tests cover it.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/loops/cpu/KernelTable.cpp TARGET_DIRECTORY sd_kernels
+  list(TRANSFORM SD_FAMILIES PREPEND sd_kernels_ OUTPUT_VARIABLE families)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/loops/cpu/FamilyKernels.cpp TARGET_DIRECTORY ${families}
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()

@@ -93,9 +93,9 @@ struct SerialTeam {
 [[maybe_unused]] void enqueue(void (*run)(const DenseRows&, Long, const SerialTeam&), const RowLaunch& launch) {
   standin::launch(stream(), launch.blocks, [=](uint32_t block, bool backwards) {
     const int size = launch.teamThreads;
-    if (!std::has_single_bit(static_cast<unsigned>(size)) || (size > kWarpThreads && size != kBlockThreads))
+    if (!std::has_single_bit(static_cast<unsigned>(size)) || size > kBlockThreads)
       throw std::runtime_error("a team that cannot combine its states");
-    const int teams = kBlockThreads / size;
+    const int teams = launch.teams();
     for (int team = 0; team < teams; ++team) {
       const Long first = Long{block} * teams + (backwards ? teams - 1 - team : team);
       for (Long unit = first; unit < launch.units; unit += launch.blocks * teams) run(launch.rows, unit, {size});

@@ -37,6 +37,7 @@ struct Machine {
   Settings settings;
   Statistics statistics;
   Long calls = 0;
+  Long releaseThreshold = 0;
   bool failed = false;
   int runningDevice = 0;
   /// For each sector that the running warp has touched, a bit for each byte.
@@ -99,6 +100,7 @@ void configure(const Settings& settings) {
 
 Statistics statistics() { return machine.statistics; }
 Long callCount() { return machine.calls; }
+Long releaseThreshold() { return machine.releaseThreshold; }
 Long liveBytes() { return machine.heap.liveBytes; }
 
 std::byte* resolveRange(const void* address, size_t bytes) {
@@ -216,7 +218,10 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /*attribute*/, void* value) {
-  return call([&] { return succeeded(pool != nullptr && value != nullptr); });
+  return call([&] {
+    machine.releaseThreshold = *static_cast<sd::Long*>(value);
+    return succeeded(pool != nullptr);
+  });
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** address, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {

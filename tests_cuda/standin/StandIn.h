@@ -40,6 +40,8 @@ SD_EXPORT void configure(const Settings& settings);
 SD_EXPORT Statistics statistics();
 SD_EXPORT Long callCount();
 SD_EXPORT Long liveBytes();
+/// The last that was set for any pool.
+SD_EXPORT Long releaseThreshold();
 
 // For the kernels' side.
 

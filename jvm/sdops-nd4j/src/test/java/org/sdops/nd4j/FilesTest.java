@@ -37,15 +37,19 @@ import org.sdops.internal.Registry;
 /** Graph files travel between real SameDiff and sdops, in one JVM. */
 class FilesTest {
     private static final double[] X = {0.5, 1.5, 2, 3, 0.25, 4};
-    /** As docs/graph-files.md lists them. */
+    /** As docs/graph-files.md describes them. */
     private static final Set<String> WITHOUT_FORM = Set.of("""
             reversemod percentile PowDerivative abs_bp assign_bp cast_bp divide_no_nan_bp exp_bp expm1_bp identity_bp
             igamma_bp igammac_bp log_bp log1p_bp minimum_bp neg_bp realdiv_bp reversemod_bp select_bp sqrt_bp square_bp
-            tf_atan2_bp truncatediv_bp
+            tf_atan2_bp truncatediv_bp gather_elements gelu_erf gelu_tanh mish reduce_stdev reduce_variance rms_norm
+            acos_bp acosh_bp asin_bp asinh_bp atan_bp atanh_bp ceil_bp clipbyvalue_bp cos_bp cosh_bp digamma_bp erf_bp
+            erfc_bp floor_bp gelu_bp gelu_erf_bp gelu_tanh_bp lgamma_bp logsigmoid_bp mish_bp polygamma_bp
+            precise_gelu_bp reciprocal_bp reduce_logsumexp_bp rint_bp rms_norm_bp round_bp rsqrt_bp sign_bp sin_bp
+            sinh_bp swish_bp tan_bp
             """.split("\\s+"));
-    /** What ND4J's classes call the ops that they know by number. */
+    /** What ND4J's classes call the ops that they know by number or by another name. */
     private static final Map<String, String> THEIR_NAMES =
-            Map.of("lrelu", "leakyrelu", "reciprocal", "Reciprocal", "hardsigmoid", "hard_sigmoid");
+            Map.of("lrelu", "leakyrelu", "reciprocal", "Reciprocal", "hardsigmoid", "hard_sigmoid", "clipbyvalue", "ClipByValue");
 
     private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 

@@ -41,7 +41,7 @@ class SignaturesTest {
 
     private static INDArray inNd4j(NDArray array) {
         INDArray copy = Nd4j.createFromArray(array.toDoubleVector()).reshape(array.shape());
-        return array.dataType() == DataType.LONG ? copy.castTo(org.nd4j.linalg.api.buffer.DataType.LONG) : copy;
+        return array.dataType() == DataType.LONG ? copy.castTo(org.nd4j.linalg.api.buffer.DataType.INT64) : copy;
     }
 
     @ParameterizedTest
@@ -70,7 +70,7 @@ class SignaturesTest {
             layer_norm        | 2x3x4 4          |                    | 2          | false
             layer_norm_bp     | 2x5 5 5 2x5      |                    | 1          | true
             matmul            | 3x2 4x3          | 2 0                | 1 1 1      |
-            matmul            | 5x2x3 3x4        |                    |            |
+            matmul            | 5x2x3 5x3x4      |                    |            |
             matmul_bp         | 3x2 3x4 2x4      |                    | 1 0 0      |
             transpose         | 2x3x4            |                    |            |
             expand_dims       | 2x3              |                    | -1         |

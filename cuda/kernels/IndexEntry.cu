@@ -1,7 +1,6 @@
 // The entry point of a kernel that has a thread for each index.
-#pragma once
-
 #include "cuda/Runtime.h"
+#include "cuda/kernels/IndexKernelList.h"
 #include "cuda/kernels/Launch.h"
 #include "libnd4j/Memory.h"
 
@@ -19,5 +18,7 @@ void launchForEachIndex(const typename Kernel::Argument& launch) {
   forEachIndex<Kernel><<<blocks, kBlockThreads, 0, stream()>>>(launch);
   check(cudaGetLastError(), "launch a kernel");
 }
+
+SD_INDEX_KERNELS(SD_INSTANTIATE_LAUNCHER)
 
 }  // namespace sd::cuda

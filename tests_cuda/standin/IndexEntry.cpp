@@ -1,9 +1,8 @@
-// The twin of cuda/kernels/IndexEntry.h.
-#pragma once
-
+// The twin of cuda/kernels/IndexEntry.cu.
 #include <algorithm>
 
 #include "cuda/Runtime.h"
+#include "cuda/kernels/IndexKernelList.h"
 #include "cuda/kernels/Launch.h"
 #include "libnd4j/Memory.h"
 #include "standin/StandIn.h"
@@ -19,5 +18,7 @@ void launchForEachIndex(const typename Kernel::Argument& launch) {
   });
   check(cudaGetLastError(), "launch a kernel");
 }
+
+SD_INDEX_KERNELS(SD_INSTANTIATE_LAUNCHER)
 
 }  // namespace sd::cuda

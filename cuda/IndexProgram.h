@@ -1,0 +1,14 @@
+// Work that has a thread for each index, around a sort where it needs one. Both queue it on the call's stream.
+#pragma once
+
+#include "loops/IndexedRows.h"
+#include "sd/NDArray.h"
+
+namespace sd::cuda {
+
+void launchIndexed(const IndexedRows& rows, Device device);
+
+/// As Backend::selectRank.
+void launchSelection(const NDArray& rows, Long rank, const NDArray& selected);
+
+}  // namespace sd::cuda
