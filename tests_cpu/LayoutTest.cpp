@@ -1,6 +1,7 @@
 // Seeded property tests of the loops: random shapes, strides, overlaps and thread counts against a naive loop.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -201,6 +202,30 @@ TEST(ShortAxes, ArePackedAndSummedAtEveryExtent) {
       }
     }
   });
+}
+
+/// The integers have the bits of signalling NaNs or of subnormals, which arithmetic on floats would change.
+TEST(Copies, KeepEveryBitOfLongRowsThatAreDenseMirroredOrStretched) {
+  Random random(4);
+  const std::map<DataType, Value> infinities{
+      {DataType::INT16, 0x7c00}, {DataType::INT32, 0x7f800000}, {DataType::INT64, 0x7ffp52L}};
+  for (const auto& [type, infinity] : infinities) {
+    for (const Long columns : {7, 16, 37, 1000}) {
+      const Extents extents{40000 / columns, columns};
+      Values values(lengthOf(extents));
+      for (Value& value : values) value = random.between(1, 500) + (random.chance(0.5) ? infinity : 0);
+      const NDArray x = arrayOf(type, extents, values);
+      const auto mirrored = [&](const NDArray& array) { return array.slice(1, columns - 1, columns, -1); };
+      const Arrays sources{x, mirrored(x), x.view(extents, {columns, 0}), x.slice(1, 1, columns - 1)};
+      forEachInstructionSet([&] {
+        for (const NDArray& source : sources)
+          ASSERT_TRUE(matches(evaluate("permute", {source}, {.i = {0, 1}})[0], source));
+        const NDArray target = mirrored(NDArray(type, extents));
+        exec("permute", {x}, {target}, {.i = {0, 1}});
+        ASSERT_TRUE(matches(target, x));
+      });
+    }
+  }
 }
 
 TEST(LongRows, AreComputedInPlaceBesideTransposedAndSummedOperands) {

@@ -11,7 +11,7 @@ struct Window {
 };
 
 template <class T>
-void expectDifferences(const char* op, int sign, const Window& window) {
+void expectCombination(const std::string& op, int xSign, int ySign, const Window& window) {
   const Long rows = (Long{33} << 20) / Long{sizeof(T)} / window.columns;
   const NDArray x(kDataTypeOf<T>, {rows, window.columns});
   const NDArray y(kDataTypeOf<T>, {rows, 1});
@@ -20,13 +20,14 @@ void expectDifferences(const char* op, int sign, const Window& window) {
     for (Long i = 0; i < input.lengthOf(); ++i) values[i] = static_cast<T>(i % 1009 + 1);
   }
   const NDArray memory(kDataTypeOf<T>, {window.first + rows * window.rowStride});
-  exec(op, {x, y}, {memory.slice(0, window.first, 1).view(x.extents(), {window.rowStride, 1})});
+  const NDArray output = memory.slice(0, window.first, 1).view(x.extents(), {window.rowStride, 1});
+  ySign == 0 ? exec(op, {x}, {output}, {.i = {0, 1}}) : exec(op, {x, y}, {output});
 
   std::vector<T> expected(memory.lengthOf());
   for (Long row = 0; row < rows; ++row) {
     for (Long column = 0; column < window.columns; ++column) {
       expected[window.first + row * window.rowStride + column] =
-          static_cast<T>(sign * ((row * window.columns + column) % 1009 - row % 1009));
+          static_cast<T>(xSign * ((row * window.columns + column) % 1009 + 1) + ySign * (row % 1009 + 1));
     }
   }
   EXPECT_TRUE(std::equal(expected.begin(), expected.end(), memory.bufferAsT<T>()))
@@ -37,8 +38,9 @@ void expectDifferences(const char* op, int sign, const Window& window) {
 TEST(Streaming, WritesEachElementAndNoOtherAtAnyAlignment) {
   for (const Window& window : std::vector<Window>{
            {0, 5, 5}, {1, 5, 5}, {0, 49, 49}, {4, 3001, 3001}, {4, 3001, 3004}, {0, 203, 208}, {0, 203, 205}}) {
-    expectDifferences<float>("subtract", 1, window);
-    expectDifferences<double>("reversesubtract", -1, window);
+    expectCombination<float>("subtract", 1, -1, window);
+    expectCombination<double>("reversesubtract", -1, 1, window);
+    expectCombination<int32_t>("permute", 1, 0, window);
   }
 }
 

@@ -68,11 +68,21 @@ bool shouldStream(const Job& job) {
   return bytes >= kStreamedBytes;
 }
 
+UnpackedLoop unpackedLoopOf(const Job& job) {
+  if (job.kernels == nullptr) {
+    // Only the size of a copy's elements matters.
+    static const FunctorId kCopy = functorNamed("Identity");
+    const int size = sizeOf(job.computeType);
+    return size < 4 ? nullptr : loopsOf(kCopy).unpackedLoops[size == 4 ? DataType::FLOAT32 : DataType::DOUBLE];
+  }
+  if (job.kernels->row < 0 || job.gradients) return nullptr;
+  return loopsOf(FunctorId{job.kernels->row}).unpackedLoops[job.computeType];
+}
+
 [[gnu::noinline]] void runScheduled(const Job& job, Long cost) {
   TileWork work{nullptr, job.loop(), cost, sizeOf(job.computeType)};
   work.attributes = &job.attributes;
-  if (job.kernels != nullptr && job.kernels->row >= 0 && !job.gradients)
-    work.unpackedLoop = loopsOf(FunctorId{job.kernels->row}).unpackedLoops[job.computeType];
+  work.unpackedLoop = unpackedLoopOf(job);
   work.streams = work.unpackedLoop != nullptr && shouldStream(job);
   runScheduled(work, Plan(job));
 }

@@ -81,7 +81,7 @@ Pass::Pass(const TileWork& work, const Plan& plan)
     }
   }
   const size_t last = plan.operands().size() - 1;
-  work_.streams = work.streams && operands_[last].block < 0 && (schedule_.unpacked || !byRows()) &&
+  work_.streams = work.streams && operands_[last].block < 0 && (schedule_.unpacked || !(byRows() || work.copies())) &&
                   schedule_.startsOnMultiples(plan.operands()[last], kStreamingAlignment);
   if (needsSpares) {
     for (Long& spare : spares_) spare = reserve(workerBytes_, schedule_.tileLength * kSumSize + kBlockSlack);
@@ -199,10 +199,9 @@ void Pass::Worker::runTile(const Tile& tile) {
     blocks_[plan.operands()[i].slot] = block < 0 ? tile.first(plan.operands()[i], plan.rank) : own_ + block;
   }
 
+  if (pass_.schedule_.unpacked || pass_.work_.streams) return callUnpackedLoop(tile);
   const bool copies = pass_.work_.copies();
-  if (pass_.schedule_.unpacked || pass_.work_.streams) {
-    callUnpackedLoop(tile);
-  } else if (pass_.byRows()) {
+  if (pass_.byRows()) {
     computeRows(tile);
   } else if (!copies) {
     compute(tile.length);

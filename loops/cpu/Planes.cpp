@@ -43,7 +43,7 @@ SD_LANES void storeBytes(V lanes, std::byte* target) {
   hn::StoreU(hn::BitCast(bytes, lanes), bytes, reinterpret_cast<uint8_t*>(target));
 }
 
-/// UnpackedRows that are short and far apart defeat the hardware's prefetcher, so a row's copy asks for a later row.
+/// Rows that are short and far apart defeat the hardware's prefetcher, so a row's copy asks for a later row.
 constexpr Long kRowsAhead = 8;
 
 SD_LANES void prefetchRow(const std::byte* source, const std::byte* target, Long rowBytes, Long row, CopyAxis outer) {
@@ -54,7 +54,7 @@ SD_LANES void prefetchRow(const std::byte* source, const std::byte* target, Long
     __builtin_prefetch((sourceIsFar ? source : target) + row * stride + at);
 }
 
-/// UnpackedRows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
+/// Rows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
 template <size_t Bytes>
 void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
   const hn::CappedTag<uint8_t, Bytes> tag;
@@ -66,6 +66,20 @@ void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxi
     prefetchRow(source, target, rowBytes, row + kRowsAhead, outer);
     for (Long at = 0; at < last; at += kStep) storeBytes(loadBytes(tag, from + at), to + at);
     storeBytes(loadBytes(tag, from + last), to + last);
+  }
+}
+
+/// Rows of at least one register, which one side holds backwards. `source` and `target` are their lowest addresses.
+template <class T>
+void mirrorRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
+  const hn::ScalableTag<T> tag;
+  constexpr Long kStep = kRegisterLanes<uint8_t>;
+  const Long last = rowBytes - kStep;
+  for (; outer.extent > 0; --outer.extent, source += outer.sourceStride, target += outer.targetStride) {
+    for (Long next = 0; next < rowBytes; next += kStep) {
+      const Long at = std::min(next, last);
+      storeBytes(hn::Reverse(tag, loadBytes(tag, source + last - at)), target + at);
+    }
   }
 }
 
@@ -118,7 +132,7 @@ SD_LANES void transposePatch(const std::byte* source, Long sourceStride, std::by
 }
 
 /// Transposes between two or three dense rows and the dense run in which they alternate. Returns the columns done.
-template <class T, int UnpackedRows, bool ToRun>
+template <class T, int Rows, bool ToRun>
 Long interleave(const std::byte* source, std::byte* target, Long rowStride, Long columns) {
   const hn::ScalableTag<T> tag;
   Long done = 0;
@@ -126,15 +140,15 @@ Long interleave(const std::byte* source, std::byte* target, Long rowStride, Long
     const Long at = done * Long{sizeof(T)};
     hn::Vec<decltype(tag)> rows[3];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
     if constexpr (ToRun) {
-      auto* run = reinterpret_cast<T*>(target + at * UnpackedRows);
-      for (int i = 0; i < UnpackedRows; ++i) rows[i] = loadBytes(tag, source + i * rowStride + at);
-      if constexpr (UnpackedRows == 2) hn::StoreInterleaved2(rows[0], rows[1], tag, run);
-      if constexpr (UnpackedRows == 3) hn::StoreInterleaved3(rows[0], rows[1], rows[2], tag, run);
+      auto* run = reinterpret_cast<T*>(target + at * Rows);
+      for (int i = 0; i < Rows; ++i) rows[i] = loadBytes(tag, source + i * rowStride + at);
+      if constexpr (Rows == 2) hn::StoreInterleaved2(rows[0], rows[1], tag, run);
+      if constexpr (Rows == 3) hn::StoreInterleaved3(rows[0], rows[1], rows[2], tag, run);
     } else {
-      const auto* run = reinterpret_cast<const T*>(source + at * UnpackedRows);
-      if constexpr (UnpackedRows == 2) hn::LoadInterleaved2(tag, run, rows[0], rows[1]);
-      if constexpr (UnpackedRows == 3) hn::LoadInterleaved3(tag, run, rows[0], rows[1], rows[2]);
-      for (int i = 0; i < UnpackedRows; ++i) storeBytes(rows[i], target + i * rowStride + at);
+      const auto* run = reinterpret_cast<const T*>(source + at * Rows);
+      if constexpr (Rows == 2) hn::LoadInterleaved2(tag, run, rows[0], rows[1]);
+      if constexpr (Rows == 3) hn::LoadInterleaved3(tag, run, rows[0], rows[1], rows[2]);
+      for (int i = 0; i < Rows; ++i) storeBytes(rows[i], target + i * rowStride + at);
     }
   }
   return done;
@@ -195,6 +209,13 @@ void copyPlane(const std::byte* source, std::byte* target, CopyAxis inner, CopyA
 #if SD_HAS_VECTORS
   constexpr Long kSize = sizeof(T);
   const Long rowBytes = inner.extent * kSize;
+  if constexpr (kSize > 1) {
+    const bool mirrored = std::abs(inner.sourceStride) == kSize && inner.targetStride == -inner.sourceStride;
+    if (mirrored && rowBytes >= kRegisterLanes<uint8_t>) {
+      const auto lowest = [&](Long stride) { return stride < 0 ? kSize - rowBytes : 0; };
+      return mirrorRows<T>(source + lowest(inner.sourceStride), target + lowest(inner.targetStride), rowBytes, outer);
+    }
+  }
   if (inner.targetStride == kSize) {
     if (inner.sourceStride == kSize && rowBytes >= 32) return copyRows<32>(source, target, rowBytes, outer);
     if (inner.sourceStride == kSize && rowBytes >= 8) return copyRows<8>(source, target, rowBytes, outer);

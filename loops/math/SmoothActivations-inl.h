@@ -94,7 +94,7 @@ struct Mish : OnFloats<1, 8> {
   static constexpr double kLinearAbove = 21;
 };
 
-/// factor * e^exponent.
+/// factor * e^exponent. It is built in place, since g++ copies so many registers through memory.
 template <class V, bool Near>
 struct Decay {
   Exponential<V, Near> exponential;
@@ -176,21 +176,23 @@ struct LogisticGate {
   template <bool Near, class V>
   SD_LANES static Decay<V, Near> value(V a) {
     const Pair<V> u = argument(a);
-    const Exponential<V, Near> tail(-u.high);
+    Decay<V, Near> decay{Exponential<V, Near>(-u.high), 0};
     const V kept = 1 - u.low;
-    return {tail, a * kept / (tail.times(kept) + 1)};
+    decay.factor = a * kept / (decay.exponential.times(kept) + 1);
+    return decay;
   }
 
   template <bool Near, class V>
   SD_LANES static Decay<V, Near> slope(V a) {
     const Pair<V> u = argument(a);
-    const Exponential<V, Near> tail(-u.high);
+    Decay<V, Near> decay{Exponential<V, Near>(-u.high), 0};
     const V kept = 1 - u.low;
-    const V sum = tail.times(kept) + 1;
+    const V sum = decay.exponential.times(kept) + 1;
     constexpr double kLinear = Terms::kLinear[0];
     constexpr double kCubic = Terms::kCubic[0];
     const V rate = fma(a * a, 3 * kCubic, kLinear);
-    return {tail, fnma(a, rate, sum) * kept / (sum * sum)};
+    decay.factor = fnma(a, rate, sum) * kept / (sum * sum);
+    return decay;
   }
 
  private:
