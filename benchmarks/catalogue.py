@@ -2,13 +2,16 @@
 """Times every op beside PyTorch and NumPy, and prints each family's ratios to the faster of them."""
 
 import argparse
+import ctypes
 import math
 import multiprocessing
 import os
 import re
 import statistics
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +87,20 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     return run
 
 
+def one_dnn(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
+    """Its `dnnl_sgemm`, on each matrix of a batch."""
+    sgemm = ctypes.CDLL(f"{sys.prefix}/lib/libdnnl.so").dnnl_sgemm
+    extent, matrix = [ctypes.c_int64], [ctypes.c_void_p, ctypes.c_int64]
+    sgemm.argtypes = [*[ctypes.c_char] * 2, *extent * 3, ctypes.c_float, *matrix * 2, ctypes.c_float, *matrix]
+    out = np.empty(*layouts[0])
+    problem = (*(b"T" if turned else b"N" for turned in row.i), *out.shape[-2:], row.terms // out.size)
+    calls = [
+        (*problem, 1, x.ctypes.data, x.shape[1], y.ctypes.data, y.shape[1], 0, z.ctypes.data, z.shape[1])
+        for x, y, z in zip(*(array.reshape(-1, *array.shape[-2:]) for array in (*inputs, out)), strict=True)
+    ]
+    return lambda: [] if any(sgemm(*call) for call in calls) else [out]
+
+
 def layouts_of(row: Row, dtype: str) -> Layouts:
     results = peer("PyTorch", row, arrays_of(row, dtype), [])()
     return [(tuple(result.shape), result.cpu().numpy().dtype.name) for result in results]
@@ -91,7 +108,7 @@ def layouts_of(row: Row, dtype: str) -> Layouts:
 
 def measure(library: str, row: Row, dtype: str, layouts: Layouts, seconds: float) -> tuple[float, list[float]]:
     inputs = arrays_of(row, dtype)
-    run = sdops(row, inputs, layouts) if library == "sdops" else peer(library, row, inputs, layouts)
+    run = {"sdops": sdops, "oneDNN": one_dnn}.get(library, partial(peer, library))(row, inputs, layouts)
     digests = [digest(output, library) for output in run()]
     return median_seconds(run, seconds), digests
 
@@ -99,10 +116,13 @@ def measure(library: str, row: Row, dtype: str, layouts: Layouts, seconds: float
 def compare(row: Row, processes: dict[str, ProcessPoolExecutor], options: argparse.Namespace) -> dict[str, float]:
     """Each library's best round, in seconds."""
     layouts = processes["PyTorch"].submit(layouts_of, row, options.dtype).result()
+    libraries = ["PyTorch", "sdops", *(["NumPy"] if row.numpy else [])]
+    if row.terms and options.dtype == "float32" and not row.gpu:
+        libraries.append("oneDNN")
     best: dict[str, float] = {}
     for _ in range(options.rounds):
         digests = {}
-        for library in ["PyTorch", "sdops", *(["NumPy"] if row.numpy else [])]:
+        for library in libraries:
             call = processes[library].submit(measure, library, row, options.dtype, layouts, options.seconds)
             seconds, digests[library] = call.result()
             best[library] = min(seconds, best.get(library, math.inf))
@@ -129,16 +149,18 @@ def main() -> None:
     # PyTorch's idle threads would otherwise spin for 0.2 s, into the next library's turn.
     os.environ.update(OMP_NUM_THREADS=str(len(os.sched_getaffinity(0))), KMP_BLOCKTIME="5")
     libraries = ["sdops", "PyTorch", "NumPy"]
-    processes = {library: ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) for library in libraries}
+    spawn = multiprocessing.get_context("spawn")
+    processes = {library: ProcessPoolExecutor(1, spawn) for library in [*libraries, "oneDNN"]}
     ratios: dict[str, list[float]] = {}
     print(header(f"Microseconds in {options.dtype}", [*libraries, "ratio"]))
     for row in GPU_ROWS if options.gpu else ROWS:
         if re.search(options.match, f"{row.family} {row}"):
             times = compare(row, processes, options)
-            ratio = min(seconds for library, seconds in times.items() if library != "sdops") / times["sdops"]
+            ratio = min(times["PyTorch"], times.get("NumPy", math.inf)) / times["sdops"]
             ratios.setdefault(row.family, []).append(ratio)
             cells = [f"{times[library] * 1e6:.0f}" if library in times else "-" for library in libraries]
-            rate = f" ({2e-9 * row.terms / times['sdops']:.0f} GFLOP/s)" if row.terms else ""
+            share = f", {times['oneDNN'] / times['sdops']:.0%} of oneDNN's" if "oneDNN" in times else ""
+            rate = f" ({2e-9 * row.terms / times['sdops']:.0f} GFLOP/s{share})" if row.terms else ""
             print(f"| {row}{rate} | {' | '.join(cells)} | {digits(ratio)} |", flush=True)
     print("\n" + header("Family", ["Rows", "Lowest", "Geometric mean", "Highest"]))
     for family, own in ratios.items():
