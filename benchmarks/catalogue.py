@@ -90,7 +90,8 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
 def one_dnn(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     """Its `dnnl_sgemm`, on each matrix of a batch."""
     sgemm = ctypes.CDLL(f"{sys.prefix}/lib/libdnnl.so").dnnl_sgemm
-    extent, matrix = [ctypes.c_int64], [ctypes.c_void_p, ctypes.c_int64]
+    extent: list[Any] = [ctypes.c_int64]
+    matrix: list[Any] = [ctypes.c_void_p, ctypes.c_int64]
     sgemm.argtypes = [*[ctypes.c_char] * 2, *extent * 3, ctypes.c_float, *matrix * 2, ctypes.c_float, *matrix]
     out = np.empty(*layouts[0])
     problem = (*(b"T" if turned else b"N" for turned in row.i), *out.shape[-2:], row.terms // out.size)

@@ -312,7 +312,7 @@ def others() -> list[Row]:
 
 
 def updaters() -> list[Row]:
-    """PyTorch's forms also subtract the step from the weights w. In the labelled rows sdops does so, in a second call."""
+    """PyTorch's forms also subtract the step from the weights w. In labelled rows sdops does so, in a second call."""
     g, state = uniform(LONG), uniform(LONG, 0.5, 1)
     plain = "lr=1e-3, weight_decay=0, maximize=False"
     sgd = f"torch._fused_sgd_([w], [x], {{}}, momentum={{}}, nesterov={{}}, dampening=0, is_first_step=False, {plain})"
@@ -346,8 +346,9 @@ ROWS = [
     *updaters(),
 ]
 
-GPU_AXES = [((32768, 1024), 1), ((32768, 1024), 0), ((3200000, 10), 1)]
-GPU_OPS = "tanh sin exp gelu_erf relu reduce_sum reduce_max reduce_variance argmax softmax layer_norm cumsum".split()
+GPU_AXES: list[tuple[Shape, int]] = [((32768, 1024), 1), ((32768, 1024), 0), ((3200000, 10), 1)]
+GPU_OPS = ["tanh", "sin", "exp", "gelu_erf", "relu"]
+GPU_OPS += ["reduce_sum", "reduce_max", "reduce_variance", "argmax", "softmax", "layer_norm", "cumsum"]
 GPU_ROWS = [
     replace(row, gpu=True, numpy="")
     for row in (

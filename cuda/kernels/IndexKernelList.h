@@ -12,14 +12,14 @@ void launchForEachIndex(const typename Kernel::Argument& launch);
 
 }  // namespace sd::cuda
 
-#define SD_KERNELS_ON_KEYS(KERNEL, KEY)                                                                   \
-  KERNEL(MakeKeys<KEY>)                                                                                   \
-  KERNEL(PickRank<KEY>) KERNEL(MakeTargets<KEY>) KERNEL(AddRuns<float, KEY>) KERNEL(AddRuns<double, KEY>) \
-      KERNEL(AddRuns<uint64_t, KEY>)
+// clang-format off
+#define SD_KERNELS_ON_KEYS(KERNEL, KEY)                                \
+  KERNEL(MakeKeys<KEY>) KERNEL(PickRank<KEY>) KERNEL(MakeTargets<KEY>) \
+  KERNEL(AddRuns<float, KEY>) KERNEL(AddRuns<double, KEY>) KERNEL(AddRuns<uint64_t, KEY>)
 
-#define SD_INDEX_KERNELS(KERNEL)                                                                         \
-  KERNEL(Gather<uint8_t>)                                                                                \
-  KERNEL(Gather<uint16_t>) KERNEL(Gather<uint32_t>) KERNEL(Gather<uint64_t>) KERNEL(Gather<__uint128_t>) \
-      SD_KERNELS_ON_KEYS(KERNEL, uint64_t) SD_KERNELS_ON_KEYS(KERNEL, __uint128_t)
+#define SD_INDEX_KERNELS(KERNEL)                                                                     \
+  KERNEL(Gather<uint8_t>) KERNEL(Gather<uint16_t>) KERNEL(Gather<uint32_t>) KERNEL(Gather<uint64_t>) \
+  KERNEL(Gather<__uint128_t>) SD_KERNELS_ON_KEYS(KERNEL, uint64_t) SD_KERNELS_ON_KEYS(KERNEL, __uint128_t)
+// clang-format on
 
 #define SD_INSTANTIATE_LAUNCHER(...) template void launchForEachIndex<__VA_ARGS__>(const __VA_ARGS__::Argument&);

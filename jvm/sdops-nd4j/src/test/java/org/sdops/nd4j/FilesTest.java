@@ -48,8 +48,15 @@ class FilesTest {
             sinh_bp swish_bp tan_bp
             """.split("\\s+"));
     /** What ND4J's classes call the ops that they know by number or by another name. */
-    private static final Map<String, String> THEIR_NAMES =
-            Map.of("lrelu", "leakyrelu", "reciprocal", "Reciprocal", "hardsigmoid", "hard_sigmoid", "clipbyvalue", "ClipByValue");
+    private static final Map<String, String> THEIR_NAMES = Map.of(
+            "lrelu",
+            "leakyrelu",
+            "reciprocal",
+            "Reciprocal",
+            "hardsigmoid",
+            "hard_sigmoid",
+            "clipbyvalue",
+            "ClipByValue");
 
     private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 
