@@ -15,10 +15,10 @@ import org.sdops.internal.Tables;
 final class CustomCalls {
     /** libnd4j's broadcastable family, under all its names. The others of sdops's ops are left to ND4J. */
     private static final Set<String> LISTED = Set.of(("Pow add subtract Sub sub reversesubtract RSub multiply Mul"
-                    + " squaredsubtract squareddifference divide Div reversedivide RDiv realdiv RealDiv divide_no_nan floordiv"
-                    + " truncatediv floormod mod reversemod maximum minimum assign set copy tf_atan2 igamma igammac PowDerivative"
-                    + " equals equal not_equals less less_equal greater greater_equal boolean_and boolean_or boolean_xor"
-                    + " meshgrid percentile")
+                    + " squaredsubtract squareddifference divide Div reversedivide RDiv realdiv RealDiv divide_no_nan"
+                    + " floordiv truncatediv floormod mod reversemod maximum minimum assign set copy tf_atan2 igamma"
+                    + " igammac PowDerivative equals equal not_equals less less_equal greater greater_equal"
+                    + " boolean_and boolean_or boolean_xor meshgrid percentile")
             .split(" "));
     /** ND4J's gradient ops take none, and sdops's would read them as the gradients wanted. */
     private static final boolean[] NO_BOOLEANS = {};
