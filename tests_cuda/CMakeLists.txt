@@ -39,6 +39,8 @@ if(NOT SD_CUDA)
   return()
 endif()
 
+add_test(NAME cuda_kernels COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels_test.sh $<TARGET_FILE:nd4jcuda>)
+
 add_executable(sdops_device_tests ${device_sources} DeviceMain.cpp)
 target_compile_definitions(sdops_device_tests PRIVATE SD_SKIPPED=${skipped})
 target_link_libraries(sdops_device_tests PRIVATE sd_op_suites sd_test_support sdops::cuda CUDA::cudart_static)

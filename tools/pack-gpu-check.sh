@@ -7,6 +7,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 ./buildnativeoperations.sh -c cuda --build-tests "$@"
 
 build=blasbuild/cuda
+tests_cuda/kernels_test.sh "$build/blas/libnd4jcuda.so"
+
 pack=blasbuild/gpu-check
 rm -rf "$pack"
 mkdir -p "$pack/blas" "$pack/benchmarks"

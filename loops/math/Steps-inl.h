@@ -24,12 +24,18 @@ concept IsReversed = requires { typename Functor::Unreversed; };
 template <class Functor>
 concept HasForms = requires { typename Functor::template Form<0>; };
 
-template <class Functor>
-inline constexpr bool kDifferentiable = requires { &Functor::template gradient<Scalar<float>>; } ||
-                                        requires(Scalar<float> v) { Functor::gradients(v, v, v); } ||
-                                        requires(Scalar<float> v) { Functor::gradients(v, v, v, v); } ||
-                                        requires(Scalar<float> v, Pair<Scalar<float>> p) { Functor::finishGradients(v, v, p, p); };
+/// Each test is a call. Of a function template's address, nvcc's two passes give different answers.
+template <class Functor, class V>
+concept HasGradient = requires(V v) { Functor::gradient(v, v); } ||
+                      requires(V v) { Functor::gradient(v, v, v); } ||
+                      requires(V v) { Functor::gradient(v, v, v, v); } ||
+                      requires(V v) { Functor::gradients(v, v, v); } ||
+                      requires(V v) { Functor::gradients(v, v, v, v); } ||
+                      requires(V v, Pair<V> p) { Functor::finishGradients(v, v, p, p); };
 // clang-format on
+
+template <class Functor>
+inline constexpr bool kDifferentiable = HasGradient<Functor, Scalar<float>>;
 
 template <IsReversed Functor>
 inline constexpr bool kDifferentiable<Functor> = kDifferentiable<typename Functor::Unreversed>;
