@@ -81,7 +81,10 @@ ShapedCall drawMatMul(DataType type, Random& random) {
           values[1][place(matrices[1][matrix], i % k, i / k % n, k, n, 1)];
     }
   }
-  return {inputs, {.t = {alpha}, .i = flags}, {arrayOf(floatTypeFor(type), shapeOf(batch, m, n, 2), results)}};
+  ShapedCall call{inputs, {.t = {alpha}, .i = flags}, {arrayOf(floatTypeFor(type), shapeOf(batch, m, n, 2), results)}};
+  // A sum of one term need not start from +0, and cuBLAS's does not.
+  call.signedZeros = k != 1 || testedKernels() != "CUDA";
+  return call;
 }
 
 constexpr std::array kRates{0.125, 0.75, 0.875, 0.25};
