@@ -6,6 +6,7 @@
 #include "libnd4j/Overlap.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
+#include "libnd4j/Windows.h"
 #include "loops/Backend.h"
 #include "loops/KernelArrays.h"
 #include "loops/RowJob.h"
@@ -13,26 +14,28 @@
 namespace sd {
 namespace {
 
-Long extremeOf(const NDArray& indices, FunctorId reducer) {
-  const NDArray extreme =
-      NDArray::uninitialized(ShapeInfo(DataType::INT64, std::vector<Long>(indices.rankOf(), 1)), indices.device());
-  run(RowJob{reducer, DataType::INT64, {&indices}, AxisSet().set(), &extreme});
-  int64_t value = 0;
-  const NDArray onHost = extreme.to(Device::host());
-  std::memcpy(&value, onHost.buffer(), sizeof value);
-  return value;
+/// The lowest and the highest, which come from a GPU in one copy.
+std::array<int64_t, 2> rangeOf(const NDArray& indices) {
+  static const std::array kReducers{functorNamed("Min"), functorNamed("Max")};
+  const NDArray extremes = NDArray::uninitialized(ShapeInfo(DataType::INT64, {2}), indices.device());
+  const ShapeInfo one(DataType::INT64, std::vector<Long>(indices.rankOf(), 1));
+  for (const Long place : {0, 1}) {
+    const NDArray extreme = viewOf(extremes, {place, one});
+    run(RowJob{kReducers[place], DataType::INT64, {&indices}, AxisSet().set(), &extreme});
+  }
+  std::array<int64_t, 2> range{};
+  std::memcpy(range.data(), extremes.to(Device::host()).buffer(), sizeof range);
+  return range;
 }
 
 /// As int64 on the device, and apart from `written`.
 NDArray checkedIndices(const IndexJob& job, const NDArray& written) {
-  static const std::array kReducers{functorNamed("Min"), functorNamed("Max")};
   NDArray indices = suitedTo(job.indices.to(written.device()), DataType::INT64, written.device());
   if (indices.isEmpty()) return indices;
   if (mayOverlap(indices, written)) indices = copyFor(indices, DataType::INT64, written.device());
   const Long extent = job.table.sizeAt(job.axis);
   const Long lowest = isSigned(job.indices.dataType()) ? -extent : 0;
-  for (const FunctorId reducer : kReducers) {
-    const Long index = extremeOf(indices, reducer);
+  for (const Long index : rangeOf(indices)) {
     if (index >= lowest && index < extent) continue;
     refuse("index ", lowest == 0 && extent > 0 ? std::to_string(static_cast<uint64_t>(index)) : std::to_string(index),
            " is out of range for axis ", job.axis, " of ", job.table.shape());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Placement.h"
 #include "libnd4j/WriteGuard.h"
 #include "ops/Expression.h"
@@ -10,6 +11,12 @@
 
 namespace sd::ops {
 namespace {
+
+/// A user's op may count on each of its own calls having finished.
+void lowerAndWait(const OpDefinition& op, Lowering& lowering) {
+  if (lowering.device.isHost() || !op.isBuiltIn()) return op.lower(lowering);
+  queueTogether(lowering.device, [&] { op.lower(lowering); });
+}
 
 /// A call whose inputs have passed the op's checks, and whose outputs' shapes are known.
 class CheckedCall {
@@ -48,7 +55,7 @@ class CheckedCall {
       checkOutput(i, *wanted.emplace(outputs[i]));
     }
     Lowering lowering(call, wanted.items(), deviceOf(given_.op, given_.inputs, call.arguments, wanted.items()));
-    given_.op.lower(lowering);
+    lowerAndWait(given_.op, lowering);
   }
 
  private:
@@ -158,7 +165,7 @@ template <class Work>
                                        : nullptr);
     }
     Lowering lowering(checked.call, outputs.items(), where);
-    call.op.lower(lowering);
+    lowerAndWait(call.op, lowering);
   });
 }
 

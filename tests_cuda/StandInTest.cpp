@@ -90,6 +90,7 @@ TEST_F(StandIn, ACallWaitsExactlyWhenItHasNoStream) {
       {"percentile", {x}, {z}, {.t = {50}, .i = {0}}},
       {"meshgrid", {z}, {z}, {}},
       {"add", {z, parse("int8[] 1")}, {z}, {}},
+      {"reduce_variance", {x}, {z}, {.i = {0}}},
   };
   for (auto [op, inputs, outputs, args] : calls) {
     SCOPED_TRACE(op);
@@ -104,8 +105,10 @@ TEST_F(StandIn, ACallWaitsExactlyWhenItHasNoStream) {
     EXPECT_GT(moved, 0);
 
     args.stream = nullptr;
+    const Long waits = standin::statistics().waits;
     ASSERT_EQ(callWhereTheyAre(op, inputs, outputs, args), ND4J_STATUS_OK);
     EXPECT_EQ(standin::statistics().movedBytes, 2 * moved);
+    EXPECT_EQ(standin::statistics().waits, waits + 1);
   }
 }
 
