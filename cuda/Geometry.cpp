@@ -15,6 +15,9 @@ constexpr Long kEnoughBlocks = 512;
 constexpr Long kFewestSteps = 4;
 /// A thread adds its terms one after another, so more would let the rounding errors grow.
 constexpr Long kMostSteps = 16;
+/// Without a sum, a thread takes several steps only while this many blocks remain, so that the last to end matter
+/// little.
+constexpr Long kPlainBlocks = 2048;
 /// The lanes of a block whose rows lie apart: 256 bytes of each row for a sum, and a square for a transposition.
 constexpr Long kSummingLanes = 16;
 constexpr Long kCrossingLanes = 8;
@@ -49,9 +52,8 @@ Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes 
   const Long rowLanes =
       plan.rank == 1 || plan.extents[0] % groupLength_ != 0 ? 0 : lanesFilledBy(plan.extents[0] / groupLength_);
   foldAxes(plan, crossing != 0 ? crossing : rowLanes != 0 ? 1 : plan.rank);
-  chooseBlocks(launch_.summing != Summing::None ? kSummingLanes
-               : crossing != 0                  ? kCrossingLanes
-                                                : std::max(rowLanes, Long{1}));
+  const bool sums = launch_.summing != Summing::None;
+  chooseBlocks(sums ? kSummingLanes : crossing != 0 ? kCrossingLanes : std::max(rowLanes, Long{1}), crossing != 0);
   for (const PlanOperand& operand : plan.operands()) {
     chooseAccess(operand.slot, operand.loopType);
     if (operand.summed) launch_.operands[operand.slot].access = Access::Summed;
@@ -95,15 +97,15 @@ void Geometry::foldAxes(const Plan& plan, int firstOuterAxis) {
 }
 
 /// Unless it sums over `inner`, a block has `wantedLanes`, or more if there are too few rows to fill it.
-void Geometry::chooseBlocks(Long wantedLanes) {
+void Geometry::chooseBlocks(Long wantedLanes, bool crosses) {
   const Long groups = divideUp(innerLength_, groupLength_);
   const Long mostSteps = std::clamp(groups * outerLength_ / (kBlockThreads * kEnoughBlocks), kFewestSteps, kMostSteps);
 
+  const bool sums = launch_.summing != Summing::None;
   Long lanes = kBlockThreads;
   if (launch_.summing == Summing::OverInner) {
     if (groups <= kWarpThreads * mostSteps) lanes = std::min<Long>(powerOfTwoFrom(groups), kWarpThreads);
   } else {
-    const bool sums = launch_.summing == Summing::OverOuter;
     const Long wanted = std::min(powerOfTwoFrom(groups), wantedLanes);
     lanes /= std::min(kBlockThreads / wanted, powerOfTwoFrom(divideUp(outerLength_, sums ? mostSteps : 1)));
   }
@@ -111,15 +113,17 @@ void Geometry::chooseBlocks(Long wantedLanes) {
   Long innerSpan = lanes;
   Long outerSpan = rows;
 
-  launch_.steps = 1;
-  if (launch_.summing != Summing::None) {
-    const bool overInner = launch_.summing == Summing::OverInner;
-    const Long threads = overInner ? lanes : rows;
-    const Long allSteps = divideUp(overInner ? groups : outerLength_, threads);
-    const Long steps = divideUp(allSteps, divideUp(allSteps, mostSteps));
+  const Long plainSteps =
+      crosses ? 1 : std::clamp(groups * outerLength_ / (kBlockThreads * kPlainBlocks), Long{1}, Long{kPrefetchedSteps});
+  const bool overInner = sums ? launch_.summing == Summing::OverInner : groups >= lanes * plainSteps;
+  const Long threads = overInner ? lanes : rows;
+  const Long allSteps = divideUp(overInner ? groups : outerLength_, threads);
+  const Long steps = divideUp(allSteps, divideUp(allSteps, sums ? mostSteps : plainSteps));
+  (overInner ? innerSpan : outerSpan) *= steps;
+  (overInner ? launch_.innerStep : launch_.outerStep) = static_cast<uint32_t>(overInner ? lanes * groupLength_ : rows);
+  launch_.steps = static_cast<int>(steps);
+  if (sums) {
     const Long segment = threads == kBlockThreads ? threads : std::min<Long>(threads, kWarpThreads);
-    (overInner ? innerSpan : outerSpan) *= steps;
-    launch_.steps = static_cast<int>(steps);
     launch_.segmentBits = exponentOf(segment);
     partsPerBlock_ = threads / segment;
     parts_ = divideUp(allSteps, steps) * partsPerBlock_;
@@ -181,6 +185,8 @@ void Geometry::chooseAccess(int index, DataType registerType) {
   if (!staysWithinGroups(index)) return;
   if (operand.innerStride == 0 && isPlain) operand.access = operand.tailAccess = Access::Repeated;
   if (operand.innerStride != size || groupStarts % (groupLength_ * size) != 0) return;
+  const bool moves = launch_.innerStep != 0 || operand.outerStride != 0;
+  operand.prefetched = operand.carryCount == 0 && launch_.steps > 1 && moves;
   if (isPlain) operand.access = operand.carryCount == 0 ? Access::Linear : Access::Packed;
   if (registerType == DataType::FLOAT32 && operand.type == DataType::HALF) operand.access = Access::PackedHalf;
   if (registerType == DataType::FLOAT32 && operand.type == DataType::BFLOAT16) operand.access = Access::PackedBfloat16;
@@ -189,6 +195,7 @@ void Geometry::chooseAccess(int index, DataType registerType) {
 void Geometry::setConstant(int input, uint64_t bits) {
   LaunchOperand& operand = launch_.operands[input];
   operand.access = operand.tailAccess = Access::Constant;
+  operand.prefetched = false;
   operand.constant = bits;
 }
 
@@ -203,6 +210,7 @@ void Geometry::redirectSums(std::byte* partials, DataType sumType) {
                                              .carryCount = 0,
                                              .type = sumType,
                                              .aligned = true,
+                                             .prefetched = false,
                                              .constant = 0};
   launch_.divisor = 1;
   launch_.partStride = overInner ? size : innerLength_ * size;

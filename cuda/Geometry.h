@@ -29,7 +29,7 @@ class Geometry {
 
  private:
   void foldAxes(const Plan& plan, int firstOuterAxis);
-  void chooseBlocks(Long wantedLanes);
+  void chooseBlocks(Long wantedLanes, bool crosses);
   void chooseAccess(int index, DataType registerType);
   bool staysWithinGroups(int index) const;
 

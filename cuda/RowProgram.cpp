@@ -25,7 +25,7 @@ int teamFor(Long length) {
 }
 
 RowLaunch launchFor(const DenseRows& rows, Long units, int teamThreads) {
-  RowLaunch launch{rows, units, teamThreads, 0};
+  RowLaunch launch{rows, units, std::countr_zero(static_cast<unsigned>(teamThreads)), 0};
   launch.blocks = std::min(divideUp(units, launch.teams()), kMostBlocks);
   return launch;
 }

@@ -1,4 +1,5 @@
 // Arrays on a GPU, through the C++ API.
+#include <numeric>
 #include <thread>
 
 #include "Fixtures.h"
@@ -47,6 +48,34 @@ TEST(DeviceArray, AxesMayBeOnEitherSide) {
   for (const NDArray& axes : {parse("int32[2] 0 1"), onGpu("int32[2] 0 1")}) {
     EXPECT_TRUE(holds(*ops::reduce_sum().evaluate({&x, &axes}).at(0), "int32[2] 4 6"));
   }
+}
+
+TEST(DeviceArray, LargeOnesGiveEachThreadSeveralSteps) {
+  const std::vector<std::pair<Extents, Extents>> shapes{
+      {{8500003}, {8500003}}, {{830, 5124}, {5124}}, {{33001, 128}, {33001, 1}}};
+  const auto counting = [](const Extents& extents) {
+    NDArray array = NDArray::uninitialized(ShapeInfo(DataType::FLOAT32, extents));
+    std::iota(array.bufferAsT<float>(), array.bufferAsT<float>() + array.lengthOf(), 0.0F);
+    return array;
+  };
+  for (const auto& [whole, part] : shapes) {
+    const NDArray x = counting(whole);
+    const NDArray y = counting(part);
+    NDArray z = x.to(kGpu);
+    z += y.to(kGpu);
+    EXPECT_TRUE(z.toVector<float>() == (x + y).toVector<float>()) << x.shape();
+  }
+}
+
+/// Small enough for compute-sanitizer's racecheck.
+TEST(DeviceArray, WholeBlocksShareSumsAndRows) {
+  const NDArray x = arrayOf(DataType::FLOAT32, {3, 9000}, {1, -2, 3, 0, 4, -1, 2});
+  const auto results = [](const NDArray& a) {
+    return Arrays{a.sum(), a.reshape({-1, 8}).sum({0}), a.max({1}), a.softmax(), a.cumsum(1)};
+  };
+  const Arrays expected = results(x);
+  const Arrays found = results(x.to(kGpu));
+  for (size_t i = 0; i < expected.size(); ++i) EXPECT_TRUE(matches(found[i].to(kHost), expected[i], 4)) << i;
 }
 
 struct HostOnly {

@@ -37,33 +37,37 @@ step "Host arrays with no GPU in sight" 10 "${packed[@]}" CUDA_VISIBLE_DEVICES=-
   --gtest_brief=1 --gtest_filter='NoGpu.*:*Known*'
 
 # A kernel's fault fails all later work of its process, so each suite has its own. The most important come first.
-# They run side by side, since most of their time goes to the oracle.
+# They run side by side, and in halves, since most of their time goes to the oracle.
 suites=('*Pow*' 'All/EveryOp.*' 'All/EveryGradient.*' 'Layouts/*' '*Known*' 'Device*' '*IGamma*:All/Accuracy.*')
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
-earlier='' runs=()
+earlier='' runs=() names=()
 for suite in "${suites[@]}" '*'; do
-  timeout --kill-after 2 180 "${packed[@]}" ./sdops_device_tests --gtest_brief=1 --gtest_filter="$suite-$earlier" \
-    >"$logs/${#runs[@]}" 2>&1 &
-  runs+=($!)
+  for half in 0 1; do
+    timeout --kill-after 2 180 "${packed[@]}" GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=$half \
+      ./sdops_device_tests --gtest_brief=1 --gtest_filter="$suite-$earlier" >"$logs/${#runs[@]}" 2>&1 &
+    runs+=($!)
+    names+=("Device tests: $suite, half $((half + 1))")
+  done
   earlier+=$suite:
 done
 for i in "${!runs[@]}"; do
   wait "${runs[i]}"
   status=$?
-  printf '\n== Device tests: %s (at %d s)\n' "${suites[i]:-the rest}" "$SECONDS"
+  printf '\n== %s (at %d s)\n' "${names[i]}" "$SECONDS"
   cat "$logs/$i"
-  record "Device tests: ${suites[i]:-the rest}" "$status"
+  record "${names[i]}" "$status"
 done
 
 if ((status == 77)); then
   skip "compute-sanitizer and the benchmark" "there is no GPU"
 else
   if command -v compute-sanitizer >/dev/null; then
-    for tool in memcheck racecheck; do
-      step "compute-sanitizer's $tool" 40 "${packed[@]}" compute-sanitizer --tool "$tool" --error-exitcode 1 \
-        ./sdops_device_tests --gtest_brief=1 --gtest_filter="$subset"
-    done
+    sanitized=("${packed[@]}" compute-sanitizer --error-exitcode 1 --tool)
+    step "compute-sanitizer's memcheck" 40 "${sanitized[@]}" memcheck \
+      ./sdops_device_tests --gtest_brief=1 --gtest_filter="$subset:*WholeBlocks*:*SeveralSteps"
+    step "compute-sanitizer's racecheck" 30 "${sanitized[@]}" racecheck \
+      ./sdops_device_tests --gtest_brief=1 --gtest_filter='*WholeBlocks*'
   else
     skip compute-sanitizer "it is not on the PATH"
   fi

@@ -32,15 +32,13 @@ class ElementKernel {
     const Tile tile(launch, block);
     Group group = tile.groupAt(launch, lane, row);
     std::array<Sum, kLength> sums{};
-    SD_ROLLED for (int step = 0; step < (CanSum ? launch.steps : 1); ++step) {
-      if (group.inner >= launch.innerLength || group.outer >= launch.outerLength) break;
+    SD_ROLLED for (int step = 0; step < launch.steps && isInside(launch, group); ++step) {
+      const int ahead = thread & (kPrefetchedSteps - 1);
+      if (step % kPrefetchedSteps == 0 && step + ahead < launch.steps)
+        prefetchInputs(launch, stepped(launch, group, ahead));
       group.count = static_cast<int>(std::min(launch.innerLength - group.inner, uint32_t{kLength}));
       computeGroup(launch, group, sums);
-      if (launch.summing == Summing::OverInner) {
-        group.inner += kLength << launch.laneBits;
-      } else {
-        group.outer += 1 << launch.rowBits;
-      }
+      group = stepped(launch, group, 1);
     }
     if (!CanSum || launch.summing == Summing::None) return;
 
@@ -63,7 +61,7 @@ class ElementKernel {
     const Tile tile(launch, block);
     const Group first = tile.groupAt(launch, kept, kept);
     const Group element{overInner ? 0 : first.inner + which, overInner ? first.outer : 0, 1};
-    if (element.inner >= launch.innerLength || element.outer >= launch.outerLength) return;
+    if (!isInside(launch, element)) return;
 
     const Long summedThread =
         (Long{overInner ? tile.inner : tile.outer} << summedBits) + (thread - (kept << summedBits));
@@ -89,6 +87,24 @@ class ElementKernel {
       return {(inner * launch.innerSpan + lane) * kLength, outer * launch.outerSpan + row, 0};
     }
   };
+
+  SD_LANES static bool isInside(const Launch& launch, const Group& group) {
+    return group.inner < launch.innerLength && group.outer < launch.outerLength;
+  }
+
+  SD_LANES static Group stepped(const Launch& launch, const Group& group, int steps) {
+    return {group.inner + steps * launch.innerStep, group.outer + steps * launch.outerStep, 0};
+  }
+
+  /// One load for each thread is too few bytes in flight to fill the memory's bandwidth, and none during the math.
+  SD_LANES static void prefetchInputs(const Launch& launch, const Group& group) {
+    if (!isInside(launch, group)) return;
+    SD_UNROLLED for (int input = 0; input < Step::kInputs; ++input) {
+      const LaunchOperand& operand = launch.operands[input];
+      if (operand.prefetched)
+        prefetch(operand.data + (group.inner * operand.innerStride + group.outer * operand.outerStride));
+    }
+  }
 
   using Inputs = std::array<T, Step::kInputs>;
 

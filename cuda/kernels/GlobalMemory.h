@@ -23,4 +23,11 @@ SD_HOST_DEVICE T& inGlobalMemory(void* address) {
   return *static_cast<T*>(address);
 }
 
+/// Starts to bring a line into the second-level cache. Unlike a load, it holds no register meanwhile.
+SD_HOST_DEVICE inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+#endif
+}
+
 }  // namespace sd::cuda

@@ -1,8 +1,8 @@
 // The argument of an elementwise kernel.
 //
 // A plan's axes are folded into two indices, `inner` and `outer`. A thread works on a group: as many neighbours along
-// `inner` as fill 16 bytes. A block's threads form `rows` along `outer` of `lanes` along `inner`. For a sum, one index
-// has the summed axes and the other the kept ones, and a thread takes several steps along the summed index.
+// `inner` as fill 16 bytes. A block's threads form `rows` along `outer` of `lanes` along `inner`. A thread takes
+// several steps along one index. For a sum, that one has the summed axes, and the other the kept ones.
 //
 // Indices have 32 bits. A longer job is cut into several launches, each with a 64-bit origin.
 #pragma once
@@ -18,6 +18,8 @@ namespace sd::cuda {
 inline constexpr int kBlockThreads = 256;
 inline constexpr int kWarpThreads = 32;
 inline constexpr int kGroupBytes = 16;
+/// A power of two. That many neighbouring threads read one 64-byte piece, so each prefetches it for one step.
+inline constexpr int kPrefetchedSteps = 4;
 
 /// How a group of an operand gets between memory and registers. From Constant on, a loaded group needs unpacking.
 enum class Access : int {
@@ -44,6 +46,8 @@ struct LaunchOperand {
   int carryCount;
   DataType type;
   bool aligned;
+  /// Whether it is dense, and each step reads new memory.
+  bool prefetched;
   /// The bits of a Constant, in the compute type.
   uint64_t constant;
 };
@@ -70,6 +74,9 @@ struct Launch {
   int laneBits;
   int rowBits;
   int steps;
+  /// How far a step goes along each index. One of them is 0.
+  uint32_t innerStep;
+  uint32_t outerStep;
   /// A block covers this many groups along `inner` and elements along `outer`. Blocks are numbered along `inner` first.
   uint32_t innerSpan;
   uint32_t outerSpan;

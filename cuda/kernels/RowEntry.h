@@ -5,6 +5,7 @@
 #include <cub/util_ptx.cuh>
 
 #include "cuda/kernels/RowLaunch.h"
+#include "cuda/kernels/Unrolling.h"
 
 namespace sd::cuda {
 
@@ -51,7 +52,7 @@ struct ThreadTeam {
     if (lane == 0) warps[threadIdx.x / kWarpThreads] = state;
     __syncthreads();
     state = warps[0];
-    for (int warp = 1; warp < size / kWarpThreads; ++warp) state = merge(state, warps[warp]);
+    SD_ROLLED for (int warp = 1; warp < size / kWarpThreads; ++warp) state = merge(state, warps[warp]);
     return state;
   }
 };
@@ -59,9 +60,9 @@ struct ThreadTeam {
 template <class Kernel>
 __global__ void __launch_bounds__(kBlockThreads) rows(const __grid_constant__ RowLaunch launch) {
   const int teams = launch.teams();
-  const Long first = Long{blockIdx.x} * teams + threadIdx.x / launch.teamThreads;
+  const Long first = Long{blockIdx.x} * teams + (threadIdx.x >> launch.teamBits);
   for (Long unit = first; unit < launch.units; unit += launch.blocks * teams)
-    Kernel::run(launch.rows, unit, ThreadTeam{launch.teamThreads});
+    Kernel::run(launch.rows, unit, ThreadTeam{launch.teamThreads()});
 }
 
 }  // namespace sd::cuda

@@ -48,21 +48,28 @@ struct TeamRow {
   SD_LANES double attribute(int index) const { return rows.attributes[index]; }
   SD_LANES bool hasWeight(int index) const { return rows.weights[index] != nullptr; }
 
-  SD_LANES Place placeAt(Long position) const {
-    Place place{&rows, start + position * rows.inner, position, {}, 0};
-    SD_UNROLLED for (int i = 0; i < Functor::kInputs; ++i) place.inputs[i] = elementOf<T>(rows.inputs[i], place.offset);
-    if constexpr (Functor::kKind == FunctorKind::Row) place.stored = elementOf<T>(rows.output, place.offset);
+  SD_LANES Place placeAt(Long position, Long offset) const {
+    Place place{&rows, offset, position, {}, 0};
+    SD_UNROLLED for (int i = 0; i < Functor::kInputs; ++i) place.inputs[i] = elementOf<T>(rows.inputs[i], offset);
+    if constexpr (Functor::kKind == FunctorKind::Row) place.stored = elementOf<T>(rows.output, offset);
     return place;
   }
+
+  SD_LANES Place placeAt(Long position) const { return placeAt(position, start + position * rows.inner); }
 
   /// A batch of loads is in flight before the first is used, or the row would wait for memory at each step.
   template <class Visit>
   SD_LANES void walk(int member, Visit visit) const {
+    const Long stride = team.size * rows.inner;
+    Long offset = start + member * rows.inner;
     SD_ROLLED for (Long first = member; first < length; first += kRowBatch * team.size) {
       const auto left = static_cast<int>(std::min(length - first, Long{kRowBatch * team.size}));
       std::array<Place, kRowBatch> places;
-      SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) places[i] =
-          placeAt(first + (i * team.size < left ? i * team.size : 0));
+      SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) {
+        // Past the row's end it loads the last element again. A conditional load would be moved to its use.
+        places[i] = placeAt(first + i * team.size, offset);
+        offset += i + 1 == kRowBatch || (i + 1) * team.size < left ? stride : 0;
+      }
       SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) {
         if (i * team.size < left) visit(places[i]);
       }

@@ -13,14 +13,15 @@ struct RowLaunch {
   DenseRows rows;
   /// Numbered with the rows fastest, so that neighbouring teams read neighbouring columns.
   Long units;
-  /// A power of two up to kBlockThreads.
-  int teamThreads;
+  /// A team has up to kBlockThreads.
+  int teamBits;
   /// With too few for all the units, each team takes several.
   Long blocks;
 
+  SD_HOST_DEVICE int teamThreads() const { return 1 << teamBits; }
   /// A team of several warps is a block by itself, since it needs barriers.
-  SD_HOST_DEVICE int blockThreads() const { return teamThreads > kWarpThreads ? teamThreads : kBlockThreads; }
-  SD_HOST_DEVICE int teams() const { return blockThreads() / teamThreads; }
+  SD_HOST_DEVICE int blockThreads() const { return teamThreads() > kWarpThreads ? teamThreads() : kBlockThreads; }
+  SD_HOST_DEVICE int teams() const { return blockThreads() >> teamBits; }
 };
 
 }  // namespace sd::cuda

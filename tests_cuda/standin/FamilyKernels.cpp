@@ -1,5 +1,4 @@
 // The twin of cuda/kernels/FamilyKernels.cu: the same phases, with loops for the threads, the barrier and CUB.
-#include <bit>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -92,9 +91,8 @@ struct SerialTeam {
 
 [[maybe_unused]] void enqueue(void (*run)(const DenseRows&, Long, const SerialTeam&), const RowLaunch& launch) {
   standin::launch(stream(), launch.blocks, [=](uint32_t block, bool backwards) {
-    const int size = launch.teamThreads;
-    if (!std::has_single_bit(static_cast<unsigned>(size)) || size > kBlockThreads)
-      throw std::runtime_error("a team that cannot combine its states");
+    const int size = launch.teamThreads();
+    if (size > kBlockThreads) throw std::runtime_error("a team that cannot combine its states");
     const int teams = launch.teams();
     for (int team = 0; team < teams; ++team) {
       const Long first = Long{block} * teams + (backwards ? teams - 1 - team : team);
