@@ -21,7 +21,7 @@ void gather(IndexedRows rows) {
     rows.inner = rowBytes / unit;
   }
   const IndexLaunch launch(rows);
-  if (unit == sizeof(__uint128_t)) return launchForEachIndex<Gather<__uint128_t>>(launch);
+  if (unit == Long{sizeof(__uint128_t)}) return launchForEachIndex<Gather<__uint128_t>>(launch);
   visitSize(static_cast<int>(unit), [&]<class T>(std::type_identity<T>) { launchForEachIndex<Gather<T>>(launch); });
 }
 

@@ -9,7 +9,7 @@ MemoryPool& MemoryPool::of(Device device) {
   static Mutex mutex;
   // Other threads may still call while the process exits.
   static auto& pools = *new std::map<int, std::unique_ptr<MemoryPool>>;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   std::unique_ptr<MemoryPool>& pool = pools[device.index()];
   if (pool == nullptr) pool.reset(new MemoryPool(device));
   return *pool;
@@ -30,7 +30,7 @@ MemoryPool::MemoryPool(Device device) {
 
 /// CUDA's threshold includes the memory in use, so it moves with that.
 cudaError_t MemoryPool::count(Long bytes) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   usedBytes_ += bytes;
   auto threshold = static_cast<uint64_t>(usedBytes_ + spareBytes_);
   return cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold);
@@ -38,7 +38,9 @@ cudaError_t MemoryPool::count(Long bytes) {
 
 cudaError_t MemoryPool::allocate(void** address, Long bytes) {
   cudaError_t error = cudaMallocFromPoolAsync(address, bytes, pool_, stream());
-  if (error == cudaSuccess && (error = count(bytes)) != cudaSuccess) free(*address, bytes);
+  if (error != cudaSuccess) return error;
+  error = count(bytes);
+  if (error != cudaSuccess) free(*address, bytes);
   return error;
 }
 

@@ -64,7 +64,7 @@ void queue(Blas::Gemm<T> gemm, Blas::Handle handle, const Products& p) {
 void launchProducts(const Products& products, Device device) {
   const Blas& calls = blas();
   SharedHandle& shared = handleOf(device);
-  const std::lock_guard lock(shared.mutex);
+  const std::scoped_lock lock(shared.mutex);
   if (shared.handle == nullptr) require(calls.create(&shared.handle), "start");
   require(calls.setStream(shared.handle, stream()), "take the stream");
   products.type == DataType::FLOAT32 ? queue(calls.floatGemm, shared.handle, products)

@@ -20,7 +20,7 @@ class Locked {
   NamedModel& operator*() const { return model_; }
 
  private:
-  std::lock_guard<Mutex> lock_;
+  std::scoped_lock<Mutex> lock_;
   NamedModel& model_;
 };
 

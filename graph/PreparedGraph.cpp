@@ -10,7 +10,7 @@ namespace sd::graph {
 namespace {
 
 Subgraph subgraphFor(SharedModel& shared, const Request& request) {
-  const std::lock_guard lock(shared.mutex);
+  const std::scoped_lock lock(shared.mutex);
   const NamedModel& named = shared.model;
   Model model = static_cast<const Model&>(named);
   std::vector<int> results = named.findAll(request.outputs);
@@ -55,19 +55,19 @@ class PreparedGraph::Runner {
    public:
     Lease(Runner& runner, const std::vector<NDArray>& sources) : runner_(runner) {
       {
-        const std::lock_guard lock(runner.mutex_);
+        const std::scoped_lock lock(runner.mutex_);
         const auto found = std::find_if(runner.idle_.begin(), runner.idle_.end(),
                                         [&](const auto& idle) { return idle->suits(sources); });
         if (found != runner.idle_.end()) held_.splice(held_.end(), runner.idle_, found);
       }
       if (held_.empty()) held_.push_back(std::make_unique<Executable>(runner.graph_, sources, runner.request_.fuse));
       executable = held_.front().get();
-      const std::lock_guard lock(runner.mutex_);
+      const std::scoped_lock lock(runner.mutex_);
       runner.mostRuns_ = std::max(runner.mostRuns_, ++runner.runs_);
     }
 
     ~Lease() {
-      const std::lock_guard lock(runner_.mutex_);
+      const std::scoped_lock lock(runner_.mutex_);
       --runner_.runs_;
       auto& idle = runner_.idle_;
       idle.splice(idle.begin(), held_);
@@ -90,7 +90,7 @@ class PreparedGraph::Runner {
     }
     std::vector<NDArray> sources;
     sources.reserve(graph_.sources.size());
-    const std::lock_guard lock(shared_->mutex);
+    const std::scoped_lock lock(shared_->mutex);
     for (const int index : graph_.sources) {
       const Value& source = graph_.values[index];
       const auto fed = feeds.find(source.name);

@@ -137,7 +137,7 @@ class Unwinding {
   explicit Unwinding(const NDArray& loss) {
     const std::shared_ptr<TapeTrack> track = TapeTrack::of(loss);
     pending_.emplace(keyOf(*track), Pending{loss.detach(), {}, track->entry == nullptr ? track : nullptr, true});
-    const std::lock_guard lock(tapeMutex);
+    const std::scoped_lock lock(tapeMutex);
     collect(track->entry);
     for (Step& step : steps_) {
       if (step.call->isSpentByBackward()) step.taken = std::move(step.entry->call);
@@ -148,7 +148,7 @@ class Unwinding {
 
   ~Unwinding() {
     if (finished_) return;
-    const std::lock_guard lock(tapeMutex);
+    const std::scoped_lock lock(tapeMutex);
     for (Step& step : steps_) {
       if (step.taken != nullptr) step.entry->call = std::move(step.taken);
     }
@@ -158,7 +158,7 @@ class Unwinding {
     for (size_t end = steps_.size(); end > 0; end -= std::min(end, kStretchLength))
       Stretch(std::span(steps_).first(end).last(std::min(end, kStretchLength)), pending_).run();
     for (auto& [key, own] : pending_) own.gradient = finalGradient(own);
-    const std::lock_guard lock(tapeMutex);
+    const std::scoped_lock lock(tapeMutex);
     for (const auto& [key, own] : pending_) own.leaf->gradient = std::make_unique<NDArray>(*own.gradient);
     finished_ = true;
   }
@@ -214,7 +214,7 @@ void NDArray::backward() const {
 }
 
 NDArray NDArray::gradient() const {
-  const std::lock_guard lock(graph::tapeMutex);
+  const std::scoped_lock lock(graph::tapeMutex);
   if (!isTracked() || graph::TapeTrack::of(*this)->gradient == nullptr) {
     refuse(
         shape_,

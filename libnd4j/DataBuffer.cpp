@@ -29,12 +29,12 @@ void DataBuffer::transfer(const std::byte* source, std::byte* target) const {
 }
 
 bool DataBuffer::isStale(Side side) const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return memory(opposite(side)) != nullptr && (memory(side) == nullptr || copyOn(side).stale);
 }
 
 void DataBuffer::allocate(Side side) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (memory(side) == nullptr) copyOn(side) = {zeros(side, bytes_), memory(opposite(side)) != nullptr};
 }
 
@@ -75,19 +75,19 @@ void DataBuffer::close() {
 }
 
 void DataBuffer::markWritten(Side side) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (memory(side) == nullptr) return;
   copyOn(side).stale = false;
   copyOn(opposite(side)).stale = true;
 }
 
 void DataBuffer::markCurrent(Side side) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   copyOn(side).stale = false;
 }
 
 void DataBuffer::synchronize(Side side) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!isStale(side)) return;
   allocate(side);
   transfer(memory(opposite(side)), memory(side));

@@ -7,6 +7,7 @@
 
 namespace sd::detail {
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): REQUIRE_TRUE takes printf's arguments.
 void failRequirement(const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);

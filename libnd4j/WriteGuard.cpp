@@ -39,7 +39,7 @@ struct Gaps {
   const auto holds = [&](ByteRange gap) { return gap.begin <= bytes.begin && bytes.end <= gap.end; };
   if (gaps.generation == generation && std::any_of(gaps.ranges.begin(), gaps.ranges.end(), holds)) return;
 
-  const std::lock_guard lock(piecesMutex);
+  const std::scoped_lock lock(piecesMutex);
   ByteRange gap{0, std::numeric_limits<uintptr_t>::max()};
   for (const auto& [size, starts] : pieces()) {
     const auto above = starts.lower_bound(bytes.end);
@@ -59,7 +59,7 @@ WriteGuard::WriteGuard(const NDArray& array) {
   const uintptr_t size = std::bit_floor(range.end - range.begin);
   // All memory is obtained first, so that a failure changes nothing.
   Starts added{{range.begin, 0}, {range.end - size, 0}};
-  const std::lock_guard lock(piecesMutex);
+  const std::scoped_lock lock(piecesMutex);
   Starts& starts = pieces()[size];
   const size_t before = starts.size();
   starts.merge(added);
@@ -72,7 +72,7 @@ WriteGuard::WriteGuard(const NDArray& array) {
 WriteGuard::~WriteGuard() {
   if (range_.end == 0) return;
   const uintptr_t size = std::bit_floor(range_.end - range_.begin);
-  const std::lock_guard lock(piecesMutex);
+  const std::scoped_lock lock(piecesMutex);
   Starts& starts = pieces().find(size)->second;
   for (const uintptr_t start : {range_.begin, range_.end - size}) {
     if (const auto piece = starts.find(start); --piece->second == 0) starts.erase(piece);

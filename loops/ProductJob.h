@@ -18,6 +18,6 @@ struct ProductJob {
 };
 
 /// Takes arrays of any type, strides and overlap. Those that a kernel cannot use as they lie are copied.
-void run(const ProductJob& job);
+void run(const ProductJob& given);
 
 }  // namespace sd

@@ -22,7 +22,7 @@ PartialShape resultShape(const ElementInputs& inputs, ResultType rule);
 
 /// Whether the call compares a signed integer with uint64, which takes several jobs.
 bool comparesAcrossSigns(ResultType rule, const ElementInputs& inputs);
-void compareAcrossSigns(const Kernels& kernels, const ElementInputs& inputs, const NDArray& z);
+void compareAcrossSigns(const Kernels& kernels, const ElementInputs& operands, const NDArray& z);
 
 /// The job that any other call comes to. Only shapes and types are looked at, and z's must have been checked.
 Job forwardJob(const Kernels& kernels, const ElementInputs& inputs, const NDArray& z);

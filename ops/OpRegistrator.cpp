@@ -56,7 +56,7 @@ struct OpRegistrator::Table {
 
   bool add(std::string_view name, const DeclarableOp& op, bool yields) {
     const Long hash = hashOpName(name);
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     Entry* known = find(hash);
     if (known != nullptr && !known->yields) return false;
     std::string ownName(name);
@@ -74,7 +74,7 @@ struct OpRegistrator::Table {
 
   const DeclarableOp* findByForeignName(std::string_view name,
                                         const std::vector<std::string>& (OpDescriptor::*namesOf)() const) {
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     const DeclarableOp* yielding = nullptr;
     for (const Entry& entry : entries) {
       const std::vector<std::string>& names = (entry.op.load()->getOpDescriptor()->*namesOf)();
@@ -103,8 +103,10 @@ OpRegistrator& OpRegistrator::getInstance() {
   return instance;
 }
 
+namespace {
 /// At load, so that no call pays for it and no fork finds it half made.
-[[maybe_unused]] static const OpRegistrator& registry = OpRegistrator::getInstance();
+[[maybe_unused]] const OpRegistrator& registry = OpRegistrator::getInstance();
+}  // namespace
 
 bool OpRegistrator::registerOperation(std::string_view name, const DeclarableOp& op) {
   return table_->add(name, op, false);
@@ -126,14 +128,14 @@ const DeclarableOp* OpRegistrator::getOperationByOnnxName(std::string_view name)
 }
 
 std::vector<std::string> OpRegistrator::names() const {
-  const std::lock_guard lock(table_->mutex);
+  const std::scoped_lock lock(table_->mutex);
   std::vector<std::string> all;
   for (const Table::Entry& entry : table_->entries) all.push_back(entry.name);
   return all;
 }
 
 const char* OpRegistrator::getAllCustomOperations() {
-  const std::lock_guard lock(table_->mutex);
+  const std::scoped_lock lock(table_->mutex);
   if (!table_->listingIsCurrent) {
     std::string listing;
     for (const Table::Entry& entry : table_->entries) {

@@ -24,7 +24,7 @@ std::set<pthread_t> seenThreads;
 /// Doubles x, and notes who did.
 void notingLoop(const void* const* inputs, void* const* outputs, Long count) {
   for (Long i = 0; i < count; ++i) static_cast<float*>(outputs[0])[i] = 2 * static_cast<const float*>(inputs[0])[i];
-  const std::lock_guard lock(seenMutex);
+  const std::scoped_lock lock(seenMutex);
   seenThreads.insert(pthread_self());
 }
 

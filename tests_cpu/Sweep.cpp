@@ -49,7 +49,7 @@ bool sweep(const OpRow& row) {
     }
   }
   const bool holds = worst <= std::max(row.ulps, 0.5);
-  std::cout << row.name << ": " << worst << " ULP" << (holds ? "" : ", above its bound") << std::endl;
+  std::cout << row.name << ": " << worst << " ULP" << (holds ? "" : ", above its bound") << '\n' << std::flush;
   return holds;
 }
 

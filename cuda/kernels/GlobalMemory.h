@@ -15,7 +15,7 @@ void* resolveOnHost(const void* address, size_t bytes);
 /// `address` must be a multiple of T's size.
 template <class T>
 SD_HOST_DEVICE T& inGlobalMemory(void* address) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));
 #elif !defined(__CUDACC__)
   address = resolveOnHost(address, sizeof(T));

@@ -31,6 +31,7 @@ SD_LANES V scaledSum(V sum, double alpha, double beta, V before) {
   return beta == 0 ? sum * alpha : plusProduct(before * beta, sum, V(alpha));
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): INDEX is declared here.
 #define SD_EACH(INDEX, COUNT) _Pragma("GCC unroll 8") for (int INDEX = 0; INDEX < (COUNT); ++INDEX)
 
 template <class T, int Rows, int Registers>

@@ -35,6 +35,7 @@ class BlockedProducts {
         size_(sizeOf(p_.type)),
         copy_(planeCopierFor(static_cast<int>(size_))),
         depth_(evenPiece(p_.k, kMostDepth, 1)),
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
         rows_(evenPiece(p_.m, kBlockBytes / size_ / depth_, kTileRows)),
         columns_(roundUp(p_.n, kernels_.stripColumns)),
         packedColumns_(std::min(columns_, p_.b.transposed ? kernels_.stripColumns : kPackedRowBytes / size_)) {}

@@ -26,12 +26,12 @@ bool canStartThreads(int count) {
   std::array<pthread_t, kThreadLimit> threads;
   std::mutex gate;
   const auto waitAtGate = [](void* mutex) -> void* {
-    const std::lock_guard lock(*static_cast<std::mutex*>(mutex));
+    const std::scoped_lock lock(*static_cast<std::mutex*>(mutex));
     return nullptr;
   };
   int started = 0;
   {
-    const std::lock_guard lock(gate);
+    const std::scoped_lock lock(gate);
     while (started < count && pthread_create(&threads[started], nullptr, waitAtGate, &gate) == 0) ++started;
   }
   for (int i = 0; i < started; ++i) pthread_join(threads[i], nullptr);

@@ -338,6 +338,7 @@ ShapedCall drawRange(DataType type, Random& random) {
   ShapedCall call;
   for (const Value bound : bounds) call.inputs.push_back(arrayOf(type, {}, {bound}));
   Values results;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter, clang-analyzer-security.FloatLoopCounter): every step is exact.
   for (Value value = bounds[0]; (bounds[1] - value) * step > 0; value += step) results.push_back(value);
   call.expected = {arrayOf(type, {std::ssize(results)}, results)};
   return call;

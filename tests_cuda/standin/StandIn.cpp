@@ -50,7 +50,7 @@ thread_local cudaError_t lastError = cudaSuccess;
 
 template <class Work>
 cudaError_t call(Work work) {
-  const std::lock_guard lock(machine.mutex);
+  const std::scoped_lock lock(machine.mutex);
   const bool fails = ++machine.calls == machine.settings.failingCall;
   const cudaError_t error = machine.failed ? cudaErrorIllegalAddress : fails ? cudaErrorUnknown : work();
   if (error != cudaSuccess) lastError = error;
@@ -91,7 +91,7 @@ cudaError_t allocate(void** address, size_t bytes, int device) {
 }  // namespace
 
 void configure(const Settings& settings) {
-  const std::lock_guard lock(machine.mutex);
+  const std::scoped_lock lock(machine.mutex);
   machine.settings = settings;
   machine.statistics = {};
   machine.calls = 0;
