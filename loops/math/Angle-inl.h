@@ -48,8 +48,20 @@ template <class T>
 inline constexpr T kLargeAngle = sizeof(T) == 4 ? 0x1p16 : 0x1p40;
 
 template <class V>
-SD_OUTLINED Angle<V> withLargeLanes(V size, const Angle<V>& angle) {
+SD_LANES Angle<V> reduceInParts(V size) {
+  constexpr auto kHalfPi = FitsOf<V>::kHalfPi;
+  constexpr auto kInverse = 1 / kHalfPi[0];
+  const V shifted = fma(size, kInverse, FormatOf<V>::kWholeFrom);
+  const V count = shifted - FormatOf<V>::kWholeFrom;
+  const V second = count * -kHalfPi[1];
+  const Pair<V> rest = orderedSum(fnma(count, kHalfPi[0], size), second);
+  return {shifted, {rest.high, fnma(count, kHalfPi[2], rest.low - fma(count, kHalfPi[1], second))}};
+}
+
+template <class V>
+SD_OUTLINED Angle<V> reduceWithLargeLanes(V size) {
   using T = ElementOf<V>;
+  const Angle<V> angle = reduceInParts(size);
   std::array<std::array<T, V::kLanes>, 4> lanes;
   auto& [sizes, turns, highs, lows] = lanes;
   size.store(sizes.data());
@@ -69,15 +81,10 @@ SD_OUTLINED Angle<V> withLargeLanes(V size, const Angle<V>& angle) {
 /// For a size without a sign. An infinite one gives NaN.
 template <class V>
 SD_LANES Angle<V> reduceAngle(V size) {
-  constexpr auto kHalfPi = FitsOf<V>::kHalfPi;
-  constexpr auto kInverse = 1 / kHalfPi[0];
-  const V shifted = fma(size, kInverse, FormatOf<V>::kWholeFrom);
-  const V count = shifted - FormatOf<V>::kWholeFrom;
-  const V second = count * -kHalfPi[1];
-  const Pair<V> rest = orderedSum(fnma(count, kHalfPi[0], size), second);
-  const Angle<V> angle{shifted, {rest.high, fnma(count, kHalfPi[2], rest.low - fma(count, kHalfPi[1], second))}};
+  Angle<V> angle = reduceInParts(size);
+  // An outlined call that took `angle`, or returned into it, would keep it in memory on the short path too.
   if (any(size >= kLargeAngle<ElementOf<V>>)) [[unlikely]]
-    return withLargeLanes(size, angle);
+    angle = reduceWithLargeLanes(size);
   return angle;
 }
 
