@@ -1,5 +1,7 @@
 #include "loops/cpu/ProductPass.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -12,15 +14,20 @@
 namespace sd::cpu {
 namespace {
 
-/// A strip of b this deep stays in the first-level cache, and a block of a this large in the second.
+/// A strip of b this deep stays in or near the first-level cache.
 constexpr Long kMostDepth = 384;
-constexpr Long kBlockBytes = 192 << 10;
 /// Each row of b is read this far at a time.
 constexpr Long kPackedRowBytes = 256;
 /// Multiply-adds in the time of one elementwise addition.
 constexpr Long kTermsPerAddition = 12;
 /// A late or slow thread then holds up little.
-constexpr Long kTasksPerThread = 4;
+constexpr Long kTasksPerThread = 3;
+
+/// A block of a stays in the second-level cache. Where its size is unknown, sysconf gives 0.
+Long blockBytes() {
+  static const Long kBytes = std::clamp<Long>(sysconf(_SC_LEVEL2_CACHE_SIZE) * 3 / 8, 192 << 10, 384 << 10);
+  return kBytes;
+}
 
 /// The length of equal pieces that are at most about `most`.
 Long evenPiece(Long length, Long most, Long multiple) {
@@ -36,7 +43,7 @@ class BlockedProducts {
         copy_(planeCopierFor(static_cast<int>(size_))),
         depth_(evenPiece(p_.k, kMostDepth, 1)),
         // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
-        rows_(evenPiece(p_.m, kBlockBytes / size_ / depth_, kTileRows)),
+        rows_(evenPiece(p_.m, blockBytes() / size_ / depth_, kTileRows)),
         columns_(roundUp(p_.n, kernels_.stripColumns)),
         packedColumns_(std::min(columns_, p_.b.transposed ? kernels_.stripColumns : kPackedRowBytes / size_)) {}
 
@@ -123,8 +130,8 @@ class BlockedProducts {
     strip.rows = std::min(rows_, p_.m - firstRow);
     strip.cRowStride = p_.c.leading;
     strip.alpha = p_.alpha;
-    // A copy pays only if it is read several times, or if the strip's rows would evict one another.
-    const bool inPlace = !p_.b.transposed && (strip.rows <= kTileRows || p_.b.leading * size_ <= kPackedRowBytes);
+    // A copy pays only if it is read many times, or if the strip's rows would evict one another.
+    const bool inPlace = !p_.b.transposed && (strip.rows <= 3 * kTileRows || p_.b.leading * size_ <= kPackedRowBytes);
     for (Long step = 0; step < p_.k; step += depth_) {
       strip.depth = std::min(depth_, p_.k - step);
       strip.beta = step == 0 ? p_.beta : 1;
