@@ -41,6 +41,9 @@ if(SD_SANITIZE OR SD_FUZZ)
   target_compile_options(sd_internal INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
   add_link_options(${sanitizers})
+  add_library(sd_fewer_checks INTERFACE)
+  target_compile_options(sd_fewer_checks INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-address-use-after-scope;\
+-fno-sanitize=null,alignment,object-size,pointer-overflow>")
 endif()
 
 function(sd_add_layer name)

@@ -12,6 +12,11 @@ function(sd_add_families result prefix source)
     target_compile_definitions(${prefix}_${family} PRIVATE SD_FAMILY=${family}
                                SD_FAMILY_HEADER="loops/math/${family}-inl.h")
     target_link_libraries(${prefix}_${family} PRIVATE ${ARGN})
+    # The checks of scopes and pointers keep every temporary in memory, which more than doubles the build. Bounds and
+    # arithmetic are still checked, and one family keeps every check, for the loops that all share.
+    if(SD_SANITIZE AND NOT family STREQUAL Arithmetic)
+      target_link_libraries(${prefix}_${family} PRIVATE sd_fewer_checks)
+    endif()
   endforeach()
   list(TRANSFORM SD_FAMILIES PREPEND ${prefix}_ OUTPUT_VARIABLE targets)
   set(${result} ${targets} PARENT_SCOPE)
