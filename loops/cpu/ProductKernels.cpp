@@ -53,7 +53,9 @@ SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c) {
     V columns[Registers];  // NOLINT(modernize-avoid-c-arrays)
     SD_EACH(i, Registers) columns[i] = V::load(b + i * V::kLanes);
     SD_EACH(row, Rows) {
-      const V factor = (row < 3 ? a : lower)[row % 3 * rowStride];
+      // Under UndefinedBehaviorSanitizer, g++ 12 miscompiles a subscript on the conditional itself.
+      const T* half = row < 3 ? a : lower;
+      const V factor = half[row % 3 * rowStride];
       SD_EACH(i, Registers) sums[row][i] = plusProduct(sums[row][i], factor, columns[i]);
     }
   }
