@@ -1,4 +1,5 @@
 // What a graph works out before it runs, and how users' ops take part.
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -150,6 +151,8 @@ TEST(Planning, FollowsShapeArithmeticAndTheStridesOfFeeds) {
 }
 
 TEST(Fork, LeavesTheChildFreeWhileAnotherThreadTrains) {
+  if (dlsym(RTLD_DEFAULT, "__asan_init") != nullptr)
+    GTEST_SKIP() << "AddressSanitizer's own locks stay held in a child";
   Graph graph;
   const Variable w = graph.variable("w", parse("float32[4] 2"));
   const auto prepared = graph.prepare({{}, {"w"}, {w.pow(2).name()}});
