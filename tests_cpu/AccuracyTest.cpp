@@ -133,6 +133,8 @@ TEST(HardPoints, AreWithinTheBounds) {
       {{"digamma"}, around(digammaZeros)},
       {{"lgamma", "digamma", "erfc", "gelu_erf", "gelu_tanh"}, between(-40, 30)},
       {{"gelu", "precise_gelu", "swish", "mish", "softplus", "logsigmoid"}, between(-110, 25)},
+      // The result lies just below 1, and a part of it above.
+      {{"asin"}, around({0x1.ad98p-1L})},
       {{"hardsigmoid"}, around({-2.5, 2.5})},
   };
   for (const auto& [names, sample] : cases) {

@@ -106,11 +106,15 @@ SD_LANES Pair<V> reducedArcSine(V x) {
   return {s, s * square * polynomial<FitsOf<V>::kAsinSeries>(square)};
 }
 
-/// quarterTurns pi/2 + multiple * angle.
+/// quarterTurns pi/2 + multiple * angle. The first sum's rounding is kept, since it may lie in the binade above the
+/// result.
 template <class V>
 SD_LANES V turnedAngle(V quarterTurns, V multiple, const Pair<V>& angle) {
   const Pair<V> halfPi = constantPair<FitsOf<V>::kHalfPi, V>();
-  return fma(multiple, angle.high, quarterTurns * halfPi.high) + fma(multiple, angle.low, quarterTurns * halfPi.low);
+  const V turned = quarterTurns * halfPi.high;
+  const V high = fma(multiple, angle.high, turned);
+  const V lost = fma(multiple, angle.high, turned - high);
+  return high + fma(multiple, angle.low, fma(quarterTurns, halfPi.low, lost));
 }
 
 struct ArcSine : OnFloats<1, 6> {
