@@ -30,6 +30,8 @@ sd_add_library(nd4jstandin sd_standin ${families})
 add_executable(sdops_standin_tests ${device_sources} StandInTest.cpp)
 target_link_libraries(sdops_standin_tests PRIVATE sd_op_suites sd_test_support sd_standin_options nd4jstandin GTest::gmock_main)
 sd_add_suites(sdops_standin_tests cuda_standin)
+# It is long, and the CPU's portable target takes the same math through the sanitizers.
+set_tests_properties(cuda_standin.accuracy PROPERTIES DISABLED ${SD_SANITIZE})
 
 if(NOT SD_CUDA)
   # For the linter, which needs a command for each file.
