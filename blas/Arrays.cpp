@@ -6,6 +6,7 @@
 #include "ops/Eager.h"
 #include "ops/ElementJobs.h"
 #include "ops/Registry.h"
+#include "sd/Npy.h"
 
 using sd::capi::arrayOf;
 using sd::capi::guarded;
@@ -95,6 +96,14 @@ SdArray* sdArrayReshape(const SdArray* array, const Nd4jLong* extents, int rank)
 
 SdArray* sdArrayBroadcastTo(const SdArray* array, const Nd4jLong* extents, int rank) {
   return handleOn([&] { return arrayOf(array).broadcastTo(listOf(extents, rank, sd::kMaxRank, "extents")); });
+}
+
+SdArray* sdArrayLoad(const char* path) {
+  return handleOn([&] { return sd::loadNpy(&required(path, "the path")); });
+}
+
+int sdArraySave(const SdArray* array, const char* path) {
+  return statusOf([&] { sd::saveNpy(&required(path, "the path"), arrayOf(array)); });
 }
 
 int sdArrayRequireGradient(SdArray* array) {

@@ -48,6 +48,14 @@ sd::ListView<uint8_t> bytesOf(const void* bytes, Nd4jLong length) {
   return std::span(&required(static_cast<const uint8_t*>(bytes), "the graph"), length);
 }
 
+int handOverAll(const SdGraph* graph, std::vector<sd::graph::Variable> (Graph::*list)() const, SdVariable** variables,
+                int capacity) {
+  return numberOf([&] {
+    listOf(variables, capacity, kMaxVariables, "variables");
+    return handOver((graphOf(graph).*list)(), variables, capacity);
+  });
+}
+
 }  // namespace
 
 SdGraph* sdGraphCreate() {
@@ -88,10 +96,15 @@ SdVariable* sdGraphFind(const SdGraph* graph, const char* name) {
 }
 
 int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity) {
-  return numberOf([&] {
-    listOf(variables, capacity, kMaxVariables, "variables");
-    return handOver(graphOf(graph).variables(), variables, capacity);
-  });
+  return handOverAll(graph, &Graph::variables, variables, capacity);
+}
+
+int sdGraphInputs(const SdGraph* graph, SdVariable** inputs, int capacity) {
+  return handOverAll(graph, &Graph::inputs, inputs, capacity);
+}
+
+int sdGraphOutputs(const SdGraph* graph, SdVariable** outputs, int capacity) {
+  return handOverAll(graph, &Graph::outputs, outputs, capacity);
 }
 
 int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity) {
@@ -124,6 +137,16 @@ int sdVariableType(const SdVariable* variable) {
 
 int sdVariableDataType(const SdVariable* variable) {
   return numberOf([&] { return static_cast<int>(variableOf(variable).dataType()); });
+}
+
+int sdVariableExtents(const SdVariable* variable, Nd4jLong* extents, int capacity) {
+  return numberOf([&] {
+    listOf(extents, capacity, std::numeric_limits<int>::max(), "extents");
+    const std::optional<std::vector<Nd4jLong>> known = variableOf(variable).extents();
+    if (!known.has_value()) return -1;
+    std::copy_n(known->begin(), std::min<size_t>(known->size(), capacity), extents);
+    return static_cast<int>(known->size());
+  });
 }
 
 SdArray* sdVariableValue(const SdVariable* variable) {
@@ -173,6 +196,10 @@ SdGraph* sdGraphLoad(const char* path) {
 
 SdGraph* sdGraphFromBytes(const void* bytes, Nd4jLong length) {
   return guarded([&] { return new SdGraph{Graph::fromBytes(bytesOf(bytes, length))}; });
+}
+
+SdGraph* sdGraphFromBytesAs(const void* bytes, Nd4jLong length, int format) {
+  return guarded([&] { return new SdGraph{Graph::fromBytes(bytesOf(bytes, length), sd::graph::FileFormat{format})}; });
 }
 
 int sdGraphSave(const SdGraph* graph, const char* path) {

@@ -1,7 +1,5 @@
 #include "sd/Graph.h"
 
-#include <algorithm>
-
 #include "graph/Feeds.h"
 #include "graph/flat/Format.h"
 #include "libnd4j/Files.h"
@@ -102,10 +100,8 @@ Graph::Graph() : model_(std::make_shared<SharedModel>()) {}
 
 Variable Graph::placeholder(std::string_view name, DataType type, std::optional<ListView<Long>> extents) {
   Value value{std::string(name), VariableType::Placeholder, type};
-  Extents smallest;
-  if (extents.has_value()) smallest = value.extents.emplace(extents->begin(), extents->end());
-  std::replace(smallest.begin(), smallest.end(), -1, 1);
-  static_cast<void>(ShapeInfo(type, smallest));  // It refuses what no array could be.
+  if (extents.has_value()) value.extents.emplace(extents->begin(), extents->end());
+  value.requirePossibleShape();
   return {model_, Locked(model_)->addNamed(std::move(value), "placeholder")};
 }
 
@@ -135,6 +131,22 @@ std::vector<Variable> Graph::variables() const {
   return all;
 }
 
+std::vector<Variable> Graph::inputs() const {
+  const Locked model(model_);
+  std::vector<Variable> all;
+  for (int index = 0; index < std::ssize(model->values); ++index) {
+    const Value& value = model->values[index];
+    if (value.kind == VariableType::Placeholder && value.array == nullptr) all.push_back({model_, index});
+  }
+  return all;
+}
+
+std::vector<Variable> Graph::outputs() const {
+  std::vector<Variable> all;
+  for (const int index : Locked(model_)->outputsOrEnds()) all.push_back({model_, index});
+  return all;
+}
+
 void Graph::setLosses(const std::vector<std::string>& names) {
   const Locked model(model_);
   model->losses = model->findAll(names);
@@ -147,24 +159,14 @@ std::vector<std::string> Graph::losses() const {
   return names;
 }
 
-Graph Graph::fromBytes(ListView<uint8_t> bytes) {
-  Graph graph;
-  graph.model_->model = flat::read(bytes);
-  return graph;
-}
-
-Graph Graph::load(const std::filesystem::path& file) {
-  const std::vector<uint8_t> bytes = readFile(file, flat::kMaxBytes);
-  return within([&] { return fromBytes(bytes); }, file.string());
-}
-
 std::vector<uint8_t> Graph::toBytes() const { return flat::write(*Locked(model_)); }
 
-void Graph::save(const std::filesystem::path& file) const { replaceFile(file, toBytes()); }
+void Graph::save(const std::filesystem::path& file) const { replaceFile(file, {toBytes()}); }
 
 std::string Variable::name() const { return Locked(model_)->values[index_].name; }
 VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }
 DataType Variable::dataType() const { return Locked(model_)->values[index_].type; }
+std::optional<std::vector<Long>> Variable::extents() const { return Locked(model_)->values[index_].extents; }
 
 Variable Variable::rename(std::string_view name) const {
   const Locked model(model_);
@@ -176,8 +178,9 @@ Variable Variable::rename(std::string_view name) const {
 
 NDArray Variable::value() const {
   const Locked model(model_);
-  const Value& own = model->values[index_];
+  Value& own = model->values[index_];
   if (own.array == nullptr) refuse("'", own.name, "' has a value only when the graph runs");
+  own.handedOut = true;
   return own.kind == VariableType::Variable ? *own.array : own.array->dup();
 }
 
@@ -186,6 +189,7 @@ void Variable::setValue(const NDArray& value) const {
   Value& own = model->values[index_];
   if (own.kind != VariableType::Variable) refuse("'", own.name, "' is not a variable, so it cannot be set");
   own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
+  own.handedOut = false;
 }
 
 Variable Term::combine(std::string_view op, const Term& x, const Term& y) {

@@ -16,6 +16,24 @@ PartialShape Value::shape() const {
   return extents.has_value() ? PartialShape(type, *extents) : PartialShape::unranked(type);
 }
 
+void Value::requirePossibleShape() const {
+  Extents smallest = extents.value_or(Extents());
+  std::replace(smallest.begin(), smallest.end(), kUnknown, Long{1});
+  static_cast<void>(ShapeInfo(type, smallest));
+}
+
+void Value::declareExtents(const std::optional<Extents>& declared) {
+  if (!declared.has_value() || kind != VariableType::Array) return;
+  Value merged{"", kind, type, declared};
+  const Extents own = extents.value_or(Extents(declared->size(), kUnknown));
+  if (own.size() != declared->size()) return;
+  for (size_t axis = 0; axis < own.size(); ++axis) {
+    if (own[axis] != kUnknown) (*merged.extents)[axis] = own[axis];
+  }
+  merged.requirePossibleShape();
+  extents = merged.extents;
+}
+
 uint32_t Model::typedAsArrays(const Node& node) const {
   uint32_t bits = 0;
   for (size_t i = 0; i < std::min<size_t>(node.inputs.size(), 32); ++i)
@@ -37,6 +55,19 @@ std::vector<Value> inferOutputs(const Model& model, const Node& node) {
   inputs.reserve(node.inputs.size());
   for (const int input : node.inputs) inputs.push_back(model.values[input].shape());
   return inferOutputs(node, inputs);
+}
+
+std::vector<int> NamedModel::outputsOrEnds() const {
+  if (!outputs.empty()) return outputs;
+  std::vector<bool> isRead(values.size());
+  for (const Node& node : nodes) {
+    for (const int input : node.inputs) isRead[input] = true;
+  }
+  std::vector<int> ends;
+  for (int value = 0; value < std::ssize(values); ++value) {
+    if (values[value].kind == VariableType::Array && !isRead[value]) ends.push_back(value);
+  }
+  return ends;
 }
 
 std::vector<int> NamedModel::findAll(const std::vector<std::string>& names) const {
@@ -75,10 +106,10 @@ int NamedModel::addNamed(Value value, std::string_view stem) {
 }
 
 std::vector<int> NamedModel::addNode(Node node) {
-  const std::vector<Value> outputs = inferOutputs(*this, node);
-  requireRoom(outputs.size(), 1);
+  const std::vector<Value> inferred = inferOutputs(*this, node);
+  requireRoom(inferred.size(), 1);
   std::vector<int> wanted;
-  for (const Value& output : outputs) {
+  for (const Value& output : inferred) {
     const bool isWanted = node.op->wantsOutput(node.arguments, static_cast<int>(node.outputs.size()));
     node.outputs.push_back(isWanted ? wanted.emplace_back(addNamed(output, node.op->name())) : kNone);
   }

@@ -28,6 +28,8 @@ struct Value {
   std::optional<Extents> extents = {};
   /// A variable's or a constant's, or a placeholder's default.
   std::shared_ptr<const NDArray> array = {};
+  /// Whether a caller has had that array, and so may change it at any time.
+  bool handedOut = false;
 
   static Value holding(std::string name, VariableType kind, const NDArray& array) {
     return {std::move(name), kind, array.dataType(), Extents(array.extents().begin(), array.extents().end()),
@@ -39,6 +41,11 @@ struct Value {
 
   /// With the elements of a constant.
   PartialShape shape() const;
+
+  /// Refuses extents that no array could have.
+  void requirePossibleShape() const;
+  /// For a node's output: takes from a file's extents what its own leave open.
+  void declareExtents(const std::optional<Extents>& declared);
 };
 
 struct Node {
@@ -92,10 +99,15 @@ struct NamedModel : Model {
   /// kNone for a name that is taken by a variable that stays in the file alone.
   std::unordered_map<std::string, int> indexByName;
   std::vector<int> losses;
-  /// The file that it was loaded from, if any, and how many of the values came from that.
+  /// Those that its file names.
+  std::vector<int> outputs;
+  /// The SameDiff file that it was loaded from, if any.
   std::shared_ptr<const flat::Origin> origin;
+  /// How many of the values came from a file.
   int loadedValues = 0;
 
+  /// Without `outputs`, the nodes' outputs that nothing reads.
+  std::vector<int> outputsOrEnds() const;
   /// Refuses a name that no value has.
   int find(std::string_view name) const;
   std::vector<int> findAll(const std::vector<std::string>& names) const;

@@ -115,6 +115,8 @@ class PreparedGraph::Runner {
 PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request)
     : runner_(std::make_shared<Runner>(std::move(model), request)) {}
 
+std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) const { run(feeds); return {}; }
+
 Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds); }
 
 }  // namespace sd::graph

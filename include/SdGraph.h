@@ -30,6 +30,7 @@ typedef struct SdArguments {
 
 enum { SD_HOST = -1 };
 enum { SD_VARIABLE = 0, SD_CONSTANT = 1, SD_ARRAY = 2, SD_PLACEHOLDER = 3 };
+enum { SD_FORMAT_FLAT_BUFFERS = 0, SD_FORMAT_ONNX = 1, SD_FORMAT_TENSORFLOW = 2 };
 
 /* Arrays: handles on shared elements, as sd::NDArray is. A device is a GPU's index, or SD_HOST. */
 
@@ -54,6 +55,9 @@ SD_EXPORT SdArray* sdArrayPermute(const SdArray* array, const int* axes, int cou
 SD_EXPORT SdArray* sdArraySlice(const SdArray* array, int axis, Nd4jLong first, Nd4jLong count, Nd4jLong step);
 SD_EXPORT SdArray* sdArrayReshape(const SdArray* array, const Nd4jLong* extents, int rank);
 SD_EXPORT SdArray* sdArrayBroadcastTo(const SdArray* array, const Nd4jLong* extents, int rank);
+/* NumPy's .npy files. */
+SD_EXPORT SdArray* sdArrayLoad(const char* path);
+SD_EXPORT int sdArraySave(const SdArray* array, const char* path);
 
 /* Eager gradients. */
 
@@ -86,6 +90,8 @@ SD_EXPORT int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* con
 SD_EXPORT SdVariable* sdGraphFind(const SdGraph* graph, const char* name);
 /* Likewise return a count, and fill in as many as fit. */
 SD_EXPORT int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity);
+SD_EXPORT int sdGraphInputs(const SdGraph* graph, SdVariable** inputs, int capacity);
+SD_EXPORT int sdGraphOutputs(const SdGraph* graph, SdVariable** outputs, int capacity);
 SD_EXPORT int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity);
 SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count);
 
@@ -96,6 +102,9 @@ SD_EXPORT int sdVariableRename(SdVariable* variable, const char* name);
 /* SD_VARIABLE and its kin. */
 SD_EXPORT int sdVariableType(const SdVariable* variable);
 SD_EXPORT int sdVariableDataType(const SdVariable* variable);
+/* Returns the rank, and fills in as many extents as fit, with -1 for any. It is -1 too, with no error, if the rank is
+ * unknown. */
+SD_EXPORT int sdVariableExtents(const SdVariable* variable, Nd4jLong* extents, int capacity);
 SD_EXPORT SdArray* sdVariableValue(const SdVariable* variable);
 SD_EXPORT int sdVariableSetValue(SdVariable* variable, const SdArray* value);
 
@@ -108,8 +117,10 @@ SD_EXPORT int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* co
                                  const SdArray* const* feeds, int feedCount, SdArray** results, int resultCount);
 SD_EXPORT void sdPreparedGraphDelete(SdPreparedGraph* prepared);
 
+/* A name that ends in .onnx or .pb is ONNX's or TensorFlow's, and any other SameDiff's. So are bytes with no format. */
 SD_EXPORT SdGraph* sdGraphLoad(const char* path);
 SD_EXPORT SdGraph* sdGraphFromBytes(const void* bytes, Nd4jLong length);
+SD_EXPORT SdGraph* sdGraphFromBytesAs(const void* bytes, Nd4jLong length, int format);
 SD_EXPORT int sdGraphSave(const SdGraph* graph, const char* path);
 SD_EXPORT OpaqueResultWrapper* sdGraphToBytes(const SdGraph* graph);
 /* NOLINTEND(modernize-use-using, modernize-redundant-void-arg) */

@@ -62,9 +62,10 @@ class Draft {
     require(fchmod(descriptor(), old.st_mode & ALLPERMS) == 0);
   }
 
-  void commit(ListView<uint8_t> bytes) {
-    require(std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size() &&
-            std::fflush(stream_.get()) == 0 && fsync(descriptor()) == 0);
+  void commit(ListView<ListView<uint8_t>> parts) {
+    for (const ListView<uint8_t> part : parts)
+      require(part.empty() || std::fwrite(part.data(), 1, part.size(), stream_.get()) == part.size());
+    require(std::fflush(stream_.get()) == 0 && fsync(descriptor()) == 0);
     const std::string self = concatenate("/proc/self/fd/", descriptor());
     require(named_ || linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) == 0);
     named_ = true;
@@ -83,20 +84,29 @@ class Draft {
 
 }  // namespace
 
-std::vector<uint8_t> readFile(const fs::path& file, Long limit) try {
-  const uintmax_t size = fs::file_size(file);
-  if (std::cmp_greater(size, limit))
-    refuse("cannot read ", file.string(), ": it has ", size, " bytes, and the limit is ", limit);
-  const Stream stream = checked(std::fopen(file.c_str(), "rbe"));
-  std::vector<uint8_t> bytes(size);
-  if (size > 0) bytes.resize(std::fread(bytes.data(), 1, size, stream.get()));
-  require(std::ferror(stream.get()) == 0);
-  return bytes;
-} catch (const std::system_error& error) {
-  refuse("cannot read ", file.string(), ": ", error.code().message());
+InputFile::InputFile(fs::path path) : path_(std::move(path)), stream_(nullptr, &std::fclose) {
+  try {
+    size_ = static_cast<Long>(fs::file_size(path_));
+    stream_ = checked(std::fopen(path_.c_str(), "rbe"));
+  } catch (const std::system_error& error) {
+    refuse("cannot read ", path_.string(), ": ", error.code().message());
+  }
 }
 
-void replaceFile(const fs::path& file, ListView<uint8_t> bytes) try {
+void InputFile::requireBytes(Long offset, Long count) const {
+  if (offset > size_ || count > size_ - offset)
+    refuse(path_.string(), " is cut short: it has ", size_, " bytes, and ", count, " are wanted from byte ", offset);
+}
+
+void InputFile::read(Long offset, Long count, void* target) const {
+  std::FILE* stream = stream_.get();
+  if (count == 0 || (fseeko(stream, offset, SEEK_SET) == 0 && std::cmp_equal(std::fread(target, 1, count, stream), count)))
+    return;
+  refuse("cannot read ", path_.string(), ": ",
+         std::feof(stream) != 0 ? "it is cut short" : std::generic_category().message(errno));
+}
+
+void replaceFile(const fs::path& file, ListView<ListView<uint8_t>> parts) try {
   const fs::path target = targetOf(file);
   struct stat old {};
   const bool exists = stat(target.c_str(), &old) == 0;
@@ -106,7 +116,7 @@ void replaceFile(const fs::path& file, ListView<uint8_t> bytes) try {
     refuse("cannot write ", file.string(), ": it is read-only");
   Draft draft(target);
   if (exists) draft.inherit(old);
-  draft.commit(bytes);
+  draft.commit(parts);
 } catch (const std::system_error& error) {
   refuse("cannot write ", file.string(), ": ", error.code().message());
 }

@@ -17,8 +17,9 @@ const OpDefinition& builtIn(BuiltIn id);
 
 struct BuiltInEntry {
   const OpDefinition* definition;
-  /// Whether the registry has it: it has a name for users, and the build selects it.
-  bool registered;
+  /// Whether the build has it, and whether it has a name for users. The registry takes those with both.
+  bool selected;
+  bool listed;
   std::vector<std::string> synonyms;
 };
 

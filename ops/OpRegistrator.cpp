@@ -36,8 +36,8 @@ struct OpRegistrator::Table {
   /// g++ drops `noinline` from a constructor.
   [[gnu::noinline]] static Table* ofBuiltIns() {
     auto* table = new Table;
-    for (const auto& [definition, registered, synonyms] : builtIns()) {
-      if (!registered) continue;
+    for (const auto& [definition, selected, listed, synonyms] : builtIns()) {
+      if (!selected || !listed) continue;
       const DeclarableOp* instance = classNamed(definition->name());
       const DeclarableOp& op = instance == nullptr ? table->namedOps.emplace_back(definition->name()) : *instance;
       table->add(op.name(), op, instance == nullptr);

@@ -12,7 +12,7 @@ namespace {
 
 using ops::LegacyFamily;
 
-/// It marks a built-in op whose name a user's op had taken when the file was written.
+/// It marks a built-in op that the registry lacks, or whose name a user's op had taken when the file was written.
 constexpr const char* kBuiltInMark = "sdopsBuiltIn";
 
 OpType typeOf(LegacyFamily family) {
@@ -26,11 +26,11 @@ bool isReduction(OpType type) {
   return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT || type == OpType::REDUCE_BOOL;
 }
 
-/// Null if the build has none.
+/// Null if there is none.
 template <class Matches>
 const ops::OpDefinition* findBuiltIn(Matches matches) {
   for (const ops::BuiltInEntry& entry : ops::builtIns()) {
-    if (entry.registered && matches(*entry.definition)) return entry.definition;
+    if (entry.selected && matches(*entry.definition)) return entry.definition;
   }
   return nullptr;
 }

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "graph/RunningOrder.h"
 #include "graph/flat/NodeForms.h"
 #include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
@@ -21,6 +22,14 @@ std::vector<Id> inputsOf(const FlatNodeT& node) {
   return ids;
 }
 
+/// Java writes the same for rank 0 as for an unknown shape.
+std::optional<Extents> extentsOf(const FlatVariableT& variable) {
+  if (variable.shape.size() > kMaxRank) refuseGraph("its rank is ", variable.shape.size());
+  Extents extents;
+  for (const Long extent : variable.shape) extents.push_back(std::max(extent, kUnknown));
+  return extents.empty() ? std::nullopt : std::optional(extents);
+}
+
 class Reader {
  public:
   explicit Reader(ListView<uint8_t> bytes)
@@ -33,11 +42,11 @@ class Reader {
         within([&] { addSource(static_cast<int>(place)); }, "variable '", variable.name, "'");
     }
     for (const int place : runningOrder()) within([&] { addNode(place); }, "node '", graph_.nodes[place]->name, "'");
+    addOutputs();
     for (const std::string& name : graph_.lossVariables)
       model.losses.push_back(within([&] { return model.find(name); }, "a loss"));
     for (const std::string_view name : names_) model.indexByName.emplace(name, kNone);
     model.origin = origin_;
-    model.loadedValues = static_cast<int>(model.values.size());
   }
 
   NamedModel model;
@@ -69,31 +78,25 @@ class Reader {
     }
   }
 
-  /// Each node after those that it reads from.
   std::vector<int> runningOrder() const {
-    const size_t count = graph_.nodes.size();
-    std::vector<std::vector<int>> readers(count);
-    std::vector<int> waitingFor(count);
-    std::vector<int> order;
-    for (size_t place = 0; place < count; ++place) {
+    RunningOrder order(graph_.nodes.size());
+    for (int place = 0; place < std::ssize(graph_.nodes); ++place) {
       for (const Id& input : inputsOf(*graph_.nodes[place])) {
-        const auto maker = nodeById_.find(input.first);
-        if (maker == nodeById_.end()) continue;
-        readers[maker->second].push_back(static_cast<int>(place));
-        ++waitingFor[place];
-      }
-      if (waitingFor[place] == 0) order.push_back(static_cast<int>(place));
-    }
-    for (size_t next = 0; next < order.size(); ++next) {
-      for (const int reader : readers[order[next]]) {
-        if (--waitingFor[reader] == 0) order.push_back(reader);
+        if (const auto maker = nodeById_.find(input.first); maker != nodeById_.end()) order.putAfter(place, maker->second);
       }
     }
-    const auto stuck = std::find_if(waitingFor.begin(), waitingFor.end(), [](int inputs) { return inputs > 0; });
-    if (stuck != waitingFor.end())
-      refuseGraph("the graph has a cycle, on which node '", graph_.nodes[stuck - waitingFor.begin()]->name,
-                  "' depends");
-    return order;
+    return std::move(order).sorted([&](int place) { return graph_.nodes[place]->name; });
+  }
+
+  /// Only running the file as libnd4j does needs them all to be there.
+  void addOutputs() {
+    for (const auto& pair : graph_.outputs) {
+      const auto output = valueById_.find({pair->first, pair->second});
+      if (output == valueById_.end()) continue;
+      model.outputs.push_back(output->second);
+      const int place = origin_->values[output->second].variable;
+      if (place != kNone) model.values[output->second].declareExtents(extentsOf(*graph_.variables[place]));
+    }
   }
 
   /// `wanted`, unless it is empty or the file uses it otherwise.
@@ -132,11 +135,7 @@ class Reader {
     }
     if (isPlaceholder) {
       value.kind = VariableType::Placeholder;
-      value.extents.reset();
-      if (variable.shape.size() > kMaxRank) refuseGraph("its rank is ", variable.shape.size());
-      // Java writes the same for rank 0 as for an unknown shape.
-      if (!variable.shape.empty()) value.extents.emplace();
-      for (const Long extent : variable.shape) value.extents->push_back(std::max(extent, Long{-1}));
+      value.extents = extentsOf(variable);
     }
     add(std::move(value), id, "variable");
   }

@@ -43,6 +43,7 @@ class Writer {
       if (value.array != nullptr && variable.ndarray == nullptr) variable.ndarray = encode(*value.array);
     }
     for (size_t index = file_.nodeCount; index < model.nodes.size(); ++index) addNode(model.nodes[index]);
+    for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
   }
@@ -77,6 +78,13 @@ class Writer {
     }
     graph_.variables[record.variable]->name = value.name;
     return record.variable;
+  }
+
+  void addOutput(int index) {
+    FlatVariableT& variable = *graph_.variables[variableOf(index)];
+    const std::optional<Extents>& extents = model_.values[index].extents;
+    if (extents.has_value()) variable.shape.assign(extents->begin(), extents->end());
+    graph_.outputs.push_back(encode(*file_.values[index].id));
   }
 
   void addNode(const Node& node) {

@@ -20,6 +20,9 @@ inline constexpr Long kMaxNameBytes = 65'536;
 /// With SameDiff's numbers. An Array is an op's output.
 enum class VariableType : int { Variable = 0, Constant = 1, Array = 2, Placeholder = 3 };
 
+/// SameDiff's `.fb` files, ONNX models, and TensorFlow's frozen graphs.
+enum class FileFormat : int { FlatBuffers = 0, Onnx = 1, TensorFlow = 2 };
+
 class Term;
 struct SharedModel;
 
@@ -29,6 +32,8 @@ class SD_EXPORT Variable : public Methods<Variable, Term> {
   std::string name() const;
   VariableType variableType() const;
   DataType dataType() const;
+  /// As far as they are known before a run, with -1 for any extent. There are none if the rank is unknown.
+  std::optional<std::vector<Long>> extents() const;
   /// Gives it another name, and returns it. A variable that came from a file keeps its name.
   Variable rename(std::string_view name) const;
 
@@ -101,6 +106,9 @@ class SD_EXPORT PreparedGraph {
   /// is there. The results are the caller's: their memory is used again only once no handle on it is left.
   Results run(const NamedArrays& feeds = {}) const;
 
+  /// Runs once, and gives the seconds that each op took. Ops that run together share an entry: "matmul + add".
+  std::map<std::string, double> profile(const NamedArrays& feeds = {}) const;
+
  private:
   friend class Graph;
   class Runner;
@@ -127,15 +135,23 @@ class SD_EXPORT Graph {
   Variable operator[](std::string_view name) const;
   /// Placeholders, constants and outputs too, each after those that it is computed from.
   std::vector<Variable> variables() const;
+  /// The placeholders that have no default.
+  std::vector<Variable> inputs() const;
+  /// Those that its file names, or else the results that no node reads.
+  std::vector<Variable> outputs() const;
 
   void setLosses(const std::vector<std::string>& names);
   std::vector<std::string> losses() const;
 
   PreparedGraph prepare(const Request& request) const { return {model_, request}; }
 
-  /// SameDiff's FlatBuffers format. A load verifies it; a failed save leaves the old file whole.
+  /// A name that ends in .onnx or .pb, in any case, is ONNX's or TensorFlow's, and any other SameDiff's.
   static Graph load(const std::filesystem::path& file);
   static Graph fromBytes(ListView<uint8_t> bytes);
+  static Graph fromBytes(ListView<uint8_t> bytes, FileFormat format);
+  /// For people to read: a file's inputs, outputs, weights and ops, and what is unsupported.
+  static std::string describe(const std::filesystem::path& file);
+  /// Always in SameDiff's format. A failed save leaves the old file whole.
   void save(const std::filesystem::path& file) const;
   std::vector<uint8_t> toBytes() const;
 

@@ -14,7 +14,7 @@ class UnitAxes final : public ViewDefinition {
 
   std::vector<View> views(const Call& call) const override {
     const PartialShape shape = shapeOf(call);
-    if (!shape.ranked) refuse("the data of the axes is a null pointer");
+    if (!shape.isComplete()) refuse("the data of the axes is a null pointer");
     return {{0, *reshaped(call.array(0).shape(), shape.extents)}};
   }
 
@@ -27,7 +27,8 @@ class UnitAxes final : public ViewDefinition {
     const PartialShape& x = call.inputs[0];
     const std::optional<AxisValues> axes = call.integers(1, call.arguments.i, "the axes");
     if (x.shapeless) refuse("an empty array with no shape has no axes");
-    if (!axes.has_value() || !x.ranked) return PartialShape::unranked(x.type);
+    if (!x.ranked) return PartialShape::unranked(x.type);
+    if (!axes.has_value()) return withListedAxes(x, call.inputs[1], adds_ ? 1 : -1);
     return adds_ ? expanded(x, *axes) : squeezed(x, *axes);
   }
 

@@ -94,6 +94,13 @@ inline PartialShape ofListedRank(DataType type, const PartialShape& list) {
   return {type, std::vector(list.length(), kUnknown)};
 }
 
+/// For axes in an input whose elements are not known, each of which changes the rank by `change`. None stand for all.
+inline PartialShape withListedAxes(const PartialShape& x, const PartialShape& axes, int change) {
+  const Long rank = x.rank() + change * axes.length();
+  const bool follows = x.ranked && (change == 0 || axes.length() > 0) && rank >= 0 && rank <= kMaxRank;
+  return follows ? PartialShape(x.type, std::vector(rank, kUnknown)) : PartialShape::unranked(x.type);
+}
+
 /// I argument `index`, if the call has it.
 inline Long integerOr(const Arguments& arguments, size_t index, Long otherwise) {
   return index < arguments.i.size() ? arguments.i[index] : otherwise;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ops/OpDefinition.h"
+#include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 
@@ -62,7 +62,8 @@ inline bool keepsDims(const Arguments& arguments) {
 
 inline PartialShape reducedShape(const Call& call, int axesInput, DataType type) {
   const std::optional<ReducedAxes> axes = ReducedAxes::of(call, axesInput);
-  return axes.has_value() ? axes->result(type, keepsDims(call.arguments)) : PartialShape::unranked(type);
+  if (axes.has_value()) return axes->result(type, keepsDims(call.arguments));
+  return withListedAxes(call.inputs[0].as(type), call.inputs[axesInput], keepsDims(call.arguments) ? 0 : -1);
 }
 
 /// For a reduction's `_bp`, which takes x, g and perhaps the axes.

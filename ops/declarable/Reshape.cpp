@@ -6,7 +6,8 @@
 namespace sd::ops {
 namespace {
 
-/// The extents are input 1, or else the I arguments. Those may start with minus the order's character.
+/// The extents are input 1, or else the I arguments. Those may start with minus the order's character. With B
+/// argument 0, an extent of 0 stands for x's along the same axis.
 class Reshape final : public ViewDefinition {
  public:
   explicit Reshape(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .iArguments = -2}) {}
@@ -56,11 +57,25 @@ class Reshape final : public ViewDefinition {
     return turned.has_value() ? std::optional(transposed(turned->shape)) : std::nullopt;
   }
 
+  /// In place of the zeros. Says whether they were all known.
+  static bool copyExtents(const PartialShape& x, AxisValues& extents) {
+    bool known = true;
+    for (int axis = 0; axis < extents.size(); ++axis) {
+      if (extents[axis] < kUnknown) refuse("an extent cannot be ", extents[axis]);
+      if (extents[axis] != 0) continue;
+      if (x.ranked && axis >= x.rank()) refuse(x, " has no axis ", axis, " whose extent a 0 could stand for");
+      extents[axis] = x.ranked ? x.extents[axis] : kUnknown;
+      known = known && extents[axis] != kUnknown;
+    }
+    return known;
+  }
+
   static PartialShape shapeOf(const Call& call) {
     const PartialShape& x = call.inputs[0];
-    const std::optional<AxisValues> given =
+    std::optional<AxisValues> given =
         call.integers(1, call.arguments.i.subspan(namesOrder(call.arguments) ? 1 : 0), "the extents");
     if (!given.has_value()) return ofListedRank(x.type, call.inputs[1]);
+    if (!call.arguments.b.empty() && call.arguments.b[0] && !copyExtents(x, *given)) return {x.type, *given};
 
     PartialShape shape(x.type, *given, orderOf(call.arguments));
     const auto open = static_cast<int>(std::find(given->begin(), given->end(), -1) - given->begin());

@@ -46,7 +46,8 @@ class Slicing {
   }
 
   PartialShape shape(DataType type) const {
-    if (!known_) return PartialShape::unranked(type);
+    const bool keepsRank = x_.ranked && masks_[kNewAxis] == 0 && masks_[kSingleIndex] == 0;
+    if (!known_) return keepsRank ? PartialShape(type, std::vector(x_.rank(), kUnknown)) : PartialShape::unranked(type);
     PartialShape result(type, {});
     for (const Cut& cut : cuts_) {
       if (cut.dropped) continue;

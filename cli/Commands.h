@@ -1,0 +1,28 @@
+// What the sdops command does, through the library's public API. Each throws what it cannot do.
+#pragma once
+
+#include <sd/sdops.h>
+
+namespace sd::cli {
+
+struct Options {
+  std::filesystem::path model;
+  /// Each is NAME=FILE.
+  std::vector<std::string> inputs;
+  /// The values to compute, in place of the model's outputs.
+  std::vector<std::string> fetches;
+  std::filesystem::path output;
+  /// Each is NAME=EXTENTS, as in "ids=1x128".
+  std::vector<std::string> shapes;
+  double seconds = 2;
+};
+
+void run(const Options& options);
+void bench(const Options& options);
+
+/// The value and the rest of NAME=REST. The name may have a '=' too.
+std::pair<graph::Variable, std::string> splitAssignment(const graph::Graph& graph, const std::string& text);
+graph::NamedArrays feedsOf(const graph::Graph& graph, const Options& options);
+graph::Request requestOf(const graph::Graph& graph, const Options& options);
+
+}  // namespace sd::cli

@@ -1,0 +1,69 @@
+// The sdops command's options. It ends with 0, with 1 after a refusal, or with 2 after a wrong use.
+#include <CLI/CLI.hpp>
+
+#include "cli/Commands.h"
+#include "libnd4j/Printable.h"
+
+namespace {
+
+using sd::cli::Options;
+using sd::graph::Graph;
+
+CLI::App* addCommand(CLI::App& app, const char* name, const char* description, Options& options) {
+  CLI::App* command = app.add_subcommand(name, description);
+  command->add_option("MODEL", options.model, "An .onnx, .pb or .fb file")->type_name("FILE")->required();
+  return command;
+}
+
+void addRunOptions(CLI::App* command, Options& options) {
+  command->add_option("-i,--input", options.inputs, "An input's array")->type_name("NAME=FILE.npy");
+  command->add_option("-f,--fetch", options.fetches, "A value to compute, in place of the outputs")->type_name("NAME");
+  command->add_option_function<int>("-t,--threads", &sd::setMaxThreads, "The default is one for each core")
+      ->check(CLI::Range(1, 1024));
+}
+
+void addCommands(CLI::App& app, Options& options) {
+  addCommand(app, "info", "Show a model's inputs, outputs, weights and ops, and what is unsupported", options)
+      ->callback([&] { std::cout << Graph::describe(options.model); });
+
+  CLI::App* run = addCommand(app, "run", "Run a model, and write each output as NAME.npy", options);
+  addRunOptions(run, options);
+  run->add_option("-o,--output", options.output, "The folder, which it makes")->type_name("DIR")->required();
+  run->callback([&] { sd::cli::run(options); });
+
+  CLI::App* convert = addCommand(app, "convert", "Save a model in SameDiff's format", options);
+  convert->add_option("OUT", options.output, "The .fb file to write")->type_name("FILE")->required();
+  convert->callback([&] { Graph::load(options.model).save(options.output); });
+
+  CLI::App* bench = addCommand(app, "bench", "Time a model, and each of its ops", options);
+  addRunOptions(bench, options);
+  bench->add_option("-s,--shape", options.shapes, "The extents of a made-up input; open ones are otherwise 1")
+      ->type_name("NAME=1x128");
+  bench->add_option("--seconds", options.seconds, "How long to measure")->check(CLI::Range(0.0, 3600.0));
+  bench->callback([&] { sd::cli::bench(options); });
+}
+
+int fail(const std::string& message, int status) {
+  std::cerr << "sdops: " << sd::printable(message) << '\n';
+  return status;
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  Options options;
+  CLI::App app("Runs ONNX, TensorFlow and SameDiff models.", "sdops");
+  app.set_version_flag("--version", "sdops " SD_VERSION);
+  app.require_subcommand(1);
+  addCommands(app, options);
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return fail(std::string(error.what()) + "; --help shows the usage", 2);
+  }
+  return std::cout.flush() ? 0 : fail("cannot write to the standard output", 1);
+} catch (const std::exception& error) {
+  return fail(error.what(), 1);
+}

@@ -1,0 +1,40 @@
+#include <iostream>
+
+#include "cli/Commands.h"
+#include "libnd4j/Printable.h"
+#include "libnd4j/Refuse.h"
+
+namespace sd::cli {
+namespace {
+
+/// As in a URL, what is unsafe becomes %NN. A name that is too long is cut, and ends in %~ and its number, which no
+/// other does.
+std::string fileNameOf(const std::string& name, int number) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  constexpr size_t kLongest = 251;
+  std::string safe;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool isUnsafe = byte < ' ' || byte == 0x7f || std::string_view("/\\%").find(letter) != std::string_view::npos ||
+                          (safe.empty() && letter == '.');
+    safe += isUnsafe ? std::string{'%', kDigits[byte / 16], kDigits[byte % 16]} : std::string{letter};
+  }
+  return (safe.size() <= kLongest ? safe : concatenate(safe.substr(0, kLongest - 12), "%~", number)) + ".npy";
+}
+
+}  // namespace
+
+void run(const Options& options) {
+  const graph::Graph graph = graph::Graph::load(options.model);
+  const graph::Results results = graph.prepare(requestOf(graph, options)).run(feedsOf(graph, options));
+  std::error_code error;
+  std::filesystem::create_directories(options.output, error);
+  if (error) refuse("cannot make the folder ", options.output.string(), ": ", error.message());
+  for (int number = 0; const auto& [name, array] : results.outputs) {
+    const std::filesystem::path file = options.output / fileNameOf(name, number++);
+    saveNpy(file, array);
+    std::cout << printable(concatenate(name, "  ", array.shape(), "  ", file.string())) << '\n';
+  }
+}
+
+}  // namespace sd::cli

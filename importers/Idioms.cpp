@@ -1,0 +1,104 @@
+#include "importers/Idioms.h"
+
+#include "libnd4j/Types.h"
+
+namespace sd::importers {
+namespace {
+
+constexpr DataType kIndex = DataType::INT64;
+
+Expression lastTwoSwapped(const Expression& x) {
+  const Expression rank = rankOf(x);
+  return call(BuiltIn::permute, {x, call(BuiltIn::range, {rank - 2}).concat(0, {rank - 1, rank - 2})});
+}
+
+/// `matmul` would round in float64.
+Expression integerProduct(const Expression& x, const Expression& y) {
+  if (!x.shape().ranked || !y.shape().ranked) throw Lack{"a product of integers whose rank is unknown"};
+  if (y.shape().rank() == 1) return (x * y).sum({-1});
+  return (x.expandDims(-1) * (x.shape().rank() == 1 ? y : y.expandDims(-3))).sum({-2});
+}
+
+}  // namespace
+
+Expression listOf(ListView<Long> integers, const Expression& beside) {
+  return beside.builder->constant(NDArray::create<Long>({std::ssize(integers)}, integers));
+}
+
+Expression integerOf(Long integer, const Expression& beside) {
+  return beside.builder->constant(NDArray::scalar(integer));
+}
+
+std::optional<std::vector<Long>> knownIntegers(const Expression& list) {
+  const NDArray* elements = list.shape().elements();
+  return elements == nullptr ? std::nullopt : std::optional(elements->toVector<Long>());
+}
+
+Expression shapeOf(const Expression& x) { return call(BuiltIn::shape_of, {x}); }
+
+Expression rankOf(const Expression& x) { return call(BuiltIn::size, {shapeOf(x)}); }
+
+Expression between(const Expression& list, Long begin, Long end) { return list.stridedSlice({begin}, {end}, {1}); }
+
+Expression filledLike(const Expression& x, const NDArray& value) {
+  return call(BuiltIn::broadcast_to, {x.builder->constant(value), shapeOf(x)});
+}
+
+Outputs foldInputs(const Node& n) {
+  const std::vector<Expression> inputs = n.inputs();
+  Expression result = inputs[0];
+  for (const Expression& next : std::span(inputs).subspan(1)) result = call(n.op, {result, next});
+  return result;
+}
+
+Outputs parts(BuiltIn op, ListView<Expression> inputs, const Arguments& arguments) {
+  Outputs all;
+  for (const std::optional<Expression>& part : inputs[0].builder->apply(builtIn(op), inputs, arguments, {}))
+    all.push_back(*part);
+  return all;
+}
+
+Expression product(const Expression& x, const Expression& y, bool transposesX, bool transposesY, double alpha) {
+  if (isFloat(x.dataType())) return call(BuiltIn::matmul, {x, y}, {.t = {alpha}, .i = {transposesX, transposesY}});
+  const Expression whole = integerProduct(transposesX ? lastTwoSwapped(x) : x, transposesY ? lastTwoSwapped(y) : y);
+  return alpha == 1 ? whole : (whole.as(DataType::DOUBLE) * alpha).as(x.dataType());
+}
+
+Expression overAxes(BuiltIn op, const Expression& x, const Expression& axes, bool keepDims) {
+  if (axes.shape().length() > 0) return reduced(op, x, axes, keepDims);
+  // With one more axis, the list is never empty.
+  const Expression listed = axes.as(kIndex).reshape({-1});
+  const Expression shifted = listOf({0}, x).concat(0, {select(listed < 0, listed, listed + 1)});
+  const Expression result = reduced(op, x.expandDims(0), shifted, keepDims);
+  return keepDims ? result.squeeze({0}) : result;
+}
+
+Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expression>& axes, bool keepDims) {
+  const auto reduce = [&](BuiltIn how, const Expression& terms) {
+    return axes.has_value() ? call(how, {terms, *axes}, {.b = {keepDims}}) : call(how, {terms}, {.b = {keepDims}});
+  };
+  const DataType type = x.dataType();
+  if (!isInteger(type)) return reduce(op, x).as(type);
+  // These would round in float64.
+  if (op == BuiltIn::reduce_norm1) return reduce(BuiltIn::reduce_sum, x.abs());
+  if (op == BuiltIn::reduce_sqnorm) return reduce(BuiltIn::reduce_sum, x.square());
+  if (op != BuiltIn::reduce_mean) return reduce(op, x).as(type);
+  const DataType wide = isSigned(type) ? kIndex : DataType::UINT64;
+  const Expression count = reduce(BuiltIn::reduce_sum, filledLike(x, NDArray::scalar(1).cast(wide)));
+  return (reduce(BuiltIn::reduce_sum, x.as(wide)) / count).as(type);
+}
+
+Expression range(const Node& n, DataType countType) {
+  const DataType type = n[0].dataType();
+  if (!isFloat(type)) return call(BuiltIn::range, n.inputs(3));
+  const Expression count = ((n[1] - n[0]).as(countType) / n[2].as(countType)).ceil().as(kIndex);
+  const Expression steps = call(BuiltIn::range, {count}).as(DataType::DOUBLE);
+  return (steps * n[2].as(DataType::DOUBLE) + n[0].as(DataType::DOUBLE)).as(type);
+}
+
+Expression oneHot(const Expression& indices, const Expression& depth, Long axis, const Expression& on,
+                  const Expression& off) {
+  return select(call(BuiltIn::onehot, {indices, depth}, {.i = {axis}, .d = {DataType::BOOL}}), on, off);
+}
+
+}  // namespace sd::importers

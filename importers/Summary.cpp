@@ -1,0 +1,77 @@
+#include "importers/Summary.h"
+
+#include <sstream>
+
+#include "libnd4j/Printable.h"
+
+namespace sd::importers {
+namespace {
+
+using graph::Value;
+using graph::VariableType;
+
+std::string lineOf(const Value& value) {
+  if (value.type == DataType::INHERIT) return value.name;
+  const bool isOptional = value.kind == VariableType::Placeholder && value.array != nullptr;
+  return concatenate(value.name, "  ", value.shape(), isOptional ? ", with a default" : "");
+}
+
+void addSection(std::string& text, const std::string& title, const std::vector<std::string>& lines) {
+  text += title + (lines.empty() ? ": none\n" : ":\n");
+  for (const std::string& line : lines) text += "  " + printable(line) + '\n';
+}
+
+std::vector<std::string> outputLines(const graph::NamedModel& model, const ForeignGraph* foreign) {
+  std::vector<std::string> lines;
+  if (foreign == nullptr) {
+    for (const int output : model.outputsOrEnds()) lines.push_back(lineOf(model.values[output]));
+    return lines;
+  }
+  for (const Value& declared : foreign->outputs)
+    lines.push_back(lineOf(model.indexByName.contains(declared.name) ? model.values[model.find(declared.name)] : declared));
+  return lines;
+}
+
+std::vector<std::string> opLines(const graph::NamedModel& model, const ForeignGraph* foreign) {
+  std::map<std::string_view, Long> counts;
+  if (foreign == nullptr) {
+    for (const graph::Node& node : model.nodes) ++counts[node.op->name()];
+  } else {
+    for (const ForeignNode& node : foreign->nodes) ++counts[node.op];
+  }
+  std::vector<std::string> lines;
+  lines.reserve(counts.size());
+  for (const auto& [op, count] : counts) lines.push_back(concatenate(op, "  ", count));
+  return lines;
+}
+
+}  // namespace
+
+std::string listed(const Unsupported& unsupported) {
+  std::string list;
+  for (const std::string& lack : unsupported) list += (list.empty() ? "" : ", ") + lack;
+  return printable(list);
+}
+
+std::string summaryOf(const graph::NamedModel& model, const ForeignGraph* foreign) {
+  std::vector<std::string> inputs;
+  std::vector<std::string> weights;
+  Long elements = 0;
+  for (const Value& value : foreign == nullptr ? model.values : foreign->sources) {
+    if (value.kind == VariableType::Placeholder) inputs.push_back(lineOf(value));
+    if (value.kind != VariableType::Variable) continue;
+    weights.push_back(lineOf(value));
+    elements += value.array->lengthOf();
+  }
+  std::string text = "Format: " + (foreign == nullptr ? "SameDiff" : foreign->format) + '\n';
+  addSection(text, "Inputs", inputs);
+  addSection(text, "Outputs", outputLines(model, foreign));
+  addSection(text, weights.empty() ? "Weights" : concatenate("Weights, ", elements, " elements"), weights);
+  addSection(text, "Ops", opLines(model, foreign));
+  addSection(text, "Unsupported",
+             foreign == nullptr ? std::vector<std::string>()
+                                : std::vector(foreign->unsupported.begin(), foreign->unsupported.end()));
+  return text;
+}
+
+}  // namespace sd::importers

@@ -1,0 +1,14 @@
+// A model in words.
+#pragma once
+
+#include "importers/ForeignGraph.h"
+
+namespace sd::importers {
+
+/// On one line.
+std::string listed(const Unsupported& unsupported);
+
+/// Its inputs, outputs, weights and ops, and what is unsupported. `foreign` is null for SameDiff's format.
+std::string summaryOf(const graph::NamedModel& model, const ForeignGraph* foreign);
+
+}  // namespace sd::importers

@@ -1,0 +1,124 @@
+#include "importers/Translate.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "graph/Feeds.h"
+#include "graph/RunningOrder.h"
+#include "importers/Draft.h"
+
+namespace sd::importers {
+namespace {
+
+using graph::Value;
+
+class Translator {
+ public:
+  Translator(ForeignGraph& foreign, Rules rules) : foreign_(foreign) {
+    for (const ForeignNode& node : foreign.nodes) rules_.push_back(ruleFor(node, rules));
+  }
+
+  void translateAll() {
+    for (const Value& source : foreign_.sources) within([&] { addSource(source); }, "'", source.name, "'");
+    for (const int place : runningOrder()) {
+      const ForeignNode& node = foreign_.nodes[place];
+      const auto add = [&] { foreign_.attempt([&] { addNode(*rules_[place], node); }); };
+      if (rules_[place] != nullptr) within(add, "node '", node.name, "' (", node.op, ")");
+    }
+  }
+
+  graph::NamedModel finish() && {
+    graph::NamedModel model = std::move(draft_).finish();
+    for (const Value& declared : foreign_.outputs) {
+      if (!isWhole() && !values_.contains(declared.name)) continue;
+      const int output = model.outputs.emplace_back(within([&] { return model.find(declared.name); }, "an output"));
+      Value& value = model.values[output];
+      if (isWhole() && declared.type != DataType::INHERIT && declared.type != value.type)
+        refuse("the output '", value.name, "' is declared as ", declared.type, ", but is ", value.type);
+      value.declareExtents(declared.extents);
+    }
+    return model;
+  }
+
+ private:
+  bool isWhole() const { return foreign_.unsupported.empty(); }
+
+  /// Null if there is none that takes the node.
+  const Rule* ruleFor(const ForeignNode& node, Rules rules) {
+    const auto rule = std::find_if(rules.begin(), rules.end(), [&](const Rule& own) { return own.name == node.op; });
+    if (rule == rules.end()) foreign_.unsupported.insert("the op " + node.op);
+    return rule != rules.end() && rule->admits(node, foreign_.unsupported) && !node.unreadable ? &*rule : nullptr;
+  }
+
+  std::vector<int> runningOrder() const {
+    std::unordered_map<std::string_view, int> makers;
+    for (int place = 0; const ForeignNode& node : foreign_.nodes) {
+      for (const std::string_view output : node.outputs) makers.emplace(output, place);
+      if (foreign_.numbersOutputs) makers.emplace(node.name, place);
+      ++place;
+    }
+    graph::RunningOrder order(foreign_.nodes.size());
+    for (int place = 0; const ForeignNode& node : foreign_.nodes) {
+      for (const std::string_view input : node.inputs) {
+        const auto maker = makers.find(foreign_.numbersOutputs ? input.substr(0, input.find(':')) : input);
+        if (!input.empty() && maker != makers.end()) order.putAfter(place, maker->second);
+      }
+      ++place;
+    }
+    return std::move(order).sorted([&](int place) { return foreign_.nodes[place].name; });
+  }
+
+  void enter(const std::string& name, const Expression& value) {
+    if (name.empty()) refuse("a value has no name");
+    if (!values_.emplace(name, value).second) refuse("two values have the name '", name, "'");
+  }
+
+  void addSource(const Value& source) {
+    if (source.type == DataType::INHERIT) return;
+    source.requirePossibleShape();
+    if (source.array != nullptr) sourceArray(source, source.array.get(), nullptr);
+    enter(source.name, draft_.add(source));
+  }
+
+  void addNode(const Rule& rule, const ForeignNode& node) {
+    ops::Expressions inputs;
+    for (const std::string_view name : node.inputs) {
+      const auto found = values_.find(std::string(name));
+      if (found == values_.end() && !name.empty()) {
+        if (!isWhole()) return;
+        refuse("its input '", name, "' is missing");
+      }
+      inputs.push_back(name.empty() ? std::nullopt : std::optional(found->second));
+    }
+    const Outputs outputs = rule.translate(Node(rule, node, foreign_.opset, draft_, std::move(inputs)));
+    std::vector<std::string> names(node.outputs.begin(), node.outputs.end());
+    for (size_t i = 0; foreign_.numbersOutputs && i < outputs.size(); ++i)
+      names.push_back(i == 0 ? std::string(node.name) : concatenate(node.name, ':', i));
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (names[i].empty()) continue;
+      if (i >= outputs.size()) throw Lack{concatenate("output ", i, " of ", node.op)};
+      enter(names[i], draft_.named(outputs[i], names[i]));
+    }
+  }
+
+  ForeignGraph& foreign_;
+  /// For each node.
+  std::vector<const Rule*> rules_;
+  Draft draft_;
+  std::unordered_map<std::string, Expression> values_;
+};
+
+}  // namespace
+
+graph::NamedModel translate(ForeignGraph& foreign, Rules rules) {
+  Translator translator(foreign, rules);
+  try {
+    translator.translateAll();
+  } catch (const Error&) {
+    // It may only follow from what is unsupported, as a loop's cycle does.
+    if (foreign.unsupported.empty()) throw;
+  }
+  return std::move(translator).finish();
+}
+
+}  // namespace sd::importers

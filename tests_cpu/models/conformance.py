@@ -1,0 +1,116 @@
+"""Runs ONNX's model tests, and a zip of TensorFlow graphs. Each model runs as imported, and again after a save."""
+
+import argparse
+import collections
+import re
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+from binding import EXTRAS, Graph, Refusal
+
+LISTED = Path(__file__).resolve().parents[2] / "docs/imported-ops.md"
+
+
+def difference(actual, expected):
+    """Why an array is wrong, or None. The bounds for float32 are those of ONNX's own runner."""
+    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
+        return f"{actual.dtype}{actual.shape} in place of {expected.dtype}{expected.shape}"
+    if actual.dtype.kind in "biu":
+        return None if np.array_equal(actual, expected) else "other integers"
+    relative = {"bfloat16": 2**-7, "float16": 2**-9, "float32": 1e-3, "float64": 1e-3}[actual.dtype.name]
+    actual, expected = actual.astype(np.float64), expected.astype(np.float64)
+    if np.allclose(actual, expected, rtol=relative, atol=1e-7, equal_nan=True):
+        return None
+    return f"off by {np.nanmax(np.abs(actual - expected))}"
+
+
+def verdict(file, cases, work):
+    """`cases` gives the feeds and the expected outputs, each by name."""
+    try:
+        imported = Graph(file)
+    except Refusal as refusal:
+        return "refused", str(refusal)
+    try:
+        imported.save(work / "saved.fb")
+        for graph in (imported, Graph(work / "saved.fb")):
+            for feeds, expected in cases(graph):
+                for name, actual in zip(expected, graph.prepare(list(expected))(feeds), strict=True):
+                    if why := difference(actual, expected[name]):
+                        return "wrong", f"{name}: {why}"
+    except Refusal as refusal:
+        return "wrong", f"it loads, and then: {refusal}"
+    return "right", ""
+
+
+def onnx_cases(folder):
+    def arrays(data, kind, names):
+        return {name: onnx.numpy_helper.to_array(onnx.load_tensor(data / f"{kind}_{i}.pb")) for i, name in enumerate(names)}
+
+    def cases(graph):
+        sets = list(folder.glob("test_data_set_*"))
+        assert sets and len(graph.outputs()) == len(list(sets[0].glob("output_*")))
+        return [(arrays(data, "input", graph.inputs()), arrays(data, "output", graph.outputs())) for data in sets]
+
+    return cases
+
+
+def must_load(model, ops):
+    """By the manual: listed ops and opsets, the 13 types, and no training mode."""
+    graph = model.graph
+    numbers = [value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]]
+    trains = any(
+        (node.op_type, len(node.input)) == ("Dropout", 3) or any(a.name == "training_mode" and a.i for a in node.attribute)
+        for node in graph.node
+    )
+    return (
+        all(node.op_type in ops for node in graph.node)
+        and any(not opset.domain and 7 <= opset.version <= 26 for opset in model.opset_import)
+        and all(number and onnx.helper.tensor_dtype_to_np_dtype(number).name in EXTRAS for number in numbers)
+        and not trains
+    )
+
+
+def onnx_verdicts(work):
+    ops = re.findall(r"^\| (\w+) \|", LISTED.read_text().split("## ONNX")[1].split("\n## ")[0], re.MULTILINE)
+    for file in sorted((Path(onnx.__file__).parent / "backend/test/data").glob("*/*/model.onnx")):
+        yield file.parent.name, must_load(onnx.load(file), ops), *verdict(file, onnx_cases(file.parent), work)
+
+
+def tensorflow_verdicts(archive, work):
+    zipfile.ZipFile(archive).extractall(work)
+    for file in sorted(work.rglob("model.pb")):
+        cases = [[dict(np.load(file.with_name(f"{kind}.npz"))) for kind in ("inputs", "outputs")]]
+        yield str(file.parent.relative_to(work)), True, *verdict(file, lambda _, cases=cases: cases, work)
+
+
+def report(title, verdicts):
+    counts = collections.Counter()
+    passed = True
+    for name, needed, outcome, why in verdicts:
+        counts[outcome] += 1
+        if outcome == "wrong" or (needed and outcome == "refused"):
+            print(f"{name} is {outcome}: {why}")
+            passed = False
+    print(f"{title}: {counts['right']} right, {counts['refused']} refused, {counts['wrong']} wrong")
+    return passed and counts["right"] > 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("graphs", nargs="?", help="a zip whose folders each hold model.pb, inputs.npz and outputs.npz")
+    graphs = parser.parse_args().graphs
+    with tempfile.TemporaryDirectory() as work:
+        passed = report(f"ONNX {onnx.__version__}", onnx_verdicts(Path(work)))
+        if graphs is None:
+            print("TensorFlow: skipped, since no zip of graphs is given")
+        else:
+            passed &= report("TensorFlow", tensorflow_verdicts(graphs, Path(work)))
+    sys.exit(0 if passed else 1)
+
+
+if __name__ == "__main__":
+    main()
