@@ -14,7 +14,9 @@ add_dependencies(sd_flatbuffers sd_schema)
 
 sd_add_layer(sd_graph
   Arena.cpp
+  Bindings.cpp
   Differentiate.cpp
+  Epilogues.cpp
   Executable.cpp
   FusedPass.cpp
   Fusion.cpp
@@ -23,9 +25,14 @@ sd_add_layer(sd_graph
   LoweredGraph.cpp
   Model.cpp
   PreparedGraph.cpp
+  Recorder.cpp
+  Simplify.cpp
+  Stages.cpp
   Subgraph.cpp
   Tape.cpp
   TapeEntry.cpp
+  Weight.cpp
+  Workspace.cpp
   flat/Execute.cpp
   flat/NodeForms.cpp
   flat/Read.cpp

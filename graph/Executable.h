@@ -1,40 +1,27 @@
 #pragma once
 
-#include <variant>
+#include <map>
 
-#include "graph/FusedPass.h"
+#include "graph/Stages.h"
 
 namespace sd::graph {
 
-/// A subgraph for one set of shapes and strides on one device, with the memory that it runs in. One thread runs it at a
-/// time.
+/// A subgraph's plan for one set of shapes and strides on one device. Any number of threads may run it.
 class Executable {
  public:
   /// The subgraph must outlive it.
-  Executable(const Subgraph& graph, const std::vector<NDArray>& sources, bool fuse);
+  Executable(const Subgraph& graph, const Sources& sources, bool fuse);
 
-  bool suits(const std::vector<NDArray>& sources) const;
-  std::vector<NDArray> run(const std::vector<NDArray>& sources);
+  /// By the names of the ops in a stage.
+  using Seconds = std::map<std::string, double>;
+
+  bool suits(const Sources& sources) const;
+  /// Adds each stage's time to `profile`, if that is not null.
+  std::vector<NDArray> run(const Sources& sources, Workspace& workspace, Seconds* profile = nullptr) const;
 
  private:
-  /// The arena, or one result. It is used again only if no handle on it is left.
-  struct Allocation {
-    Long bytes;
-    std::shared_ptr<std::byte> memory = {};
-  };
-
-  /// Where a computed buffer lies.
-  struct Place {
-    int allocation = 0;
-    Long offset = 0;
-  };
-
   void placeBuffers(const std::vector<Stage>& stages);
-  void allocate();
-  NDArray arrayOf(const Tensor& tensor, const std::vector<NDArray>& sources) const;
-  void run(const Instruction& instruction, const std::vector<NDArray>& sources) const;
-  void run(const FusedPass& pass, const std::vector<NDArray>& sources) const;
-  std::vector<NDArray> runDeferred(const std::vector<NDArray>& sources) const;
+  std::vector<NDArray> runDeferred(const Bindings& bindings, Seconds* profile) const;
 
   const Subgraph& graph_;
   Device device_;
@@ -42,9 +29,10 @@ class Executable {
   /// Its instructions have become the stages.
   LoweredGraph lowered_;
   std::vector<std::pair<PackedShape, Device>> sourceLayouts_;
-  std::vector<std::variant<Instruction, FusedPass>> stages_;
+  std::vector<std::unique_ptr<const CompiledStage>> stages_;
   std::vector<Place> places_;
-  std::vector<Allocation> allocations_;
+  /// In bytes, for the workspace.
+  std::vector<Long> blockSizes_;
 };
 
 }  // namespace sd::graph

@@ -5,14 +5,16 @@
 #include <set>
 #include <tuple>
 
+#include "libnd4j/InlineVector.h"
+
 namespace sd::graph {
 namespace {
 
 class JobWriter {
  public:
-  JobWriter(const LoweredGraph& graph, const Stage& stage, FusedPass& pass)
-      : pass_(pass), stored_(stage.stored.begin(), stage.stored.end()) {
-    for (const int index : stage.instructions) add(graph.instructions[index]);
+  JobWriter(ListView<const Instruction*> jobs, ListView<int> stored, FusedPass& pass)
+      : pass_(pass), stored_(stored.begin(), stored.end()) {
+    for (const Instruction* instruction : jobs) add(*instruction);
   }
 
   FusedJob job;
@@ -95,9 +97,23 @@ class JobWriter {
 
 }  // namespace
 
-FusedPass::FusedPass(const LoweredGraph& graph, const Stage& stage, FusedCompiler compile)
-    : domain(graph.instructions[stage.instructions[0]].domain) {
-  job = compile(JobWriter(graph, stage, *this).job);
+FusedPass::FusedPass(ListView<const Instruction*> jobs, ListView<int> stored, FusedCompiler compile)
+    : domain(jobs[0]->domain) {
+  job = compile(JobWriter(jobs, stored, *this).job);
+}
+
+void FusedPass::run(const Box& box, const Bindings& bindings) const {
+  const size_t count = inputs.size() + outputs.size();
+  InlineVector<NDArray, 8> arrays(count);
+  InlineVector<PlanArray, 8> operands(count);
+  for (const auto* side : {&inputs, &outputs}) {
+    for (const Operand& operand : *side) {
+      const NDArray& array = arrays.emplace(box.of(operand.tensor, bindings));
+      operands.emplace(PlanArray{&array, operand.via, operand.loopType, operand.divisor});
+    }
+  }
+  const std::span all = operands.items();
+  job->run(Plan(ShapeInfo(DataType::BOOL, box.count), all.first(inputs.size()), all.last(outputs.size())));
 }
 
 }  // namespace sd::graph

@@ -1,18 +1,21 @@
 #pragma once
 
-#include "graph/Fusion.h"
+#include "graph/Box.h"
 #include "loops/FusedJob.h"
 
 namespace sd::graph {
 
-/// A stage of jobs as one, and the tensors that it reads and writes.
+/// Elementwise jobs over one domain as one, and the tensors that it reads and writes.
 struct FusedPass {
   struct Operand : Access {
     DataType loopType;
     double divisor = 1;
   };
 
-  FusedPass(const LoweredGraph& graph, const Stage& stage, FusedCompiler compile);
+  /// Of the buffers that they compute, only the `stored` ones go to memory.
+  FusedPass(ListView<const Instruction*> jobs, ListView<int> stored, FusedCompiler compile);
+
+  void run(const Box& box, const Bindings& bindings) const;
 
   Extents domain;
   std::vector<Operand> inputs;

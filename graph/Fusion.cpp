@@ -71,7 +71,7 @@ class Fusion {
     forEach(instruction.inputs, [&](ValueState& value, const Access& access) {
       if (value.maker == kNone) return;
       const Instruction& maker = at(value.maker);
-      const bool local = instruction.isJob && maker.isJob && !value.summed && maker.domain == instruction.domain &&
+      const bool local = instruction.isElementwise() && maker.isElementwise() && !value.summed && maker.domain == instruction.domain &&
                          access.tensor == *value.written;
       value.readers.push_back({index, local});
       value.stored = value.stored || !local;
@@ -79,8 +79,8 @@ class Fusion {
     forEach(instruction.outputs, [&](ValueState& value, const Access& access) {
       value.maker = index;
       value.written = &access.tensor;
-      value.summed = instruction.isJob && instruction.sums(access);
-      value.stored = value.summed || !instruction.isJob;
+      value.summed = instruction.isElementwise() && instruction.sums(access);
+      value.stored = value.summed || !instruction.isElementwise();
     });
   }
 
@@ -123,7 +123,7 @@ class Fusion {
   void makeReady(int index) {
     const Extents& domain = at(index).domain;
     Ready& ready = ready_[{std::accumulate(domain.begin(), domain.end(), Long{1}, std::multiplies<>()), domain}];
-    (at(index).isJob ? ready.fusable : ready.whole).push(index);
+    (at(index).isElementwise() ? ready.fusable : ready.whole).push(index);
   }
 
   /// Tells the local readers of an instruction, or else its other ones, that it has run.

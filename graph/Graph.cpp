@@ -180,6 +180,8 @@ NDArray Variable::value() const {
   const Locked model(model_);
   Value& own = model->values[index_];
   if (own.array == nullptr) refuse("'", own.name, "' has a value only when the graph runs");
+  if (own.weight != nullptr) own.array = std::make_shared<const NDArray>(own.elements());
+  own.weight = nullptr;
   own.handedOut = true;
   return own.kind == VariableType::Variable ? *own.array : own.array->dup();
 }
@@ -189,6 +191,7 @@ void Variable::setValue(const NDArray& value) const {
   Value& own = model->values[index_];
   if (own.kind != VariableType::Variable) refuse("'", own.name, "' is not a variable, so it cannot be set");
   own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
+  own.weight = nullptr;
   own.handedOut = false;
 }
 

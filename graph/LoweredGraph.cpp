@@ -4,94 +4,22 @@
 #include <set>
 
 #include "graph/Interpreter.h"
+#include "graph/Recorder.h"
 
 namespace sd::graph {
 namespace {
 
 using ops::Role;
-
-/// What fusion compares: no leading unit axes, and stride 0 on the others.
-PackedShape normalized(const ShapeInfo& shape) {
-  const ListView<Long> extents = significantExtents(shape.extents());
-  AxisValues strides(shape.strides().last(extents.size()));
-  for (int axis = 0; axis < strides.size(); ++axis) strides[axis] = extents[axis] == 1 ? 0 : strides[axis];
-  return PackedShape(ShapeInfo(shape.dataType(), extents, strides));
-}
-
-Extents domainOf(ListView<Long> extents) {
-  const ListView<Long> kept = significantExtents(extents);
-  return {kept.begin(), kept.end()};
-}
-
-Tensor newTensor(LoweredGraph& graph, const ShapeInfo& shape) {
-  graph.buffers.push_back({.bytes = shape.length() * sizeOf(shape.dataType())});
-  return {static_cast<int>(graph.buffers.size()) - 1, 0, PackedShape(shape)};
-}
+using Kind = Instruction::Kind;
 
 ShapeInfo inCOrder(const PartialShape& like, DataType type) {
   return like.shapeless ? ShapeInfo::shapeless(type) : ShapeInfo(type, like.extents);
 }
 
-/// An array without elements that stands for a tensor, in the ops' own code.
-struct Symbol : NDArray {
-  explicit Symbol(const Tensor& tensor)
-      : NDArray(withoutData(tensor.shape.unpacked())), bufferNumber(tensor.buffer), offset(tensor.offset) {}
-
-  int bufferNumber;
-  Long offset;
-};
-
-/// Notes down the jobs that an op would run.
-class JobRecorder final : public ops::Lowering {
- public:
-  JobRecorder(const ops::Call& given, ListView<NDArray*> targets, LoweredGraph& graph)
-      : Lowering(given, targets, Device::host()), graph_(graph) {}
-
-  const NDArray& view(const NDArray& base, const Window& window) override {
-    const auto& symbol = static_cast<const Symbol&>(base);
-    return symbols_.emplace(Tensor{symbol.bufferNumber, symbol.offset + window.offset, PackedShape(window.shape)});
-  }
-
-  const NDArray& temporary(const ShapeInfo& shape) override {
-    return symbols_.emplace(newTensor(graph_, shape.dense()));
-  }
-
-  void run(const Job& job) override {
-    Instruction& added = graph_.instructions.emplace_back(Instruction{.isJob = true,
-                                                                      .domain = domainOf(job.shape->extents()),
-                                                                      .gradients = job.gradients,
-                                                                      .attributes = job.attributes,
-                                                                      .computeType = job.computeType,
-                                                                      .termType = job.termType,
-                                                                      .divisor = job.divisor});
-    if (job.kernels != nullptr) {
-      added.functor = FunctorId{job.kernels->row};
-      added.cost = static_cast<int>(costOf(job));
-    }
-    for (const JobArray& output : job.outputs) added.outputs.push_back(accessOf(output));
-    for (int i = 0; i < job.inputCount; ++i)
-      added.inputs.push_back(readsInput(job, i) ? accessOf(job.inputs[i]) : Access());
-  }
-
-  void runInTurn(ListView<Job> jobs) override {
-    for (const Job& job : jobs) run(job);
-  }
-
- private:
-  static Access accessOf(const JobArray& given) {
-    if (given.array == nullptr) return {};
-    const auto& symbol = static_cast<const Symbol&>(*given.array);
-    return {{symbol.bufferNumber, symbol.offset, normalized(symbol.shape())}, given.via};
-  }
-
-  LoweredGraph& graph_;
-  StableList<Symbol, 2> symbols_;
-};
-
 /// Takes the nodes in order. Each is deferred, evaluated, seen as a view, taken apart into jobs, or left whole.
 class Planner {
  public:
-  Planner(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse, LoweredGraph& lowered)
+  Planner(const Subgraph& graph, const Sources& sources, Device device, bool fuse, LoweredGraph& lowered)
       : graph_(graph),
         sources_(sources),
         device_(device),
@@ -102,7 +30,7 @@ class Planner {
   void planAll() {
     for (size_t value = 0; value < states_.size(); ++value) states_[value].known = graph_.values[value].array;
     for (int i = 0; i < std::ssize(sources_); ++i)
-      states_[graph_.sources[i]].tensor = wholeOf({.source = i}, sources_[i].shape());
+      states_[graph_.sources[i]].tensor = wholeOf({.source = i}, sources_[i].array.shape());
     for (const Node& node : graph_.nodes) graph_.naming(node, [&] { plan(node); });
     std::set<int> claimed;
     for (const int result : graph_.results) lowered_.results.push_back(resultFor(result, claimed));
@@ -133,7 +61,7 @@ class Planner {
     if (!state.tensor.has_value()) {
       const bool stays = state.known->device() == device_;
       const auto moved = stays ? state.known : std::make_shared<const NDArray>(placed(*state.known, device_));
-      state.tensor = wholeOf({.constant = moved}, moved->shape());
+      state.tensor = wholeOf({.constant = moved, .weight = stays ? graph_.values[value].weight : nullptr}, moved->shape());
     }
     return *state.tensor;
   }
@@ -150,7 +78,7 @@ class Planner {
 
   bool isOnDevice(const Tensor& tensor) const {
     const Buffer& buffer = lowered_.buffers[tensor.buffer];
-    if (buffer.source != kNone) return sources_[buffer.source].device() == device_;
+    if (buffer.source != kNone) return sources_[buffer.source].array.device() == device_;
     return buffer.constant == nullptr || buffer.constant->device() == device_;
   }
 
@@ -232,13 +160,13 @@ class Planner {
       if (node.outputs[i] == kNone) continue;
       anyEmpty = anyEmpty || shapes[i].length() == 0;
       to[i].tensor = viewed ? windowOn(from[views[i].input].tensor, views[i].window)
-                            : newTensor(lowered_, inCOrder(shapes[i], shapes[i].type));
+                            : lowered_.newTensor(layoutOf(node, i, shapes[i]));
     }
     if (!viewed && fuse_ && parametersKnown && !anyEmpty && node.op->fuses(call)) {
       addJobs(node, call, to);
     } else if (!viewed) {
       const Extents domain = fuse_ ? domainOf(shapes[0].extents) : Extents();
-      lowered_.instructions.push_back({.node = &node, .inputs = std::move(from), .outputs = to, .domain = domain});
+      lowered_.instructions.push_back({.kind = Kind::Call, .node = &node, .inputs = std::move(from), .outputs = to, .domain = domain});
     }
     for (int i = 0; i < shapes.size(); ++i) {
       if (node.outputs[i] == kNone) continue;
@@ -246,6 +174,28 @@ class Planner {
       const Tensor& tensor = to[i].tensor;
       states_[node.outputs[i]].tensor = tensor.shape.dataType() == declared ? tensor : copyOf(tensor, declared);
     }
+  }
+
+  /// C order; or for a product that is only permuted, the order in which that view is dense. A reshape of it is then a
+  /// view too.
+  ShapeInfo layoutOf(const Node& node, int output, const PartialShape& shape) const {
+    const ShapeInfo plain = inCOrder(shape, shape.type);
+    const Node* reader = graph_.permuters[node.outputs[output]];
+    if (!fuse_ || reader == nullptr || !node.op->writesAnyLayout() || plain.length() == 0) return plain;
+    // Strides that number the axes show where each goes.
+    AxisValues numbers;
+    for (int axis = 0; axis < plain.rank(); ++axis) numbers.push_back(axis + 1);
+    const NDArray numbered = NDArray::withoutData(ShapeInfo(shape.type, plain.extents(), numbers));
+    std::vector inputs{PartialShape(numbered)};
+    for (const int parameter : std::span(reader->inputs).subspan(1)) {
+      if (states_[parameter].known == nullptr) return plain;
+      inputs.emplace_back(*states_[parameter].known);
+    }
+    const ShapeInfo turned = graph_.naming(*reader, [&] { return reader->op->views({inputs, reader->arguments})[0].window.shape; });
+    const ShapeInfo dense(shape.type, turned.extents());
+    AxisValues strides = numbers;
+    for (int axis = 0; axis < plain.rank(); ++axis) strides[static_cast<int>(turned.strides()[axis]) - 1] = dense.strides()[axis];
+    return strides[plain.rank() - 1] == 1 ? ShapeInfo(shape.type, plain.extents(), strides) : plain;
   }
 
   static Tensor windowOn(const Tensor& base, const Window& window) {
@@ -258,7 +208,7 @@ class Planner {
     targets.reserve(outputs.size());
     for (const Access& output : outputs)
       targets.push_back(output.buffer() == kNone ? nullptr : &symbols.emplace(output.tensor));
-    JobRecorder recorder(call, targets, lowered_);
+    Recorder recorder(&node, call, targets, lowered_);
     try {
       node.op->lower(recorder);
     } catch (const Error& error) {
@@ -268,11 +218,11 @@ class Planner {
 
   Tensor copyOf(const Tensor& source, DataType type) {
     const Symbol from(source);
-    Tensor target = newTensor(lowered_, inCOrder(PartialShape(from), type));
+    Tensor target = lowered_.newTensor(inCOrder(PartialShape(from), type));
     if (fuse_ && !from.isEmpty()) {
       const Arguments none;
       const ops::Call call{{}, none};
-      JobRecorder(call, {}, lowered_).run(copyJob(from, Symbol(target)));
+      Recorder(nullptr, call, {}, lowered_).run(copyJob(from, Symbol(target)));
     } else {
       lowered_.instructions.push_back({.inputs = {{source}}, .outputs = {{target}}});
     }
@@ -290,7 +240,7 @@ class Planner {
   }
 
   const Subgraph& graph_;
-  const std::vector<NDArray>& sources_;
+  const Sources& sources_;
   Device device_;
   bool fuse_;
   LoweredGraph& lowered_;
@@ -310,7 +260,7 @@ void dropUnneeded(LoweredGraph& graph) {
       if (input.buffer() != kNone) needed[input.buffer()] = true;
     }
     for (Access& output : instruction->outputs) {
-      if (instruction->isJob && output.buffer() != kNone && !needed[output.buffer()]) output = {};
+      if (instruction->isElementwise() && output.buffer() != kNone && !needed[output.buffer()]) output = {};
     }
   }
   std::erase_if(graph.instructions, isUnneeded);
@@ -318,9 +268,35 @@ void dropUnneeded(LoweredGraph& graph) {
 
 }  // namespace
 
-LoweredGraph::LoweredGraph(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse) {
+LoweredGraph::LoweredGraph(const Subgraph& graph, const Sources& sources, Device device, bool fuse) {
   Planner(graph, sources, device, fuse, *this).planAll();
   dropUnneeded(*this);
+}
+
+ShapeInfo normalized(const ShapeInfo& shape) {
+  const ListView<Long> extents = significantExtents(shape.extents());
+  AxisValues strides(shape.strides().last(extents.size()));
+  for (int axis = 0; axis < strides.size(); ++axis) strides[axis] = extents[axis] == 1 ? 0 : strides[axis];
+  return {shape.dataType(), extents, strides};
+}
+
+Extents domainOf(ListView<Long> extents) {
+  const ListView<Long> kept = significantExtents(extents);
+  return {kept.begin(), kept.end()};
+}
+
+bool Tensor::hasElementsOf(const Tensor& other) const {
+  const ListView<Long> extents = significantExtents(shape.extents());
+  bool same = buffer == other.buffer && offset == other.offset && shape.dataType() == other.shape.dataType() &&
+              extents == significantExtents(other.shape.extents());
+  for (size_t axis = 0; same && axis < extents.size(); ++axis)
+    same = extents[axis] == 1 || shape.strides().last(extents.size())[axis] == other.shape.strides().last(extents.size())[axis];
+  return same;
+}
+
+Tensor LoweredGraph::newTensor(const ShapeInfo& dense) {
+  buffers.push_back({.bytes = dense.length() * sizeOf(dense.dataType())});
+  return {static_cast<int>(buffers.size()) - 1, 0, PackedShape(dense)};
 }
 
 std::vector<bool> LoweredGraph::lasting() const {

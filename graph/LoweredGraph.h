@@ -12,6 +12,8 @@ struct Buffer {
   Long bytes = 0;
   int source = kNone;
   std::shared_ptr<const NDArray> constant = {};
+  /// Only for a constant.
+  std::shared_ptr<Weight> weight = {};
 };
 
 /// A window on a buffer. With none, it is only a shape.
@@ -20,10 +22,17 @@ struct Tensor {
   Long offset = 0;
   PackedShape shape = {};
 
+  /// Whether both are the same elements in the same order, give or take leading 1s.
+  bool hasElementsOf(const Tensor& other) const;
+
   friend auto operator<=>(const Tensor& a, const Tensor& b) = default;
 };
 
-/// An instruction's input or output. In a job it has no leading unit axes, so equal elements compare equal.
+/// With no leading unit axes, and stride 0 on the others.
+ShapeInfo normalized(const ShapeInfo& shape);
+Extents domainOf(ListView<Long> extents);
+
+/// An instruction's input or output. In an elementwise job it is normalized, so equal elements compare equal.
 struct Access {
   Tensor tensor = {};
   /// As in JobArray.
@@ -33,9 +42,16 @@ struct Access {
   ListView<Long> extents() const { return tensor.shape.extents(); }
 };
 
-/// A job, which may be fused; or else a call of a node's op; or else, with no node, a copy.
 struct Instruction {
-  bool isJob = false;
+  enum class Kind {
+    Copy,
+    Call,      ///< of its node's op
+    Elements,  ///< a Job
+    Rows,      ///< a RowJob, whose weights follow its inputs
+    Product,   ///< a ProductJob, whose attribute is alpha. Its followers' inputs and stored outputs follow its own
+  };
+
+  Kind kind = Kind::Copy;
   const Node* node = nullptr;
   std::vector<Access> inputs = {};
   std::vector<Access> outputs = {};
@@ -43,7 +59,7 @@ struct Instruction {
   /// The shape that it works on, without leading ones. Only fusion needs it, so it may be left empty without.
   Extents domain = {};
 
-  /// The rest is a Job's. Without a functor it copies.
+  /// The rest is a job's. Without a functor, an elementwise one copies.
   std::optional<FunctorId> functor = {};
   bool gradients = false;
   Attributes attributes = {};
@@ -52,14 +68,20 @@ struct Instruction {
   double divisor = 1;
   /// In additions; 0 for a copy.
   int cost = 0;
+  AxisSet rowAxes = {};
+  std::vector<Instruction> followers = {};
 
-  bool spansDomain(const Access& access) const { return access.extents() == ListView<Long>(domain); }
+  bool isElementwise() const { return kind == Kind::Elements; }
+  bool runsAlongLastAxis() const { return rowAxes == AxisSet().set(inputs[0].extents().size() - 1); }
+  bool spansDomain(const Access& access) const {
+    return significantExtents(access.extents()) == ListView<Long>(domain);
+  }
   bool sums(const Access& output) const { return !spansDomain(output) || divisor != 1; }
 };
 
 struct LoweredGraph {
   /// With `fuse`, the nodes that can are taken apart into jobs.
-  LoweredGraph(const Subgraph& graph, const std::vector<NDArray>& sources, Device device, bool fuse);
+  LoweredGraph(const Subgraph& graph, const Sources& sources, Device device, bool fuse);
 
   std::vector<Buffer> buffers;
   /// In an order in which they can run. All their outputs are needed, and each buffer has one writer.
@@ -71,6 +93,9 @@ struct LoweredGraph {
   std::vector<const Node*> deferred;
   /// The values that they read from the rest.
   std::vector<std::pair<int, Tensor>> handedOver;
+
+  /// On a new buffer.
+  Tensor newTensor(const ShapeInfo& dense);
 
   /// The buffers that outlive the instructions.
   std::vector<bool> lasting() const;

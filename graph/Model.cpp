@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "graph/Weight.h"
+
 namespace sd::graph {
 
 Value Value::computed(const PartialShape& shape) {
@@ -10,6 +12,8 @@ Value Value::computed(const PartialShape& shape) {
   if (shape.ranked && !shape.shapeless) value.extents.emplace(shape.extents.begin(), shape.extents.end());
   return value;
 }
+
+NDArray Value::elements() const { return weight == nullptr ? *array : weight->plain(); }
 
 PartialShape Value::shape() const {
   if (kind == VariableType::Constant) return PartialShape(*array);

@@ -19,6 +19,8 @@ using Extents = std::vector<Long>;
 /// In place of a value's index: an output that is not wanted, or an input that is not read.
 inline constexpr int kNone = -1;
 
+class Weight;
+
 struct Value {
   std::string name;
   VariableType kind;
@@ -30,6 +32,8 @@ struct Value {
   std::shared_ptr<const NDArray> array = {};
   /// Whether a caller has had that array, and so may change it at any time.
   bool handedOut = false;
+  /// Once a variable has this, its `array` is only a shape.
+  std::shared_ptr<Weight> weight = {};
 
   static Value holding(std::string name, VariableType kind, const NDArray& array) {
     return {std::move(name), kind, array.dataType(), Extents(array.extents().begin(), array.extents().end()),
@@ -38,6 +42,9 @@ struct Value {
 
   /// A node's output, with no name yet.
   static Value computed(const PartialShape& shape);
+
+  /// Its array, wherever the elements are kept.
+  NDArray elements() const;
 
   /// With the elements of a constant.
   PartialShape shape() const;

@@ -5,6 +5,8 @@
 #include "graph/Differentiate.h"
 #include "graph/Executable.h"
 #include "graph/Feeds.h"
+#include "graph/Simplify.h"
+#include "graph/Weight.h"
 
 namespace sd::graph {
 namespace {
@@ -14,10 +16,12 @@ Subgraph subgraphFor(SharedModel& shared, const Request& request) {
   const NamedModel& named = shared.model;
   Model model = static_cast<const Model&>(named);
   std::vector<int> results = named.findAll(request.outputs);
-  if (!request.gradients.empty()) {
+  const std::vector<int> wanted = named.findAll(request.gradients);
+  simplify(model, wanted);
+  if (!wanted.empty()) {
     const std::vector<int> losses = request.losses.empty() ? named.losses : named.findAll(request.losses);
     if (losses.empty()) refuse("gradients need a loss, but neither the request nor the graph names one");
-    for (const int gradient : differentiate(model, losses, named.findAll(request.gradients)))
+    for (const int gradient : differentiate(model, losses, wanted))
       results.push_back(gradient);
   }
   return {std::move(model), std::move(results)};
@@ -35,10 +39,11 @@ class PreparedGraph::Runner {
     }
   }
 
-  Results run(const NamedArrays& feeds) {
-    const std::vector<NDArray> sources = sourcesFor(feeds);
-    Lease lease(*this, sources);
-    const std::vector<NDArray> arrays = lease.executable->run(sources);
+  Results run(const NamedArrays& feeds, Executable::Seconds* profile) {
+    const Sources sources = sourcesFor(feeds);
+    const std::shared_ptr<const Executable> plan = planFor(sources);
+    Lease lease(*this);
+    const std::vector<NDArray> arrays = plan->run(sources, lease.workspace(), profile);
     Results results;
     auto array = arrays.begin();
     for (const std::string& name : request_.outputs) results.outputs.emplace(name, *array++);
@@ -47,57 +52,71 @@ class PreparedGraph::Runner {
   }
 
  private:
-  /// Beside one for each thread, for the odd shapes: a last batch, say.
-  static constexpr size_t kSpareExecutables = 3;
+  static constexpr size_t kMostPlans = 16;
 
-  /// An executable that no other thread has.
+  /// A workspace that no other thread has.
   class Lease {
    public:
-    Lease(Runner& runner, const std::vector<NDArray>& sources) : runner_(runner) {
-      {
-        const std::scoped_lock lock(runner.mutex_);
-        const auto found = std::find_if(runner.idle_.begin(), runner.idle_.end(),
-                                        [&](const auto& idle) { return idle->suits(sources); });
-        if (found != runner.idle_.end()) held_.splice(held_.end(), runner.idle_, found);
-      }
-      if (held_.empty()) held_.push_back(std::make_unique<Executable>(runner.graph_, sources, runner.request_.fuse));
-      executable = held_.front().get();
+    explicit Lease(Runner& runner) : runner_(runner) {
       const std::scoped_lock lock(runner.mutex_);
-      runner.mostRuns_ = std::max(runner.mostRuns_, ++runner.runs_);
+      if (runner.idle_.empty()) runner.idle_.emplace_front();
+      held_.splice(held_.end(), runner.idle_, runner.idle_.begin());
     }
 
     ~Lease() {
       const std::scoped_lock lock(runner_.mutex_);
-      --runner_.runs_;
-      auto& idle = runner_.idle_;
-      idle.splice(idle.begin(), held_);
-      if (idle.size() > runner_.mostRuns_ + kSpareExecutables) held_.splice(held_.end(), idle, std::prev(idle.end()));
+      runner_.idle_.splice(runner_.idle_.begin(), held_);
     }
 
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
 
-    Executable* executable;
+    Workspace& workspace() { return held_.front(); }
 
    private:
     Runner& runner_;
-    std::list<std::unique_ptr<Executable>> held_;
+    std::list<Workspace> held_;
   };
 
-  std::vector<NDArray> sourcesFor(const NamedArrays& feeds) const {
+  std::shared_ptr<const Executable> planFor(const Sources& sources) {
+    {
+      const std::scoped_lock lock(mutex_);
+      const auto found = std::ranges::find_if(plans_, [&](const auto& plan) { return plan->suits(sources); });
+      if (found != plans_.end()) {
+        plans_.splice(plans_.begin(), plans_, found);
+        return *found;
+      }
+    }
+    auto plan = std::make_shared<const Executable>(graph_, sources, request_.fuse);
+    const std::scoped_lock lock(mutex_);
+    plans_.push_front(plan);
+    if (plans_.size() > kMostPlans) plans_.pop_back();
+    return plan;
+  }
+
+  Sources sourcesFor(const NamedArrays& feeds) const {
     for (const auto& [name, array] : feeds) {
       if (!feedable_.contains(name)) refuse("the graph has no placeholder or variable '", name, "' to feed");
     }
-    std::vector<NDArray> sources;
+    Sources sources;
     sources.reserve(graph_.sources.size());
     const std::scoped_lock lock(shared_->mutex);
     for (const int index : graph_.sources) {
       const Value& source = graph_.values[index];
       const auto fed = feeds.find(source.name);
-      const Value& current = shared_->model.values[index];
-      sources.push_back(sourceArray(source, fed == feeds.end() ? nullptr : &fed->second, current.array.get()));
+      Value& current = shared_->model.values[index];
+      if (fed == feeds.end()) keepAsWeight(current);
+      sources.push_back({sourceArray(source, fed == feeds.end() ? nullptr : &fed->second, current.array.get()),
+                         fed == feeds.end() ? current.weight : nullptr});
     }
     return sources;
+  }
+
+  static void keepAsWeight(Value& value) {
+    if (value.kind != VariableType::Variable || value.handedOut || value.weight != nullptr || !Weight::suits(*value.array))
+      return;
+    value.weight = std::make_shared<Weight>(*value.array);
+    value.array = std::make_shared<const NDArray>(NDArray::withoutData(value.array->shape()));
   }
 
   std::shared_ptr<SharedModel> shared_;
@@ -106,17 +125,20 @@ class PreparedGraph::Runner {
   std::set<std::string_view> feedable_;
 
   Mutex mutex_;
-  /// The last used comes first.
-  std::list<std::unique_ptr<Executable>> idle_;
-  size_t runs_ = 0;
-  size_t mostRuns_ = 0;
+  /// In both, the last used comes first.
+  std::list<std::shared_ptr<const Executable>> plans_;
+  std::list<Workspace> idle_;
 };
 
 PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request)
     : runner_(std::make_shared<Runner>(std::move(model), request)) {}
 
-std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) const { run(feeds); return {}; }
+Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds, nullptr); }
 
-Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds); }
+std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) const {
+  Executable::Seconds seconds;
+  runner_->run(feeds, &seconds);
+  return seconds;
+}
 
 }  // namespace sd::graph

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/Interpreter.h"
+#include "graph/Weight.h"
 #include "ops/Eager.h"
 
 namespace sd::graph {
@@ -31,7 +32,22 @@ void Subgraph::prune() {
     if (needed[index] && !isConstant && value.kind != VariableType::Array) sources.push_back(static_cast<int>(index));
     // A run is given the sources' arrays.
     if (!needed[index] || !isConstant) value.array = nullptr;
+    if (value.array == nullptr) value.weight = nullptr;
     if (value.array != nullptr && constantsDevice_.isHost()) constantsDevice_ = value.array->device();
+  }
+  findPermuters();
+}
+
+void Subgraph::findPermuters() {
+  std::vector<int> reads(values.size());
+  for (const int result : results) ++reads[result];
+  permuters.assign(values.size(), nullptr);
+  for (const Node& node : nodes) {
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (node.roleOf(i) == ops::Role::Prototype) continue;
+      const bool isFirst = ++reads[node.inputs[i]] == 1;
+      permuters[node.inputs[i]] = isFirst && i == 0 && node.op->permutes() ? &node : nullptr;
+    }
   }
 }
 
@@ -58,19 +74,23 @@ void Subgraph::foldConstants() {
     }
   }
   prune();
+  for (Value& value : values) {
+    if (value.array != nullptr && Weight::suits(*value.array)) value.weight = std::make_shared<Weight>(*value.array);
+  }
 }
 
-Device Subgraph::deviceOf(const std::vector<NDArray>& arrays) const {
+Device Subgraph::deviceOf(const Sources& arrays) const {
   const auto first =
-      std::find_if(arrays.begin(), arrays.end(), [](const NDArray& array) { return !array.device().isHost(); });
+      std::find_if(arrays.begin(), arrays.end(), [](const Source& source) { return !source.array.device().isHost(); });
   if (first == arrays.end()) return constantsDevice_;
+  const Device device = first->array.device();
   for (size_t i = 0; i < arrays.size(); ++i) {
-    const bool follows = arrays[i].device().isHost() && arrays[i].lengthOf() <= 1;
-    if (follows || arrays[i].device() == first->device()) continue;
-    refuse("the arrays are on different devices: '", values[sources[first - arrays.begin()]].name, "' is on ",
-           first->device(), ", and '", values[sources[i]].name, "' on ", arrays[i].device());
+    const NDArray& array = arrays[i].array;
+    if (array.device() == device || (array.device().isHost() && array.lengthOf() <= 1)) continue;
+    refuse("the arrays are on different devices: '", values[sources[first - arrays.begin()]].name, "' is on ", device,
+           ", and '", values[sources[i]].name, "' on ", array.device());
   }
-  return first->device();
+  return device;
 }
 
 }  // namespace sd::graph

@@ -65,7 +65,8 @@ class Stretch {
       if (gradients[i++] != kNone) receivers.push_back(&own);
     }
     const Subgraph graph(std::move(model_), results);
-    const std::vector<NDArray> arrays = Executable(graph, {}, true).run({});
+    Workspace workspace;
+    const std::vector<NDArray> arrays = Executable(graph, {}, true).run({}, workspace);
     for (size_t i = 0; i < arrays.size(); ++i) receivers[i]->gradient = arrays[i];
   }
 

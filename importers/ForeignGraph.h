@@ -1,6 +1,7 @@
 // A model in another format's terms, as its reader gives it. Its texts point into the file's bytes.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <set>
 #include <variant>
@@ -12,6 +13,12 @@ namespace sd::importers {
 /// The empty alternative stands for a kind of value that no rule takes, such as a graph.
 using Attribute = std::variant<std::monostate, Long, double, std::string_view, DataType, std::vector<Long>,
                                std::shared_ptr<const NDArray>>;
+
+struct ModelFile {
+  std::string_view bytes;
+  /// Empty for a caller's bytes. The library's own copy of a file may lose each array's bytes once they are read.
+  std::optional<std::filesystem::path> folder = {};
+};
 
 struct ForeignNode {
   std::string op = {};

@@ -30,9 +30,9 @@ auto reading(ListView<uint8_t> bytes, FileFormat format, const std::optional<fs:
   if (format == FileFormat::FlatBuffers) return use(flat::read(bytes), nullptr);
   if (format != FileFormat::Onnx && format != FileFormat::TensorFlow)
     refuse("there is no file format ", static_cast<int>(format));
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const importers::ModelFile file{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}, folder};
   const bool isOnnx = format == FileFormat::Onnx;
-  ForeignGraph foreign = isOnnx ? importers::onnx::read(text, folder) : importers::tensorflow::read(text);
+  ForeignGraph foreign = isOnnx ? importers::onnx::read(file) : importers::tensorflow::read(file);
   return use(translate(foreign, isOnnx ? importers::onnx::rules() : importers::tensorflow::rules()), &foreign);
 }
 

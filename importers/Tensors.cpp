@@ -1,5 +1,8 @@
 #include "importers/Tensors.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -8,6 +11,23 @@
 namespace sd::importers {
 
 static_assert(std::endian::native == std::endian::little);
+
+namespace {
+
+/// Gives the source's whole pages back to the system as it goes, so that a load never holds a model twice.
+void moveBytes(std::string_view source, char* target) {
+  constexpr size_t kPiece = 1 << 20;
+  const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
+  size_t freed = -reinterpret_cast<uintptr_t>(source.data()) % page;
+  for (size_t copied = 0; copied < source.size();) {
+    copied += source.copy(target + copied, kPiece, copied);
+    const size_t bytes = copied < freed ? 0 : (copied - freed) / page * page;
+    if (bytes > 0) madvise(const_cast<char*>(source.data()) + freed, bytes, MADV_DONTNEED);
+    freed += bytes;
+  }
+}
+
+}  // namespace
 
 DataType typeNumbered(Long number, ListView<ForeignType> types) {
   const auto found =
@@ -25,15 +45,15 @@ Long StoredElements::count(DataType type) const {
   return bytes / sizeOf(type) + std::ssize(integers);
 }
 
-NDArray StoredElements::toArray(const ShapeInfo& shape) const {
+NDArray StoredElements::toArray(const ShapeInfo& shape, const ModelFile& file) const {
   const DataType type = shape.dataType();
   const Long given = count(type);
   if (given > shape.length()) refuse("it has ", given, " elements, too many for ", shape);
   if (given == 0) return {type, shape.extents()};
   NDArray array = NDArray::uninitialized(shape);
   auto* next = static_cast<char*>(array.buffer());
-  const std::string_view bytes = raw.empty() ? floats : raw;
-  std::copy(bytes.begin(), bytes.end(), next);
+  std::copy(floats.begin(), floats.end(), next);
+  file.folder.has_value() ? moveBytes(raw, next) : static_cast<void>(std::copy(raw.begin(), raw.end(), next));
   for (const Long& integer : integers) next = std::copy_n(reinterpret_cast<const char*>(&integer), sizeOf(type), next);
   if (given < shape.length()) {
     copyArray(viewOf(array, {given - 1, ShapeInfo(type, {})}),

@@ -29,7 +29,7 @@ struct StoredElements {
   /// Refuses bytes that are no whole number of elements.
   Long count(DataType type) const;
   /// A new array. If there are too few elements, the last is repeated, or else zero.
-  NDArray toArray(const ShapeInfo& shape) const;
+  NDArray toArray(const ShapeInfo& shape, const ModelFile& file) const;
 };
 
 /// Bounds the memory that a model takes beyond the size of its files, by repeating elements.

@@ -8,6 +8,7 @@ sd_add_layer(sd_loops
   cpu/CpuBackend.cpp
   cpu/FunctorTable.cpp
   cpu/Helper.cpp
+  cpu/PackedFactor.cpp
   cpu/Pass.cpp
   cpu/ProductPass.cpp
   cpu/Route.cpp

@@ -42,7 +42,7 @@ class CompiledJob {
   CompiledJob& operator=(const CompiledJob&) = delete;
   virtual ~CompiledJob() = default;
 
-  /// No output overlaps anything, and the plan is not empty.
+  /// The plan is not empty. No output overlaps anything, but that the last step may replace an input.
   virtual void run(const Plan& plan) const = 0;
 };
 

@@ -12,6 +12,14 @@
 namespace sd {
 namespace {
 
+/// A job whose arrays may be replaced by views and copies.
+struct Operands {
+  DataType computeType;
+  NDArray a;
+  NDArray b;
+  NDArray c;
+};
+
 NDArray turned(const NDArray& array) {
   AxisValues axes;
   for (int axis = 0; axis < array.rankOf(); ++axis) axes.push_back(axis);
@@ -50,7 +58,7 @@ std::optional<NDArray> withFolded(const NDArray& array, AxisSet folded, bool int
 }
 
 /// A sum over the batch is a longer k.
-void foldSums(ProductJob& job) {
+void foldSums(Operands& job) {
   AxisSet summed;
   AxisValues a(job.a.extents());
   AxisValues b(job.b.extents());
@@ -90,41 +98,54 @@ Matrices suitedMatrices(NDArray& array, DataType type, Device device) {
   return *matricesOf(array, type, device);
 }
 
-/// Products that share their b are one with more rows, which packs b only once.
-void foldRows(ProductJob& job) {
+/// Products that share their b are one with more rows, which packs b only once. Says whether c's rows keep their order.
+bool foldRows(Operands& job) {
   AxisSet shared;
-  for (int axis = 0; axis < job.c.rankOf() - 2; ++axis)
+  bool keepsOrder = true;
+  for (int axis = 0; axis < job.c.rankOf() - 2; ++axis) {
+    keepsOrder = keepsOrder && (shared.none() || job.b.sizeAt(axis) == 1);
     shared[axis] = job.b.sizeAt(axis) == 1 && job.a.sizeAt(axis) > 1;
-  if (shared.none()) return;
+  }
+  if (shared.none()) return true;
   const std::optional<NDArray> a = withFolded(job.a, shared, true, false);
   const std::optional<NDArray> c = withFolded(job.c, shared, true, false);
-  if (!a.has_value() || !c.has_value()) return;
+  if (!a.has_value() || !c.has_value()) return true;
   const std::optional<Matrices> output = matricesOf(*c, job.computeType, c->device());
-  if (!output.has_value() || output->transposed) return;
+  if (!output.has_value() || output->transposed) return true;
   job.a = *a;
   job.c = *c;
+  return keepsOrder;
 }
 
-void runOnSuitedOutput(ProductJob job) {
-  if (matricesOf(job.c, job.computeType, job.c.device())->transposed)
-    job = {job.computeType, turned(job.b), turned(job.a), turned(job.c), job.alpha, job.beta};
-  foldRows(job);
+void runOnSuitedOutput(Operands& job, const ProductJob& given, Epilogue* epilogue) {
   const Device device = job.c.device();
+  const bool turns = matricesOf(job.c, job.computeType, device)->transposed;
+  if (turns) job = {job.computeType, turned(job.b), turned(job.a), turned(job.c)};
+  const bool keepsRows = foldRows(job) && !turns;
   const auto suited = [&](NDArray& array) { return suitedMatrices(array, job.computeType, device); };
-  backendFor(device).run(
-      Products{job.computeType, AxisValues(job.c.extents().first(job.c.rankOf() - 2)), job.c.sizeAt(-2),
-               job.c.sizeAt(-1), job.a.sizeAt(-1), suited(job.a), suited(job.b), suited(job.c), job.alpha, job.beta},
-      device);
+  const AxisValues batch(job.c.extents().first(job.c.rankOf() - 2));
+  const Matrices b = given.packedB == nullptr ? suited(job.b) : Matrices{nullptr, false, 0, batch};
+  backendFor(device).run(Products{job.computeType, batch, job.c.sizeAt(-2), job.c.sizeAt(-1), job.a.sizeAt(-1), suited(job.a),
+                                  b, suited(job.c), given.alpha, given.beta, given.packedB, keepsRows ? epilogue : nullptr},
+                         device);
 }
 
 }  // namespace
 
+/// It must be no product of a vector, even once its batch is folded; sum over no batch; and need no turning.
+bool takesPackedFactor(const ShapeInfo& a, const ShapeInfo& c) {
+  const size_t rows = c.rank() - 2;
+  const bool hasRows = c.extents()[rows] > 1 || (c.length() > c.extents().back() && a.isDense());
+  return hasRows && c.extents().back() > 1 && c.isDense() &&
+         ListView<Long>(a.extents().first(rows)) == ListView<Long>(c.extents().first(rows));
+}
+
 void run(const ProductJob& given) {
-  const NDArray& output = given.c;
+  const NDArray& output = *given.c;
   if (output.isEmpty()) return;
   requireDistinctElements({&output});
   const Device device = output.device();
-  ProductJob job = given;
+  Operands job{given.computeType, *given.a, *given.b, output};
   if (job.a.isEmpty() || job.b.isEmpty()) {
     // A sum of nothing is a product of zeros.
     job.a = zerosLike(output, -1, job.computeType);
@@ -136,12 +157,13 @@ void run(const ProductJob& given) {
     refuse("a matrix on a GPU has fewer than 2^31 rows and columns, not ", longest);
 
   if (matricesOf(output, job.computeType, device).has_value() && !mayOverlap(job.a, output) &&
-      !mayOverlap(job.b, output))
-    return runOnSuitedOutput(job);
-  job.c = job.beta == 0 ? NDArray::uninitialized(ShapeInfo(job.computeType, output.extents()), device)
+      (given.packedB != nullptr || !mayOverlap(job.b, output)))
+    return runOnSuitedOutput(job, given, given.epilogue);
+  const NDArray result = given.beta == 0 ? NDArray::uninitialized(ShapeInfo(job.computeType, output.extents()), device)
                         : copyFor(output, job.computeType, device);
-  runOnSuitedOutput(job);
-  copyArray(job.c, output);
+  job.c = result;
+  runOnSuitedOutput(job, given, nullptr);
+  copyArray(result, output);
 }
 
 }  // namespace sd

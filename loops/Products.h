@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "libnd4j/Shapes.h"
+#include "loops/PackedFactor.h"
 
 namespace sd {
 
@@ -19,6 +20,30 @@ struct Matrices {
   Long columnStride() const { return transposed ? leading : 1; }
 };
 
+/// Work on a product's result that is best done while that is in the cache.
+class Epilogue {
+ public:
+  /// Of c, whose rows are numbered through its batch.
+  struct Block {
+    Long firstRow;
+    Long rows;
+    Long firstColumn;
+    Long columns;
+  };
+
+  explicit Epilogue(bool prefers) : prefersWholeRows(prefers) {}
+  Epilogue(const Epilogue&) = delete;
+  Epilogue& operator=(const Epilogue&) = delete;
+
+  const bool prefersWholeRows;
+
+  /// Any thread may call it. A product gives it all of c or nothing, and whole rows always or never.
+  virtual void finish(const Block& block) = 0;
+
+ protected:
+  ~Epilogue() = default;
+};
+
 /// c = alpha a b + beta c, for each index of the batch. a is m by k, b is k by n, and none of the three is 0. All are
 /// aligned float32 or float64. c is not transposed, overlaps nothing, and is not read if beta is 0.
 struct Products {
@@ -32,6 +57,9 @@ struct Products {
   Matrices c;
   double alpha;
   double beta;
+  /// Only for a CPU. With this, b has no data, and m and n are above 1.
+  const PackedFactor* packedB = nullptr;
+  Epilogue* epilogue = nullptr;
 
   Long count() const {
     Long all = 1;

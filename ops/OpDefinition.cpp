@@ -58,7 +58,7 @@ const NDArray& Lowering::withUnitAxes(const NDArray& base, ListView<Long> extent
 const NDArray& Lowering::apartFromOutputs(int input) {
   const NDArray& array = call.array(input);
   const auto overlaps = [&](const NDArray* output) { return output != nullptr && mayOverlap(array, *output); };
-  if (std::none_of(outputs.begin(), outputs.end(), overlaps)) return array;
+  if (!hasElements(array) || std::none_of(outputs.begin(), outputs.end(), overlaps)) return array;
   return arrays_.emplace(denseCopy(array, array.dataType(), array.ordering()));
 }
 

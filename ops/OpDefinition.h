@@ -8,6 +8,8 @@
 #include "libnd4j/StableList.h"
 #include "libnd4j/Windows.h"
 #include "loops/Job.h"
+#include "loops/ProductJob.h"
+#include "loops/RowJob.h"
 #include "ops/PartialShape.h"
 #include "sd/OpDescriptor.h"
 
@@ -79,6 +81,8 @@ class Lowering {
   }
   virtual void run(const Job& job) { sd::run(job); }
   virtual void runInTurn(ListView<Job> jobs) { sd::runInTurn(jobs); }
+  virtual void run(const RowJob& job) { sd::run(job); }
+  virtual void run(const ProductJob& job) { sd::run(job); }
 
   /// A view under extents that differ only in their unit axes.
   const NDArray& withUnitAxes(const NDArray& base, ListView<Long> extents);
@@ -140,7 +144,7 @@ class OpDefinition {
   /// Writes the outputs, whose shapes have been checked. It refuses before it writes.
   virtual void lower(Lowering& lowering) const = 0;
 
-  /// Whether `lower` reads no elements but its parameters', and runs only jobs that each write a whole array.
+  /// Whether `lower` reads no elements but its parameters', and only gives the lowering jobs that each write a whole array.
   virtual bool fuses(const Call& /*call*/) const { return false; }
 
   /// Whether it adds to what its outputs hold, which only arrays that the caller gives can.
@@ -148,6 +152,11 @@ class OpDefinition {
 
   /// One for each output, if they need no work but a cast; and otherwise none.
   virtual std::vector<View> views(const Call& /*call*/) const { return {}; }
+
+  /// Whether its one view only reorders axes; and whether its outputs' order in memory costs it nothing. The planner
+  /// gives the second kind the order that the first will make dense.
+  virtual bool permutes() const { return false; }
+  virtual bool writesAnyLayout() const { return false; }
 
   virtual Flow flow() const { return gradientOp() == nullptr ? Flow::Refused : Flow::Gradient; }
   /// Its `_bp`, or null.

@@ -40,7 +40,7 @@ class Writer {
       const bool isNew = index >= loadedValues && value.kind != VariableType::Array;
       if (!isNew && file_.values[index].variable == kNone) continue;
       FlatVariableT& variable = *graph_.variables[variableOf(static_cast<int>(index))];
-      if (value.array != nullptr && variable.ndarray == nullptr) variable.ndarray = encode(*value.array);
+      if (value.array != nullptr && variable.ndarray == nullptr) variable.ndarray = encode(value.elements());
     }
     for (size_t index = file_.nodeCount; index < model.nodes.size(); ++index) addNode(model.nodes[index]);
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
@@ -73,7 +73,7 @@ class Writer {
       if (!record.id.has_value()) record.id = {newId(), 0};
       record.variable = static_cast<int>(graph_.variables.size());
       graph_.variables.push_back(encode(value, *record.id));
-      if (value.array != nullptr) graph_.variables.back()->ndarray = encode(*value.array);
+      if (value.array != nullptr) graph_.variables.back()->ndarray = encode(value.elements());
       if (value.kind == VariableType::Placeholder) graph_.placeholders.push_back(value.name);
     }
     graph_.variables[record.variable]->name = value.name;

@@ -25,7 +25,8 @@ bool isStandard(std::string_view domain) { return domain.empty() || domain == "a
 
 class Reader {
  public:
-  Reader(std::string_view model, const std::optional<std::filesystem::path>& folder) : tensors_(folder) {
+  explicit Reader(const ModelFile& file) : tensors_(file) {
+    const std::string_view model = file.bytes;
     const std::string_view body = bytesIn(model, kGraph);
     if (body.empty()) refuse("it is no ONNX model: it has no graph");
     readOpset(model);
@@ -95,7 +96,7 @@ class Reader {
       case kOfTensor:
         return std::make_shared<const NDArray>(tensors_.read(bytesIn(message, kTensor)));
       case kOfReals:
-        return std::make_shared<const NDArray>(reals.toArray({DataType::FLOAT32, {reals.count(DataType::FLOAT32)}}));
+        return std::make_shared<const NDArray>(reals.toArray({DataType::FLOAT32, {reals.count(DataType::FLOAT32)}}, {}));
       case kOfIntegers:
         return integers;
       default:
@@ -166,8 +167,6 @@ class Reader {
 
 }  // namespace
 
-ForeignGraph read(std::string_view bytes, const std::optional<std::filesystem::path>& folder) {
-  return std::move(Reader(bytes, folder).graph);
-}
+ForeignGraph read(const ModelFile& file) { return std::move(Reader(file).graph); }
 
 }  // namespace sd::importers::onnx

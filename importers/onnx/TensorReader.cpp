@@ -71,7 +71,7 @@ NDArray TensorReader::read(std::string_view tensor) {
   const ShapeInfo shape(type, extents);
   if (integerIn(tensor, kDataLocation) != 0) return readExternal(shape, std::move(place));
   if (elements.count(type) != shape.length()) refuse("it has ", elements.count(type), " elements, but is ", shape);
-  return elements.toArray(shape);
+  return elements.toArray(shape, model_);
 }
 
 NDArray TensorReader::readExternal(const ShapeInfo& shape, Entries place) {
@@ -91,9 +91,9 @@ NDArray TensorReader::readExternal(const ShapeInfo& shape, Entries place) {
 
 /// Links are followed before the check, so none leads out of the folder.
 fs::path TensorReader::fileAt(std::string_view location) const try {
-  if (!folder_.has_value()) refuse("its elements are in the file '", location, "', so load the model from a file too");
+  if (!model_.folder.has_value()) refuse("its elements are in the file '", location, "', so load the model from a file too");
   if (location.find('\0') != std::string_view::npos) refuse("the name of its external data has a zero byte");
-  const fs::path folder = fs::canonical(*folder_);
+  const fs::path folder = fs::canonical(*model_.folder);
   const fs::path file = fs::weakly_canonical(folder / location);
   const bool isInside = std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end();
   if (!isInside || fs::path(location).is_absolute())

@@ -12,7 +12,7 @@ DataType typeNumbered(Long number);
 
 class TensorReader {
  public:
-  explicit TensorReader(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+  explicit TensorReader(const ModelFile& model) : model_(model) {}
 
   static std::string_view nameOf(std::string_view tensor);
   NDArray read(std::string_view tensor);
@@ -23,7 +23,7 @@ class TensorReader {
   NDArray readExternal(const ShapeInfo& shape, Entries place);
   std::filesystem::path fileAt(std::string_view location) const;
 
-  std::optional<std::filesystem::path> folder_;
+  const ModelFile& model_;
   std::set<std::filesystem::path> files_;
   Allowance allowance_;
 };

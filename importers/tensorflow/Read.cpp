@@ -42,11 +42,11 @@ std::optional<graph::Extents> extentsIn(std::string_view shape) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view file) : producer_(integerIn(bytesIn(file, kVersions), kProducer)) {
+  explicit Reader(const ModelFile& file) : file_(file), producer_(integerIn(bytesIn(file.bytes, kVersions), kProducer)) {
     graph.format = "TensorFlow";
     graph.numbersOutputs = true;
-    allowance_.addFile(std::ssize(file));
-    forEachField(file, kNode, [&](const Field& node) {
+    allowance_.addFile(std::ssize(file.bytes));
+    forEachField(file.bytes, kNode, [&](const Field& node) {
       const std::string_view name = bytesIn(node.bytes(), kName);
       within([&] { readNode(name, node.bytes()); }, "node '", name, "'");
     });
@@ -132,7 +132,7 @@ class Reader {
     if (!elements.raw.empty() && elements.count(type) != shape.length())
       refuse("it has ", elements.count(type), " elements, but is ", shape);
     allowance_.take(bytesOf(shape));
-    return elements.toArray(shape);
+    return elements.toArray(shape, file_);
   }
 
   /// A PlaceholderWithDefault on a constant becomes a placeholder. On any other value it stays a node.
@@ -154,6 +154,7 @@ class Reader {
     }
   }
 
+  const ModelFile& file_;
   Long producer_;
   Allowance allowance_;
   /// All nodes, and those that are no output of the graph.
@@ -164,6 +165,6 @@ class Reader {
 
 }  // namespace
 
-ForeignGraph read(std::string_view bytes) { return std::move(Reader(bytes).graph); }
+ForeignGraph read(const ModelFile& file) { return std::move(Reader(file).graph); }
 
 }  // namespace sd::importers::tensorflow

@@ -5,7 +5,7 @@
 
 namespace sd::importers::tensorflow {
 
-ForeignGraph read(std::string_view bytes);
+ForeignGraph read(const ModelFile& file);
 
 /// Frozen, a batch norm is plain arithmetic. This finds its mean and variance there, and makes them constants.
 void keepStatisticsConstant(ForeignGraph& graph);

@@ -34,8 +34,8 @@ SD_LANES V scaledSum(V sum, double alpha, double beta, V before) {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): INDEX is declared here.
 #define SD_EACH(INDEX, COUNT) _Pragma("GCC unroll 8") for (int INDEX = 0; INDEX < (COUNT); ++INDEX)
 
-template <class T, int Rows, int Registers>
-SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c) {
+template <class T, int Rows, int Registers, bool Fetches>
+SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c, uintptr_t next) {
   using V = Register<T>;
   V sums[Rows][Registers];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
   SD_EACH(row, Rows) {
@@ -48,8 +48,14 @@ SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c) {
   const Long aStep = strip.aStep;
   const Long bStep = strip.bStep;
   const T* lower = a + (Rows > 3 ? 3 * rowStride : 0);
+  const cpu::Prefetch ahead = strip.next;
 #pragma GCC unroll 2
   for (Long left = strip.depth; left > 0; --left, a += aStep, lower += aStep, b += bStep) {
+    if constexpr (Fetches) {
+      __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
+      __builtin_prefetch(reinterpret_cast<const void*>(next + ahead.second), 0, 2);
+      next += ahead.step;
+    }
     V columns[Registers];  // NOLINT(modernize-avoid-c-arrays)
     SD_EACH(i, Registers) columns[i] = V::load(b + i * V::kLanes);
     SD_EACH(row, Rows) {
@@ -80,8 +86,14 @@ SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c) {
 template <class T, int Rows, int Registers>
 SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
   for (Long tile = first; tile < end; ++tile) {
-    runTile<T, Rows, Registers>(strip, static_cast<const T*>(strip.a) + tile * strip.aTileStride,
-                                static_cast<T*>(strip.c) + tile * cpu::kTileRows * strip.cRowStride);
+    const T* a = static_cast<const T*>(strip.a) + tile * strip.aTileStride;
+    T* c = static_cast<T*>(strip.c) + tile * cpu::kTileRows * strip.cRowStride;
+    const uintptr_t next = reinterpret_cast<uintptr_t>(strip.next.first) + tile * strip.next.tileStride;
+    if (Registers == kTileRegisters && tile < strip.next.tiles) {
+      runTile<T, Rows, Registers, Registers == kTileRegisters>(strip, a, c, next);
+    } else {
+      runTile<T, Rows, Registers, false>(strip, a, c, next);
+    }
   }
 }
 

@@ -9,6 +9,16 @@ namespace sd::cpu {
 /// The rows of c that stay in registers while a strip is worked out.
 inline constexpr Long kTileRows = 6;
 
+/// Memory that is fetched into the second-level cache meanwhile: two lines at each term. These strides count bytes.
+struct Prefetch {
+  const void* first;
+  Long second;
+  Long step;
+  Long tileStride;
+  /// The later tiles fetch nothing.
+  Long tiles;
+};
+
 /// c = alpha a b + beta c, where b and c have at most `stripColumns` columns. Each element adds its terms in order.
 struct Strip {
   const void* a;
@@ -26,6 +36,7 @@ struct Strip {
   Long depth;
   double alpha;
   double beta;
+  Prefetch next;
 };
 
 /// y = alpha x matrix + beta y, for a dense x of `depth` elements and a y of `columns`.

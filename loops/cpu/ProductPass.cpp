@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "loops/cpu/FirstError.h"
 #include "loops/cpu/Planes.h"
 #include "loops/cpu/ProductKernels.h"
 #include "loops/cpu/Scratch.h"
@@ -34,6 +35,10 @@ Long evenPiece(Long length, Long most, Long multiple) {
   return roundUp(divideUp(length, divideUp(length, most)), multiple);
 }
 
+Long knob(const char* name, Long otherwise) { const char* t = std::getenv(name); return t ? std::atol(t) : otherwise; }
+const Long kPackedRows = knob("K_ROWS", 132), kFewestRows = knob("K_FEW", 48), kTasks = knob("K_TASKS", 3), kFinishBytes = knob("K_FIN", 128 << 10),
+  kPrefetch = knob("K_PF", 1), kPackA = knob("K_PACKA", 1), kDepth = knob("K_DEPTH", 384), kPfTiles = knob("K_PFT", 1000);
+
 class BlockedProducts {
  public:
   explicit BlockedProducts(const Products& products)
@@ -41,42 +46,49 @@ class BlockedProducts {
         kernels_(productKernelsFor(p_.type)),
         size_(sizeOf(p_.type)),
         copy_(planeCopierFor(static_cast<int>(size_))),
-        depth_(evenPiece(p_.k, kMostDepth, 1)),
+        depth_(evenPiece(p_.k, kDepth, 1)),
         // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
-        rows_(evenPiece(p_.m, blockBytes() / size_ / depth_, kTileRows)),
+        rows_(evenPiece(p_.m, std::min(blockBytes() / size_ / depth_, isPacked() ? kPackedRows : p_.m), kTileRows)),
         columns_(roundUp(p_.n, kernels_.stripColumns)),
-        packedColumns_(std::min(columns_, p_.b.transposed ? kernels_.stripColumns : kPackedRowBytes / size_)) {}
+        packedColumns_(std::min(columns_, p_.b.transposed || isPacked() ? kernels_.stripColumns : kPackedRowBytes / size_)) {}
 
   void run() {
     const Long work = p_.count() * p_.m * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
     Team team(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, kernels_.stripColumns));
     divideAmong(team.size());
-    const Long bBytes = roundUp(depth_ * packedColumns_ * size_, kCacheLine);
+    const Long bBytes = isPacked() ? 0 : roundUp(depth_ * packedColumns_ * size_, kCacheLine);
     const Long bytes = bBytes + (packsA() ? roundUp(rows_ * packedRowStride() * size_, kCacheLine) : 0);
     Scratch scratch(team.size() * bytes);
-    Tasks blocks(team, taskCount());
+    Tasks groups(team, divideUp(blockCount(), group_));
+    FirstError error;
     team.run([&](int member) {
       std::byte* own = scratch.data() + member * bytes;
-      blocks.share(member, [&](Long task) { runBlock(task, own + bBytes, own); });
+      groups.share(member, [&](Long task) { error.catching([&] { runGroup(task, own + bBytes, own); }); });
     });
+    error.rethrow();
   }
 
  private:
-  Long taskCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
+  bool isPacked() const { return p_.packedB != nullptr; }
+  Long blockCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
 
-  /// Each cut repeats some packing, so the longer side is cut.
+  /// Each cut repeats some packing, so the longer side is cut. With b packed, rows are cut while that leaves enough to
+  /// hide b's way from memory: a thread then has the same rows in the next product.
   void divideAmong(int threads) {
-    while (threads > 1 && taskCount() < kTasksPerThread * threads) {
-      const bool cutsColumns = columns_ > kernels_.stripColumns && (2 * columns_ >= rows_ || rows_ == kTileRows);
+    while (threads > 1 && blockCount() < kTasks * threads) {
+      const bool prefersRows = (isPacked() || (p_.epilogue != nullptr && p_.epilogue->prefersWholeRows)) && rows_ >= 2 * kFewestRows;
+      const bool cutsColumns = !prefersRows && columns_ > kernels_.stripColumns && (2 * columns_ >= rows_ || rows_ == kTileRows);
       if (!cutsColumns && rows_ == kTileRows) return;
       Long& side = cutsColumns ? columns_ : rows_;
       side = roundUp(side / 2, cutsColumns ? kernels_.stripColumns : kTileRows);
     }
+    if (p_.epilogue == nullptr || blockCount() > p_.count()) return;
+    group_ = std::clamp(kFinishBytes / (p_.m * p_.n * size_), Long{1}, divideUp(p_.count(), kTasks * threads));
   }
 
   /// It pays where a block is used often, and its rows would evict one another or lie across the lines.
   bool packsA() const {
-    const bool collides = p_.a.leading * size_ % 1024 == 0 && rows_ > 4 * kTileRows;
+    const bool collides = kPackA && p_.a.leading * size_ % 1024 == 0 && rows_ > 4 * kTileRows;
     return columns_ > 2 * kernels_.stripColumns && (p_.a.transposed || collides);
   }
 
@@ -114,15 +126,35 @@ class BlockedProducts {
     }
   }
 
-  void runBlock(Long task, std::byte* aPack, std::byte* bPack) const {
+  /// Small products go to the epilogue several at a time.
+  void runGroup(Long task, std::byte* aPack, std::byte* bPack) const {
+    const Long first = task * group_;
+    const Long count = std::min(group_, blockCount() - first);
+    for (Long block = first; block < first + count; ++block) runBlock(block, aPack, bPack);
+    if (group_ > 1) p_.epilogue->finish({first * p_.m, count * p_.m, 0, p_.n});
+  }
+
+  /// The strip of b at a column, from a term on.
+  const std::byte* packedStrip(Long column, Long step) const {
+    return p_.packedB->strips.get() + (column * p_.k + step * kernels_.stripColumns) * size_;
+  }
+
+  /// Spreads a packed strip evenly over the tiles.
+  Prefetch prefetchOf(const std::byte* next, const Strip& strip) const {
+    const Long tiles = std::min(divideUp(strip.rows, kTileRows), kPfTiles);
+    const Long step = std::min(divideUp(kernels_.stripColumns * size_, tiles), 2 * kCacheLine);
+    return {next, step / 2, step, step * strip.depth, kPrefetch * tiles};
+  }
+
+  void runBlock(Long block, std::byte* aPack, std::byte* bPack) const {
     const Long across = divideUp(p_.n, columns_);
     const Long down = divideUp(p_.m, rows_);
-    const Long index = task / across / down;
-    const Long firstRow = task / across % down * rows_;
-    const Long firstColumn = task % across * columns_;
+    const Long index = block / across / down;
+    const Long firstRow = block / across % down * rows_;
+    const Long firstColumn = block % across * columns_;
     const Long endColumn = std::min(firstColumn + columns_, p_.n);
     const std::byte* a = p_.start(p_.a, index) + firstRow * p_.a.rowStride() * size_;
-    const std::byte* b = p_.start(p_.b, index);
+    const std::byte* b = isPacked() ? nullptr : p_.start(p_.b, index);
     std::byte* c = p_.start(p_.c, index) + firstRow * p_.c.leading * size_;
     const Long width = kernels_.stripColumns;
 
@@ -132,21 +164,35 @@ class BlockedProducts {
     strip.alpha = p_.alpha;
     // A copy pays only if it is read many times, or if the strip's rows would evict one another.
     const bool inPlace = !p_.b.transposed && (strip.rows <= 3 * kTileRows || p_.b.leading * size_ <= kPackedRowBytes);
+    Long finished = firstColumn;
     for (Long step = 0; step < p_.k; step += depth_) {
       strip.depth = std::min(depth_, p_.k - step);
       strip.beta = step == 0 ? p_.beta : 1;
+      const bool isLast = step + depth_ >= p_.k;
       placeA(strip, a + step * p_.a.columnStride() * size_, aPack);
       for (Long first = firstColumn; first < endColumn; first += packedColumns_) {
         const Long columns = std::min(packedColumns_, endColumn - first);
-        const std::byte* source = b + (step * p_.b.rowStride() + first * p_.b.columnStride()) * size_;
-        const bool packs = !inPlace || columns % width != 0;
+        const Long end = first + columns;
+        const std::byte* source = isPacked() ? packedStrip(first, step) : b + (step * p_.b.rowStride() + first * p_.b.columnStride()) * size_;
+        const bool packs = !isPacked() && (!inPlace || columns % width != 0);
         if (packs) packB(source, columns, strip.depth, bPack);
+        if (isPacked()) {
+          const bool wraps = end == endColumn && !isLast;
+          const bool ends = end == p_.n && isLast;
+          strip.next = prefetchOf(wraps ? packedStrip(firstColumn, step + depth_) : packedStrip(ends ? 0 : end, end == endColumn ? 0 : step), strip);
+        }
         for (Long column = 0; column < columns; column += width) {
           strip.b = packs ? bPack + column * strip.depth * size_ : source + column * size_;
-          strip.bStep = packs ? width : p_.b.leading;
+          strip.bStep = packs || isPacked() ? width : p_.b.leading;
           strip.c = c + (first + column) * size_;
           strip.columns = std::min(width, columns - column);
           kernels_.strip(strip);
+        }
+        if (p_.epilogue == nullptr || group_ > 1 || !isLast) continue;
+        const bool isFull = !p_.epilogue->prefersWholeRows && (end - finished) * strip.rows * size_ >= kFinishBytes;
+        if (isFull || end == endColumn) {
+          p_.epilogue->finish({index * p_.m + firstRow, strip.rows, finished, end - finished});
+          finished = end;
         }
       }
     }
@@ -161,6 +207,8 @@ class BlockedProducts {
   Long rows_;
   Long columns_;
   Long packedColumns_;
+  /// The blocks in a task.
+  Long group_ = 1;
 };
 
 /// With one row or one column, each element of the matrix is used once, so it is read where it lies.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "libnd4j/Types.h"
-#include "loops/ProductJob.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 
@@ -42,7 +41,7 @@ class Factors {
   }
 
   /// An array of a part's shape as a batch of matrices, with the rank that all three then have.
-  NDArray matrices(const NDArray& array, Part part, bool turned = false) const {
+  const NDArray* matrices(Lowering& lowering, const NDArray& array, Part part, bool turned = false) const {
     const PartialShape own = part == kResult ? result() : part == kLeft ? x_ : y_;
     const bool hasRows = part == kRight || x_.rank() > 1;
     const bool hasColumns = part == kLeft || y_.rank() > 1;
@@ -53,7 +52,7 @@ class Factors {
     AxisValues axes;
     for (int axis = 0; axis < std::ssize(extents); ++axis) axes.push_back(axis);
     if (isTransposed(part) != turned) std::swap(axes[axes.size() - 1], axes[axes.size() - 2]);
-    return viewOf(array, permuted(reshaped(array.shape(), extents)->shape, axes));
+    return &lowering.view(array, permuted(reshaped(array.shape(), extents)->shape, axes));
   }
 
  private:
@@ -94,17 +93,21 @@ class MatMulGradient final : public BuiltInDefinition {
     const NDArray* dy = lowering.outputs[1];
     requireFloatGradient(call.inputs[0].type, dx);
     requireFloatGradient(call.inputs[1].type, dy);
-    requireDistinctElements({dx, dy});
+    if (hasElements(call.array(2))) requireDistinctElements({dx, dy});
     const Factors factors(call);
     const DataType type = computeType(promote(factors.type(), call.inputs[2].type));
     const double alpha = alphaOf(call.arguments);
-    const NDArray x = factors.matrices(lowering.apartFromOutputs(0), kLeft, true);
-    const NDArray g = factors.matrices(lowering.apartFromOutputs(2), kResult);
-    if (dx != nullptr)
-      run(ProductJob{type, g, factors.matrices(call.array(1), kRight, true), factors.matrices(*dx, kLeft), alpha});
-    if (dy != nullptr) run(ProductJob{type, x, g, factors.matrices(*dy, kRight), alpha});
+    const auto matrices = [&](const NDArray& array, Part part, bool turned = false) {
+      return factors.matrices(lowering, array, part, turned);
+    };
+    const NDArray* x = matrices(lowering.apartFromOutputs(0), kLeft, true);
+    const NDArray* g = matrices(lowering.apartFromOutputs(2), kResult);
+    if (dx != nullptr) lowering.run(ProductJob{type, g, matrices(call.array(1), kRight, true), matrices(*dx, kLeft), alpha});
+    if (dy != nullptr) lowering.run(ProductJob{type, x, g, matrices(*dy, kRight), alpha});
   }
 
+  bool fuses(const Call& /*call*/) const override { return true; }
+  bool writesAnyLayout() const override { return true; }
   Flow flow() const override { return Flow::Gradient; }
 
   /// Each output is linear in g and in the other factor.
@@ -137,11 +140,14 @@ class MatMul final : public BuiltInDefinition {
   void lower(Lowering& lowering) const override {
     const Call& call = lowering.call;
     const Factors factors(call);
-    run(ProductJob{computeType(factors.type()), factors.matrices(call.array(0), kLeft),
-                   factors.matrices(call.array(1), kRight), factors.matrices(*lowering.outputs[0], kResult),
-                   alphaOf(call.arguments), betaOf(call.arguments)});
+    lowering.run(ProductJob{computeType(factors.type()), factors.matrices(lowering, call.array(0), kLeft),
+                            factors.matrices(lowering, call.array(1), kRight),
+                            factors.matrices(lowering, *lowering.outputs[0], kResult), alphaOf(call.arguments),
+                            betaOf(call.arguments)});
   }
 
+  bool fuses(const Call& /*call*/) const override { return true; }
+  bool writesAnyLayout() const override { return true; }
   bool readsOutputs(const Arguments& arguments) const override { return betaOf(arguments) != 0; }
 };
 

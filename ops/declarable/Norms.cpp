@@ -1,7 +1,6 @@
 // standardize, layer_norm and rms_norm. The axes are the I arguments, and T argument 0 is added to the mean square.
 #include "libnd4j/Types.h"
-#include "loops/RowJob.h"
-#include "ops/Eager.h"
+#include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/Channels.h"
 #include "ops/declarable/ReducedAxes.h"
@@ -25,7 +24,7 @@ class NormalizedGradient final : public BuiltInDefinition {
 
   void lower(Lowering& lowering) const override {
     const Call& call = lowering.call;
-    run(RowJob{functor_,
+    lowering.run(RowJob{functor_,
                computeType(promote(call.inputs[0].type, call.inputs[1].type)),
                {&call.array(0), &call.array(1)},
                knownAxes(call, 2).set(),
@@ -33,6 +32,7 @@ class NormalizedGradient final : public BuiltInDefinition {
                {epsilonOf(call.arguments)}});
   }
 
+  bool fuses(const Call& /*call*/) const override { return true; }
   Flow flow() const override { return Flow::Decomposed; }
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
@@ -100,15 +100,19 @@ class Normalization final : public BuiltInDefinition {
       type = promote(type, call.inputs[i].type);
     }
     const Attributes epsilon{epsilonOf(call.arguments)};
-    if (alongRows) return run(RowJob{functor_, computeType(type), {x.array}, axes, &z, epsilon, weights});
+    if (alongRows) return lowering.run(RowJob{functor_, computeType(type), {x.array}, axes, &z, epsilon, weights});
     const NDArray& plain = lowering.temporary(x.as(computeType(type)).dense());
-    run(RowJob{functor_, computeType(type), {x.array}, axes, &plain, epsilon});
-    const auto weigh = [&](BuiltIn op, const NDArray* weight, NDArray target) {
-      execute({builtIn(op), {&plain, weight}, {}}, {&target});
+    lowering.run(RowJob{functor_, computeType(type), {x.array}, axes, &plain, epsilon});
+    const auto weigh = [&](FunctorId functor, const NDArray& before, const NDArray* weight, const NDArray& after) {
+      const std::array inputs{PartialShape(before), PartialShape(*weight)};
+      lowering.run(forwardJob(kernelsOf(functor), {inputs}, after));
     };
-    weigh(BuiltIn::multiply, weights[0], weights.size() > 1 ? plain : z);
-    if (weights.size() > 1) weigh(BuiltIn::add, weights[1], z);
+    const NDArray& scaled = weights.size() > 1 ? lowering.temporary(plain.shape()) : z;
+    weigh(multiply_, plain, weights[0], scaled);
+    if (weights.size() > 1) weigh(add_, scaled, weights[1], z);
   }
+
+  bool fuses(const Call& /*call*/) const override { return true; }
 
   void gradient(Backward& backward) const override {
     const std::vector<Expression>& inputs = backward.inputs;
@@ -143,6 +147,8 @@ class Normalization final : public BuiltInDefinition {
   }
 
   FunctorId functor_;
+  FunctorId multiply_ = functorNamed("Multiply");
+  FunctorId add_ = functorNamed("Add");
   NormalizedGradient slope_;
   bool centres_;
   bool hasWeights_;

@@ -32,6 +32,8 @@ class Permute final : public ViewDefinition {
     return {{0, permuted(x, orderOf(call.knownIntegers(1, call.arguments.i, "the axes"), x.rank()))}};
   }
 
+  bool permutes() const override { return true; }
+
   void gradient(Backward& backward) const override {
     backward.gradients[0] = call(inverse_, backward.withParameters({backward.g()}), backward.arguments);
   }

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "libnd4j/Types.h"
-#include "loops/RowJob.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 
@@ -46,11 +45,12 @@ class SoftmaxGradient final : public BuiltInDefinition {
     if (lowering.outputs[0]->isEmpty()) return;
     const DataType type = computeType(promote(x.type, call.inputs[1].type));
     const NDArray& z = call.size() > 2 ? call.array(2) : lowering.temporary(x.as(type).dense());
-    if (call.size() == 2) run(RowJob{forwardFunctor_, type, {&call.array(0)}, axisOf(call), &z});
+    if (call.size() == 2) lowering.run(RowJob{forwardFunctor_, type, {&call.array(0)}, axisOf(call), &z});
     const auto likeX = [&](const NDArray& array) { return &lowering.withUnitAxes(array, x.extents); };
-    run(RowJob{functor_, type, {likeX(z), likeX(call.array(1))}, axisOf(call), likeX(*lowering.outputs[0])});
+    lowering.run(RowJob{functor_, type, {likeX(z), likeX(call.array(1))}, axisOf(call), likeX(*lowering.outputs[0])});
   }
 
+  bool fuses(const Call& /*call*/) const override { return true; }
   Flow flow() const override { return Flow::Decomposed; }
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
@@ -82,13 +82,14 @@ class Softmax final : public BuiltInDefinition {
   void lower(Lowering& lowering) const override {
     const PartialShape& x = lowering.call.inputs[0];
     if (lowering.outputs[0]->isEmpty()) return;
-    run(RowJob{functor_,
+    lowering.run(RowJob{functor_,
                computeType(floatType(x.type)),
                {x.array},
                axisOf(lowering.call),
                &lowering.withUnitAxes(*lowering.outputs[0], x.extents)});
   }
 
+  bool fuses(const Call& /*call*/) const override { return true; }
   bool gradientReadsOutputs() const override { return true; }
 
   void gradient(Backward& backward) const override {

@@ -26,7 +26,8 @@ class Block(nn.Module):
 
     def forward(self, x):
         batch, tokens, width = x.shape
-        q, k, v = (part.view(batch, tokens, 4, -1).transpose(1, 2) for part in self.qkv(self.norm(x)).chunk(3, -1))
+        qkv = self.qkv(self.norm(x))
+        q, k, v = (qkv[..., i * width : (i + 1) * width].view(batch, tokens, 4, -1).transpose(1, 2) for i in range(3))
         if self.fused:
             context = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
         else:
