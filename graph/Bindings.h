@@ -18,6 +18,8 @@ struct Bindings {
   const Sources& sources;
   const Workspace& workspace;
   Device device;
+  /// The last that a product used.
+  mutable std::shared_ptr<const PackedFactor> lastPacked = {};
 
   /// With `owning`, it keeps its memory alive. Threads that share a count of owners would slow one another.
   NDArray arrayOf(int buffer, const Window& window, bool owning = false) const;

@@ -1,6 +1,7 @@
 #include "graph/LoweredGraph.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "graph/Interpreter.h"
@@ -28,6 +29,7 @@ class Planner {
         states_(graph.values.size()) {}
 
   void planAll() {
+    lowered_.instructions.reserve(graph_.nodes.size());
     for (size_t value = 0; value < states_.size(); ++value) states_[value].known = graph_.values[value].array;
     for (int i = 0; i < std::ssize(sources_); ++i)
       states_[graph_.sources[i]].tensor = wholeOf({.source = i}, sources_[i].array.shape());
@@ -85,7 +87,10 @@ class Planner {
   void plan(const Node& node) {
     const auto isDeferred = [&](int input) { return states_[input].deferred; };
     if (std::any_of(node.inputs.begin(), node.inputs.end(), isDeferred)) return defer(node);
+    const bool mayFollow = describeKnown(node);
+    if (mayFollow && repeatsEvaluated(node)) return;
     Inputs inputs;
+    inputs.shapes.reserve(node.inputs.size());
     for (const int input : node.inputs) {
       const ValueState& state = states_[input];
       const NDArray& array = state.known ? *state.known : inputs.symbols.emplace(*state.tensor);
@@ -93,7 +98,41 @@ class Planner {
     }
     ops::Shapes outputs;
     if (!inferComplete(node, inputs.shapes, outputs)) return defer(node);
-    if (!evaluate(node, inputs, outputs)) lower(node, inputs, outputs);
+    if (!mayFollow || !evaluate(node, inputs, outputs)) return lower(node, inputs, outputs);
+    evaluated_.emplace(description_, &node);
+  }
+
+  /// Says whether all that the node reads is known. If so, `description_` has all that its outputs depend on.
+  bool describeKnown(const Node& node) {
+    description_.assign({reinterpret_cast<intptr_t>(node.op), graph_.typedAsArrays(node)});
+    const auto add = [&](auto words) {
+      description_.push_back(std::ssize(words));
+      description_.insert(description_.end(), words.begin(), words.end());
+    };
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const ValueState& state = states_[node.inputs[i]];
+      if (state.known == nullptr && node.roleOf(i) != Role::Prototype) return false;
+      description_.push_back(reinterpret_cast<intptr_t>(state.known.get()));
+      if (state.known != nullptr) continue;
+      description_.push_back(static_cast<Long>(state.tensor->shape.dataType()) * (state.tensor->shape.isShapeless() ? -1 : 1));
+      add(state.tensor->shape.extents());
+    }
+    add(ListView<Long>(node.arguments.i));
+    add(ListView<bool>(node.arguments.b));
+    for (const int output : node.outputs) description_.push_back(output == kNone ? 0 : static_cast<Long>(graph_.values[output].type));
+    // Other arguments are rare, so such a node counts as unlike any other.
+    if (!node.arguments.t.empty() || !node.arguments.d.empty()) description_.push_back(reinterpret_cast<intptr_t>(&node));
+    return node.op->isBuiltIn();
+  }
+
+  /// The layers of a network repeat one another's shape arithmetic.
+  bool repeatsEvaluated(const Node& node) {
+    const auto found = evaluated_.find(description_);
+    if (found == evaluated_.end()) return false;
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      if (node.outputs[i] != kNone) states_[node.outputs[i]].known = states_[found->second->outputs[i]].known;
+    }
+    return true;
   }
 
   static bool inferComplete(const Node& node, ListView<PartialShape> inputs, ops::Shapes& outputs) {
@@ -123,12 +162,12 @@ class Planner {
 
   /// Shape arithmetic: a few elements that follow from what is known.
   bool evaluate(const Node& node, const Inputs& inputs, const ops::Shapes& outputs) {
-    bool follows = node.op->isBuiltIn();
+    bool follows = true;
     for (int i = 0; i < outputs.size(); ++i) follows = follows && outputs[i].length() <= kMaxRank;
     std::vector<const NDArray*> arrays;
     for (size_t i = 0; i < inputs.shapes.size() && follows; ++i) {
       const NDArray& array = *arrays.emplace_back(inputs.shapes[i].array);
-      follows = array.device().isHost() && (node.roleOf(i) == Role::Prototype || states_[node.inputs[i]].known);
+      follows = array.device().isHost();
     }
     if (!follows) return false;
     evaluateNode(graph_, node, arrays, Device::host(), [&](int output, const NDArray& array) {
@@ -139,6 +178,7 @@ class Planner {
 
   void lower(const Node& node, Inputs& inputs, const ops::Shapes& shapes) {
     std::vector<Access> from;
+    from.reserve(node.inputs.size());
     bool parametersKnown = true;
     bool anyEmpty = false;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
@@ -163,7 +203,7 @@ class Planner {
                             : lowered_.newTensor(layoutOf(node, i, shapes[i]));
     }
     if (!viewed && fuse_ && parametersKnown && !anyEmpty && node.op->fuses(call)) {
-      addJobs(node, call, to);
+      addJobs(node, call, from, to);
     } else if (!viewed) {
       const Extents domain = fuse_ ? domainOf(shapes[0].extents) : Extents();
       lowered_.instructions.push_back({.kind = Kind::Call, .node = &node, .inputs = std::move(from), .outputs = to, .domain = domain});
@@ -202,12 +242,23 @@ class Planner {
     return {base.buffer, base.offset + window.offset, PackedShape(window.shape)};
   }
 
-  void addJobs(const Node& node, const ops::Call& call, const std::vector<Access>& outputs) {
+  /// An output that would only be a copy of an input becomes that.
+  void addJobs(const Node& node, const ops::Call& call, const std::vector<Access>& inputs, std::vector<Access>& outputs) {
     StableList<Symbol, 2> symbols;
-    std::vector<NDArray*> targets;
-    targets.reserve(outputs.size());
-    for (const Access& output : outputs)
-      targets.push_back(output.buffer() == kNone ? nullptr : &symbols.emplace(output.tensor));
+    std::vector<NDArray*> targets(outputs.size());
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      Tensor& output = outputs[i].tensor;
+      if (output.buffer == kNone) continue;
+      const std::optional<int> source = node.op->inputSummedTo(static_cast<int>(i));
+      const PackedShape* copied = source.has_value() ? &inputs[*source].tensor.shape : nullptr;
+      if (copied != nullptr && copied->dataType() == output.shape.dataType() && copied->extents() == output.shape.extents() &&
+          isFloat(copied->dataType())) {
+        output = inputs[*source].tensor;
+      } else {
+        targets[i] = &symbols.emplace(output);
+      }
+    }
+    if (symbols.size() == 0) return;
     Recorder recorder(&node, call, targets, lowered_);
     try {
       node.op->lower(recorder);
@@ -245,6 +296,8 @@ class Planner {
   bool fuse_;
   LoweredGraph& lowered_;
   std::vector<ValueState> states_;
+  std::vector<Long> description_;
+  std::map<std::vector<Long>, const Node*> evaluated_;
 };
 
 /// Values that only lent their shape to a node are no longer needed.

@@ -139,6 +139,9 @@ class ProductStage final : public CompiledStage {
       return {bindings.arrayOf(b), nullptr};
     Weight::Factor factor = weight->asFactor(*isTransposed, product_.computeType);
     if (factor.plain.has_value()) factor.plain = viewOf(*factor.plain, {0, shape});
+    if (factor.packed == nullptr) return factor;
+    if (bindings.lastPacked != nullptr) bindings.lastPacked->isFollowedBy(*factor.packed);
+    bindings.lastPacked = factor.packed;
     return factor;
   }
 

@@ -1,9 +1,11 @@
 #include "graph/Subgraph.h"
 
 #include <algorithm>
+#include <map>
 
 #include "graph/Interpreter.h"
 #include "graph/Weight.h"
+#include "libnd4j/PackedShape.h"
 #include "ops/Eager.h"
 
 namespace sd::graph {
@@ -74,8 +76,14 @@ void Subgraph::foldConstants() {
     }
   }
   prune();
+  // Equal lists share one array, by which the planner knows them.
+  std::map<std::pair<PackedShape, std::vector<Long>>, std::shared_ptr<const NDArray>> lists;
   for (Value& value : values) {
-    if (value.array != nullptr && Weight::suits(*value.array)) value.weight = std::make_shared<Weight>(*value.array);
+    if (value.array == nullptr) continue;
+    const NDArray& array = *value.array;
+    if (Weight::suits(array)) value.weight = std::make_shared<Weight>(array);
+    if (isInteger(array.dataType()) && array.lengthOf() <= kMaxRank && array.device().isHost())
+      value.array = lists.try_emplace({PackedShape(array.shape()), array.toVector<Long>()}, value.array).first->second;
   }
 }
 

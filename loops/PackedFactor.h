@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 
@@ -20,7 +21,19 @@ struct PackedFactor {
 
   DataType type;
   Long stripColumns;
+  Long stripBytes;
+  Long stripCount;
   std::shared_ptr<std::byte> strips;
+
+  /// Notes that `next` was used after this, so that a product on this can end by fetching the start of that.
+  void isFollowedBy(const PackedFactor& next) const;
+  /// Where one of `count` threads will start in it, or 0. It may be stale, and serves only to prefetch.
+  uintptr_t startInNext(int thread, int count) const;
+
+ private:
+  mutable std::atomic<uintptr_t> nextStrips_ = 0;
+  mutable std::atomic<Long> nextStripBytes_ = 0;
+  mutable std::atomic<Long> nextStripCount_ = 0;
 };
 
 }  // namespace sd

@@ -158,6 +158,9 @@ class OpDefinition {
   virtual bool permutes() const { return false; }
   virtual bool writesAnyLayout() const { return false; }
 
+  /// The input of which an output is just the sum over stretched axes, if there is one. With none, it is a copy.
+  virtual std::optional<int> inputSummedTo(int /*output*/) const { return std::nullopt; }
+
   virtual Flow flow() const { return gradientOp() == nullptr ? Flow::Refused : Flow::Gradient; }
   /// Its `_bp`, or null.
   virtual const OpDefinition* gradientOp() const { return nullptr; }

@@ -14,11 +14,11 @@
 // Arithmetic
 
 SD_OP(add, Elementwise, .functor = "Add", .tensorFlow = {"Add", "AddV2"}, .onnx = {"Add"},
-      .dx = SD_FORMULA(g), .dy = SD_FORMULA(g))
+      .passesGradient = {true, true}, .dx = SD_FORMULA(g), .dy = SD_FORMULA(g))
 SD_METHOD(add, Operand, add, "x + y.")
 
 SD_OP(subtract, Elementwise, .functor = "Subtract", .synonyms = {"Sub", "sub"}, .tensorFlow = {"Sub"}, .onnx = {"Sub"},
-      .dx = SD_FORMULA(g), .dy = SD_FORMULA(-g))
+      .passesGradient = {true}, .dx = SD_FORMULA(g), .dy = SD_FORMULA(-g))
 SD_METHOD(sub, Operand, subtract, "x - y.")
 
 SD_OP(reversesubtract, Elementwise, .functor = "ReverseSubtract", .synonyms = {"RSub"},
@@ -86,7 +86,7 @@ SD_OP(select, Elementwise, .functor = "Select", .tensorFlow = {"SelectV2", "Sele
       .dx = SD_FORMULA(select(condition, g, 0)), .dy = SD_FORMULA(select(condition, 0, g)))
 
 SD_OP(assign, Assign, .functor = "CopyPws", .synonyms = {"set", "copy"}, .tensorFlow = {"Assign"},
-      .onnx = {"GivenTensorFill"})
+      .onnx = {"GivenTensorFill"}, .passesGradient = {false, true})
 
 SD_OP(cast, Cast, .synonyms = {"Cast"}, .tensorFlow = {"Cast"}, .onnx = {"Cast"})
 SD_METHOD(cast, Type, cast, "A copy in another type.")

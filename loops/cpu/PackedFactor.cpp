@@ -32,12 +32,26 @@ void forEachPart(const PackedFactor& factor, const NDArray& matrix, Visit visit)
 }  // namespace
 
 PackedFactor::PackedFactor(const NDArray& matrix, DataType computeType)
-    : type(computeType), stripColumns(cpu::productKernelsFor(type).stripColumns) {
-  const Long stripBytes = matrix.sizeAt(0) * stripColumns * sizeOf(type);
-  const Long count = divideUp(matrix.sizeAt(1), stripColumns);
-  strips = allocateHost(count * stripBytes);
-  std::memset(strips.get() + (count - 1) * stripBytes, 0, stripBytes);
+    : type(computeType),
+      stripColumns(cpu::productKernelsFor(type).stripColumns),
+      stripBytes(matrix.sizeAt(0) * stripColumns * sizeOf(type)),
+      stripCount(divideUp(matrix.sizeAt(1), stripColumns)),
+      strips(allocateHost(stripCount * stripBytes)) {
+  std::memset(strips.get() + (stripCount - 1) * stripBytes, 0, stripBytes);
   forEachPart(*this, matrix, [](const NDArray& plain, const NDArray& packed) { copyArray(plain, packed); });
+}
+
+void PackedFactor::isFollowedBy(const PackedFactor& next) const {
+  const auto address = reinterpret_cast<uintptr_t>(next.strips.get());
+  if (nextStrips_ == address) return;
+  nextStripBytes_ = next.stripBytes;
+  nextStripCount_ = next.stripCount;
+  nextStrips_ = address;
+}
+
+uintptr_t PackedFactor::startInNext(int thread, int count) const {
+  const uintptr_t first = nextStrips_;
+  return first == 0 ? 0 : first + nextStripCount_ * thread / count * nextStripBytes_;
 }
 
 void PackedFactor::unpackInto(const NDArray& matrix) const {

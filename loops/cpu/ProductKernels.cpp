@@ -48,13 +48,14 @@ SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c, uintptr_t next)
   const Long aStep = strip.aStep;
   const Long bStep = strip.bStep;
   const T* lower = a + (Rows > 3 ? 3 * rowStride : 0);
-  const cpu::Prefetch ahead = strip.next;
+  const Long step = strip.next.step * Rows / cpu::kTileRows;
+  const Long second = strip.next.second * Rows / cpu::kTileRows;
 #pragma GCC unroll 2
   for (Long left = strip.depth; left > 0; --left, a += aStep, lower += aStep, b += bStep) {
     if constexpr (Fetches) {
       __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
-      __builtin_prefetch(reinterpret_cast<const void*>(next + ahead.second), 0, 2);
-      next += ahead.step;
+      __builtin_prefetch(reinterpret_cast<const void*>(next + second), 0, 2);
+      next += step;
     }
     V columns[Registers];  // NOLINT(modernize-avoid-c-arrays)
     SD_EACH(i, Registers) columns[i] = V::load(b + i * V::kLanes);
@@ -88,7 +89,7 @@ SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
   for (Long tile = first; tile < end; ++tile) {
     const T* a = static_cast<const T*>(strip.a) + tile * strip.aTileStride;
     T* c = static_cast<T*>(strip.c) + tile * cpu::kTileRows * strip.cRowStride;
-    const uintptr_t next = reinterpret_cast<uintptr_t>(strip.next.first) + tile * strip.next.tileStride;
+    const uintptr_t next = strip.next.first + tile * strip.next.tileStride;
     if (Registers == kTileRegisters && tile < strip.next.tiles) {
       runTile<T, Rows, Registers, Registers == kTileRegisters>(strip, a, c, next);
     } else {

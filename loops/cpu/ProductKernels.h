@@ -9,11 +9,12 @@ namespace sd::cpu {
 /// The rows of c that stay in registers while a strip is worked out.
 inline constexpr Long kTileRows = 6;
 
-/// Memory that is fetched into the second-level cache meanwhile: two lines at each term. These strides count bytes.
+/// Memory that is fetched into the second-level cache meanwhile, two lines at each term. These strides count bytes.
 struct Prefetch {
-  const void* first;
-  Long second;
+  uintptr_t first;
+  /// For a whole tile. One of fewer rows takes less time, and fetches less.
   Long step;
+  Long second;
   Long tileStride;
   /// The later tiles fetch nothing.
   Long tiles;

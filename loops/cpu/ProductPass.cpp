@@ -36,8 +36,16 @@ Long evenPiece(Long length, Long most, Long multiple) {
 }
 
 Long knob(const char* name, Long otherwise) { const char* t = std::getenv(name); return t ? std::atol(t) : otherwise; }
-const Long kPackedRows = knob("K_ROWS", 132), kFewestRows = knob("K_FEW", 48), kTasks = knob("K_TASKS", 3), kFinishBytes = knob("K_FIN", 128 << 10),
-  kPrefetch = knob("K_PF", 1), kPackA = knob("K_PACKA", 1), kDepth = knob("K_DEPTH", 384), kPfTiles = knob("K_PFT", 1000);
+#define kPackedRows knob("K_ROWS", 132)
+#define kFewestRows knob("K_FEW", 48)
+#define kTasks knob("K_TASKS", 2)
+#define kDepth knob("K_DEPTH", 384)
+
+/// Copies `count` columns of a tile, which lie `leading` bytes apart, side by side.
+template <Long Bytes>
+void gatherColumns(const std::byte* source, Long leading, Long count, std::byte* target) {
+  for (Long i = 0; i < count; ++i) std::memcpy(target + i * Bytes, source + i * leading, Bytes);
+}
 
 class BlockedProducts {
  public:
@@ -63,12 +71,24 @@ class BlockedProducts {
     FirstError error;
     team.run([&](int member) {
       std::byte* own = scratch.data() + member * bytes;
-      groups.share(member, [&](Long task) { error.catching([&] { runGroup(task, own + bBytes, own); }); });
+      groups.share(member, [&](Long task) {
+        const Worker worker{own + bBytes, own, groups.continuesAfter(task),
+                            isPacked() && kCross ? p_.packedB->startInNext(columns_ < p_.n ? member : 0, team.size()) : 0};
+        error.catching([&] { runGroup(task, worker); });
+      });
     });
     error.rethrow();
   }
 
  private:
+  struct Worker {
+    std::byte* aPack;
+    std::byte* bPack;
+    /// Whether it goes on to the next block; and if not, what the next product will read first.
+    bool continues;
+    uintptr_t afterwards;
+  };
+
   bool isPacked() const { return p_.packedB != nullptr; }
   Long blockCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
 
@@ -108,9 +128,14 @@ class BlockedProducts {
     constexpr Long kColumns = 8;
     for (Long step = 0; step < strip.depth; step += kColumns) {
       for (Long row = 0; row < strip.rows; row += kTileRows) {
-        copy_(a + step * leading + row * size_, pack + (row * packedRowStride() + step * kTileRows) * size_,
-              {std::min(kTileRows, strip.rows - row), size_, size_},
-              {std::min(kColumns, strip.depth - step), leading, kTileRows * size_});
+        const std::byte* source = a + step * leading + row * size_;
+        std::byte* target = pack + (row * strip.aTileStride / kTileRows + step * kTileRows) * size_;
+        const Long count = std::min(kColumns, strip.depth - step);
+        if (row + kTileRows > strip.rows) {
+          copy_(source, target, {strip.rows - row, size_, size_}, {count, leading, kTileRows * size_});
+        } else {
+          (size_ == 4 ? gatherColumns<4 * kTileRows> : gatherColumns<8 * kTileRows>)(source, leading, count, target);
+        }
       }
     }
   }
@@ -127,10 +152,10 @@ class BlockedProducts {
   }
 
   /// Small products go to the epilogue several at a time.
-  void runGroup(Long task, std::byte* aPack, std::byte* bPack) const {
+  void runGroup(Long task, const Worker& worker) const {
     const Long first = task * group_;
     const Long count = std::min(group_, blockCount() - first);
-    for (Long block = first; block < first + count; ++block) runBlock(block, aPack, bPack);
+    for (Long block = first; block < first + count; ++block) runBlock(block, worker);
     if (group_ > 1) p_.epilogue->finish({first * p_.m, count * p_.m, 0, p_.n});
   }
 
@@ -140,13 +165,13 @@ class BlockedProducts {
   }
 
   /// Spreads a packed strip evenly over the tiles.
-  Prefetch prefetchOf(const std::byte* next, const Strip& strip) const {
-    const Long tiles = std::min(divideUp(strip.rows, kTileRows), kPfTiles);
-    const Long step = std::min(divideUp(kernels_.stripColumns * size_, tiles), 2 * kCacheLine);
-    return {next, step / 2, step, step * strip.depth, kPrefetch * tiles};
+  Prefetch prefetchOf(uintptr_t next, const Strip& strip) const {
+    const Long step = std::min(divideUp(kernels_.stripColumns * size_ * kTileRows, strip.rows), kPfM);
+    return {next, step, step / 2, step * strip.depth, next == 0 ? 0 : kPrefetch * divideUp(strip.rows, kTileRows)};
   }
 
-  void runBlock(Long block, std::byte* aPack, std::byte* bPack) const {
+  void runBlock(Long block, const Worker& worker) const {
+    std::byte* aPack = worker.aPack; std::byte* bPack = worker.bPack;
     const Long across = divideUp(p_.n, columns_);
     const Long down = divideUp(p_.m, rows_);
     const Long index = block / across / down;
@@ -179,7 +204,9 @@ class BlockedProducts {
         if (isPacked()) {
           const bool wraps = end == endColumn && !isLast;
           const bool ends = end == p_.n && isLast;
-          strip.next = prefetchOf(wraps ? packedStrip(firstColumn, step + depth_) : packedStrip(ends ? 0 : end, end == endColumn ? 0 : step), strip);
+          strip.next = prefetchOf(end == endColumn && isLast && !worker.continues ? worker.afterwards : reinterpret_cast<uintptr_t>(wraps ? packedStrip(firstColumn, step + depth_) : packedStrip(ends ? 0 : end, end == endColumn ? 0 : step)), strip);
+        } else if (packs && !p_.b.transposed) {
+          strip.next = {reinterpret_cast<uintptr_t>(source + columns * size_), p_.b.leading * size_, 0, kCacheLine, end < p_.n ? kPfB * 4 : 0};
         }
         for (Long column = 0; column < columns; column += width) {
           strip.b = packs ? bPack + column * strip.depth * size_ : source + column * size_;
@@ -198,6 +225,7 @@ class BlockedProducts {
     }
   }
 
+  const Long kFinishBytes = knob("K_FIN", 256 << 10), kPrefetch = knob("K_PF", 1), kPackA = knob("K_PACKA", 1), kPfTiles = knob("K_PFT", 1000), kPfB = knob("K_PFB", 1), kPfM = knob("K_PFM", 256), kCross = knob("K_CROSS", 1);
   const Products& p_;
   const ProductKernels& kernels_;
   Long size_;

@@ -50,6 +50,12 @@ class Tasks {
  public:
   Tasks(const Team& team, Long count) : count_(count), ranges_(team.size() > 1 && count > 0 ? team.size() : 0) {}
 
+  /// Whether whoever takes a task is likely to take the next too.
+  bool continuesAfter(Long task) const {
+    const Long size = std::max<Long>(std::ssize(ranges_), 1);
+    return count_ * divideUp((task + 1) * size, count_) / size != task + 1;
+  }
+
   /// Members call this within Team::run. It returns when all tasks have been taken.
   template <class Task>
   void share(int member, Task task) {

@@ -14,6 +14,7 @@ class Elementwise : public BuiltInDefinition {
 
   const FunctorId functor;
   const FunctorTraits traits;
+  const std::array<bool, 2> passesGradient;
 
   int operands() const { return traits.inputs - traits.conditions; }
   ElementInputs inputsOf(const Call& call) const { return {call.inputs.first(traits.inputs), traits.conditions}; }
@@ -123,6 +124,10 @@ class ElementwiseGradient : public BuiltInDefinition {
 
   bool fuses(const Call& /*call*/) const final { return true; }
 
+  std::optional<int> inputSummedTo(int output) const final {
+    return forward_.passesGradient.at(output) ? std::optional(forward_.traits.inputs) : std::nullopt;
+  }
+
   Flow flow() const override { return forward_.hasFormulas() ? Flow::Decomposed : Flow::Refused; }
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const final {
@@ -146,6 +151,7 @@ Elementwise::Elementwise(const OpRow& row, FunctorId id)
                               .inplace = traitsOf(id).inputs == 1}),
       functor(id),
       traits(traitsOf(id)),
+      passesGradient(row.passesGradient),
       defaults_(row.attributes),
       formulas_{row.dx, row.dy} {
   if (traits.inputs == 2 && traits.resultType != ResultType::Logical) descriptor_.setResultType(traits.resultType);

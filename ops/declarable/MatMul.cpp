@@ -45,6 +45,7 @@ class Factors {
     const PartialShape own = part == kResult ? result() : part == kLeft ? x_ : y_;
     const bool hasRows = part == kRight || x_.rank() > 1;
     const bool hasColumns = part == kLeft || y_.rank() > 1;
+    if (hasRows && hasColumns && own.rank() == batch_.rank() + 2 && array.rankOf() == own.rank() && isTransposed(part) == turned) return &array;
     std::vector<Long> extents(own.extents.begin(), own.extents.end());
     if (!hasColumns) extents.push_back(1);
     if (!hasRows) extents.insert(extents.end() - 1, 1);
