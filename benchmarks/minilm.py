@@ -101,19 +101,24 @@ def first_result(library: str, file: Path) -> tuple[float, float]:
 
 
 def stream(file: Path, lengths: range, rounds: int) -> str:
-    """A run of a length that has not been seen lately, against the next run, of the same length."""
+    """Each run after a change of length, against the next run, of the same length."""
     model = model_of("sdops", file, False)
+    for _ in range(2):
+        model(batch(2, lengths[-1]))
     batches = [batch(1, int(tokens)) for tokens in np.random.default_rng(1).permutation(lengths)]
     times = np.empty((rounds + 1, len(batches), 2))
-    memory = []
+    memory = [resident_mib("VmRSS")]
     for index in np.ndindex(times.shape):
         start = time.perf_counter()
         model(batches[index[1]])
         times[index] = time.perf_counter() - start
         memory.append(resident_mib("VmRSS"))
-    changed, repeated = times[1:].min(axis=0).sum(axis=0)
-    growth = memory[-1] - memory[times[0].size]
-    return f"Lengths {lengths[0]} to {lengths[-1]}: {changed / repeated:.3f} times repeated ones; memory {growth:+.1f} MiB"
+    first, later = (part[..., 0].sum() / part[..., 1].sum() for part in (times[0], times[1:]))
+    growth = np.diff([memory[0], memory[times[0].size], memory[-1]])
+    return (
+        f"Lengths {lengths[0]} to {lengths[-1]}, against repeated ones: {first:.2f} times and {growth[0]:+.1f} MiB "
+        f"when new; {later:.2f} times and {growth[1]:+.1f} MiB afterwards"
+    )
 
 
 def process() -> ProcessPoolExecutor:
@@ -155,7 +160,7 @@ def main() -> None:
     for library in ["sdops", "ONNX Runtime"] if re.search(options.match, "load") else []:
         elapsed, peak = min(process().submit(first_result, library, options.model).result() for _ in range(3))
         print(f"{library}: load and first result {elapsed:.0f} ms; peak memory {peak:.0f} MiB")
-    for lengths in [range(4, 129), range(4, 41)] if re.search(options.match, "stream") else []:
+    for lengths in [range(4, 41), range(4, 129), range(4, 257)] if re.search(options.match, "stream") else []:
         print(process().submit(stream, options.model, lengths, options.rounds).result())
 
 

@@ -29,7 +29,8 @@ class Epilogues {
     for (int index = 0; index < std::ssize(instructions_); ++index) {
       if (instructions_[index].kind == Kind::Product) attach(chainFrom(index));
     }
-    std::erase_if(instructions_, [&](const Instruction& instruction) { return moved_[&instruction - instructions_.data()]; });
+    std::erase_if(instructions_,
+                  [&](const Instruction& instruction) { return moved_[&instruction - instructions_.data()]; });
   }
 
  private:
@@ -42,15 +43,15 @@ class Epilogues {
     }
   }
 
-  /// The tensors that it writes, in order.
-  std::vector<const Tensor*> valuesOf(const Chain& chain) const {
-    std::vector<const Tensor*> values;
+  /// How many of the tensors that it writes pass the test.
+  template <class Test>
+  int countValues(ListView<int> chain, Test test) const {
+    int count = 0;
     for (const int member : chain) {
-      for (const Access& output : instructions_[member].outputs) {
-        if (output.buffer() != kNone) values.push_back(&output.tensor);
-      }
+      for (const Access& output : instructions_[member].outputs)
+        count += output.buffer() != kNone && test(output.tensor) ? 1 : 0;
     }
-    return values;
+    return count;
   }
 
   bool isNeededOutside(int buffer, const Chain& chain) const {
@@ -64,31 +65,39 @@ class Epilogues {
     if (moved_[index] || next.domain != instructions_[chain[0]].domain || next.domain.empty()) return false;
     const auto isSummed = [&](const Access& output) { return output.buffer() != kNone && next.sums(output); };
     const bool fits = next.kind == Kind::Elements ? std::none_of(next.outputs.begin(), next.outputs.end(), isSummed)
-                                                  : next.kind == Kind::Rows && next.runsAlongLastAxis();
-    const std::vector<const Tensor*> values = valuesOf(chain);
+                                                  : next.kind == Kind::Rows && next.hasDenseLastRows();
     return fits && std::all_of(next.inputs.begin(), next.inputs.end(), [&](const Access& input) {
+             const auto isRead = [&](const Tensor& value) { return value.hasElementsOf(input.tensor); };
              return input.buffer() == kNone || madeAt_[input.buffer()] < chain[0] ||
-                    (next.spansDomain(input) && std::any_of(values.begin(), values.end(), [&](const Tensor* value) {
-                       return value->hasElementsOf(input.tensor);
-                     }));
+                    (next.spansDomain(input) && countValues(chain, isRead) > 0);
            });
   }
 
-  /// Takes the earliest follower each time, and keeps the longest chain that stores few values.
+  /// The earliest after the chain's last, or kNone.
+  int nextFollower(const Chain& chain) const {
+    int next = kNone;
+    for (const int member : chain) {
+      for (const Access& output : instructions_[member].outputs) {
+        if (output.buffer() == kNone) continue;
+        const std::vector<int>& readers = readers_[output.buffer()];
+        const auto found = std::find_if(std::upper_bound(readers.begin(), readers.end(), chain.back()), readers.end(),
+                                        [&](int reader) { return canFollow(chain, reader); });
+        if (found != readers.end() && (next == kNone || *found < next)) next = *found;
+      }
+    }
+    return next;
+  }
+
+  /// The longest that stores few values.
   Chain chainFrom(int product) const {
     Chain chain{product};
     size_t best = 1;
-    std::set<int> candidates;
     while (chain.size() <= kMostFollowers && instructions_[chain.back()].kind != Kind::Rows) {
-      for (const Tensor* value : valuesOf({chain.back()}))
-        candidates.insert(readers_[value->buffer].begin(), readers_[value->buffer].end());
-      const auto next = std::find_if(candidates.upper_bound(chain.back()), candidates.end(),
-                                     [&](int index) { return canFollow(chain, index); });
-      if (next == candidates.end()) break;
-      chain.push_back(*next);
-      const std::vector<const Tensor*> values = valuesOf(chain);
-      const auto isStored = [&](const Tensor* value) { return isNeededOutside(value->buffer, chain); };
-      if (std::count_if(values.begin(), values.end(), isStored) <= kMostStored) best = chain.size();
+      const int next = nextFollower(chain);
+      if (next == kNone) break;
+      chain.push_back(next);
+      const auto isStored = [&](const Tensor& value) { return isNeededOutside(value.buffer, chain); };
+      if (countValues(chain, isStored) <= kMostStored) best = chain.size();
     }
     chain.resize(best);
     return chain;
@@ -112,10 +121,15 @@ class Epilogues {
     const Tensor& product = instructions_[chain[0]].outputs[0].tensor;
     const Instruction& last = instructions_[chain.back()];
     const bool hasRows = last.kind == Kind::Rows;
-    const auto isReadByRows = [&](int buffer) { return hasRows && std::ranges::count(readers_[buffer], chain.back()) > 0; };
+    const auto isReadByRows = [&](int buffer) {
+      return hasRows && std::ranges::count(readers_[buffer], chain.back()) > 0;
+    };
     std::set<int> stored{product.buffer};
-    for (const Tensor* value : valuesOf(chain)) {
-      if (isNeededOutside(value->buffer, chain) || isReadByRows(value->buffer)) stored.insert(value->buffer);
+    for (const int member : chain) {
+      for (const Access& output : instructions_[member].outputs) {
+        const int buffer = output.buffer();
+        if (buffer != kNone && (isNeededOutside(buffer, chain) || isReadByRows(buffer))) stored.insert(buffer);
+      }
     }
     const int lastOnElements = chain[chain.size() - (hasRows ? 2 : 1)];
     if (lastOnElements != chain[0] && !isReadByRows(product.buffer))
@@ -129,6 +143,8 @@ class Epilogues {
     std::set<int> stored = storedBy(chain);
     Instruction& product = instructions_[chain[0]];
     stored.erase(product.outputs[0].buffer());
+    product.followers.reserve(chain.size() - 1);
+    product.inputs.reserve(2 + chain.size());
     for (const int member : std::span(chain).subspan(1)) {
       Instruction& follower = instructions_[member];
       for (const Access& input : follower.inputs) {
@@ -153,6 +169,9 @@ class Epilogues {
 
 }  // namespace
 
-void attachEpilogues(LoweredGraph& graph) { static_cast<void>(Epilogues(graph)); }
+void attachEpilogues(LoweredGraph& graph) {
+  const auto isProduct = [](const Instruction& instruction) { return instruction.kind == Kind::Product; };
+  if (std::ranges::any_of(graph.instructions, isProduct)) static_cast<void>(Epilogues(graph));
+}
 
 }  // namespace sd::graph

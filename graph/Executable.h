@@ -15,6 +15,7 @@ class Executable {
   /// By the names of the ops in a stage.
   using Seconds = std::map<std::string, double>;
 
+  size_t stageCount() const { return stages_.size(); }
   bool suits(const Sources& sources) const;
   /// Adds each stage's time to `profile`, if that is not null.
   std::vector<NDArray> run(const Sources& sources, Workspace& workspace, Seconds* profile = nullptr) const;

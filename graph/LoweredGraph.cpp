@@ -63,7 +63,8 @@ class Planner {
     if (!state.tensor.has_value()) {
       const bool stays = state.known->device() == device_;
       const auto moved = stays ? state.known : std::make_shared<const NDArray>(placed(*state.known, device_));
-      state.tensor = wholeOf({.constant = moved, .weight = stays ? graph_.values[value].weight : nullptr}, moved->shape());
+      state.tensor =
+          wholeOf({.constant = moved, .weight = stays ? graph_.values[value].weight : nullptr}, moved->shape());
     }
     return *state.tensor;
   }
@@ -114,14 +115,17 @@ class Planner {
       if (state.known == nullptr && node.roleOf(i) != Role::Prototype) return false;
       description_.push_back(reinterpret_cast<intptr_t>(state.known.get()));
       if (state.known != nullptr) continue;
-      description_.push_back(static_cast<Long>(state.tensor->shape.dataType()) * (state.tensor->shape.isShapeless() ? -1 : 1));
+      description_.push_back(static_cast<Long>(state.tensor->shape.dataType()) *
+                             (state.tensor->shape.isShapeless() ? -1 : 1));
       add(state.tensor->shape.extents());
     }
     add(ListView<Long>(node.arguments.i));
     add(ListView<bool>(node.arguments.b));
-    for (const int output : node.outputs) description_.push_back(output == kNone ? 0 : static_cast<Long>(graph_.values[output].type));
+    for (const int output : node.outputs)
+      description_.push_back(output == kNone ? 0 : static_cast<Long>(graph_.values[output].type));
     // Other arguments are rare, so such a node counts as unlike any other.
-    if (!node.arguments.t.empty() || !node.arguments.d.empty()) description_.push_back(reinterpret_cast<intptr_t>(&node));
+    if (!node.arguments.t.empty() || !node.arguments.d.empty())
+      description_.push_back(reinterpret_cast<intptr_t>(&node));
     return node.op->isBuiltIn();
   }
 
@@ -206,7 +210,8 @@ class Planner {
       addJobs(node, call, from, to);
     } else if (!viewed) {
       const Extents domain = fuse_ ? domainOf(shapes[0].extents) : Extents();
-      lowered_.instructions.push_back({.kind = Kind::Call, .node = &node, .inputs = std::move(from), .outputs = to, .domain = domain});
+      lowered_.instructions.push_back(
+          {.kind = Kind::Call, .node = &node, .inputs = std::move(from), .outputs = to, .domain = domain});
     }
     for (int i = 0; i < shapes.size(); ++i) {
       if (node.outputs[i] == kNone) continue;
@@ -221,7 +226,8 @@ class Planner {
   ShapeInfo layoutOf(const Node& node, int output, const PartialShape& shape) const {
     const ShapeInfo plain = inCOrder(shape, shape.type);
     const Node* reader = graph_.permuters[node.outputs[output]];
-    if (!fuse_ || reader == nullptr || !node.op->writesAnyLayout() || plain.length() == 0) return plain;
+    if (!fuse_ || reader == nullptr || !node.op->writesAnyLayout() || plain.length() == 0 || plain.rank() < 2)
+      return plain;
     // Strides that number the axes show where each goes.
     AxisValues numbers;
     for (int axis = 0; axis < plain.rank(); ++axis) numbers.push_back(axis + 1);
@@ -231,10 +237,13 @@ class Planner {
       if (states_[parameter].known == nullptr) return plain;
       inputs.emplace_back(*states_[parameter].known);
     }
-    const ShapeInfo turned = graph_.naming(*reader, [&] { return reader->op->views({inputs, reader->arguments})[0].window.shape; });
+    const ShapeInfo turned = graph_.naming(*reader, [&] {
+      return reader->op->views({inputs, reader->arguments})[0].window.shape;
+    });
     const ShapeInfo dense(shape.type, turned.extents());
     AxisValues strides = numbers;
-    for (int axis = 0; axis < plain.rank(); ++axis) strides[static_cast<int>(turned.strides()[axis]) - 1] = dense.strides()[axis];
+    for (int axis = 0; axis < plain.rank(); ++axis)
+      strides[static_cast<int>(turned.strides()[axis]) - 1] = dense.strides()[axis];
     return strides[plain.rank() - 1] == 1 ? ShapeInfo(shape.type, plain.extents(), strides) : plain;
   }
 
@@ -243,7 +252,8 @@ class Planner {
   }
 
   /// An output that would only be a copy of an input becomes that.
-  void addJobs(const Node& node, const ops::Call& call, const std::vector<Access>& inputs, std::vector<Access>& outputs) {
+  void addJobs(const Node& node, const ops::Call& call, const std::vector<Access>& inputs,
+               std::vector<Access>& outputs) {
     StableList<Symbol, 2> symbols;
     std::vector<NDArray*> targets(outputs.size());
     for (size_t i = 0; i < outputs.size(); ++i) {
@@ -251,8 +261,8 @@ class Planner {
       if (output.buffer == kNone) continue;
       const std::optional<int> source = node.op->inputSummedTo(static_cast<int>(i));
       const PackedShape* copied = source.has_value() ? &inputs[*source].tensor.shape : nullptr;
-      if (copied != nullptr && copied->dataType() == output.shape.dataType() && copied->extents() == output.shape.extents() &&
-          isFloat(copied->dataType())) {
+      if (copied != nullptr && copied->dataType() == output.shape.dataType() &&
+          copied->extents() == output.shape.extents() && isFloat(copied->dataType())) {
         output = inputs[*source].tensor;
       } else {
         targets[i] = &symbols.emplace(output);
@@ -343,7 +353,8 @@ bool Tensor::hasElementsOf(const Tensor& other) const {
   bool same = buffer == other.buffer && offset == other.offset && shape.dataType() == other.shape.dataType() &&
               extents == significantExtents(other.shape.extents());
   for (size_t axis = 0; same && axis < extents.size(); ++axis)
-    same = extents[axis] == 1 || shape.strides().last(extents.size())[axis] == other.shape.strides().last(extents.size())[axis];
+    same = extents[axis] == 1 ||
+           shape.strides().last(extents.size())[axis] == other.shape.strides().last(extents.size())[axis];
   return same;
 }
 

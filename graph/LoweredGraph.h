@@ -72,7 +72,11 @@ struct Instruction {
   std::vector<Instruction> followers = {};
 
   bool isElementwise() const { return kind == Kind::Elements; }
-  bool runsAlongLastAxis() const { return rowAxes == AxisSet().set(inputs[0].extents().size() - 1); }
+  /// Then each row gets the same bits, whichever others are taken with it.
+  bool hasDenseLastRows() const {
+    const ListView<Long> strides = inputs[0].tensor.shape.strides();
+    return rowAxes == AxisSet().set(strides.size() - 1) && strides.back() == 1;
+  }
   bool spansDomain(const Access& access) const {
     return significantExtents(access.extents()) == ListView<Long>(domain);
   }

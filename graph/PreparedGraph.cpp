@@ -21,8 +21,7 @@ Subgraph subgraphFor(SharedModel& shared, const Request& request) {
   if (!wanted.empty()) {
     const std::vector<int> losses = request.losses.empty() ? named.losses : named.findAll(request.losses);
     if (losses.empty()) refuse("gradients need a loss, but neither the request nor the graph names one");
-    for (const int gradient : differentiate(model, losses, wanted))
-      results.push_back(gradient);
+    for (const int gradient : differentiate(model, losses, wanted)) results.push_back(gradient);
   }
   return {std::move(model), std::move(results)};
 }
@@ -52,7 +51,10 @@ class PreparedGraph::Runner {
   }
 
  private:
-  static constexpr size_t kMostPlans = 16;
+  /// A plan takes about 2 KB for each stage. So these hold one for each usual length of a sentence, in 16 MiB.
+  static constexpr size_t kMostPlans = 128;
+  static constexpr size_t kMostStages = 8192;
+  static constexpr size_t kFewestPlans = 4;
 
   /// A workspace that no other thread has.
   class Lease {
@@ -90,7 +92,8 @@ class PreparedGraph::Runner {
     auto plan = std::make_shared<const Executable>(graph_, sources, request_.fuse);
     const std::scoped_lock lock(mutex_);
     plans_.push_front(plan);
-    if (plans_.size() > kMostPlans) plans_.pop_back();
+    const size_t room = std::clamp(kMostStages / (plan->stageCount() + 1), kFewestPlans, kMostPlans);
+    while (plans_.size() > room) plans_.pop_back();
     return plan;
   }
 
@@ -113,7 +116,8 @@ class PreparedGraph::Runner {
   }
 
   static void keepAsWeight(Value& value) {
-    if (value.kind != VariableType::Variable || value.handedOut || value.weight != nullptr || !Weight::suits(*value.array))
+    if (value.kind != VariableType::Variable || value.handedOut || value.weight != nullptr ||
+        !Weight::suits(*value.array))
       return;
     value.weight = std::make_shared<Weight>(*value.array);
     value.array = std::make_shared<const NDArray>(NDArray::withoutData(value.array->shape()));

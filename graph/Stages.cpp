@@ -48,7 +48,8 @@ class WholeStage final : public CompiledStage {
     // A user's op may keep a handle.
     const auto arrayOf = [&](const Access& access) { return &arrays.emplace(bindings.arrayOf(access.tensor, true)); };
     for (const Access& input : instruction_.inputs) inputs.emplace(arrayOf(input));
-    for (const Access& output : instruction_.outputs) outputs.emplace(output.buffer() == kNone ? nullptr : arrayOf(output));
+    for (const Access& output : instruction_.outputs)
+      outputs.emplace(output.buffer() == kNone ? nullptr : arrayOf(output));
     if (instruction_.kind == Kind::Copy) return copyArray(*inputs[0], *outputs[0]);
     const Node& node = *instruction_.node;
     model_.naming(node, [&] {
@@ -71,6 +72,8 @@ class ProductStage final : public CompiledStage {
     std::vector<int> stored;
     for (const Access& output : product_.outputs) stored.push_back(output.buffer());
     if (!onElements.empty()) elements_.emplace(onElements, stored, compiler);
+    product_.inputs = {product_.inputs[0], product_.inputs[1]};
+    product_.inputs.shrink_to_fit();
   }
 
   void run(const Bindings& bindings) const override {

@@ -16,6 +16,7 @@ sd_add_layer(sd_loops
   cpu/Schedule.cpp
   cpu/Team.cpp
   cpu/TileCopy.cpp
+  cpu/VectorProducts.cpp
 )
 
 # Compiled once for each instruction set. They are reached through pointers, so link-time optimisation gains nothing.

@@ -34,7 +34,8 @@ SD_LANES V scaledSum(V sum, double alpha, double beta, V before) {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): INDEX is declared here.
 #define SD_EACH(INDEX, COUNT) _Pragma("GCC unroll 8") for (int INDEX = 0; INDEX < (COUNT); ++INDEX)
 
-template <class T, int Rows, int Registers, bool Fetches>
+/// It prefetches `Lines` at each term.
+template <class T, int Rows, int Registers, int Lines>
 SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c, uintptr_t next) {
   using V = Register<T>;
   V sums[Rows][Registers];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
@@ -49,14 +50,11 @@ SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c, uintptr_t next)
   const Long bStep = strip.bStep;
   const T* lower = a + (Rows > 3 ? 3 * rowStride : 0);
   const Long step = strip.next.step * Rows / cpu::kTileRows;
-  const Long second = strip.next.second * Rows / cpu::kTileRows;
 #pragma GCC unroll 2
   for (Long left = strip.depth; left > 0; --left, a += aStep, lower += aStep, b += bStep) {
-    if constexpr (Fetches) {
-      __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
-      __builtin_prefetch(reinterpret_cast<const void*>(next + second), 0, 2);
-      next += step;
-    }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside any array.
+    SD_EACH(line, Lines) __builtin_prefetch(reinterpret_cast<const void*>(next + line * kCacheLine), 0, 2);
+    next += step;
     V columns[Registers];  // NOLINT(modernize-avoid-c-arrays)
     SD_EACH(i, Registers) columns[i] = V::load(b + i * V::kLanes);
     SD_EACH(row, Rows) {
@@ -90,10 +88,13 @@ SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
     const T* a = static_cast<const T*>(strip.a) + tile * strip.aTileStride;
     T* c = static_cast<T*>(strip.c) + tile * cpu::kTileRows * strip.cRowStride;
     const uintptr_t next = strip.next.first + tile * strip.next.tileStride;
-    if (Registers == kTileRegisters && tile < strip.next.tiles) {
-      runTile<T, Rows, Registers, Registers == kTileRegisters>(strip, a, c, next);
+    constexpr int kLines = Registers < kTileRegisters ? 0 : divideUp(sizeof(Register<T>) * Registers, kCacheLine);
+    if (tile >= strip.next.tiles || kLines == 0) {
+      runTile<T, Rows, Registers, 0>(strip, a, c, next);
+    } else if (strip.next.run * Rows / cpu::kTileRows <= kCacheLine || kLines == 1) {
+      runTile<T, Rows, Registers, std::min(kLines, 1)>(strip, a, c, next);
     } else {
-      runTile<T, Rows, Registers, false>(strip, a, c, next);
+      runTile<T, Rows, Registers, kLines>(strip, a, c, next);
     }
   }
 }

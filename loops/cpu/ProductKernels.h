@@ -9,12 +9,12 @@ namespace sd::cpu {
 /// The rows of c that stay in registers while a strip is worked out.
 inline constexpr Long kTileRows = 6;
 
-/// Memory that is fetched into the second-level cache meanwhile, two lines at each term. These strides count bytes.
+/// Memory that is fetched into the second-level cache meanwhile, in bytes: `run` of them at each term, `step` apart. A
+/// tile of fewer rows takes less time, and fetches less in step.
 struct Prefetch {
   uintptr_t first;
-  /// For a whole tile. One of fewer rows takes less time, and fetches less.
   Long step;
-  Long second;
+  Long run;
   Long tileStride;
   /// The later tiles fetch nothing.
   Long tiles;

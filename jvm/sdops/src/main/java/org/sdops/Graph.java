@@ -15,6 +15,13 @@ import org.sdops.internal.Registry;
 public final class Graph extends Resource implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    /** SameDiff's .fb files, ONNX models, and TensorFlow's frozen graphs. */
+    public enum Format {
+        FLAT_BUFFERS,
+        ONNX,
+        TENSORFLOW
+    }
+
     /** One object for each name, so that a renaming reaches all who hold it. */
     private final transient Map<String, Variable> byName = new ConcurrentHashMap<>();
 
@@ -26,7 +33,7 @@ public final class Graph extends Resource implements Serializable {
         super(new PointerHandle(address, Native::sdGraphDelete));
     }
 
-    /** Reads a SameDiff .fb file, and verifies it first. */
+    /** A name that ends in .onnx or .pb, in any case, is ONNX's or TensorFlow's, and any other SameDiff's. */
     public static Graph load(Path file) {
         try (Frame frame = new Frame()) {
             return new Graph(Native.sdGraphLoad(frame.of(file.toFile().getPath())));
@@ -34,16 +41,20 @@ public final class Graph extends Resource implements Serializable {
     }
 
     public static Graph fromBytes(byte[] bytes) {
+        return fromBytes(bytes, Format.FLAT_BUFFERS);
+    }
+
+    public static Graph fromBytes(byte[] bytes, Format format) {
         // Native memory is aligned, and unlike a direct buffer it is freed at once. The extra byte gives it an address.
         try (NDArray copy = Transfers.allocate(DataType.BYTE, bytes.length + 1L);
                 Frame frame = new Frame()) {
             long data = copy.handleIn(frame).data;
             Native.copy(data, bytes, bytes.length);
-            return new Graph(Native.sdGraphFromBytes(data, bytes.length));
+            return new Graph(Native.sdGraphFromBytesAs(data, bytes.length, format.ordinal()));
         }
     }
 
-    /** A failed save leaves the old file whole. */
+    /** Always in SameDiff's format. A failed save leaves the old file whole. */
     public void save(Path file) {
         try (Frame frame = new Frame()) {
             Frame.checkStatus(
@@ -128,6 +139,20 @@ public final class Graph extends Resource implements Serializable {
     public List<Variable> variables() {
         try (Frame frame = new Frame()) {
             return adoptAll(frame, (to, capacity) -> Native.sdGraphVariables(addressIn(frame), to, capacity));
+        }
+    }
+
+    /** The placeholders that have no default. */
+    public List<Variable> inputs() {
+        try (Frame frame = new Frame()) {
+            return adoptAll(frame, (to, capacity) -> Native.sdGraphInputs(addressIn(frame), to, capacity));
+        }
+    }
+
+    /** Those that its file names, or else the results that no node reads. */
+    public List<Variable> outputs() {
+        try (Frame frame = new Frame()) {
+            return adoptAll(frame, (to, capacity) -> Native.sdGraphOutputs(addressIn(frame), to, capacity));
         }
     }
 

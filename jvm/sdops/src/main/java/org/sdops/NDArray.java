@@ -3,6 +3,7 @@ package org.sdops;
 import java.io.Serializable;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -77,6 +78,21 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
     /** Likewise, with the bytes read as any type. */
     public static NDArray wrap(ByteBuffer buffer, DataType type, long... shape) {
         return Transfers.wrap(buffer, type, shape);
+    }
+
+    /** Reads NumPy's .npy format. */
+    public static NDArray load(Path file) {
+        try (Frame frame = new Frame()) {
+            return new NDArray(Native.sdArrayLoad(frame.of(file.toFile().getPath())), null);
+        }
+    }
+
+    /** Writes NumPy's .npy format. A failed save leaves the old file whole. */
+    public void save(Path file) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdArraySave(
+                    handleIn(frame).address(), frame.of(file.toFile().getPath())));
+        }
     }
 
     @Override

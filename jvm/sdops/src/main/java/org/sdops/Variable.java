@@ -1,6 +1,7 @@
 package org.sdops;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
@@ -52,6 +53,20 @@ public final class Variable implements Operand<Variable> {
     public DataType dataType() {
         try (Frame frame = new Frame()) {
             return DataType.withNumber(Frame.checkNumber(Native.sdVariableDataType(addressIn(frame))));
+        }
+    }
+
+    /** As far as it is known before a run, with -1 for any extent. It is empty if the rank is unknown. */
+    public Optional<long[]> shape() {
+        try (Frame frame = new Frame()) {
+            long variable = addressIn(frame);
+            int rank = Native.sdVariableExtents(variable, 0, 0);
+            if (rank < 0) {
+                return Optional.empty();
+            }
+            long extents = frame.of(new long[rank]);
+            Frame.checkNumber(Native.sdVariableExtents(variable, extents, rank));
+            return Optional.of(Frame.readLongs(extents, rank));
         }
     }
 

@@ -173,6 +173,10 @@ public final class Native {
 
     public static native @Cast("SdArray*") long sdArrayDup(@Cast("SdArray*") long array, byte order);
 
+    public static native @Cast("SdArray*") long sdArrayLoad(@Cast("const char*") long path);
+
+    public static native int sdArraySave(@Cast("SdArray*") long array, @Cast("const char*") long path);
+
     public static native @Cast("SdArray*") long sdArrayPermute(
             @Cast("SdArray*") long array, @Cast("int*") long axes, int count);
 
@@ -244,6 +248,12 @@ public final class Native {
     public static native int sdGraphVariables(
             @Cast("SdGraph*") long graph, @Cast("SdVariable**") long variables, int capacity);
 
+    public static native int sdGraphInputs(
+            @Cast("SdGraph*") long graph, @Cast("SdVariable**") long inputs, int capacity);
+
+    public static native int sdGraphOutputs(
+            @Cast("SdGraph*") long graph, @Cast("SdVariable**") long outputs, int capacity);
+
     public static native int sdGraphLosses(
             @Cast("SdGraph*") long graph, @Cast("SdVariable**") long losses, int capacity);
 
@@ -259,6 +269,9 @@ public final class Native {
     public static native int sdVariableType(@Cast("SdVariable*") long variable);
 
     public static native int sdVariableDataType(@Cast("SdVariable*") long variable);
+
+    public static native int sdVariableExtents(
+            @Cast("SdVariable*") long variable, @Cast("Nd4jLong*") long extents, int capacity);
 
     public static native @Cast("SdArray*") long sdVariableValue(@Cast("SdVariable*") long variable);
 
@@ -286,7 +299,7 @@ public final class Native {
 
     public static native @Cast("SdGraph*") long sdGraphLoad(@Cast("const char*") long path);
 
-    public static native @Cast("SdGraph*") long sdGraphFromBytes(@Cast("void*") long bytes, long length);
+    public static native @Cast("SdGraph*") long sdGraphFromBytesAs(@Cast("void*") long bytes, long length, int format);
 
     public static native int sdGraphSave(@Cast("SdGraph*") long graph, @Cast("const char*") long path);
 
