@@ -31,7 +31,9 @@ target_compile_options(sd_internal INTERFACE
 target_compile_definitions(sd_internal INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
+set(SD_IS_SANITIZED 0)
 if(SD_SANITIZE OR SD_FUZZ)
+  set(SD_IS_SANITIZED $<NOT:$<BOOL:$<TARGET_PROPERTY:SD_UNSANITIZED>>>)
   set(SD_LINK_TIME_OPTIMIZATION OFF)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   if(SD_FUZZ)
@@ -39,11 +41,8 @@ if(SD_SANITIZE OR SD_FUZZ)
   endif()
   # Only the library is instrumented, and its vector math then takes too long to optimise further.
   target_compile_options(sd_internal INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,${SD_IS_SANITIZED}>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
   add_link_options(${sanitizers})
-  add_library(sd_fewer_checks INTERFACE)
-  target_compile_options(sd_fewer_checks INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-address-use-after-scope;\
--fno-sanitize=null,alignment,object-size,pointer-overflow>")
 endif()
 
 function(sd_add_layer name)

@@ -5,6 +5,9 @@ file(READ ${family_list} SD_FAMILIES)
 string(REGEX MATCHALL "\n  FAMILY\\([A-Za-z]+" SD_FAMILIES "${SD_FAMILIES}")
 list(TRANSFORM SD_FAMILIES REPLACE ".*\\(" "")
 
+# Instrumenting them all would double the build. These two take in the loops that all share: on elements, and on rows.
+set(SD_SANITIZED_FAMILIES Arithmetic Reducers CACHE STRING "The families of element math that the sanitizers see")
+
 # An object library PREFIX_<family> of SOURCE for each family, linked to the further arguments. Their names go to RESULT.
 function(sd_add_families result prefix source)
   foreach(family IN LISTS SD_FAMILIES)
@@ -12,10 +15,8 @@ function(sd_add_families result prefix source)
     target_compile_definitions(${prefix}_${family} PRIVATE SD_FAMILY=${family}
                                SD_FAMILY_HEADER="loops/math/${family}-inl.h")
     target_link_libraries(${prefix}_${family} PRIVATE ${ARGN})
-    # The checks of scopes and pointers keep every temporary in memory, which more than doubles the build. Bounds and
-    # arithmetic are still checked, and one family keeps every check, for the loops that all share.
-    if(SD_SANITIZE AND NOT family STREQUAL Arithmetic)
-      target_link_libraries(${prefix}_${family} PRIVATE sd_fewer_checks)
+    if(NOT family IN_LIST SD_SANITIZED_FAMILIES)
+      set_target_properties(${prefix}_${family} PROPERTIES SD_UNSANITIZED ON)
     endif()
   endforeach()
   list(TRANSFORM SD_FAMILIES PREPEND ${prefix}_ OUTPUT_VARIABLE targets)

@@ -21,8 +21,17 @@ foreign=$(nm -D --defined-only unpacked/org/sdops/internal/*/libjnisdops.so | aw
 [[ -z $foreign ]] || fail "the library exports $foreign"
 
 # Each block of Java is a program, and the block of text after it is what it prints.
-awk '/^```java/ { file = "Program" ++n ".java"; next } /^```text/ { file = "Program" n ".txt"; next }
-     /^```/ { file = ""; next } file { print > file }' "$root/docs/jvm.md"
+extract() {
+  awk -v stem="$1" '/^```java/ { file = stem ++n ".java"; next } /^```text/ { file = stem n ".txt"; next }
+                    /^```/ { file = ""; next } file { print > file }' "$root/docs/$2"
+}
+
+extract Tuning importing.md
+java -cp './*' "$root/jvm/TinyEncoder.java" tiny.fb
+java -cp './*' Tuning1.java tiny.fb tuned.fb | tr -d , | awk '{ alike[NR] = $5 } END { exit !(NR == 2 && alike[2] > alike[1]) }' ||
+  fail "the program of docs/importing.md does not tune a model"
+
+extract Program jvm.md
 for program in Program*.java; do
   LD_DEBUG=files LD_DEBUG_OUTPUT=loaded java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' "$program" >printed
   diff "${program%.java}.txt" printed || fail "$program of docs/jvm.md prints something else"

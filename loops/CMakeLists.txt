@@ -23,9 +23,8 @@ sd_add_layer(sd_loops
 add_library(sd_kernel_options INTERFACE)
 target_link_libraries(sd_kernel_options INTERFACE sd_internal)
 # On x86, g++ otherwise leaves the long chains of the math one after the other. Interleaved, they run 5% faster.
-if(NOT SD_SANITIZE)
-  target_compile_options(sd_kernel_options INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
-endif()
+target_compile_options(sd_kernel_options INTERFACE
+  "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:${SD_IS_SANITIZED}>>:-fschedule-insns;-fsched-pressure>")
 
 sd_add_families(families sd_kernels cpu/FamilyKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT

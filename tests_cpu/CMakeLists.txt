@@ -51,14 +51,31 @@ add_executable(sdops_graph_tests
   graph/GraphCApiTest.cpp
   graph/GraphTest.cpp
   graph/PlanningTest.cpp
+  graph/ProductGraphTest.cpp
   graph/RandomGraphTest.cpp
   graph/SecondDerivativeTest.cpp
   graph/ShapedGraphTest.cpp
+  graph/SimplifyTest.cpp
   graph/TapeTest.cpp
 )
 target_compile_definitions(sdops_graph_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/graph")
 target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
 gtest_discover_tests(sdops_graph_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+add_executable(sdops_import_tests
+  import/CommandTest.cpp
+  import/ImportTest.cpp
+  import/Models.cpp
+  import/NpyTest.cpp
+  import/RuleCases.cpp
+  import/RuleTest.cpp
+)
+target_compile_definitions(sdops_import_tests PRIVATE SD_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+                           SD_COMMAND="$<TARGET_FILE:sdops_command>")
+target_link_libraries(sdops_import_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
+add_dependencies(sdops_import_tests sdops_command)
+gtest_discover_tests(sdops_import_tests NO_PRETTY_VALUES)
+add_test(NAME imported_ops_page COMMAND ${PROJECT_SOURCE_DIR}/tools/list-imported-ops.sh --check)
 
 add_executable(sdops_displaced_tests DisplacedOpsTest.cpp)
 target_link_libraries(sdops_displaced_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)

@@ -65,11 +65,21 @@ class Threads : public testing::Test {
     return graph.prepare({.gradients = {"y"}, .losses = {"loss"}});
   }
 
+  /// Its weight is packed while the callers run, and the sum follows the product block by block.
+  static graph::PreparedGraph prepareLayer(const NDArray& y) {
+    graph::Graph graph;
+    (graph.placeholder("x", DataType::DOUBLE).matmul(graph.variable("w", wavy({200, 70}, 0.9))) +
+     graph.variable("b", y.slice(0, 0, 70)))
+        .rename("z");
+    return graph.prepare({{"z"}});
+  }
+
   Bits callInEveryWay() const {
     Bits bits;
     for (const NDArray& result :
          {x_.pow(y_), y_.pow(3), throughAContext(), throughTheTape(), shared_.run({{"x", x_}}).gradients.at("y"),
-          shared_.run({{"x", y_}}).gradients.at("y"), prepare(y_).run({{"x", g_}}).gradients.at("y")}) {
+          shared_.run({{"x", y_}}).gradients.at("y"), prepare(y_).run({{"x", g_}}).gradients.at("y"),
+          layer_.run({{"x", x_.slice(0, 0, 40)}}).outputs.at("z")}) {
       bits.push_back(result.toVector<double>());
     }
     return bits;
@@ -79,6 +89,7 @@ class Threads : public testing::Test {
   NDArray y_ = wavy({200}, 1.1);
   NDArray g_ = wavy({300, 200}, 0.3);
   graph::PreparedGraph shared_ = prepare(y_);
+  graph::PreparedGraph layer_ = prepareLayer(y_);
   Bits expected_;
 };
 

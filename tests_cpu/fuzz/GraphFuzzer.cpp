@@ -1,9 +1,11 @@
-// libFuzzer's target for graph files: any bytes are refused, or else load, run, differentiate and save again.
+// libFuzzer's target for files in the format SD_FORMAT: any bytes are refused, or else load, run, differentiate and
+// save again.
 #include <NativeOps.h>
 #include <sd/sdops.h>
 
 namespace {
 
+using sd::graph::FileFormat;
 using sd::graph::Graph;
 using sd::graph::VariableType;
 
@@ -14,10 +16,19 @@ void exercise(const Graph& graph) {
     const bool computed = variable.variableType() == VariableType::Array;
     if (computed) request.outputs = {variable.name()};
     if (isFloat(variable.dataType())) (computed ? request.losses : request.gradients).push_back(variable.name());
-    if (variable.variableType() == VariableType::Placeholder)
-      feeds.emplace(variable.name(), sd::NDArray(variable.dataType(), {2, 2}));
+    if (variable.variableType() != VariableType::Placeholder) continue;
+    std::vector<sd::Long> extents = variable.extents().value_or(std::vector<sd::Long>{2, 2});
+    std::replace(extents.begin(), extents.end(), -1, 2);
+    feeds.emplace(variable.name(), sd::NDArray(variable.dataType(), extents));
   }
   if (request.losses.empty()) request.gradients.clear();
+  // Views can ask for any amount of work in no memory.
+  for (const sd::graph::Variable& variable : graph.variables()) {
+    double elements = 1;
+    for (const sd::Long extent : variable.extents().value_or(std::vector<sd::Long>()))
+      elements *= static_cast<double>(std::max<sd::Long>(extent, 1));
+    if (elements > 1e5) return;
+  }
   graph.prepare(request).run(feeds);
 }
 
@@ -30,10 +41,12 @@ extern "C" SD_EXPORT const char* __asan_default_options() {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
-  deleteResultWrapper(executeFlatGraphSized(nullptr, bytes, static_cast<Nd4jLong>(size)));
+  constexpr FileFormat kFormat = FileFormat::SD_FORMAT;
+  if (kFormat == FileFormat::FlatBuffers)
+    deleteResultWrapper(executeFlatGraphSized(nullptr, bytes, static_cast<Nd4jLong>(size)));
   std::optional<Graph> graph;
   try {
-    graph = Graph::fromBytes({bytes, size});
+    graph = Graph::fromBytes({bytes, size}, kFormat);
     exercise(*graph);
   } catch (const sd::Error&) {
     // A refusal is a right outcome.

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Builds a libFuzzer target with clang, and runs it: `graph` for graph files, or `call` for the C API's ops.
-# Usage: run.sh graph|call [SECONDS] [FOLDER OF MORE INPUTS TO START FROM]...
+# Builds a libFuzzer target with clang, and runs it: `graph`, `onnx` or `tensorflow` for files, or `call` for the C API's
+# ops. The importers get far only with some models to start from.
+# Usage: run.sh TARGET [SECONDS] [FOLDER OF MORE INPUTS TO START FROM]...
 set -euo pipefail
-target=${1:?name the target: graph or call}
+target=${1:?name the target: graph, onnx, tensorflow or call}
 seconds=${2:-600}
 seeds=()
 for folder in "${@:3}"; do seeds+=("$(realpath "$folder")"); done

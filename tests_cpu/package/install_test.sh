@@ -27,6 +27,7 @@ mv installed moved
 if grep -r -I -F -e "$root" -e "$work" moved; then exit 1; fi
 (($(find moved -name libnd4jcpu.so -printf %s) <= 10 << 20))
 
+env -u LD_LIBRARY_PATH moved/bin/sdops info "$root/tests_cpu/graph/format-1.fb"
 build_against_the_tree consumer
 consumer/build/consumer
 run_with_pkg_config moved

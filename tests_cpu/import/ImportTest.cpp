@@ -1,0 +1,272 @@
+// Whole models: their names, weights and files, and what is refused.
+#include <SdGraph.h>
+
+#include "import/Models.h"
+#include "support/Calls.h"
+#include "support/Refusals.h"
+
+namespace sd::test {
+namespace {
+
+using graph::FileFormat;
+using graph::Graph;
+using graph::VariableType;
+using testing::ElementsAre;
+using testing::HasSubstr;
+constexpr DataType kFloat = DataType::FLOAT32;
+
+/// y = 2 (x w + b)
+Model dense(Model model) {
+  model.input("x", kFloat, Extents{-1, 2}).stored("w", "float32[2,1] 1 2").stored("b", "float32[1] 3");
+  model.stored("two", "float32[] 2").node("MatMul", {"x", "w"}, {"xw"}).node("Add", {"xw", "b"}, {"sum"});
+  return model.node("Mul", {"sum", "two"}, {"y"}).output("y");
+}
+
+Names namesOf(const std::vector<graph::Variable>& variables, std::optional<VariableType> kind = {}) {
+  Names names;
+  for (const graph::Variable& variable : variables) {
+    if (!kind.has_value() || variable.variableType() == kind) names.push_back(variable.name());
+  }
+  return names;
+}
+
+NDArray outputOf(const Graph& graph, const std::string& x = "float32[1,2] 1 1") {
+  return graph.prepare({{"y"}}).run({{"x", parse(x)}}).outputs.at("y");
+}
+
+std::function<void()> loading(const Model& model) {
+  return [model] { model.load(); };
+}
+
+TEST(Import, GivesAnOrdinaryGraph) {
+  for (const Model& model : {dense(Model::onnx()), dense(Model::tensorFlow())}) {
+    Graph graph = model.load();
+    graph.setLosses({graph["y"].square().name()});
+    graph["w"].value() += 1;
+    for (const Graph& each : {graph, Graph::fromBytes(graph.toBytes())}) {
+      EXPECT_THAT(namesOf(each.inputs()), ElementsAre("x"));
+      EXPECT_THAT(namesOf(each.outputs()), ElementsAre("y"));
+      EXPECT_THAT(namesOf(each.variables(), VariableType::Variable), ElementsAre("w", "b"));
+      EXPECT_EQ(each["y"].extents(), Extents({-1, 1}));
+      const auto gradients =
+          each.prepare({{}, {"w", "two", "xw"}}).run({{"x", parse("float32[2,2] 1 0 0 1")}}).gradients;
+      EXPECT_TRUE(matches(gradients.at("w"), "float32[2,1] 40 48"));
+      EXPECT_TRUE(matches(gradients.at("two"), "float32[] 244"));
+      EXPECT_TRUE(matches(gradients.at("xw"), "float32[2,1] 40 48"));
+    }
+  }
+}
+
+TEST(Import, GoesByTheExtension) {
+  const Folder folder;
+  for (const auto& [name, model] : {std::pair("a.ONNX", Model::onnx()), std::pair("a.Pb", Model::tensorFlow())}) {
+    const Graph graph = Graph::load(folder.write(name, dense(model).bytes()));
+    EXPECT_TRUE(matches(outputOf(graph), "float32[1,1] 12"));
+    graph.save(folder.path / name);
+    EXPECT_TRUE(matches(outputOf(Graph::load(folder.path / name)), "float32[1,1] 12"));
+    EXPECT_THROW(Graph::load(folder.write("a.bin", dense(model).bytes())), Error);
+  }
+  const std::string released = contentsOf(SD_SOURCE_FOLDER "/tests_cpu/release_0_1/stored/model.fb");
+  for (const char* name : {"old.onnx", "old.pb"})
+    EXPECT_EQ(Graph::load(folder.write(name, released)).toBytes(),
+              graphOf(released, FileFormat::FlatBuffers).toBytes());
+}
+
+TEST(Import, KeepsRunningStatisticsConstant) {
+  Model onnx = Model::onnx();
+  Model frozen = Model::tensorFlow();
+  for (Model* model : {&onnx, &frozen}) {
+    model->input("x", kFloat, Extents{-1, 2});
+    for (const char* name : {"gain", "bias", "mean", "variance"}) model->stored(name, "float32[2] 1 4");
+    model->node("Identity", {"variance"}, {"read"});
+  }
+  onnx.node("BatchNormalization", {"x", "gain", "bias", "mean", "read"}, {"y"}, {{"epsilon", 0.0}});
+  frozen.stored("epsilon", "float32[] 0").node("AddV2", {"read", "epsilon"}, {"a"}).node("Rsqrt", {"a"}, {"r"});
+  frozen.node("Mul", {"r", "gain"}, {"s"}).node("Mul", {"mean", "s"}, {"m"}).node("Sub", {"bias", "m"}, {"d"});
+  frozen.node("Mul", {"x", "s"}, {"p"}).node("AddV2", {"p", "d"}, {"y"});
+  for (const Graph& graph : {onnx.load(), frozen.load()}) {
+    EXPECT_THAT(namesOf(graph.variables(), VariableType::Variable), ElementsAre("gain", "bias"));
+    const auto step = graph.prepare({{}, {"mean"}, {"y"}});
+    EXPECT_TRUE(matches(step.run({{"x", parse("float32[1,2] 0")}}).gradients.at("mean"), "float32[2] -1 -2"));
+  }
+}
+
+TEST(Import, TakesDefaultsControlInputsAndAnyOrder) {
+  Model frozen = Model::tensorFlow();
+  frozen.node("Neg", {"x:0", "^nothing"}, {"y"}).node("NoOp", {}, {"nothing"});
+  frozen.node("PlaceholderWithDefault", {"c"}, {"x"}, {{"dtype", DataType::INT32}}).stored("c", "int32[] 4");
+  Model onnx = Model::onnx();
+  onnx.node("Neg", {"same"}, {"y"}).node("Identity", {"x"}, {"same"}).output("y");
+  onnx.stored("x", "int32[] 4").input("x", DataType::INT32, Extents());
+  for (const Graph& graph : {frozen.load(), onnx.load()}) {
+    EXPECT_TRUE(graph.inputs().empty());
+    EXPECT_THAT(namesOf(graph.outputs()), ElementsAre("y"));
+    EXPECT_TRUE(matches(graph.prepare({{"y"}}).run().outputs.at("y"), "int32[] -4"));
+    EXPECT_TRUE(matches(outputOf(graph, "int32[] 5"), "int32[] -5"));
+  }
+}
+
+TEST(Import, KeepsDeclaredExtentsAndTheFilesNames) {
+  Model model = Model::onnx();
+  model.input("x", kFloat, std::nullopt).node("HardSwish", {"x"}, {"imported_2"}).node("Neg", {"imported_2"}, {"y"});
+  const Graph graph = model.output("y", Extents{-1, 2}).load();
+  EXPECT_EQ(graph["x"].extents(), std::nullopt);
+  EXPECT_EQ(Graph::fromBytes(graph.toBytes())["y"].extents(), Extents({-1, 2}));
+  EXPECT_TRUE(matches(outputOf(graph, "float32[1,2] 3 6"), "float32[1,2] -3 -6"));
+}
+
+std::string frozenConstant(const Extents& extents, Long type, const std::string& elements) {
+  std::string shape;
+  for (const Long extent : extents) shape += bytesField(2, integerField(1, extent));
+  const std::string tensor = integerField(1, type) + bytesField(2, shape) + elements;
+  const std::string value = bytesField(1, "value") + bytesField(2, bytesField(8, tensor));
+  return bytesField(1, bytesField(1, "c") + bytesField(2, "Const") + bytesField(5, value));
+}
+
+std::string initializer(const Extents& extents, Long type, const std::string& elements) {
+  std::string fields = bytesField(8, "c") + integerField(2, type) + elements;
+  for (const Long extent : extents) fields += integerField(1, extent);
+  return bytesField(5, fields);
+}
+
+TEST(Import, ReadsElementsFromEachField) {
+  const std::string floats = bytesOf(parse("float32[2] 1 2"));
+  const std::vector<std::pair<Model, std::string>> cases{
+      {Model::onnx().with(initializer({2}, 1, bytesField(4, floats))), "float32[2] 1 2"},
+      {Model::onnx().with(initializer({}, 11, bytesField(10, bytesOf(parse("float64[] 0.1"))))), "float64[] 0.1"},
+      {Model::onnx().with(initializer({2}, 3, integerField(5, -3) + integerField(5, 4))), "int8[2] -3 4"},
+      {Model::onnx().with(initializer({1}, 10, bytesField(5, "\x80\x78"))), "float16[1] 1"},
+      {Model::onnx().with(initializer({1}, 13, integerField(11, -1))), "uint64[1] 18446744073709551615"},
+      {Model::tensorFlow().with(frozenConstant({2, 2}, 1, bytesField(5, floats))), "float32[2,2] 1 2 2 2"},
+      {Model::tensorFlow().with(frozenConstant({3}, 9, "")), "int64[3] 0"},
+      {Model::tensorFlow().with(frozenConstant({2}, 10, integerField(11, 1))), "bool[2] 1"},
+  };
+  for (const auto& [model, expected] : cases) EXPECT_TRUE(matches(model.load()["c"].value(), expected));
+}
+
+TEST(Import, ReadsLargeArraysFromAFileWhole) {
+  const Folder folder;
+  const std::string large = "int32[700001] 1 2 3 4 5 6 7";
+  for (auto [name, model] : {std::pair("a.onnx", Model::onnx()), std::pair("a.pb", Model::tensorFlow())}) {
+    const Graph graph = Graph::load(folder.write(name, model.stored("a", large).stored("b", large).bytes()));
+    for (const char* array : {"a", "b"}) EXPECT_EQ(bytesOf(graph[array].value()), bytesOf(parse(large)));
+  }
+}
+
+TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
+  Model onnx = dense(Model::onnx(27));
+  onnx.node("Conv", {"y", "w"}, {"a"}).node("Loop", {"a"}, {"b2"}).node("Relu", {"b2"}, {"c"}, {{"odd", 1}});
+  onnx.node("Gelu", {"y"}, {"d"}, {{"approximate", "fast\n"}}).input("text", DataType::ANY, {});
+  onnx.input("mode", DataType::BOOL, Extents()).node("Dropout", {"y", "", "mode"}, {"e"});
+  onnx.with(bytesField(1, bytesField(4, "Relu") + bytesField(7, "com.vendor")));
+  expectRefusals({{loading(onnx),
+                   "unsupported: Dropout in training mode, the attribute approximate=fast\\x0a of Gelu, the attribute "
+                   "odd of Relu, the op Conv, the op Loop, the op com.vendor.Relu, the opset 27 (7 to 26 load), the "
+                   "type string"}});
+  Model frozen = Model::tensorFlow();
+  frozen.node("Merge", {"next"}, {"m"}).node("Neg", {"m:1"}, {"next"}, {{"T", DataType::ANY}});
+  frozen.node("GatherV2", {"m", "m", "m"}, {"g"}, {{"batch_dims", 1}});
+  expectRefusals({{loading(frozen), "the attribute batch_dims=1 of GatherV2, the op Merge, the type string"}});
+  const Folder folder;
+  const std::string text = Graph::describe(folder.write("a.onnx", onnx.bytes()));
+  for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y  float32[-1,1]\n", "Weights, 3 elements:\n  w",
+                           "  Conv  1\n", "Unsupported:\n  Dropout"})
+    EXPECT_THAT(text, HasSubstr(part));
+}
+
+TEST(Import, RefusesWhatIsWrong) {
+  const Long huge = Long{1} << 40;
+  for (const Model& empty : {Model::onnx(), Model::tensorFlow()}) {
+    expectRefusals({
+        {loading(dense(empty).node("Neg", {"q"}, {"p"}).node("Neg", {"p"}, {"q"})), "a cycle, on which node 'p'"},
+        {loading(dense(empty).node("Neg", {"lost"}, {"p"})), "node 'p' (Neg): its input 'lost' is missing"},
+        {loading(dense(empty).node("Neg", {"x"}, {"w"})), "name 'w'"},
+        {loading(dense(empty).node("Relu", {"x", "two"}, {"p"})), "takes 1 inputs, not 2"},
+        {loading(dense(empty).node("MatMul", {"w", "w"}, {"p"})), "1 columns, but the right one has 2 rows"},
+        {loading(dense(empty).node("LeakyRelu", {"x"}, {"p"}, {{"alpha", "much"}})), "alpha is of the wrong kind"},
+        {loading(dense(empty).input("wide", kFloat, Extents(33, 1))), "'wide'"},
+        {loading(dense(empty).input("vast", kFloat, Extents{huge, huge})), "'vast'"},
+        {[&] { graphOf("", empty.format); }, "it is no "},
+        {[&] { graphOf("version https://git-lfs.github.com/spec/v1", empty.format); }, "or in another format"},
+    });
+  }
+  expectRefusals({
+      {loading(dense(Model::onnx()).output("lost")), "no variable 'lost'"},
+      {loading(dense(Model::onnx(6))), "the opset 6"},
+      {loading(Model::onnx().with(initializer({huge}, 1, bytesField(9, "1234")))), "has 1 elements, but is float32["},
+      {loading(Model::onnx().with(initializer({-1}, 1, ""))), "initializer 'c'"},
+      {loading(Model::tensorFlow().with(frozenConstant({huge}, 1, ""))), "more than its files hold"},
+      {loading(Model::tensorFlow().with(frozenConstant({2}, 1, bytesField(4, "1234")))), "has 1 elements"},
+      {[] { graphOf("", FileFormat{7}); }, "no file format 7"},
+  });
+}
+
+TEST(Import, SurvivesAnyCutOrChangedByte) {
+  Random random(11);
+  for (const Model& model : {dense(Model::onnx()), dense(Model::tensorFlow())}) {
+    const std::string whole = model.bytes();
+    size_t refused = 0;
+    for (size_t at = 0; at < whole.size(); ++at) {
+      std::string changed = whole;
+      changed[at] = static_cast<char>(random.between(0, 255));
+      for (const std::string& bytes : {whole.substr(0, at), changed}) {
+        try {
+          outputOf(graphOf(bytes, model.format));
+        } catch (const Error&) {
+          refused += bytes.size() < whole.size() ? 1 : 0;
+        }
+      }
+    }
+    // A GraphDef that ends after its last node is whole.
+    EXPECT_EQ(refused, whole.size() - (model.isOnnx() ? 0 : 1));
+  }
+}
+
+TEST(ExternalData, LoadsFromInsideTheFolderOnly) {
+  const Folder folder;
+  const std::string data = "skip" + bytesOf(parse("float32[2] 1 2"));
+  folder.write("model/weights/data", data);
+  folder.write("model-other/data", data);
+  std::filesystem::create_symlink(folder.path / "model-other/data", folder.path / "model/link");
+  std::filesystem::create_symlink("weights/data", folder.path / "model/inner");
+  const auto modelWith = [](const std::string& location, const std::string& offset = "4", Long count = 2) {
+    const auto entry = [](const char* key, const std::string& text) {
+      return bytesField(13, bytesField(1, key) + bytesField(2, text));
+    };
+    return Model::onnx().with(
+        initializer({count}, 1, integerField(14, 1) + entry("location", location) + entry("offset", offset)));
+  };
+  const auto load = [&](const Model& model) { return Graph::load(folder.write("model/a.onnx", model.bytes())); };
+  for (const char* location : {"weights/data", "./weights/../inner"})
+    EXPECT_TRUE(matches(load(modelWith(location))["c"].value(), "float32[2] 1 2"));
+  expectRefusals({
+      {[&] { load(modelWith("../model-other/data")); }, "inside the model's folder"},
+      {[&] { load(modelWith("link")); }, "inside the model's folder"},
+      {[&] { load(modelWith(folder.path / "model/inner")); }, "must be a relative path"},
+      {[&] { load(modelWith("lost")); }, "No such file"},
+      {[&] { load(modelWith("weights")); }, "cannot read"},
+      {[&] { load(modelWith("inner", "5")); }, "is cut short"},
+      {[&] { load(modelWith("inner", "-4")); }, "no number of bytes"},
+      {[&] { load(modelWith("inner", "0", Long{1} << 40)); }, "is cut short"},
+      {loading(modelWith("inner")), "load the model from a file"},
+  });
+}
+
+TEST(Import, ServesC) {
+  const std::string bytes = dense(Model::tensorFlow()).bytes();
+  EXPECT_EQ(sdGraphFromBytesAs(bytes.data(), std::ssize(bytes), SD_FORMAT_ONNX), nullptr);
+  SdGraph* graph = sdGraphFromBytesAs(bytes.data(), std::ssize(bytes), SD_FORMAT_TENSORFLOW);
+  for (const auto& [list, columns] : {std::pair(&sdGraphInputs, 2), std::pair(&sdGraphOutputs, 1)}) {
+    SdVariable* variable = nullptr;
+    ASSERT_EQ(list(graph, &variable, 1), 1);
+    Extents extents(3, 7);
+    EXPECT_EQ(sdVariableExtents(variable, nullptr, 0), 2);
+    EXPECT_EQ(sdVariableExtents(variable, extents.data(), 3), 2);
+    EXPECT_THAT(extents, ElementsAre(-1, columns, 7));
+    sdVariableDelete(variable);
+  }
+  sdGraphDelete(graph);
+}
+
+}  // namespace
+}  // namespace sd::test

@@ -1,0 +1,65 @@
+// Writes small ONNX and TensorFlow models, field by field. Arrays are text, as `parse` takes it.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <variant>
+
+#include "support/Values.h"
+
+namespace sd::test {
+
+/// A protocol buffer's fields. Joined, they are a message.
+std::string integerField(int number, Long value);
+std::string bytesField(int number, const std::string& bytes);
+
+struct Tensor {
+  std::string text;
+};
+
+using Attribute = std::variant<Long, double, std::string, Extents, DataType, Tensor>;
+using Attributes = std::map<std::string, Attribute>;
+using Names = std::vector<std::string>;
+
+class Model {
+ public:
+  static Model onnx(int opset = 21) { return {graph::FileFormat::Onnx, opset}; }
+  static Model tensorFlow() { return {graph::FileFormat::TensorFlow, 0}; }
+
+  graph::FileFormat format;
+  int opset;
+  /// The fields of the graph.
+  std::string body = {};
+
+  bool isOnnx() const { return format == graph::FileFormat::Onnx; }
+
+  Model& input(const std::string& name, DataType type, const std::optional<Extents>& extents);
+  Model& stored(const std::string& name, const std::string& array);
+  /// In TensorFlow, the node has its first output's name.
+  Model& node(const std::string& op, const Names& inputs, const Names& outputs, const Attributes& attributes = {});
+  Model& output(const std::string& name, const std::optional<Extents>& extents = {});
+  Model& with(const std::string& fields);
+
+  std::string bytes() const;
+  graph::Graph load() const;
+};
+
+graph::Graph graphOf(const std::string& bytes, graph::FileFormat format);
+
+/// A new folder, which goes when this does.
+class Folder {
+ public:
+  Folder();
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() { std::filesystem::remove_all(path); }
+
+  std::filesystem::path write(const std::string& name, const std::string& bytes) const;
+
+  std::filesystem::path path;
+};
+
+std::string contentsOf(const std::filesystem::path& file);
+std::string bytesOf(const NDArray& array);
+
+}  // namespace sd::test
