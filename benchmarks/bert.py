@@ -29,7 +29,9 @@ class Bert:
             self.weights[name] = self.weights[name].T.contiguous()
 
     def dense(self, x: Any, name: str) -> Any:
-        return functional.linear(x, self.weights[self.matrix_of.get(name, name + ".weight")], self.weights[name + ".bias"])
+        return functional.linear(
+            x, self.weights[self.matrix_of.get(name, name + ".weight")], self.weights[name + ".bias"]
+        )
 
     def norm(self, x: Any, name: str) -> Any:
         gain, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))

@@ -17,7 +17,9 @@ TYPES = {1: "bool", 3: "float16", 5: "float32", 6: "float64", 17: np.dtype(ml_dt
 TYPES |= dict(enumerate(["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"], 7))
 """By libnd4j's numbers."""
 EXTRAS = {"bfloat16": 1 << 11, "float16": 1 << 12, "float32": 1 << 13, "float64": 1 << 14, "bool": 1 << 19}
-EXTRAS |= {f"int{8 << i}": 1 << (15 + i) for i in range(4)} | {f"uint{8 << i}": 1 << (15 + i) | 1 << 23 for i in range(4)}
+EXTRAS |= {f"int{8 << i}": 1 << (15 + i) for i in range(4)} | {
+    f"uint{8 << i}": 1 << (15 + i) | 1 << 23 for i in range(4)
+}
 """Their bits in a shapeInfo."""
 TYPE_BITS = functools.reduce(int.__or__, EXTRAS.values())
 TYPE_OF_BITS = {bits: np.dtype(name) for name, bits in EXTRAS.items()}
@@ -138,6 +140,6 @@ class Graph:
                 library().sdArrayDelete(array)
             if status != 0:
                 raise refusal()
-            return [Owned(result).array() for result in results]
+            return [Owned(result or 0).array() for result in results]
 
         return run

@@ -128,7 +128,9 @@ def process() -> ProcessPoolExecutor:
 def compare(name: str, feeds: Mapping[str, Array], processes: Mapping[str, Any], options: argparse.Namespace) -> str:
     trains = "upstream" in feeds
     libraries = ["sdops", "PyTorch"] if trains else list(CONTENDERS)
-    ours, *others = (processes[library].submit(results, library, options.model, feeds).result() for library in libraries)
+    ours, *others = (
+        processes[library].submit(results, library, options.model, feeds).result() for library in libraries
+    )
     scale = max(np.abs(result).max() for result in ours) if trains else 1
     error = np.max([np.abs(a - b).max() for theirs in others for a, b in zip(ours, theirs, strict=True)]) / scale
     if not error <= TOLERANCE:

@@ -22,6 +22,7 @@ sd_add_layer(sd_graph
   Fusion.cpp
   Graph.cpp
   Interpreter.cpp
+  KnownValues.cpp
   LoweredGraph.cpp
   Model.cpp
   PreparedGraph.cpp

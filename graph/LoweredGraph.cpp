@@ -1,11 +1,12 @@
 #include "graph/LoweredGraph.h"
 
 #include <algorithm>
-#include <map>
+#include <deque>
 #include <set>
 
-#include "graph/Interpreter.h"
+#include "graph/KnownValues.h"
 #include "graph/Recorder.h"
+#include "libnd4j/Placement.h"
 
 namespace sd::graph {
 namespace {
@@ -26,13 +27,13 @@ class Planner {
         device_(device),
         fuse_(fuse),
         lowered_(lowered),
+        known_(graph),
         states_(graph.values.size()) {}
 
   void planAll() {
     lowered_.instructions.reserve(graph_.nodes.size());
-    for (size_t value = 0; value < states_.size(); ++value) states_[value].known = graph_.values[value].array;
     for (int i = 0; i < std::ssize(sources_); ++i)
-      states_[graph_.sources[i]].tensor = wholeOf({.source = i}, sources_[i].array.shape());
+      assign(graph_.sources[i], wholeOf({.source = i}, sources_[i].array.shape()));
     for (const Node& node : graph_.nodes) graph_.naming(node, [&] { plan(node); });
     std::set<int> claimed;
     for (const int result : graph_.results) lowered_.results.push_back(resultFor(result, claimed));
@@ -40,9 +41,7 @@ class Planner {
 
  private:
   struct ValueState {
-    /// The elements of a constant, or of a few that follow from constants and shapes.
-    std::shared_ptr<const NDArray> known;
-    std::optional<Tensor> tensor;
+    const Tensor* tensor = nullptr;
     bool deferred = false;
     bool handedOver = false;
   };
@@ -58,25 +57,26 @@ class Planner {
     return {static_cast<int>(lowered_.buffers.size()) - 1, 0, PackedShape(shape)};
   }
 
+  void assign(int value, Tensor tensor) { states_[value].tensor = &tensors_.emplace_back(std::move(tensor)); }
+
   const Tensor& tensorOf(int value) {
-    ValueState& state = states_[value];
-    if (!state.tensor.has_value()) {
-      const bool stays = state.known->device() == device_;
-      const auto moved = stays ? state.known : std::make_shared<const NDArray>(placed(*state.known, device_));
-      state.tensor =
-          wholeOf({.constant = moved, .weight = stays ? graph_.values[value].weight : nullptr}, moved->shape());
+    if (states_[value].tensor == nullptr) {
+      const std::shared_ptr<const NDArray>& known = known_[value];
+      const bool stays = known->device() == device_;
+      const auto moved = stays ? known : std::make_shared<const NDArray>(placed(*known, device_));
+      assign(value,
+             wholeOf({.constant = moved, .weight = stays ? graph_.values[value].weight : nullptr}, moved->shape()));
     }
-    return *state.tensor;
+    return *states_[value].tensor;
   }
 
   /// An op needs no elements of a prototype, and reads a parameter on the host.
   Tensor inputTensor(const Node& node, size_t input) {
-    const ValueState& state = states_[node.inputs[input]];
+    const int value = node.inputs[input];
+    const std::shared_ptr<const NDArray>& known = known_[value];
     const Role role = node.roleOf(input);
-    if (role == Role::Prototype)
-      return {kNone, 0, state.known ? PackedShape(state.known->shape()) : state.tensor->shape};
-    if (role == Role::Parameter && state.known) return wholeOf({.constant = state.known}, state.known->shape());
-    return tensorOf(node.inputs[input]);
+    if (role == Role::Prototype) return {kNone, 0, known ? PackedShape(known->shape()) : states_[value].tensor->shape};
+    return role == Role::Parameter && known ? wholeOf({.constant = known}, known->shape()) : tensorOf(value);
   }
 
   bool isOnDevice(const Tensor& tensor) const {
@@ -88,55 +88,18 @@ class Planner {
   void plan(const Node& node) {
     const auto isDeferred = [&](int input) { return states_[input].deferred; };
     if (std::any_of(node.inputs.begin(), node.inputs.end(), isDeferred)) return defer(node);
-    const bool mayFollow = describeKnown(node);
-    if (mayFollow && repeatsEvaluated(node)) return;
+    const bool mayFollow = known_.consider(
+        node, [&](int value) -> auto& { return states_[value].tensor->shape; });
+    if (mayFollow && known_.recall(node)) return;
     Inputs inputs;
     inputs.shapes.reserve(node.inputs.size());
     for (const int input : node.inputs) {
-      const ValueState& state = states_[input];
-      const NDArray& array = state.known ? *state.known : inputs.symbols.emplace(*state.tensor);
+      const NDArray& array = known_[input] ? *known_[input] : inputs.symbols.emplace(*states_[input].tensor);
       inputs.shapes.emplace_back(array).typedAsArray = !graph_.values[input].extents.has_value();
     }
     ops::Shapes outputs;
     if (!inferComplete(node, inputs.shapes, outputs)) return defer(node);
-    if (!mayFollow || !evaluate(node, inputs, outputs)) return lower(node, inputs, outputs);
-    evaluated_.emplace(description_, &node);
-  }
-
-  /// Says whether all that the node reads is known. If so, `description_` has all that its outputs depend on.
-  bool describeKnown(const Node& node) {
-    description_.assign({reinterpret_cast<intptr_t>(node.op), graph_.typedAsArrays(node)});
-    const auto add = [&](auto words) {
-      description_.push_back(std::ssize(words));
-      description_.insert(description_.end(), words.begin(), words.end());
-    };
-    for (size_t i = 0; i < node.inputs.size(); ++i) {
-      const ValueState& state = states_[node.inputs[i]];
-      if (state.known == nullptr && node.roleOf(i) != Role::Prototype) return false;
-      description_.push_back(reinterpret_cast<intptr_t>(state.known.get()));
-      if (state.known != nullptr) continue;
-      description_.push_back(static_cast<Long>(state.tensor->shape.dataType()) *
-                             (state.tensor->shape.isShapeless() ? -1 : 1));
-      add(state.tensor->shape.extents());
-    }
-    add(ListView<Long>(node.arguments.i));
-    add(ListView<bool>(node.arguments.b));
-    for (const int output : node.outputs)
-      description_.push_back(output == kNone ? 0 : static_cast<Long>(graph_.values[output].type));
-    // Other arguments are rare, so such a node counts as unlike any other.
-    if (!node.arguments.t.empty() || !node.arguments.d.empty())
-      description_.push_back(reinterpret_cast<intptr_t>(&node));
-    return node.op->isBuiltIn();
-  }
-
-  /// The layers of a network repeat one another's shape arithmetic.
-  bool repeatsEvaluated(const Node& node) {
-    const auto found = evaluated_.find(description_);
-    if (found == evaluated_.end()) return false;
-    for (size_t i = 0; i < node.outputs.size(); ++i) {
-      if (node.outputs[i] != kNone) states_[node.outputs[i]].known = states_[found->second->outputs[i]].known;
-    }
-    return true;
+    if (!mayFollow || !known_.evaluate(node, inputs.shapes, outputs)) lower(node, inputs, outputs);
   }
 
   static bool inferComplete(const Node& node, ListView<PartialShape> inputs, ops::Shapes& outputs) {
@@ -164,22 +127,6 @@ class Planner {
     }
   }
 
-  /// Shape arithmetic: a few elements that follow from what is known.
-  bool evaluate(const Node& node, const Inputs& inputs, const ops::Shapes& outputs) {
-    bool follows = true;
-    for (int i = 0; i < outputs.size(); ++i) follows = follows && outputs[i].length() <= kMaxRank;
-    std::vector<const NDArray*> arrays;
-    for (size_t i = 0; i < inputs.shapes.size() && follows; ++i) {
-      const NDArray& array = *arrays.emplace_back(inputs.shapes[i].array);
-      follows = array.device().isHost();
-    }
-    if (!follows) return false;
-    evaluateNode(graph_, node, arrays, Device::host(), [&](int output, const NDArray& array) {
-      states_[output].known = std::make_shared<const NDArray>(array);
-    });
-    return true;
-  }
-
   void lower(const Node& node, Inputs& inputs, const ops::Shapes& shapes) {
     std::vector<Access> from;
     from.reserve(node.inputs.size());
@@ -189,10 +136,10 @@ class Planner {
       const Tensor& tensor = from.emplace_back(Access{inputTensor(node, i)}).tensor;
       PartialShape& shape = inputs.shapes[i];
       if (node.roleOf(i) == Role::Parameter) {
-        parametersKnown = parametersKnown && states_[node.inputs[i]].known;
+        parametersKnown = parametersKnown && known_[node.inputs[i]];
         continue;
       }
-      if (states_[node.inputs[i]].known) shape.array = &inputs.symbols.emplace(tensor);
+      if (known_[node.inputs[i]]) shape.array = &inputs.symbols.emplace(tensor);
       anyEmpty = anyEmpty || shape.array->isEmpty();
     }
     const ops::Call call{inputs.shapes, node.arguments};
@@ -204,7 +151,7 @@ class Planner {
       if (node.outputs[i] == kNone) continue;
       anyEmpty = anyEmpty || shapes[i].length() == 0;
       to[i].tensor = viewed ? windowOn(from[views[i].input].tensor, views[i].window)
-                            : lowered_.newTensor(layoutOf(node, i, shapes[i]));
+                            : lowered_.newTensor(layoutOf(node.outputs[i], shapes[i]));
     }
     if (!viewed && fuse_ && parametersKnown && !anyEmpty && node.op->fuses(call)) {
       addJobs(node, call, from, to);
@@ -217,34 +164,19 @@ class Planner {
       if (node.outputs[i] == kNone) continue;
       const DataType declared = graph_.values[node.outputs[i]].type;
       const Tensor& tensor = to[i].tensor;
-      states_[node.outputs[i]].tensor = tensor.shape.dataType() == declared ? tensor : copyOf(tensor, declared);
+      assign(node.outputs[i], tensor.shape.dataType() == declared ? tensor : copyOf(tensor, declared));
     }
   }
 
-  /// C order; or for a product that is only permuted, the order in which that view is dense. A reshape of it is then a
-  /// view too.
-  ShapeInfo layoutOf(const Node& node, int output, const PartialShape& shape) const {
-    const ShapeInfo plain = inCOrder(shape, shape.type);
-    const Node* reader = graph_.permuters[node.outputs[output]];
-    if (!fuse_ || reader == nullptr || !node.op->writesAnyLayout() || plain.length() == 0 || plain.rank() < 2)
-      return plain;
-    // Strides that number the axes show where each goes.
-    AxisValues numbers;
-    for (int axis = 0; axis < plain.rank(); ++axis) numbers.push_back(axis + 1);
-    const NDArray numbered = NDArray::withoutData(ShapeInfo(shape.type, plain.extents(), numbers));
-    std::vector inputs{PartialShape(numbered)};
-    for (const int parameter : std::span(reader->inputs).subspan(1)) {
-      if (states_[parameter].known == nullptr) return plain;
-      inputs.emplace_back(*states_[parameter].known);
-    }
-    const ShapeInfo turned = graph_.naming(*reader, [&] {
-      return reader->op->views({inputs, reader->arguments})[0].window.shape;
-    });
-    const ShapeInfo dense(shape.type, turned.extents());
-    AxisValues strides = numbers;
-    for (int axis = 0; axis < plain.rank(); ++axis)
-      strides[static_cast<int>(turned.strides()[axis]) - 1] = dense.strides()[axis];
-    return strides[plain.rank() - 1] == 1 ? ShapeInfo(shape.type, plain.extents(), strides) : plain;
+  ShapeInfo layoutOf(int value, const PartialShape& shape) const {
+    const auto order = graph_.axisOrders.find(value);
+    if (!fuse_ || order == graph_.axisOrders.end() || std::ssize(order->second) != shape.rank())
+      return inCOrder(shape, shape.type);
+    AxisValues strides(shape.extents);
+    Long stride = 1;
+    for (auto axis = order->second.rbegin(); axis != order->second.rend(); ++axis)
+      strides[static_cast<int>(*axis)] = std::exchange(stride, stride * shape.extents[static_cast<int>(*axis)]);
+    return {shape.type, shape.extents, strides};
   }
 
   static Tensor windowOn(const Tensor& base, const Window& window) {
@@ -305,9 +237,9 @@ class Planner {
   Device device_;
   bool fuse_;
   LoweredGraph& lowered_;
+  KnownValues known_;
   std::vector<ValueState> states_;
-  std::vector<Long> description_;
-  std::map<std::vector<Long>, const Node*> evaluated_;
+  std::deque<Tensor> tensors_;
 };
 
 /// Values that only lent their shape to a node are no longer needed.

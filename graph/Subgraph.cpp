@@ -37,19 +37,27 @@ void Subgraph::prune() {
     if (value.array == nullptr) value.weight = nullptr;
     if (value.array != nullptr && constantsDevice_.isHost()) constantsDevice_ = value.array->device();
   }
-  findPermuters();
 }
 
-void Subgraph::findPermuters() {
+void Subgraph::chooseAxisOrders() {
   std::vector<int> reads(values.size());
+  std::vector<bool> takesAnyLayout(values.size());
   for (const int result : results) ++reads[result];
-  permuters.assign(values.size(), nullptr);
   for (const Node& node : nodes) {
-    for (size_t i = 0; i < node.inputs.size(); ++i) {
-      if (node.roleOf(i) == ops::Role::Prototype) continue;
-      const bool isFirst = ++reads[node.inputs[i]] == 1;
-      permuters[node.inputs[i]] = isFirst && i == 0 && node.op->permutes() ? &node : nullptr;
+    for (size_t i = 0; i < node.inputs.size(); ++i)
+      reads[node.inputs[i]] += node.roleOf(i) == ops::Role::Prototype ? 0 : 1;
+    for (const int output : node.outputs) {
+      if (output != kNone) takesAnyLayout[output] = node.op->writesAnyLayout();
     }
+  }
+  for (const Node& node : nodes) {
+    if (node.inputs.empty() || !takesAnyLayout[node.inputs[0]] || reads[node.inputs[0]] != 1) continue;
+    std::vector<PartialShape> inputs;
+    for (const int input : node.inputs) inputs.push_back(values[input].shape());
+    const AxisValues order = naming(node, [&] { return node.op->permutation({inputs, node.arguments}); });
+    // With dense rows, a product gives the same bits in any layout.
+    if (order.size() > 1 && order[order.size() - 1] == order.size() - 1)
+      axisOrders.emplace(node.inputs[0], Extents(order.begin(), order.end()));
   }
 }
 
@@ -76,6 +84,7 @@ void Subgraph::foldConstants() {
     }
   }
   prune();
+  chooseAxisOrders();
   // Equal lists share one array, by which the planner knows them.
   std::map<std::pair<PackedShape, std::vector<Long>>, std::shared_ptr<const NDArray>> lists;
   for (Value& value : values) {

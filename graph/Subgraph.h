@@ -17,15 +17,12 @@ struct Subgraph : Model {
   /// Drops the nodes that the results do not need.
   Subgraph(Model whole, std::vector<int> wanted);
 
-  Subgraph(const Subgraph&) = delete;
-  Subgraph& operator=(const Subgraph&) = delete;
-  ~Subgraph() = default;
-
   /// The placeholders and variables that are needed. A run takes their arrays in this order.
   std::vector<int> sources;
   std::vector<int> results;
-  /// For each value: the node that permutes it, if nothing else reads its elements; and otherwise null.
-  std::vector<const Node*> permuters;
+  /// For a product that is only permuted: its axes, from the slowest to the fastest, in the order that makes that view
+  /// dense. A reshape of it is then a view too.
+  std::unordered_map<int, Extents> axisOrders;
 
   /// Runs the built-in nodes that read only constants, once and for all, unless that would take more memory.
   void foldConstants();
@@ -36,7 +33,7 @@ struct Subgraph : Model {
 
  private:
   void prune();
-  void findPermuters();
+  void chooseAxisOrders();
 
   Device constantsDevice_ = Device::host();
 };

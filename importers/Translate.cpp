@@ -28,6 +28,7 @@ class Translator {
   }
 
   graph::NamedModel finish() && {
+    if (foreign_.numbersOutputs) addLaterOutputs();
     graph::NamedModel model = std::move(draft_).finish();
     for (const Value& declared : foreign_.outputs) {
       if (!isWhole() && !values_.contains(declared.name)) continue;
@@ -42,6 +43,15 @@ class Translator {
 
  private:
   bool isWhole() const { return foreign_.unsupported.empty(); }
+
+  /// A node that is an output of the graph gives all its own.
+  void addLaterOutputs() {
+    for (Value output : std::exchange(foreign_.outputs, {})) {
+      const std::string node = output.name;
+      for (int next = 1; next == 1 || values_.contains(output.name); output.name = concatenate(node, ':', next++))
+        foreign_.outputs.push_back(output);
+    }
+  }
 
   /// Null if there is none that takes the node.
   const Rule* ruleFor(const ForeignNode& node, Rules rules) {

@@ -22,7 +22,7 @@ foreign=$(nm -D --defined-only unpacked/org/sdops/internal/*/libjnisdops.so | aw
 
 # Each block of Java is a program, and the block of text after it is what it prints.
 extract() {
-  awk -v stem="$1" '/^```java/ { file = stem ++n ".java"; next } /^```text/ { file = stem n ".txt"; next }
+  awk -v stem="$1" '/^```java/ { file = stem (++n) ".java"; next } /^```text/ { file = stem n ".txt"; next }
                     /^```/ { file = ""; next } file { print > file }' "$root/docs/$2"
 }
 

@@ -144,7 +144,8 @@ class OpDefinition {
   /// Writes the outputs, whose shapes have been checked. It refuses before it writes.
   virtual void lower(Lowering& lowering) const = 0;
 
-  /// Whether `lower` reads no elements but its parameters', and only gives the lowering jobs that each write a whole array.
+  /// Whether `lower` reads no elements but its parameters', and only gives the lowering jobs that each write a whole
+  /// array.
   virtual bool fuses(const Call& /*call*/) const { return false; }
 
   /// Whether it adds to what its outputs hold, which only arrays that the caller gives can.
@@ -153,9 +154,9 @@ class OpDefinition {
   /// One for each output, if they need no work but a cast; and otherwise none.
   virtual std::vector<View> views(const Call& /*call*/) const { return {}; }
 
-  /// Whether its one view only reorders axes; and whether its outputs' order in memory costs it nothing. The planner
-  /// gives the second kind the order that the first will make dense.
-  virtual bool permutes() const { return false; }
+  /// If it only reorders the axes of input 0, and that order is known: the order. Otherwise it is empty.
+  virtual AxisValues permutation(const Call& /*call*/) const { return {}; }
+  /// Whether the order of its outputs' leading axes in memory costs it nothing.
   virtual bool writesAnyLayout() const { return false; }
 
   /// The input of which an output is just the sum over stretched axes, if there is one. With none, it is a copy.

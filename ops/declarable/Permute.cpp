@@ -32,7 +32,10 @@ class Permute final : public ViewDefinition {
     return {{0, permuted(x, orderOf(call.knownIntegers(1, call.arguments.i, "the axes"), x.rank()))}};
   }
 
-  bool permutes() const override { return true; }
+  AxisValues permutation(const Call& call) const override {
+    const std::optional<AxisValues> axes = call.integers(1, call.arguments.i, "the axes");
+    return axes.has_value() ? orderOf(*axes, axes->size()) : AxisValues();
+  }
 
   void gradient(Backward& backward) const override {
     backward.gradients[0] = call(inverse_, backward.withParameters({backward.g()}), backward.arguments);

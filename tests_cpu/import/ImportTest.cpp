@@ -106,6 +106,12 @@ TEST(Import, TakesDefaultsControlInputsAndAnyOrder) {
   }
 }
 
+TEST(Import, ListsEachOutputOfALastNode) {
+  Model model = dense(Model::tensorFlow());
+  model.node("Unpack", {"x"}, {"columns"}, {{"num", 2}, {"axis", 1}});
+  EXPECT_THAT(namesOf(model.load().outputs()), ElementsAre("y", "columns", "columns:1"));
+}
+
 TEST(Import, KeepsDeclaredExtentsAndTheFilesNames) {
   Model model = Model::onnx();
   model.input("x", kFloat, std::nullopt).node("HardSwish", {"x"}, {"imported_2"}).node("Neg", {"imported_2"}, {"y"});

@@ -48,7 +48,9 @@ def verdict(file, cases, work):
 
 def onnx_cases(folder):
     def arrays(data, kind, names):
-        return {name: onnx.numpy_helper.to_array(onnx.load_tensor(data / f"{kind}_{i}.pb")) for i, name in enumerate(names)}
+        return {
+            name: onnx.numpy_helper.to_array(onnx.load_tensor(data / f"{kind}_{i}.pb")) for i, name in enumerate(names)
+        }
 
     def cases(graph):
         sets = list(folder.glob("test_data_set_*"))
@@ -63,7 +65,8 @@ def must_load(model, ops):
     graph = model.graph
     numbers = [value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]]
     trains = any(
-        (node.op_type, len(node.input)) == ("Dropout", 3) or any(a.name == "training_mode" and a.i for a in node.attribute)
+        (node.op_type, len(node.input)) == ("Dropout", 3)
+        or any(a.name == "training_mode" and a.i for a in node.attribute)
         for node in graph.node
     )
     return (
