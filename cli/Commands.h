@@ -18,6 +18,7 @@ struct Options {
 };
 
 void run(const Options& options);
+void convert(const Options& options);
 void bench(const Options& options);
 
 /// The value and the rest of NAME=REST. The name may have a '=' too.

@@ -33,7 +33,7 @@ void addCommands(CLI::App& app, Options& options) {
 
   CLI::App* convert = addCommand(app, "convert", "Save a model in SameDiff's format", options);
   convert->add_option("OUT", options.output, "The .fb file to write")->type_name("FILE")->required();
-  convert->callback([&] { Graph::load(options.model).save(options.output); });
+  convert->callback([&] { sd::cli::convert(options); });
 
   CLI::App* bench = addCommand(app, "bench", "Time a model, and each of its ops", options);
   addRunOptions(bench, options);
@@ -54,10 +54,11 @@ int main(int count, char** words) try {
   Options options;
   CLI::App app("Runs ONNX, TensorFlow and SameDiff models.", "sdops");
   app.set_version_flag("--version", "sdops " SD_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   addCommands(app, options);
   try {
     app.parse(count, words);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("info, run, convert or bench");
   } catch (const CLI::Success& request) {
     app.exit(request);
   } catch (const CLI::ParseError& error) {

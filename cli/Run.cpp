@@ -1,3 +1,4 @@
+// The commands that write files.
 #include <iostream>
 
 #include "cli/Commands.h"
@@ -15,14 +16,25 @@ std::string fileNameOf(const std::string& name, int number) {
   std::string safe;
   for (const char letter : name) {
     const auto byte = static_cast<unsigned char>(letter);
-    const bool isUnsafe = byte < ' ' || byte == 0x7f || std::string_view("/\\%").find(letter) != std::string_view::npos ||
+    const bool isUnsafe = byte < ' ' || byte == 0x7f ||
+                          std::string_view("/\\%").find(letter) != std::string_view::npos ||
                           (safe.empty() && letter == '.');
     safe += isUnsafe ? std::string{'%', kDigits[byte / 16], kDigits[byte % 16]} : std::string{letter};
   }
-  return (safe.size() <= kLongest ? safe : concatenate(safe.substr(0, kLongest - 12), "%~", number)) + ".npy";
+  if (safe.size() <= kLongest) return safe + ".npy";
+  size_t cut = kLongest - 12;
+  while (cut > 0 && (safe[cut] & 0xc0) == 0x80) --cut;  // Not within a character of UTF-8.
+  return concatenate(safe.substr(0, cut), "%~", number, ".npy");
 }
 
 }  // namespace
+
+void convert(const Options& options) {
+  std::error_code isNew;
+  if (std::filesystem::equivalent(options.model, options.output, isNew))
+    refuse("converting would replace the model ", options.model.string(), " itself");
+  graph::Graph::load(options.model).save(options.output);
+}
 
 void run(const Options& options) {
   const graph::Graph graph = graph::Graph::load(options.model);

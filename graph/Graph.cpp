@@ -166,7 +166,7 @@ void Graph::save(const std::filesystem::path& file) const { replaceFile(file, {t
 std::string Variable::name() const { return Locked(model_)->values[index_].name; }
 VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }
 DataType Variable::dataType() const { return Locked(model_)->values[index_].type; }
-std::optional<std::vector<Long>> Variable::extents() const { return Locked(model_)->values[index_].extents; }
+std::optional<std::vector<Long>> Variable::extents() const { return Locked(model_)->reportedExtents(index_); }
 
 Variable Variable::rename(std::string_view name) const {
   const Locked model(model_);

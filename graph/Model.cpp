@@ -26,18 +26,6 @@ void Value::requirePossibleShape() const {
   static_cast<void>(ShapeInfo(type, smallest));
 }
 
-void Value::declareExtents(const std::optional<Extents>& declared) {
-  if (!declared.has_value() || kind != VariableType::Array) return;
-  Value merged{"", kind, type, declared};
-  const Extents own = extents.value_or(Extents(declared->size(), kUnknown));
-  if (own.size() != declared->size()) return;
-  for (size_t axis = 0; axis < own.size(); ++axis) {
-    if (own[axis] != kUnknown) (*merged.extents)[axis] = own[axis];
-  }
-  merged.requirePossibleShape();
-  extents = merged.extents;
-}
-
 uint32_t Model::typedAsArrays(const Node& node) const {
   uint32_t bits = 0;
   for (size_t i = 0; i < std::min<size_t>(node.inputs.size(), 32); ++i)
@@ -59,6 +47,21 @@ std::vector<Value> inferOutputs(const Model& model, const Node& node) {
   inputs.reserve(node.inputs.size());
   for (const int input : node.inputs) inputs.push_back(model.values[input].shape());
   return inferOutputs(node, inputs);
+}
+
+void NamedModel::declareExtents(int index, const std::optional<Extents>& declared) {
+  if (!declared.has_value() || declared->size() > kMaxRank || values[index].kind != VariableType::Array) return;
+  Extents merged = values[index].extents.value_or(*declared);
+  if (merged.size() != declared->size()) return;
+  for (size_t axis = 0; axis < merged.size(); ++axis) {
+    if (merged[axis] == kUnknown) merged[axis] = (*declared)[axis];
+  }
+  declaredExtents[index] = std::move(merged);
+}
+
+std::optional<Extents> NamedModel::reportedExtents(int index) const {
+  const auto declared = declaredExtents.find(index);
+  return declared == declaredExtents.end() ? values[index].extents : declared->second;
 }
 
 std::vector<int> NamedModel::outputsOrEnds() const {

@@ -51,8 +51,6 @@ struct Value {
 
   /// Refuses extents that no array could have.
   void requirePossibleShape() const;
-  /// For a node's output: takes from a file's extents what its own leave open.
-  void declareExtents(const std::optional<Extents>& declared);
 };
 
 struct Node {
@@ -108,11 +106,16 @@ struct NamedModel : Model {
   std::vector<int> losses;
   /// Those that its file names.
   std::vector<int> outputs;
+  /// What a file says of its outputs' extents. It may be stale, so it is only reported, and no node relies on it.
+  std::unordered_map<int, Extents> declaredExtents;
   /// The SameDiff file that it was loaded from, if any.
   std::shared_ptr<const flat::Origin> origin;
   /// How many of the values came from a file.
   int loadedValues = 0;
 
+  /// Takes from a file's extents what the value's own leave open.
+  void declareExtents(int index, const std::optional<Extents>& declared);
+  std::optional<Extents> reportedExtents(int index) const;
   /// Without `outputs`, the nodes' outputs that nothing reads.
   std::vector<int> outputsOrEnds() const;
   /// Refuses a name that no value has.

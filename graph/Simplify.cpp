@@ -15,10 +15,13 @@ bool isSelected(const ops::OpDefinition& op) {
   return std::ranges::find(ops::builtIns(), &op, &ops::BuiltInEntry::definition)->selected;
 }
 
+int either(int one, int other) { return one == kNone ? other : one; }
+
 /// Each matcher takes a value, which may be kNone, and gives what it finds there, or kNone.
 class Simplifier {
  public:
-  Simplifier(Model& model, ListView<int> wanted) : model_(model), makers_(model.values.size()), wanted_(model.values.size()) {
+  Simplifier(Model& model, ListView<int> wanted)
+      : model_(model), makers_(model.values.size()), wanted_(model.values.size()) {
     for (const int value : wanted) wanted_[value] = true;
     for (Node& node : model.nodes) {
       for (int& input : node.inputs) input = pastCopy(input);
@@ -77,7 +80,7 @@ class Simplifier {
     return std::abs(actual - expected) <= std::abs(expected) * (type_ == DataType::FLOAT32 ? 0x1p-22 : 0x1p-51);
   }
 
-  /// A value as a number times powers of others.
+  /// A value as a number times other values.
   struct Product {
     double number = 1;
     std::vector<int> factors = {};
@@ -129,7 +132,8 @@ class Simplifier {
     const PartialShape x = model_.values[mean->inputs[0]].shape();
     std::vector inputs{x};
     if (mean->inputs.size() > 1) inputs.push_back(model_.values[mean->inputs[1]].shape());
-    const std::optional<AxisValues> axes = ops::Call{inputs, mean->arguments}.integers(1, mean->arguments.i, "the axes");
+    const std::optional<AxisValues> axes =
+        ops::Call{inputs, mean->arguments}.integers(1, mean->arguments.i, "the axes");
     const bool isLast = axes.has_value() && axes->size() == 1 && ((*axes)[0] == -1 || (*axes)[0] == x.rank() - 1);
     return isLast ? mean->inputs[0] : kNone;
   }
@@ -138,13 +142,15 @@ class Simplifier {
   std::optional<Node> normIn(int z) const {
     for (const size_t side : {0, 1}) {
       const int factor = input(z, BuiltIn::multiply, side);
-      const int root = std::max(input(factor, BuiltIn::reciprocal), input(z, BuiltIn::divide, 1));
-      const int d = std::max(input(z, BuiltIn::multiply, 1 - side), input(z, BuiltIn::divide));
-      const auto [square, epsilon] = plusNumber(std::max(input(root, BuiltIn::sqrt), input(factor, BuiltIn::rsqrt)));
+      const int root = either(input(factor, BuiltIn::reciprocal), input(z, BuiltIn::divide, 1));
+      const int d = either(input(z, BuiltIn::multiply, 1 - side), input(z, BuiltIn::divide));
+      const auto [square, epsilon] = plusNumber(either(input(root, BuiltIn::sqrt), input(factor, BuiltIn::rsqrt)));
       if (d == kNone || squared(averaged(square)) != d || !(epsilon > 0)) continue;
       const int x = input(d, BuiltIn::subtract);
       const bool centres = x != kNone && averaged(input(d, BuiltIn::subtract, 1)) == x;
-      return Node{&builtIn(centres ? BuiltIn::standardize : BuiltIn::rms_norm), {centres ? x : d}, {},
+      return Node{&builtIn(centres ? BuiltIn::standardize : BuiltIn::rms_norm),
+                  {centres ? x : d},
+                  {},
                   {.t = {epsilon}, .i = {-1}, .b = {false}}};
     }
     return std::nullopt;
@@ -200,11 +206,13 @@ class Simplifier {
       const int x = whole.factors[side];
       const auto [gate, one] = plusNumber(whole.factors[1 - side]);
       if (one != 1 || model_.values[x].type != type_) continue;
-      if (isMultiple(input(gate, BuiltIn::erf), 1 / std::numbers::sqrt2, x, 1)) return Node{&builtIn(BuiltIn::gelu_erf), {x}};
+      if (isMultiple(input(gate, BuiltIn::erf), 1 / std::numbers::sqrt2, x, 1))
+        return Node{&builtIn(BuiltIn::gelu_erf), {x}};
       if (input(gate, BuiltIn::tanh) == kNone) continue;
       const Product inner = productIn(input(gate, BuiltIn::tanh));
       if (inner.factors.size() == 1 && isNear(inner.number, std::numbers::sqrt2 * std::numbers::inv_sqrtpi) &&
-          input(inner.factors[0], BuiltIn::add) == x && isMultiple(input(inner.factors[0], BuiltIn::add, 1), 0.044715, x, 3))
+          input(inner.factors[0], BuiltIn::add) == x &&
+          isMultiple(input(inner.factors[0], BuiltIn::add, 1), 0.044715, x, 3))
         return Node{&builtIn(BuiltIn::gelu_tanh), {x}};
     }
     return std::nullopt;

@@ -15,6 +15,7 @@ using ops::Expressions;
 Expression Draft::add(Value value) {
   if (std::ssize(model_.values) == graph::kMaxVariables)
     refuse("a graph has at most ", graph::kMaxVariables, " variables");
+  stems_.push_back(stem_);
   return {*this, model_.add(std::move(value))};
 }
 
@@ -80,7 +81,7 @@ graph::NamedModel Draft::finish() && {
   for (size_t value = 0; value < kept.size(); ++value) {
     if (!kept[value]) continue;
     model.indexByName.erase(model_.values[value].name);
-    places[value] = model.addNamed(std::move(model_.values[value]), "imported");
+    places[value] = model.addNamed(std::move(model_.values[value]), stems_[value]);
   }
   for (graph::Node& node : model_.nodes) {
     for (auto* side : {&node.inputs, &node.outputs}) {

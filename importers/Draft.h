@@ -15,6 +15,8 @@ class Draft final : public ops::Builder {
   ops::Expression constant(const NDArray& array) override;
   PartialShape shapeOf(int value) const override { return model_.values[value].shape(); }
 
+  /// The values that are added from now on, and get no name, are named after this.
+  void startNode(std::string_view name) { stem_ = name; }
   ops::Expression add(graph::Value value);
   /// A value that has a name already gets a twin, which is returned.
   ops::Expression named(const ops::Expression& value, std::string_view name);
@@ -26,6 +28,9 @@ class Draft final : public ops::Builder {
   std::optional<ops::Expressions> folded(const graph::Node& node, const std::vector<graph::Value>& outputs);
 
   graph::Model model_;
+  std::string_view stem_;
+  /// For each value.
+  std::vector<std::string_view> stems_;
 };
 
 }  // namespace sd::importers

@@ -16,8 +16,10 @@ using Attribute = std::variant<std::monostate, Long, double, std::string_view, D
 
 struct ModelFile {
   std::string_view bytes;
-  /// Empty for a caller's bytes. The library's own copy of a file may lose each array's bytes once they are read.
+  /// Empty for a caller's bytes.
   std::optional<std::filesystem::path> folder = {};
+  /// Whether the bytes are the library's own copy, which may lose each array once that is read.
+  bool isExpendable = false;
 };
 
 struct ForeignNode {
@@ -73,6 +75,9 @@ struct ForeignGraph {
     return false;
   }
 };
+
+/// Whether an op of either format only gives its first input's elements another name, type or shape.
+inline bool passesElementsOn(std::string_view op) { return op == "Identity" || op == "Cast" || op == "Reshape"; }
 
 /// A stored array as a source: floats of rank 1 or more are a variable, and all else is a constant.
 inline graph::Value storedValue(std::string_view name, const NDArray& array) {

@@ -5,8 +5,6 @@
 namespace sd::importers {
 namespace {
 
-constexpr DataType kIndex = DataType::INT64;
-
 Expression lastTwoSwapped(const Expression& x) {
   const Expression rank = rankOf(x);
   return call(BuiltIn::permute, {x, call(BuiltIn::range, {rank - 2}).concat(0, {rank - 1, rank - 2})});
@@ -14,7 +12,7 @@ Expression lastTwoSwapped(const Expression& x) {
 
 /// `matmul` would round in float64.
 Expression integerProduct(const Expression& x, const Expression& y) {
-  if (!x.shape().ranked || !y.shape().ranked) throw Lack{"a product of integers whose rank is unknown"};
+  if (!x.shape().ranked || !y.shape().ranked) refuse("it cannot multiply arrays of integers whose rank is unknown");
   if (y.shape().rank() == 1) return (x * y).sum({-1});
   return (x.expandDims(-1) * (x.shape().rank() == 1 ? y : y.expandDims(-3))).sum({-2});
 }

@@ -5,6 +5,8 @@
 
 namespace sd::importers {
 
+inline constexpr DataType kIndex = DataType::INT64;
+
 /// Constants in the graph of `beside`.
 Expression listOf(ListView<Long> integers, const Expression& beside);
 Expression integerOf(Long integer, const Expression& beside);

@@ -20,8 +20,11 @@ using importers::ForeignGraph;
 FileFormat formatOf(const fs::path& file, ListView<uint8_t> bytes) {
   if (bytes.size() >= 4 && bytes[0] % 4 == 0 && bytes[1] == 0 && bytes[2] == 0) return FileFormat::FlatBuffers;
   std::string extension = file.extension().string();
-  for (char& letter : extension) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return extension == ".onnx" ? FileFormat::Onnx : extension == ".pb" ? FileFormat::TensorFlow : FileFormat::FlatBuffers;
+  for (char& letter : extension)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return extension == ".onnx" ? FileFormat::Onnx
+         : extension == ".pb" ? FileFormat::TensorFlow
+                              : FileFormat::FlatBuffers;
 }
 
 /// Calls `use(model, foreign)`. For SameDiff's format, `foreign` is null.
@@ -30,7 +33,8 @@ auto reading(ListView<uint8_t> bytes, FileFormat format, const std::optional<fs:
   if (format == FileFormat::FlatBuffers) return use(flat::read(bytes), nullptr);
   if (format != FileFormat::Onnx && format != FileFormat::TensorFlow)
     refuse("there is no file format ", static_cast<int>(format));
-  const importers::ModelFile file{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}, folder};
+  const importers::ModelFile file{
+      {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, folder, folder.has_value()};
   const bool isOnnx = format == FileFormat::Onnx;
   ForeignGraph foreign = isOnnx ? importers::onnx::read(file) : importers::tensorflow::read(file);
   return use(translate(foreign, isOnnx ? importers::onnx::rules() : importers::tensorflow::rules()), &foreign);

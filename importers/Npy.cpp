@@ -77,7 +77,8 @@ class Header {
     if (key == "descr") return readType();
     if (key == "fortran_order") {
       order_ = take("True") ? 'f' : 'c';
-      return order_ == 'f' ? void() : expect("False");
+      if (order_ == 'c') expect("False");
+      return;
     }
     if (key != "shape") refuseText();
     expect("(");
@@ -91,7 +92,8 @@ class Header {
     isBigEndian = descr.starts_with('>');
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     const auto* found = std::ranges::find(kAllDataTypes, code, codeOf);
-    if (found == kAllDataTypes.end()) refuse("its type '", descr, "' is not bool, an integer or a float of up to 64 bits");
+    if (found == kAllDataTypes.end())
+      refuse("its type '", descr, "' is not bool, an integer or a float of up to 64 bits");
     type_ = *found;
   }
 
@@ -147,8 +149,9 @@ void saveNpy(const std::filesystem::path& file, const NDArray& array) {
   const DataType type = dense.dataType();
   std::string extents = isShapeless(dense.shape()) ? "0, " : "";
   for (const Long extent : dense.extents()) extents += concatenate(extent, ", ");
-  std::string text = concatenate("{'descr': '", sizeOf(type) == 1 ? '|' : '<', codeOf(type), "', 'fortran_order': ",
-                                 dense.shape().isDense() ? "False" : "True", ", 'shape': (", extents, "), }");
+  std::string text =
+      concatenate("{'descr': '", sizeOf(type) == 1 ? '|' : '<', codeOf(type),
+                  "', 'fortran_order': ", dense.shape().isDense() ? "False" : "True", ", 'shape': (", extents, "), }");
   text.append(kAlignment - 1 - (10 + text.size()) % kAlignment, ' ').push_back('\n');
   const std::string header =
       concatenate(kMagic, '\1', '\0', static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256), text);

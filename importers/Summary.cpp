@@ -13,7 +13,8 @@ using graph::VariableType;
 std::string lineOf(const Value& value) {
   if (value.type == DataType::INHERIT) return value.name;
   const bool isOptional = value.kind == VariableType::Placeholder && value.array != nullptr;
-  return concatenate(value.name, "  ", value.shape(), isOptional ? ", with a default" : "");
+  const std::string extents = value.extents.has_value() ? concatenate(ListView<Long>(*value.extents)) : "[...]";
+  return concatenate(value.name, "  ", value.type, extents, isOptional ? ", with a default" : "");
 }
 
 void addSection(std::string& text, const std::string& title, const std::vector<std::string>& lines) {
@@ -23,12 +24,18 @@ void addSection(std::string& text, const std::string& title, const std::vector<s
 
 std::vector<std::string> outputLines(const graph::NamedModel& model, const ForeignGraph* foreign) {
   std::vector<std::string> lines;
+  const auto add = [&](int output) {
+    const Value& value = model.values[output];
+    lines.push_back(lineOf({value.name, value.kind, value.type, model.reportedExtents(output)}));
+  };
   if (foreign == nullptr) {
-    for (const int output : model.outputsOrEnds()) lines.push_back(lineOf(model.values[output]));
+    for (const int output : model.outputsOrEnds()) add(output);
     return lines;
   }
-  for (const Value& declared : foreign->outputs)
-    lines.push_back(lineOf(model.indexByName.contains(declared.name) ? model.values[model.find(declared.name)] : declared));
+  for (const Value& declared : foreign->outputs) {
+    const auto found = model.indexByName.find(declared.name);
+    found == model.indexByName.end() ? lines.push_back(lineOf(declared)) : add(found->second);
+  }
   return lines;
 }
 

@@ -53,7 +53,11 @@ NDArray StoredElements::toArray(const ShapeInfo& shape, const ModelFile& file) c
   NDArray array = NDArray::uninitialized(shape);
   auto* next = static_cast<char*>(array.buffer());
   std::copy(floats.begin(), floats.end(), next);
-  file.folder.has_value() ? moveBytes(raw, next) : static_cast<void>(std::copy(raw.begin(), raw.end(), next));
+  if (file.isExpendable) {
+    moveBytes(raw, next);
+  } else {
+    raw.copy(next, raw.size());
+  }
   for (const Long& integer : integers) next = std::copy_n(reinterpret_cast<const char*>(&integer), sizeOf(type), next);
   if (given < shape.length()) {
     copyArray(viewOf(array, {given - 1, ShapeInfo(type, {})}),

@@ -12,6 +12,14 @@ namespace {
 
 using graph::Value;
 
+/// A refusal may only follow from what is unsupported, as a loop's cycle does. Then that is the one to report.
+template <class Work>
+void unlessIncomplete(const ForeignGraph& foreign, Work work) try {
+  work();
+} catch (const Error&) {
+  if (foreign.unsupported.empty()) throw;
+}
+
 class Translator {
  public:
   Translator(ForeignGraph& foreign, Rules rules) : foreign_(foreign) {
@@ -22,8 +30,9 @@ class Translator {
     for (const Value& source : foreign_.sources) within([&] { addSource(source); }, "'", source.name, "'");
     for (const int place : runningOrder()) {
       const ForeignNode& node = foreign_.nodes[place];
+      if (rules_[place] == nullptr) continue;
       const auto add = [&] { foreign_.attempt([&] { addNode(*rules_[place], node); }); };
-      if (rules_[place] != nullptr) within(add, "node '", node.name, "' (", node.op, ")");
+      unlessIncomplete(foreign_, [&] { within(add, "node '", node.name, "' (", node.op, ")"); });
     }
   }
 
@@ -33,10 +42,10 @@ class Translator {
     for (const Value& declared : foreign_.outputs) {
       if (!isWhole() && !values_.contains(declared.name)) continue;
       const int output = model.outputs.emplace_back(within([&] { return model.find(declared.name); }, "an output"));
-      Value& value = model.values[output];
+      const Value& value = model.values[output];
       if (isWhole() && declared.type != DataType::INHERIT && declared.type != value.type)
         refuse("the output '", value.name, "' is declared as ", declared.type, ", but is ", value.type);
-      value.declareExtents(declared.extents);
+      model.declareExtents(output, declared.extents);
     }
     return model;
   }
@@ -46,10 +55,10 @@ class Translator {
 
   /// A node that is an output of the graph gives all its own.
   void addLaterOutputs() {
-    for (Value output : std::exchange(foreign_.outputs, {})) {
-      const std::string node = output.name;
-      for (int next = 1; next == 1 || values_.contains(output.name); output.name = concatenate(node, ':', next++))
-        foreign_.outputs.push_back(output);
+    for (const Value& first : std::exchange(foreign_.outputs, {})) {
+      foreign_.outputs.push_back(first);
+      for (int next = 1; values_.contains(concatenate(first.name, ':', next)); ++next)
+        foreign_.outputs.push_back({concatenate(first.name, ':', next), first.kind, first.type});
     }
   }
 
@@ -91,14 +100,17 @@ class Translator {
   }
 
   void addNode(const Rule& rule, const ForeignNode& node) {
+    draft_.startNode(node.name);
     ops::Expressions inputs;
+    bool hasInputs = true;
     for (const std::string_view name : node.inputs) {
-      const auto found = values_.find(std::string(name));
-      if (found == values_.end() && !name.empty()) {
-        if (!isWhole()) return;
-        refuse("its input '", name, "' is missing");
-      }
-      inputs.push_back(name.empty() ? std::nullopt : std::optional(found->second));
+      std::optional<Expression>& input = inputs.emplace_back();
+      if (const auto found = values_.find(std::string(name)); found != values_.end()) input = found->second;
+      if (input.has_value() || name.empty()) continue;
+      if (isWhole()) refuse("its input '", name, "' is missing");
+      // On a stand-in, the rule can still say what else is unsupported.
+      input = draft_.add({"", graph::VariableType::Placeholder, DataType::FLOAT32});
+      hasInputs = false;
     }
     const Outputs outputs = rule.translate(Node(rule, node, foreign_.opset, draft_, std::move(inputs)));
     std::vector<std::string> names(node.outputs.begin(), node.outputs.end());
@@ -107,7 +119,7 @@ class Translator {
     for (size_t i = 0; i < names.size(); ++i) {
       if (names[i].empty()) continue;
       if (i >= outputs.size()) throw Lack{concatenate("output ", i, " of ", node.op)};
-      enter(names[i], draft_.named(outputs[i], names[i]));
+      if (hasInputs) enter(names[i], draft_.named(outputs[i], names[i]));
     }
   }
 
@@ -122,12 +134,7 @@ class Translator {
 
 graph::NamedModel translate(ForeignGraph& foreign, Rules rules) {
   Translator translator(foreign, rules);
-  try {
-    translator.translateAll();
-  } catch (const Error&) {
-    // It may only follow from what is unsupported, as a loop's cycle does.
-    if (foreign.unsupported.empty()) throw;
-  }
+  unlessIncomplete(foreign, [&] { translator.translateAll(); });
   return std::move(translator).finish();
 }
 

@@ -82,7 +82,8 @@ class Reader {
     RunningOrder order(graph_.nodes.size());
     for (int place = 0; place < std::ssize(graph_.nodes); ++place) {
       for (const Id& input : inputsOf(*graph_.nodes[place])) {
-        if (const auto maker = nodeById_.find(input.first); maker != nodeById_.end()) order.putAfter(place, maker->second);
+        if (const auto maker = nodeById_.find(input.first); maker != nodeById_.end())
+          order.putAfter(place, maker->second);
       }
     }
     return std::move(order).sorted([&](int place) { return graph_.nodes[place]->name; });
@@ -95,7 +96,7 @@ class Reader {
       if (output == valueById_.end()) continue;
       model.outputs.push_back(output->second);
       const int place = origin_->values[output->second].variable;
-      if (place != kNone) model.values[output->second].declareExtents(extentsOf(*graph_.variables[place]));
+      if (place != kNone) model.declareExtents(output->second, extentsOf(*graph_.variables[place]));
     }
   }
 

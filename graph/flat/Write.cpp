@@ -82,7 +82,7 @@ class Writer {
 
   void addOutput(int index) {
     FlatVariableT& variable = *graph_.variables[variableOf(index)];
-    const std::optional<Extents>& extents = model_.values[index].extents;
+    const std::optional<Extents> extents = model_.reportedExtents(index);
     if (extents.has_value()) variable.shape.assign(extents->begin(), extents->end());
     graph_.outputs.push_back(encode(*file_.values[index].id));
   }

@@ -16,7 +16,16 @@ enum ModelField : uint32_t { kIrVersion = 1, kGraph = 7, kOpsetImport = 8 };
 enum OpsetField : uint32_t { kOpsetDomain = 1, kOpsetVersion = 2 };
 enum GraphField : uint32_t { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12, kSparse = 15 };
 enum NodeField : uint32_t { kInput = 1, kOutput = 2, kNodeName = 3, kOp = 4, kAttribute = 5, kDomain = 7 };
-enum AttributeField : uint32_t { kKey = 1, kReal = 2, kInteger = 3, kText = 4, kTensor = 5, kReals = 7, kList = 8, kKind = 20 };
+enum AttributeField : uint32_t {
+  kKey = 1,
+  kReal = 2,
+  kInteger = 3,
+  kText = 4,
+  kTensor = 5,
+  kReals = 7,
+  kList = 8,
+  kKind = 20
+};
 enum AttributeKind : Long { kOfReal = 1, kOfInteger = 2, kOfText = 3, kOfTensor = 4, kOfReals = 6, kOfIntegers = 7 };
 enum ValueField : uint32_t { kValueName = 1, kValueType = 2 };
 enum TypeField : uint32_t { kTensorType = 1, kElementType = 1, kShape = 2, kDim = 1, kDimValue = 1 };
@@ -96,7 +105,8 @@ class Reader {
       case kOfTensor:
         return std::make_shared<const NDArray>(tensors_.read(bytesIn(message, kTensor)));
       case kOfReals:
-        return std::make_shared<const NDArray>(reals.toArray({DataType::FLOAT32, {reals.count(DataType::FLOAT32)}}, {}));
+        return std::make_shared<const NDArray>(
+            reals.toArray({DataType::FLOAT32, {reals.count(DataType::FLOAT32)}}, {}));
       case kOfIntegers:
         return integers;
       default:
@@ -130,7 +140,8 @@ class Reader {
   void addInitializer(std::string_view tensor) {
     const std::string_view name = TensorReader::nameOf(tensor);
     Value value{std::string(name), VariableType::Constant, DataType::INHERIT};
-    within([&] { graph.attempt([&] { value = storedValue(name, tensors_.read(tensor)); }); }, "initializer '", name, "'");
+    within([&] { graph.attempt([&] { value = storedValue(name, tensors_.read(tensor)); }); }, "initializer '", name,
+           "'");
     initializers_.emplace(name, graph.sources.size());
     graph.add(std::move(value));
   }
@@ -141,16 +152,19 @@ class Reader {
     const auto initializer = initializers_.find(input.name);
     if (initializer == initializers_.end()) return graph.add(std::move(input));
     Value& stored = graph.sources[initializer->second];
-    if (hasDefaults && stored.kind == VariableType::Constant) stored.kind = VariableType::Placeholder;
+    const bool isOpen = input.extents.has_value() && std::ranges::count(*input.extents, kUnknown) > 0;
+    if (!hasDefaults || (stored.kind == VariableType::Variable && !isOpen)) return;
+    stored.kind = VariableType::Placeholder;
+    if (isOpen) stored.extents = input.extents;
   }
 
-  /// Those that only batch norms read, as their mean or variance, perhaps through an Identity.
+  /// Those that only batch norms read, as their mean or variance, perhaps in another type or shape.
   void keepStatisticsConstant() {
     std::unordered_map<std::string_view, bool> onlyStatistic;
     for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-      const bool passesOn = node->op == "Identity" && !node->outputs.empty() && onlyStatistic[node->outputs[0]];
+      const bool passesOn = passesElementsOn(node->op) && !node->outputs.empty() && onlyStatistic[node->outputs[0]];
       for (size_t i = 0; i < node->inputs.size(); ++i) {
-        const bool isStatistic = passesOn || (node->op == "BatchNormalization" && i >= 3);
+        const bool isStatistic = (passesOn && i == 0) || (node->op == "BatchNormalization" && i >= 3);
         onlyStatistic.try_emplace(node->inputs[i], true).first->second &= isStatistic;
       }
     }

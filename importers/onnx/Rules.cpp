@@ -12,13 +12,14 @@ namespace {
 using enum BuiltIn;
 using Tensor = std::shared_ptr<const NDArray>;
 
-constexpr DataType kIndex = DataType::INT64;
 constexpr Long kEnd = std::numeric_limits<Long>::max();
 
 Expression widened(const Expression& x) { return x.as(computeType(x.dataType())); }
 
 /// The rule's op, with one attribute.
-Expression withAlpha(const Node& n, double otherwise) { return call(n.op, {n[0]}, {.t = {n.number("alpha", otherwise)}}); }
+Expression withAlpha(const Node& n, double otherwise) {
+  return call(n.op, {n[0]}, {.t = {n.number("alpha", otherwise)}});
+}
 
 Expression alongAxis(const Node& n, std::optional<int> inputs, std::optional<Long> otherwise) {
   return call(n.op, n.inputs(inputs), {.i = {n.integer("axis", otherwise)}});
@@ -26,7 +27,8 @@ Expression alongAxis(const Node& n, std::optional<int> inputs, std::optional<Lon
 
 /// From `first` to the last, counted from the end.
 std::vector<Long> trailingAxes(const Expression& x, Long first) {
-  if (first >= 0 && !x.shape().ranked) throw Lack{"a normalisation of an array whose rank is unknown"};
+  if (first >= 0 && !x.shape().ranked)
+    refuse("it cannot count an axis from the start of an array whose rank is unknown");
   const int rank = x.shape().ranked ? x.shape().rank() : kMaxRank;
   std::vector<Long> axes(rank - normalizeAxis(first, rank));
   std::iota(axes.begin(), axes.end(), -std::ssize(axes));
@@ -35,14 +37,17 @@ std::vector<Long> trailingAxes(const Expression& x, Long first) {
 
 Expression flattened(const Expression& x, Long axis) {
   const PartialShape known = x.shape();
-  if (known.ranked && (axis < -known.rank() || axis > known.rank())) refuse("axis ", axis, " is out of range for ", known);
+  if (known.ranked && (axis < -known.rank() || axis > known.rank()))
+    refuse("axis ", axis, " is out of range for ", known);
   const Expression shape = shapeOf(x);
   return call(reshape, {x, between(shape, 0, axis).prod().stack(0, {between(shape, axis).prod()})});
 }
 
 Outputs position(const Node& n) {
   const Long axis = n.integer("axis", 0);
-  const auto find = [&](const Expression& x) { return call(n.op, {x}, {.i = {axis}, .b = {n.flag("keepdims", true)}}); };
+  const auto find = [&](const Expression& x) {
+    return call(n.op, {x}, {.i = {axis}, .b = {n.flag("keepdims", true)}});
+  };
   if (!n.flag("select_last_index")) return find(n[0]);
   return shapeOf(n[0]).gather(integerOf(axis, n[0])) - 1 - find(n[0].reverse({axis}));
 }
@@ -78,7 +83,8 @@ Outputs constantOfShape(const Node& n) {
 }
 
 Outputs dropout(const Node& n) {
-  if (n.has(2) && knownIntegers(n[2]) != std::vector<Long>{0}) throw Lack{"Dropout in training mode"};
+  if (n.has(2) && knownIntegers(n[2]) != std::vector<Long>{0})
+    throw Lack{"a Dropout whose training_mode is no constant false"};
   return {n[0], filledLike(n[0], NDArray::scalar(1).cast(n.opset < 10 ? n[0].dataType() : DataType::BOOL))};
 }
 
@@ -98,7 +104,9 @@ Outputs gemm(const Node& n) {
   return beta == 1 ? z + n[2] : (z + n[2].as(floatType(z.dataType())) * beta).as(z.dataType());
 }
 
-Expression hardSigmoid(const Expression& x, double alpha, double beta) { return (widened(x) * alpha + beta).clip(0, 1); }
+Expression hardSigmoid(const Expression& x, double alpha, double beta) {
+  return (widened(x) * alpha + beta).clip(0, 1);
+}
 
 Outputs isInfinite(const Node& n) {
   const auto detects = [&](const char* attribute, double infinity) {
@@ -126,12 +134,16 @@ Outputs oneHotOfValues(const Node& n) {
                 n[2].gather(integerOf(1, depth)), n[2].gather(integerOf(0, depth)));
 }
 
-/// The result has the base's type.
+/// The result has the base's type. Promotion could round either operand, unless the exponent is a number that fits.
 Outputs power(const Node& n) {
   const DataType type = n[0].dataType();
-  const bool mixesKinds = isInteger(type) && isFloat(n[1].dataType());
-  if (mixesKinds) return n[0].as(DataType::DOUBLE).pow(n[1]).as(type);
-  return n[0].pow(isInteger(type) && type != n[1].dataType() ? n[1].as(kIndex) : n[1]).as(type);
+  const PartialShape exponent = n[1].shape();
+  if (isInteger(type) && isInteger(exponent.type))
+    return n[0].pow(n[1].as(type == exponent.type ? type : kIndex)).as(type);
+  const NDArray* number = exponent.isScalar() && isFloat(type) ? exponent.elements() : nullptr;
+  const bool fits =
+      type == exponent.type || (number != nullptr && number->cast(type).e<double>(0) == number->e<double>(0));
+  return (fits ? n[0].pow(n[1]) : n[0].as(DataType::DOUBLE).pow(n[1].as(DataType::DOUBLE))).as(type);
 }
 
 Expression reduction(const Node& n, const Expression& x) {
@@ -304,7 +316,7 @@ constexpr auto kRules = std::to_array<Rule>({
      SD_RULE(n.number("alpha", 1) == 1 ? n[0].swish() : n[0] * (n[0] * n.number("alpha", 1)).sigmoid())},
     {"Tan", tan},
     {"Tanh", tanh},
-    {"ThresholdedRelu", thresholdedrelu, "alpha", SD_RULE(withAlpha(n, 1))},
+    {"ThresholdedRelu", BuiltIn::select, "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0))},
     {"Tile", tile, "", SD_RULE(call(n.op, n.inputs(2)))},
     {"Transpose", permute, "perm", SD_RULE(call(n.op, {n[0]}, {.i = n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
     {"Trilu", triu, "upper", &triangle},

@@ -27,10 +27,15 @@ class Search {
     return matches ? found->second->inputs[index] : "";
   }
 
-  /// A frozen variable is read through an Identity.
+  /// A frozen variable is read through an Identity, and perhaps a cast and a reshape.
   std::string_view stored(std::string_view value) const {
-    const std::string_view read = input(value, "Identity", 0);
-    return read.empty() ? value : read;
+    constexpr int kMostSteps = 4;
+    for (int step = 0; step < kMostSteps; ++step) {
+      const auto found = nodes_.find(value);
+      if (found == nodes_.end() || !passesElementsOn(found->second->op) || found->second->inputs.empty()) break;
+      value = found->second->inputs[0];
+    }
+    return value;
   }
 
   void findIn(std::string_view shift) {

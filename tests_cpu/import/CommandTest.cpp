@@ -87,6 +87,15 @@ TEST_F(Command, DescribesAndMeasures) {
   }
 }
 
+TEST_F(Command, NamesAWrongUse) {
+  EXPECT_EQ(sdops({"convert", modelWith({"y"}), modelWith({"y"})}), 1);
+  EXPECT_THAT(err, HasSubstr("would replace the model"));
+  EXPECT_EQ(sdops({"fly"}), 2);
+  EXPECT_THAT(err, HasSubstr("fly"));
+  EXPECT_EQ(sdops({}), 2);
+  EXPECT_THAT(err, HasSubstr("info, run, convert or bench"));
+}
+
 TEST_F(Command, RefusesInOneLineAndWritesNothing) {
   saveNpy(at("wide.npy"), parse("float64[2] 1"));
   saveNpy(at("square.npy"), parse("float32[2,2] 1"));

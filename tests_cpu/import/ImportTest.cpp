@@ -78,7 +78,9 @@ TEST(Import, KeepsRunningStatisticsConstant) {
   for (Model* model : {&onnx, &frozen}) {
     model->input("x", kFloat, Extents{-1, 2});
     for (const char* name : {"gain", "bias", "mean", "variance"}) model->stored(name, "float32[2] 1 4");
-    model->node("Identity", {"variance"}, {"read"});
+    model->stored("two", "int64[1] 2")
+        .node("Identity", {"variance"}, {"same"})
+        .node("Reshape", {"same", "two"}, {"read"});
   }
   onnx.node("BatchNormalization", {"x", "gain", "bias", "mean", "read"}, {"y"}, {{"epsilon", 0.0}});
   frozen.stored("epsilon", "float32[] 0").node("AddV2", {"read", "epsilon"}, {"a"}).node("Rsqrt", {"a"}, {"r"});
@@ -106,6 +108,21 @@ TEST(Import, TakesDefaultsControlInputsAndAnyOrder) {
   }
 }
 
+TEST(Import, LetsADefaultHaveOpenExtents) {
+  Model model = Model::onnx();
+  model.stored("x", "float32[1] 4").input("x", kFloat, Extents{-1}).node("Neg", {"x"}, {"y"});
+  EXPECT_TRUE(matches(outputOf(Graph::fromBytes(model.load().toBytes()), "float32[2] 1 2"), "float32[2] -1 -2"));
+}
+
+TEST(Import, DoesNotRelyOnDeclaredExtents) {
+  Model model = Model::onnx();
+  model.input("x", kFloat, Extents{-1, 1}).node("Relu", {"x"}, {"y"}).output("y", Extents{1, 1});
+  model.stored("w", "float32[2,1] 3 4").node("Gemm", {"y", "w", "w"}, {"dense"}, {{"transA", 1}});
+  const auto step = model.load().prepare({{}, {"x"}, {"dense"}});
+  EXPECT_TRUE(matches(step.run({{"x", parse("float32[2,1] 1")}}).gradients.at("x"), "float32[2,1] 6 8"));
+  EXPECT_THAT([&] { step.run({{"x", parse("float32[3,1] 1")}}); }, refusesWith("node 'dense_"));
+}
+
 TEST(Import, ListsEachOutputOfALastNode) {
   Model model = dense(Model::tensorFlow());
   model.node("Unpack", {"x"}, {"columns"}, {{"num", 2}, {"axis", 1}});
@@ -114,7 +131,10 @@ TEST(Import, ListsEachOutputOfALastNode) {
 
 TEST(Import, KeepsDeclaredExtentsAndTheFilesNames) {
   Model model = Model::onnx();
-  model.input("x", kFloat, std::nullopt).node("HardSwish", {"x"}, {"imported_2"}).node("Neg", {"imported_2"}, {"y"});
+  model.input("x", kFloat, std::nullopt)
+      .node("HardSwish", {"x"}, {"h"})
+      .node("Neg", {"h"}, {"h_2"})
+      .node("Identity", {"h_2"}, {"y"});
   const Graph graph = model.output("y", Extents{-1, 2}).load();
   EXPECT_EQ(graph["x"].extents(), std::nullopt);
   EXPECT_EQ(Graph::fromBytes(graph.toBytes())["y"].extents(), Extents({-1, 2}));
@@ -163,10 +183,12 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   Model onnx = dense(Model::onnx(27));
   onnx.node("Conv", {"y", "w"}, {"a"}).node("Loop", {"a"}, {"b2"}).node("Relu", {"b2"}, {"c"}, {{"odd", 1}});
   onnx.node("Gelu", {"y"}, {"d"}, {{"approximate", "fast\n"}}).input("text", DataType::ANY, {});
-  onnx.input("mode", DataType::BOOL, Extents()).node("Dropout", {"y", "", "mode"}, {"e"});
+  onnx.input("mode", DataType::BOOL, Extents()).node("Dropout", {"a", "", "mode"}, {"e"});
+  onnx.node("BatchNormalization", {"a", "b", "b", "b", "b"}, {"f", "running"});
   onnx.with(bytesField(1, bytesField(4, "Relu") + bytesField(7, "com.vendor")));
   expectRefusals({{loading(onnx),
-                   "unsupported: Dropout in training mode, the attribute approximate=fast\\x0a of Gelu, the attribute "
+                   "unsupported: a Dropout whose training_mode is no constant false, output 1 of BatchNormalization, "
+                   "the attribute approximate=fast\\x0a of Gelu, the attribute "
                    "odd of Relu, the op Conv, the op Loop, the op com.vendor.Relu, the opset 27 (7 to 26 load), the "
                    "type string"}});
   Model frozen = Model::tensorFlow();
@@ -176,7 +198,7 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   const Folder folder;
   const std::string text = Graph::describe(folder.write("a.onnx", onnx.bytes()));
   for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y  float32[-1,1]\n", "Weights, 3 elements:\n  w",
-                           "  Conv  1\n", "Unsupported:\n  Dropout"})
+                           "  Conv  1\n", "Unsupported:\n  a Dropout"})
     EXPECT_THAT(text, HasSubstr(part));
 }
 
