@@ -311,6 +311,21 @@ def others() -> list[Row]:
     return [*rows, Row("Other shapes", "percentile", (x,), "x.kthvalue(1, 1).values", t=(0,), i=(1,))]
 
 
+def losses() -> list[Row]:
+    table = [
+        ("squared_error", "F.mse_loss(x, y, reduction='none')"),
+        ("absolute_error", "F.l1_loss(x, y, reduction='none')"),
+        ("huber_error", "F.huber_loss(x, y, reduction='none')"),
+        ("binary_cross_entropy", "F.binary_cross_entropy_with_logits(x, y, reduction='none')"),
+    ]
+    rows = [Row("Losses", op, (uniform(LONG), uniform(LONG, 0, 1)), form) for op, form in table]
+    for count, classes in (LONG, (200000, 10)):
+        inputs = (uniform((count, classes)), f"indices(({count},), {classes})")
+        form = "F.cross_entropy(x, y, reduction='none')"
+        rows.append(Row("Losses", "cross_entropy", inputs, form, label=text((count, classes))))
+    return rows
+
+
 def updaters() -> list[Row]:
     """PyTorch's forms also subtract the step from the weights w. In labelled rows sdops does so, in a second call."""
     g, state = uniform(LONG), uniform(LONG, 0.5, 1)
@@ -343,6 +358,7 @@ ROWS = [
     *products(),
     *copies(),
     *others(),
+    *losses(),
     *updaters(),
 ]
 

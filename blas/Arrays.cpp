@@ -10,6 +10,7 @@
 
 using sd::capi::arrayOf;
 using sd::capi::guarded;
+using sd::capi::handleOn;
 using sd::capi::listOf;
 using sd::capi::required;
 using sd::capi::statusOf;
@@ -17,11 +18,6 @@ using sd::capi::statusOf;
 namespace {
 
 sd::Device deviceNumbered(int number) { return number == SD_HOST ? sd::Device::host() : sd::Device::cuda(number); }
-
-template <class Make>
-SdArray* handleOn(Make make) {
-  return guarded([&] { return new SdArray{make()}; });
-}
 
 sd::NDArray numberBeside(const void* value, int dataType, int besideType, bool forArithmetic) {
   const sd::NDArray number(const_cast<void*>(value), sd::ShapeInfo(sd::dataTypeFromNumber(dataType), {}));

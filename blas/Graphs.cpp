@@ -7,10 +7,6 @@ struct SdGraph {
   sd::graph::Graph graph;
 };
 
-struct SdVariable {
-  sd::graph::Variable variable;
-};
-
 struct SdPreparedGraph {
   sd::graph::Request request;
   sd::graph::PreparedGraph prepared;
@@ -20,9 +16,12 @@ using sd::capi::arrayOf;
 using sd::capi::guarded;
 using sd::capi::handOver;
 using sd::capi::listOf;
+using sd::capi::namesOf;
 using sd::capi::numberOf;
 using sd::capi::required;
 using sd::capi::statusOf;
+using sd::capi::textOf;
+using sd::capi::variableOf;
 using sd::graph::Graph;
 using sd::graph::kMaxVariables;
 
@@ -30,17 +29,7 @@ namespace {
 
 Graph graphOf(const SdGraph* handle) { return required(handle, "the graph").graph; }
 
-const sd::graph::Variable& variableOf(const SdVariable* handle) { return required(handle, "a variable").variable; }
-
-const char* textOf(const char* text, const char* what) { return &required(text, what); }
-
 const char* orEmpty(const char* name) { return name == nullptr ? "" : name; }
-
-std::vector<std::string> namesOf(const char* const* names, int count, const char* what) {
-  std::vector<std::string> all;
-  for (const char* name : listOf(names, count, kMaxVariables, what)) all.emplace_back(textOf(name, "a name"));
-  return all;
-}
 
 sd::ListView<uint8_t> bytesOf(const void* bytes, Nd4jLong length) {
   if (length < 0 || length > sd::graph::flat::kMaxBytes)
@@ -83,9 +72,7 @@ int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* const* inputs
                  const SdArguments* arguments, SdVariable** outputs, int capacity) {
   return numberOf([&] {
     listOf(outputs, capacity, sd::capi::kMaxArrays, "outputs");
-    std::vector<sd::graph::Variable> variables;
-    for (const SdVariable* input : listOf(inputs, inputCount, sd::capi::kMaxArrays, "inputs"))
-      variables.push_back(variableOf(input));
+    const auto variables = sd::capi::variablesOf(inputs, inputCount, sd::capi::kMaxArrays);
     return handOver(graphOf(graph).apply(textOf(op, "the op"), variables, sd::capi::argumentsOf(arguments)), outputs,
                     capacity);
   });
@@ -175,12 +162,7 @@ int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedN
     const size_t wanted = request.outputs.size() + request.gradients.size();
     if (listOf(results, resultCount, 2 * kMaxVariables, "results").size() != wanted)
       sd::refuse("the graph gives ", wanted, " results, not ", resultCount);
-    const auto arrays = listOf(feeds, feedCount, kMaxVariables, "feeds");
-    sd::graph::NamedArrays named;
-    for (const std::string& name : namesOf(feedNames, feedCount, "feed names")) {
-      if (!named.emplace(name, arrayOf(arrays[named.size()])).second) sd::refuse("'", name, "' is fed twice");
-    }
-    const sd::graph::Results computed = prepared->prepared.run(named);
+    const sd::graph::Results computed = prepared->prepared.run(sd::capi::namedArraysOf(feedNames, feeds, feedCount));
     std::vector<sd::NDArray> ordered;
     for (const std::string& name : request.outputs) ordered.push_back(computed.outputs.at(name));
     for (const std::string& name : request.gradients) ordered.push_back(computed.gradients.at(name));

@@ -1,4 +1,4 @@
-// What is behind the handles of SdGraph.h, and the checks on their way in.
+// What is behind the handles of SdGraph.h and SdFit.h, and the checks on their way in.
 #pragma once
 
 #include <memory>
@@ -7,10 +7,18 @@
 
 #include "SdGraph.h"
 #include "blas/Boundary.h"
-#include "sd/NDArray.h"
+#include "sd/Fit.h"
 
 struct SdArray {
   sd::NDArray array;
+};
+
+struct SdVariable {
+  sd::graph::Variable variable;
+};
+
+struct SdFit {
+  sd::fitting::Fit fit;
 };
 
 struct OpaqueResultWrapper {
@@ -20,6 +28,37 @@ struct OpaqueResultWrapper {
 namespace sd::capi {
 
 inline const NDArray& arrayOf(const SdArray* handle) { return required(handle, "an array").array; }
+
+template <class Make>
+SdArray* handleOn(Make make) {
+  return guarded([&] { return new SdArray{make()}; });
+}
+
+inline const graph::Variable& variableOf(const SdVariable* handle) { return required(handle, "a variable").variable; }
+
+inline std::vector<graph::Variable> variablesOf(const SdVariable* const* handles, int count,
+                                                int limit = graph::kMaxVariables) {
+  std::vector<graph::Variable> variables;
+  for (const SdVariable* handle : listOf(handles, count, limit, "variables")) variables.push_back(variableOf(handle));
+  return variables;
+}
+
+inline const char* textOf(const char* text, const char* what) { return &required(text, what); }
+
+inline std::vector<std::string> namesOf(const char* const* names, int count, const char* what) {
+  std::vector<std::string> all;
+  for (const char* name : listOf(names, count, graph::kMaxVariables, what)) all.emplace_back(textOf(name, "a name"));
+  return all;
+}
+
+inline graph::NamedArrays namedArraysOf(const char* const* names, const SdArray* const* handles, int count) {
+  const auto arrays = listOf(handles, count, graph::kMaxVariables, "feeds");
+  graph::NamedArrays named;
+  for (const std::string& name : namesOf(names, count, "feed names")) {
+    if (!named.emplace(name, arrayOf(arrays[named.size()])).second) refuse("'", name, "' is fed twice");
+  }
+  return named;
+}
 
 inline Arguments argumentsOf(const SdArguments* given) {
   if (given == nullptr) return {};

@@ -2,11 +2,12 @@
 //
 // iris.csv has the measurements of R. A. Fisher's "The use of multiple measurements in taxonomic problems" (1936), as
 // scikit-learn distributes them. Usage: iris PATH
+#include <sd/sdops.h>
+
 #include <fstream>
+#include <iostream>
 #include <string>
 #include <vector>
-
-#include "graphs/Example.h"
 
 namespace {
 
@@ -28,19 +29,18 @@ void classify(const NDArray& flowers) {
   const NDArray training = folds.slice(1, 0, 4).reshape({-1, 5});
   const NDArray heldOut = folds.slice(1, 4, 1).squeeze();
   const auto lengthsOf = [](const NDArray& rows) { return rows.slice(1, 0, 4); };
-  const auto speciesOf = [](const NDArray& rows) { return rows.slice(1, 4, 1).squeeze(); };
+  const auto speciesOf = [](const NDArray& rows) { return rows.slice(1, 4, 1).squeeze().cast(sd::DataType::INT32); };
 
-  std::vector<NDArray> weights{example::uniform(kFloat, {4, 16}, -1, 1), NDArray(kFloat, {16}),
-                               example::uniform(kFloat, {16, 3}, -0.5, 0.5), NDArray(kFloat, {3})};
+  sd::fitting::Random random(1);
+  const sd::graph::NamedArrays weights{{"hidden", random.uniform(kFloat, {4, 16}, -1, 1).requireGradient()},
+                                       {"bias", NDArray(kFloat, {16}).requireGradient()},
+                                       {"last", random.uniform(kFloat, {16, 3}, -0.5, 0.5).requireGradient()}};
   const auto logitsOf = [&](const NDArray& rows) {
     const NDArray x = (lengthsOf(rows) - lengthsOf(training).mean({0})) / lengthsOf(training).stdev({0});
-    return (x.matmul(weights[0]) + weights[1]).tanh().matmul(weights[2]) + weights[3];
+    return (x.matmul(weights.at("hidden")) + weights.at("bias")).tanh().matmul(weights.at("last"));
   };
-  for (int step = 0; step < 300; ++step) {
-    for (NDArray& weight : weights) weight.requireGradient();
-    (-logitsOf(training).logSoftmax() * speciesOf(training).oneHot(3)).mean().backward();
-    for (NDArray& weight : weights) weight = weight.detach() - weight.gradient();
-  }
+  sd::fitting::Optimizer adam(weights, sd::fitting::Rule::adam(0.01));
+  for (int step = 0; step < 300; ++step) adam.step(logitsOf(training).crossEntropy(speciesOf(training)).mean());
   const NDArray right = logitsOf(heldOut).argMax({1}) == speciesOf(heldOut);
   std::cout << "Held-out accuracy: " << right.sum().e<int>(0) << " of " << right.lengthOf() << '\n';
 }

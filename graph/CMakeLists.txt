@@ -15,6 +15,7 @@ add_dependencies(sd_flatbuffers sd_schema)
 sd_add_layer(sd_graph
   Arena.cpp
   Bindings.cpp
+  Derivatives.cpp
   Differentiate.cpp
   Epilogues.cpp
   Executable.cpp

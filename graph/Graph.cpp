@@ -55,8 +55,9 @@ struct detail::Dispatch<graph::Variable> {
     return outputs[0];
   }
 
-  static std::vector<Variable> applyForAll(const ops::OpDefinition& op, const Variable& x, const Arguments& arguments) {
-    return addNode(x.model_, op, {&x}, arguments);
+  static std::vector<Variable> applyForAll(const ops::OpDefinition& op, ListView<const Variable*> inputs,
+                                           const Arguments& arguments) {
+    return addNode(inputs[0]->model_, op, inputs, arguments);
   }
 
   static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y) {

@@ -26,6 +26,22 @@ void Value::requirePossibleShape() const {
   static_cast<void>(ShapeInfo(type, smallest));
 }
 
+std::vector<bool> Model::neededFor(const std::vector<int>& results) const {
+  std::vector<bool> needed(values.size());
+  for (const int result : results) needed[result] = true;
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (!computesAny(*node, needed)) continue;
+    for (const int input : node->inputs) needed[input] = true;
+  }
+  return needed;
+}
+
+bool Model::computesAny(const Node& node, const std::vector<bool>& needed) const {
+  return std::any_of(node.outputs.begin(), node.outputs.end(), [&](int output) {
+    return output != kNone && needed[output] && values[output].kind == VariableType::Array;
+  });
+}
+
 uint32_t Model::typedAsArrays(const Node& node) const {
   uint32_t bits = 0;
   for (size_t i = 0; i < std::min<size_t>(node.inputs.size(), 32); ++i)
@@ -122,6 +138,28 @@ std::vector<int> NamedModel::addNode(Node node) {
   }
   if (!wanted.empty()) nodes.push_back(std::move(node));
   return wanted;
+}
+
+std::vector<int> NamedModel::extendBy(Model longer, std::vector<int> results, std::string_view stem) {
+  requireRoom(longer.values.size() - values.size(), longer.nodes.size() - nodes.size());
+  const std::vector<bool> needed = longer.neededFor(results);
+  const auto oldValues = static_cast<int>(values.size());
+  std::vector<int> places(longer.values.size(), kNone);
+  const auto move = [&](int& index) {
+    if (index >= oldValues && places[index] == kNone) {
+      if (indexByName.contains(longer.values[index].name)) longer.values[index].name.clear();
+      places[index] = addNamed(longer.values[index], stem);
+    }
+    if (index >= oldValues) index = places[index];
+  };
+  for (Node& node : std::span(longer.nodes).subspan(nodes.size())) {
+    if (!longer.computesAny(node, needed)) continue;
+    std::ranges::for_each(node.inputs, move);
+    std::ranges::for_each(node.outputs, move);
+    nodes.push_back(std::move(node));
+  }
+  std::ranges::for_each(results, move);
+  return results;
 }
 
 void NamedModel::rename(int index, std::string name) {

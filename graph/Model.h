@@ -73,6 +73,10 @@ struct Model {
     return static_cast<int>(values.size()) - 1;
   }
 
+  /// For each value: whether the results need it.
+  std::vector<bool> neededFor(const std::vector<int>& results) const;
+  bool computesAny(const Node& node, const std::vector<bool>& needed) const;
+
   /// For EagerCall, so that a node computes in the type that it declared.
   uint32_t typedAsArrays(const Node& node) const;
 
@@ -125,6 +129,9 @@ struct NamedModel : Model {
   int addNamed(Value value, std::string_view stem);
   /// Gives the node its outputs, and returns those that its arguments ask for.
   std::vector<int> addNode(Node node);
+  /// `longer` began as a copy of this model. What it has gained is added as far as the results need it, whose places
+  /// are returned. A value whose name is empty or taken gets one after `stem`.
+  std::vector<int> extendBy(Model longer, std::vector<int> results, std::string_view stem);
   void rename(int index, std::string name);
   void requireRoom(size_t newValues, size_t newNodes) const;
 };

@@ -15,18 +15,8 @@ Subgraph::Subgraph(Model whole, std::vector<int> wanted) : Model(std::move(whole
 }
 
 void Subgraph::prune() {
-  std::vector<bool> needed(values.size());
-  for (const int result : results) needed[result] = true;
-  std::vector<Node> kept;
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    const auto isNeeded = [&](int output) {
-      return output != kNone && needed[output] && values[output].kind == VariableType::Array;
-    };
-    if (std::none_of(node->outputs.begin(), node->outputs.end(), isNeeded)) continue;
-    for (const int input : node->inputs) needed[input] = true;
-    kept.push_back(std::move(*node));
-  }
-  nodes.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+  const std::vector<bool> needed = neededFor(results);
+  std::erase_if(nodes, [&](const Node& node) { return !computesAny(node, needed); });
   sources.clear();
   for (size_t index = 0; index < values.size(); ++index) {
     Value& value = values[index];

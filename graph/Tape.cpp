@@ -1,9 +1,12 @@
 // Eager gradients. backward() makes graphs of the tape's entries, a stretch at a time, and runs their backward passes.
+#include "graph/Tape.h"
+
 #include <algorithm>
 #include <map>
 
 #include "graph/Differentiate.h"
 #include "graph/Executable.h"
+#include "graph/Interpreter.h"
 #include "graph/TapeEntry.h"
 #include "ops/ElementJobs.h"
 
@@ -19,6 +22,12 @@ constexpr size_t kStretchLength = 2048;
 
 /// A tracked array: an entry and one of its outputs, or the track of an array that requires a gradient.
 using Key = std::pair<const void*, int>;
+
+void requireTracked(const NDArray& array) {
+  if (!array.isTracked())
+    refuse(array.shape(),
+           " was not computed from any array that requires a gradient; call requireGradient() on one first");
+}
 
 Key keyOf(const TapeTrack& track) {
   return {track.entry == nullptr ? static_cast<const void*>(&track) : track.entry.get(), track.output};
@@ -43,7 +52,13 @@ struct Step {
 /// Some entries as a model in which every forward value is a constant.
 class Stretch {
  public:
-  Stretch(std::span<const Step> steps, std::map<Key, Pending>& pending) : pending_(pending) {
+  /// With `wanted` arrays, the constants are tracked, for `record`.
+  Stretch(std::span<const Step> steps, std::map<Key, Pending>& pending, ListView<NDArray> wanted = {})
+      : pending_(pending) {
+    for (const NDArray& array : wanted) {
+      const Tracked own{constant(array), nullptr};
+      wanted_.push_back(values_.emplace(keyOf(*TapeTrack::of(array)), own).first->second.value);
+    }
     for (const Step& step : steps) addInputs(*step.call);
     for (size_t i = 0; i < steps.size(); ++i) addOutputs(steps[i], model_.nodes[i]);
   }
@@ -70,6 +85,22 @@ class Stretch {
     for (size_t i = 0; i < arrays.size(); ++i) receivers[i]->gradient = arrays[i];
   }
 
+  /// Runs the backward pass op by op, which puts it on the tape. A wanted array that nothing flows into has none.
+  std::vector<std::optional<NDArray>> record(Device device) {
+    for (const auto& [key, tracked] : values_) seed(tracked.value, key);
+    const std::vector<int> gradients = propagate(model_, seeds_, wanted_);
+    std::vector<int> results;
+    std::copy_if(gradients.begin(), gradients.end(), std::back_inserter(results), [](int one) { return one != kNone; });
+    const Subgraph graph(std::move(model_), results);
+    std::vector<const Node*> nodes;
+    for (const Node& node : graph.nodes) nodes.push_back(&node);
+    const std::vector<NDArray> arrays = interpret(graph, nodes, {}, results, device);
+    std::vector<std::optional<NDArray>> all;
+    for (auto array = arrays.begin(); const int gradient : gradients)
+      all.push_back(gradient == kNone ? std::nullopt : std::optional(*array++));
+    return all;
+  }
+
  private:
   struct Tracked {
     int value;
@@ -79,8 +110,11 @@ class Stretch {
   int constant(const NDArray& array) { return model_.add(Value::holding("", VariableType::Constant, array)); }
 
   /// Some of those who saved an array may have saved only its shape.
-  void learn(int value, const SavedArray& saved) {
-    if (saved.hasElements()) model_.values[value].array = std::make_shared<const NDArray>(saved.array());
+  void learn(int value, const SavedArray& saved, std::shared_ptr<TapeTrack> track) {
+    if (!saved.hasElements()) return;
+    NDArray array = saved.array();
+    if (!wanted_.empty()) ArrayInternals::setTrack(array, std::move(track));
+    model_.values[value].array = std::make_shared<const NDArray>(array);
   }
 
   void addInputs(const RecordedCall& call) {
@@ -89,11 +123,9 @@ class Stretch {
       const auto known = track == nullptr ? values_.end() : values_.find(keyOf(*track));
       const int value =
           node.inputs.emplace_back(known == values_.end() ? constant(saved.array()) : known->second.value);
-      if (known != values_.end()) {
-        learn(value, saved);
-      } else if (track != nullptr) {
-        values_.emplace(keyOf(*track), Tracked{value, track->entry == nullptr ? track : nullptr});
-      }
+      if (track == nullptr) continue;
+      values_.emplace(keyOf(*track), Tracked{value, track->entry == nullptr ? track : nullptr});
+      if (known != values_.end() || !wanted_.empty()) learn(value, saved, track);
     }
     model_.nodes.push_back(std::move(node));
   }
@@ -111,7 +143,7 @@ class Stretch {
       const int value = inside                      ? inside.mapped().value
                         : outside != pending_.end() ? constant(outside->second.like)
                                                     : constant(saved.at(i).array());
-      if (!saved.empty()) learn(value, saved[i]);
+      if (!saved.empty()) learn(value, saved[i], TapeTrack::make(step.entry, i, saved[i].device()));
       node.outputs.push_back(value);
       seed(value, key);
       pending_.erase(key);
@@ -130,12 +162,14 @@ class Stretch {
   /// Once the outputs are added, only those that come from outside.
   std::map<Key, Tracked> values_;
   std::vector<Seed> seeds_;
+  std::vector<int> wanted_;
 };
 
 /// The entries that a loss came from, each after those that it reads. Unless it finishes, they stay on the tape.
 class Unwinding {
  public:
   explicit Unwinding(const NDArray& loss) {
+    requireTracked(loss);
     const std::shared_ptr<TapeTrack> track = TapeTrack::of(loss);
     pending_.emplace(keyOf(*track), Pending{loss.detach(), {}, track->entry == nullptr ? track : nullptr, true});
     const std::scoped_lock lock(tapeMutex);
@@ -162,6 +196,16 @@ class Unwinding {
     const std::scoped_lock lock(tapeMutex);
     for (const auto& [key, own] : pending_) own.leaf->gradient = std::make_unique<NDArray>(*own.gradient);
     finished_ = true;
+  }
+
+  /// What `run` gave an array.
+  std::optional<NDArray> gradientOf(const NDArray& leaf) const {
+    const auto found = pending_.find(keyOf(*TapeTrack::of(leaf)));
+    return found == pending_.end() ? std::nullopt : found->second.gradient;
+  }
+
+  std::vector<std::optional<NDArray>> record(ListView<NDArray> wanted, Device device) {
+    return Stretch(steps_, pending_, wanted).record(device);
   }
 
  private:
@@ -197,6 +241,30 @@ class Unwinding {
 };
 
 }  // namespace
+
+std::vector<NDArray> trackedGradients(const NDArray& y, ListView<NDArray> xs) {
+  std::ranges::for_each(xs, requireTracked);
+  if (xs.empty()) return {};
+  std::vector<NDArray> gradients;
+  for (const std::optional<NDArray>& sum : Unwinding(y).record(xs, y.device())) {
+    const NDArray& x = xs[gradients.size()];
+    const NDArray gradient = !sum.has_value()                  ? NDArray(x.dataType(), {})
+                             : sum->dataType() == x.dataType() ? *sum
+                                                               : sum->cast(x.dataType());
+    // A constant gradient is tracked too, so that it can be differentiated.
+    gradients.push_back(gradient.isTracked() ? gradient : x.filledWith(gradient.to(x.device())));
+  }
+  return gradients;
+}
+
+std::vector<std::optional<NDArray>> backwardTo(const NDArray& loss, ListView<NDArray> leaves) {
+  Unwinding unwinding(loss);
+  unwinding.run();
+  std::vector<std::optional<NDArray>> gradients;
+  for (const NDArray& leaf : leaves) gradients.push_back(unwinding.gradientOf(leaf));
+  return gradients;
+}
+
 }  // namespace sd::graph
 
 namespace sd {
@@ -209,18 +277,17 @@ NDArray& NDArray::requireGradient() {
   return *this;
 }
 
-void NDArray::backward() const {
-  if (!isTracked()) refuse(shape_, " was not computed from any array that requires a gradient");
-  graph::Unwinding(*this).run();
-}
+void NDArray::backward() const { graph::Unwinding(*this).run(); }
 
 NDArray NDArray::gradient() const {
   const std::scoped_lock lock(graph::tapeMutex);
-  if (!isTracked() || graph::TapeTrack::of(*this)->gradient == nullptr) {
-    refuse(
-        shape_,
-        " has no gradient: only an array on which requireGradient() was called gets one, from backward() on a result");
+  if (!isTracked() || graph::TapeTrack::of(*this)->entry != nullptr) {
+    refuse(shape_,
+           " has no gradient: only an array on which requireGradient() was called gets one. For a result, "
+           "there is loss.differentiate(result)");
   }
+  if (graph::TapeTrack::of(*this)->gradient == nullptr)
+    refuse(shape_, " has no gradient yet: call backward() on a result that was computed from it");
   return *graph::TapeTrack::of(*this)->gradient;
 }
 

@@ -28,12 +28,12 @@ TapeEntry::~TapeEntry() {
   pending = nullptr;
 }
 
-void TapeTrack::attach(NDArray& array, std::shared_ptr<TapeEntry> entry, int output) {
+std::shared_ptr<TapeTrack> TapeTrack::make(std::shared_ptr<TapeEntry> entry, int output, Device device) {
   auto track = std::make_shared<TapeTrack>();
   track->entry = std::move(entry);
   track->output = output;
-  track->device = array.device();
-  ArrayInternals::setTrack(array, std::move(track));
+  track->device = device;
+  return track;
 }
 
 void TapeTrack::record(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments,

@@ -18,6 +18,7 @@ class SavedArray {
   SavedArray(const NDArray& array, bool withElements);
 
   bool hasElements() const { return first_ != nullptr; }
+  Device device() const { return device_; }
   NDArray array() const;
 
  private:
@@ -70,7 +71,11 @@ class TapeTrack final : public detail::Track {
     return std::static_pointer_cast<TapeTrack>(ArrayInternals::trackOf(array));
   }
 
-  static void attach(NDArray& array, std::shared_ptr<TapeEntry> entry, int output);
+  static std::shared_ptr<TapeTrack> make(std::shared_ptr<TapeEntry> entry, int output, Device device);
+
+  static void attach(NDArray& array, std::shared_ptr<TapeEntry> entry, int output) {
+    ArrayInternals::setTrack(array, make(std::move(entry), output, array.device()));
+  }
 
   void record(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments,
               ListView<NDArray*> outputs) const override;

@@ -14,10 +14,11 @@ add_custom_command(OUTPUT ${javacpp}
   COMMAND ${maven} --non-recursive dependency:copy -Dartifact=org.bytedeco:javacpp:${javacpp_version}
           -DoutputDirectory=${CMAKE_CURRENT_BINARY_DIR})
 
-set(declarations ${CMAKE_CURRENT_SOURCE_DIR}/sdops/src/main/java/org/sdops/internal/Native.java)
-add_custom_command(OUTPUT jnijavacpp.cpp jnisdops.cpp
+file(GLOB declarations CONFIGURE_DEPENDS sdops/src/main/java/org/sdops/internal/Native*.java)
+add_custom_command(OUTPUT jnisdops.cpp
   COMMAND ${Java_JAVAC_EXECUTABLE} -cp ${javacpp} -d classes ${declarations}
-  COMMAND ${Java_JAVA_EXECUTABLE} -jar ${javacpp} -cp classes -nocompile -d . org.sdops.internal.Native
+  COMMAND ${Java_JAVA_EXECUTABLE} -jar ${javacpp} -cp classes -nocompile -d . -o jnisdops
+          org.sdops.internal.Native org.sdops.internal.NativeFits
   DEPENDS ${declarations} ${javacpp})
 
 if(SD_CUDA)
@@ -25,8 +26,8 @@ if(SD_CUDA)
 else()
   sd_add_library(jnisdops sd_no_devices)
 endif()
-target_sources(jnisdops PRIVATE jnijavacpp.cpp jnisdops.cpp)
-set_source_files_properties(jnijavacpp.cpp jnisdops.cpp PROPERTIES COMPILE_OPTIONS -w)
+target_sources(jnisdops PRIVATE jnisdops.cpp)
+set_source_files_properties(jnisdops.cpp PROPERTIES COMPILE_OPTIONS -w)
 target_include_directories(jnisdops SYSTEM PRIVATE ${jdk}/../include ${jdk}/../include/linux)
 # With nothing else exported, and a C++ runtime of its own, it cannot meet libnd4j in one process.
 target_link_options(jnisdops PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
@@ -35,16 +36,18 @@ target_link_options(jnisdops PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOU
 string(REPLACE aarch64 arm64 processor ${CMAKE_SYSTEM_PROCESSOR})
 set(packed resources/org/sdops/internal/linux-${processor})
 file(REAL_PATH ${OpenMP_gomp_LIBRARY} gomp)
+set(dist ${CMAKE_CURRENT_SOURCE_DIR}/dist)
+set(binding ${CMAKE_CURRENT_SOURCE_DIR}/sdops/target/sdops-${PROJECT_VERSION})
 add_custom_target(sd_jvm ALL
   COMMAND ${CMAKE_COMMAND} -E make_directory ${packed}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:jnisdops> ${packed}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:hwy::hwy> ${packed}/libhwy.so.1
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${gomp} ${packed}/libgomp.so.1
   COMMAND ${maven} package -Dmaven.test.skip=true
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_SOURCE_DIR}/dist
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_CURRENT_SOURCE_DIR}/dist
-  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/sdops/target/sdops-${PROJECT_VERSION}.jar ${javacpp}
-          ${CMAKE_CURRENT_SOURCE_DIR}/dist
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${dist}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${dist}/doc
+  COMMAND ${CMAKE_COMMAND} -E copy ${binding}.jar ${javacpp} ${dist}
+  COMMAND ${CMAKE_COMMAND} -E copy ${binding}-sources.jar ${binding}-javadoc.jar ${dist}/doc
   DEPENDS jnisdops)
 
 if(SD_BUILD_TESTS)

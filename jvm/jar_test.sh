@@ -17,7 +17,7 @@ jar=$(echo sdops-*.jar)
 [[ $(jar tf "$jar") != */libnd4j* ]] || fail "a file in the jar is named libnd4j"
 mkdir unpacked
 (cd unpacked && jar xf "../$jar")
-foreign=$(nm -D --defined-only unpacked/org/sdops/internal/*/libjnisdops.so | awk '$3 !~ /^(JNI_On|Java_org_sdops_)/')
+foreign=$(nm -D --defined-only unpacked/org/sdops/internal/*/libjnisdops.so | awk '$3 !~ /^Java_org_sdops_/')
 [[ -z $foreign ]] || fail "the library exports $foreign"
 
 # Each block of Java is a program, and the block of text after it is what it prints.
@@ -32,10 +32,31 @@ java -cp './*' Tuning1.java tiny.fb tuned.fb | tr -d , | awk '{ alike[NR] = $5 }
   fail "the program of docs/importing.md does not tune a model"
 
 extract Program jvm.md
+extract ProgramFit fitting.md
 for program in Program*.java; do
   LD_DEBUG=files LD_DEBUG_OUTPUT=loaded java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' "$program" >printed
-  diff "${program%.java}.txt" printed || fail "$program of docs/jvm.md prints something else"
+  diff "${program%.java}.txt" printed || fail "$program of the manual prints something else"
 done
 libraries=$(grep -h -o -E 'calling init: .*lib(hwy|gomp).*' loaded.* | sort -u)
 [[ $libraries == *libhwy* && $libraries == *libgomp* ]] || fail "the loader's log names no library"
 ! grep -v -F "$work/cache" <<<"$libraries" || fail "a library came from outside the jar"
+
+mkdir -p app/app jars
+cp ./*.jar jars
+echo 'module app { requires sdops; }' >app/module-info.java
+sed '1i package app;' Program1.java >app/app/First.java
+javac -p jars -d modules app/module-info.java app/app/First.java
+java -p jars:modules -m app/app.First | diff Program1.txt - || fail "the jars do not work on the module path"
+thin=$(echo "$root"/jvm/sdops-nd4j/target/sdops-nd4j-*-thin.jar)
+java -p "jars:$thin" --add-modules sdops,sdops.nd4j --validate-modules || fail "the thin jar clashes with the binding"
+
+[[ $(jar tf "$root"/jvm/dist/doc/*-sources.jar) == *org/sdops/Operand.java* ]] || fail "the sources lack the methods"
+[[ $(jar tf "$root"/jvm/dist/doc/*-javadoc.jar) == *org/sdops/Operand.html* ]] || fail "the javadoc lacks the methods"
+
+java "$root/jvm/Unloading.java" ./*.jar || fail "a class loader that used sdops is not collected"
+
+# The loader refuses a spoilt library as it does one on a noexec mount, which only root could set up.
+library=$(find cache -name libjnisdops.so -type f)
+cp -p "$library" whole && printf spoilt | dd of="$library" conv=notrunc status=none && touch -r whole "$library"
+[[ $(java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' Program1.java 2>&1) == *"$work/cache"*noexec*cachedir=* ]] ||
+  fail "a library that does not load gets no advice"

@@ -46,7 +46,10 @@ struct Gaps {
     if (above != starts.end()) gap.end = std::min(gap.end, above->first);
     if (above != starts.begin()) gap.begin = std::max(gap.begin, std::prev(above)->first + size);
   }
-  if (!holds(gap)) refuse("it would write in place to ", output.shape(), ", which the tape still needs for backward()");
+  if (!holds(gap))
+    refuse("it would write in place to ", output.shape(),
+           ", which the tape still needs for backward(): call that first, or close or drop what was computed from the "
+           "array. What is only logged can be computed from its detach()");
   if (gaps.generation != generation) gaps = {generation, {}, 0};
   gaps.ranges[gaps.next++ % gaps.ranges.size()] = gap;
 }

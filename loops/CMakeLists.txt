@@ -32,6 +32,7 @@ add_library(sd_kernels OBJECT
   cpu/IndexPass.cpp
   cpu/Planes.cpp
   cpu/ProductKernels.cpp
+  cpu/RandomBits.cpp
   cpu/Repeats.cpp
   cpu/Selection.cpp
   cpu/Sums.cpp

@@ -25,6 +25,7 @@
   FAMILY(Rounding)          \
   FAMILY(Unary)             \
   FAMILY(Activations)       \
+  FAMILY(Losses)            \
   FAMILY(Reducers)          \
   FAMILY(Updaters)          \
   FAMILY(Softmax)

@@ -6,6 +6,7 @@ sd_add_layer(sd_ops
   Expression.cpp
   NDArrayArithmetic.cpp
   NDArrayElements.cpp
+  NDArrayPatterns.cpp
   Numbers.cpp
   OpClasses.cpp
   OpDefinition.cpp
@@ -18,6 +19,7 @@ sd_add_layer(sd_ops
   declarable/BuiltInDefinition.cpp
   declarable/Cast.cpp
   declarable/Concat.cpp
+  declarable/CrossEntropy.cpp
   declarable/CumulativeSum.cpp
   declarable/DerivedGradient.cpp
   declarable/Elementwise.cpp

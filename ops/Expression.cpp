@@ -11,14 +11,17 @@ struct detail::Dispatch<ops::Expression> {
   using Self = ops::Expression;
 
   static Self apply(const ops::OpDefinition& op, ListView<const Self*> inputs, const Arguments& arguments) {
-    std::vector<Self> copies;
-    for (const Self* input : inputs) copies.push_back(*input);
-    return ops::call(op, copies, arguments);
+    return applyForAll(op, inputs, arguments).front();
   }
 
-  static std::vector<Self> applyForAll(const ops::OpDefinition& op, const Self& x, const Arguments& arguments) {
+  static std::vector<Self> applyForAll(const ops::OpDefinition& op, ListView<const Self*> inputs,
+                                       const Arguments& arguments) {
+    std::vector<Self> copies;
+    for (const Self* input : inputs) copies.push_back(*input);
     std::vector<Self> all;
-    for (const std::optional<Self>& output : x.builder->apply(op, {x}, arguments, {})) all.push_back(*output);
+    for (const std::optional<Self>& output : inputs[0]->builder->apply(op, copies, arguments, {})) {
+      if (output.has_value()) all.push_back(*output);
+    }
     return all;
   }
 

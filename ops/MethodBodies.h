@@ -1,5 +1,5 @@
 // The bodies of sd/Methods.h, for whoever instantiates it. Dispatch<Self> has `apply(op, inputs, arguments)`, which
-// gives the first output, `applyForAll(op, x, arguments)`, which gives all, and `combine(op, x, y)`, which takes
+// gives the first output, `applyForAll(op, inputs, arguments)`, which gives all, and `combine(op, x, y)`, which takes
 // numbers too.
 #pragma once
 
@@ -30,16 +30,18 @@ inline Arguments rangeArguments(ListView<Long> begin, ListView<Long> end, ListVi
 }
 
 template <class Self>
-Self applyToAll(const Self& x, ops::BuiltIn op, Long axis, ListView<Self> others) {
+std::vector<const Self*> inputsOf(const Self& x, ListView<Self> others) {
   std::vector<const Self*> inputs{&x};
   for (const Self& other : others) inputs.push_back(&other);
-  return Dispatch<Self>::apply(ops::builtIn(op), inputs, {.i = {axis}});
+  return inputs;
 }
 
 }  // namespace detail
 
 #define SD_SELF static_cast<const Self&>(*this)
 #define SD_BODY(...) SD_BODY_OF(Self, __VA_ARGS__)
+#define SD_BODY_FOR_ALL(SIGNATURE, OP, ...) \
+  SD_BODY_OF(std::vector<Self>, SIGNATURE, Dispatch<Self>::applyForAll(ops::builtIn(OP), __VA_ARGS__))
 #define SD_BODY_OF(RESULT, SIGNATURE, ...)       \
   template <class Self, class Other>             \
   RESULT Methods<Self, Other>::SIGNATURE const { \
@@ -72,7 +74,9 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
 #define SD_BODY_Ranges(NAME, OP)                                                \
   SD_BODY(NAME(ListView<Long> begin, ListView<Long> end, ListView<Long> steps), \
           applyTo(SD_SELF, OP, rangeArguments(begin, end, steps)))
-#define SD_BODY_Others(NAME, OP) SD_BODY(NAME(Long axis, ListView<Self> others), applyToAll(SD_SELF, OP, axis, others))
+#define SD_BODY_Others(NAME, OP)                  \
+  SD_BODY(NAME(Long axis, ListView<Self> others), \
+          Dispatch<Self>::apply(ops::builtIn(OP), inputsOf(SD_SELF, others), {.i = {axis}}))
 #define SD_BODY_AxisList(NAME, OP) SD_BODY(NAME(ListView<Long> axes), applyTo(SD_SELF, OP, {.i = axes}))
 #define SD_BODY_Spread(NAME, OP)                                    \
   SD_BODY(NAME(ListView<Long> axes, bool keepDims, bool corrected), \
@@ -91,11 +95,25 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
           applyTo(SD_SELF, OP, {.i = {axis}}, indices, updates))
 #define SD_BODY_Depth(NAME, OP) SD_BODY(NAME(Long depth), applyTo(SD_SELF, OP, {.i = {-1, depth}}))
 #define SD_BODY_Diagonal(NAME, OP) SD_BODY(NAME(Long diagonal), applyTo(SD_SELF, OP, {.i = {diagonal}}))
-#define SD_BODY_Slices(NAME, OP) \
-  SD_BODY_OF(std::vector<Self>, NAME(Long axis), Dispatch<Self>::applyForAll(ops::builtIn(OP), SD_SELF, {.i = {axis}}))
-#define SD_BODY_Parts(NAME, OP)                              \
-  SD_BODY_OF(std::vector<Self>, NAME(Long count, Long axis), \
-             Dispatch<Self>::applyForAll(ops::builtIn(OP), SD_SELF, {.i = {count, axis}}))
+#define SD_BODY_Threshold(NAME, OP) \
+  SD_BODY(NAME(const Self& y, double threshold), applyTo(SD_SELF, OP, {.t = {threshold}}, y))
+#define SD_BODY_Choice(NAME, OP)                                                    \
+  SD_BODY(NAME(const Self& mask, const Self& y), applyTo(mask, OP, {}, SD_SELF, y)) \
+  SD_BODY(NAME(const Self& mask, double y), NAME(mask, filledWith(y)))
+#define SD_BODY_Percent(NAME, OP) \
+  SD_BODY(NAME(double percent, ListView<Long> axes), applyTo(SD_SELF, OP, {.t = {percent}, .i = axes}))
+#define SD_BODY_Box(NAME, OP) \
+  SD_BODY(NAME(ListView<Long> starts, ListView<Long> sizes), applyTo(SD_SELF, OP, joined({starts, sizes})))
+#define SD_BODY_Steps(NAME, OP) \
+  SD_BODY(NAME(const Self& limit, const Self& step), applyTo(SD_SELF, OP, {}, limit, step))
+#define SD_BODY_Slices(NAME, OP) SD_BODY_FOR_ALL(NAME(Long axis), OP, {&SD_SELF}, {.i = {axis}})
+#define SD_BODY_Parts(NAME, OP) SD_BODY_FOR_ALL(NAME(Long count, Long axis), OP, {&SD_SELF}, {.i = {count, axis}})
+#define SD_BODY_Sizes(NAME, OP) \
+  SD_BODY_FOR_ALL(NAME(const Self& sizes, Long axis), OP, {&SD_SELF, &sizes}, {.i = {axis}})
+#define SD_BODY_Grid(NAME, OP) SD_BODY_FOR_ALL(NAME(ListView<Self> others), OP, inputsOf(SD_SELF, others), {})
+#define SD_BODY_Update(NAME, OP)                                                                                      \
+  SD_BODY_FOR_ALL(NAME(ListView<Self> states, ListView<double> rates, Long iteration), OP, inputsOf(SD_SELF, states), \
+                  {.t = rates, .i = {iteration}})
 #define SD_METHOD(NAME, PARAMETERS, OP, DOC) SD_BODY_##PARAMETERS(NAME, ops::BuiltIn::OP)
 #include "sd/OpTable.inc"
 

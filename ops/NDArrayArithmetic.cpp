@@ -27,9 +27,10 @@ struct detail::Dispatch<NDArray> {
     refuse(op.name(), " gives no output");
   }
 
-  static std::vector<NDArray> applyForAll(const ops::OpDefinition& op, const NDArray& x, const Arguments& arguments) {
+  static std::vector<NDArray> applyForAll(const ops::OpDefinition& op, ListView<const NDArray*> inputs,
+                                          const Arguments& arguments) {
     ops::Results results;
-    ops::evaluate({op, {&x}, arguments}, true, results);
+    ops::evaluate({op, inputs, arguments}, true, results);
     std::vector<NDArray> all;
     all.reserve(results.size());
     for (int i = 0; i < results.size(); ++i) all.push_back(*results[i]);

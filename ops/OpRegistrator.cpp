@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cctype>
 #include <cstdio>
 #include <deque>
 
@@ -151,8 +152,17 @@ const char* OpRegistrator::getAllCustomOperations() {
 
 const OpDefinition& opNamed(std::string_view name) {
   const DeclarableOp* op = OpRegistrator::getInstance().getOperation(name);
-  if (op == nullptr) refuse("unknown op '", name, "'");
-  return definitionOf(*op);
+  if (op != nullptr) return definitionOf(*op);
+  const auto sameLetter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
+#define SD_METHOD(NAME, PARAMETERS, OP, DOC) std::pair<std::string_view, std::string_view>{#NAME, #OP},
+  static constexpr std::array kMethods{
+#include "sd/OpTable.inc"
+  };
+  for (const auto& [method, own] : kMethods) {
+    const bool isMeant = std::ranges::equal(name, method, sameLetter) || std::ranges::equal(name, own, sameLetter);
+    if (isMeant && own != name) refuse("unknown op '", name, "'; did you mean '", own, "'?");
+  }
+  refuse("unknown op '", name, "'");
 }
 
 const OpDefinition* usersGradientOp(const OpDefinition& op) {

@@ -77,6 +77,17 @@ add_dependencies(sdops_import_tests sdops_command)
 gtest_discover_tests(sdops_import_tests NO_PRETTY_VALUES)
 add_test(NAME imported_ops_page COMMAND ${PROJECT_SOURCE_DIR}/tools/list-imported-ops.sh --check)
 
+add_executable(sdops_fitting_tests
+  fitting/DerivativesTest.cpp
+  fitting/FitCApiTest.cpp
+  fitting/FitTest.cpp
+  fitting/LossTest.cpp
+  fitting/OptimizerTest.cpp
+  fitting/RandomTest.cpp
+)
+target_link_libraries(sdops_fitting_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
+gtest_discover_tests(sdops_fitting_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+
 add_executable(sdops_displaced_tests DisplacedOpsTest.cpp)
 target_link_libraries(sdops_displaced_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 gtest_discover_tests(sdops_displaced_tests)
@@ -112,7 +123,7 @@ set_source_files_properties(Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapp
 
 add_subdirectory(release_0_1)
 
-add_test(NAME benchmark_rows COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_rows_test.sh)
+add_test(NAME op_table COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/op_table_test.sh)
 add_test(NAME build_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_script_test.sh)
 
 # For the linter, which needs a command for each file.

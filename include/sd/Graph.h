@@ -24,10 +24,11 @@ enum class VariableType : int { Variable = 0, Constant = 1, Array = 2, Placehold
 enum class FileFormat : int { FlatBuffers = 0, Onnx = 1, TensorFlow = 2 };
 
 class Term;
+struct Internals;
 struct SharedModel;
 
 /// A named value in a graph, which it keeps alive. Its ops are in sd/Methods.h.
-class SD_EXPORT Variable : public Methods<Variable, Term> {
+class SD_EXPORT Variable : public Methods<Variable, Term>, public Derivatives<Variable> {
  public:
   std::string name() const;
   VariableType variableType() const;
@@ -46,6 +47,7 @@ class SD_EXPORT Variable : public Methods<Variable, Term> {
 
  private:
   friend class Graph;
+  friend struct Internals;
   friend struct sd::detail::Dispatch<Variable>;
   Variable(std::shared_ptr<SharedModel> model, int index) : model_(std::move(model)), index_(index) {}
 
@@ -156,6 +158,7 @@ class SD_EXPORT Graph {
   std::vector<uint8_t> toBytes() const;
 
  private:
+  friend struct Internals;
   explicit Graph(std::shared_ptr<SharedModel> model) : model_(std::move(model)) {}
 
   std::shared_ptr<SharedModel> model_;

@@ -47,6 +47,17 @@ class SD_EXPORT Methods {
 #define SD_METHOD_Diagonal(NAME) Self NAME(Long diagonal = 0) const;
 #define SD_METHOD_Slices(NAME) std::vector<Self> NAME(Long axis = 0) const;
 #define SD_METHOD_Parts(NAME) std::vector<Self> NAME(Long count, Long axis = 0) const;
+#define SD_METHOD_Threshold(NAME) Self NAME(const Self& y, double threshold = 1) const;
+#define SD_METHOD_Choice(NAME)                      \
+  Self NAME(const Self& mask, const Self& y) const; \
+  Self NAME(const Self& mask, double y) const;
+#define SD_METHOD_Percent(NAME) Self NAME(double percent, ListView<Long> axes = {}) const;
+#define SD_METHOD_Box(NAME) Self NAME(ListView<Long> starts, ListView<Long> sizes) const;
+#define SD_METHOD_Steps(NAME) Self NAME(const Self& limit, const Self& step) const;
+#define SD_METHOD_Sizes(NAME) std::vector<Self> NAME(const Self& sizes, Long axis = 0) const;
+#define SD_METHOD_Grid(NAME) std::vector<Self> NAME(ListView<Self> others) const;
+#define SD_METHOD_Update(NAME) \
+  std::vector<Self> NAME(ListView<Self> states, ListView<double> rates, Long iteration) const;
 #define SD_METHOD(NAME, PARAMETERS, ...) SD_METHOD_##PARAMETERS(NAME)
 #include "sd/OpTable.inc"
 };

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "sd/Derivatives.h"
 #include "sd/Device.h"
 #include "sd/Methods.h"
 #include "sd/ShapeInfo.h"
@@ -44,7 +45,7 @@ class SD_EXPORT Operand {
 
 /// A typed, strided window on memory. It is a handle: copies and views share the elements, and `dup()` makes new ones.
 /// Whatever cannot be done throws sd::Error. Its ops are in sd/Methods.h.
-class SD_EXPORT NDArray : public Methods<NDArray, Operand> {
+class SD_EXPORT NDArray : public Methods<NDArray, Operand>, public Derivatives<NDArray> {
  public:
   /// A new array of zeros.
   NDArray(DataType type, ListView<Long> extents, char order = 'c');
@@ -71,6 +72,13 @@ class SD_EXPORT NDArray : public Methods<NDArray, Operand> {
   static NDArray scalar(T value) {
     return create<T>({}, {value});
   }
+
+  /// start, start + step, ... up to `limit`, which is left out.
+  static NDArray arange(DataType type, double start, double limit, double step = 1);
+  /// `count` evenly spaced numbers, with both ends exactly.
+  static NDArray linspace(DataType type, double first, double last, Long count);
+  /// The identity matrix.
+  static NDArray eye(DataType type, Long size);
 
   const ShapeInfo& shape() const { return shape_; }
   const Long* shapeInfo() const { return shape_.data(); }

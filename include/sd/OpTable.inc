@@ -31,6 +31,7 @@ SD_METHOD(mul, Operand, multiply, "x times y.")
 
 SD_OP(squaredsubtract, Elementwise, .functor = "SquaredSubtract", .synonyms = {"squareddifference"},
       .tensorFlow = {"SquaredDifference"}, .dx = SD_FORMULA(g * (x - y) * 2), .dy = SD_FORMULA(g * (y - x) * 2))
+SD_METHOD(squaredDifference, Operand, squaredsubtract, "The square of x - y.")
 
 SD_OP(Pow, Elementwise, .functor = "Pow", .tensorFlow = {"Pow"}, .onnx = {"Pow"},
       .dx = SD_FORMULA(g * call(BuiltIn::PowDerivative, {x, y})), .dy = SD_FORMULA(g * z * logOfBase(x)))
@@ -39,6 +40,7 @@ SD_METHOD(pow, Operand, Pow, "x to the power y.")
 SD_OP(PowDerivative, Elementwise, .functor = "PowDerivative", .legacy = {Scalar, 32},
       .dx = SD_FORMULA(weighted(g, y * call(BuiltIn::PowDerivative, {select(x == 0 && y == 0, 1, x), y - 1}))),
       .dy = SD_FORMULA(weighted(g, x.pow(y - 1) + z * logOfBase(x))))
+SD_METHOD(powDerivative, Operand, PowDerivative, "y times x to the power y - 1.")
 
 // Division
 
@@ -52,25 +54,32 @@ SD_METHOD(rdiv, Operand, reversedivide, "y over x.")
 
 SD_OP(realdiv, Elementwise, .functor = "RealDiv", .synonyms = {"RealDiv"}, .tensorFlow = {"RealDiv"},
       .onnx = {"RealDiv"}, .floatOutput = true, .dx = SD_FORMULA(g / y), .dy = SD_FORMULA(-g * z / y))
+SD_METHOD(realDiv, Operand, realdiv, "x over y, as floats.")
 
 SD_OP(divide_no_nan, Elementwise, .functor = "DivideNoNan", .tensorFlow = {"DivNoNan"},
       .dx = SD_FORMULA(call(BuiltIn::divide_no_nan, {g, y})),
       .dy = SD_FORMULA(call(BuiltIn::divide_no_nan, {-g * z, y})))
+SD_METHOD(divNoNan, Operand, divide_no_nan, "x over y, and 0 where y is 0.")
 
 SD_OP(floordiv, Elementwise, .functor = "FloorDiv", .tensorFlow = {"FloorDiv"}, .onnx = {"FloorDiv"},
       .dx = SD_FORMULA(g * 0), .dy = SD_FORMULA(g * 0))
+SD_METHOD(floorDiv, Operand, floordiv, "x over y, rounded down.")
 
 SD_OP(truncatediv, Elementwise, .functor = "TruncateDiv", .tensorFlow = {"TruncateDiv"},
       .dx = SD_FORMULA(g * 0), .dy = SD_FORMULA(g * 0))
+SD_METHOD(truncateDiv, Operand, truncatediv, "x over y, rounded toward zero.")
 
 SD_OP(floormod, Elementwise, .functor = "FloorMod", .tensorFlow = {"FloorMod"}, .onnx = {"FloorMod"},
       .dx = SD_FORMULA(g), .dy = SD_FORMULA(-g * call(BuiltIn::floordiv, {x, y})))
+SD_METHOD(floorMod, Operand, floormod, "The remainder of floorDiv, which has the sign of y.")
 
 SD_OP(mod, Elementwise, .functor = "Mod", .tensorFlow = {"Mod"}, .onnx = {"Mod"},
       .dx = SD_FORMULA(g), .dy = SD_FORMULA(-g * call(BuiltIn::floordiv, {x, y})))
+SD_METHOD(mod, Operand, mod, "The same, under ND4J's name.")
 
 SD_OP(reversemod, Elementwise, .functor = "ReverseMod",
       .dx = SD_FORMULA(-g * call(BuiltIn::floordiv, {y, x})), .dy = SD_FORMULA(g))
+SD_METHOD(rmod, Operand, reversemod, "y mod x.")
 
 // Choices
 
@@ -84,9 +93,11 @@ SD_METHOD(minimum, Operand, minimum, "The smaller of x and y. NaN wins.")
 
 SD_OP(select, Elementwise, .functor = "Select", .tensorFlow = {"SelectV2", "Select"}, .onnx = {"Where"},
       .dx = SD_FORMULA(select(condition, g, 0)), .dy = SD_FORMULA(select(condition, 0, g)))
+SD_METHOD(where, Choice, select, "x where the mask is true, and elsewhere y.")
 
 SD_OP(assign, Assign, .functor = "CopyPws", .synonyms = {"set", "copy"}, .tensorFlow = {"Assign"},
       .onnx = {"GivenTensorFill"}, .passesGradient = {false, true})
+SD_METHOD(filledWith, Operand, assign, "y, broadcast to the shape of x.")
 
 SD_OP(cast, Cast, .synonyms = {"Cast"}, .tensorFlow = {"Cast"}, .onnx = {"Cast"})
 SD_METHOD(cast, Type, cast, "A copy in another type.")
@@ -115,13 +126,17 @@ SD_OP(greater_equal, Elementwise, .functor = "GreaterThanOrEqual", .tensorFlow =
 SD_METHOD(gte, Operand, greater_equal, "Whether x is at least y.")
 
 SD_OP(boolean_and, Elementwise, .functor = "LogicalAnd", .tensorFlow = {"LogicalAnd"}, .onnx = {"And"})
+SD_METHOD(logicalAnd, Operand, boolean_and, "Whether neither x nor y is 0.")
 SD_OP(boolean_or, Elementwise, .functor = "LogicalOr", .tensorFlow = {"LogicalOr"}, .onnx = {"Or"})
+SD_METHOD(logicalOr, Operand, boolean_or, "Whether x or y is not 0.")
 SD_OP(boolean_xor, Elementwise, .functor = "LogicalXor", .tensorFlow = {"LogicalXor"}, .onnx = {"Xor"})
+SD_METHOD(logicalXor, Operand, boolean_xor, "Whether just one of x and y is 0.")
 
 // Functions
 
 SD_OP(identity, Elementwise, .functor = "Identity", .tensorFlow = {"Identity"}, .onnx = {"Identity"},
       .dx = SD_FORMULA(g))
+SD_METHOD(identity, None, identity, "A copy.")
 
 SD_OP(neg, Elementwise, .functor = "Neg", .tensorFlow = {"Neg"}, .onnx = {"Neg"}, .legacy = {TransformSame, 3},
       .dx = SD_FORMULA(-g))
@@ -239,9 +254,12 @@ SD_METHOD(polygamma, Operand, polygamma, "The derivative of digamma of order x, 
 
 SD_OP(tf_atan2, Elementwise, .functor = "ArcTangent", .tensorFlow = {"Atan2"},
       .dx = SD_FORMULA(overSquaredRadius(g * y, x, y)), .dy = SD_FORMULA(overSquaredRadius(-g * x, x, y)))
+SD_METHOD(atan2, Operand, tf_atan2, "The angle of the point with the ordinate x and the abscissa y.")
 
 SD_OP(igamma, Elementwise, .functor = "IGamma", .tensorFlow = {"Igamma"}, .floatOutput = true)
+SD_METHOD(igamma, Operand, igamma, "The regularised lower incomplete gamma function of order x, at y.")
 SD_OP(igammac, Elementwise, .functor = "IGammac", .tensorFlow = {"Igammac"}, .floatOutput = true)
+SD_METHOD(igammac, Operand, igammac, "1 - igamma, with all its digits in the tail.")
 
 // Steps and tests
 
@@ -355,6 +373,28 @@ SD_OP(lrelu, Elementwise, .functor = "LeakyRelu", .tensorFlow = {"LeakyRelu"}, .
       .legacy = {Scalar, 35, "alpha"}, .attributes = {0.01}, .dx = SD_FORMULA(select(x < 0, g * t[0], g)))
 SD_METHOD(leakyRelu, Attribute, lrelu, "x, times the given slope where it is negative.")
 
+// Losses
+
+SD_OP(squared_error, Elementwise, .functor = "SquaredError", .isLoss = true,
+      .dx = SD_FORMULA(g * (x - y) * 2), .dy = SD_FORMULA(g * (y - x) * 2))
+SD_METHOD(squaredError, Operand, squared_error, "The square of each prediction's distance from its target y.")
+
+SD_OP(absolute_error, Elementwise, .functor = "AbsoluteError", .isLoss = true,
+      .dx = SD_FORMULA(g * (x - y).sign()), .dy = SD_FORMULA(g * (y - x).sign()))
+SD_METHOD(absoluteError, Operand, absolute_error, "Each prediction's distance from its target y.")
+
+SD_OP(huber_error, Elementwise, .functor = "Huber", .attributes = {1}, .isLoss = true,
+      .dx = SD_FORMULA(g * (x - y).minimum(t[0]).maximum(-t[0])),
+      .dy = SD_FORMULA(g * (y - x).minimum(t[0]).maximum(-t[0])))
+SD_METHOD(huberError, Threshold, huber_error, "Half the squared error up to the threshold, and linear beyond it.")
+
+SD_OP(binary_cross_entropy, Elementwise, .functor = "BinaryCrossEntropy", .isLoss = true,
+      .dx = SD_FORMULA(g * (x.sigmoid() - y)), .dy = SD_FORMULA(-g * x))
+SD_METHOD(binaryCrossEntropy, Operand, binary_cross_entropy, "The loss of each logit, for a target y from 0 to 1.")
+
+SD_OP(cross_entropy, CrossEntropy)
+SD_METHOD(crossEntropy, Operand, cross_entropy, "The loss of logits along the last axis, for classes or probabilities y.")
+
 // Along axes
 
 SD_OP(softmax, Softmax, .functor = "Softmax", .tensorFlow = {"Softmax"}, .onnx = {"Softmax"},
@@ -441,6 +481,7 @@ SD_OP(any, Reduction, .functor = "Any", .tensorFlow = {"Any"}, .legacy = {Reduce
 SD_METHOD(any, Reducing, any, "Whether some element is not 0, over the given axes or over all.")
 
 SD_OP(percentile, Percentile)
+SD_METHOD(percentile, Percent, percentile, "The element nearest to that percentile over the given axes, or over all.")
 
 // Shapes
 
@@ -449,7 +490,6 @@ SD_METHOD(reshape, NewExtents, reshape, "The elements in C order under new exten
 
 SD_OP(permute, Permute, .tensorFlow = {"Transpose"}, .onnx = {"Transpose"})
 SD_METHOD(permute, Axes, permute, "A view whose axis i is the given axis.")
-SD_METHOD(transpose, None, permute, "A view with the axes in reverse order.")
 
 SD_OP(strided_slice, StridedSlice, .tensorFlow = {"StridedSlice"})
 SD_METHOD(stridedSlice, Ranges, strided_slice, "A view of the first axes, each as Python's begin:end:step takes it.")
@@ -461,6 +501,7 @@ SD_OP(concat, Concat, .onnx = {"Concat"})
 SD_METHOD(concat, Others, concat, "This and the others, joined along the axis.")
 
 SD_OP(transpose, Permute)
+SD_METHOD(transpose, None, transpose, "A view with the axes in reverse order.")
 
 SD_OP(expand_dims, ExpandDims, .tensorFlow = {"ExpandDims"}, .onnx = {"Unsqueeze"})
 SD_METHOD(expandDims, Axis, expand_dims, "A view with a new axis of extent 1 at the given place, or at the end.")
@@ -472,6 +513,7 @@ SD_OP(reverse, Reverse, .tensorFlow = {"ReverseV2"})
 SD_METHOD(reverse, AxisList, reverse, "A view that runs backwards along the given axes, or along all.")
 
 SD_OP(slice, Slice, .tensorFlow = {"Slice"})
+SD_METHOD(block, Box, slice, "A view with a start and a size for each axis. A size of -1 takes the rest.")
 
 SD_OP(stop_gradient, StopGradient, .tensorFlow = {"StopGradient"})
 SD_METHOD(stopGradient, None, stop_gradient, "A view through which no gradient flows.")
@@ -489,6 +531,7 @@ SD_OP(split, Split, .tensorFlow = {"Split"})
 SD_METHOD(split, Parts, split, "Views of equal parts along the axis.")
 
 SD_OP(split_v, SplitBySizes, .tensorFlow = {"SplitV"}, .onnx = {"Split"})
+SD_METHOD(splitInto, Sizes, split_v, "Views of parts of the given sizes along the axis. One size may be -1.")
 
 SD_OP(gather, Gather, .tensorFlow = {"GatherV2"}, .onnx = {"Gather"})
 SD_METHOD(gather, Indexed, gather, "The slices along the axis that the indices name.")
@@ -509,24 +552,42 @@ SD_OP(biasadd, BiasAdd, .tensorFlow = {"BiasAdd"})
 SD_METHOD(biasAdd, Operand, biasadd, "x plus a vector along its last axis.")
 
 SD_OP(range, Range, .tensorFlow = {"Range"}, .onnx = {"Range"})
+SD_METHOD(rangeTo, Steps, range, "From this one number up to the limit, which is left out.")
 SD_OP(fill, Fill, .tensorFlow = {"Fill"})
+SD_METHOD(fill, Operand, fill, "An array that has these extents, and y in each element.")
 SD_OP(size, Size, .tensorFlow = {"Size"}, .onnx = {"Size"})
+SD_METHOD(elementCount, None, size, "The number of elements, in int64.")
 SD_OP(shape_of, ShapeOf, .tensorFlow = {"Shape"}, .onnx = {"Shape"})
+SD_METHOD(shapeOf, None, shape_of, "The extents, in int64.")
 SD_OP(meshgrid, Meshgrid)
+SD_METHOD(meshgrid, Grid, meshgrid, "The coordinates of the grid over this vector and the others, as NumPy gives them.")
 
 // Updaters, and their steps, which have no name in the registry
 
 SD_OP(sgd_updater, Sgd)
+SD_METHOD(sgdUpdate, Update, sgd_updater, "The step for this gradient. It has no state, and one rate.")
 SD_OP(nesterovs_updater, Nesterovs)
+SD_METHOD(nesterovsUpdate, Update, nesterovs_updater, "The step and the new velocity. Rates: rate, momentum.")
 SD_OP(rms_prop_updater, RmsProp)
+SD_METHOD(rmsPropUpdate, Update, rms_prop_updater, "The step and the new mean square. Rates: rate, decay, epsilon.")
 SD_OP(ada_grad_updater, AdaGrad)
+SD_METHOD(adaGradUpdate, Update, ada_grad_updater, "The step and the new sum of squares. Rates: rate, epsilon.")
 SD_OP(adam_updater, Adam)
+SD_METHOD(adamUpdate, Update, adam_updater, "The step, the new mean square and mean. Rates: rate, beta1, beta2, epsilon.")
 
 SD_OP(blend, Elementwise, .functor = "Blend", .listed = false, .dx = SD_FORMULA(g * t[0]), .dy = SD_FORMULA(g * t[1]))
 SD_OP(blend_square, Elementwise, .functor = "BlendWithSquare", .listed = false,
       .dx = SD_FORMULA(g * t[0]), .dy = SD_FORMULA(g * t[1] * y * 2))
 SD_OP(over_root, Elementwise, .functor = "OverRoot", .listed = false, .dx = SD_FORMULA(g * t[0] / (y.sqrt() + t[1])),
       .dy = SD_FORMULA(call(BuiltIn::divide_no_nan, {g * z * -0.5, y + y.sqrt() * t[1]})))
+
+// What only gradients emit. These have no name in the registry, and are rows so that files can hold them.
+
+SD_OP(gather_bp, GatherGradient, .listed = false)
+SD_OP(gather_elements_bp, GatherElementsGradient, .listed = false)
+SD_OP(inverse_permute, InversePermute, .listed = false)
+SD_OP(standardize_dx, StandardizeDx, .functor = "StandardizedGradient", .listed = false)
+SD_OP(rms_norm_dx, RmsNormDx, .functor = "RmsNormalizedGradient", .listed = false)
 
 // What libnd4j has only as numbers. These have no name in the registry.
 

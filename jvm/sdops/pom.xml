@@ -26,19 +26,26 @@
     </resources>
     <plugins>
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
         <executions>
           <execution>
-            <id>default-compile</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
             <configuration>
-              <compileSourceRoots>
-                <root>${project.build.sourceDirectory}</root>
-                <!-- The native build writes Operand.java there, from the op table. -->
-                <root>${native.directory}/../generated</root>
-              </compileSourceRoots>
+              <!-- The native build writes Operand.java there, from the op table. -->
+              <sources>${native.directory}/../generated</sources>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -21,7 +21,7 @@ struct Traits {
   static constexpr FunctorKind kKind = FunctorKind::Element;
   static constexpr int kInputs = Inputs;
   static constexpr int kConditions = 0;
-  /// They follow the other parameters of `apply`, and of a one-input functor's `gradient`.
+  /// They follow the other parameters of `apply`, and of `gradient` or `gradients`.
   static constexpr int kAttributes = 0;
   static constexpr bool kGivesIndex = false;
   static constexpr bool kWraps = false;

@@ -143,7 +143,7 @@ struct Backward {
 
   template <class Io, class... Earlier>
   SD_LANES static void complete(const Io& io, const Earlier&... earlier) {
-    if constexpr (kInputs == 2) {
+    if constexpr (kInputs == 2 || Functor::kAttributes > 0) {
       store(io, withAttributes(io, std::make_index_sequence<Functor::kAttributes>()));
     } else if constexpr (kInputs == 3) {
       store(io, Functor::gradients(io.load(0), io.load(1), io.load(2), earlier...));
@@ -155,8 +155,12 @@ struct Backward {
  private:
   template <class Io, size_t... Index>
   SD_LANES static auto withAttributes(const Io& io, std::index_sequence<Index...> /*all*/) {
-    return Gradients<decltype(io.load(0))>{.dx = Functor::gradient(io.load(0), io.load(1), io.attribute(Index)...),
-                                           .dy = 0};
+    if constexpr (kInputs == 2) {
+      return Gradients<decltype(io.load(0))>{.dx = Functor::gradient(io.load(0), io.load(1), io.attribute(Index)...),
+                                             .dy = 0};
+    } else {
+      return Functor::gradients(io.load(0), io.load(1), io.load(2), io.attribute(Index)...);
+    }
   }
 
   template <class Io, class V>

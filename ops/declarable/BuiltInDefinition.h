@@ -25,6 +25,8 @@ struct OpRow {
   /// Whether it refuses to write to integers.
   bool floatOutput = false;
   bool listed = true;
+  /// Whether y is a target for x, and so must not stretch it.
+  bool isLoss = false;
   /// For dx and for dy, whether its terms are g itself.
   std::array<bool, 2> passesGradient = {};
   /// They give the gradient where the functor has none, and otherwise the gradient of the `_bp`.

@@ -50,7 +50,8 @@ class Elementwise : public BuiltInDefinition {
   }
 
   [[gnu::flatten]] void infer(const Call& call, Shapes& outputs) const final {
-    outputs.emplace(resultShape(inputsOf(call), traits.resultType));
+    const PartialShape& result = outputs.emplace(resultShape(inputsOf(call), traits.resultType));
+    if (isLoss_) checkLoss(call, result);
   }
 
   [[gnu::flatten]] void lower(Lowering& lowering) const override {
@@ -82,6 +83,16 @@ class Elementwise : public BuiltInDefinition {
  private:
   Elementwise(const OpRow& row, FunctorId id);
 
+  [[gnu::noinline]] void checkLoss(const Call& call, const PartialShape& result) const {
+    // A column of targets beside a vector of predictions would compare each with all.
+    const PartialShape& x = call.inputs[0];
+    if (x.isComplete() && result.isComplete() && x.length() != result.length())
+      refuse("the targets would stretch the predictions to ", result, "; reshape one to the other's shape");
+    if (const ListView<double> t = call.arguments.t; traits.attributes > 0 && !t.empty() && !(t[0] > 0))
+      refuse("the threshold must be above 0, not ", t[0]);
+  }
+
+  bool isLoss_;
   Attributes defaults_;
   std::array<Formula, 2> formulas_;
 };
@@ -152,6 +163,7 @@ Elementwise::Elementwise(const OpRow& row, FunctorId id)
       functor(id),
       traits(traitsOf(id)),
       passesGradient(row.passesGradient),
+      isLoss_(row.isLoss),
       defaults_(row.attributes),
       formulas_{row.dx, row.dy} {
   if (traits.inputs == 2 && traits.resultType != ResultType::Logical) descriptor_.setResultType(traits.resultType);

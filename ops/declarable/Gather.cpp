@@ -66,10 +66,8 @@ class Selection {
 /// It takes x, g and then a gather's other inputs, and adds g up in zeros of x's shape. It has no name in the registry.
 class GatherGradient final : public BuiltInDefinition {
  public:
-  GatherGradient(const OpDefinition& forward, bool perElement)
-      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 2, .iArguments = -2}),
-        forward_(forward),
-        perElement_(perElement) {}
+  GatherGradient(const OpRow& row, bool perElement)
+      : BuiltInDefinition(row, {.inputs = 2, .optionalInputs = 2, .iArguments = -2}), perElement_(perElement) {}
 
   Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
     return std::array{Role::Prototype, Role::Operand, Role::Condition, Role::Parameter}.at(input);
@@ -93,11 +91,10 @@ class GatherGradient final : public BuiltInDefinition {
   void gradient(Backward& backward) const override {
     std::vector<Expression> inputs(backward.inputs.begin() + 1, backward.inputs.end());
     inputs[0] = backward.g();
-    backward.gradients[1] = call(forward_, inputs, backward.arguments);
+    backward.gradients[1] = call(perElement_ ? BuiltIn::gather_elements : BuiltIn::gather, inputs, backward.arguments);
   }
 
  private:
-  const OpDefinition& forward_;
   bool perElement_;
 };
 
@@ -105,8 +102,7 @@ class Gather final : public BuiltInDefinition {
  public:
   Gather(const OpRow& row, bool perElement)
       : BuiltInDefinition(row, {.inputs = perElement ? 2 : 1, .optionalInputs = perElement ? 1 : 2, .iArguments = -2}),
-        perElement_(perElement),
-        scatter_(*this, perElement) {}
+        perElement_(perElement) {}
 
   Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
     return input == 0 ? Role::Operand : input == 1 ? Role::Condition : Role::Parameter;
@@ -125,12 +121,12 @@ class Gather final : public BuiltInDefinition {
   void gradient(Backward& backward) const override {
     std::vector<Expression> inputs = backward.inputs;
     inputs.insert(inputs.begin() + 1, backward.g());
-    backward.gradients[0] = call(scatter_, inputs, backward.arguments);
+    backward.gradients[0] =
+        call(perElement_ ? BuiltIn::gather_elements_bp : BuiltIn::gather_bp, inputs, backward.arguments);
   }
 
  private:
   bool perElement_;
-  GatherGradient scatter_;
 };
 
 /// x, plus the updates at the places from which `gather` would take them.
@@ -165,6 +161,8 @@ class ScatterAdd final : public BuiltInDefinition {
 
 Definition defineGather(const OpRow& row) { return std::make_unique<Gather>(row, false); }
 Definition defineGatherElements(const OpRow& row) { return std::make_unique<Gather>(row, true); }
+Definition defineGatherGradient(const OpRow& row) { return std::make_unique<GatherGradient>(row, false); }
+Definition defineGatherElementsGradient(const OpRow& row) { return std::make_unique<GatherGradient>(row, true); }
 Definition defineScatterAdd(const OpRow& row) { return std::make_unique<ScatterAdd>(row); }
 
 }  // namespace sd::ops

@@ -14,8 +14,8 @@ double epsilonOf(const Arguments& arguments) { return arguments.t.empty() ? 0 : 
 class NormalizedGradient final : public BuiltInDefinition {
  public:
   NormalizedGradient(const OpRow& row, bool centres)
-      : BuiltInDefinition(std::string(row.name) + "_bp", {.inputs = 2, .optionalInputs = 1}),
-        functor_(functorNamed(std::string(row.functor) + "Gradient")),
+      : BuiltInDefinition(row, {.inputs = 2, .optionalInputs = 1}),
+        functor_(functorNamed(row.functor)),
         centres_(centres) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
@@ -25,11 +25,11 @@ class NormalizedGradient final : public BuiltInDefinition {
   void lower(Lowering& lowering) const override {
     const Call& call = lowering.call;
     lowering.run(RowJob{functor_,
-               computeType(promote(call.inputs[0].type, call.inputs[1].type)),
-               {&call.array(0), &call.array(1)},
-               knownAxes(call, 2).set(),
-               lowering.outputs[0],
-               {epsilonOf(call.arguments)}});
+                        computeType(promote(call.inputs[0].type, call.inputs[1].type)),
+                        {&call.array(0), &call.array(1)},
+                        knownAxes(call, 2).set(),
+                        lowering.outputs[0],
+                        {epsilonOf(call.arguments)}});
   }
 
   bool fuses(const Call& /*call*/) const override { return true; }
@@ -59,7 +59,6 @@ class Normalization final : public BuiltInDefinition {
   Normalization(const OpRow& row, const Signature& counts, bool centres, bool hasWeights)
       : BuiltInDefinition(row, counts),
         functor_(functorNamed(row.functor)),
-        slope_(row, centres),
         centres_(centres),
         hasWeights_(hasWeights) {
     deriveGradientOp(hasWeights ? -1 : 1);
@@ -132,7 +131,8 @@ class Normalization final : public BuiltInDefinition {
       }
       g = channels.times(g);
     }
-    if (backward.wanted[0]) backward.gradients[0] = call(slope_, backward.withParameters({inputs[0], g}), plain);
+    const BuiltIn slope = centres_ ? BuiltIn::standardize_dx : BuiltIn::rms_norm_dx;
+    if (backward.wanted[0]) backward.gradients[0] = call(slope, backward.withParameters({inputs[0], g}), plain);
   }
 
  private:
@@ -149,7 +149,6 @@ class Normalization final : public BuiltInDefinition {
   FunctorId functor_;
   FunctorId multiply_ = functorNamed("Multiply");
   FunctorId add_ = functorNamed("Add");
-  NormalizedGradient slope_;
   bool centres_;
   bool hasWeights_;
 };
@@ -160,6 +159,8 @@ Definition defineStandardize(const OpRow& row) {
   return std::make_unique<Normalization>(
       row, Signature{.inputs = 1, .optionalInputs = 1, .inplace = true, .iArguments = -2}, true, false);
 }
+Definition defineStandardizeDx(const OpRow& row) { return std::make_unique<NormalizedGradient>(row, true); }
+Definition defineRmsNormDx(const OpRow& row) { return std::make_unique<NormalizedGradient>(row, false); }
 Definition defineLayerNorm(const OpRow& row) {
   return std::make_unique<Normalization>(
       row, Signature{.inputs = 2, .optionalInputs = 1, .inplace = true, .iArguments = -2}, true, true);

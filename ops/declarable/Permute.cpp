@@ -4,13 +4,12 @@
 namespace sd::ops {
 namespace {
 
-/// It comes with its inverse, which has no name in the registry, and each is the other's gradient.
+/// It and its inverse are each other's gradient.
 class Permute final : public ViewDefinition {
  public:
-  explicit Permute(const OpRow& row, const Permute* inverseOf = nullptr)
+  Permute(const OpRow& row, bool inverted)
       : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true, .iArguments = -2}),
-        ownInverse_(inverseOf == nullptr ? std::make_unique<Permute>(row, this) : nullptr),
-        inverse_(inverseOf == nullptr ? *ownInverse_ : *inverseOf) {}
+        inverted_(inverted) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
@@ -38,24 +37,25 @@ class Permute final : public ViewDefinition {
   }
 
   void gradient(Backward& backward) const override {
-    backward.gradients[0] = call(inverse_, backward.withParameters({backward.g()}), backward.arguments);
+    backward.gradients[0] = call(inverted_ ? BuiltIn::permute : BuiltIn::inverse_permute,
+                                 backward.withParameters({backward.g()}), backward.arguments);
   }
 
  private:
   AxisValues orderOf(const AxisValues& axes, int rank) const {
     AxisValues order = axes.size() == 0 ? reversedAxes(rank) : permutationOf(axes, rank);
-    if (ownInverse_ != nullptr) return order;
+    if (!inverted_) return order;
     AxisValues inverted = order;
     for (int axis = 0; axis < rank; ++axis) inverted[static_cast<int>(order[axis])] = axis;
     return inverted;
   }
 
-  std::unique_ptr<const Permute> ownInverse_;
-  const Permute& inverse_;
+  bool inverted_;
 };
 
 }  // namespace
 
-Definition definePermute(const OpRow& row) { return std::make_unique<Permute>(row); }
+Definition definePermute(const OpRow& row) { return std::make_unique<Permute>(row, false); }
+Definition defineInversePermute(const OpRow& row) { return std::make_unique<Permute>(row, true); }
 
 }  // namespace sd::ops

@@ -60,6 +60,11 @@ inline bool keepsDims(const Arguments& arguments) {
   return !arguments.t.empty() && arguments.t[0] != 0;
 }
 
+/// What a variance takes from its count: 1 if B argument 1 is set, or else T argument 1.
+inline double correctionOf(const Arguments& arguments) {
+  return (arguments.b.size() > 1 ? arguments.b[1] : arguments.t.size() > 1 && arguments.t[1] != 0) ? 1 : 0;
+}
+
 inline PartialShape reducedShape(const Call& call, int axesInput, DataType type) {
   const std::optional<ReducedAxes> axes = ReducedAxes::of(call, axesInput);
   if (axes.has_value()) return axes->result(type, keepsDims(call.arguments));

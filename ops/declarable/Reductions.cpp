@@ -18,11 +18,6 @@ DataType reducerType(DataType type, const FunctorTraits& traits) {
   return floatType(type);
 }
 
-/// What a variance takes from its count: 1 if B argument 1 is set, or else T argument 1.
-double correctionOf(const Arguments& arguments) {
-  return (arguments.b.size() > 1 ? arguments.b[1] : arguments.t.size() > 1 && arguments.t[1] != 0) ? 1 : 0;
-}
-
 class Reduction final : public BuiltInDefinition {
  public:
   explicit Reduction(const OpRow& row);

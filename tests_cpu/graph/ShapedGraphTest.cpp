@@ -93,7 +93,10 @@ TEST_P(ShapedNodeGradient, MatchesFiniteDifferencesInAGraphAndOnTheTape) {
     (graph.apply(row.name, inputs, argumentsOf(call.args))[0].square() * graph.constant("", weights)).rename("loss");
     const NDArray gradient = graph.prepare({{}, {name}, {"loss"}, random.chance(0.7)}).run(feeds).gradients.at(name);
     ASSERT_EQ(gradient.extents(), x.extents());
-    ASSERT_LE((gradient - tracked.gradient()).abs().max().e<double>(0), 1e-9) << "round " << round;
+    graph["loss"].differentiate(graph[name]).rename("gradient");
+    const NDArray stored = Graph::fromBytes(graph.toBytes()).prepare({{"gradient"}}).run(feeds).outputs.at("gradient");
+    for (const NDArray& one : {gradient, stored, lossAt(tracked).differentiate(tracked).detach()})
+      ASSERT_LE((one - tracked.gradient()).abs().max().e<double>(0), 1e-9) << "round " << round;
   }
 }
 
@@ -124,6 +127,14 @@ TEST(ShapedOps, RunAsMethods) {
       {x.unstack(1).at(1), "float32[2] 2 5"},
       {x.split(2).at(1).squeeze().reverse(), "float32[2] 5 3"},
       {ones.stack(1, {ones * 2}).tile({1, 2}).clip(0, 1.5), "float32[2,4] 1 1.5"},
+      {x.where(x > 2, 0).where(x < 4, ones * 9), "float32[2,2] 0 0 3 9"},
+      {x.percentile(100, {0}), "float32[2] 3 5"},
+      {x.block({1, 0}, {1, -1}), "float32[1,2] 3 5"},
+      {x.splitInto(indices, 1).at(1), "float32[2,1] 2 5"},
+      {x.min().rangeTo(x.max(), x.min() * 2), "float32[2] 1 3"},
+      {x.shapeOf().fill(x.elementCount()), "int64[2,2] 4"},
+      {ones.meshgrid({parse("float32[1] 7")}).at(1), "float32[1,2] 7"},
+      {x.nesterovsUpdate({x}, {2, 0.5}, 0).at(1), "float32[2,2] -1.5 -3 -4.5 -7.5"},
   };
   for (const auto& [actual, expected] : cases) EXPECT_TRUE(matches(actual, expected));
 }

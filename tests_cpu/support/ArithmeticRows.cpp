@@ -46,6 +46,45 @@ ShapedCall drawBiasAdd(DataType type, Random& random) {
   return {inputs, {.b = {static_cast<char>(channelsFirst)}}, {arrayOf(type, shape, results)}};
 }
 
+/// The predictions have the whole shape, and the targets go from 0 to 1.
+ShapedCall drawLoss(DataType type, Random& random, Value (*loss)(Value x, Value y), double ulps, Args args = {}) {
+  const Extents shape = randomShape(random);
+  const Arrays inputs{smallWholes(type, shape, random), filled(type, stretchable(shape, random), [&] {
+                        return random.pick({0.0L, 0.25L, 1.0L});
+                      })};
+  const Values targets = valuesOf(inputs[1]);
+  Values results = valuesOf(inputs[0]);
+  for (size_t i = 0; const size_t place : broadcastIndices(extentsOf(inputs[1]), shape)) {
+    results[i] = loss(results[i], targets[place]);
+    ++i;
+  }
+  return {inputs, std::move(args), {arrayOf(floatTypeFor(type), shape, results)}, ulps};
+}
+
+ShapedCall drawCrossEntropy(DataType type, Random& random) {
+  Extents shape = smallShape(random);
+  const NDArray logits = smallWholes(type, shape, random);
+  const Values shares = valuesOf(filled(DataType::FLOAT32, shape, [&] { return random.pick({0.0L, 0.25L, 0.5L}); }));
+  const Long classes = shape.back();
+  shape.pop_back();
+  const NDArray labels = filled(DataType::INT32, shape, [&] { return random.between(0, classes - 1); });
+  const bool isSparse = !isFloat(type) || random.chance(0.5);
+  const Values x = valuesOf(logits);
+  Values results = valuesOf(labels);
+  for (Long first = 0; Value & result : results) {
+    const Long label = first + static_cast<Long>(std::exchange(result, 0));
+    Value sum = 0;
+    for (Long i = first; i < first + classes; ++i) sum += std::exp(x[i]);
+    for (Long i = first; i < first + classes; ++i)
+      result += (isSparse ? static_cast<Value>(i == label) : shares[i]) * std::log(sum / std::exp(x[i]));
+    first += classes;
+  }
+  return {{logits, isSparse ? labels : arrayOf(type, extentsOf(logits), shares)},
+          {},
+          {arrayOf(floatTypeFor(type), shape, results)},
+          6};
+}
+
 ShapedCall drawMatMul(DataType type, Random& random) {
   const auto extent = [&] { return random.chance(0.03) ? 0 : random.pick({1, 1, 2, 5, 7, 16, 19}); };
   const Long m = extent();
@@ -145,6 +184,26 @@ std::vector<ShapedOpRow> arithmeticRows() {
       {"cast", drawCast, Linear},
       {"select", drawSelect, Linear},
       {"biasadd", drawBiasAdd, Linear},
+      {"squared_error",
+       SD_DRAW(drawLoss(
+           type, random, [](Value x, Value y) { return (x - y) * (x - y); }, 0)),
+       Curved},
+      {"absolute_error",
+       SD_DRAW(drawLoss(
+           type, random, [](Value x, Value y) { return std::abs(x - y); }, 0)),
+       Curved},
+      {"huber_error",
+       SD_DRAW(drawLoss(type, random,
+                        [](Value x, Value y) {
+                          return std::abs(x - y) < 1.5 ? (x - y) * (x - y) / 2 : 1.5 * std::abs(x - y) - 1.125;
+                        },
+                        0, {.t = {1.5}})),
+       Curved},
+      {"binary_cross_entropy",
+       SD_DRAW(drawLoss(
+           type, random, [](Value x, Value y) { return std::log1p(std::exp(x)) - x * y; }, 5)),
+       Curved},
+      {"cross_entropy", drawCrossEntropy, InGraphs},
       {"matmul", drawMatMul, Linear},
       {"sgd_updater", SD_DRAW(drawUpdater(type, random, 1, 1, sgd))},
       {"nesterovs_updater", SD_DRAW(drawUpdater(type, random, 2, 2, nesterovs))},

@@ -42,7 +42,7 @@ public final class Arguments {
         return joined(new long[5], begin, end, steps);
     }
 
-    private static Arguments joined(long[]... lists) {
+    static Arguments joined(long[]... lists) {
         return NONE.withI(Arrays.stream(lists).flatMapToLong(Arrays::stream).toArray());
     }
 

@@ -112,9 +112,7 @@ public final class Graph extends Resource implements Serializable {
 
     public List<Variable> apply(String op, Arguments arguments, Variable... inputs) {
         try (Frame frame = new Frame()) {
-            long from = frame.of(Arrays.stream(inputs)
-                    .mapToLong(input -> input.addressIn(frame))
-                    .toArray());
+            long from = Variable.addressesIn(frame, List.of(inputs));
             return adoptAll(
                     frame,
                     Ops.mostOutputs(Registry.OPS.get(op)),
@@ -206,13 +204,13 @@ public final class Graph extends Resource implements Serializable {
         byName.put(variable.name(), variable);
     }
 
-    private Variable adopt(Frame frame, long variable) {
+    Variable adopt(Frame frame, long variable) {
         String name = Frame.readText(Native.sdVariableName(frame.own(variable, Native::sdVariableDelete)));
         return byName.computeIfAbsent(name, key -> new Variable(this, key));
     }
 
     /** A native call that fills in as many variables as fit, and returns how many there are. */
-    private interface Listing {
+    interface Listing {
         int fill(long variables, int capacity);
     }
 
@@ -220,7 +218,7 @@ public final class Graph extends Resource implements Serializable {
         return adoptAll(frame, Frame.checkNumber(listing.fill(0, 0)), listing);
     }
 
-    private List<Variable> adoptAll(Frame frame, int capacity, Listing listing) {
+    List<Variable> adoptAll(Frame frame, int capacity, Listing listing) {
         long room = frame.of(new long[capacity]);
         int count = Math.min(capacity, Frame.checkNumber(listing.fill(room, capacity)));
         List<Variable> variables = new ArrayList<>();

@@ -6,15 +6,17 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
+import org.sdops.internal.NativeFits;
 
 /**
  * A typed, strided window on native memory. Views share its elements, and the memory is freed with the last of them.
- * Negative axes count from the end. The methods that end in i work in place and return this array.
+ * Negative axes count from the end.
  */
-public final class NDArray extends Resource implements Operand<NDArray>, Serializable {
+public final class NDArray extends Resource implements Operand<NDArray>, ElementAccess, InPlaceOps, Serializable {
     private static final long serialVersionUID = 1L;
 
     /** Takes over an SdArray. */
@@ -52,6 +54,31 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
 
     public static NDArray create(boolean[] data, long... shape) {
         return Transfers.create(DataType.BOOL, data.length, shape, (target, bytes) -> Native.copy(target, data, bytes));
+    }
+
+    /** A matrix from a copy of its rows. */
+    public static NDArray create(double[][] rows) {
+        return Transfers.matrix(rows, double[]::new, NDArray::create);
+    }
+
+    /** Likewise, in FLOAT. */
+    public static NDArray create(float[][] rows) {
+        return Transfers.matrix(rows, float[]::new, NDArray::create);
+    }
+
+    /** start, start + step, ... up to the limit, which is left out. */
+    public static NDArray arange(DataType type, double start, double limit, double step) {
+        return new NDArray(NativeFits.sdArrayArange(type.number, start, limit, step), null);
+    }
+
+    /** So many evenly spaced numbers, with both ends exactly. */
+    public static NDArray linspace(DataType type, double first, double last, long count) {
+        return new NDArray(NativeFits.sdArrayLinspace(type.number, first, last, count), null);
+    }
+
+    /** The identity matrix. */
+    public static NDArray eye(DataType type, long size) {
+        return new NDArray(NativeFits.sdArrayEye(type.number, size), null);
     }
 
     public static NDArray zeros(DataType type, long... shape) {
@@ -124,55 +151,9 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         return shapeInfo().extents()[axis < 0 ? axis + rank() : axis];
     }
 
-    /** All elements in C order, cast as by castTo. */
-    public double[] toDoubleVector() {
-        return Transfers.read(this, DataType.DOUBLE, double[]::new, Native::copy);
-    }
-
-    public float[] toFloatVector() {
-        return Transfers.read(this, DataType.FLOAT, float[]::new, Native::copy);
-    }
-
-    public long[] toLongVector() {
-        return Transfers.read(this, DataType.LONG, long[]::new, Native::copy);
-    }
-
-    public int[] toIntVector() {
-        return Transfers.read(this, DataType.INT, int[]::new, Native::copy);
-    }
-
-    public boolean[] toBooleanVector() {
-        return Transfers.read(this, DataType.BOOL, boolean[]::new, Native::copy);
-    }
-
-    /** The element with an index for each axis, or with one index in C order. An array of one element needs none. */
-    public double getDouble(long... indices) {
-        try (NDArray element = element(indices)) {
-            return element.toDoubleVector()[0];
-        }
-    }
-
-    public long getLong(long... indices) {
-        try (NDArray element = element(indices)) {
-            return element.toLongVector()[0];
-        }
-    }
-
-    public NDArray putScalar(long[] indices, Number value) {
-        try (NDArray element = element(indices)) {
-            element.assign(value);
-        }
-        return this;
-    }
-
     /** A view of count elements along the axis, from index first, step apart. A negative step walks backwards. */
     public NDArray slice(int axis, long first, long count, long step) {
         return derive((frame, array) -> Native.sdArraySlice(array, axis, first, count, step));
-    }
-
-    @Override
-    public NDArray stridedSlice(long[] begin, long[] end, long[] steps) {
-        return Ops.evaluate("strided_slice", Arguments.ranges(begin, end, steps), true, this)[0];
     }
 
     @Override
@@ -228,7 +209,7 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
 
     @Override
     public NDArray apply(String op, Arguments arguments) {
-        return Ops.exec(op, arguments, this)[0];
+        return Ops.evaluate(op, arguments, true, this)[0];
     }
 
     @Override
@@ -238,13 +219,14 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
 
     @Override
     public NDArray apply(String op, Arguments arguments, List<NDArray> others) {
-        NDArray[] inputs = Stream.concat(Stream.of(this), others.stream()).toArray(NDArray[]::new);
-        return Ops.exec(op, arguments, inputs)[0];
+        return Ops.evaluate(op, arguments, true, withOthers(others))[0];
     }
 
     @Override
-    public List<NDArray> applyForAll(String op, Arguments arguments) {
-        return List.of(Ops.evaluate(op, arguments, true, this));
+    public List<NDArray> applyForAll(String op, Arguments arguments, List<NDArray> others) {
+        return Stream.of(Ops.evaluate(op, arguments, true, withOthers(others)))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     @Override
@@ -258,92 +240,6 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
                 return result.castTo(dataType());
             }
         }
-    }
-
-    /** Into a given array, which is returned. */
-    public NDArray add(NDArray y, NDArray result) {
-        return applyInto("add", y, result);
-    }
-
-    public NDArray sub(NDArray y, NDArray result) {
-        return applyInto("subtract", y, result);
-    }
-
-    public NDArray mul(NDArray y, NDArray result) {
-        return applyInto("multiply", y, result);
-    }
-
-    public NDArray div(NDArray y, NDArray result) {
-        return applyInto("divide", y, result);
-    }
-
-    public NDArray pow(NDArray y, NDArray result) {
-        return applyInto("Pow", y, result);
-    }
-
-    public NDArray addi(NDArray y) {
-        return applyInPlace("add", y);
-    }
-
-    public NDArray addi(Number y) {
-        return applyInPlace("add", y);
-    }
-
-    public NDArray subi(NDArray y) {
-        return applyInPlace("subtract", y);
-    }
-
-    public NDArray subi(Number y) {
-        return applyInPlace("subtract", y);
-    }
-
-    public NDArray muli(NDArray y) {
-        return applyInPlace("multiply", y);
-    }
-
-    public NDArray muli(Number y) {
-        return applyInPlace("multiply", y);
-    }
-
-    public NDArray divi(NDArray y) {
-        return applyInPlace("divide", y);
-    }
-
-    public NDArray divi(Number y) {
-        return applyInPlace("divide", y);
-    }
-
-    public NDArray rsubi(NDArray y) {
-        return applyInPlace("reversesubtract", y);
-    }
-
-    public NDArray rsubi(Number y) {
-        return applyInPlace("reversesubtract", y);
-    }
-
-    public NDArray rdivi(NDArray y) {
-        return applyInPlace("reversedivide", y);
-    }
-
-    public NDArray rdivi(Number y) {
-        return applyInPlace("reversedivide", y);
-    }
-
-    public NDArray powi(NDArray y) {
-        return applyInPlace("Pow", y);
-    }
-
-    public NDArray powi(Number y) {
-        return applyInPlace("Pow", y);
-    }
-
-    /** Overwrites the elements with the values, broadcast and cast to fit. */
-    public NDArray assign(NDArray values) {
-        return applyInPlace("assign", values);
-    }
-
-    public NDArray assign(Number value) {
-        return applyInPlace("assign", value);
     }
 
     /**
@@ -381,6 +277,31 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         return derive((frame, array) -> Native.sdArrayGradient(array));
     }
 
+    @Override
+    public List<NDArray> differentiate(List<NDArray> xs) {
+        try (Frame frame = new Frame()) {
+            long from = frame.of(
+                    xs.stream().mapToLong(x -> x.handleIn(frame).address()).toArray());
+            long to = frame.of(new long[xs.size()]);
+            Frame.checkStatus(NativeFits.sdArrayDifferentiate(handleIn(frame).address(), from, xs.size(), to));
+            return Arrays.stream(Frame.readLongs(to, xs.size()))
+                    .mapToObj(gradient -> new NDArray(gradient, null))
+                    .toList();
+        }
+    }
+
+    @Override
+    public NDArray hessianTimes(NDArray x, NDArray vector) {
+        return derive((frame, array) -> NativeFits.sdArrayHessianTimes(
+                array, x.handleIn(frame).address(), vector.handleIn(frame).address()));
+    }
+
+    @Override
+    public NDArray hessian(NDArray x) {
+        return derive((frame, array) ->
+                NativeFits.sdArrayHessian(array, x.handleIn(frame).address()));
+    }
+
     /** The type, the shape and the elements, with the middle of long axes left out. */
     @Override
     public String toString() {
@@ -406,30 +327,8 @@ public final class NDArray extends Resource implements Operand<NDArray>, Seriali
         }
     }
 
-    private NDArray element(long[] given) {
-        long[] indices = shapeInfo().locate(given);
-        try (Scope scope = Scope.open()) {
-            NDArray view = broadcast(shape());
-            for (int axis = 0; axis < indices.length; axis++) {
-                view = view.slice(axis, indices[axis], 1, 1);
-            }
-            return scope.keep(view);
-        }
-    }
-
-    private NDArray applyInto(String op, NDArray y, NDArray result) {
-        Ops.exec(op, Arguments.NONE, new NDArray[] {this, y}, result);
-        return result;
-    }
-
-    private NDArray applyInPlace(String op, NDArray y) {
-        return applyInto(op, y, this);
-    }
-
-    private NDArray applyInPlace(String op, Number y) {
-        try (NDArray number = Transfers.number(op, y, dataType())) {
-            return applyInPlace(op, number);
-        }
+    private NDArray[] withOthers(List<NDArray> others) {
+        return Stream.concat(Stream.of(this), others.stream()).toArray(NDArray[]::new);
     }
 
     private Object writeReplace() {

@@ -44,7 +44,7 @@ public final class Ops {
         }
     }
 
-    /** With views, the op must be one that gives views of its first input. */
+    /** With views, an op that can give views of its first input does. */
     static NDArray[] evaluate(String name, Arguments arguments, boolean views, NDArray... inputs) {
         Registry.Entry op = find(name);
         try (Frame frame = new Frame()) {
@@ -69,7 +69,10 @@ public final class Ops {
     static Registry.Entry find(String name) {
         Registry.Entry op = Registry.OPS.get(name);
         if (op == null) {
-            throw new SdopsException("unknown op '" + name + "'");
+            // The library's refusal suggests a name.
+            try (Frame frame = new Frame()) {
+                Frame.checkStatus(Native.requireOp(frame.of(name)));
+            }
         }
         return op;
     }

@@ -30,14 +30,11 @@ public final class PreparedGraph extends Resource {
     /** Feeds are the placeholders' arrays. They may also stand in for variables. */
     public Results run(Map<String, NDArray> feeds) {
         try (Frame frame = new Frame()) {
-            List<String> names = List.copyOf(feeds.keySet());
-            long arrays = frame.of(names.stream()
-                    .mapToLong(name -> feeds.get(name).handleIn(frame).address())
-                    .toArray());
+            Feeds fed = Feeds.of(frame, feeds);
             int count = outputs.size() + gradients.size();
             long room = frame.of(new long[count]);
             Frame.checkStatus(Native.sdPreparedGraphRun(
-                    ((PointerHandle) enter(frame)).address, frame.of(names), arrays, names.size(), room, count));
+                    ((PointerHandle) enter(frame)).address, fed.names(), fed.arrays(), fed.count(), room, count));
             long[] results = Frame.readLongs(room, count);
             return new Results(named(outputs, results, 0), named(gradients, results, outputs.size()));
         }

@@ -9,7 +9,7 @@ import org.sdops.internal.Handle;
  * Something that holds native memory. {@link #close} frees it, and so does the end of the {@link Scope} in which it was
  * made. If neither comes, the garbage collector frees it some time later.
  */
-public abstract sealed class Resource implements AutoCloseable permits NDArray, Graph, PreparedGraph {
+public abstract sealed class Resource implements AutoCloseable permits NDArray, Graph, PreparedGraph, Optimizer {
     private static final Cleaner CLEANER = Cleaner.create();
 
     // Transient, so that a serialiser that copies fields makes a closed object and not a wild pointer.

@@ -50,12 +50,24 @@ record ShapeInfo(DataType type, long[] extents, long[] strides, long length, cha
                 .toArray();
     }
 
-    /** An index for each axis. */
+    /** An index for each axis, from 0 up. Negative ones count from the end. */
     long[] locate(long[] given) {
         if (given.length == extents.length && length() > 0) {
-            return given;
+            long[] indices = given.clone();
+            for (int axis = 0; axis < indices.length; axis++) {
+                if (given[axis] < -extents[axis] || given[axis] >= extents[axis]) {
+                    throw new SdopsException(this + " has no element " + Arrays.toString(given) + ": axis " + axis
+                            + " has " + extents[axis]);
+                }
+                indices[axis] += given[axis] < 0 ? extents[axis] : 0;
+            }
+            return indices;
         }
-        long flat = given.length == 1 ? given[0] : given.length == 0 && length() == 1 ? 0 : -1;
+        if (given.length > 1 || (given.length == 0 && length() > 1)) {
+            throw new SdopsException(this + " has no element " + Arrays.toString(given)
+                    + ": give an index for each axis, or one in C order");
+        }
+        long flat = given.length == 0 ? 0 : given[0] + (given[0] < 0 ? length() : 0);
         if (flat < 0 || flat >= length()) {
             throw new SdopsException(this + " has no element " + Arrays.toString(given));
         }

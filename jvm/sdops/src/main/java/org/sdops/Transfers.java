@@ -1,5 +1,6 @@
 package org.sdops;
 
+import java.lang.reflect.Array;
 import java.math.BigInteger;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -13,7 +14,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
@@ -171,6 +174,41 @@ final class Transfers {
             throw new SdopsException("a Java array holds at most " + MAX_JAVA_LENGTH + " elements, not " + length);
         }
         return (int) length;
+    }
+
+    /** Each operand is its own T. */
+    @SuppressWarnings("unchecked")
+    static <T extends Operand<T>> T self(Operand<T> operand) {
+        return (T) operand;
+    }
+
+    /** A matrix from rows that are Java arrays, which are joined in one that `flat` makes. */
+    static <A> NDArray matrix(A[] rows, IntFunction<A> flat, BiFunction<A, long[], NDArray> create) {
+        int columns = rows.length == 0 ? 0 : Array.getLength(rows[0]);
+        A all = flat.apply(javaLength((long) rows.length * columns));
+        for (int row = 0; row < rows.length; row++) {
+            int length = Array.getLength(rows[row]);
+            if (length != columns) {
+                throw new SdopsException("row " + row + " has " + length + " values, but row 0 has " + columns);
+            }
+            System.arraycopy(rows[row], 0, all, row * columns, columns);
+        }
+        return create.apply(all, new long[] {rows.length, columns});
+    }
+
+    /** The rows of a matrix, from its elements in a Java array. */
+    static <A> A[] rows(ShapeInfo shape, Supplier<A> elements, IntFunction<A[]> outer, IntFunction<A> inner) {
+        if (shape.extents().length != 2) {
+            throw new SdopsException(shape + " is no matrix; reshape it to two axes first");
+        }
+        A all = elements.get();
+        A[] rows = outer.apply(javaLength(shape.extents()[0]));
+        int columns = javaLength(shape.extents()[1]);
+        for (int row = 0; row < rows.length; row++) {
+            rows[row] = inner.apply(columns);
+            System.arraycopy(all, row * columns, rows[row], 0, columns);
+        }
+        return rows;
     }
 
     /** Applies `use` to an intermediate result, and then frees that if it is an array. */

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
+import org.sdops.internal.NativeFits;
 
 /** A named value in a graph. It holds no native memory, and can be used until its graph closes. */
 public final class Variable implements Operand<Variable> {
@@ -97,13 +98,40 @@ public final class Variable implements Operand<Variable> {
 
     @Override
     public Variable apply(String op, Arguments arguments, List<Variable> others) {
-        Variable[] inputs = Stream.concat(Stream.of(this), others.stream()).toArray(Variable[]::new);
-        return graph.apply(op, arguments, inputs).get(0);
+        return applyForAll(op, arguments, others).get(0);
     }
 
     @Override
-    public List<Variable> applyForAll(String op, Arguments arguments) {
-        return graph.apply(op, arguments, this);
+    public List<Variable> applyForAll(String op, Arguments arguments, List<Variable> others) {
+        return graph.apply(
+                op, arguments, Stream.concat(Stream.of(this), others.stream()).toArray(Variable[]::new));
+    }
+
+    @Override
+    public List<Variable> differentiate(List<Variable> xs) {
+        try (Frame frame = new Frame()) {
+            return graph.adoptAll(frame, xs.size(), (to, count) -> {
+                Frame.checkStatus(
+                        NativeFits.sdVariableDifferentiate(addressIn(frame), addressesIn(frame, xs), count, to));
+                return count;
+            });
+        }
+    }
+
+    @Override
+    public Variable hessianTimes(Variable x, Variable vector) {
+        try (Frame frame = new Frame()) {
+            return graph.adopt(
+                    frame,
+                    NativeFits.sdVariableHessianTimes(addressIn(frame), x.addressIn(frame), vector.addressIn(frame)));
+        }
+    }
+
+    @Override
+    public Variable hessian(Variable x) {
+        try (Frame frame = new Frame()) {
+            return graph.adopt(frame, NativeFits.sdVariableHessian(addressIn(frame), x.addressIn(frame)));
+        }
     }
 
     /** The number becomes a constant of the graph, which stays there, unused, if the op is refused. */
@@ -125,6 +153,12 @@ public final class Variable implements Operand<Variable> {
             throw new SdopsException("'" + name + "' belongs to another graph");
         }
         return name;
+    }
+
+    static long addressesIn(Frame frame, List<Variable> variables) {
+        return frame.of(variables.stream()
+                .mapToLong(variable -> variable.addressIn(frame))
+                .toArray());
     }
 
     /** An SdVariable that lives as long as the frame. */

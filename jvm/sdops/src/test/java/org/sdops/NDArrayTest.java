@@ -293,7 +293,7 @@ class NDArrayTest {
         assertRefused(
                 "a Java array holds at most",
                 () -> vector(1).broadcast(1L << 32).toDoubleVector());
-        assertRefused("do not fit axis 1", () -> matrix.getDouble(0, 3));
+        assertRefused("axis 1 has 3", () -> matrix.getDouble(0, 3));
         assertRefused("has no element [0, 0, 0]", () -> matrix.getDouble(0, 0, 0));
         assertRefused("axis 2 is out of range", () -> matrix.size(2));
         assertRefused("only a direct buffer", () -> NDArray.wrap(FloatBuffer.allocate(1)));

@@ -45,7 +45,8 @@ class FilesTest {
             acos_bp acosh_bp asin_bp asinh_bp atan_bp atanh_bp ceil_bp clipbyvalue_bp cos_bp cosh_bp digamma_bp erf_bp
             erfc_bp floor_bp gelu_bp gelu_erf_bp gelu_tanh_bp lgamma_bp logsigmoid_bp mish_bp polygamma_bp
             precise_gelu_bp reciprocal_bp reduce_logsumexp_bp rint_bp rms_norm_bp round_bp rsqrt_bp sign_bp sin_bp
-            sinh_bp swish_bp tan_bp
+            sinh_bp swish_bp tan_bp squared_error squared_error_bp absolute_error absolute_error_bp huber_error
+            huber_error_bp binary_cross_entropy binary_cross_entropy_bp cross_entropy
             """.split("\\s+"));
     /** What ND4J's classes call the ops that they know by number or by another name. */
     private static final Map<String, String> THEIR_NAMES = Map.of(

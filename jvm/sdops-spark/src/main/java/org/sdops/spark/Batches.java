@@ -1,20 +1,19 @@
 package org.sdops.spark;
 
+import java.util.Arrays;
 import java.util.Iterator;
-import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.stream.DoubleStream;
 import org.apache.spark.sql.Row;
 
-/** Packs rows of doubles into matrices in C order, which Spark can cache, spill and move like any data. */
+/** Packs rows into matrices in C order, which Spark can cache, spill and move like any data. */
 final class Batches implements Iterator<double[]> {
     private final Iterator<Row> rows;
-    private final List<String> columns;
+    private final Layout layout;
     private final int mostRows;
 
-    Batches(Iterator<Row> rows, List<String> columns, int mostRows) {
+    Batches(Iterator<Row> rows, Layout layout, int mostRows) {
         this.rows = rows;
-        this.columns = columns;
+        this.layout = layout;
         this.mostRows = mostRows;
     }
 
@@ -28,17 +27,18 @@ final class Batches implements Iterator<double[]> {
         if (!hasNext()) {
             throw new NoSuchElementException();
         }
-        DoubleStream.Builder batch = DoubleStream.builder();
-        for (int taken = 0; taken < mostRows && rows.hasNext(); taken++) {
-            Row row = rows.next();
-            for (int column = 0; column < columns.size(); column++) {
-                if (row.isNullAt(column)) {
-                    throw new IllegalArgumentException(
-                            "column '" + columns.get(column) + "' has a value that is missing or no number");
-                }
-                batch.add(row.getDouble(column));
+        int width = layout.width();
+        double[] batch = new double[width];
+        int taken = 0;
+        for (; taken < mostRows && rows.hasNext(); taken++) {
+            if (taken * width == batch.length) {
+                batch = Arrays.copyOf(batch, Math.min(2 * taken, mostRows) * width);
+            }
+            String lacking = layout.read(rows.next(), batch, taken * width);
+            if (lacking != null) {
+                throw new IllegalArgumentException("column '" + lacking + "' has a value that is missing or no number");
             }
         }
-        return batch.build().toArray();
+        return Arrays.copyOf(batch, taken * width);
     }
 }

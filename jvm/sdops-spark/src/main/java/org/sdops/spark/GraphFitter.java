@@ -1,119 +1,154 @@
 package org.sdops.spark;
 
-import java.util.ArrayList;
+import static org.sdops.spark.Layout.require;
+
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.storage.StorageLevel;
+import org.sdops.DataType;
+import org.sdops.FitResult;
+import org.sdops.Fitter;
 import org.sdops.Graph;
+import org.sdops.NDArray;
+import org.sdops.PreparedGraph;
+import org.sdops.Scope;
+import org.sdops.Variable;
 
 /**
- * Fits a graph's variables to a dataset. Each placeholder is fed a matrix with a row for each row of a batch, and the
- * graph's loss must be a sum over those rows, so that the batches' losses add up.
+ * Fits a graph's variables to a dataset. The fit is the one that all the rows would give as one batch, or else it is
+ * refused. So a loss may be a sum or a mean, and have weights and a penalty. If a fit throws, the variables are as they
+ * were.
  */
+@SuppressWarnings("try")
 public final class GraphFitter {
     /**
      * How a fit ended.
      *
-     * @param loss the mean over the dataset's rows
-     * @param converged whether the gradient came within the tolerance
+     * @param loss for each row: a loss that is a mean as it is, and any other over the number of rows
+     * @param rows the dataset's
+     * @param iterations the steps that the fit took
+     * @param converged whether it stopped at a minimum, or the gradient came within the tolerance
      */
     public record Fit(double loss, long rows, int iterations, boolean converged) {}
 
-    private static final int MOST_BATCH_VALUES = 1 << 28;
+    private record Outcome(FitResult result, long rows, double divisor) {}
 
     private final Graph graph;
     private final Map<String, List<String>> columns = new LinkedHashMap<>();
     private int batchRows = 65536;
-    private int maxIterations = 200;
-    private double tolerance = 1e-7;
+    private int maxIterations = 1000;
+    private double tolerance;
+    private String[] frozen = {};
+    private Fitter.Progress progress;
 
+    /** The graph's variables are where a fit starts, and get its result. */
     public GraphFitter(Graph graph) {
         this.graph = graph;
     }
 
-    /** Feeds a placeholder from numeric columns, as a matrix of shape [rows, columns]. */
+    /**
+     * Feeds a placeholder from columns of numbers, or of arrays of one length. One that was declared with rank 1 gets a
+     * vector, and any other a matrix of shape [rows, values].
+     */
     public GraphFitter feed(String placeholder, String... names) {
         require(names.length > 0, "'" + placeholder + "' needs at least one column");
         columns.put(placeholder, List.of(names));
         return this;
     }
 
-    /** The most rows in one run of the graph. */
+    /** The most rows in one run of the graph: by default 65,536. */
     public GraphFitter batchRows(int rows) {
         require(rows > 0, "a batch needs at least one row, not " + rows);
         batchRows = rows;
         return this;
     }
 
+    /** By default 1,000. */
     public GraphFitter maxIterations(int iterations) {
         require(iterations >= 0, "the iterations cannot be " + iterations);
         maxIterations = iterations;
         return this;
     }
 
-    /** The fit stops when no component of the mean loss's gradient is larger. */
+    /**
+     * The fit stops when no component of the gradient of {@link Fit#loss} is larger. With 0, the default, it goes on
+     * until only rounding is left.
+     */
     public GraphFitter tolerance(double gradient) {
         require(gradient >= 0, "the tolerance cannot be " + gradient);
         tolerance = gradient;
         return this;
     }
 
-    /** Minimises the loss by L-BFGS from the variables' values, and sets them. If it throws, they are unchanged. */
+    /** The variables that keep their values. */
+    public GraphFitter frozen(String... names) {
+        frozen = names.clone();
+        return this;
+    }
+
+    /** It is called on the driver, with the loss on all the rows. */
+    public GraphFitter onProgress(Fitter.Progress callback) {
+        progress = callback;
+        return this;
+    }
+
+    /** As {@link #minimize}, with a shorter report. */
     public Fit fit(Dataset<Row> data) {
-        require(!columns.isEmpty(), "no placeholder is fed");
-        List<String> names = new ArrayList<>();
-        columns.values().forEach(names::addAll);
-        require(
-                (long) batchRows * names.size() <= MOST_BATCH_VALUES,
-                "a batch holds at most " + MOST_BATCH_VALUES + " values");
-        Objective objective = Objective.of(graph, columns);
-        Column[] numbers =
-                names.stream().map(name -> data.col(name).cast("double")).toArray(Column[]::new);
+        Outcome outcome = run(Fitter.minimize(losses()), losses(), data);
+        FitResult result = outcome.result;
+        return new Fit(result.loss() / outcome.divisor, outcome.rows, (int) result.iterations(), result.converged());
+    }
 
-        int rowsInBatch = batchRows;
-        JavaRDD<double[]> batches =
-                data.select(numbers).javaRDD().mapPartitions(rows -> new Batches(rows, names, rowsInBatch));
-        Broadcast<Objective> shared = JavaSparkContext.fromSparkContext(
-                        data.sparkSession().sparkContext())
-                .broadcast(objective);
-        try {
-            batches.persist(StorageLevel.MEMORY_AND_DISK());
-            long rows = batches.map(batch -> (long) batch.length).fold(0L, Long::sum) / names.size();
-            require(rows > 0, "the dataset has no rows");
-            Lbfgs.Result result = Lbfgs.minimize(
-                    point -> {
-                        double[] sums = sumOver(batches, shared, point);
-                        return Arrays.stream(sums).map(sum -> sum / rows).toArray();
-                    },
-                    objective.start(graph),
-                    maxIterations,
-                    tolerance);
-            objective.store(graph, result.point());
-            return new Fit(result.value(), rows, result.iterations(), result.converged());
-        } finally {
-            batches.unpersist(false);
-            shared.destroy(false);
+    /** Minimises the graph's loss by L-BFGS. */
+    public FitResult minimize(Dataset<Row> data) {
+        return run(Fitter.minimize(losses()), losses(), data).result;
+    }
+
+    /** Likewise for a loss that is a negative log-likelihood, with standard errors. */
+    public FitResult maximizeLikelihood(Dataset<Row> data) {
+        return run(Fitter.maximizeLikelihood(losses()), losses(), data).result;
+    }
+
+    /** Minimises the sum of the residuals' squares by Levenberg-Marquardt, with standard errors. */
+    public FitResult leastSquares(Variable residuals, Dataset<Row> data) {
+        require(residuals.graph() == graph, "'" + residuals + "' belongs to another graph");
+        return run(Fitter.leastSquares(residuals), new Variable[] {residuals}, data).result;
+    }
+
+    private Variable[] losses() {
+        require(!graph.losses().isEmpty(), "the graph has no loss; call setLosses first");
+        return graph.losses().toArray(Variable[]::new);
+    }
+
+    private Outcome run(Fitter fitter, Variable[] terms, Dataset<Row> data) {
+        try (Scope scope = Scope.open();
+                CachedRows rows = new CachedRows(data, new Layout(graph, columns, data, batchRows), batchRows)) {
+            double divisor = isMean(terms, rows.sample()) ? 1 : rows.rows();
+            fitter.maxIterations(maxIterations)
+                    .gradientTolerance(tolerance * divisor)
+                    .frozen(frozen)
+                    .onProgress(progress);
+            return new Outcome(fitter.fit(rows), rows.rows(), divisor);
         }
     }
 
-    /** A task that is run again replaces its first result, so nothing counts twice. */
-    private static double[] sumOver(JavaRDD<double[]> batches, Broadcast<Objective> objective, double[] point) {
-        return batches.mapPartitions(
-                        part -> List.of(objective.value().sumOver(part, point)).iterator())
-                .treeAggregate(new double[1 + point.length], Objective::addTo, Objective::addTo);
+    /** A mean stays as it is when each row comes twice. */
+    private boolean isMean(Variable[] terms, Map<String, NDArray> sample) {
+        PreparedGraph prepared =
+                graph.prepare(Arrays.stream(terms).map(Variable::name).toList(), List.of());
+        Map<String, NDArray> twice = new HashMap<>();
+        sample.forEach((name, rows) -> twice.put(name, rows.concat(0, List.of(rows))));
+        double once = sizeOf(prepared.run(sample));
+        return Math.abs(sizeOf(prepared.run(twice)) - once) < 1e-5 * once;
     }
 
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new IllegalArgumentException(otherwise);
-        }
+    private static double sizeOf(PreparedGraph.Results results) {
+        return results.outputs().values().stream()
+                .mapToDouble(term -> term.castTo(DataType.DOUBLE).norm1().getDouble())
+                .sum();
     }
 }

@@ -10,8 +10,10 @@ import org.sdops.NDArray;
 public final class SdopsKryoRegistrator implements KryoRegistrator {
     @Override
     public void registerClasses(Kryo kryo) {
-        // Their serial forms are one block of bytes each, so Java's serialiser adds next to nothing.
-        for (Class<?> type : new Class<?>[] {NDArray.class, Graph.class, Objective.class}) {
+        // Their serial forms are one block of bytes each, so Java's serialiser adds next to nothing. Stored data counts
+        // on there
+        // being three, since Kryo numbers the classes that a program registers after them.
+        for (Class<?> type : new Class<?>[] {NDArray.class, Graph.class, Layout.class}) {
             kryo.register(type, new JavaSerializer());
         }
     }

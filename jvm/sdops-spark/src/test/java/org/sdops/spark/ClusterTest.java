@@ -68,7 +68,9 @@ class ClusterTest {
             VALUES[2 * row + 1] = Math.sqrt(1 + 0.2 * random.nextGaussian());
             lines.add(VALUES[2 * row] + "," + VALUES[2 * row + 1]);
         }
-        csv = BoxCox.read(spark, Files.write(folder.resolve("data.csv"), lines).toString());
+        csv = spark.read()
+                .option("header", true)
+                .csv(Files.write(folder.resolve("data.csv"), lines).toString());
     }
 
     @AfterAll
@@ -104,8 +106,18 @@ class ClusterTest {
         return low;
     }
 
+    private static double[] fitPowers(Dataset<Row> data) {
+        Graph graph = BoxCox.graph(2);
+        assertTrue(new GraphFitter(graph)
+                .feed("x", "square", "root")
+                .tolerance(1e-8)
+                .fit(data)
+                .converged());
+        return graph.get("lambda").value().toDoubleVector();
+    }
+
     @Test
-    void matchesTheFitInOneProcessAndSurvivesATaskThatFailsOnce() throws IOException {
+    void matchesTheOracleAndSurvivesATaskThatFailsOnce() throws IOException {
         String parquet = folder.resolve("data.parquet").toString();
         csv.repartition(4).write().parquet(parquet);
         String marks = Files.createDirectory(folder.resolve("failed")).toString();
@@ -119,7 +131,7 @@ class ClusterTest {
             }
             return true;
         };
-        double[] powers = BoxCox.fit(BoxCox.read(spark, parquet).filter(failingOnce), "square", "root");
+        double[] powers = fitPowers(spark.read().parquet(parquet).filter(failingOnce));
 
         try (Stream<Path> failed = Files.list(Path.of(marks))) {
             List<String> processes =
@@ -127,17 +139,6 @@ class ClusterTest {
             assertEquals(1, processes.size());
             assertFalse(processes.contains(Long.toString(ProcessHandle.current().pid())), "it ran in the driver");
         }
-        Graph graph = BoxCox.graph(2);
-        Objective whole = Objective.of(graph, Map.of("x", List.of("square", "root")));
-        double[] alone = Lbfgs.minimize(
-                        point -> Arrays.stream(whole.sumOver(List.of(VALUES).iterator(), point))
-                                .map(sum -> sum / ROWS)
-                                .toArray(),
-                        whole.start(graph),
-                        500,
-                        1e-8)
-                .point();
-        assertArrayEquals(Arrays.copyOf(alone, 2), powers, 1e-5);
         assertArrayEquals(new double[] {oracle(0), oracle(1)}, powers, 1e-5);
     }
 
@@ -151,9 +152,18 @@ class ClusterTest {
     }
 
     @Test
-    void aFitThatStallsHasNotConverged() {
-        assertFalse(Lbfgs.minimize(point -> new double[] {1, 1}, new double[1], 100, 1e-7)
-                .converged());
+    void aRepeatedFitHasTheSameBitsAfterAShuffle() {
+        List<double[]> fits = new ArrayList<>();
+        while (fits.size() < 2) {
+            Graph graph = BoxCox.graph(1);
+            new GraphFitter(graph)
+                    .feed("x", "root")
+                    .batchRows(50)
+                    .maxIterations(3)
+                    .fit(csv.repartition(6).repartition(5, csv.col("square")));
+            fits.add(graph.get("lambda").value().toDoubleVector());
+        }
+        assertArrayEquals(fits.get(0), fits.get(1));
     }
 
     @Test
@@ -173,18 +183,15 @@ class ClusterTest {
     @Test
     void arraysAndGraphsTravelWithKryoAndInClosuresAndThreadsFollowTheTask() {
         Graph graph = BoxCox.graph(1);
-        Objective objective = Objective.of(graph, Map.of("x", List.of("a")));
         NDArray offset = NDArray.create(new int[] {10});
         JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
         List<NDArray> results = context.parallelize(List.of(graph), 1)
                 .repartition(2)
                 .map(shuffled -> {
                     Sdops.setThreads(1);
-                    int[] threads = new int[1];
-                    Stream<double[]> spy = Stream.of(new double[] {1}).peek(batch -> threads[0] = Sdops.threads());
-                    objective.sumOver(spy.iterator(), objective.start(shuffled));
-                    return NDArray.create(new int[] {threads[0], Sdops.threads()})
-                            .add(offset);
+                    int threads =
+                            Tasks.run(() -> Sdops.threads() * shuffled.inputs().size());
+                    return NDArray.create(new int[] {threads, Sdops.threads()}).add(offset);
                 })
                 .collect();
         assertArrayEquals(new int[] {10 + TASK_CORES, 11}, results.get(0).toIntVector());
@@ -196,7 +203,7 @@ class ClusterTest {
         Map<String, Executable> attempts = Map.of(
                 "no placeholder is fed",
                 () -> new GraphFitter(graph).fit(csv),
-                "'x' takes float64[-1,1], not float64[1,2]",
+                "'x' takes float64[-1,1], not float64[64,2]",
                 () -> new GraphFitter(graph).feed("x", "square", "root").fit(csv),
                 "cube",
                 () -> new GraphFitter(graph).feed("x", "cube").fit(csv),

@@ -1,6 +1,7 @@
 package org.sdops.internal;
 
 import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -13,7 +14,8 @@ import org.sdops.SdopsException;
 public final class Frame implements AutoCloseable {
     private static final int WORD = Long.BYTES;
     private static final int BLOCK_BYTES = 8192;
-    private static final ThreadLocal<Stack> STACKS = ThreadLocal.withInitial(Stack::new);
+    /** Weak, or a long-lived thread would keep the class loader from being collected. Open frames hold the stack. */
+    private static final ThreadLocal<WeakReference<Stack>> STACKS = new ThreadLocal<>();
 
     private record Block(ByteBuffer bytes, long address) {
         static Block of(int size) {
@@ -28,11 +30,21 @@ public final class Frame implements AutoCloseable {
         private final List<Handle> entered = new ArrayList<>();
     }
 
-    private final Stack stack = STACKS.get();
+    private final Stack stack = ownStack();
     private final Block firstBlock = stack.block;
     private final int usedBefore = stack.used;
     private final int enteredBefore = stack.entered.size();
     private List<Runnable> atClose;
+
+    private static Stack ownStack() {
+        WeakReference<Stack> known = STACKS.get();
+        Stack own = known == null ? null : known.get();
+        if (own == null) {
+            own = new Stack();
+            STACKS.set(new WeakReference<>(own));
+        }
+        return own;
+    }
 
     /** Keeps the handle from being freed until this frame closes. Returns false if it is closed already. */
     public boolean enter(Handle handle) {

@@ -1,5 +1,6 @@
 package org.sdops.internal;
 
+import java.io.IOException;
 import java.nio.Buffer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.annotation.Cast;
@@ -7,22 +8,44 @@ import org.bytedeco.javacpp.annotation.Const;
 import org.bytedeco.javacpp.annotation.CriticalRegion;
 import org.bytedeco.javacpp.annotation.Name;
 import org.bytedeco.javacpp.annotation.Platform;
+import org.bytedeco.javacpp.annotation.Raw;
 
 /** The C API. Pointers are plain addresses, so that a call makes no object. */
 @Platform(
-        include = {"<cstring>", "SdGraph.h"},
+        include = "jvm/Bridge.h",
         library = "jnisdops",
         preload = {"gomp@.1", "hwy@.1"})
 public final class Native {
     static {
-        Loader.load();
+        try {
+            Loader.load();
+        } catch (UnsatisfiedLinkError error) {
+            throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(explainFailure()).initCause(error);
+        }
     }
 
     private Native() {}
 
+    private static String explainFailure() {
+        String platform = Loader.getPlatform();
+        if (Native.class.getResource(platform + "/libjnisdops.so") == null) {
+            return "this sdops jar has no native code for " + platform + "; build it on such a machine";
+        }
+        try {
+            return "sdops cannot load its native code from " + Loader.getCacheDir()
+                    + ". If that folder is mounted noexec, name another with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+        } catch (IOException noFolder) {
+            return "sdops has no folder for its native code; name one with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+        }
+    }
+
+    /** Calling any method loads the library. */
+    static void load() {}
+
     /** For a direct buffer at position 0. */
-    @Name("reinterpret_cast<jlong>")
-    public static native long addressOf(Buffer buffer);
+    public static native long addressOf(@Raw(withEnv = true) Buffer buffer);
+
+    public static native int requireOp(@Cast("const char*") long name);
 
     public static native int lastErrorCode();
 

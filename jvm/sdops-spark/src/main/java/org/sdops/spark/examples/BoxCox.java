@@ -1,6 +1,10 @@
 package org.sdops.spark.examples;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -9,6 +13,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.sdops.DataType;
+import org.sdops.FitResult;
 import org.sdops.Graph;
 import org.sdops.NDArray;
 import org.sdops.Scope;
@@ -16,12 +21,14 @@ import org.sdops.Variable;
 import org.sdops.spark.GraphFitter;
 
 /**
- * Finds the Box-Cox power of each named column of a Parquet file, or of a CSV file with a header. It is an example to
- * copy, and its methods are no part of the API.
+ * Finds the Box-Cox power of each named column of a table. It is an example to copy, and its methods are no part of the
+ * API.
  */
 public final class BoxCox {
     /** Near the logarithm, which tames any tail, but clear of the formula's 0/0. */
     private static final double FIRST_POWER = 0.125;
+
+    private static final int LONGEST_MESSAGE = 600;
 
     private BoxCox() {}
 
@@ -47,20 +54,14 @@ public final class BoxCox {
         }
     }
 
-    public static Dataset<Row> read(SparkSession spark, String path) {
-        return path.endsWith(".csv")
-                ? spark.read().option("header", true).csv(path)
-                : spark.read().parquet(path);
-    }
-
     /**
      * Each column's power. The fit sees (x / geometric mean)^(1 / s), where s is the deviation of log x. That has the
      * power times s, and is well scaled in any unit.
      */
     public static double[] fit(Dataset<Row> data, String... columns) {
-        Column[] logs = Arrays.stream(columns)
-                .map(name -> functions.log(data.col(name)))
-                .toArray(Column[]::new);
+        Stream.of(columns).forEach(name -> requirePositive(data, name));
+        Column[] logs =
+                Stream.of(columns).map(name -> functions.log(numbersIn(name))).toArray(Column[]::new);
         Row moments = data.select(Arrays.stream(logs)
                         .flatMap(log -> Stream.of(functions.avg(log), functions.stddev(log)))
                         .toArray(Column[]::new))
@@ -70,18 +71,20 @@ public final class BoxCox {
         for (int i = 0; i < columns.length; i++) {
             spreads[i] = moments.isNullAt(2 * i + 1) ? 0 : moments.getDouble(2 * i + 1);
             if (!(spreads[i] > 0)) {
-                throw new IllegalArgumentException("column '" + columns[i] + "' needs positive numbers that differ");
+                throw new IllegalArgumentException("column '" + columns[i] + "' needs numbers that differ");
             }
             scaled[i] = functions
                     .exp(logs[i].minus(moments.getDouble(2 * i)).divide(spreads[i]))
-                    .as(columns[i]);
+                    .as("x" + i);
         }
+        Dataset<Row> fed = data.select(scaled);
         try (Graph graph = graph(columns.length)) {
-            if (!new GraphFitter(graph)
-                    .feed("x", columns)
-                    .fit(data.select(scaled))
-                    .converged()) {
-                throw new IllegalStateException("the fit did not converge");
+            FitResult result = new GraphFitter(graph)
+                    .feed("x", fed.columns())
+                    .tolerance(1e-8)
+                    .minimize(fed);
+            if (!result.converged()) {
+                throw new IllegalArgumentException("the fit did not converge: " + result);
             }
             try (NDArray lambda = graph.get("lambda").value()) {
                 return IntStream.range(0, columns.length)
@@ -91,16 +94,74 @@ public final class BoxCox {
         }
     }
 
-    public static void main(String[] arguments) {
-        if (arguments.length < 2) {
-            throw new IllegalArgumentException("Usage: BoxCox FILE COLUMN...");
+    private static Column numbersIn(String name) {
+        return Tables.column(name).cast("double");
+    }
+
+    /** Spark sorts NaN above infinity. */
+    private static void requirePositive(Dataset<Row> data, String name) {
+        Column number = numbersIn(name);
+        Column isBad = number.isNull().or(number.leq(0)).or(number.geq(Double.POSITIVE_INFINITY));
+        for (Row bad : data.filter(isBad)
+                .select(Tables.column(name).cast("string"), number)
+                .takeAsList(1)) {
+            String fault = bad.isNullAt(0)
+                    ? "an empty cell"
+                    : "'" + bad.getString(0) + "', which is "
+                            + (!bad.isNullAt(1) && bad.getDouble(1) <= 0 ? "not positive" : "no finite number");
+            throw new IllegalArgumentException("column '" + name + "' has " + fault
+                    + "; Box-Cox needs a positive number, such as 1200.5, in each row");
         }
-        String[] columns = Arrays.copyOfRange(arguments, 1, arguments.length);
-        try (SparkSession spark = SparkSession.builder().appName("Box-Cox").getOrCreate()) {
-            double[] powers = fit(read(spark, arguments[0]), columns);
-            for (int i = 0; i < columns.length; i++) {
-                System.out.println(columns[i] + ": lambda = " + powers[i]);
+    }
+
+    /** The lines to print. */
+    static List<String> run(SparkSession spark, String... arguments) {
+        Map<String, String> options = new HashMap<>();
+        List<String> names = new ArrayList<>();
+        for (String argument : arguments) {
+            String[] option = argument.split("=", 2);
+            if (argument.startsWith("--") && option.length == 2) {
+                options.put(option[0].substring(2), option[1]);
+            } else {
+                names.add(argument);
             }
+        }
+        if (names.size() < 2) {
+            throw new IllegalArgumentException("usage: BoxCox [--format=NAME] [--OPTION=VALUE...] FILE COLUMN...");
+        }
+        String[] columns = names.stream().skip(1).distinct().toArray(String[]::new);
+        Dataset<Row> table = Tables.read(spark, names.get(0), options, columns);
+        long rows = table.count();
+        if (rows == 0) {
+            throw new IllegalArgumentException(
+                    "the table has the columns " + Arrays.toString(columns) + ", but no rows");
+        }
+        double[] powers = fit(table, columns);
+        return Stream.concat(
+                        IntStream.range(0, columns.length).mapToObj(i -> columns[i] + ": lambda = " + powers[i]),
+                        Stream.of("Fitted to " + rows + " rows"))
+                .toList();
+    }
+
+    /** Spark wraps a reader's message in its own. */
+    static String causeOf(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        String line = String.valueOf(cause.getMessage()).replaceAll("[\\p{Cntrl}\\s]+", " ");
+        return line.length() > LONGEST_MESSAGE ? line.substring(0, LONGEST_MESSAGE) + "..." : line;
+    }
+
+    /** {@code BoxCox [--format=NAME] [--OPTION=VALUE...] FILE COLUMN...}. The options go to Spark's reader. */
+    public static void main(String[] arguments) {
+        try (SparkSession spark = SparkSession.builder().appName("Box-Cox").getOrCreate()) {
+            // A task's failure comes back to be told in one line.
+            spark.sparkContext().setLogLevel("OFF");
+            run(spark, arguments).forEach(System.out::println);
+        } catch (Exception failure) {
+            System.err.println("BoxCox: " + causeOf(failure));
+            System.exit(1);
         }
     }
 }

@@ -1,0 +1,22 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+sd_add_layer(sd_fitting
+  Checkpoint.cpp
+  Fit.cpp
+  Formula.cpp
+  Objective.cpp
+  Optimizer.cpp
+  Random.cpp
+  RowAnalysis.cpp
+  RowSums.cpp
+  Update.cpp
+  Variables.cpp
+  solvers/Factorizations.cpp
+  solvers/Lbfgs.cpp
+  solvers/LevenbergMarquardt.cpp
+)
+target_link_libraries(sd_fitting PRIVATE Eigen3::Eigen)
+# Its own threads would change the bits.
+target_compile_definitions(sd_fitting PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+# No short call runs through here, so inlining across the layers would only lengthen each link.
+set_target_properties(sd_fitting PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)

@@ -1,0 +1,106 @@
+#include "fitting/Formula.h"
+
+#include "graph/Differentiate.h"
+#include "graph/Internals.h"
+
+namespace sd::fitting {
+
+using graph::Value;
+using graph::VariableType;
+using ops::Expression;
+
+Formula::Formula(graph::Model whole, const std::vector<int>& terms, const std::vector<int>& fitted,
+                 const graph::NamedArrays& fed)
+    : model(std::move(whole)) {
+  const std::vector<bool> needed = model.neededFor(terms);
+  for (int index = 0; index < std::ssize(needed); ++index) {
+    Value& value = model.values[index];
+    if (value.kind == VariableType::Array || value.kind == VariableType::Constant) continue;
+    if (fed.contains(value.name)) {
+      value = {value.name, VariableType::Placeholder, value.type, value.extents};
+      data.push_back(index);
+    } else if (needed[index] && value.array == nullptr) {
+      refuse("the placeholder '", value.name, "' has no array in the data: it takes ", value.shape());
+    } else if (needed[index]) {
+      value = Value::holding(value.name, VariableType::Constant, value.elements());
+    }
+  }
+  arguments = model.add({"", VariableType::Placeholder, DataType::DOUBLE, graph::Extents{kUnknown}});
+  Editor editor(*this);
+  std::vector<graph::Node> nodes = editor.takeNodes();
+  for (const int variable : fitted) {
+    const Value value = model.values[variable];
+    editor.replace(variable, editor.newArgument(value.type, *value.extents));
+    parameters.push_back(editor[variable].value);
+  }
+  for (graph::Node& node : nodes) editor.putBack(std::move(node));
+  result = editor.joined(terms).value;
+  prune();
+}
+
+void Formula::prune() {
+  std::vector<int> kept = parameters;
+  kept.push_back(result);
+  const std::vector<bool> needed = model.neededFor(kept);
+  std::erase_if(model.nodes, [&](const graph::Node& node) { return !model.computesAny(node, needed); });
+}
+
+std::pair<graph::Graph, std::vector<std::string>> Formula::toGraph(std::vector<int> values) const {
+  values.insert(values.begin(), arguments);
+  const size_t count = values.size();
+  values.insert(values.end(), data.begin(), data.end());
+  const auto shared = std::make_shared<graph::SharedModel>();
+  values = shared->model.extendBy(model, std::move(values), "(fit)");
+  std::vector<std::string> names;
+  for (const int value : std::span(values).first(count)) names.push_back(shared->model.values[value].name);
+  return {graph::Internals::graphOf(shared), names};
+}
+
+ops::Expressions Editor::apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
+                               ListView<Expression> /*likes*/) {
+  graph::Node node{&op, {}, {}, arguments};
+  for (const Expression& input : inputs) node.inputs.push_back(input.value);
+  ops::Expressions outputs;
+  for (Value& value : inferOutputs(formula_.model, node))
+    outputs.emplace_back(Expression(*this, node.outputs.emplace_back(formula_.model.add(std::move(value)))));
+  formula_.model.nodes.push_back(std::move(node));
+  return outputs;
+}
+
+Expression Editor::constant(const NDArray& array) {
+  return {*this, formula_.model.add(Value::holding("", VariableType::Constant, array))};
+}
+
+Expression Editor::operator[](int value) {
+  const auto found = replacements_.find(value);
+  return {*this, found == replacements_.end() ? value : found->second};
+}
+
+void Editor::putBack(graph::Node node) {
+  for (int& input : node.inputs) input = (*this)[input].value;
+  formula_.model.nodes.push_back(std::move(node));
+}
+
+Expression Editor::newArgument(DataType type, ListView<Long> extents) {
+  const Long length = ShapeInfo(type, extents).length();
+  const Long first = std::exchange(formula_.argumentCount, formula_.argumentCount + length);
+  const Expression shape = constant(NDArray::create<Long>({std::ssize(extents)}, extents));
+  return call(ops::BuiltIn::reshape, {(*this)[formula_.arguments].block({first}, {length}), shape}).as(type);
+}
+
+Expression Editor::joined(ListView<int> values) {
+  // A node of a file has a limited number of inputs.
+  constexpr size_t kMostParts = 512;
+  std::vector<Expression> parts;
+  for (const int value : values) {
+    if (parts.size() == kMostParts) parts = {call(ops::BuiltIn::concat, parts, {.i = {0}})};
+    parts.push_back((*this)[value].as(DataType::DOUBLE).reshape({-1}));
+  }
+  return parts.size() == 1 ? parts[0] : call(ops::BuiltIn::concat, parts, {.i = {0}});
+}
+
+std::vector<int> Editor::gradients(const Expression& loss, const std::vector<int>& wanted) {
+  return graph::differentiate(formula_.model, {loss.value}, wanted);
+}
+
+}  // namespace sd::fitting

@@ -1,0 +1,68 @@
+// A copy of a graph as a function of one vector, which can be rewritten and differentiated without touching the user's.
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "graph/Model.h"
+#include "ops/Expression.h"
+
+namespace sd::fitting {
+
+struct Formula {
+  /// The losses' or the residuals' elements in a row, as a function of the parameters. The names in `fed` stay
+  /// placeholders, and the other variables become constants.
+  Formula(graph::Model whole, const std::vector<int>& terms, const std::vector<int>& fitted,
+          const graph::NamedArrays& fed);
+
+  graph::Model model;
+  /// A float64 placeholder: the parameters' elements, and then whatever else a run takes.
+  int arguments;
+  Long argumentCount = 0;
+  std::vector<int> data;
+  /// Each in its variable's type and shape.
+  std::vector<int> parameters;
+  /// A float64 vector.
+  int result;
+
+  /// Drops the nodes that neither the result nor the parameters need.
+  void prune();
+
+  /// A graph that has the values. It returns their names, and that of `arguments` in front.
+  std::pair<graph::Graph, std::vector<std::string>> toGraph(std::vector<int> values) const;
+};
+
+inline bool isAny(const graph::Node& node, ListView<ops::BuiltIn> ops) {
+  return std::ranges::any_of(ops, [&](ops::BuiltIn op) { return node.op == &ops::builtIn(op); });
+}
+
+/// Appends nodes to a formula. To change nodes, take them all out and put them back one by one, each reading what has
+/// replaced its inputs.
+class Editor final : public ops::Builder {
+ public:
+  explicit Editor(Formula& formula) : formula_(formula) {}
+
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const Arguments& arguments,
+                         ListView<ops::Expression> likes) override;
+  ops::Expression constant(const NDArray& array) override;
+  PartialShape shapeOf(int value) const override { return formula_.model.values[value].shape(); }
+
+  /// The value, or what has replaced it.
+  ops::Expression operator[](int value);
+  void replace(int value, const ops::Expression& by) { replacements_[value] = by.value; }
+  std::vector<graph::Node> takeNodes() { return std::exchange(formula_.model.nodes, {}); }
+  void putBack(graph::Node node);
+
+  /// A value that takes the next of the arguments.
+  ops::Expression newArgument(DataType type, ListView<Long> extents);
+  /// The values' elements in a row, in float64.
+  ops::Expression joined(ListView<int> values);
+  /// The gradients of the sum of a value's elements.
+  std::vector<int> gradients(const ops::Expression& loss, const std::vector<int>& wanted);
+
+ private:
+  Formula& formula_;
+  std::unordered_map<int, int> replacements_;
+};
+
+}  // namespace sd::fitting

@@ -1,0 +1,200 @@
+#include "sd/Optimizer.h"
+
+#include <cmath>
+
+#include "fitting/Checkpoint.h"
+#include "fitting/Variables.h"
+#include "graph/Internals.h"
+#include "graph/Tape.h"
+#include "graph/TapeEntry.h"
+#include "libnd4j/Types.h"
+
+namespace sd::fitting {
+namespace {
+
+using graph::Internals;
+
+NDArray widened(const NDArray& array) {
+  return isNarrowFloat(array.dataType()) ? array.cast(DataType::FLOAT32) : array;
+}
+
+double sumOf(const NDArray& loss) { return widened(loss.detach()).sum().e<double>(0); }
+
+}  // namespace
+
+class Optimizer::Trainer {
+ public:
+  /// A graph's variable, or else a tracked array.
+  struct Trained {
+    std::optional<graph::Variable> variable;
+    std::optional<NDArray> tracked;
+    Memory memory = {};
+
+    std::string name;
+
+    NDArray array() const { return variable.has_value() ? variable->value() : tracked->detach(); }
+  };
+
+  explicit Trainer(const Rule& given) : rule(given) { requireValid(rule); }
+
+  double stepGraph(const graph::NamedArrays& feeds) {
+    if (!loss.has_value()) refuse("this optimiser is over tracked arrays, so a step takes their loss, and no feeds");
+    const std::vector<Trained*> moving = unfrozen();
+    for (const Trained* one : moving) {
+      if (feeds.contains(one->name)) refuse("'", one->name, "' is fed, so it cannot be trained; freeze it");
+    }
+    if (!prepared.has_value()) {
+      request = {.outputs = {loss->name()}, .losses = {loss->name()}};
+      for (const Trained* one : moving) request.gradients.push_back(one->variable->name());
+      prepared = Internals::graphOf(Internals::modelOf(*loss)).prepare(request);
+    }
+    // Once handed out, a variable is not packed, which would not pay for one step.
+    for (const Trained* one : moving) one->array();
+    const graph::Results results = prepared->run(feeds);
+    std::vector<std::optional<NDArray>> gradients;
+    for (const std::string& name : request.gradients) gradients.emplace_back(results.gradients.at(name));
+    return descend(sumOf(results.outputs.begin()->second), moving, gradients);
+  }
+
+  double stepTape(const NDArray& result) {
+    if (loss.has_value()) refuse("this optimiser is over a graph, so a step takes its feeds, and no loss");
+    const std::vector<Trained*> moving = unfrozen();
+    std::vector<NDArray> leaves;
+    for (const Trained* one : moving) leaves.push_back(*one->tracked);
+    const std::vector<std::optional<NDArray>> gradients = graph::backwardTo(result, leaves);
+    if (std::ranges::none_of(gradients, [](const auto& gradient) { return gradient.has_value(); }))
+      refuse("the loss was computed from none of the optimiser's unfrozen arrays");
+    return descend(sumOf(result), moving, gradients);
+  }
+
+  Trained& find(std::string_view name) {
+    const auto found = std::ranges::find(trained, name, &Trained::name);
+    if (found == trained.end()) refuse("the optimiser has no variable '", name, "'");
+    return *found;
+  }
+
+  void restore(Checkpoint checkpoint) {
+    for (const auto& [name, entry] : checkpoint.entries) find(name);
+    for (const Trained& one : trained) {
+      const auto stored = checkpoint.entries.find(one.name);
+      if (stored == checkpoint.entries.end()) refuse("the checkpoint has no variable '", one.name, "'");
+      const NDArray own = one.array();
+      NDArray& value = stored->second.value;
+      if (value.dataType() != own.dataType() || value.extents() != own.extents())
+        refuse("'", one.name, "' is ", own.shape(), ", but the checkpoint's is ", value.shape());
+      requireWritable(own);
+      value = value.to(own.device());
+    }
+    for (Trained& one : trained) {
+      Checkpoint::Entry& entry = checkpoint.entries.at(one.name);
+      one.array().assign(entry.value);
+      one.memory = std::move(entry.memory);
+    }
+    rule = checkpoint.rule;
+    steps = checkpoint.steps;
+    prepared.reset();
+  }
+
+  Mutex mutex;
+  Rule rule;
+  Long steps = 0;
+  std::vector<Trained> trained;
+  std::optional<graph::Variable> loss;
+  /// For the unfrozen variables.
+  std::optional<graph::PreparedGraph> prepared;
+  graph::Request request;
+
+ private:
+  std::vector<Trained*> unfrozen() {
+    std::vector<Trained*> moving;
+    for (Trained& one : trained) {
+      if (!one.memory.frozen) moving.push_back(&one);
+    }
+    if (moving.empty()) refuse("all the optimiser's variables are frozen");
+    return moving;
+  }
+
+  double descend(double value, const std::vector<Trained*>& moving,
+                 const std::vector<std::optional<NDArray>>& gradients) {
+    constexpr const char* kCure = ", so no step was taken; look for such values in the data, or lower the rate";
+    if (!std::isfinite(value)) refuse("the loss is ", value, kCure);
+    double norm = 0;
+    std::vector<Update> updates;
+    for (size_t i = 0; i < moving.size(); ++i) {
+      if (!gradients[i].has_value()) continue;
+      norm = std::hypot(norm, widened(*gradients[i]).norm2().e<double>(0));
+      if (!std::isfinite(norm)) refuse("the gradient of '", moving[i]->name, "' is not finite", kCure);
+      updates.emplace_back(rule, moving[i]->array(), *gradients[i], loss.has_value(), moving[i]->memory);
+    }
+    for (Update& update : updates) update.run(rule.clipNorm > 0 && norm > rule.clipNorm ? rule.clipNorm / norm : 1);
+    ++steps;
+    return value;
+  }
+};
+
+Optimizer::Optimizer(const graph::Variable& loss, const Rule& rule) : trainer_(std::make_shared<Trainer>(rule)) {
+  const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(loss);
+  const std::scoped_lock lock(shared->mutex);
+  trainer_->loss = loss;
+  for (const int index : variablesBehind(shared->model, Internals::indicesIn(shared, {loss})))
+    trainer_->trained.push_back({Internals::variableAt(shared, index), {}, {}, shared->model.values[index].name});
+}
+
+Optimizer::Optimizer(const graph::NamedArrays& tracked, const Rule& rule) : trainer_(std::make_shared<Trainer>(rule)) {
+  if (tracked.empty()) refuse("an optimiser needs at least one array");
+  std::map<const void*, std::string_view> seen;
+  for (const auto& [name, array] : tracked) {
+    const std::shared_ptr<graph::TapeTrack> track = graph::TapeTrack::of(array);
+    if (track == nullptr || track->entry != nullptr) refuse("'", name, "' needs requireGradient() first");
+    if (const auto [twin, isNew] = seen.emplace(track.get(), name); !isNew)
+      refuse("'", twin->second, "' and '", name, "' are one array");
+    trainer_->trained.push_back({{}, array, {}, name});
+  }
+}
+
+double Optimizer::step(const graph::NamedArrays& feeds) {
+  const std::scoped_lock lock(trainer_->mutex);
+  return trainer_->stepGraph(feeds);
+}
+
+double Optimizer::step(const NDArray& loss) {
+  const std::scoped_lock lock(trainer_->mutex);
+  return trainer_->stepTape(loss);
+}
+
+Long Optimizer::steps() const {
+  const std::scoped_lock lock(trainer_->mutex);
+  return trainer_->steps;
+}
+
+double Optimizer::rate() const {
+  const std::scoped_lock lock(trainer_->mutex);
+  return trainer_->rule.rate;
+}
+
+void Optimizer::setRate(double rate) {
+  requireValid({.rate = rate});
+  const std::scoped_lock lock(trainer_->mutex);
+  trainer_->rule.rate = rate;
+}
+
+void Optimizer::setFrozen(std::string_view name, bool frozen) {
+  const std::scoped_lock lock(trainer_->mutex);
+  if (std::exchange(trainer_->find(name).memory.frozen, frozen) != frozen) trainer_->prepared.reset();
+}
+
+void Optimizer::save(const std::filesystem::path& file) const {
+  const std::scoped_lock lock(trainer_->mutex);
+  Checkpoint checkpoint{trainer_->rule, trainer_->steps, {}};
+  for (const Trainer::Trained& one : trainer_->trained)
+    checkpoint.entries.emplace(one.name, Checkpoint::Entry{one.array(), one.memory});
+  checkpoint.save(file);
+}
+
+void Optimizer::load(const std::filesystem::path& file) {
+  Checkpoint checkpoint = Checkpoint::load(file);
+  const std::scoped_lock lock(trainer_->mutex);
+  within([&] { trainer_->restore(std::move(checkpoint)); }, file.string());
+}
+
+}  // namespace sd::fitting

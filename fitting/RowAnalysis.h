@@ -1,0 +1,41 @@
+// How each value of a formula depends on the number of rows. It is found by running the formula on a few.
+#pragma once
+
+#include "fitting/Data.h"
+#include "fitting/Formula.h"
+#include "graph/Interpreter.h"
+
+namespace sd::fitting {
+
+class RowAnalysis {
+ public:
+  enum class Kind {
+    Constant,
+    Shared,   ///< the same for all rows, such as a parameter
+    PerRow,   ///< its size is in proportion to the rows
+    Count,    ///< integers that follow from such a value's shape
+    Reduced,  ///< it reads a PerRow value, but has a size of its own
+  };
+
+  /// Refuses a value whose size grows in any other way, as that of all pairs of rows does.
+  RowAnalysis(const Formula& formula, const Data& data, const NDArray& arguments);
+
+  /// Values that were added since count as Shared.
+  Kind kindOf(int value) const { return value < std::ssize(kinds_) ? kinds_[value] : Kind::Shared; }
+  /// Of a value whose size is its own.
+  ListView<Long> extentsOf(int value) const { return few_.at(value).extents(); }
+  /// A Count, as it would be if all rows came at once.
+  const NDArray& countOfAll(int value) const { return counts_.at(value); }
+
+ private:
+  Kind classify(const graph::Model& model, const graph::Node& node, int output) const;
+  void count(const graph::Model& model, const graph::Node& node, Long rows);
+
+  /// Each value, on two rows and on three.
+  graph::ArraysByValue few_;
+  graph::ArraysByValue more_;
+  std::vector<Kind> kinds_;
+  graph::ArraysByValue counts_;
+};
+
+}  // namespace sd::fitting

@@ -1,0 +1,37 @@
+// One variable's part in an optimiser's step.
+#pragma once
+
+#include "sd/Optimizer.h"
+
+namespace sd::fitting {
+
+/// What an optimiser remembers of a variable.
+struct Memory {
+  /// In the compute type: SGD's velocity; or Adam's mean and mean square. There are none before the first step.
+  std::vector<NDArray> moments;
+  Long steps = 0;
+  bool frozen = false;
+};
+
+void requireValid(const Rule& rule);
+
+size_t momentCount(const Rule& rule);
+
+/// All that `update` needs, obtained before anything is written.
+class Update {
+ public:
+  /// With `ownsGradient`, it may overwrite that.
+  Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGradient, Memory& memory);
+
+  /// One pass over the arrays. The gradient counts `share` times.
+  void run(double share);
+
+ private:
+  const Rule& rule_;
+  NDArray variable_;
+  NDArray gradient_;
+  NDArray step_;
+  Memory& memory_;
+};
+
+}  // namespace sd::fitting

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "fitting/solvers/Problem.h"
+
+namespace sd::fitting {
+
+struct Sample {
+  Vector point;
+  double loss;
+  Vector gradient;
+};
+
+struct Loss {
+  std::function<Sample(const Vector& point)> sampleAt;
+  /// Empty if there is none, or if it costs too much.
+  std::function<Matrix(const Vector& point)> hessianAt;
+};
+
+/// Limited-memory BFGS. Wherever it stops making progress it starts afresh, from the exact Hessian if it can, so that
+/// bad scaling does not pass for a minimum.
+Minimum lbfgs(const Loss& loss, const Search& search);
+
+}  // namespace sd::fitting

@@ -1,0 +1,55 @@
+// What the Java binding needs beyond the C API. JavaCPP passes the JNI environment to the functions that take one.
+#pragma once
+
+#include <jni.h>
+
+#include <cstring>
+
+#include "SdFit.h"
+#include "blas/Handles.h"
+#include "fitting/Fitter.h"
+#include "ops/Registry.h"
+
+inline jlong addressOf(JNIEnv* env, jclass /*native*/, jobject buffer) {
+  return reinterpret_cast<jlong>(env->GetDirectBufferAddress(buffer));
+}
+
+/// Sets the thread's error, which may suggest another name.
+inline int requireOp(const char* name) {
+  return sd::capi::statusOf([&] { sd::ops::opNamed(name); });
+}
+
+/// `calls` is an org.sdops.internal.FitCalls. If one of its methods throws, the fit unwinds, and Java then throws that.
+inline SdFit* fitWithCalls(JNIEnv* env, jclass /*native*/, int goal, const SdVariable* const* terms, int termCount,
+                           const char* const* names, const SdArray* const* data, int dataCount,
+                           const char* const* frozen, int frozenCount, jlong maxIterations, double tolerance,
+                           bool reports, jlong rows, jobject calls) {
+  const jmethodID progress = env->GetMethodID(env->GetObjectClass(calls), "progress", "(JD)Z");
+  const jmethodID sum = env->GetMethodID(env->GetObjectClass(calls), "sum", "(JJJJJJ)V");
+  const auto requireNoException = [env] {
+    if (env->ExceptionCheck()) sd::refuse("a callback has thrown");
+  };
+  sd::fitting::FitOptions options{{}, maxIterations, tolerance};
+  const auto report = [&](sd::Long iteration, double loss) {
+    const bool goesOn = env->CallBooleanMethod(calls, progress, jlong{iteration}, loss);
+    requireNoException();
+    return goesOn;
+  };
+  const auto runPass = [&](const sd::fitting::Pass& pass) {
+    const auto address = [](const void* pointer) { return reinterpret_cast<jlong>(pointer); };
+    SdArray states{pass.states};
+    SdArray sums{pass.sums};
+    env->CallVoidMethod(calls, sum, address(pass.graph.data()), static_cast<jlong>(pass.graph.size()),
+                        address(pass.input.c_str()), address(pass.output.c_str()), address(&states), address(&sums));
+    requireNoException();
+  };
+  return sd::capi::guarded([&] {
+    options.frozen = sd::capi::namesOf(frozen, frozenCount, "frozen variables");
+    if (reports) options.progress = report;
+    const sd::graph::NamedArrays arrays = sd::capi::namedArraysOf(names, data, dataCount);
+    sd::fitting::Data given{arrays, rows};
+    if (rows > 0) given.sum = runPass;
+    return new SdFit{
+        sd::fitting::Fitter::fit(sd::fitting::Goal{goal}, sd::capi::variablesOf(terms, termCount), given, options)};
+  });
+}

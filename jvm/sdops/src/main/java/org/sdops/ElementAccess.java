@@ -1,0 +1,134 @@
+package org.sdops;
+
+import java.util.Arrays;
+import java.util.stream.LongStream;
+import org.sdops.internal.Native;
+
+/** The methods of {@link NDArray} that read, pick and set its elements. */
+@SuppressWarnings("try")
+public sealed interface ElementAccess permits NDArray {
+    /** All elements in C order, cast as by castTo. */
+    default double[] toDoubleVector() {
+        return Transfers.read(self(), DataType.DOUBLE, double[]::new, Native::copy);
+    }
+
+    /** Likewise, as float. */
+    default float[] toFloatVector() {
+        return Transfers.read(self(), DataType.FLOAT, float[]::new, Native::copy);
+    }
+
+    /** Likewise, as long. */
+    default long[] toLongVector() {
+        return Transfers.read(self(), DataType.LONG, long[]::new, Native::copy);
+    }
+
+    /** Likewise, as int. */
+    default int[] toIntVector() {
+        return Transfers.read(self(), DataType.INT, int[]::new, Native::copy);
+    }
+
+    /** Likewise, as boolean. */
+    default boolean[] toBooleanVector() {
+        return Transfers.read(self(), DataType.BOOL, boolean[]::new, Native::copy);
+    }
+
+    /**
+     * The element with an index for each axis, or with one index in C order. Negative indices count from the end, and
+     * an array of one element needs none.
+     */
+    default double getDouble(long... indices) {
+        try (NDArray element = element(indices)) {
+            return element.toDoubleVector()[0];
+        }
+    }
+
+    /** Likewise, as long. */
+    default long getLong(long... indices) {
+        try (NDArray element = element(indices)) {
+            return element.toLongVector()[0];
+        }
+    }
+
+    /** Sets the element that getDouble would give, and returns this array. */
+    default NDArray putScalar(long[] indices, Number value) {
+        try (NDArray element = element(indices)) {
+            element.assign(value);
+        }
+        return self();
+    }
+
+    /** Likewise, with one index in C order. */
+    default NDArray putScalar(long index, Number value) {
+        return putScalar(new long[] {index}, value);
+    }
+
+    /** Likewise, in a matrix. */
+    default NDArray putScalar(long row, long column, Number value) {
+        return putScalar(new long[] {row, column}, value);
+    }
+
+    /** The rows of a matrix. */
+    default double[][] toDoubleMatrix() {
+        return Transfers.rows(self().shapeInfo(), this::toDoubleVector, double[][]::new, double[]::new);
+    }
+
+    /** Likewise, as float. */
+    default float[][] toFloatMatrix() {
+        return Transfers.rows(self().shapeInfo(), this::toFloatVector, float[][]::new, float[]::new);
+    }
+
+    /**
+     * A copy of the parts where the mask is true, along one new first axis. The mask has the shape of the first axes:
+     * of all to pick elements, or of one to pick rows.
+     */
+    default NDArray pick(NDArray mask) {
+        long[] shape = self().shape();
+        if (mask.rank() > shape.length || !Arrays.equals(mask.shape(), Arrays.copyOf(shape, mask.rank()))) {
+            throw new SdopsException(
+                    "the mask " + mask.shapeInfo() + " must have the first extents of " + self().shapeInfo());
+        }
+        boolean[] picked = mask.toBooleanVector();
+        long[] places = LongStream.range(0, picked.length)
+                .filter(place -> picked[(int) place])
+                .toArray();
+        long[] parts = LongStream.concat(
+                        LongStream.of(picked.length), Arrays.stream(shape).skip(mask.rank()))
+                .toArray();
+        try (Scope scope = Scope.open()) {
+            NDArray indices = NDArray.create(places);
+            int device = self().device();
+            return scope.keep(self().reshape(parts).gather(device < 0 ? indices : indices.toDevice(device)));
+        }
+    }
+
+    /**
+     * Whether the shapes are the same, and each element equals the other's or is within absolute + relative times its
+     * size. A NaN is close to nothing.
+     */
+    default boolean allClose(NDArray other, double relative, double absolute) {
+        if (!Arrays.equals(self().shape(), other.shape())) {
+            return false;
+        }
+        try (Scope scope = Scope.open()) {
+            NDArray x = self().detach().castTo(DataType.DOUBLE);
+            NDArray y = other.detach().castTo(DataType.DOUBLE);
+            NDArray near = x.sub(y).abs().lte(y.abs().mul(relative).add(absolute));
+            return near.logicalAnd(y.isFinite()).logicalOr(x.eq(y)).all().getLong() != 0;
+        }
+    }
+
+    private NDArray self() {
+        return (NDArray) this;
+    }
+
+    private NDArray element(long[] given) {
+        long[] indices = self().shapeInfo().locate(given);
+        try (Scope scope = Scope.open()) {
+            NDArray view = self().broadcast(self().shape());
+            for (int axis = 0; axis < indices.length; axis++) {
+                view = view.slice(axis, indices[axis], 1, 1);
+            }
+            return scope.keep(view);
+        }
+    }
+}
