@@ -6,6 +6,7 @@ sd_add_layer(sd_fitting
   Formula.cpp
   Objective.cpp
   Optimizer.cpp
+  Pitfalls.cpp
   Random.cpp
   RowAnalysis.cpp
   RowSums.cpp

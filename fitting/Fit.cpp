@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "fitting/Fitter.h"
-#include "fitting/Objective.h"
+#include "fitting/Pitfalls.h"
 #include "fitting/Variables.h"
-#include "fitting/solvers/Factorizations.h"
 #include "graph/Internals.h"
 
 namespace sd::fitting {
@@ -13,8 +12,8 @@ namespace {
 
 using graph::Internals;
 
-/// With more, a Hessian costs as much as a whole fit.
-constexpr Long kMostParametersForRestarts = 50;
+/// With more, a Hessian costs far more than the rest of most fits. A likelihood's is needed anyway.
+constexpr Long kMostParametersForRestarts = 200;
 
 /// The fitted variables as one vector.
 class Parameters {
@@ -109,32 +108,42 @@ struct Covariance {
   std::string lack;
 };
 
-Covariance covarianceAt(const Minimum& minimum, Goal goal, Objective& objective, double meanCount) {
-  constexpr const char* kSingular =
-      "the Hessian is singular, or the fit is at no minimum. The data does not tell some parameters apart, as with "
-      "columns that follow from each other; drop or freeze one";
+Covariance covarianceAt(const Minimum& minimum, Goal goal, Objective& objective, double scale) {
   if (goal == Goal::Loss) return {{}, "only maximizeLikelihood and leastSquares give one"};
-  if (goal == Goal::Likelihood)
-    return {definiteInverse(objective.hessianAt(minimum.point) * meanCount, objective.precision().singular()),
-            kSingular};
-  const double freedom = objective.termCount() - static_cast<double>(minimum.point.size());
+  const bool isLikelihood = goal == Goal::Likelihood;
+  const double freedom = isLikelihood ? 1 : objective.termCount() - static_cast<double>(minimum.point.size());
   if (freedom < 1) return {{}, "there must be more residuals than parameters"};
-  std::optional<Matrix> inverse = objective.linearizeAt(minimum.point).inverseGram(objective.precision());
-  if (inverse.has_value()) *inverse *= minimum.loss / freedom;
-  return {inverse, kSingular};
+  std::optional<Matrix> inverse = isLikelihood
+                                      ? objective.hessianAt(minimum.point).inverse(objective.precision())
+                                      : objective.linearizeAt(minimum.point).inverseGram(objective.precision());
+  if (inverse.has_value()) *inverse *= isLikelihood ? 1 / scale : minimum.loss / freedom;
+  return {inverse,
+          "the Hessian is singular, or the fit is at no minimum. The data does not tell some parameters apart, as with "
+          "columns that follow from each other; drop or freeze one, centre the columns, or fit in float64"};
+}
+
+Minimum byLbfgs(Objective& objective, const Search& search, bool needsHessian) {
+  Loss loss{std::bind_front(&Objective::sampleAt, &objective), {}};
+  if (needsHessian || (search.start.size() <= kMostParametersForRestarts && objective.hasHessian()))
+    loss.hessianAt = std::bind_front(&Objective::hessianAt, &objective);
+  return lbfgs(loss, search);
 }
 
 Minimum solve(Goal goal, Objective& objective, const Search& search) {
-  if (goal == Goal::SumOfSquares) {
-    if (objective.termCount() == 0) refuse("there are no residuals");
-    return levenbergMarquardt(
-        {std::bind_front(&Objective::lossAt, &objective), std::bind_front(&Objective::linearizeAt, &objective)},
-        search);
-  }
-  Loss loss{std::bind_front(&Objective::sampleAt, &objective), {}};
-  if (search.start.size() <= kMostParametersForRestarts && objective.hasHessian())
-    loss.hessianAt = std::bind_front(&Objective::hessianAt, &objective);
-  return lbfgs(loss, search);
+  if (goal != Goal::SumOfSquares) return byLbfgs(objective, search, goal == Goal::Likelihood);
+  if (objective.termCount() == 0) refuse("there are no residuals");
+  Minimum minimum = levenbergMarquardt(
+      {std::bind_front(&Objective::lossAt, &objective), std::bind_front(&Objective::linearizeAt, &objective)}, search);
+  if (minimum.stop != Stop::Converged || objective.linearizeAt(minimum.point).inverseGram(search.precision).has_value())
+    return minimum;
+  // Where the Jacobian is singular, as that of a product is at 0, only the Hessian can show a way down.
+  Search rest = search;
+  rest.start = minimum.point;
+  rest.iterationsBefore = minimum.iterations;
+  Minimum further = byLbfgs(objective, rest, false);
+  const bool helped = further.loss < minimum.loss * (1 - search.precision.closeEnough());
+  further.stop = helped || further.stop == Stop::Callback ? further.stop : minimum.stop;
+  return further;
 }
 
 }  // namespace
@@ -157,13 +166,13 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
   if (terms.empty()) refuse("a fit needs a loss");
   requireValid(goal, data, options);
   Parameters parameters;
-  Formula formula = formulaFor(terms, data, options, parameters);
+  const Formula formula = formulaFor(terms, data, options, parameters);
   const Long limit = goal == Goal::Likelihood ? kMaxLikelihoodParameters : kMaxLeastSquaresParameters;
   if (goal != Goal::Loss && parameters.size > limit)
     refuse("this fit takes at most ", limit, " parameters, not ", parameters.size, "; minimize has no limit");
-  Objective objective(std::move(formula), goal == Goal::SumOfSquares, data, deviceOf(parameters, data),
-                      parameters.start());
-  const double meanCount = goal == Goal::Likelihood ? objective.meanCount() : 1;
+  Objective objective(formula, goal == Goal::SumOfSquares, data, deviceOf(parameters, data), parameters.start());
+  const double scale = goal == Goal::Likelihood ? likelihoodScale(formula, objective) : 1;
+  if (goal == Goal::SumOfSquares) requireOneResidualEach(formula, objective);
   bool hasMoved = false;
   const auto progress = [&](Long iteration, double loss, const Vector& point) {
     if (!options.progress) return true;
@@ -178,7 +187,7 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
     objective.verifyAt(minimum.point);
     const auto outcome =
         std::make_shared<Fit::Outcome>(Fit::Outcome{minimum.loss, minimum.iterations, minimum.stop, parameters.names,
-                                                    covarianceAt(minimum, goal, objective, meanCount)});
+                                                    covarianceAt(minimum, goal, objective, scale)});
     if (const std::optional<Matrix>& matrix = outcome->covariance.matrix) {
       const Vector errors = matrix->diagonal().cwiseSqrt();
       for (size_t i = 0; i < parameters.names.size(); ++i)

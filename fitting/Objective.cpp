@@ -7,7 +7,6 @@
 namespace sd::fitting {
 namespace {
 
-using ops::BuiltIn;
 using ops::Expression;
 
 /// A view with a row for each column.
@@ -79,26 +78,10 @@ Expression gramTimes(Editor& editor, const Formula& formula, const Expression& l
   return gradientOf(editor, formula, jacobianTimes(editor, formula, loss).stopGradient() * editor[formula.result]);
 }
 
-/// The means that reach the result only through sums and differences of their own size.
-std::vector<const graph::Node*> outerMeans(const Formula& formula) {
-  using enum BuiltIn;
-  std::vector<bool> isOuter(formula.model.values.size());
-  isOuter[formula.result] = true;
-  std::vector<const graph::Node*> means;
-  for (auto node = formula.model.nodes.rbegin(); node != formula.model.nodes.rend(); ++node) {
-    if (!formula.model.computesAny(*node, isOuter)) continue;
-    if (isAny(*node, {reduce_mean})) means.push_back(&*node);
-    if (!isAny(*node, {add, subtract, reversesubtract, neg, identity, cast, reshape, concat})) continue;
-    for (const int input : node->inputs) isOuter[input] = true;
-  }
-  return means;
-}
-
 }  // namespace
 
 Objective::Objective(Formula formula, bool squared, const Data& data, Device device, const Vector& start)
-    : given_(formula),
-      formula_(std::move(formula)),
+    : formula_(std::move(formula)),
       squared_(squared),
       data_(data),
       device_(device),
@@ -151,11 +134,15 @@ Objective::Function Objective::compiled(const Formula& formula) {
   };
 }
 
-Matrix Objective::alongEachAxis(Derivation derivation, const Vector& point) {
-  Matrix arguments(2 * point.size(), point.size());
+Matrix Objective::along(Derivation derivation, const Vector& point, const Matrix& directions) {
+  Matrix arguments(2 * point.size(), directions.cols());
   arguments.topRows(point.size()).colwise() = point;
-  arguments.bottomRows(point.size()).setIdentity();
+  arguments.bottomRows(point.size()) = directions;
   return derived(derivation)(arguments);
+}
+
+Curvature Objective::curvatureOf(Derivation derivation, const Vector& point) {
+  return {point.size(), std::bind_front(&Objective::along, this, derivation, point), precision_};
 }
 
 double Objective::lossAt(const Vector& point) { return derived(lossAlone)(point)(0); }
@@ -170,9 +157,9 @@ Linearization Objective::linearizeAt(const Vector& point) {
   constexpr double kMostElements = 1 << 27;
   if (data_.isBatched() || termCount() * static_cast<double>(point.size()) > kMostElements) {
     const Sample sample = sampleAt(point);
-    return Linearization::ofProducts(alongEachAxis(gramTimes, point), sample.gradient / 2, sample.loss, precision_);
+    return Linearization::ofProducts(curvatureOf(gramTimes, point), sample.gradient / 2, sample.loss);
   }
-  Matrix columns = alongEachAxis(jacobianTimes, point);
+  Matrix columns = along(jacobianTimes, point, Matrix::Identity(point.size(), point.size()));
   const Matrix residuals = derived(terms)(point);
   if (residuals.rows() != columns.rows()) refuse("the number of residuals depends on the variables");
   columns.conservativeResize(Eigen::NoChange, point.size() + 1);
@@ -187,24 +174,17 @@ bool Objective::hasHessian() try {
   return false;
 }
 
-Matrix Objective::hessianAt(const Vector& point) { return alongEachAxis(hessianTimes, point); }
+Curvature Objective::hessianAt(const Vector& point) { return curvatureOf(hessianTimes, point); }
 
 double Objective::termCount() {
   if (!termCount_.has_value()) termCount_ = derived(countOfTerms)(start_)(0);
   return *termCount_;
 }
 
-double Objective::meanCount() {
-  const std::vector<const graph::Node*> means = outerMeans(given_);
-  if (means.empty()) return 1;
-  if (means.size() > 1) refuse("the negative log-likelihood adds up several means, so its scale is unknown; use sums");
-  Formula formula = given_;
-  Editor editor(formula);
-  const Expression count = editor[means[0]->inputs[0]].elementCount() / editor[means[0]->outputs[0]].elementCount();
-  formula.result = editor.joined({count.value}).value;
+Vector Objective::evaluate(Formula formula) {
   formula.prune();
   if (data_.isBatched()) reduceOnlyBySums(formula, data_, rowsOf(start_).reshape({-1}));
-  return compiled(formula)(start_)(0);
+  return compiled(formula)(start_);
 }
 
 void Objective::verifyAt(const Vector& point) {

@@ -22,12 +22,12 @@ class Objective {
 
   /// False if an op has no second derivative.
   bool hasHessian();
-  Matrix hessianAt(const Vector& point);
+  Curvature hessianAt(const Vector& point);
 
   /// The number of elements of the formula's result, over all the data.
   double termCount();
-  /// How many terms the loss is the mean of, perhaps beside a penalty; or else 1.
-  double meanCount();
+  /// Any formula's result on the data, at the start.
+  Vector evaluate(Formula formula);
 
   /// For batches: refuses if their rows are not independent at that point.
   void verifyAt(const Vector& point);
@@ -40,11 +40,10 @@ class Objective {
   const Function& derived(Derivation derivation);
   Formula derive(Derivation derivation) const;
   Function compiled(const Formula& formula);
-  /// The function at the point, along each parameter's axis.
-  Matrix alongEachAxis(Derivation derivation, const Vector& point);
+  /// The function at the point, along each column.
+  Matrix along(Derivation derivation, const Vector& point, const Matrix& directions);
+  Curvature curvatureOf(Derivation derivation, const Vector& point);
 
-  /// As the user wrote it, and as it runs.
-  Formula given_;
   Formula formula_;
   bool squared_;
   const Data& data_;

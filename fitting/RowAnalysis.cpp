@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "graph/Feeds.h"
+#include "sd/Random.h"
 
 namespace sd::fitting {
 namespace {
@@ -57,8 +58,11 @@ RowAnalysis::Kind RowAnalysis::classify(const graph::Model& model, const graph::
     if (few.rankOf() == more.rankOf() && few.lengthOf() * (kFewRows + 1) == more.lengthOf() * kFewRows)
       return Kind::PerRow;
     refuse("'", model.values[output].name, "' has the shape ", more.extents(), " for a batch of ", kFewRows + 1,
-           " rows, so it mixes rows, and the fit would depend on the batches. A vector beside a column does that: "
-           "declare the column's placeholder with rank 1, or keep the axis in the sum");
+           " rows, which is not in proportion to them, so the fit would depend on the batches. ",
+           more.lengthOf() * kFewRows > few.lengthOf() * (kFewRows + 1)
+               ? "If a vector meets a column there, declare the column's placeholder with rank 1, or keep the axis in "
+                 "the sum"
+               : "Give what counts once as a term of its own");
   }
   bool followsRows = false;
   bool readsOnlyCounts = true;
@@ -89,6 +93,51 @@ void RowAnalysis::count(const graph::Model& model, const graph::Node& node, Long
   }
   evaluateNode(model, node, inputs, Device::host(),
                [&](int output, const NDArray& array) { counts_.emplace(output, array); });
+}
+
+NDArray RowAnalysis::withoutOneRow(int value, const NDArray& array, bool dropsFirst) const {
+  NDArray rest = array;
+  for (int axis = 0; axis < array.rankOf(); ++axis) {
+    const Long kept = few_.at(value).sizeAt(axis);
+    rest = rest.slice(axis, dropsFirst ? array.sizeAt(axis) - kept : 0, kept);
+  }
+  return rest;
+}
+
+bool RowAnalysis::runsAlongRows(const graph::Model& model, const graph::Node& node) const {
+  const int output = node.outputs[0];
+  if (node.inputs.empty() || output == kNone || kindOf(output) != Kind::PerRow) return false;
+  const auto keepsShape = [&](const graph::ArraysByValue& all) {
+    return all.at(output).extents() == all.at(node.inputs[0]).extents();
+  };
+  if (!keepsShape(few_) || !keepsShape(more_)) return false;
+  Random random(0);
+  std::vector<NDArray> whole;
+  for (const int input : node.inputs) {
+    const NDArray& own = more_.at(input);
+    const bool varies = kindOf(input) == Kind::PerRow && node.roleOf(whole.size()) == Role::Operand;
+    whole.push_back(varies ? random.uniform(DataType::DOUBLE, own.extents(), 0, 4).cast(own.dataType()) : own);
+  }
+  const auto run = [&](const std::vector<NDArray>& arrays) {
+    std::vector<const NDArray*> inputs;
+    for (const NDArray& array : arrays) inputs.push_back(&array);
+    std::optional<NDArray> result;
+    evaluateNode(model, node, inputs, Device::host(), [&](int value, const NDArray& array) {
+      if (value == output) result = array.cast(DataType::DOUBLE);
+    });
+    return result->where(result->isFinite(), 0);
+  };
+  const NDArray together = run(whole);
+  const double tolerance = (sizeOf(model.values[output].type) == 2 ? 0.02 : 1e-4) * together.abs().max().e<double>(0);
+  return std::ranges::any_of(std::array{false, true}, [&](bool dropsFirst) {
+    std::vector<NDArray> fewer;
+    for (const int input : node.inputs) {
+      const NDArray& own = whole[fewer.size()];
+      const bool isShape = node.roleOf(fewer.size()) == Role::Parameter;
+      fewer.push_back(isShape ? few_.at(input) : withoutOneRow(input, own, dropsFirst));
+    }
+    return (run(fewer) - withoutOneRow(output, together, dropsFirst)).abs().max().e<double>(0) > tolerance;
+  });
 }
 
 }  // namespace sd::fitting

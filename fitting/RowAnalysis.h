@@ -27,7 +27,13 @@ class RowAnalysis {
   /// A Count, as it would be if all rows came at once.
   const NDArray& countOfAll(int value) const { return counts_.at(value); }
 
+  /// Whether a node that keeps its first input's shape runs along the rows, as a softmax or a running sum may. It is
+  /// tried on random numbers, since the data's could hide that.
+  bool runsAlongRows(const graph::Model& model, const graph::Node& node) const;
+
  private:
+  /// All but the first or the last row of an array that has the shape of the value on three.
+  NDArray withoutOneRow(int value, const NDArray& array, bool dropsFirst) const;
   Kind classify(const graph::Model& model, const graph::Node& node, int output) const;
   void count(const graph::Model& model, const graph::Node& node, Long rows);
 

@@ -54,6 +54,10 @@ void reduceOnlyBySums(Formula& formula, const Data& data, const NDArray& argumen
   const RowAnalysis rows(formula, data, arguments);
   Editor editor(formula);
   for (Node& node : editor.takeNodes()) {
+    if (rows.runsAlongRows(formula.model, node)) {
+      refuse("'", formula.model.values[node.outputs[0]].name, "' takes ", node.op->name(),
+             " along the rows, so the fit would depend on the batches");
+    }
     const auto reduced = std::ranges::find_if(
         node.outputs, [&](int output) { return output != kNone && rows.kindOf(output) == Kind::Reduced; });
     if (reduced == node.outputs.end() || addsUp(node)) {

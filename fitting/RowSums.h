@@ -10,7 +10,7 @@
 
 namespace sd::fitting {
 
-/// Spells out the means, norms and variances over the rows as sums. Refuses other reductions over them.
+/// Spells out the means, norms and variances over the rows as sums. Refuses other ops that run over them.
 void reduceOnlyBySums(Formula& formula, const Data& data, const NDArray& arguments);
 
 class RowSums {
@@ -21,8 +21,8 @@ class RowSums {
   /// A row of results for each row of arguments.
   NDArray run(const NDArray& arguments);
 
-  /// Refuses unless, on the sample, each sum is that of its pieces' sums. An op that runs along the rows, such as a
-  /// softmax over them, fails that.
+  /// Refuses unless, on the sample, each sum is that of its pieces' sums. A formula that pairs different rows, by
+  /// way of a reshape or an index, fails that.
   void requireIndependentRows(const NDArray& arguments, double tolerance) const;
 
  private:

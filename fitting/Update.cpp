@@ -50,7 +50,7 @@ void Update::run(double share) {
   static const FunctorId kBlend = functorNamed("Blend");
   static const FunctorId kBlendWithSquare = functorNamed("BlendWithSquare");
   static const FunctorId kOverRoot = functorNamed("OverRoot");
-  InlineVector<Job, 4> jobs(4);
+  InlineVector<Job, 5> jobs(5);
   const auto add = [&](FunctorId functor, const NDArray& z, const NDArray& x, const NDArray& y, Attributes numbers) {
     const std::array operands{PartialShape(x), PartialShape(y)};
     jobs.emplace(forwardJob(kernelsOf(functor), {operands}, z)).attributes = numbers;
@@ -61,8 +61,11 @@ void Update::run(double share) {
     const auto steps = static_cast<double>(memory_.steps + 1);
     const double root = std::sqrt(1 - std::pow(rule_.beta2, steps));
     const double rate = rule_.rate * root / (1 - std::pow(rule_.momentum, steps));
-    add(kBlend, moments[0], moments[0], gradient_, {rule_.momentum, (1 - rule_.momentum) * share});
-    add(kBlendWithSquare, moments[1], moments[1], gradient_, {rule_.beta2, (1 - rule_.beta2) * share * share});
+    // The share's square could vanish, and the gradient's overflow.
+    if (share != 1) add(kBlend, step_, gradient_, gradient_, {share, 0});
+    const NDArray& clipped = share != 1 ? step_ : gradient_;
+    add(kBlend, moments[0], moments[0], clipped, {rule_.momentum, 1 - rule_.momentum});
+    add(kBlendWithSquare, moments[1], moments[1], clipped, {rule_.beta2, 1 - rule_.beta2});
     add(kOverRoot, step_, moments[0], moments[1], {rate, rule_.epsilon * root});
     add(kBlend, variable_, variable_, step_, {kept, -1});
   } else if (moments.empty()) {

@@ -88,9 +88,10 @@ std::vector<NDArray> Executable::runDeferred(const Bindings& bindings, Seconds* 
   for (size_t i = 0; i < graph_.results.size(); ++i) {
     if (lowered_.results[i].buffer == kNone) wanted.push_back(graph_.results[i]);
   }
-  return interpret(graph_, lowered_.deferred, std::move(given), wanted, device_, [&](const Node& node, Long nanoseconds) {
-    if (profile != nullptr) (*profile)[node.op->name()] += static_cast<double>(nanoseconds) * 1e-9;
-  });
+  return interpret(graph_, lowered_.deferred, std::move(given), wanted, device_,
+                   [&](const Node& node, Long nanoseconds) {
+                     if (profile != nullptr) (*profile)[node.op->name()] += static_cast<double>(nanoseconds) * 1e-9;
+                   });
 }
 
 std::vector<NDArray> Executable::run(const Sources& sources, Workspace& workspace, Seconds* profile) const {

@@ -10,7 +10,8 @@ namespace sd::graph {
 inline NDArray sourceArray(const Value& source, const NDArray* fed, const NDArray* own) {
   const std::optional<Extents>& extents = source.extents;
   const auto expected = [&] { return extents.has_value() ? concatenate(source.shape()) : concatenate(source.type); };
-  if (fed == nullptr && own == nullptr) refuse("the placeholder '", source.name, "' has no array: it takes ", expected());
+  if (fed == nullptr && own == nullptr)
+    refuse("the placeholder '", source.name, "' has no array: it takes ", expected());
   if (fed == nullptr) return *own;
   const auto fits = [](Long declared, Long given) { return declared == -1 || declared == given; };
   if (fed->dataType() != source.type ||

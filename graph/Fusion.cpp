@@ -71,8 +71,8 @@ class Fusion {
     forEach(instruction.inputs, [&](ValueState& value, const Access& access) {
       if (value.maker == kNone) return;
       const Instruction& maker = at(value.maker);
-      const bool local = instruction.isElementwise() && maker.isElementwise() && !value.summed && maker.domain == instruction.domain &&
-                         access.tensor == *value.written;
+      const bool local = instruction.isElementwise() && maker.isElementwise() && !value.summed &&
+                         maker.domain == instruction.domain && access.tensor == *value.written;
       value.readers.push_back({index, local});
       value.stored = value.stored || !local;
     });

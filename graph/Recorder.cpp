@@ -43,7 +43,8 @@ void Recorder::run(const Job& job) {
   }
   added.outputs = {accessOf(job.outputs[0]), accessOf(job.outputs[1])};
   added.inputs.reserve(job.inputCount);
-  for (int i = 0; i < job.inputCount; ++i) added.inputs.push_back(readsInput(job, i) ? accessOf(job.inputs[i]) : Access());
+  for (int i = 0; i < job.inputCount; ++i)
+    added.inputs.push_back(readsInput(job, i) ? accessOf(job.inputs[i]) : Access());
 }
 
 void Recorder::runInTurn(ListView<Job> jobs) {

@@ -8,7 +8,8 @@ namespace sd::graph {
 /// An array without elements that stands for a tensor, in the ops' own code.
 struct Symbol : NDArray {
   explicit Symbol(const Tensor& tensor) : Symbol(tensor.buffer, {tensor.offset, tensor.shape.unpacked()}) {}
-  Symbol(int buffer, const Window& window) : NDArray(withoutData(window.shape)), bufferNumber(buffer), offset(window.offset) {}
+  Symbol(int buffer, const Window& window)
+      : NDArray(withoutData(window.shape)), bufferNumber(buffer), offset(window.offset) {}
 
   int bufferNumber;
   Long offset;

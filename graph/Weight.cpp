@@ -29,7 +29,8 @@ NDArray Weight::plain() {
 std::optional<bool> Weight::isTransposedIn(const ShapeInfo& window) const {
   const ShapeInfo turned = transposed(shape_).shape;
   for (const ShapeInfo* own : {&shape_, &turned}) {
-    if (significantExtents(window.extents()) == own->extents() && ListView<Long>(window.strides().last(2)) == own->strides())
+    if (significantExtents(window.extents()) == own->extents() &&
+        ListView<Long>(window.strides().last(2)) == own->strides())
       return own == &turned;
   }
   return std::nullopt;

@@ -52,7 +52,8 @@ class Field {
   using WireType = protozero::pbf_wire_type;
 
   uint64_t bitsAs(WireType expected) const {
-    if (wireType_ != expected) refuse("it is corrupt, or in another format: field ", number, " has the wrong wire type");
+    if (wireType_ != expected)
+      refuse("it is corrupt, or in another format: field ", number, " has the wrong wire type");
     return bits_;
   }
 

@@ -100,7 +100,8 @@ void InputFile::requireBytes(Long offset, Long count) const {
 
 void InputFile::read(Long offset, Long count, void* target) const {
   std::FILE* stream = stream_.get();
-  if (count == 0 || (fseeko(stream, offset, SEEK_SET) == 0 && std::cmp_equal(std::fread(target, 1, count, stream), count)))
+  if (count == 0 ||
+      (fseeko(stream, offset, SEEK_SET) == 0 && std::cmp_equal(std::fread(target, 1, count, stream), count)))
     return;
   refuse("cannot read ", path_.string(), ": ",
          std::feof(stream) != 0 ? "it is cut short" : std::generic_category().message(errno));

@@ -11,7 +11,8 @@ inline std::string printable(std::string_view text) {
   std::string shown;
   for (const char letter : text) {
     const auto byte = static_cast<unsigned char>(letter);
-    shown += byte >= ' ' && byte != 0x7f ? std::string{letter} : std::string{'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
+    shown += byte >= ' ' && byte != 0x7f ? std::string{letter}
+                                         : std::string{'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
   }
   return shown;
 }

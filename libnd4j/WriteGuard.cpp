@@ -48,8 +48,8 @@ struct Gaps {
   }
   if (!holds(gap))
     refuse("it would write in place to ", output.shape(),
-           ", which the tape still needs for backward(): call that first, or close or drop what was computed from the "
-           "array. What is only logged can be computed from its detach()");
+           ", which the tape still needs for backward(): close or drop what was computed from it, or call backward() "
+           "on that. What is only logged can be computed from its detach()");
   if (gaps.generation != generation) gaps = {generation, {}, 0};
   gaps.ranges[gaps.next++ % gaps.ranges.size()] = gap;
 }

@@ -125,9 +125,10 @@ void runOnSuitedOutput(Operands& job, const ProductJob& given, Epilogue* epilogu
   const auto suited = [&](NDArray& array) { return suitedMatrices(array, job.computeType, device); };
   const AxisValues batch(job.c.extents().first(job.c.rankOf() - 2));
   const Matrices b = given.packedB == nullptr ? suited(job.b) : Matrices{nullptr, false, 0, batch};
-  backendFor(device).run(Products{job.computeType, batch, job.c.sizeAt(-2), job.c.sizeAt(-1), job.a.sizeAt(-1), suited(job.a),
-                                  b, suited(job.c), given.alpha, given.beta, given.packedB, keepsRows ? epilogue : nullptr},
-                         device);
+  backendFor(device).run(
+      Products{job.computeType, batch, job.c.sizeAt(-2), job.c.sizeAt(-1), job.a.sizeAt(-1), suited(job.a), b,
+               suited(job.c), given.alpha, given.beta, given.packedB, keepsRows ? epilogue : nullptr},
+      device);
 }
 
 }  // namespace
@@ -160,7 +161,7 @@ void run(const ProductJob& given) {
       (given.packedB != nullptr || !mayOverlap(job.b, output)))
     return runOnSuitedOutput(job, given, given.epilogue);
   const NDArray result = given.beta == 0 ? NDArray::uninitialized(ShapeInfo(job.computeType, output.extents()), device)
-                        : copyFor(output, job.computeType, device);
+                                         : copyFor(output, job.computeType, device);
   job.c = result;
   runOnSuitedOutput(job, given, nullptr);
   copyArray(result, output);

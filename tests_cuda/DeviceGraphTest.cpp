@@ -66,5 +66,19 @@ TEST(DeviceGraph, TheTapeWorksThere) {
   EXPECT_EQ(scale.gradient().device(), kHost);
 }
 
+TEST(DeviceGraph, FitsAndTrainsThere) {
+  Graph graph;
+  const auto w = graph.variable("w", onGpu("float64[2] 0"));
+  const auto errors = graph.placeholder("x", DataType::DOUBLE) - w;
+  const graph::NamedArrays data{{"x", onGpu("float64[2,2] 1 2 3 6")}};
+  EXPECT_TRUE(fitting::leastSquares(errors, data).hasCovariance());
+  EXPECT_EQ(w.value().device(), kGpu);
+  EXPECT_TRUE(matches(w.value().to(kHost), "float64[2] 2 4", 8));
+  fitting::Optimizer(errors, {.rate = 0.5, .epsilon = 1e-30}).step(fitting::Random(1).batches(data, 1).at(0));
+  EXPECT_TRUE(matches(w.value().to(kHost), "float64[2] 2.5 4.5", 8));
+  const NDArray x = onGpu("float32[2] 1 2").requireGradient();
+  EXPECT_TRUE(holds(x.cube().hessian(x).detach(), "float32[2,2] 6 0 0 12"));
+}
+
 }  // namespace
 }  // namespace sd::test

@@ -1,7 +1,7 @@
 #include "fitting/solvers/Factorizations.h"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Householder>
+#include <Eigen/Eigenvalues>
+#include <Eigen/QR>
 #include <Eigen/SVD>
 
 namespace sd::fitting {
@@ -22,31 +22,34 @@ Matrix triangleOf(Matrix& tall) {
   return triangle;
 }
 
-Matrix balanced(const Matrix& square, const Vector& scales) {
-  const Vector inverses = scales.cwiseInverse();
-  const Matrix scaled = inverses.asDiagonal() * square * inverses.asDiagonal();
-  return (scaled + scaled.transpose()) / 2;
+Curvature::Curvature(Eigen::Index size, const std::function<Matrix(const Matrix&)>& times, const Precision& precision) {
+  constexpr int kMostRounds = 3;
+  Matrix products = times(Matrix::Identity(size, size));
+  scales = products.diagonal().cwiseAbs().cwiseSqrt();
+  factor = asScales(scales).asDiagonal();
+  axes = asScales(scales).cwiseInverse().asDiagonal();
+  products = products * axes.diagonal().asDiagonal();
+  for (int round = 1; round <= kMostRounds; ++round) {
+    const Matrix along = axes.transpose() * products;
+    isFinite = along.allFinite();
+    if (!isFinite) return;
+    const Eigen::SelfAdjointEigenSolver<Matrix> solver(Matrix((along + along.transpose()) / 2));
+    const Vector sizes = solver.eigenvalues().cwiseAbs();
+    const Vector roots = sizes.cwiseMax(precision.singular() * std::max(1.0, sizes.maxCoeff())).cwiseSqrt();
+    isNegative = solver.eigenvalues().array() < 0;
+    axes = Matrix(axes * solver.eigenvectors()) * roots.cwiseInverse().asDiagonal();
+    factor = roots.asDiagonal() * Matrix(solver.eigenvectors().transpose() * factor);
+    if (sizes.minCoeff() > std::pow(precision.epsilon, 0.25) * sizes.maxCoeff() || sizes.maxCoeff() == 0) return;
+    if (round < kMostRounds) products = times(axes);
+  }
 }
 
-std::optional<Matrix> definiteInverse(const Matrix& symmetric, double singular) {
-  if (!symmetric.allFinite() || symmetric.diagonal().minCoeff() <= 0) return std::nullopt;
-  const Vector scales = symmetric.diagonal().cwiseSqrt();
-  const Eigen::LLT<Matrix> factors(balanced(symmetric, scales));
-  if (factors.info() != Eigen::Success || !(factors.rcond() > singular)) return std::nullopt;
-  Matrix inverse = Matrix::Identity(scales.size(), scales.size());
-  factors.solveInPlace(inverse);
-  inverse = balanced(inverse, scales);
-  return inverse.allFinite() ? std::optional(inverse) : std::nullopt;
-}
-
-std::optional<Matrix> absoluteInverse(const Matrix& symmetric, double singular) {
-  const Vector scales = symmetric.diagonal().cwiseAbs().cwiseSqrt();
-  const Matrix scaled = balanced(symmetric, scales);
-  if (!scaled.allFinite()) return std::nullopt;
-  const Svd svd(scaled);
-  const Matrix root = svd.right * svd.values.cwiseMax(singular * svd.values[0]).cwiseSqrt().cwiseInverse().asDiagonal();
-  const Matrix inverse = balanced(root.lazyProduct(root.transpose()), scales);
-  return inverse.allFinite() ? std::optional(inverse) : std::nullopt;
+std::optional<Matrix> Curvature::inverse(const Precision& precision) const {
+  if (!isFinite || isNegative.any() || scales.minCoeff() == 0) return std::nullopt;
+  const Matrix product = axes * axes.transpose();
+  const Vector inflations = product.diagonal().cwiseProduct(scales.cwiseAbs2());
+  if (!product.allFinite() || inflations.maxCoeff() * precision.singular() > 1) return std::nullopt;
+  return (product + product.transpose()) / 2;
 }
 
 }  // namespace sd::fitting

@@ -20,14 +20,25 @@ Matrix triangleOf(Matrix& tall);
 /// The lengths, with 1 in place of each 0.
 inline Vector asScales(const Vector& lengths) { return (lengths.array() > 0).select(lengths, 1); }
 
-/// The symmetric part of a matrix, with each row and column divided by its scale.
-Matrix balanced(const Matrix& square, const Vector& scales);
+/// A symmetric matrix H, such as a Hessian, as axes along which it is 1 or -1.
+///
+/// Rounding hides an eigenvalue below epsilon of the largest. But where H is J^T J, as a regression's Hessian is, its
+/// product with a direction is as exact as J's. So H is measured again along the axes that were found, up to twice.
+struct Curvature {
+  /// `times` gives H times a matrix of that size.
+  Curvature(Eigen::Index size, const std::function<Matrix(const Matrix&)>& times, const Precision& precision);
 
-/// Empty unless the matrix is positive definite, and balanced has a reciprocal condition number above `singular`.
-std::optional<Matrix> definiteInverse(const Matrix& symmetric, double singular);
+  /// H^-1, if H is positive and no parameter's variance is inflated beyond what rounding allows.
+  std::optional<Matrix> inverse(const Precision& precision) const;
 
-/// The inverse of the matrix whose eigenvalues are this one's absolute values, raised to where they no longer count as
-/// 0. Empty if its diagonal has a 0.
-std::optional<Matrix> absoluteInverse(const Matrix& symmetric, double singular);
+  bool isFinite = true;
+  /// The roots of the diagonal's absolute values.
+  Vector scales;
+  /// They are columns. Where H is 0, they are only very long.
+  Matrix axes;
+  /// The inverse of `axes`.
+  Matrix factor;
+  Eigen::Array<bool, Eigen::Dynamic, 1> isNegative;
+};
 
 }  // namespace sd::fitting

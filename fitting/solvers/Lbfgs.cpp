@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "fitting/solvers/Factorizations.h"
 #include "libnd4j/Refuse.h"
 
 namespace sd::fitting {
@@ -102,11 +101,13 @@ LineResult searchLine(const Loss& loss, const Sample& from, const Vector& step, 
   LineResult result;
   // A leap could land on a plateau, where the loss is lower and all slopes have vanished.
   double size = std::min(1.0, std::max(1.0, from.point.stableNorm()) / step.stableNorm());
-  for (int trial = 0; trial < kMostTrials && slope < 0; ++trial) {
+  for (int trial = 0; trial < kMostTrials && slope < 0 && std::isfinite(slope); ++trial) {
     Sample next = loss.sampleAt(from.point + size * step);
     const End end{size, isFinite(next) && next.point.allFinite() ? next.loss : HUGE_VAL, next.gradient.dot(step)};
     const bool isLevel = end.loss <= from.loss + precision.noise() * std::abs(from.loss);
-    if (end.loss > from.loss + kEnoughFall * size * slope && !(isLevel && end.slope <= -kFlatEnough * slope)) {
+    const bool falls =
+        end.loss <= from.loss + kEnoughFall * size * slope || (isLevel && end.slope <= -kFlatEnough * slope);
+    if (!falls || std::isinf(end.loss)) {
       high = end;
       result.hasBottom = std::isfinite(end.loss);
     } else if (end.slope >= kFlatEnough * slope) {
@@ -124,51 +125,129 @@ LineResult searchLine(const Loss& loss, const Sample& from, const Vector& step, 
   return result;
 }
 
+/// The inverse of the Hessian's absolute value. A nearly flat axis counts in full only if the slope along it is more
+/// than rounding, lest the steps wander along it.
+std::optional<Matrix> inverseForSteps(const Curvature& hessian, const Sample& at, const Precision& precision) {
+  if (!hessian.isFinite || hessian.scales.minCoeff() == 0) return std::nullopt;
+  Matrix axes = hessian.axes;
+  for (auto axis : axes.colwise()) {
+    const double length = axis.cwiseProduct(hessian.scales).norm();
+    if (std::abs(axis.dot(at.gradient)) <= 30 * precision.epsilon * std::sqrt(std::abs(at.loss)) * length)
+      axis /= std::max(1.0, length);
+  }
+  const Matrix inverse = axes.lazyProduct(axes.transpose());
+  return inverse.allFinite() ? std::optional(inverse) : std::nullopt;
+}
+
+/// A lower point along an axis on which the loss curves down, if there is one.
+std::optional<Sample> belowSaddle(const Loss& loss, const Curvature& hessian, const Sample& at,
+                                  const Precision& precision) {
+  constexpr int kMostTrials = 12;
+  if (!hessian.isFinite || !hessian.isNegative.any()) return std::nullopt;
+  const Vector lengths = (hessian.scales.asDiagonal() * hessian.axes).colwise().norm().transpose();
+  Eigen::Index steepest = 0;
+  const double length = Vector(hessian.isNegative.select(lengths, HUGE_VAL)).minCoeff(&steepest);
+  if (length * length * precision.closeEnough() > 1) return std::nullopt;
+  // The loss falls by about half the square of the size.
+  double size = at.loss == 0 ? 1 : std::sqrt(std::abs(at.loss));
+  for (int trial = 0; trial < kMostTrials; ++trial, size /= -3) {
+    Sample next = loss.sampleAt(at.point + size * hessian.axes.col(steepest));
+    if (isFinite(next) && next.loss < at.loss - precision.closeEnough() * std::abs(at.loss)) return next;
+  }
+  return std::nullopt;
+}
+
+class Descent {
+ public:
+  Descent(const Loss& loss, const Search& search)
+      : loss_(loss),
+        search_(search),
+        precision_(search.precision),
+        at_(loss.sampleAt(search.start)),
+        lowest_(at_.loss),
+        inverse_(search.start.size()) {
+    if (!isFinite(at_)) refuse(kNotFiniteAtStart);
+  }
+
+  Minimum run() {
+    std::optional<Stop> stop;
+    while (!stop.has_value()) {
+      stop = descend();
+      if (stop != Stop::Converged || search_.gradientTolerance > 0 || !loss_.hessianAt) break;
+      if (!hessian_.has_value()) hessian_ = loss_.hessianAt(at_.point);
+      std::optional<Sample> lower = belowSaddle(loss_, *hessian_, at_, precision_);
+      if (!lower.has_value()) break;
+      inverse_ = InverseHessian(at_.point.size());
+      hessian_.reset();
+      stop = iteration_ >= search_.maxIterations ? std::optional(Stop::IterationLimit) : moveTo(std::move(*lower));
+    }
+    return {at_.point, at_.loss, iteration_, *stop};
+  }
+
+ private:
+  /// It ends only when it is idle right after a restart too.
+  Stop descend() {
+    // By then, the gradients have cost about as much as a Hessian.
+    const Long period = loss_.hessianAt ? 3 * at_.point.size() + 20 : search_.maxIterations;
+    const int patience = loss_.hessianAt ? 1 : 5;
+    Long sinceRestart = 0;
+    int idle = 0;
+    bool isRetrying = false;
+    while (at_.gradient.lpNorm<Eigen::Infinity>() > search_.gradientTolerance) {
+      if (iteration_ >= search_.maxIterations) return Stop::IterationLimit;
+      const Vector step = inverse_.stepFrom(at_);
+      const bool isClose =
+          isSmall(step, precision_.closeEnough()) ||
+          (inverse_.knowsCurvature() && -at_.gradient.dot(step) <= precision_.closeEnough() * std::abs(at_.loss));
+      LineResult line = searchLine(loss_, at_, step, precision_);
+      if (line.sample.has_value() && line.sample->point != at_.point) {
+        inverse_.add(at_, *line.sample);
+        const bool gains = lowest_ - line.sample->loss > precision_.epsilon * std::abs(lowest_);
+        idle = gains && !isSmall(line.sample->point - at_.point, precision_.epsilon) ? 0 : idle + 1;
+        if (idle == 0) hessian_.reset();
+        if (const std::optional<Stop> stop = moveTo(std::move(*line.sample))) return *stop;
+      } else {
+        idle = patience;
+      }
+      if (idle >= patience && isRetrying) return isClose && line.hasBottom ? Stop::Converged : Stop::Stalled;
+      isRetrying = idle > 0 && (isRetrying || idle >= patience);
+      if (idle < patience && ++sinceRestart < period) continue;
+      restart(idle >= patience);
+      sinceRestart = idle = 0;
+    }
+    return Stop::Converged;
+  }
+
+  bool isSmall(const Vector& move, double share) const {
+    return inverse_.knowsCurvature() && inverse_.lengthOf(move) <= share * inverse_.lengthOf(at_.point);
+  }
+
+  std::optional<Stop> moveTo(Sample next) {
+    at_ = std::move(next);
+    lowest_ = std::min(lowest_, at_.loss);
+    return search_.progress(++iteration_, at_.loss, at_.point) ? std::nullopt : std::optional(Stop::Callback);
+  }
+
+  void restart(bool evenWithoutHessian) {
+    if (loss_.hessianAt) hessian_ = loss_.hessianAt(at_.point);
+    const std::optional<Matrix> exact =
+        hessian_.has_value() ? inverseForSteps(*hessian_, at_, precision_) : std::nullopt;
+    if (exact.has_value() || evenWithoutHessian) inverse_.restart(exact);
+  }
+
+  const Loss& loss_;
+  const Search& search_;
+  Precision precision_;
+  Sample at_;
+  double lowest_;
+  Long iteration_ = search_.iterationsBefore;
+  InverseHessian inverse_;
+  /// Until a step gains anything.
+  std::optional<Curvature> hessian_;
+};
+
 }  // namespace
 
-Minimum lbfgs(const Loss& loss, const Search& search) {
-  Sample at = loss.sampleAt(search.start);
-  if (!isFinite(at)) refuse(kNotFiniteAtStart);
-  const Precision& precision = search.precision;
-  // By then, the gradients have cost about as much as a Hessian.
-  const Long period = loss.hessianAt ? 3 * at.point.size() + 20 : search.maxIterations;
-  const int patience = loss.hessianAt ? 1 : 5;
-  InverseHessian inverse(at.point.size());
-  Long iteration = 0;
-  Long sinceRestart = 0;
-  double lowest = at.loss;
-  int idle = 0;
-  bool isRetrying = false;
-  const auto ending = [&](Stop stop) { return Minimum{at.point, at.loss, iteration, stop}; };
-  while (at.gradient.lpNorm<Eigen::Infinity>() > search.gradientTolerance) {
-    if (iteration >= search.maxIterations) return ending(Stop::IterationLimit);
-    const Vector step = inverse.stepFrom(at);
-    const bool isClose =
-        inverse.knowsCurvature() && (-at.gradient.dot(step) <= precision.closeEnough() * std::abs(at.loss) ||
-                                     inverse.lengthOf(step) <= precision.closeEnough() * inverse.lengthOf(at.point));
-    LineResult line = searchLine(loss, at, step, precision);
-    const bool moves = line.sample.has_value() && line.sample->point != at.point;
-    const bool gains = moves && lowest - line.sample->loss > precision.epsilon * std::abs(lowest);
-    if (moves) {
-      inverse.add(at, *line.sample);
-      const bool isTiny = inverse.knowsCurvature() && inverse.lengthOf(line.sample->point - at.point) <=
-                                                          precision.epsilon * inverse.lengthOf(at.point);
-      idle = gains && !isTiny ? 0 : idle + 1;
-      at = std::move(*line.sample);
-      lowest = std::min(lowest, at.loss);
-      if (!search.progress(++iteration, at.loss, at.point)) return ending(Stop::Callback);
-    } else {
-      idle = patience;
-    }
-    if (idle >= patience && isRetrying) return ending(isClose && line.hasBottom ? Stop::Converged : Stop::Stalled);
-    isRetrying = idle > 0 && (isRetrying || idle >= patience);
-    if (idle < patience && ++sinceRestart < period) continue;
-    const std::optional<Matrix> exact =
-        loss.hessianAt ? absoluteInverse(loss.hessianAt(at.point), precision.singular()) : std::nullopt;
-    if (exact.has_value() || idle >= patience) inverse.restart(exact);
-    sinceRestart = idle = 0;
-  }
-  return ending(Stop::Converged);
-}
+Minimum lbfgs(const Loss& loss, const Search& search) { return Descent(loss, search).run(); }
 
 }  // namespace sd::fitting

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fitting/solvers/Problem.h"
+#include "fitting/solvers/Factorizations.h"
 
 namespace sd::fitting {
 
@@ -13,11 +13,11 @@ struct Sample {
 struct Loss {
   std::function<Sample(const Vector& point)> sampleAt;
   /// Empty if there is none, or if it costs too much.
-  std::function<Matrix(const Vector& point)> hessianAt;
+  std::function<Curvature(const Vector& point)> hessianAt;
 };
 
 /// Limited-memory BFGS. Wherever it stops making progress it starts afresh, from the exact Hessian if it can, so that
-/// bad scaling does not pass for a minimum.
+/// neither bad scaling nor a saddle passes for a minimum.
 Minimum lbfgs(const Loss& loss, const Search& search);
 
 }  // namespace sd::fitting

@@ -1,6 +1,5 @@
 #include "fitting/solvers/LevenbergMarquardt.h"
 
-#include "fitting/solvers/Factorizations.h"
 #include "libnd4j/Refuse.h"
 
 namespace sd::fitting {
@@ -59,12 +58,13 @@ class TrustRegion {
         at_(squares.linearizeAt(point_)) {
     if (!at_.isFinite()) refuse(kNotFiniteAtStart);
     scales_ = asScales(columnLengths(at_.factor));
-    // A first step may change the parameters by about their own size. Longer ones jump to plateaus.
-    radius_ = reach() > 0 ? reach() : HUGE_VAL;
+    // A first step may change the parameters by about their own size, since longer ones jump to plateaus. But it must
+    // be long enough to show.
+    radius_ = reach() > 0 ? std::max(reach(), 100 * precision_.noise() * std::sqrt(at_.loss)) : HUGE_VAL;
   }
 
   Minimum run() {
-    Long iteration = 0;
+    Long iteration = search_.iterationsBefore;
     const auto ending = [&](Stop stop) { return Minimum{point_, at_.loss, iteration, stop}; };
     for (double lastGain = HUGE_VAL; 2 * slopes().lpNorm<Eigen::Infinity>() > search_.gradientTolerance;) {
       scales_ = scales_.cwiseMax(columnLengths(at_.factor));
@@ -148,24 +148,18 @@ Linearization Linearization::ofColumns(Matrix columns) {
   return {loss, triangle.topLeftCorner(size, size), triangle.col(size).head(size)};
 }
 
-Linearization Linearization::ofProducts(const Matrix& gram, const Vector& slopes, double loss,
-                                        const Precision& precision) {
-  if (!gram.allFinite()) return {loss, gram, slopes};
-  const Vector scales = asScales(gram.diagonal().cwiseAbs().cwiseSqrt());
-  const Svd svd(balanced(gram, scales));
-  const auto counts = svd.values.array() > 100 * precision.epsilon * svd.values[0];
-  const Vector roots = counts.select(svd.values.cwiseSqrt(), 0);
-  const Vector parts = svd.right.transpose().lazyProduct(slopes.cwiseQuotient(scales));
-  return {loss, roots.asDiagonal() * svd.right.transpose() * scales.asDiagonal(),
-          counts.select(parts.cwiseQuotient(roots), 0)};
+Linearization Linearization::ofProducts(const Curvature& gram, const Vector& slopes, double loss) {
+  // A column of zeros stays one.
+  return {gram.isFinite ? loss : NAN, gram.factor * gram.scales.cwiseSign().asDiagonal(),
+          gram.axes.transpose().lazyProduct(slopes)};
 }
 
 std::optional<Matrix> Linearization::inverseGram(const Precision& precision) const {
   const Vector lengths = asScales(columnLengths(factor));
   const Svd svd(factor * lengths.cwiseInverse().asDiagonal());
   if (!(svd.values.minCoeff() > precision.singular() * svd.values[0])) return std::nullopt;
-  const Matrix root = svd.right * svd.values.cwiseInverse().asDiagonal();
-  const Matrix inverse = balanced(root.lazyProduct(root.transpose()), lengths);
+  const Matrix root = lengths.cwiseInverse().asDiagonal() * svd.right * svd.values.cwiseInverse().asDiagonal();
+  const Matrix inverse = root.lazyProduct(root.transpose());
   return inverse.allFinite() ? std::optional(inverse) : std::nullopt;
 }
 

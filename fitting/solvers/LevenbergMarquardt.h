@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fitting/solvers/Problem.h"
+#include "fitting/solvers/Factorizations.h"
 
 namespace sd::fitting {
 
@@ -9,8 +9,8 @@ namespace sd::fitting {
 struct Linearization {
   /// By QR. The last column is r.
   static Linearization ofColumns(Matrix columns);
-  /// From J^T J and J^T r, which add up over batches but keep only half the digits.
-  static Linearization ofProducts(const Matrix& gram, const Vector& slopes, double loss, const Precision& precision);
+  /// From J^T J and J^T r, which add up over batches.
+  static Linearization ofProducts(const Curvature& gram, const Vector& slopes, double loss);
 
   bool isFinite() const { return std::isfinite(loss) && factor.allFinite() && projection.allFinite(); }
   /// (J^T J)^-1, unless that is singular.

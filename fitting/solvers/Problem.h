@@ -33,6 +33,8 @@ struct Search {
   double gradientTolerance;
   /// False stops the search.
   std::function<bool(Long iteration, double loss, const Vector& point)> progress;
+  /// Those of an earlier search, which this one goes on from.
+  Long iterationsBefore = 0;
 };
 
 struct Minimum {

@@ -91,7 +91,8 @@ NDArray TensorReader::readExternal(const ShapeInfo& shape, Entries place) {
 
 /// Links are followed before the check, so none leads out of the folder.
 fs::path TensorReader::fileAt(std::string_view location) const try {
-  if (!model_.folder.has_value()) refuse("its elements are in the file '", location, "', so load the model from a file too");
+  if (!model_.folder.has_value())
+    refuse("its elements are in the file '", location, "', so load the model from a file too");
   if (location.find('\0') != std::string_view::npos) refuse("the name of its external data has a zero byte");
   const fs::path folder = fs::canonical(*model_.folder);
   const fs::path file = fs::weakly_canonical(folder / location);

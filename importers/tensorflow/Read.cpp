@@ -15,7 +15,16 @@ using graph::VariableType;
 // The fields' numbers in graph.proto and the files that it imports.
 enum GraphField : uint32_t { kNode = 1, kVersions = 4, kProducer = 1 };
 enum NodeField : uint32_t { kName = 1, kOp = 2, kInput = 3, kAttribute = 5, kKey = 1, kValue = 2 };
-enum ValueField : uint32_t { kList = 1, kText = 2, kInteger = 3, kReal = 4, kFlag = 5, kType = 6, kShape = 7, kTensor = 8 };
+enum ValueField : uint32_t {
+  kList = 1,
+  kText = 2,
+  kInteger = 3,
+  kReal = 4,
+  kFlag = 5,
+  kType = 6,
+  kShape = 7,
+  kTensor = 8
+};
 enum ShapeField : uint32_t { kDim = 2, kSize = 1, kUnknownRank = 3 };
 enum TensorField : uint32_t { kTensorType = 1, kTensorShape = 2, kContent = 4, kFloats = 5, kDoubles = 6 };
 /// Of int32 and narrower, int64, bool, the 16-bit floats, uint32 and uint64.
@@ -36,13 +45,15 @@ DataType typeNumbered(Long number) {
 std::optional<graph::Extents> extentsIn(std::string_view shape) {
   if (integerIn(shape, kUnknownRank) != 0) return std::nullopt;
   graph::Extents extents;
-  forEachField(shape, kDim, [&](const Field& dim) { extents.push_back(std::max(integerIn(dim.bytes(), kSize), kUnknown)); });
+  forEachField(shape, kDim,
+               [&](const Field& dim) { extents.push_back(std::max(integerIn(dim.bytes(), kSize), kUnknown)); });
   return extents;
 }
 
 class Reader {
  public:
-  explicit Reader(const ModelFile& file) : file_(file), producer_(integerIn(bytesIn(file.bytes, kVersions), kProducer)) {
+  explicit Reader(const ModelFile& file)
+      : file_(file), producer_(integerIn(bytesIn(file.bytes, kVersions), kProducer)) {
     graph.format = "TensorFlow";
     graph.numbersOutputs = true;
     allowance_.addFile(std::ssize(file.bytes));
@@ -72,9 +83,8 @@ class Reader {
       if (!isControl) node.inputs.push_back(input);
     });
     std::map<std::string_view, std::string_view> values;
-    forEachField(message, kAttribute, [&](const Field& entry) {
-      values[bytesIn(entry.bytes(), kKey)] = bytesIn(entry.bytes(), kValue);
-    });
+    forEachField(message, kAttribute,
+                 [&](const Field& entry) { values[bytesIn(entry.bytes(), kKey)] = bytesIn(entry.bytes(), kValue); });
     names_.push_back(name);
     if (node.op == "Placeholder" || node.op == "NoOp") used_.insert(name);
     if (node.op == "Const" || node.op == "Placeholder") return graph.add(readSource(node, values));

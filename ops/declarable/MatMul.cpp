@@ -45,7 +45,9 @@ class Factors {
     const PartialShape own = part == kResult ? result() : part == kLeft ? x_ : y_;
     const bool hasRows = part == kRight || x_.rank() > 1;
     const bool hasColumns = part == kLeft || y_.rank() > 1;
-    if (hasRows && hasColumns && own.rank() == batch_.rank() + 2 && array.rankOf() == own.rank() && isTransposed(part) == turned) return &array;
+    if (hasRows && hasColumns && own.rank() == batch_.rank() + 2 && array.rankOf() == own.rank() &&
+        isTransposed(part) == turned)
+      return &array;
     std::vector<Long> extents(own.extents.begin(), own.extents.end());
     if (!hasColumns) extents.push_back(1);
     if (!hasRows) extents.insert(extents.end() - 1, 1);
@@ -103,7 +105,8 @@ class MatMulGradient final : public BuiltInDefinition {
     };
     const NDArray* x = matrices(lowering.apartFromOutputs(0), kLeft, true);
     const NDArray* g = matrices(lowering.apartFromOutputs(2), kResult);
-    if (dx != nullptr) lowering.run(ProductJob{type, g, matrices(call.array(1), kRight, true), matrices(*dx, kLeft), alpha});
+    if (dx != nullptr)
+      lowering.run(ProductJob{type, g, matrices(call.array(1), kRight, true), matrices(*dx, kLeft), alpha});
     if (dy != nullptr) lowering.run(ProductJob{type, x, g, matrices(*dy, kRight), alpha});
   }
 

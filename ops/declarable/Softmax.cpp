@@ -83,10 +83,10 @@ class Softmax final : public BuiltInDefinition {
     const PartialShape& x = lowering.call.inputs[0];
     if (lowering.outputs[0]->isEmpty()) return;
     lowering.run(RowJob{functor_,
-               computeType(floatType(x.type)),
-               {x.array},
-               axisOf(lowering.call),
-               &lowering.withUnitAxes(*lowering.outputs[0], x.extents)});
+                        computeType(floatType(x.type)),
+                        {x.array},
+                        axisOf(lowering.call),
+                        &lowering.withUnitAxes(*lowering.outputs[0], x.extents)});
   }
 
   bool fuses(const Call& /*call*/) const override { return true; }

@@ -27,11 +27,53 @@ TEST(Fit, AMeanLikelihoodHasTheErrorsOfTheSum) {
   const Regression truth(90, 3, 10, true, 1);
   const LinearModel model(3);
   const Variable losses = model.prediction.binaryCrossEntropy(model.y);
-  expectClose(fitting::maximizeLikelihood(losses.mean(), truth.data).standardErrors("w"), truth.standardErrors, 1e-9);
-  expectClose(fitting::maximizeLikelihood(losses.mean() * 90, truth.data).standardErrors("w"), truth.standardErrors,
-              1e-9);
-  EXPECT_THAT([&] { fitting::maximizeLikelihood(losses.mean() + losses.mean(), truth.data); },
-              refusesWith("several means"));
+  const Variable prior = (model.w.square() * 1e-12).mean();
+  for (const Variable& loss :
+       {losses.mean(), losses.mean() * 90, (-losses).mean() * -1, losses.reshape({9, 10}).mean({1}).mean(),
+        losses.sum() + prior, losses.mean() + prior, (losses / 2).mean() + (losses / 2).mean()})
+    expectClose(fitting::maximizeLikelihood(loss, truth.data).standardErrors("w"), truth.standardErrors, 1e-9);
+  for (const Variable& loss : {losses.mean() + losses.sum(), losses.mean() / 2, losses.reshape({9, 10}).mean({1})})
+    EXPECT_THAT([&] { fitting::maximizeLikelihood(loss, truth.data); }, refusesWith("write it with sum()"));
+}
+
+TEST(Fit, ColumnsThatNearlyAgreeAreToldApart) {
+  fitting::Random random(1);
+  const NDArray noise = random.normal(kDouble, {400, 60});
+  const NDArray y = noise.sum({1}) + random.normal(kDouble, {400});
+  std::vector<double> losses;
+  for (const auto& [type, offset] : {std::pair{kDouble, 0.0}, {DataType::FLOAT32, 300.0}, {kDouble, 1e8}}) {
+    LinearModel model(60, type);
+    const Variable errors = model.prediction + model.graph.variable("b", NDArray(type, {})) - model.y;
+    const Fit fit = fitting::minimize(errors.square(), {{"x", (noise + offset).cast(type)}, {"y", y.cast(type)}});
+    EXPECT_TRUE(fit.converged()) << offset;
+    losses.push_back(fit.loss());
+    EXPECT_NEAR(fit.loss() / losses[0], 1, 1e-2) << offset;
+  }
+}
+
+TEST(Fit, LeavesSaddlesAndMaxima) {
+  using Loss = Variable (*)(const Variable& a, const Variable& b);
+  const std::vector<std::pair<Loss, double>> cases{
+      {[](const Variable& a, const Variable& b) { return a.cos() + b.square(); }, -1},
+      {[](const Variable& a, const Variable& b) { return (a * b - 1).square() + 1; }, 1},
+      {[](const Variable& a, const Variable& b) { return (a + b - 1).square() + ((a - b).square() - 4).square() + 1; },
+       1},
+  };
+  for (const auto& [loss, lowest] : cases) {
+    Graph graph;
+    const Fit fit = fitting::minimize(loss(scalarIn(graph, "a", 0), scalarIn(graph, "b", 0)));
+    EXPECT_TRUE(fit.converged());
+    EXPECT_NEAR(fit.loss(), lowest, 1e-12);
+  }
+}
+
+TEST(Fit, ATinyStartIsLeft) {
+  for (const auto& [type, start] : {std::pair{DataType::FLOAT32, 1e-4}, {kDouble, 1e-20}}) {
+    Graph graph;
+    const Variable w = graph.variable("w", arrayOf(type, {}, {start}));
+    EXPECT_TRUE(fitting::leastSquares(w - graph.constant("", arrayOf(type, {2}, {4e6, 6e6}))).converged());
+    expectClose(w.value(), {5e6}, 1e-6);
+  }
 }
 
 TEST(Fit, LeastSquaresAreRightInAnyUnits) {
@@ -65,6 +107,7 @@ TEST(Fit, CurvesAreFoundFromFarOff) {
   const std::vector<std::tuple<Curve, Values, Values>> cases{
       {[](auto& x, auto& b) { return b[0] * x.pow(b[1]); }, {3e-5, 2.5}, {1, 1}},
       {[](auto& x, auto& b) { return b[0] * (1 - (-b[1] * x).exp()); }, {2e6, 0.05}, {1, 1}},
+      {[](auto& x, auto& b) { return b[0] * (1 - (-b[1] * x).exp()); }, {3, 0.2}, {0, 0}},
       {[](auto& x, auto& b) { return b[0] * (b[1] / (x + b[2])).exp(); }, {0.01, 500, 40}, {1, 2000, 500}},
       {[](auto& x, auto& b) { return b[0] * (b[1] * (x - b[2])).sigmoid(); }, {70, 0.4, 12}, {10, 0.1, 5}},
       {[](auto& x, auto& b) { return (b[0] + b[1] * x) / (1 + b[2] * x * x); }, {5, -2, 0.03}, {0, 0, 0}},
@@ -145,7 +188,7 @@ TEST(Fit, NeverCallsAFallWithoutEndOrAWrongGradientConverged) {
   for (size_t i = 0; i < losses.size(); ++i) {
     Graph graph;
     const Variable x = scalarIn(graph, "x", 3);
-    const Fit fit = fitting::minimize(losses[i](x));
+    const Fit fit = fitting::minimize(losses[i](x) + (i == 0 ? scalarIn(graph, "y", 1).square() : x * 0));
     EXPECT_FALSE(fit.converged()) << "loss " << i << " at " << x.value();
     EXPECT_TRUE(std::isfinite(fit.loss()) && std::isfinite(x.value().e<double>(0))) << "loss " << i;
   }
@@ -192,6 +235,7 @@ TEST(Fit, BadInputIsNamedAndLeavesTheVariablesAlone) {
   expectRefusals({
       {[&] { fitting::minimize(errors.square(), broken); }, "not finite"},
       {[&] { fitting::leastSquares(errors, broken); }, "not finite"},
+      {[&] { fitting::leastSquares(model.prediction.expandDims() - model.y, truth.data); }, "with all 9 targets"},
       {[&] { fitting::leastSquares(errors); }, "the placeholder 'x' has no array"},
       {[&] { fitting::leastSquares(errors, extra); }, "no variable 'z'"},
       {[&] { fitting::leastSquares(model.y, truth.data); }, "depends on no float variable"},

@@ -112,6 +112,12 @@ TEST_F(Optimizers, AResumedRunHasTheBitsOfAnUnbrokenOneOnAnyThreads) {
   }
 }
 
+TEST_F(Optimizers, ClipAHugeGradient) {
+  const NDArray w = parse("float32[2] 1 2").requireGradient();
+  Optimizer({{"w", w}}, {.rate = 0.1, .clipNorm = 1}).step(w * 1e30);
+  expectClose(w.detach(), {0.9, 1.9}, 1e-6);
+}
+
 TEST_F(Optimizers, LeaveFrozenAndUnusedArraysAlone) {
   const std::array w{parse("float32[2] 1").requireGradient(), parse("float32[2] 1").requireGradient()};
   Optimizer optimizer({{"a", w[0]}, {"b", w[1]}}, Rule::sgd(0.5, 0.5));

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A fit to rows in batches is the fit to all of them at once, or is refused. */
@@ -97,7 +98,7 @@ class BatchedFitTest {
                 new Case("a penalty in each row", m -> m.squares.add(m.penalty).sum()),
                 new Case(
                         "a mean and a sum",
-                        m -> m.squares.mean().add(m.errors.softplus().sum())),
+                        m -> m.squares.mean().sqrt().add(m.errors.softplus().sum())),
                 new Case("weights", m -> m.squares.mul(m.weight).sum().div(m.weight.sum())),
                 new Case(
                         "shares as weights",
@@ -119,7 +120,7 @@ class BatchedFitTest {
                         "a product",
                         m -> m.errors
                                 .matmul(m.errors)
-                                .add(m.errors.matmul(m.x).square().mean())),
+                                .add(m.errors.matmul(m.x).square().sum())),
                 new Case(
                         "a profile likelihood",
                         m -> m.errors.variance(false, true).log().mul(ROWS / 2.0)),
@@ -165,6 +166,33 @@ class BatchedFitTest {
         assertTrue(actual.standardErrors("w").allClose(expected.standardErrors("w"), 1e-9, 0));
     }
 
+    /** Years near 2000 are all but the column of ones, so that the plain Gram matrix loses the slope. */
+    @ParameterizedTest
+    @EnumSource(names = {"FLOAT", "DOUBLE"})
+    void columnsThatNearlyAgreeAreToldApart(DataType type) {
+        InMemory data = new InMemory(7);
+        Function<Model, Variable> errors = m -> {
+            Variable years = m.x.sum(1).add(type == DataType.FLOAT ? 2e3 : 2e9).castTo(type);
+            Variable w = m.w.castTo(type);
+            return years.mul(w.get(AxisRange.at(0))).add(w.get(AxisRange.at(1))).sub(m.y.castTo(type));
+        };
+        Model plain = new Model();
+        double best = Fitter.leastSquares(plain.x
+                        .sum(1)
+                        .mul(plain.w.get(AxisRange.at(0)))
+                        .add(plain.w.get(AxisRange.at(1)))
+                        .sub(plain.y))
+                .fit(data.all)
+                .loss();
+        for (Fitter fitter : List.of(
+                Fitter.leastSquares(errors.apply(new Model())),
+                Fitter.minimize(errors.apply(new Model()).square()))) {
+            FitResult fit = fitter.fit(data);
+            assertTrue(fit.converged(), fit.toString());
+            assertEquals(1, fit.loss() / best, 1e-3);
+        }
+    }
+
     @Test
     void aMeanWithAPenaltyTakesOnePassForItsLossAndGradient() {
         InMemory data = new InMemory(7);
@@ -177,16 +205,27 @@ class BatchedFitTest {
 
     static Stream<Case> mixtures() {
         return Stream.of(
-                new Case("mixes rows", m -> m.errors.expandDims().sub(m.y).square()),
-                new Case("mixes rows", m -> m.squares.get(AxisRange.from(1))),
+                new Case("with rank 1", m -> m.errors.expandDims().sub(m.y).square()),
+                new Case("not in proportion", m -> m.squares.get(AxisRange.from(1))),
+                new Case("a term of its own", m -> m.squares.concat(0, List.of(m.w.square()))),
                 new Case("takes reduce_max over the rows", m -> m.squares.max()),
                 new Case("takes strided_slice over the rows", m -> m.squares.get(AxisRange.at(0))),
-                new Case("changes when a batch is split", m -> m.squares.cumsum(0)),
+                // The factor of 0 hides them from any test of the loss's values.
+                new Case(
+                        "cumsum along the rows",
+                        m -> m.squares.add(m.y.cumsum(0).mul(0))),
+                new Case(
+                        "reverse along the rows",
+                        m -> m.squares.add(m.y.reverse().mul(0))),
+                new Case(
+                        "softmax along the rows",
+                        m -> m.squares.add(m.errors.softmax().mul(0))),
+                new Case(
+                        "standardize along the rows",
+                        m -> m.x.standardize(0).mul(0).add(m.w)),
                 new Case(
                         "changes when a batch is split",
-                        m -> m.x.matmul(m.w).mul(m.y.reverse()).add(m.squares)),
-                new Case(
-                        "changes when a batch is split", m -> m.errors.softmax().mul(m.y)));
+                        m -> m.x.transpose().reshape(-1, 2).matmul(m.w).squaredError(m.y)));
     }
 
     @ParameterizedTest

@@ -136,14 +136,14 @@ public final class GraphFitter {
         }
     }
 
-    /** A mean stays as it is when each row comes twice. */
+    /** A mean stays as it is when each row comes twice. A weighted one is 0 / 0 if the sample has no weight. */
     private boolean isMean(Variable[] terms, Map<String, NDArray> sample) {
         PreparedGraph prepared =
                 graph.prepare(Arrays.stream(terms).map(Variable::name).toList(), List.of());
         Map<String, NDArray> twice = new HashMap<>();
         sample.forEach((name, rows) -> twice.put(name, rows.concat(0, List.of(rows))));
         double once = sizeOf(prepared.run(sample));
-        return Math.abs(sizeOf(prepared.run(twice)) - once) < 1e-5 * once;
+        return Double.isNaN(once) || Math.abs(sizeOf(prepared.run(twice)) - once) < 1e-5 * once;
     }
 
     private static double sizeOf(PreparedGraph.Results results) {

@@ -22,6 +22,8 @@ import org.sdops.Scope;
 
 /** Adds to a dataset what a graph, fitted or imported, gives for each row. */
 public final class GraphScorer {
+    private static final int FIRST_ROWS = 1024;
+
     private final Graph graph;
     private final Map<String, List<String>> columns = new LinkedHashMap<>();
     private int batchRows = 1024;
@@ -56,7 +58,7 @@ public final class GraphScorer {
                 "the dataset already has a column '" + column + "'");
         Layout layout = new Layout(graph, columns, data, batchRows);
         Column[] fed = layout.columnsOf(data);
-        List<Row> sample = data.select(fed).na().drop().takeAsList(Scores.SAMPLE_ROWS);
+        List<Row> sample = differentRows(data.select(fed).na().drop());
         DataType type;
         try (Scope scope = Scope.open()) {
             type = typeOf(Scores.tryOn(graph.prepare(List.of(output), List.of()), output, layout, sample));
@@ -68,6 +70,16 @@ public final class GraphScorer {
         MapPartitionsFunction<Row, Row> scoring = rows -> new Scores(rows, file.value(), output, layout, rowsInBatch);
         return data.select(functions.col("*"), functions.struct(fed))
                 .mapPartitions(scoring, Encoders.row(data.schema().add(column, type)));
+    }
+
+    /** Equal rows would hide that they depend on each other. The whole dataset is searched only if its start has no others. */
+    private static List<Row> differentRows(Dataset<Row> fed) {
+        List<Row> first = fed.takeAsList(FIRST_ROWS);
+        List<Row> different =
+                first.stream().distinct().limit(Scores.SAMPLE_ROWS).toList();
+        return different.size() > 1 || first.size() < FIRST_ROWS
+                ? different
+                : fed.distinct().takeAsList(Scores.SAMPLE_ROWS);
     }
 
     private static DataType typeOf(NDArray scores) {
