@@ -6,8 +6,8 @@ namespace sd::graph {
 
 /// Part of a domain: a range of indices along each axis.
 struct Box {
-  explicit Box(ListView<Long> domain) : first(domain), count(domain) {
-    for (int axis = 0; axis < first.size(); ++axis) first[axis] = 0;
+  explicit Box(ListView<Long> domain) : count(domain) {
+    while (first.size() < count.size()) first.push_back(0);
   }
 
   AxisValues first;
