@@ -72,7 +72,7 @@ public final class GraphScorer {
                 .mapPartitions(scoring, Encoders.row(data.schema().add(column, type)));
     }
 
-    /** Equal rows would hide that they depend on each other. The whole dataset is searched only if its start has no others. */
+    /** Equal rows would hide that rows mix. The whole dataset is searched only if its start has no others. */
     private static List<Row> differentRows(Dataset<Row> fed) {
         List<Row> first = fed.takeAsList(FIRST_ROWS);
         List<Row> different =
