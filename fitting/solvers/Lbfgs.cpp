@@ -16,16 +16,17 @@ class InverseHessian {
   /// The steps take at most about 16 MiB, unless ten of them take more.
   explicit InverseHessian(Eigen::Index size) : room_(std::clamp<size_t>((1 << 20) / size, 10, 200)) {}
 
-  bool knowsCurvature() const { return exact_.has_value() || diagonal_.size() > 0; }
+  bool knowsCurvature() const { return axes_.has_value() || diagonal_.size() > 0; }
 
   /// A length in which each parameter counts by its curvature.
   double lengthOf(const Vector& move) const {
-    return move.cwiseQuotient((exact_.has_value() ? Vector(exact_->diagonal()) : diagonal_).cwiseSqrt()).stableNorm();
+    const Vector diagonal = axes_.has_value() ? Vector(axes_->rowwise().squaredNorm()) : diagonal_;
+    return move.cwiseQuotient(diagonal.cwiseSqrt()).stableNorm();
   }
 
-  void restart(std::optional<Matrix> exact) {
+  void restart(std::optional<Matrix> axes) {
     steps_.clear();
-    exact_ = std::move(exact);
+    axes_ = std::move(axes);
   }
 
   /// Only a step that shows the loss to be convex keeps the next one pointing downhill.
@@ -45,7 +46,8 @@ class InverseHessian {
     std::vector<double> weights;
     for (const Step& step : steps_)
       result -= weights.emplace_back(step.move.dot(result) / step.curvature) * step.change;
-    result = exact_.has_value() ? Vector(exact_->lazyProduct(result)) : Vector(diagonal_.cwiseProduct(result));
+    result = axes_.has_value() ? Vector(axes_->lazyProduct(Vector(axes_->transpose().lazyProduct(result))))
+                               : Vector(diagonal_.cwiseProduct(result));
     for (size_t i = steps_.size(); i-- > 0;)
       result += (weights[i] - steps_[i].change.dot(result) / steps_[i].curvature) * steps_[i].move;
     return result;
@@ -72,7 +74,8 @@ class InverseHessian {
   }
 
   size_t room_;
-  std::optional<Matrix> exact_;
+  /// The first guess, as A A^T. Multiplied out, it would lose an axis whose curvature is 1 / epsilon times another's.
+  std::optional<Matrix> axes_;
   Vector diagonal_;
   /// The newest comes first.
   std::deque<Step> steps_;
@@ -99,8 +102,10 @@ LineResult searchLine(const Loss& loss, const Sample& from, const Vector& step, 
   End low{0, from.loss, slope};
   End high{HUGE_VAL, HUGE_VAL, 0};
   LineResult result;
-  // A leap could land on a plateau, where the loss is lower and all slopes have vanished.
-  double size = std::min(1.0, std::max(1.0, from.point.stableNorm()) / step.stableNorm());
+  // A leap could land on a plateau, where the loss is lower and all slopes have vanished. But a trial must promise a
+  // fall that rounding cannot hide, or it would pass for too long.
+  const double visible = precision.closeEnough() * std::abs(from.loss / slope);
+  double size = std::min(1.0, std::max(visible, std::max(1.0, from.point.stableNorm()) / step.stableNorm()));
   for (int trial = 0; trial < kMostTrials && slope < 0 && std::isfinite(slope); ++trial) {
     Sample next = loss.sampleAt(from.point + size * step);
     const End end{size, isFinite(next) && next.point.allFinite() ? next.loss : HUGE_VAL, next.gradient.dot(step)};
@@ -125,9 +130,9 @@ LineResult searchLine(const Loss& loss, const Sample& from, const Vector& step, 
   return result;
 }
 
-/// The inverse of the Hessian's absolute value. A nearly flat axis counts in full only if the slope along it is more
-/// than rounding, lest the steps wander along it.
-std::optional<Matrix> inverseForSteps(const Curvature& hessian, const Sample& at, const Precision& precision) {
+/// A root of the inverse of the Hessian's absolute value. A nearly flat axis counts in full only if the slope along it
+/// is more than rounding, lest the steps wander along it.
+std::optional<Matrix> axesForSteps(const Curvature& hessian, const Sample& at, const Precision& precision) {
   if (!hessian.isFinite || hessian.scales.minCoeff() == 0) return std::nullopt;
   Matrix axes = hessian.axes;
   for (auto axis : axes.colwise()) {
@@ -135,8 +140,7 @@ std::optional<Matrix> inverseForSteps(const Curvature& hessian, const Sample& at
     if (std::abs(axis.dot(at.gradient)) <= 30 * precision.epsilon * std::sqrt(std::abs(at.loss)) * length)
       axis /= std::max(1.0, length);
   }
-  const Matrix inverse = axes.lazyProduct(axes.transpose());
-  return inverse.allFinite() ? std::optional(inverse) : std::nullopt;
+  return std::isfinite(axes.squaredNorm()) ? std::optional(axes) : std::nullopt;
 }
 
 /// A lower point along an axis on which the loss curves down, if there is one.
@@ -230,9 +234,8 @@ class Descent {
 
   void restart(bool evenWithoutHessian) {
     if (loss_.hessianAt) hessian_ = loss_.hessianAt(at_.point);
-    const std::optional<Matrix> exact =
-        hessian_.has_value() ? inverseForSteps(*hessian_, at_, precision_) : std::nullopt;
-    if (exact.has_value() || evenWithoutHessian) inverse_.restart(exact);
+    const std::optional<Matrix> axes = hessian_.has_value() ? axesForSteps(*hessian_, at_, precision_) : std::nullopt;
+    if (axes.has_value() || evenWithoutHessian) inverse_.restart(axes);
   }
 
   const Loss& loss_;

@@ -37,17 +37,19 @@ TEST(Fit, AMeanLikelihoodHasTheErrorsOfTheSum) {
 }
 
 TEST(Fit, ColumnsThatNearlyAgreeAreToldApart) {
-  fitting::Random random(1);
-  const NDArray noise = random.normal(kDouble, {400, 60});
-  const NDArray y = noise.sum({1}) + random.normal(kDouble, {400});
-  std::vector<double> losses;
-  for (const auto& [type, offset] : {std::pair{kDouble, 0.0}, {DataType::FLOAT32, 300.0}, {kDouble, 1e8}}) {
-    LinearModel model(60, type);
-    const Variable errors = model.prediction + model.graph.variable("b", NDArray(type, {})) - model.y;
-    const Fit fit = fitting::minimize(errors.square(), {{"x", (noise + offset).cast(type)}, {"y", y.cast(type)}});
-    EXPECT_TRUE(fit.converged()) << offset;
-    losses.push_back(fit.loss());
-    EXPECT_NEAR(fit.loss() / losses[0], 1, 1e-2) << offset;
+  for (int seed = 1; seed <= 8; ++seed) {
+    fitting::Random random(seed);
+    const NDArray noise = random.normal(kDouble, {400, 60});
+    const NDArray y = noise.sum({1}) + random.normal(kDouble, {400});
+    std::vector<double> losses;
+    for (const auto& [type, offset] : {std::pair{kDouble, 0.0}, {DataType::FLOAT32, 300.0}, {kDouble, 1e8}}) {
+      LinearModel model(60, type);
+      const Variable errors = model.prediction + model.graph.variable("b", NDArray(type, {})) - model.y;
+      const Fit fit = fitting::minimize(errors.square(), {{"x", (noise + offset).cast(type)}, {"y", y.cast(type)}});
+      EXPECT_TRUE(fit.converged()) << offset << " at seed " << seed;
+      losses.push_back(fit.loss());
+      EXPECT_NEAR(fit.loss() / losses[0], 1, 1e-2) << offset << " at seed " << seed;
+    }
   }
 }
 
