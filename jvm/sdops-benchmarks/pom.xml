@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sdops-benchmarks</artifactId>
-  <description>JMH benchmarks beside Math.pow and stock ND4J</description>
+  <description>Benchmarks beside Math.pow, stock ND4J and stock DL4J</description>
 
   <dependencies>
     <dependency>
@@ -26,6 +26,11 @@
       <artifactId>nd4j-native</artifactId>
       <version>${nd4j.version}</version>
       <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+      <version>${nd4j.version}</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sdops-nd4j</artifactId>
-  <description>An ND4J executioner that runs the broadcastable ops on sdops</description>
+  <description>An ND4J executioner that runs ops on sdops</description>
 
   <dependencies>
     <dependency>
@@ -29,6 +29,12 @@
       <artifactId>nd4j-native</artifactId>
       <version>${nd4j.version}</version>
       <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.deeplearning4j</groupId>
+      <artifactId>deeplearning4j-nn</artifactId>
+      <version>${nd4j.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,81 +1,178 @@
 package org.sdops.nd4j;
 
-import java.lang.ref.Reference;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.OpContext;
-import org.sdops.internal.Frame;
-import org.sdops.internal.Registry;
-import org.sdops.internal.Tables;
 
-/** ND4J's custom ops, through execCustomOp. */
+/** The custom ops that sdops takes, each with the arguments under which it means what ND4J's does. */
 final class CustomCalls {
-    /** libnd4j's broadcastable family, under all its names. The others of sdops's ops are left to ND4J. */
-    private static final Set<String> LISTED = Set.of(("Pow add subtract Sub sub reversesubtract RSub multiply Mul"
-                    + " squaredsubtract squareddifference divide Div reversedivide RDiv realdiv RealDiv divide_no_nan"
-                    + " floordiv truncatediv floormod mod reversemod maximum minimum assign set copy tf_atan2 igamma"
-                    + " igammac PowDerivative equals equal not_equals less less_equal greater greater_equal"
-                    + " boolean_and boolean_or boolean_xor meshgrid percentile")
-            .split(" "));
-    /** ND4J's gradient ops take none, and sdops's would read them as the gradients wanted. */
-    private static final boolean[] NO_BOOLEANS = {};
+    private static final int ANY = Integer.MAX_VALUE;
+    private static final Map<String, Predicate<NamedCall>> LISTED = new HashMap<>();
+
+    static {
+        String arithmetic = "Pow add subtract reversesubtract multiply squaredsubtract divide reversedivide realdiv"
+                + " floordiv floormod mod reversemod maximum minimum assign";
+        list(arithmetic, atMost(2, 0, 0, 0).and(CustomCalls::keepsType));
+        list(gradientsOf(arithmetic), atMost(3, 0, 0, 0).and(CustomCalls::keepsType));
+        list(
+                "Sub sub RSub Mul squareddifference Div RDiv RealDiv divide_no_nan truncatediv set copy tf_atan2 igamma"
+                        + " igammac equals equal not_equals less less_equal greater greater_equal boolean_and"
+                        + " boolean_or boolean_xor",
+                atMost(2, 0, 0, 0).and(CustomCalls::keepsType));
+        list("meshgrid", atMost(ANY, 0, 1, 0).and(CustomCalls::keepsType));
+        list("percentile", atMost(1, 3, ANY, 0).and(CustomCalls::keepsType));
+
+        list("identity square sigmoid tanh softplus softsign selu hardtanh hardsigmoid cube", floats(1, 0, 0, 0));
+        list(gradientsOf("sigmoid tanh softplus softsign selu hardtanh hardsigmoid cube"), floats(2, 0, 0, 0));
+        list("relu relu6 lrelu elu thresholdedrelu", floats(1, 1, 0, 0).and(call -> call.t().length == 1));
+        list(gradientsOf("lrelu elu thresholdedrelu"), floats(2, 1, 0, 0).and(call -> call.t().length == 1));
+        // ND4J's gradients of these ignore the cutoff.
+        list(gradientsOf("relu relu6"), floats(2, 1, 0, 0).and(call -> call.t().length == 0 || call.t()[0] == 0));
+        list("clipbyvalue", floats(1, 2, 0, 0).and(call -> call.t().length == 2 && call.t()[0] < call.t()[1]));
+
+        list("softmax log_softmax", floats(1, 0, 1, 0));
+        list("softmax_bp", floats(2, 0, 1, 0));
+        list("standardize", floats(1, 0, ANY, 0).and(CustomCalls::hasAxes));
+        list("standardize_bp", floats(2, 0, ANY, 0).and(CustomCalls::hasAxes));
+        list("layer_norm", floats(3, 0, ANY, 1).and(CustomCalls::hasAxes).and(CustomCalls::hasVectorGain));
+        list("layer_norm_bp", floats(4, 0, ANY, 1).and(CustomCalls::hasAxes).and(CustomCalls::hasVectorGain));
+        list("argmax argmin", atMost(1, 0, ANY, 1));
+        list(gradientsOf("reduce_sum reduce_mean"), floats(2, 0, ANY, 1));
+
+        list("matmul mmul", floats(2, 2, 3, 0).and(CustomCalls::hasEqualRanks));
+        list("matmul_bp", floats(3, 2, 3, 0).and(CustomCalls::hasEqualRanks).and(CustomCalls::isUnscaled));
+        list("biasadd", floats(2, 0, 0, 1));
+        list("biasadd_bp", floats(3, 0, 0, 1));
+        list("concat stack", floats(ANY, 0, 1, 0).and(CustomCalls::hasEqualRanks));
+
+        list("sgd_updater", floats(1, 1, 0, 0));
+        list("nesterovs_updater ada_grad_updater", floats(2, 2, 0, 0));
+        list("rms_prop_updater", floats(2, 3, 0, 0));
+        list("adam_updater", floats(3, 4, 1, 0));
+    }
 
     private CustomCalls() {}
 
-    static boolean covers(String name) {
-        return Registry.OPS.containsKey(name)
-                && LISTED.contains(name.endsWith("_bp") ? name.substring(0, name.length() - 3) : name);
+    static Set<String> names() {
+        return LISTED.keySet();
     }
 
-    /** Returns false, having written nothing, if sdops does not take the call. */
-    static boolean run(CustomOp op, OpContext context) {
-        List<INDArray> inputs = context.getInputArrays();
-        List<INDArray> outputs = context.getOutputArrays();
-        Tables from = tablesOf(inputs);
-        Tables to = tablesOf(outputs);
-        if (from == null || to == null || changesType(inputs, outputs)) {
-            return false;
-        }
+    static boolean covers(String name) {
+        return LISTED.containsKey(name);
+    }
+
+    // For an op that is covered, these give null if sdops does not take its arrays or arguments.
+
+    static Call of(CustomOp op) {
+        View[] inputs = viewsOf(op.inputArguments());
+        View[] outputs = viewsOf(op.outputArguments());
+        return ifTaken(
+                new NamedCall(op.opName(), inputs, outputs, op.tArgs(), op.iArgs(), op.bArgs()), List.of(op.dArgs()));
+    }
+
+    static Call of(String name, OpContext context) {
+        View[] inputs = viewsOf(context.getInputArrays());
+        View[] outputs = viewsOf(context.getOutputArrays());
         double[] t = context.getTArguments().stream()
                 .mapToDouble(Double::doubleValue)
                 .toArray();
         long[] i = context.getIArguments().stream().mapToLong(Long::longValue).toArray();
-        try (Frame frame = new Frame()) {
-            return Tables.execute(
-                            frame,
-                            Registry.OPS.get(op.opName()).hash(),
-                            from,
-                            to,
-                            t,
-                            i,
-                            NO_BOOLEANS,
-                            op.isInplaceCall())
-                    == 0;
-        } finally {
-            Reference.reachabilityFence(inputs);
-            Reference.reachabilityFence(outputs);
+        boolean[] b = new boolean[context.numBArguments()];
+        for (int k = 0; k < b.length; k++) {
+            b[k] = context.getBArguments().get(k);
         }
+        return ifTaken(new NamedCall(name, inputs, outputs, t, i, b), context.getDArguments());
+    }
+
+    /** D arguments are not passed on, so they may only repeat the output's type. */
+    private static Call ifTaken(NamedCall call, List<DataType> types) {
+        if (call.inputs() == null || call.outputs() == null) {
+            return null;
+        }
+        for (DataType type : types) {
+            if (type != call.outputs()[0].type()) {
+                return null;
+            }
+        }
+        return LISTED.get(call.op()).test(call) ? call : null;
+    }
+
+    private static View[] viewsOf(List<INDArray> arrays) {
+        View[] views = new View[arrays.size()];
+        for (int k = 0; k < views.length; k++) {
+            views[k] = View.of(arrays.get(k));
+            if (views[k] == null) {
+                return null;
+            }
+        }
+        return views.length == 0 ? null : views;
+    }
+
+    private static void list(String names, Predicate<NamedCall> takes) {
+        for (String name : names.split(" ")) {
+            LISTED.put(name, takes);
+        }
+    }
+
+    private static String gradientsOf(String names) {
+        return names.replace(" ", "_bp ") + "_bp";
+    }
+
+    /** The most inputs, and T, I and B arguments. */
+    private static Predicate<NamedCall> atMost(int inputs, int t, int i, int b) {
+        return call ->
+                call.inputs().length <= inputs && call.t().length <= t && call.i().length <= i && call.b().length <= b;
+    }
+
+    /** Likewise, where all arrays have one float type. */
+    private static Predicate<NamedCall> floats(int inputs, int t, int i, int b) {
+        return atMost(inputs, t, i, b).and(call -> {
+            DataType type = call.inputs()[0].type();
+            return type.isFPType() && haveType(call.inputs(), type) && haveType(call.outputs(), type);
+        });
+    }
+
+    private static boolean haveType(View[] views, DataType type) {
+        return all(views, view -> view.type() == type);
+    }
+
+    private static boolean all(View[] views, Predicate<View> test) {
+        for (View view : views) {
+            if (!test.test(view)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** ND4J gives some ops, such as fmod, an output of its default type, and then refuses the call itself. */
-    private static boolean changesType(List<INDArray> inputs, List<INDArray> outputs) {
-        List<DataType> types =
-                inputs.stream().map(INDArray::dataType).distinct().toList();
-        return types.size() == 1
-                && outputs.stream().anyMatch(output -> !output.isB() && output.dataType() != types.get(0));
+    private static boolean keepsType(NamedCall call) {
+        DataType type = call.inputs()[0].type();
+        return !haveType(call.inputs(), type)
+                || all(call.outputs(), output -> output.type() == type || output.type() == DataType.BOOL);
     }
 
-    private static Tables tablesOf(List<INDArray> arrays) {
-        Tables tables = new Tables(arrays.size());
-        for (int i = 0; i < arrays.size(); i++) {
-            if (!Addresses.isPlain(arrays.get(i))) {
-                return null;
-            }
-            tables.set(i, Addresses.data(arrays.get(i)), false, Addresses.shapeInfo(arrays.get(i)));
-        }
-        return tables;
+    private static boolean hasAxes(NamedCall call) {
+        return call.i().length > 0;
+    }
+
+    private static boolean hasVectorGain(NamedCall call) {
+        return call.inputs().length > 1 && call.inputs()[1].array().rank() == 1;
+    }
+
+    /** ND4J has rules of its own for vectors beside matrices, and for scalars. */
+    private static boolean hasEqualRanks(NamedCall call) {
+        int rank = call.inputs()[0].array().rank();
+        return rank > 1 && all(call.inputs(), input -> input.array().rank() == rank);
+    }
+
+    private static boolean isUnscaled(NamedCall call) {
+        return (call.t().length < 1 || call.t()[0] == 1) && (call.t().length < 2 || call.t()[1] == 0);
     }
 }

@@ -2,7 +2,6 @@ package org.sdops.nd4j;
 
 import java.lang.ref.Reference;
 import java.util.BitSet;
-import java.util.stream.Stream;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -28,17 +27,15 @@ enum LegacyCalls {
     private record Array(long buffer, long shape) {
         static final Array NONE = new Array(0, 0);
 
-        static Array of(Frame frame, INDArray array) {
-            if (array == null || array.isEmpty()) {
-                return array == null ? NONE : new Array(0, Addresses.shapeInfo(array));
+        static Array of(Frame frame, View view) {
+            if (view == null) {
+                return NONE;
             }
-            long reach = 1;
-            for (int axis = 0; axis < array.rank(); axis++) {
-                reach += (array.size(axis) - 1) * array.stride()[axis];
-            }
-            long buffer =
-                    Native.dbCreateExternalDataBuffer(reach, array.dataType().toInt(), Addresses.data(array), 0);
-            return new Array(buffer == 0 ? 0 : frame.own(buffer, Native::deleteDataBuffer), Addresses.shapeInfo(array));
+            long buffer = view.array().isEmpty()
+                    ? 0
+                    : Native.dbCreateExternalDataBuffer(
+                            view.reach(), view.type().toInt(), view.address(), 0);
+            return new Array(buffer == 0 ? 0 : frame.own(buffer, Native::deleteDataBuffer), frame.of(view.shapeInfo()));
         }
     }
 
@@ -60,28 +57,42 @@ enum LegacyCalls {
         return number >= 0 && covered.get(number);
     }
 
-    /** Returns false, having written nothing, if sdops does not take the call. */
-    boolean run(Op op, INDArray x, INDArray y, INDArray z, INDArray axes) {
-        if (!Stream.of(x, y, z).allMatch(Addresses::isPlain)) {
-            return false;
+    /** The family of a transform with two inputs, or null. */
+    static LegacyCalls pairwise(Op.Type type) {
+        return switch (type) {
+            case TRANSFORM_ANY, TRANSFORM_FLOAT, TRANSFORM_SAME, TRANSFORM_STRICT -> PAIRWISE;
+            case PAIRWISE_BOOL -> PAIRWISE_BOOL;
+            default -> null;
+        };
+    }
+
+    /** Null if sdops does not take the op or these arrays. */
+    Call of(Op op, INDArray x, INDArray y, INDArray z, INDArray axes) {
+        View[] views = {View.of(x), View.of(y), View.of(z), View.of(axes)};
+        if (!covers(op.opNum()) || views[0] == null || views[1] == null || views[2] == null) {
+            return null;
         }
         // ND4J may have cut y to x's type by now, and relies on its native code to refuse mixed types.
         boolean givesTruth = this == SCALAR_BOOL || this == PAIRWISE_BOOL || this == BROADCAST_BOOL;
         if (y.dataType() != x.dataType() || z.dataType() != (givesTruth ? DataType.BOOL : x.dataType())) {
-            return false;
+            return null;
         }
         boolean takesFalseValue = this == PAIRWISE_BOOL && op.extraArgs() != null;
-        DataBuffer falseValue = takesFalseValue ? op.extraArgsDataBuff(x.dataType()) : null;
+        return () -> run(op.opNum(), views, takesFalseValue ? op.extraArgsDataBuff(x.dataType()) : null);
+    }
+
+    private boolean run(int number, View[] views, DataBuffer falseValue) {
         try (Frame frame = new Frame()) {
             return call(
-                    op.opNum(),
-                    Array.of(frame, x),
-                    Array.of(frame, y),
-                    Array.of(frame, z),
-                    Array.of(frame, axes),
+                    number,
+                    Array.of(frame, views[0]),
+                    Array.of(frame, views[1]),
+                    Array.of(frame, views[2]),
+                    Array.of(frame, views[3]),
                     falseValue == null ? 0 : falseValue.addressPointer().address());
         } finally {
-            Reference.reachabilityFence(new Object[] {x, y, z, axes, falseValue});
+            Reference.reachabilityFence(views);
+            Reference.reachabilityFence(falseValue);
         }
     }
 

@@ -1,26 +1,39 @@
 package org.sdops.nd4j;
 
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.BaseReduceOp;
 import org.nd4j.linalg.api.ops.BroadcastOp;
 import org.nd4j.linalg.api.ops.CustomOp;
+import org.nd4j.linalg.api.ops.IndexAccumulation;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.api.ops.RandomOp;
+import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
+import org.nd4j.linalg.api.rng.Random;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.cpu.nativecpu.ops.NativeOpExecutioner;
+import org.nd4j.linalg.exception.ND4JOpProfilerException;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * Runs ND4J's broadcastable ops on sdops, in ND4J's own memory. Start the JVM with
- * {@code -Dopexec=org.sdops.nd4j.SdopsExecutioner}.
+ * Runs ND4J's ops on sdops, in ND4J's own memory. Start the JVM with {@code -Dopexec=org.sdops.nd4j.SdopsExecutioner}.
  *
  * <p>ND4J still chooses the outputs' shapes and types. A call that sdops refuses has written nothing, so it goes on to
  * ND4J like every other op.
  */
 public final class SdopsExecutioner extends NativeOpExecutioner {
     private static final LongAdder CALLS = new LongAdder();
+    /** The op that ND4J's profiler has seen and sdops has refused, while ND4J runs it. */
+    private static final ThreadLocal<Object> REFUSED = new ThreadLocal<>();
+
     private static volatile boolean enabled = true;
 
     /** The calls that sdops has run so far. */
@@ -33,84 +46,219 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         enabled = on;
     }
 
+    /** This spares a call ND4J's native context, which costs more than a small op. */
+    @Override
+    public INDArray[] exec(CustomOp op) {
+        if (!enabled || !CustomCalls.covers(op.opName()) || !hasOutputs(op)) {
+            return super.exec(op);
+        }
+        try {
+            if (ran(op, null, CustomCalls.of(op))) {
+                return op.outputArguments().toArray(new INDArray[0]);
+            }
+        } catch (ND4JOpProfilerException found) {
+            throw found;
+        } catch (RuntimeException failure) {
+            throw new RuntimeException("Op [" + op.opName() + "] execution failed", failure);
+        }
+        try {
+            return super.exec(op);
+        } finally {
+            REFUSED.remove();
+        }
+    }
+
+    /** Makes them if need be. If their shapes cannot be had, ND4J will say why. */
+    private boolean hasOutputs(CustomOp op) {
+        if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
+            List<LongShapeDescriptor> shapes;
+            try {
+                shapes = calculateOutputShape(op);
+            } catch (RuntimeException refusal) {
+                return false;
+            }
+            shapes.forEach(shape -> op.addOutputArgument(Nd4j.create(shape, false)));
+        }
+        return op.numOutputArguments() > 0;
+    }
+
     @Override
     public INDArray[] exec(CustomOp op, OpContext context) {
-        if (enabled && CustomCalls.covers(op.opName())) {
-            long start = profilingConfigurableHookIn(op, context);
-            if (CustomCalls.run(op, context)) {
-                CALLS.increment();
-                profilingConfigurableHookOut(op, context, start);
-                return context.getOutputArrays().toArray(new INDArray[0]);
-            }
-        }
-        return super.exec(op, context);
+        return enabled
+                        && CustomCalls.covers(op.opName())
+                        && REFUSED.get() != op
+                        && ran(op, context, CustomCalls.of(op.opName(), context))
+                ? context.getOutputArrays().toArray(new INDArray[0])
+                : onNd4j(op.opName(), () -> super.exec(op, context));
     }
 
     @Override
     public INDArray exec(ScalarOp op, OpContext context) {
-        LegacyCalls family = op.getOpType() == Op.Type.SCALAR_BOOL ? LegacyCalls.SCALAR_BOOL : LegacyCalls.SCALAR;
-        // Dimensions ask for a scalar for each slice.
-        if (!covers(family, op) || op.dimensions() != null) {
-            return super.exec(op, context);
-        }
-        if (getZ(op, context) == null) {
-            INDArray x = getX(op, context);
-            setZ(
-                    family == LegacyCalls.SCALAR ? x.ulike() : Nd4j.createUninitialized(DataType.BOOL, x.shape()),
-                    op,
-                    context);
-        }
-        return run(family, op, context, op.scalar(), null) ? getZ(op, context) : super.exec(op, context);
+        return enabled && ran(op, context, scalarCall(op, context))
+                ? getZ(op, context)
+                : onNd4j(op.opName(), () -> super.exec(op, context));
     }
 
-    /** The overload for pairwise ops is private, so they are caught here. */
+    private Call scalarCall(ScalarOp op, OpContext context) {
+        INDArray x = getX(op, context);
+        boolean givesTruth = op.getOpType() == Op.Type.SCALAR_BOOL;
+        if (getZ(op, context) == null) {
+            setZ(givesTruth ? Nd4j.createUninitialized(DataType.BOOL, x.shape()) : x.ulike(), op, context);
+        }
+        INDArray z = getZ(op, context);
+        if (op.dimensions() != null) {
+            return givesTruth || context != null ? null : VectorCalls.of(op, x, z);
+        }
+        String name = UnaryCalls.nameOf(op.getOpType(), op.opNum());
+        if (name == null) {
+            return (givesTruth ? LegacyCalls.SCALAR_BOOL : LegacyCalls.SCALAR).of(op, x, op.scalar(), z, null);
+        }
+        return op.scalar().dataType() == x.dataType() ? UnaryCalls.of(name, op, x, z) : null;
+    }
+
+    /** The overload for transforms is private, so they are caught here. */
     @Override
     public INDArray exec(Op op, OpContext context) {
-        if (!(op instanceof TransformOp transform) || op instanceof ScalarOp || getY(op, context) == null) {
+        if (!(op instanceof TransformOp transform) || op instanceof ScalarOp) {
             return super.exec(op, context);
         }
-        LegacyCalls family = switch (transform.getOpType()) {
-            case TRANSFORM_ANY, TRANSFORM_FLOAT, TRANSFORM_SAME, TRANSFORM_STRICT -> LegacyCalls.PAIRWISE;
-            case PAIRWISE_BOOL -> LegacyCalls.PAIRWISE_BOOL;
-            default -> null;
-        };
-        if (!covers(family, op)) {
-            return super.exec(op, context);
+        return enabled && ran(op, context, transformCall(transform, context))
+                ? op.z()
+                : onNd4j(op.opName(), () -> super.exec(op, context));
+    }
+
+    private Call transformCall(TransformOp op, OpContext context) {
+        checkForCompression(op);
+        INDArray x = getX(op, context);
+        INDArray y = getY(op, context);
+        String name = y == null ? UnaryCalls.nameOf(op.getOpType(), op.opNum()) : null;
+        LegacyCalls family = y == null ? null : LegacyCalls.pairwise(op.getOpType());
+        if (name == null && (family == null || !family.covers(op.opNum()))) {
+            return null;
         }
         if (getZ(op, context) == null) {
-            setZ(Nd4j.create(transform.resultType(), getX(op, context).shape()), op, context);
+            DataType type = y != null || context == null ? op.resultType() : op.resultType(context);
+            setZ(Nd4j.createUninitialized(type, x.shape()), op, context);
         }
-        transform.validateDataTypes(context, isExperimentalMode());
-        return run(family, op, context, getY(op, context), null) ? op.z() : super.exec(op, context);
+        op.validateDataTypes(context, isExperimentalMode());
+        INDArray z = getZ(op, context);
+        return y == null ? UnaryCalls.of(name, op, x, z) : family.of(op, x, y, z, null);
     }
 
     @Override
     public INDArray exec(BroadcastOp op, OpContext context) {
         LegacyCalls family =
                 op.getOpType() == Op.Type.BROADCAST_BOOL ? LegacyCalls.BROADCAST_BOOL : LegacyCalls.BROADCAST;
-        if (!covers(family, op)) {
-            return super.exec(op, context);
+        if (enabled && family.covers(op.opNum())) {
+            op.validateDataTypes(isExperimentalMode());
+            INDArray z = getZ(op, context);
+            if (ran(op, context, family.of(op, getX(op, context), getY(op, context), z, op.dimensions()))) {
+                return z;
+            }
         }
-        op.validateDataTypes(isExperimentalMode());
-        return run(family, op, context, getY(op, context), op.dimensions())
+        return onNd4j(op.opName(), () -> super.exec(op, context));
+    }
+
+    @Override
+    public INDArray exec(ReduceOp op, OpContext context) {
+        return enabled && ran(op, context, reductionCall(op, context))
                 ? getZ(op, context)
-                : super.exec(op, context);
+                : onNd4j(op.opName(), () -> super.exec(op, context));
     }
 
-    private static boolean covers(LegacyCalls family, Op op) {
-        return enabled && family != null && family.covers(op.opNum());
+    private Call reductionCall(ReduceOp op, OpContext context) {
+        INDArray x = getX(op, context);
+        if (ReductionCalls.nameOf(op) == null
+                || x == null
+                || !x.isR()
+                || x.isEmpty()
+                || getY(op, context) != null
+                || op instanceof BaseReduceOp base && base.isEmptyReduce()) {
+            return null;
+        }
+        op.validateDataTypes(context);
+        int[] axes = Shape.normalizeAxis(
+                x.rank(), op.dimensions() == null ? null : op.dimensions().toIntVector());
+        long[] extents = Shape.reductionShape(x, axes, true, op.isKeepDims());
+        // ND4J has its own answers for slices of one element.
+        if (Shape.lengthOf(extents) >= x.length()) {
+            return null;
+        }
+        if (getZ(op, context) == null || getZ(op, context) == x) {
+            setZ(Nd4j.create(context == null ? op.resultType() : op.resultType(context), extents), op, context);
+        }
+        return ReductionCalls.of(op, x, axes, getZ(op, context), extents);
     }
 
-    private boolean run(LegacyCalls family, Op op, OpContext context, INDArray y, INDArray axes) {
-        long start = profilingConfigurableHookIn(op);
-        if (!family.run(op, getX(op, context), y, getZ(op, context), axes)) {
+    @Override
+    public INDArray exec(IndexAccumulation op, OpContext context) {
+        return onNd4j(op.opName(), () -> super.exec(op, context));
+    }
+
+    @Override
+    public INDArray exec(RandomOp op, OpContext context, Random random) {
+        return onNd4j(op.opName(), () -> super.exec(op, context, random));
+    }
+
+    @Override
+    public long profilingConfigurableHookIn(CustomOp op, OpContext context) {
+        return REFUSED.get() == op ? System.nanoTime() : super.profilingConfigurableHookIn(op, context);
+    }
+
+    @Override
+    public long profilingConfigurableHookIn(Op op, DataBuffer... slices) {
+        return REFUSED.get() == op ? System.nanoTime() : super.profilingConfigurableHookIn(op, slices);
+    }
+
+    private boolean ran(CustomOp op, OpContext context, Call call) {
+        if (call == null) {
             return false;
         }
-        CALLS.increment();
-        // ND4J does not check a broadcast op's result.
-        if (!(op instanceof BroadcastOp)) {
+        long start = profilingConfigurableHookIn(op, context);
+        if (!attempt(op, op.opName(), call)) {
+            return false;
+        }
+        profilingConfigurableHookOut(op, context, start);
+        return true;
+    }
+
+    private boolean ran(Op op, OpContext context, Call call) {
+        if (call == null) {
+            return false;
+        }
+        long start = profilingConfigurableHookIn(op);
+        if (!attempt(op, op.opName(), call)) {
+            return false;
+        }
+        // ND4J checks the results of these alone.
+        if (op instanceof TransformOp || op instanceof ScalarOp scalar && scalar.dimensions() == null) {
             profilingConfigurableHookOut(op, context, start);
         }
         return true;
+    }
+
+    private static boolean attempt(Object op, String name, Call call) {
+        long start = Profile.now();
+        if (!Threads.runWithinLimit(call)) {
+            REFUSED.set(op);
+            return false;
+        }
+        CALLS.increment();
+        if (Profile.ON) {
+            Profile.add(name, true, start);
+        }
+        return true;
+    }
+
+    private static <T> T onNd4j(String name, Supplier<T> stock) {
+        long start = Profile.now();
+        try {
+            return stock.get();
+        } finally {
+            REFUSED.remove();
+            if (Profile.ON) {
+                Profile.add(name, false, start);
+            }
+        }
     }
 }

@@ -31,16 +31,24 @@ import org.nd4j.linalg.factory.Broadcast;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
+import org.nd4j.linalg.profiler.OpProfiler;
 import org.nd4j.linalg.profiler.ProfilerConfig;
+import org.sdops.internal.Native;
 
 /** Real ND4J with this executioner, against the same calls with it turned off. */
 class ExecutionerTest {
+    private static int stockDepth;
+
     static <T> T onStock(Supplier<T> work) {
+        long before = SdopsExecutioner.calls();
+        stockDepth++;
         SdopsExecutioner.setEnabled(false);
         try {
-            return work.get();
+            T result = work.get();
+            assertEquals(before, SdopsExecutioner.calls(), "sdops ran a call that was meant for stock ND4J");
+            return result;
         } finally {
-            SdopsExecutioner.setEnabled(true);
+            SdopsExecutioner.setEnabled(--stockDepth == 0);
         }
     }
 
@@ -275,8 +283,8 @@ class ExecutionerTest {
         INDArray x = numbers(DataType.FLOAT, 0, 2, 3);
         INDArray other = numbers(DataType.FLOAT, 0, 3, 2);
         long before = SdopsExecutioner.calls();
-        assertEquals(3.125, Transforms.relu(x, false).getDouble(0, 0));
-        assertArrayEquals(new long[] {2, 2}, x.mmul(other).shape());
+        assertEquals(6.125, x.amaxNumber().doubleValue());
+        assertArrayEquals(new long[] {2, 3}, custom("zeros_as", x)[0].shape());
         assertThrows(RuntimeException.class, () -> custom("add", x, other));
         assertEquals(before, SdopsExecutioner.calls());
     }
@@ -289,6 +297,48 @@ class ExecutionerTest {
         assertThrows(RuntimeException.class, () -> whole.castTo(DataType.UINT8).div(255.0));
         assertThrows(RuntimeException.class, () -> Transforms.pow(whole, wide));
         assertThrows(RuntimeException.class, () -> wide.fmod(wide.dup()));
+    }
+
+    @Test
+    void aCompressedOperandIsUnpackedFirst() {
+        INDArray compressed = Nd4j.getCompressor().compress(Nd4j.createFromArray(2f, 3f), "GZIP");
+        assertArrayEquals(
+                new double[] {1, 2}, valuesOf(Nd4j.createFromArray(5f, 8f).fmodi(compressed)));
+    }
+
+    @Test
+    void nd4jsLimitOnThreadsHoldsDuringACall() {
+        int limit = Nd4j.getEnvironment().maxMasterThreads();
+        int own = Native.ompGetMaxThreads();
+        Native.setOmpNumThreads(2);
+        Nd4j.getEnvironment().setMaxMasterThreads(1);
+        try {
+            assertTrue(Threads.runWithinLimit(() -> Native.ompGetMaxThreads() == 1));
+            assertEquals(2, Native.ompGetMaxThreads());
+        } finally {
+            Nd4j.getEnvironment().setMaxMasterThreads(limit);
+            Native.setOmpNumThreads(own);
+        }
+    }
+
+    @Test
+    void nd4jsProfilerSeesARefusedCallOnce() {
+        INDArray x = numbers(DataType.FLOAT, 0, 2, 3);
+        INDArray other = numbers(DataType.FLOAT, 0, 3, 2);
+        DynamicCustomOp unfit =
+                DynamicCustomOp.builder("add").addInputs(x, other).addOutputs(x).build();
+        Nd4j.getExecutioner()
+                .setProfilingConfig(
+                        ProfilerConfig.builder().checkElapsedTime(true).build());
+        try {
+            long before = OpProfiler.getInstance().getInvocationsCount();
+            assertThrows(RuntimeException.class, () -> Nd4j.exec(unfit));
+            assertEquals(before + 1, OpProfiler.getInstance().getInvocationsCount());
+            Nd4j.exec(new PowPairwise(x, other, x.ulike()));
+            assertEquals(before + 2, OpProfiler.getInstance().getInvocationsCount());
+        } finally {
+            Nd4j.getExecutioner().setProfilingConfig(ProfilerConfig.builder().build());
+        }
     }
 
     @Test

@@ -1,0 +1,26 @@
+package org.sdops.nd4j;
+
+import org.nd4j.linalg.factory.Environment;
+import org.nd4j.linalg.factory.Nd4j;
+import org.sdops.internal.Native;
+
+/** Holds sdops to the limits on threads in ND4J's Environment. */
+final class Threads {
+    private static final Environment ND4J = Nd4j.getEnvironment();
+
+    private Threads() {}
+
+    static boolean runWithinLimit(Call call) {
+        int limit = Math.max(1, Math.min(ND4J.maxThreads(), ND4J.maxMasterThreads()));
+        int own = Native.ompGetMaxThreads();
+        if (limit >= own) {
+            return call.run();
+        }
+        Native.setOmpNumThreads(limit);
+        try {
+            return call.run();
+        } finally {
+            Native.setOmpNumThreads(own);
+        }
+    }
+}

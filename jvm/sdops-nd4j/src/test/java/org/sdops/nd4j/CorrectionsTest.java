@@ -1,0 +1,79 @@
+package org.sdops.nd4j;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.sdops.nd4j.ExecutionerTest.onStock;
+import static org.sdops.nd4j.ExecutionerTest.valuesOf;
+
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.impl.transforms.strict.PreciseGELU;
+import org.nd4j.linalg.api.ops.impl.transforms.strict.PreciseGELUDerivative;
+import org.nd4j.linalg.api.ops.impl.updaters.AdamUpdater;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.ops.transforms.Transforms;
+
+/** Calls that stock ND4J gets wrong, each beside a form of it that it gets right. */
+class CorrectionsTest {
+    private static INDArray positive(long... shape) {
+        long length = Arrays.stream(shape).reduce(1, Math::multiplyExact);
+        return onStock(() -> Transforms.sin(Nd4j.arange(length).castTo(DataType.DOUBLE))
+                .addi(2)
+                .reshape(shape));
+    }
+
+    private static void assertMatches(Supplier<INDArray> stock, INDArray ours) {
+        assertArrayEquals(valuesOf(onStock(stock)), valuesOf(ours), 1e-6);
+    }
+
+    @Test
+    void aSumFillsARowVector() {
+        INDArray x = positive(3, 4, 5);
+        assertMatches(() -> x.sum(0, 2), x.sum(Nd4j.create(DataType.DOUBLE, 1, 4), 0, 2));
+    }
+
+    @Test
+    void positionsFillAStridedOutput() {
+        INDArray x = positive(3, 5);
+        INDArray row = Nd4j.create(DataType.INT64, new long[] {2, 5}, 'f').getRow(1, true);
+        Nd4j.exec(DynamicCustomOp.builder("argmax")
+                .addInputs(x)
+                .addOutputs(row)
+                .addIntegerArguments(0)
+                .addBooleanArguments(true)
+                .build());
+        assertMatches(() -> x.argMax(0), row);
+    }
+
+    private static INDArray adamStep(char orderOfMean) {
+        INDArray g = positive(3, 5);
+        return Nd4j.exec(new AdamUpdater(g, g.mul(2), g.rsub(1).dup(orderOfMean), 0.1, 0.9, 0.99, 0.01, 3))[0];
+    }
+
+    @Test
+    void adamsStatesMayDifferInOrder() {
+        assertMatches(() -> adamStep('c'), adamStep('f'));
+    }
+
+    @Test
+    void preciseGeluHasItsOwnSlope() {
+        INDArray x = positive(20).subi(2).muli(3);
+        double step = 1e-5;
+        assertMatches(
+                () -> Nd4j.exec(new PreciseGELU(x.add(step)))
+                        .sub(Nd4j.exec(new PreciseGELU(x.sub(step))))
+                        .div(2 * step),
+                Nd4j.exec(new PreciseGELUDerivative(x, x.ulike())));
+    }
+
+    @Test
+    void tailsAreFiniteAndNaNIsNotHidden() {
+        assertArrayEquals(new double[] {100}, valuesOf(Transforms.softPlus(Nd4j.createFromArray(100f))));
+        INDArray x = Nd4j.createFromArray(1f, Float.NaN, 2f);
+        assertArrayEquals(new double[] {Double.NaN}, valuesOf(x.max()));
+        assertArrayEquals(new double[] {1}, valuesOf(x.argMax()));
+    }
+}

@@ -1,0 +1,249 @@
+package org.sdops.nd4j;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.sdops.nd4j.ExecutionerTest.onStock;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.Op;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.SquaredNorm;
+import org.nd4j.linalg.api.ops.impl.scalar.ScalarAdd;
+import org.nd4j.linalg.api.ops.impl.transforms.any.Assign;
+import org.nd4j.linalg.api.ops.impl.transforms.comparison.CompareAndSet;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.BooleanIndexing;
+import org.nd4j.linalg.indexing.conditions.Conditions;
+import org.nd4j.linalg.ops.transforms.Transforms;
+
+/** Each listed op beside stock ND4J's, on views, in either order, in place, and in workspaces. */
+class DifferentialTest {
+    /** Ops | inputs | T arguments | I arguments | B arguments. */
+    private static final List<String> CUSTOM = """
+            add subtract reversesubtract multiply squaredsubtract divide reversedivide realdiv | 3x4 4
+            Sub sub RSub Mul squareddifference Div RDiv RealDiv divide_no_nan maximum minimum | 3x4 3x1
+            Pow floordiv floormod mod tf_atan2 assign set copy | +3x4 +3x4
+            equals equal not_equals less less_equal greater greater_equal | 3x4 4
+            add_bp subtract_bp reversesubtract_bp multiply_bp divide_bp reversedivide_bp | 3x4 +4 3x4
+            realdiv_bp squaredsubtract_bp Pow_bp maximum_bp minimum_bp floordiv_bp assign_bp | +3x4 +3x4 3x4
+            meshgrid | 3 4
+            identity square sigmoid tanh softplus softsign selu hardtanh hardsigmoid cube | 3x5
+            sigmoid_bp tanh_bp softplus_bp softsign_bp selu_bp hardtanh_bp hardsigmoid_bp cube_bp | 3x5 3x5
+            relu relu6 lrelu elu thresholdedrelu | 3x5 | 0.25
+            lrelu_bp elu_bp thresholdedrelu_bp | 3x5 3x5 | 0.25
+            relu_bp relu6_bp | 3x5 3x5 | 0
+            clipbyvalue | 3x5 | -1 2
+            softmax log_softmax | 3x5
+            softmax | 3x4x5 | | 1
+            softmax_bp | 3x5 3x5 | | 1
+            standardize | 3x4x5 | | 1 2
+            standardize_bp | 3x5 3x5 | | 1
+            layer_norm | 3x5 5 5 | | 1 | true
+            layer_norm | 2x3x4 4 | | 2 | false
+            layer_norm_bp | 3x5 5 5 3x5 | | 1 | true
+            layer_norm_bp | 3x5 5 3x5 | | 1 | false
+            argmax argmin | 3x4x5 | | 1 | false
+            argmax argmin | 3x5 | | 0 1 | true
+            argmax argmin | 3x5
+            reduce_sum_bp reduce_mean_bp | 3x4x5 3x5 | | 1 | false
+            reduce_sum_bp reduce_mean_bp | 3x5 1x5 | | 0 | true
+            matmul mmul | 3x4 4x5
+            matmul | 4x3 5x4 | 2 0 | 1 1 0
+            matmul | 3x4 4x5 | 0.5 1 | 0 0 0
+            matmul | 3x4 4x1 | 1 0 | 0 0 0
+            matmul | 2x3x4 2x4x5
+            matmul_bp | 4x3 4x5 3x5 | 1 0 | 1 0 0
+            biasadd | 2x3x4x5 3 | | | true
+            biasadd | 3x5 5
+            biasadd_bp | 2x3x4x5 3 2x3x4x5 | | | true
+            biasadd_bp | 3x5 5 3x5 | | | false
+            concat | 3x4 3x2 3x1 | | 1
+            stack | 3x4 3x4 | | 1
+            sgd_updater | 3x5 | 0.1
+            nesterovs_updater | 3x5 3x5 | 0.1 0.9
+            ada_grad_updater | 3x5 +3x5 | 0.1 0.01
+            rms_prop_updater | 3x5 +3x5 | 0.1 0.9 0.01
+            adam_updater | 15 +15 15 | 0.1 0.9 0.99 0.01 | 3
+            """.lines().toList();
+
+    /** Where ND4J's results are wrong, as docs/from-libnd4j.md has it. */
+    private static final Set<String> CORRECTED = Set.of(("truncatediv reversemod igamma igammac boolean_and boolean_or"
+                    + " boolean_xor percentile floormod_bp mod_bp reversemod_bp")
+            .split(" "));
+
+    private static final Set<String> TESTED_ELSEWHERE = Set.of("clipbyvalue", "precise_gelu_bp");
+
+    private static List<String> words(String row, int column) {
+        String[] cells = row.split("\\|");
+        return column >= cells.length || cells[column].isBlank()
+                ? List.of()
+                : List.of(cells[column].strip().split(" "));
+    }
+
+    private static List<INDArray> runCustom(String name, String row, Trial trial) {
+        DynamicCustomOp op = DynamicCustomOp.builder(name).build();
+        words(row, 1).forEach(shape -> op.addInputArgument(trial.array(shape)));
+        words(row, 2).forEach(number -> op.addTArgument(Double.parseDouble(number)));
+        words(row, 3).forEach(number -> op.addIArgument(Long.parseLong(number)));
+        words(row, 4).forEach(flag -> op.addBArgument(Boolean.parseBoolean(flag)));
+        boolean addsToOutput = "matmul".equals(name) && op.numTArguments() > 1 && op.getTArgument(1) != 0;
+        if (addsToOutput || trial.flip()) {
+            for (LongShapeDescriptor shape : op.calculateOutputShape()) {
+                op.addOutputArgument(trial.array(shape.dataType(), 0, shape.getShape()));
+            }
+        }
+        return List.of(Nd4j.exec(op));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> customOps() {
+        return CUSTOM.stream()
+                .flatMap(row -> words(row, 0).stream()
+                        .map(name -> Trial.of(
+                                name + row.substring(row.indexOf(" |")), trial -> runCustom(name, row, trial))));
+    }
+
+    @Test
+    void everyListedOpHasARow() {
+        Set<String> untested = new TreeSet<>(CustomCalls.names());
+        CUSTOM.forEach(row -> words(row, 0).forEach(untested::remove));
+        assertEquals(new TreeSet<>(CORRECTED), untested);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> numberedTransforms() {
+        return Arrays.stream(Op.Type.values())
+                .flatMap(type -> IntStream.range(0, 64)
+                        .filter(number -> UnaryCalls.nameOf(type, number) != null)
+                        .filter(number -> !TESTED_ELSEWHERE.contains(UnaryCalls.nameOf(type, number)))
+                        .mapToObj(number -> Trial.of(
+                                type + " " + number, trial -> List.of(Nd4j.exec(transform(type, number, trial))))));
+    }
+
+    private static Op transform(Op.Type type, int number, Trial trial) {
+        INDArray x = trial.array("3x4x2");
+        INDArray z = type == Op.Type.TRANSFORM_BOOL ? trial.array(DataType.BOOL, 0, x.shape()) : trial.outputFor(x);
+        if (type == Op.Type.SCALAR) {
+            return new ScalarAdd(x, null, z, 0.25) {
+                @Override
+                public int opNum() {
+                    return number;
+                }
+            };
+        }
+        return new Assign(x, z) {
+            @Override
+            public int opNum() {
+                return number;
+            }
+
+            @Override
+            public Type getOpType() {
+                return type;
+            }
+        };
+    }
+
+    @TestFactory
+    Stream<DynamicTest> replacementsThatClip() {
+        return Stream.of(Conditions.lessThan(0.3), Conditions.greaterThan(0.3))
+                .map(condition -> Trial.of(condition.conditionType().name(), trial -> {
+                    INDArray x = trial.array("3x5");
+                    BooleanIndexing.replaceWhere(x, 0.3, condition);
+                    BooleanIndexing.replaceWhere(x, 2, condition);
+                    return List.of(Nd4j.exec(new CompareAndSet(trial.array("3x5"), x.ulike(), 0.3, condition)));
+                }));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> copiesAndCasts() {
+        return Arrays.stream(DataType.values())
+                .filter(type -> type.isNumerical() && type != DataType.BFLOAT16 || type == DataType.BOOL)
+                .map(type -> Trial.of(
+                        type.name(),
+                        trial -> List.of(
+                                trial.array("+3x4").castTo(type).dup('f').castTo(DataType.DOUBLE),
+                                trial.array(type, 0, 1, 5).assign(trial.array("+5x1")))));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> reductions() {
+        Map<String, UnaryOperator<INDArray>> calls = Map.ofEntries(
+                Map.entry("sum", x -> x.sum(0, 2)),
+                Map.entry("sum of all", x -> x.sum()),
+                Map.entry("sum into", x -> x.sum(Nd4j.create(x.dataType(), 4), 0, 2)),
+                Map.entry("max", x -> x.max(true, -1)),
+                Map.entry("position", x -> x.argMax(1)),
+                Map.entry("position in all", x -> Nd4j.argMin(x)),
+                Map.entry("min", x -> x.min(1)),
+                Map.entry("prod", x -> x.prod(0)),
+                Map.entry("mean", x -> x.mean(true, 0, 1, 2)),
+                Map.entry("norm1", x -> x.norm1(2)),
+                Map.entry("norm2", x -> x.norm2(0)),
+                Map.entry("squared norm", x -> Nd4j.exec(new SquaredNorm(x, false, 1))),
+                Map.entry("variance", x -> x.var(false, 1)),
+                Map.entry("deviation", x -> x.std(0)),
+                Map.entry("deviation of all", x -> x.std(false)));
+        return calls.entrySet().stream()
+                .map(call ->
+                        Trial.of(call.getKey(), trial -> List.of(call.getValue().apply(trial.array("3x4x5")))));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> rowAndColumnVectors() {
+        List<BinaryOperator<INDArray>> calls = List.of(
+                (x, y) -> x.addiRowVector(y.getRow(0).dup()),
+                (x, y) -> x.subRowVector(y.getRow(1, true).dup()),
+                (x, y) -> x.muliColumnVector(y.getColumn(0, true).dup()),
+                (x, y) -> x.divColumnVector(y.getColumn(1, true).dup()),
+                (x, y) -> x.rsubiColumnVector(y.getColumn(2, true).dup()),
+                (x, y) -> x.rdiviRowVector(y.getRow(2).dup()),
+                (x, y) -> x.putiRowVector(y.getRow(2).dup()));
+        return IntStream.range(0, calls.size())
+                .boxed()
+                .flatMap(i -> Stream.of("+3x5", "+4x4")
+                        .map(shape -> Trial.of(
+                                i + " " + shape,
+                                trial -> List.of(calls.get(i).apply(trial.array(shape), trial.array(shape))))));
+    }
+
+    @Test
+    void emptyArraysKeepNd4jsResults() {
+        INDArray empty = Nd4j.create(DataType.FLOAT, 0, 3);
+        List<Supplier<INDArray>> calls = List.of(
+                empty::dup,
+                () -> empty.sum(1),
+                () -> empty.add(Nd4j.ones(3)),
+                () -> Nd4j.concat(0, empty, Nd4j.ones(2, 3)),
+                () -> Transforms.tanh(empty));
+        for (Supplier<INDArray> call : calls) {
+            assertArrayEquals(onStock(() -> outcomeOf(call)), outcomeOf(call));
+        }
+        // Stock ND4J dies of this one.
+        assertArrayEquals(empty.shape(), Nd4j.nn().softmax(empty, 1).shape());
+    }
+
+    private static Object[] outcomeOf(Supplier<INDArray> call) {
+        try {
+            INDArray result = call.get();
+            return new Object[] {result.dataType(), result.shape(), ExecutionerTest.valuesOf(result)};
+        } catch (RuntimeException refusal) {
+            return new Object[] {refusal.getClass()};
+        }
+    }
+}

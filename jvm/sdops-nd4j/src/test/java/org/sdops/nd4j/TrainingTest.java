@@ -1,0 +1,114 @@
+package org.sdops.nd4j;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+import static org.sdops.nd4j.ExecutionerTest.onStock;
+import static org.sdops.nd4j.ExecutionerTest.valuesOf;
+
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
+import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
+import org.deeplearning4j.nn.conf.layers.LSTM;
+import org.deeplearning4j.nn.conf.layers.Layer;
+import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.nd4j.linalg.activations.Activation;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.learning.config.AdaDelta;
+import org.nd4j.linalg.learning.config.AdaGrad;
+import org.nd4j.linalg.learning.config.Adam;
+import org.nd4j.linalg.learning.config.IUpdater;
+import org.nd4j.linalg.learning.config.Nesterovs;
+import org.nd4j.linalg.learning.config.RmsProp;
+import org.nd4j.linalg.learning.config.Sgd;
+
+/** DL4J's networks reach the same weights on sdops as on stock ND4J. */
+class TrainingTest {
+    private static double[] weightsAfterTraining(IUpdater updater, InputType input, Layer... hidden) {
+        Layer[] layers =
+                Arrays.copyOf(Arrays.stream(hidden).map(Layer::clone).toArray(Layer[]::new), hidden.length + 1);
+        layers[hidden.length] = new OutputLayer.Builder().nOut(3).build();
+        MultiLayerNetwork network = new MultiLayerNetwork(new NeuralNetConfiguration.Builder()
+                .seed(1)
+                .dataType(DataType.DOUBLE)
+                .updater(updater)
+                .l2(0.01)
+                .list(layers)
+                .setInputType(input)
+                .build());
+        network.init();
+        long[] shape = input.getShape(true);
+        shape[0] = 6;
+        INDArray features = Nd4j.randn(DataType.DOUBLE, shape);
+        INDArray labels = Nd4j.tile(Nd4j.eye(3), 2, 1).castTo(DataType.DOUBLE);
+        for (int step = 0; step < 5; step++) {
+            network.fit(features, labels);
+        }
+        return valuesOf(network.params());
+    }
+
+    private static void compare(IUpdater updater, InputType input, Layer... hidden) {
+        double[] stock = onStock(() -> weightsAfterTraining(updater, input, hidden));
+        long before = SdopsExecutioner.calls();
+        assertArrayEquals(stock, weightsAfterTraining(updater, input, hidden), 1e-5);
+        assertTrue(SdopsExecutioner.calls() > before + 50);
+    }
+
+    private static DenseLayer.Builder dense(Activation activation) {
+        return new DenseLayer.Builder().nOut(7).activation(activation);
+    }
+
+    @TestFactory
+    Stream<DynamicTest> activations() {
+        return Arrays.stream(Activation.values())
+                .filter(activation -> activation != Activation.RRELU)
+                .map(activation -> dynamicTest(
+                        activation.name(),
+                        () -> compare(
+                                new Sgd(0.1),
+                                InputType.feedForward(5),
+                                dense(activation).build())));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> updatersAndNorms() {
+        return Stream.of(new Adam(0.01), new Nesterovs(0.05), new RmsProp(0.01), new AdaGrad(0.05), new AdaDelta())
+                .map(updater -> dynamicTest(
+                        updater.toString(),
+                        () -> compare(
+                                updater,
+                                InputType.feedForward(5),
+                                dense(Activation.TANH).hasLayerNorm(true).build(),
+                                new BatchNormalization.Builder().build())));
+    }
+
+    @Test
+    void recurrent() {
+        compare(
+                new Sgd(0.1),
+                InputType.recurrent(4, 5),
+                new LSTM.Builder().nOut(7).activation(Activation.TANH).build(),
+                new GlobalPoolingLayer.Builder().build());
+    }
+
+    @Test
+    void convolutional() {
+        compare(
+                new Sgd(0.1),
+                InputType.convolutional(8, 8, 2),
+                new ConvolutionLayer.Builder(3, 3).nOut(4).build(),
+                new SubsamplingLayer.Builder().kernelSize(2, 2).stride(2, 2).build());
+    }
+}
