@@ -45,16 +45,22 @@ final class CustomCalls {
         list("argmax argmin", atMost(1, 0, ANY, 1));
         list(gradientsOf("reduce_sum reduce_mean"), floats(2, 0, ANY, 1));
 
-        list("matmul mmul", floats(2, 2, 3, 0).and(CustomCalls::hasEqualRanks));
+        // With alpha 0, BLAS does not read the factors, which may hold NaN.
+        list(
+                "matmul mmul",
+                floats(2, 2, 3, 0)
+                        .and(CustomCalls::hasEqualRanks)
+                        .and(call -> call.t().length == 0 || call.t()[0] != 0));
         list("matmul_bp", floats(3, 2, 3, 0).and(CustomCalls::hasEqualRanks).and(CustomCalls::isUnscaled));
         list("biasadd", floats(2, 0, 0, 1));
         list("biasadd_bp", floats(3, 0, 0, 1));
         list("concat stack", floats(ANY, 0, 1, 0).and(CustomCalls::hasEqualRanks));
 
         list("sgd_updater", floats(1, 1, 0, 0));
-        list("nesterovs_updater ada_grad_updater", floats(2, 2, 0, 0));
-        list("rms_prop_updater", floats(2, 3, 0, 0));
-        list("adam_updater", floats(3, 4, 1, 0));
+        list("nesterovs_updater", floats(2, 2, 0, 0));
+        list("ada_grad_updater", floats(2, 2, 0, 0).and(CustomCalls::canHoldSquares));
+        list("rms_prop_updater", floats(2, 3, 0, 0).and(CustomCalls::canHoldSquares));
+        list("adam_updater", floats(3, 4, 1, 0).and(CustomCalls::canHoldSquares));
     }
 
     private CustomCalls() {}
@@ -170,6 +176,11 @@ final class CustomCalls {
     private static boolean hasEqualRanks(NamedCall call) {
         int rank = call.inputs()[0].array().rank();
         return rank > 1 && all(call.inputs(), input -> input.array().rank() == rank);
+    }
+
+    /** A small gradient's square vanishes in float16. ND4J's step then shows it as NaN, where sdops's is just large. */
+    private static boolean canHoldSquares(NamedCall call) {
+        return call.inputs()[0].type() != DataType.FLOAT16;
     }
 
     private static boolean isUnscaled(NamedCall call) {

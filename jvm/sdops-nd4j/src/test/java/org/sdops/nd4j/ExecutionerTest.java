@@ -27,6 +27,7 @@ import org.nd4j.linalg.api.ops.impl.broadcast.bool.BroadcastLessThan;
 import org.nd4j.linalg.api.ops.impl.reduce.bp.PowBp;
 import org.nd4j.linalg.api.ops.impl.scalar.ScalarAdd;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.PowPairwise;
+import org.nd4j.linalg.api.ops.impl.updaters.RmsPropUpdater;
 import org.nd4j.linalg.factory.Broadcast;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -297,6 +298,17 @@ class ExecutionerTest {
         assertThrows(RuntimeException.class, () -> whole.castTo(DataType.UINT8).div(255.0));
         assertThrows(RuntimeException.class, () -> Transforms.pow(whole, wide));
         assertThrows(RuntimeException.class, () -> wide.fmod(wide.dup()));
+    }
+
+    @Test
+    void aProductTimesZeroAndFloat16UpdatersAreNd4js() {
+        INDArray nan = Nd4j.valueArrayOf(new long[] {2, 2}, Float.NaN);
+        List<Supplier<INDArray>> calls =
+                List.of(() -> Nd4j.gemm(nan, nan, Nd4j.ones(2, 2).dup('f'), false, false, 0, 1), () -> {
+                    INDArray g = Nd4j.createFromArray(1e-4f, 1e-3f).castTo(DataType.FLOAT16);
+                    return Nd4j.exec(new RmsPropUpdater(g, g.like(), 0.1, 0.95, 1e-8))[0];
+                });
+        calls.forEach(call -> assertArrayEquals(valuesOf(onStock(call)), valuesOf(call.get())));
     }
 
     @Test
