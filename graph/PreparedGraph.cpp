@@ -11,6 +11,11 @@
 namespace sd::graph {
 namespace {
 
+// A plan takes about 2 KB for each stage. So these hold one for each usual length of a sentence, in 16 MiB.
+constexpr size_t kMostPlans = 128;
+constexpr size_t kMostStages = 8192;
+constexpr size_t kFewestPlans = 4;
+
 Subgraph subgraphFor(SharedModel& shared, const Request& request) {
   const std::scoped_lock lock(shared.mutex);
   const NamedModel& named = shared.model;
@@ -51,11 +56,6 @@ class PreparedGraph::Runner {
   }
 
  private:
-  /// A plan takes about 2 KB for each stage. So these hold one for each usual length of a sentence, in 16 MiB.
-  static constexpr size_t kMostPlans = 128;
-  static constexpr size_t kMostStages = 8192;
-  static constexpr size_t kFewestPlans = 4;
-
   /// A workspace that no other thread has.
   class Lease {
    public:
