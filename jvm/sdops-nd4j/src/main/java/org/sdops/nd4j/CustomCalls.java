@@ -17,13 +17,13 @@ final class CustomCalls {
 
     static {
         String arithmetic = "Pow add subtract reversesubtract multiply squaredsubtract divide reversedivide realdiv"
-                + " floordiv floormod mod reversemod maximum minimum assign";
+                + " floordiv floormod mod reversemod maximum minimum assign divide_no_nan truncatediv"
+                + " tf_atan2 igamma igammac PowDerivative";
         list(arithmetic, atMost(2, 0, 0, 0).and(CustomCalls::keepsType));
         list(gradientsOf(arithmetic), atMost(3, 0, 0, 0).and(CustomCalls::keepsType));
         list(
-                "Sub sub RSub Mul squareddifference Div RDiv RealDiv divide_no_nan truncatediv set copy tf_atan2 igamma"
-                        + " igammac equals equal not_equals less less_equal greater greater_equal boolean_and"
-                        + " boolean_or boolean_xor",
+                "Sub sub RSub Mul squareddifference Div RDiv RealDiv set copy equals equal not_equals less less_equal"
+                        + " greater greater_equal boolean_and boolean_or boolean_xor",
                 atMost(2, 0, 0, 0).and(CustomCalls::keepsType));
         list("meshgrid", atMost(ANY, 0, 1, 0).and(CustomCalls::keepsType));
         list("percentile", atMost(1, 3, ANY, 0).and(CustomCalls::keepsType));
@@ -42,7 +42,7 @@ final class CustomCalls {
         list("standardize_bp", floats(2, 0, ANY, 0).and(CustomCalls::hasAxes));
         list("layer_norm", floats(3, 0, ANY, 1).and(CustomCalls::hasAxes).and(CustomCalls::hasVectorGain));
         list("layer_norm_bp", floats(4, 0, ANY, 1).and(CustomCalls::hasAxes).and(CustomCalls::hasVectorGain));
-        list("argmax argmin", atMost(1, 0, ANY, 1));
+        list("argmax argmin", atMost(1, 0, ANY, 1).and(CustomCalls::hasOutputs));
         list(gradientsOf("reduce_sum reduce_mean"), floats(2, 0, ANY, 1));
 
         // With alpha 0, BLAS does not read the factors, which may hold NaN.
@@ -79,10 +79,12 @@ final class CustomCalls {
         View[] inputs = viewsOf(op.inputArguments());
         View[] outputs = viewsOf(op.outputArguments());
         return ifTaken(
-                new NamedCall(op.opName(), inputs, outputs, op.tArgs(), op.iArgs(), op.bArgs()), List.of(op.dArgs()));
+                op,
+                new NamedCall(op.opName(), inputs, outputs, op.tArgs(), op.iArgs(), op.bArgs()),
+                List.of(op.dArgs()));
     }
 
-    static Call of(String name, OpContext context) {
+    static Call of(CustomOp op, OpContext context) {
         View[] inputs = viewsOf(context.getInputArrays());
         View[] outputs = viewsOf(context.getOutputArrays());
         double[] t = context.getTArguments().stream()
@@ -93,16 +95,19 @@ final class CustomCalls {
         for (int k = 0; k < b.length; k++) {
             b[k] = context.getBArguments().get(k);
         }
-        return ifTaken(new NamedCall(name, inputs, outputs, t, i, b), context.getDArguments());
+        return ifTaken(op, new NamedCall(op.opName(), inputs, outputs, t, i, b), context.getDArguments());
     }
 
     /** D arguments are not passed on, so they may only repeat the output's type. */
-    private static Call ifTaken(NamedCall call, List<DataType> types) {
-        if (call.inputs() == null || call.outputs() == null) {
+    private static Call ifTaken(CustomOp op, NamedCall call, List<DataType> types) {
+        if (call.inputs() == null || call.outputs() == null || call.inputs().length == 0) {
+            return null;
+        }
+        if (!hasOutputs(call) && !op.isInplaceCall()) {
             return null;
         }
         for (DataType type : types) {
-            if (type != call.outputs()[0].type()) {
+            if (!haveType(call.outputs(), type)) {
                 return null;
             }
         }
@@ -117,7 +122,7 @@ final class CustomCalls {
                 return null;
             }
         }
-        return views.length == 0 ? null : views;
+        return views;
     }
 
     private static void list(String names, Predicate<NamedCall> takes) {
@@ -138,7 +143,7 @@ final class CustomCalls {
 
     /** Likewise, where all arrays have one float type. */
     private static Predicate<NamedCall> floats(int inputs, int t, int i, int b) {
-        return atMost(inputs, t, i, b).and(call -> {
+        return atMost(inputs, t, i, b).and(CustomCalls::hasOutputs).and(call -> {
             DataType type = call.inputs()[0].type();
             return type.isFPType() && haveType(call.inputs(), type) && haveType(call.outputs(), type);
         });
@@ -162,6 +167,10 @@ final class CustomCalls {
         DataType type = call.inputs()[0].type();
         return !haveType(call.inputs(), type)
                 || all(call.outputs(), output -> output.type() == type || output.type() == DataType.BOOL);
+    }
+
+    private static boolean hasOutputs(NamedCall call) {
+        return call.outputs().length > 0;
     }
 
     private static boolean hasAxes(NamedCall call) {

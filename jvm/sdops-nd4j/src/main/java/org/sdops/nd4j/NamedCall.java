@@ -5,7 +5,7 @@ import org.sdops.internal.Frame;
 import org.sdops.internal.Registry;
 import org.sdops.internal.Tables;
 
-/** A call through execCustomOp. */
+/** A call through execCustomOp. With no outputs, it works in place. */
 record NamedCall(String op, View[] inputs, View[] outputs, double[] t, long[] i, boolean[] b) implements Call {
     private static final double[] NO_T = {};
     private static final long[] NO_I = {};
@@ -35,7 +35,15 @@ record NamedCall(String op, View[] inputs, View[] outputs, double[] t, long[] i,
             return false;
         }
         try (Frame frame = new Frame()) {
-            return Tables.execute(frame, entry.hash(), tables(frame, inputs), tables(frame, outputs), t, i, b, false)
+            return Tables.execute(
+                            frame,
+                            entry.hash(),
+                            tables(frame, inputs),
+                            tables(frame, outputs),
+                            t,
+                            i,
+                            b,
+                            outputs.length == 0)
                     == 0;
         } finally {
             Reference.reachabilityFence(this);

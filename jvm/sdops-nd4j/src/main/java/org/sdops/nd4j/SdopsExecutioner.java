@@ -49,7 +49,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
     /** This spares a call ND4J's native context, which costs more than a small op. */
     @Override
     public INDArray[] exec(CustomOp op) {
-        if (!enabled || !CustomCalls.covers(op.opName()) || !hasOutputs(op)) {
+        if (!enabled || !CustomCalls.covers(op.opName()) || !provideOutputs(op)) {
             return super.exec(op);
         }
         try {
@@ -68,8 +68,8 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         }
     }
 
-    /** Makes them if need be. If their shapes cannot be had, ND4J will say why. */
-    private boolean hasOutputs(CustomOp op) {
+    /** False if their shapes cannot be had, for which ND4J will give the reason. */
+    private boolean provideOutputs(CustomOp op) {
         if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
             List<LongShapeDescriptor> shapes;
             try {
@@ -79,7 +79,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
             }
             shapes.forEach(shape -> op.addOutputArgument(Nd4j.create(shape, false)));
         }
-        return op.numOutputArguments() > 0;
+        return true;
     }
 
     @Override
@@ -87,7 +87,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         return enabled
                         && CustomCalls.covers(op.opName())
                         && REFUSED.get() != op
-                        && ran(op, context, CustomCalls.of(op.opName(), context))
+                        && ran(op, context, CustomCalls.of(op, context))
                 ? context.getOutputArrays().toArray(new INDArray[0])
                 : onNd4j(op.opName(), () -> super.exec(op, context));
     }

@@ -70,6 +70,26 @@ class CorrectionsTest {
     }
 
     @Test
+    void aCallInPlaceNeedsNoOutputs() {
+        INDArray x = Nd4j.createFromArray(-7, 7);
+        DynamicCustomOp op = new DynamicCustomOp("floordiv", new INDArray[] {x, Nd4j.createFromArray(2, 2)}, null);
+        op.setInplaceCall(true);
+        Nd4j.exec(op);
+        assertArrayEquals(new double[] {-4, 3}, valuesOf(x));
+    }
+
+    @Test
+    void opsThatNd4jLacksRunIntoGivenOutputs() {
+        INDArray x = Nd4j.createFromArray(3.0);
+        INDArray y = Nd4j.createFromArray(4.0);
+        INDArray[] slopes = {x.like(), y.like()};
+        Nd4j.exec(new DynamicCustomOp("tf_atan2_bp", new INDArray[] {x, y, Nd4j.createFromArray(25.0)}, slopes));
+        assertArrayEquals(new double[] {4, -3}, valuesOf(Nd4j.concat(0, slopes)), 1e-14);
+        Nd4j.exec(new DynamicCustomOp("PowDerivative", new INDArray[] {x, y}, new INDArray[] {x}));
+        assertArrayEquals(new double[] {108}, valuesOf(x), 1e-12);
+    }
+
+    @Test
     void tailsAreFiniteAndNaNIsNotHidden() {
         assertArrayEquals(new double[] {100}, valuesOf(Transforms.softPlus(Nd4j.createFromArray(100f))));
         INDArray x = Nd4j.createFromArray(1f, Float.NaN, 2f);

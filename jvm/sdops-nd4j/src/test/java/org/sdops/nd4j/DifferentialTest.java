@@ -81,9 +81,10 @@ class DifferentialTest {
             adam_updater | 15 +15 15 | 0.1 0.9 0.99 0.01 | 3
             """.lines().toList();
 
-    /** Where ND4J's results are wrong, as docs/from-libnd4j.md has it. */
+    /** What ND4J gets wrong or lacks, as docs/from-libnd4j.md has it. */
     private static final Set<String> CORRECTED = Set.of(("truncatediv reversemod igamma igammac boolean_and boolean_or"
-                    + " boolean_xor percentile floormod_bp mod_bp reversemod_bp")
+                    + " boolean_xor percentile floormod_bp mod_bp reversemod_bp PowDerivative PowDerivative_bp"
+                    + " divide_no_nan_bp truncatediv_bp tf_atan2_bp igamma_bp igammac_bp")
             .split(" "));
 
     private static final Set<String> TESTED_ELSEWHERE = Set.of("clipbyvalue", "precise_gelu_bp");
