@@ -54,7 +54,7 @@ def elementwise(family: str, table: str, shape: Shape = LONG) -> list[Row]:
     return rows
 
 
-ATTRIBUTES: dict[str, tuple[float, ...]] = {"clipbyvalue": (-1, 2), "thresholdedrelu": (1,)}
+ATTRIBUTES: dict[str, tuple[float, ...]] = {"axpy": (0.5,), "clipbyvalue": (-1, 2), "thresholdedrelu": (1,)}
 SMOOTH = """
     tanh | | tanh | tanh
     sin | | sin | sin
@@ -75,6 +75,7 @@ SMOOTH = """
     rsqrt | 0.1 4 | rsqrt |
     reciprocal | 0.1 4 | reciprocal | reciprocal
     cube | | torch.pow(x, 3, out=out) |
+    timesoneminus | | torch.neg(x, out=out).add_(1).mul_(x) |
     exp | | exp | exp
     expm1 | | expm1 | expm1
     log | 0.1 4 | log | log
@@ -122,6 +123,7 @@ TWO_INPUTS = """
     reversesubtract | | torch.sub(y, x, out=out) |
     multiply | | mul | multiply
     squaredsubtract | | torch.sub(x, y, out=out).square_() |
+    axpy | | torch.add(y, x, alpha=0.5, out=out) |
     divide | | div | divide
     reversedivide | 1 4 | torch.div(y, x, out=out) |
     realdiv | | div | divide
@@ -311,6 +313,36 @@ def others() -> list[Row]:
     return [*rows, Row("Other shapes", "percentile", (x,), "x.kthvalue(1, 1).values", t=(0,), i=(1,))]
 
 
+def windows() -> list[Row]:
+    """Each case has the images' shape, and the kernel, stride and padding of both axes."""
+    rows = []
+    for shape, k, s, p in (((64, 20, 24, 24), 2, 2, 0), ((8, 64, 56, 56), 3, 2, 1), ((2, 3, 224, 224), 5, 1, 2)):
+        n, c, size, _ = shape
+        count = (size + 2 * p - k) // s + 1
+        columns, pooled = (n, c, k, k, count, count), (n, c, count, count)
+        x, i, label = uniform(shape), (k, k, s, s, p, p, 1, 1, 0), f"{text(shape)} by {k}, step {s}"
+        table: list[tuple[str, tuple[str, ...], tuple[int, ...], str]] = [
+            ("im2col", (x,), i, f"F.unfold(x, {k}, 1, {p}, {s}).view{columns}"),
+            (
+                "col2im",
+                (uniform(columns),),
+                (s, s, p, p, size, size, 1, 1),
+                f"F.fold(x.view({n}, {c * k * k}, -1), {size}, {k}, 1, {p}, {s})",
+            ),
+            ("maxpool2d", (x,), i, f"F.max_pool2d(x, {k}, {s}, {p})"),
+            ("avgpool2d", (x,), (*i, 1), f"F.avg_pool2d(x, {k}, {s}, {p})"),
+            (
+                "avgpool2d_bp",
+                (x, uniform(pooled)),
+                (*i, 1),
+                f"aten.avg_pool2d_backward(y, x, [{k}], [{s}], [{p}], False, True, None)",
+            ),
+            ("pnormpool2d", (x,), (*i, 2), f"F.lp_pool2d(F.pad(x, [{p}] * 4), 2, {k}, {s})"),
+        ]
+        rows += [Row("Windows", op, inputs, form, i=own, label=label) for op, inputs, own, form in table]
+    return rows
+
+
 def losses() -> list[Row]:
     table = [
         ("squared_error", "F.mse_loss(x, y, reduction='none')"),
@@ -358,6 +390,7 @@ ROWS = [
     *products(),
     *copies(),
     *others(),
+    *windows(),
     *losses(),
     *updaters(),
 ]
@@ -372,6 +405,7 @@ GPU_ROWS = [
         *(row for row in along_axes(GPU_AXES) if row.op in GPU_OPS),
         *(row for row in products() if "transposed" not in row.label),
         *copies(),
+        *(row for row in windows() if "56" in row.label),
     )
 ]
 """Some rows of each family, with more elements where a launch would take most of the time."""

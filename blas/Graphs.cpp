@@ -157,12 +157,18 @@ SdPreparedGraph* sdGraphPrepare(const SdGraph* graph, const char* const* outputs
 
 int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedNames, const SdArray* const* feeds,
                        int feedCount, SdArray** results, int resultCount) {
+  return sdPreparedGraphRunOnStream(prepared, nullptr, feedNames, feeds, feedCount, results, resultCount);
+}
+
+int sdPreparedGraphRunOnStream(const SdPreparedGraph* prepared, void* stream, const char* const* feedNames,
+                               const SdArray* const* feeds, int feedCount, SdArray** results, int resultCount) {
   return statusOf([&] {
     const sd::graph::Request& request = required(prepared, "the prepared graph").request;
     const size_t wanted = request.outputs.size() + request.gradients.size();
     if (listOf(results, resultCount, 2 * kMaxVariables, "results").size() != wanted)
       sd::refuse("the graph gives ", wanted, " results, not ", resultCount);
-    const sd::graph::Results computed = prepared->prepared.run(sd::capi::namedArraysOf(feedNames, feeds, feedCount));
+    const sd::graph::Results computed =
+        prepared->prepared.runOnStream(stream, sd::capi::namedArraysOf(feedNames, feeds, feedCount));
     std::vector<sd::NDArray> ordered;
     for (const std::string& name : request.outputs) ordered.push_back(computed.outputs.at(name));
     for (const std::string& name : request.gradients) ordered.push_back(computed.gradients.at(name));

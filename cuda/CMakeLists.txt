@@ -1,5 +1,6 @@
 sd_add_layer(sd_cuda ${SD_CUDA_HOST_SOURCES} Blas.cpp)
-target_compile_definitions(sd_cuda PRIVATE SD_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+target_compile_definitions(sd_cuda PRIVATE SD_DEVICE_MATH SD_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}
+                           SD_CAPABILITIES=${SD_CAPABILITIES})
 target_link_libraries(sd_cuda PRIVATE CUDA::cudart_static)
 
 add_library(sd_cuda_kernel_options INTERFACE)

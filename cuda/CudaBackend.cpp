@@ -34,6 +34,18 @@ class CudaBackend final : public Backend {
     finish();
   }
 
+  void run(const Pooling& pooling, Device device) const override {
+    const DeviceScope scope(device);
+    launchPooling(pooling);
+    finish();
+  }
+
+  void run(const Folding& folding, Device device) const override {
+    const DeviceScope scope(device);
+    launchFolding(folding);
+    finish();
+  }
+
   FusedCompiler fusedCompiler() const override { return nullptr; }
 
   void selectRank(const NDArray& rows, Long rank, const NDArray& selected) const override {

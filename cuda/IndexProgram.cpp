@@ -71,6 +71,18 @@ void selectSorted(const NDArray& rows, Long rank, const NDArray& selected, int k
 
 void launchIndexed(const IndexedRows& rows, Device device) { rows.scatters ? scatter(rows, device) : gather(rows); }
 
+void launchPooling(const Pooling& pooling) {
+  const WindowLaunch<Pooling> launch(pooling,
+                                     {pooling.outer, pooling.outputHeight(), pooling.outputWidth(), pooling.inner});
+  (pooling.type == DataType::FLOAT32 ? launchForEachIndex<Pool<float>> : launchForEachIndex<Pool<double>>)(launch);
+}
+
+void launchFolding(const Folding& folding) {
+  const WindowLaunch<Folding> launch(folding,
+                                     {folding.batch, folding.channels, folding.down.extent, folding.across.extent});
+  (folding.type == DataType::FLOAT32 ? launchForEachIndex<Fold<float>> : launchForEachIndex<Fold<double>>)(launch);
+}
+
 void launchSelection(const NDArray& rows, Long rank, const NDArray& selected) {
   const int keyBits = 8 * sizeOf(rows.dataType()) + bitsFor(rows.sizeAt(0) - 1);
   const bool fits = keyBits <= 64 && sizeOf(rows.dataType()) == 4;

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "loops/IndexedRows.h"
+#include "loops/SlidingWindows.h"
 #include "sd/NDArray.h"
 
 namespace sd::cuda {
 
 void launchIndexed(const IndexedRows& rows, Device device);
+
+void launchPooling(const Pooling& pooling);
+void launchFolding(const Folding& folding);
 
 /// As Backend::selectRank.
 void launchSelection(const NDArray& rows, Long rank, const NDArray& selected);

@@ -6,6 +6,7 @@
 #include "cuda/kernels/KernelSet.h"
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Memory.h"
+#include "libnd4j/Types.h"
 
 namespace sd::cuda {
 namespace {
@@ -16,12 +17,16 @@ constexpr Long kEnoughThreads = Long{1} << 18;
 constexpr Long kFewestSteps = 4;
 constexpr Long kFewestPartSteps = 32;
 constexpr Long kMostBlocks = Long{1} << 20;
+/// Their float32 elements fill one 32-byte sector of memory.
+constexpr Long kSectorThreads = 8;
+
+int powerOfTwoFrom(Long threads) { return static_cast<int>(std::bit_ceil(static_cast<uint64_t>(threads))); }
 
 /// A warp keeps its loads coalesced, and more warps leave each thread one batch.
 int teamFor(Long length) {
   const Long wanted =
       std::max(std::min(divideUp(length, kFewestSteps), Long{kWarpThreads}), divideUp(length, kRowBatch));
-  return static_cast<int>(std::bit_ceil(static_cast<uint64_t>(std::min(wanted, Long{kBlockThreads}))));
+  return powerOfTwoFrom(std::min(wanted, Long{kBlockThreads}));
 }
 
 RowLaunch launchFor(const DenseRows& rows, Long units, int teamThreads) {
@@ -34,6 +39,11 @@ RowLaunch launchFor(const DenseRows& rows, Long units, int teamThreads) {
 
 void launchOnRows(FunctorId functor, DataType computeType, DenseRows rows, Device device) {
   const KernelSet& kernels = kernelSetOf(functor);
+  const Long holders = divideUp(rows.length, kHeldBytes / sizeOf(computeType));
+  if (kernels.runHeldRows[computeType] != nullptr && rows.inner == 1 && holders <= kBlockThreads) {
+    const Long team = std::max(holders, std::min(divideUp(rows.length, kFewestSteps), kSectorThreads));
+    return kernels.runHeldRows[computeType](launchFor(rows, rows.count(), powerOfTwoFrom(team)));
+  }
   const bool reduces = kernels.mergeParts[computeType] != nullptr;
   // A thread for each of the interleaved rows reads whole lines, but few such rows would leave the GPU idle.
   const bool alone = rows.inner > 1 && (reduces || rows.count() >= kEnoughThreads / kWarpThreads);

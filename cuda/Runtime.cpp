@@ -1,5 +1,8 @@
 #include "cuda/Runtime.h"
 
+#include <algorithm>
+#include <array>
+
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Refuse.h"
 
@@ -16,6 +19,18 @@ const Census& census() {
   return kCensus;
 }
 
+/// Machine code also serves later GPUs of its major version, and the highest capability's PTX any later GPU.
+bool hasKernelsFor(int device) {
+  constexpr std::array kBuilt{SD_CAPABILITIES};
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "tell the GPU's capability");
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "tell the GPU's capability");
+  return std::ranges::any_of(kBuilt, [&](int built) {
+    return built <= 10 * major + minor && (built / 10 == major || built == kBuilt.back());
+  });
+}
+
 }  // namespace
 
 void check(cudaError_t error, const char* action) {
@@ -23,7 +38,8 @@ void check(cudaError_t error, const char* action) {
   // CUDA also keeps the error for the thread, where CUB would take it for its own.
   cudaGetLastError();
   refuseWith(ND4J_STATUS_KERNEL_FAILURE, "CUDA could not ", action, ": ", cudaGetErrorString(error), " (error ",
-             static_cast<int>(error), ")");
+             static_cast<int>(error), ")",
+             error == cudaErrorNoKernelImageForDevice ? "; build sdops with this GPU's capability in -cc" : "");
 }
 
 cudaStream_t stream() {
@@ -34,7 +50,12 @@ void finish() {
   if (StreamScope::current() == nullptr) check(cudaStreamSynchronize(nullptr), "finish the call");
 }
 
-int usableDevices() { return census().error == cudaSuccess ? census().count : 0; }
+int usableDevices() {
+  for (int device = 0; census().error == cudaSuccess && device < census().count; ++device) {
+    if (hasKernelsFor(device)) return census().count;
+  }
+  return 0;
+}
 
 int requireDevices() {
   check(census().error, "find a GPU");

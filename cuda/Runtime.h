@@ -32,7 +32,7 @@ class DeviceScope {
 /// Refuses, with CUDA's reason, if there is no GPU.
 int requireDevices();
 
-/// The GPUs that can be used; none without a driver.
+/// CUDA's count of GPUs; or 0 without a driver, or if the library has kernels for none of them.
 int usableDevices();
 
 }  // namespace sd::cuda

@@ -5,7 +5,6 @@
 #include "graph/Arena.h"
 #include "graph/Epilogues.h"
 #include "graph/Interpreter.h"
-#include "libnd4j/DeviceMemory.h"
 #include "loops/Backend.h"
 
 namespace sd::graph {
@@ -98,9 +97,7 @@ std::vector<NDArray> Executable::run(const Sources& sources, Workspace& workspac
   workspace.provide(blockSizes_, device_);
   const Bindings bindings{lowered_.buffers, places_, sources, workspace, device_};
   if (profile == nullptr) {
-    queueTogether(device_, [&] {
-      for (const auto& stage : stages_) stage->run(bindings);
-    });
+    for (const auto& stage : stages_) stage->run(bindings);
   } else {
     for (const auto& stage : stages_) {
       const auto start = std::chrono::steady_clock::now();

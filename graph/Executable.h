@@ -16,6 +16,7 @@ class Executable {
   using Seconds = std::map<std::string, double>;
 
   size_t stageCount() const { return stages_.size(); }
+  Device device() const { return device_; }
   bool suits(const Sources& sources) const;
   /// Adds each stage's time to `profile`, if that is not null.
   std::vector<NDArray> run(const Sources& sources, Workspace& workspace, Seconds* profile = nullptr) const;

@@ -7,6 +7,7 @@
 #include "graph/Feeds.h"
 #include "graph/Simplify.h"
 #include "graph/Weight.h"
+#include "libnd4j/DeviceMemory.h"
 
 namespace sd::graph {
 namespace {
@@ -43,11 +44,14 @@ class PreparedGraph::Runner {
     }
   }
 
-  Results run(const NamedArrays& feeds, Executable::Seconds* profile) {
+  /// With a profile, each op waits for its own work.
+  Results run(const NamedArrays& feeds, void* stream, Executable::Seconds* profile) {
     const Sources sources = sourcesFor(feeds);
     const std::shared_ptr<const Executable> plan = planFor(sources);
     Lease lease(*this);
-    const std::vector<NDArray> arrays = plan->run(sources, lease.workspace(), profile);
+    std::vector<NDArray> arrays;
+    const auto runPlan = [&] { arrays = plan->run(sources, lease.workspace(), profile); };
+    profile == nullptr ? queueTogether(plan->device(), stream, runPlan) : runPlan();
     Results results;
     auto array = arrays.begin();
     for (const std::string& name : request_.outputs) results.outputs.emplace(name, *array++);
@@ -137,11 +141,15 @@ class PreparedGraph::Runner {
 PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request)
     : runner_(std::make_shared<Runner>(std::move(model), request)) {}
 
-Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds, nullptr); }
+Results PreparedGraph::run(const NamedArrays& feeds) const { return runOnStream(nullptr, feeds); }
+
+Results PreparedGraph::runOnStream(void* stream, const NamedArrays& feeds) const {
+  return runner_->run(feeds, stream, nullptr);
+}
 
 std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) const {
   Executable::Seconds seconds;
-  runner_->run(feeds, &seconds);
+  runner_->run(feeds, nullptr, &seconds);
   return seconds;
 }
 

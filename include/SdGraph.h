@@ -115,6 +115,10 @@ SD_EXPORT SdPreparedGraph* sdGraphPrepare(const SdGraph* graph, const char* cons
 /* `results` gets a handle for each output and then for each gradient; `resultCount` must be their number. */
 SD_EXPORT int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedNames,
                                  const SdArray* const* feeds, int feedCount, SdArray** results, int resultCount);
+/* Likewise on a cudaStream_t of the arrays' GPU. It has finished on return. */
+SD_EXPORT int sdPreparedGraphRunOnStream(const SdPreparedGraph* prepared, void* stream, const char* const* feedNames,
+                                         const SdArray* const* feeds, int feedCount, SdArray** results,
+                                         int resultCount);
 SD_EXPORT void sdPreparedGraphDelete(SdPreparedGraph* prepared);
 
 /* A name that ends in .onnx or .pb is ONNX's or TensorFlow's, and any other SameDiff's. So are bytes with no format. */

@@ -67,12 +67,11 @@ class StreamScope {
   void* const* outer_ = nullptr;
 };
 
-/// Runs `work`, whose calls on a GPU then wait once, at its end.
+/// Runs `work`, whose calls on a GPU then wait once, at its end. `stream` is a cudaStream_t, and null the default one.
 template <class Work>
-void queueTogether(Device device, Work work) {
+void queueTogether(Device device, void* stream, Work work) {
   if (device.isHost() || StreamScope::current() != nullptr) return work();
-  void* const defaultStream = nullptr;
-  const StreamScope scope(&defaultStream);
+  const StreamScope scope(&stream);
   try {
     work();
   } catch (...) {

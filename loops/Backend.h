@@ -5,6 +5,7 @@
 #include "loops/IndexedRows.h"
 #include "loops/Job.h"
 #include "loops/Products.h"
+#include "loops/SlidingWindows.h"
 
 namespace sd {
 
@@ -29,6 +30,10 @@ class Backend {
 
   /// The list is not empty, and overlaps nothing.
   virtual void run(const IndexedRows& rows, Device device) const = 0;
+
+  // Their outputs are not empty, and overlap nothing.
+  virtual void run(const Pooling& pooling, Device device) const = 0;
+  virtual void run(const Folding& folding, Device device) const = 0;
 
   /// Null if it runs each job by itself.
   virtual FusedCompiler fusedCompiler() const = 0;

@@ -4,6 +4,7 @@ sd_add_layer(sd_loops
   Plan.cpp
   ProductJob.cpp
   RowJob.cpp
+  WindowJob.cpp
   cpu/BlockProgram.cpp
   cpu/CpuBackend.cpp
   cpu/FunctorTable.cpp
@@ -36,6 +37,7 @@ add_library(sd_kernels OBJECT
   cpu/Repeats.cpp
   cpu/Selection.cpp
   cpu/Sums.cpp
+  cpu/WindowPass.cpp
 )
 target_link_libraries(sd_kernels PRIVATE sd_kernel_options)
 set(SD_KERNEL_OBJECTS ${families} sd_kernels PARENT_SCOPE)

@@ -12,9 +12,9 @@
 namespace sd {
 namespace {
 
-/// The axes from the slowest in memory to the fastest, if that leaves a row's axes side by side and in order. Otherwise
-/// the row's axes come last.
-AxisValues axisOrder(const ShapeInfo& shape, AxisSet inRow) {
+/// The axes from the slowest in memory to the fastest, if that leaves a row's axes side by side, and in order where
+/// positions count. Otherwise the row's axes come last.
+AxisValues axisOrder(const ShapeInfo& shape, AxisSet inRow, bool positionsCount) {
   std::array<Long, kMaxRank> axes{};
   Long* end = axes.data();
   for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -25,7 +25,7 @@ AxisValues axisOrder(const ShapeInfo& shape, AxisSet inRow) {
   std::sort(axes.data(), end, [&](Long a, Long b) { return distance(a) < distance(b); });
   Long* rowBegin = std::find_if(axes.data(), end, isInRow);
   Long* rowEnd = std::find_if_not(rowBegin, end, isInRow);
-  if (std::any_of(rowEnd, end, isInRow) || !std::is_sorted(rowBegin, rowEnd))
+  if (std::any_of(rowEnd, end, isInRow) || (positionsCount && !std::is_sorted(rowBegin, rowEnd)))
     std::sort(axes.data(), end, [&](Long a, Long b) { return std::pair(isInRow(a), a) < std::pair(isInRow(b), b); });
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (shape.extents()[axis] == 1) *end++ = axis;
@@ -61,7 +61,7 @@ void findCentres(Centre centre, DenseRows rows, const std::optional<NDArray>& in
 
 bool fillsVectors(const ShapeInfo& shape, AxisSet axes) {
   constexpr Long kEnoughRows = 64;
-  const AxisValues order = axisOrder(shape, axes);
+  const AxisValues order = axisOrder(shape, axes, false);
   const Long inner = rowsOf(shape, order, axes).inner;
   return permuted(shape, order).shape.isDense() && (inner == 1 || inner >= kEnoughRows);
 }
@@ -73,7 +73,8 @@ void run(const RowJob& job) {
   const FunctorTraits& traits = traitsOf(job.functor);
   const Device device = job.output->device();
   const ShapeInfo& shape = job.inputs[0]->shape();
-  const AxisValues order = axisOrder(shape, job.axes);
+  const bool positionsCount = traits.givesIndex || traits.kind == FunctorKind::Scan || !job.weights.empty();
+  const AxisValues order = axisOrder(shape, job.axes, positionsCount);
   DenseRows rows = rowsOf(shape, order, job.axes);
   if (isShapeless(shape)) rows.length = rows.partLength = 0;
 

@@ -18,6 +18,7 @@ sd_add_layer(sd_ops
   declarable/BiasAdd.cpp
   declarable/BuiltInDefinition.cpp
   declarable/Cast.cpp
+  declarable/Columns.cpp
   declarable/Concat.cpp
   declarable/CrossEntropy.cpp
   declarable/CumulativeSum.cpp
@@ -31,8 +32,10 @@ sd_add_layer(sd_ops
   declarable/Patterns.cpp
   declarable/Percentile.cpp
   declarable/Permute.cpp
+  declarable/Pooling.cpp
   declarable/Reductions.cpp
   declarable/Reshape.cpp
+  declarable/Sliding.cpp
   declarable/Softmax.cpp
   declarable/StridedSlice.cpp
   declarable/Sums.cpp

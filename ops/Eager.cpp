@@ -15,7 +15,7 @@ namespace {
 /// A user's op may count on each of its own calls having finished.
 void lowerAndWait(const OpDefinition& op, Lowering& lowering) {
   if (lowering.device.isHost() || !op.isBuiltIn()) return op.lower(lowering);
-  queueTogether(lowering.device, [&] { op.lower(lowering); });
+  queueTogether(lowering.device, nullptr, [&] { op.lower(lowering); });
 }
 
 /// A call whose inputs have passed the op's checks, and whose outputs' shapes are known.

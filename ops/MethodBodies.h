@@ -29,6 +29,13 @@ inline Arguments rangeArguments(ListView<Long> begin, ListView<Long> end, ListVi
   return joined({{0, 0, 0, 0, 0}, begin, end, steps});
 }
 
+/// With no dilation, and the given padding.
+inline Arguments windowArguments(ListView<Long> first, ListView<Long> second, ListView<Long> third, Long own = 0) {
+  if (first.size() != 2 || second.size() != 2 || third.size() != 2)
+    refuse("the lists ", first, ", ", second, " and ", third, " must each have a number for the height and the width");
+  return joined({first, second, third, {1, 1, 0, own}});
+}
+
 template <class Self>
 std::vector<const Self*> inputsOf(const Self& x, ListView<Self> others) {
   std::vector<const Self*> inputs{&x};
@@ -97,6 +104,16 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
 #define SD_BODY_Diagonal(NAME, OP) SD_BODY(NAME(Long diagonal), applyTo(SD_SELF, OP, {.i = {diagonal}}))
 #define SD_BODY_Threshold(NAME, OP) \
   SD_BODY(NAME(const Self& y, double threshold), applyTo(SD_SELF, OP, {.t = {threshold}}, y))
+#define SD_BODY_Scaled(NAME, OP) SD_BODY(NAME(double alpha, const Self& y), applyTo(SD_SELF, OP, {.t = {alpha}}, y))
+#define SD_BODY_Window(NAME, OP)                                                       \
+  SD_BODY(NAME(ListView<Long> kernel, ListView<Long> strides, ListView<Long> padding), \
+          applyTo(SD_SELF, OP, windowArguments(kernel, strides, padding)))
+#define SD_BODY_NormWindow(NAME, OP)                                                           \
+  SD_BODY(NAME(Long p, ListView<Long> kernel, ListView<Long> strides, ListView<Long> padding), \
+          applyTo(SD_SELF, OP, windowArguments(kernel, strides, padding, p)))
+#define SD_BODY_Image(NAME, OP)                                                      \
+  SD_BODY(NAME(ListView<Long> size, ListView<Long> strides, ListView<Long> padding), \
+          applyTo(SD_SELF, OP, windowArguments(strides, padding, size)))
 #define SD_BODY_Choice(NAME, OP)                                                    \
   SD_BODY(NAME(const Self& mask, const Self& y), applyTo(mask, OP, {}, SD_SELF, y)) \
   SD_BODY(NAME(const Self& mask, double y), NAME(mask, filledWith(y)))

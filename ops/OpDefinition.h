@@ -103,7 +103,8 @@ enum class LegacyFamily {
   ReduceSame,
   ReduceFloat,
   ReduceBool,
-  Scalar
+  Scalar,
+  Variance
 };
 
 /// How a SameDiff file holds an op.

@@ -3,11 +3,13 @@ add_library(sd_test_support STATIC
   support/ArithmeticRows.cpp
   support/Calls.cpp
   support/LayoutRows.cpp
+  support/Models.cpp
   support/OpTable.cpp
   support/RandomFormula.cpp
   support/ReducingRows.cpp
   support/ShapedOpTable.cpp
   support/Values.cpp
+  support/WindowRows.cpp
 )
 target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sd_test_support PUBLIC GTest::gmock ${MPFR_LIBRARY})
@@ -29,6 +31,7 @@ add_library(sd_op_suites OBJECT
   RowTest.cpp
   ShapedOpTest.cpp
   ShortPowTest.cpp
+  WindowTest.cpp
 )
 target_link_libraries(sd_op_suites PRIVATE sd_test_support)
 
@@ -65,7 +68,6 @@ gtest_discover_tests(sdops_graph_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PRO
 add_executable(sdops_import_tests
   import/CommandTest.cpp
   import/ImportTest.cpp
-  import/Models.cpp
   import/NpyTest.cpp
   import/RuleCases.cpp
   import/RuleTest.cpp

@@ -1,5 +1,5 @@
 set(skipped 77)
-set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp DeviceGraphTest.cpp)
+set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp DeviceGraphTest.cpp DeviceModelTest.cpp)
 
 # A process for each group of suites. The last group has all that the others leave.
 function(sd_add_suites program prefix)
@@ -17,7 +17,7 @@ endfunction()
 # The CUDA back end's own sources and kernel phases, on a stand-in for the GPU. It needs no toolkit.
 add_library(sd_standin_options INTERFACE)
 target_include_directories(sd_standin_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} standin ${PROJECT_SOURCE_DIR})
-target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MATH)
+target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MATH SD_CAPABILITIES=80,100)
 # Hundreds of kernels compile several times faster when their shared code is not inlined.
 target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
 

@@ -29,6 +29,7 @@ class Stream {
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
+  cudaStream_t get() const { return stream_; }
   void* address() { return static_cast<void*>(&stream_); }
   void wait() const { EXPECT_EQ(cudaStreamSynchronize(stream_), cudaSuccess); }
 

@@ -126,6 +126,29 @@ TEST_F(StandIn, AGraphWaitsOnce) {
   EXPECT_TRUE(holds(z, "float32[4] 8"));
 }
 
+TEST_F(StandIn, AGraphRunsOnTheCallersStreamBehindItsWork) {
+  Stream stream;
+  graph::Graph graph;
+  const auto x = graph.placeholder("x", DataType::FLOAT32);
+  (x.matmul(x.transpose()).softmax() * x.sum()).rename("z");
+  const auto prepared = graph.prepare({.outputs = {"z"}});
+  const NDArray fed = onGpu("float32[4,3] 2");
+  prepared.run({{"x", fed}});
+  ASSERT_EQ(callWhereTheyAre("square", {fed}, {fed}, {.stream = stream.address()}), ND4J_STATUS_OK);
+  standin::configure({});
+  const NDArray z = prepared.runOnStream(stream.get(), {{"x", fed}}).outputs.at("z");
+  EXPECT_EQ(standin::statistics().waits, 1);
+  EXPECT_TRUE(holds(z, "float32[4,4] 12"));
+}
+
+TEST_F(StandIn, GpusCountOnlyIfOneHasKernels) {
+  for (const auto& [capability, count] : {std::pair{75, 0}, {80, 2}, {89, 2}, {90, 0}, {100, 2}, {120, 2}}) {
+    standin::configure({.capabilities = {75, capability}});
+    EXPECT_EQ(deviceCount(), count) << capability;
+  }
+  EXPECT_THAT([] { onGpu("float32[2] 1").exp(); }, refusesWith("this GPU's capability in -cc"));
+}
+
 TEST_F(StandIn, ThePoolKeepsAsMuchToSpareWhateverIsInUse) {
   onGpu("float32[1] 0");
   const Long idle = standin::releaseThreshold();

@@ -52,6 +52,8 @@ template <class Functor, class T>
 constexpr void addRowKernels(KernelSet& set) {
   if constexpr (device::kComputesIn<Functor, T>) {
     set.runParts[kDataTypeOf<T>] = &launchRows<RunPart<Functor, T>>;
+    if constexpr (Functor::kKind == FunctorKind::Row)
+      set.runHeldRows[kDataTypeOf<T>] = &launchRows<RunHeldRow<Functor, T>>;
     if constexpr (Functor::kKind == FunctorKind::Reducer)
       set.mergeParts[kDataTypeOf<T>] = &launchRows<MergeParts<Functor, T>>;
   }

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "sd/Export.h"
+#include "sd/ListView.h"
 
 namespace sd::cuda {
 
@@ -21,6 +21,11 @@ SD_HOST_DEVICE T& inGlobalMemory(void* address) {
   address = resolveOnHost(address, sizeof(T));
 #endif
   return *static_cast<T*>(address);
+}
+
+template <class T>
+SD_HOST_DEVICE T& elementOf(const void* array, Long index) {
+  return inGlobalMemory<T>(static_cast<T*>(const_cast<void*>(array)) + index);
 }
 
 /// Starts to bring a line into the second-level cache. Unlike a load, it holds no register meanwhile.

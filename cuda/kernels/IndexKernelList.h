@@ -3,6 +3,7 @@
 
 #include "cuda/kernels/IndexKernels.h"
 #include "cuda/kernels/RankKernels.h"
+#include "cuda/kernels/WindowKernels.h"
 
 namespace sd::cuda {
 
@@ -19,6 +20,7 @@ void launchForEachIndex(const typename Kernel::Argument& launch);
 
 #define SD_INDEX_KERNELS(KERNEL)                                                                     \
   KERNEL(Gather<uint8_t>) KERNEL(Gather<uint16_t>) KERNEL(Gather<uint32_t>) KERNEL(Gather<uint64_t>) \
+  KERNEL(Pool<float>) KERNEL(Pool<double>) KERNEL(Fold<float>) KERNEL(Fold<double>)                  \
   KERNEL(Gather<__uint128_t>) SD_KERNELS_ON_KEYS(KERNEL, uint64_t) SD_KERNELS_ON_KEYS(KERNEL, __uint128_t)
 // clang-format on
 

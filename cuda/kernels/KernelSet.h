@@ -20,6 +20,7 @@ struct KernelSet {
   /// For dx, for dy, and for both.
   std::array<PerDataType<Launcher>, 3> gradients = {};
   PerDataType<RowLauncher> runParts = {};
+  PerDataType<RowLauncher> runHeldRows = {};
   PerDataType<RowLauncher> mergeParts = {};
 };
 

@@ -12,6 +12,13 @@ namespace sd::cuda {
 struct ThreadTeam {
   int size;
 
+  template <class Value>
+  struct Own {
+    Value value;
+
+    __device__ Value& operator[](int /*member*/) { return value; }
+  };
+
   template <class Work>
   __device__ void each(Work work) const {
     work(threadIdx.x & (size - 1));

@@ -1,87 +1,40 @@
 // What a team of threads does with one unit of a RowLaunch. A `Team` has:
 //
 //   size
+//   Own<Value>               a Value for each thread, which `own[member]` gives
 //   each(work)               calls work(member) on each thread
 //   combine(partOf, merge)   gives each thread all the partOf(member), merged
 //   scan(valueOf, use)       calls use(member, the sum of the values before it), and gives each thread the total
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
-#include "cuda/kernels/GlobalMemory.h"
-#include "cuda/kernels/RowLaunch.h"
-#include "cuda/kernels/Unrolling.h"
-#include "loops/math/Rows-inl.h"
+#include "cuda/kernels/RowElements.h"
 
 namespace sd::cuda {
 
-template <class T>
-SD_LANES T& elementOf(const void* array, Long index) {
-  return inGlobalMemory<T>(static_cast<T*>(const_cast<void*>(array)) + index);
-}
-
-/// The members take turns along the row. Each meets the same places in every pass, so passes need no barrier.
-template <class Functor, class T, class Team>
-struct TeamRow {
+/// A row as its functor sees it.
+template <class T, class Elements>
+struct TeamRow : Elements {
   using Lanes = device::Scalar<T>;
-
-  const DenseRows& rows;
-  const Team& team;
-  Long start;
-  Long length;
-
-  /// It comes with its elements loaded. The compiler drops the loads that a pass does not use.
-  struct Place {
-    const DenseRows* rows;
-    Long offset;
-    Long position;
-    std::array<T, Functor::kInputs> inputs;
-    T stored;
-
-    SD_LANES Lanes weight(int index) const { return elementOf<T>(rows->weights[index], position); }
-    SD_LANES Lanes input(int index) const { return inputs[index]; }
-    SD_LANES auto wideInput(int index) const { return device::wide(input(index)); }
-    SD_LANES Lanes output() const { return stored; }
-    SD_LANES void store(Lanes lanes) const { elementOf<T>(rows->output, offset) = lanes.value; }
-  };
+  using Elements::length;
+  using Elements::rows;
+  using Elements::team;
+  using Elements::walk;
+  using typename Elements::Place;
 
   SD_LANES double attribute(int index) const { return rows.attributes[index]; }
   SD_LANES bool hasWeight(int index) const { return rows.weights[index] != nullptr; }
-
-  SD_LANES Place placeAt(Long position, Long offset) const {
-    Place place{&rows, offset, position, {}, 0};
-    SD_UNROLLED for (int i = 0; i < Functor::kInputs; ++i) place.inputs[i] = elementOf<T>(rows.inputs[i], offset);
-    if constexpr (Functor::kKind == FunctorKind::Row) place.stored = elementOf<T>(rows.output, offset);
-    return place;
-  }
-
-  SD_LANES Place placeAt(Long position) const { return placeAt(position, start + position * rows.inner); }
-
-  /// A batch of loads is in flight before the first is used, or the row would wait for memory at each step.
-  template <class Visit>
-  SD_LANES void walk(int member, Visit visit) const {
-    const Long stride = team.size * rows.inner;
-    Long offset = start + member * rows.inner;
-    SD_ROLLED for (Long first = member; first < length; first += kRowBatch * team.size) {
-      const auto left = static_cast<int>(std::min(length - first, Long{kRowBatch * team.size}));
-      std::array<Place, kRowBatch> places;
-      SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) {
-        // Past the row's end it loads the last element again. A conditional load would be moved to its use.
-        places[i] = placeAt(first + i * team.size, offset);
-        offset += i + 1 == kRowBatch || (i + 1) * team.size < left ? stride : 0;
-      }
-      SD_UNROLLED for (int i = 0; i < kRowBatch; ++i) {
-        if (i * team.size < left) visit(places[i]);
-      }
-    }
-  }
 
   template <class Visit>
   SD_LANES void scan(bool reversed, Visit visit) const {
     using Wide = device::Scalar<device::WideOf<T>>;
     Wide sum = 0;
     for (Long first = 0; first < length; first += team.size) {
-      const auto placeOf = [&](int member) { return placeAt(reversed ? length - 1 - first - member : first + member); };
+      const auto placeOf = [&](int member) {
+        return this->placeAt(reversed ? length - 1 - first - member : first + member);
+      };
       const auto valueOf = [&](int member) { return first + member < length ? placeOf(member).wideInput(0) : Wide(0); };
       sum = sum + team.scan(valueOf, [&](int member, Wide before) {
         if (first + member < length) visit(placeOf(member), sum + before, valueOf(member));
@@ -96,7 +49,7 @@ struct TeamRow {
 
   template <class Reducer, class Term>
   SD_LANES auto foldState(Term term) const {
-    using Terms = decltype(term(placeAt(0)));
+    using Terms = decltype(term(std::declval<const Place&>()));
     const auto partOf = [&](int member) {
       auto state = Reducer::template identity<Terms>();
       walk(member, [&](const Place& at) {
@@ -141,8 +94,9 @@ struct RunPart {
   SD_LANES static void run(const DenseRows& rows, Long unit, const Team& team) {
     const Long part = rows.parts == 1 ? 0 : unit / rows.count();
     const Long first = part * rows.partLength;
-    const TeamRow<Functor, T, Team> row{rows, team, rows.start(unit - part * rows.count()) + first * rows.inner,
-                                        std::min(rows.partLength, rows.length - first)};
+    const Long start = rows.start(unit - part * rows.count()) + first * rows.inner;
+    const TeamRow<T, StoredElements<Functor, T, Team>> row{
+        {rows, team, start, std::min(rows.partLength, rows.length - first)}};
     if constexpr (Functor::kKind != FunctorKind::Reducer) {
       Functor::apply(row);
     } else {
@@ -159,6 +113,16 @@ struct RunPart {
         for (Long i = 0; i < Memory::kWords; ++i) Memory::word(rows, unit, i) = state[i].value;
       });
     }
+  }
+};
+
+template <class Functor, class T>
+struct RunHeldRow {
+  template <class Team>
+  SD_LANES static void run(const DenseRows& rows, Long unit, const Team& team) {
+    const TeamRow<T, HeldElements<Functor, T, Team>> row{{rows, team, unit}};
+    Functor::apply(row);
+    row.storeResults();
   }
 };
 

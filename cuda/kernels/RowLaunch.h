@@ -8,6 +8,8 @@ namespace sd::cuda {
 
 /// The elements that a thread loads at once.
 inline constexpr int kRowBatch = 8;
+/// What a thread can hold of each of a row's arrays.
+inline constexpr int kHeldBytes = 64;
 
 struct RowLaunch {
   DenseRows rows;

@@ -107,6 +107,8 @@ class SD_EXPORT PreparedGraph {
   /// Feeds are the placeholders' arrays; they may also stand in for variables. It runs on the GPU if one of its arrays
   /// is there. The results are the caller's: their memory is used again only once no handle on it is left.
   Results run(const NamedArrays& feeds = {}) const;
+  /// Likewise on a cudaStream_t of that GPU, behind the work that is already there. It has finished on return.
+  Results runOnStream(void* stream, const NamedArrays& feeds = {}) const;
 
   /// Runs once, and gives the seconds that each op took. Ops that run together share an entry: "matmul + add".
   std::map<std::string, double> profile(const NamedArrays& feeds = {}) const;

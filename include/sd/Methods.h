@@ -48,6 +48,11 @@ class SD_EXPORT Methods {
 #define SD_METHOD_Slices(NAME) std::vector<Self> NAME(Long axis = 0) const;
 #define SD_METHOD_Parts(NAME) std::vector<Self> NAME(Long count, Long axis = 0) const;
 #define SD_METHOD_Threshold(NAME) Self NAME(const Self& y, double threshold = 1) const;
+#define SD_METHOD_Scaled(NAME) Self NAME(double alpha, const Self& y) const;
+#define SD_METHOD_Window(NAME) Self NAME(ListView<Long> kernel, ListView<Long> strides, ListView<Long> padding) const;
+#define SD_METHOD_NormWindow(NAME) \
+  Self NAME(Long p, ListView<Long> kernel, ListView<Long> strides, ListView<Long> padding) const;
+#define SD_METHOD_Image(NAME) Self NAME(ListView<Long> size, ListView<Long> strides, ListView<Long> padding) const;
 #define SD_METHOD_Choice(NAME)                      \
   Self NAME(const Self& mask, const Self& y) const; \
   Self NAME(const Self& mask, double y) const;

@@ -42,6 +42,9 @@ SD_OP(PowDerivative, Elementwise, .functor = "PowDerivative", .legacy = {Scalar,
       .dy = SD_FORMULA(weighted(g, x.pow(y - 1) + z * logOfBase(x))))
 SD_METHOD(powDerivative, Operand, PowDerivative, "y times x to the power y - 1.")
 
+SD_OP(axpy, Elementwise, .functor = "Axpy", .attributes = {1}, .dx = SD_FORMULA(g * t[0]), .dy = SD_FORMULA(g))
+SD_METHOD(axpy, Scaled, axpy, "alpha times x, plus y.")
+
 // Division
 
 SD_OP(divide, Elementwise, .functor = "Divide", .synonyms = {"Div"}, .tensorFlow = {"Div"}, .onnx = {"Div"},
@@ -180,6 +183,10 @@ SD_METHOD(tanh, None, tanh, "The hyperbolic tangent.")
 
 SD_OP(cube, Elementwise, .functor = "Cube", .legacy = {TransformSame, 6}, .dx = SD_FORMULA(g * x * x * 3))
 SD_METHOD(cube, None, cube, "x to the power 3.")
+
+SD_OP(timesoneminus, Elementwise, .functor = "TimesOneMinus", .legacy = {TransformSame, 5},
+      .dx = SD_FORMULA(g * (0.5 - x) * 2))
+SD_METHOD(timesOneMinus, None, timesoneminus, "x times 1 - x: the slope of a sigmoid whose value is x.")
 
 SD_OP(reciprocal, Elementwise, .functor = "Reciprocal", .synonyms = {"Reciprocal"}, .tensorFlow = {"Reciprocal"},
       .onnx = {"Reciprocal"}, .legacy = {TransformSame, 11}, .dx = SD_FORMULA(-g * z * z))
@@ -424,6 +431,19 @@ SD_OP(matmul, MatMul, .synonyms = {"mmul"}, .tensorFlow = {"MatMul", "BatchMatMu
 SD_METHOD(matmul, Operand, matmul, "The matrix product over the last two axes. The others broadcast.")
 SD_METHOD(mmul, Operand, matmul, "The same, under ND4J's name.")
 
+// Windows of images
+
+SD_OP(im2col, Im2Col)
+SD_METHOD(im2col, Window, im2col, "The windows of images [n, c, h, w], as [n, c, kernel h, kernel w, down, across].")
+SD_OP(col2im, Col2Im)
+SD_METHOD(col2im, Image, col2im, "Adds such windows up into images of the given height and width.")
+SD_OP(maxpool2d, MaxPool)
+SD_METHOD(maxPool, Window, maxpool2d, "The largest in each window of images [n, c, h, w]. NaN wins.")
+SD_OP(avgpool2d, AveragePool)
+SD_METHOD(avgPool, Window, avgpool2d, "The mean of each window of images [n, c, h, w]. The padding does not count.")
+SD_OP(pnormpool2d, NormPool)
+SD_METHOD(normPool, NormWindow, pnormpool2d, "The p-norm of each window of images [n, c, h, w].")
+
 // Reductions
 
 SD_OP(reduce_sum, Sum, .tensorFlow = {"Sum"}, .onnx = {"ReduceSum"}, .legacy = {ReduceSame, 0})
@@ -462,11 +482,11 @@ SD_OP(reduce_sqnorm, Reduction, .functor = "SquaredNorm", .onnx = {"ReduceSumSqu
       .dx = SD_FORMULA(weighted(g, x) * 2))
 SD_METHOD(squaredNorm, Reducing, reduce_sqnorm, "The sum of the squares over the given axes, or over all.")
 
-SD_OP(reduce_variance, Reduction, .functor = "Variance",
+SD_OP(reduce_variance, Reduction, .functor = "Variance", .legacy = {Variance, 0},
       .dx = SD_FORMULA(weighted(g, deviationShare(at)) * 2))
 SD_METHOD(variance, Spread, reduce_variance, "The variance over the given axes. If corrected, it divides by n - 1.")
 
-SD_OP(reduce_stdev, Reduction, .functor = "StandardDeviation",
+SD_OP(reduce_stdev, Reduction, .functor = "StandardDeviation", .legacy = {Variance, 1},
       .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {deviationShare(at), z}))))
 SD_METHOD(stdev, Spread, reduce_stdev, "The square root of the variance.")
 
@@ -585,6 +605,7 @@ SD_OP(over_root, Elementwise, .functor = "OverRoot", .listed = false, .dx = SD_F
 
 SD_OP(gather_bp, GatherGradient, .listed = false)
 SD_OP(gather_elements_bp, GatherElementsGradient, .listed = false)
+SD_OP(maxpool2d_pick, MaxPoolPick, .listed = false)
 SD_OP(inverse_permute, InversePermute, .listed = false)
 SD_OP(standardize_dx, StandardizeDx, .functor = "StandardizedGradient", .listed = false)
 SD_OP(rms_norm_dx, RmsNormDx, .functor = "RmsNormalizedGradient", .listed = false)

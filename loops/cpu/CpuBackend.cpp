@@ -13,6 +13,7 @@
 #include "loops/cpu/RowPass.h"
 #include "loops/cpu/Scratch.h"
 #include "loops/cpu/Team.h"
+#include "loops/cpu/WindowPass.h"
 #include "loops/math/ShortExponents.h"
 #include "sd/NDArray.h"
 
@@ -149,6 +150,10 @@ class CpuBackend final : public Backend {
   void run(const Products& products, Device /*device*/) const override { runProducts(products); }
 
   void run(const IndexedRows& rows, Device /*device*/) const override { runIndexed(rows); }
+
+  void run(const Pooling& pooling, Device /*device*/) const override { runPooling(pooling); }
+
+  void run(const Folding& folding, Device /*device*/) const override { runFolding(folding); }
 
   FusedCompiler fusedCompiler() const override {
     return [](const FusedJob& job) -> std::unique_ptr<CompiledJob> { return std::make_unique<CompiledProgram>(job); };

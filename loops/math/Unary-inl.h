@@ -78,6 +78,18 @@ struct Cube : OnNumbers<1> {
   }
 };
 
+struct TimesOneMinus : OnFloats<1, 1> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return x * (1 - x);
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return g * (0.5 - x) * 2;
+  }
+};
+
 struct Reciprocal : OnFloats<1, 2> {
   template <class V>
   SD_LANES static V apply(V x) {
@@ -190,19 +202,20 @@ struct Tanh : OnFloats<1, 8> {
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Unary(ROW) \
-  ROW(Neg, neg)                \
-  ROW(Abs, abs)                \
-  ROW(Square, square)          \
-  ROW(Sqrt, sqrt)              \
-  ROW(Cube, cube)              \
-  ROW(Reciprocal, reciprocal)  \
-  ROW(InverseRoot, rsqrt)      \
-  ROW(Exp, exp)                \
-  ROW(Expm1, expm1)            \
-  ROW(Log, log)                \
-  ROW(Log1p, log1p)            \
-  ROW(Sigmoid, sigmoid)        \
+#define SD_FUNCTORS_Unary(ROW)      \
+  ROW(Neg, neg)                     \
+  ROW(Abs, abs)                     \
+  ROW(Square, square)               \
+  ROW(Sqrt, sqrt)                   \
+  ROW(Cube, cube)                   \
+  ROW(TimesOneMinus, timesoneminus) \
+  ROW(Reciprocal, reciprocal)       \
+  ROW(InverseRoot, rsqrt)           \
+  ROW(Exp, exp)                     \
+  ROW(Expm1, expm1)                 \
+  ROW(Log, log)                     \
+  ROW(Log1p, log1p)                 \
+  ROW(Sigmoid, sigmoid)             \
   ROW(Tanh, tanh)
 
 #endif

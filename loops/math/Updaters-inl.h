@@ -36,11 +36,21 @@ struct OverRoot : UpdaterStep<2> {
   }
 };
 
+struct Axpy : OnFloats<2, 1> {
+  static constexpr int kAttributes = 1;
+
+  template <class V>
+  SD_LANES static V apply(V x, V y, V alpha) {
+    return fma(x, alpha, y);
+  }
+};
+
 SD_TARGET_END
 
 #define SD_FUNCTORS_Updaters(ROW) \
   ROW(Blend, always)              \
   ROW(BlendWithSquare, always)    \
-  ROW(OverRoot, always)
+  ROW(OverRoot, always)           \
+  ROW(Axpy, axpy)
 
 #endif

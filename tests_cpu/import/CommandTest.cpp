@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "import/Models.h"
+#include "support/Models.h"
 
 namespace sd::test {
 namespace {

@@ -1,8 +1,8 @@
 // Whole models: their names, weights and files, and what is refused.
 #include <SdGraph.h>
 
-#include "import/Models.h"
 #include "support/Calls.h"
+#include "support/Models.h"
 #include "support/Refusals.h"
 
 namespace sd::test {

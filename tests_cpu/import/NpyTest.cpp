@@ -1,7 +1,7 @@
 #include <SdGraph.h>
 
-#include "import/Models.h"
 #include "support/Draws.h"
+#include "support/Models.h"
 #include "support/Refusals.h"
 
 namespace sd::test {

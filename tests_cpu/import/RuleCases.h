@@ -1,7 +1,7 @@
 // One foreign node, and what its format's manual says that it gives.
 #pragma once
 
-#include "import/Models.h"
+#include "support/Models.h"
 
 namespace sd::test {
 

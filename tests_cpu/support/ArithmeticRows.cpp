@@ -203,6 +203,8 @@ std::vector<ShapedOpRow> arithmeticRows() {
        SD_DRAW(drawLoss(
            type, random, [](Value x, Value y) { return std::log1p(std::exp(x)) - x * y; }, 5)),
        Curved},
+      {"axpy", SD_DRAW(drawLoss(type, random, [](Value x, Value y) { return 1.5 * x + y; }, 0, {.t = {1.5}})),
+       InGraphs},
       {"cross_entropy", drawCrossEntropy, InGraphs},
       {"matmul", drawMatMul, Linear},
       {"sgd_updater", SD_DRAW(drawUpdater(type, random, 1, 1, sgd))},

@@ -106,5 +106,6 @@ inline Long eitherWay(Long axis, Long rank, Random& random) { return random.chan
 std::vector<ShapedOpRow> reducingRows();
 std::vector<ShapedOpRow> layoutRows();
 std::vector<ShapedOpRow> arithmeticRows();
+std::vector<ShapedOpRow> windowRows();
 
 }  // namespace sd::test

@@ -168,6 +168,7 @@ const std::vector<OpRow>& opTable() {
       {"log1p",           1, SMOOTH(Exact::of(mpfr_log1p, x), 1, x < -1 ? kNaN : Exact(1) / (Exact(x) + 1), 2)},
       {"sigmoid",         1, SMOOTH(Exact(1) / (exp(x * -1) + 1), 3, Exact(1) / (exp(x) + exp(-x) + 2), 5)},
       {"tanh",            1, SMOOTH(Exact::of(mpfr_tanh, x), 2, Exact(4) / (exp(2 * x) + exp(-2 * x) + 2), 5)},
+      {"timesoneminus",   1, SMOOTH(x * (Exact(1) - x), 1.5, Exact(1) - Exact(x) * 2, 2)},
       {"cube",            1, EXACT(x * x * x), WHOLES(wholeProduct(wholeProduct(x, x), x)), 2, Gives::Promoted, true, [](Value x) { return Exact(x) * x * 3; }, 4},
       {"reciprocal",      1, SMOOTH(Exact(1) / x, 0, Exact(-1) / x / x, 2)},
       {"rsqrt",           1, SMOOTH(inverseRoot(x), 2, inverseRoot(x + 0) / (x + 0) / -2, 3)},

@@ -64,6 +64,9 @@ void enqueue(const Phases<Sum>& phases, const Launch& launch) {
 struct SerialTeam {
   int size;
 
+  template <class Value>
+  using Own = std::array<Value, kBlockThreads>;
+
   template <class Work>
   void each(Work work) const {
     for (int member = size - 1; member >= 0; --member) work(member);

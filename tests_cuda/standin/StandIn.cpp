@@ -117,6 +117,7 @@ void endWarp() {
 cudaError_t launch(cudaStream_t stream, Long blocks, std::function<void(uint32_t, bool)> runBlock) {
   return call([&] {
     if (blocks < 1 || blocks >= Long{1} << 31) return cudaErrorInvalidConfiguration;
+    if (machine.settings.capabilities.at(currentDevice) < 80) return cudaErrorNoKernelImageForDevice;
     static unsigned turn = 0;
     ++machine.statistics.launches;
     return enqueue(stream, [blocks, run = std::move(runBlock), backwards = std::popcount(++turn) % 2 == 0] {
@@ -156,6 +157,12 @@ const char* cudaGetErrorString(cudaError_t error) {
 
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = kDevices;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const int capability = machine.settings.capabilities.at(device);
+  *value = attribute == cudaDevAttrComputeCapabilityMajor ? capability / 10 : capability % 10;
   return cudaSuccess;
 }
 

@@ -9,6 +9,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <functional>
 
 #include "sd/ListView.h"
@@ -33,6 +34,8 @@ struct Settings {
   bool sparse = false;
   /// The runtime call, counted from 1, that fails.
   Long failingCall = 0;
+  /// The kernels count as built for 80 and 100.
+  std::array<int, 2> capabilities = {80, 80};
 };
 
 /// Also clears the statistics and revives a failed device.

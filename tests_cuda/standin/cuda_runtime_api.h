@@ -11,10 +11,12 @@ enum cudaError_t {
   cudaErrorMemoryAllocation = 2,
   cudaErrorInvalidConfiguration = 9,
   cudaErrorInvalidDevice = 101,
+  cudaErrorNoKernelImageForDevice = 209,
   cudaErrorInvalidResourceHandle = 400,
   cudaErrorIllegalAddress = 700,
   cudaErrorUnknown = 999,
 };
+enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor = 76 };
 enum cudaMemcpyKind { cudaMemcpyDefault = 4 };
 enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice };
 enum cudaMemAllocationType { cudaMemAllocationTypePinned = 1 };
@@ -42,6 +44,7 @@ struct cudaPointerAttributes {
 SD_EXPORT cudaError_t cudaGetLastError();
 SD_EXPORT const char* cudaGetErrorString(cudaError_t error);
 SD_EXPORT cudaError_t cudaGetDeviceCount(int* count);
+SD_EXPORT cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 SD_EXPORT cudaError_t cudaGetDevice(int* device);
 SD_EXPORT cudaError_t cudaSetDevice(int device);
 SD_EXPORT cudaError_t cudaDeviceSynchronize();

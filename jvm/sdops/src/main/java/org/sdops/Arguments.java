@@ -42,6 +42,14 @@ public final class Arguments {
         return joined(new long[5], begin, end, steps);
     }
 
+    /** For an op on an image's windows, with no dilation. */
+    static Arguments window(long[] first, long[] second, long[] third, long own) {
+        if (first.length != 2 || second.length != 2 || third.length != 2) {
+            throw new SdopsException("each list must have a number for the height and the width");
+        }
+        return joined(first, second, third, new long[] {1, 1, 0, own});
+    }
+
     static Arguments joined(long[]... lists) {
         return NONE.withI(Arrays.stream(lists).flatMapToLong(Arrays::stream).toArray());
     }

@@ -1,4 +1,4 @@
-#include "import/Models.h"
+#include "support/Models.h"
 
 #include <fstream>
 #include <protozero/pbf_writer.hpp>

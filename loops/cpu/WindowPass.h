@@ -1,0 +1,10 @@
+#pragma once
+
+#include "loops/SlidingWindows.h"
+
+namespace sd::cpu {
+
+void runPooling(const Pooling& pooling);
+void runFolding(const Folding& folding);
+
+}  // namespace sd::cpu
