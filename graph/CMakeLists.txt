@@ -26,6 +26,7 @@ sd_add_layer(sd_graph
   KnownValues.cpp
   LoweredGraph.cpp
   Model.cpp
+  NodeBuilder.cpp
   PreparedGraph.cpp
   Recorder.cpp
   Simplify.cpp
@@ -36,8 +37,10 @@ sd_add_layer(sd_graph
   Weight.cpp
   Workspace.cpp
   flat/Execute.cpp
+  flat/ForeignOps.cpp
   flat/NodeForms.cpp
   flat/Read.cpp
+  flat/Spelling.cpp
   flat/Tables.cpp
   flat/Verify.cpp
   flat/Write.cpp

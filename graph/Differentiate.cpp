@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "graph/NodeBuilder.h"
 #include "libnd4j/Types.h"
-#include "ops/Expression.h"
 #include "ops/Registry.h"
 
 namespace sd::graph {
@@ -16,13 +16,13 @@ using ops::Expressions;
 using ops::Flow;
 
 /// What the ops' gradients emit becomes nodes of the model.
-class BackwardPass final : public ops::Builder {
+class BackwardPass final : public NodeBuilder {
  public:
-  BackwardPass(Model& model, const std::vector<Seed>& seeds, const std::vector<int>& wanted)
-      : model_(model), varies_(model.values.size()), gradients_(model.values.size(), kNone) {
+  BackwardPass(Model& forward, const std::vector<Seed>& seeds, const std::vector<int>& wanted)
+      : NodeBuilder(forward), varies_(model.values.size()), gradients_(model.values.size(), kNone) {
     for (const int value : wanted) varies_[requireFloat(value, "a gradient")] = true;
     for (const Node& node : model.nodes) markVarying(node);
-    const size_t forwardNodes = model_.nodes.size();
+    const size_t forwardNodes = model.nodes.size();
     for (const auto [value, gradient] : seeds) {
       if (varies_[requireFloat(value, "a loss")])
         accumulate(value, gradient == kNone ? filledLike(value, 1) : gradient);
@@ -38,40 +38,21 @@ class BackwardPass final : public ops::Builder {
     return gradients_[value] = gradient;
   }
 
-  Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
-                    ListView<Expression> likes) override {
-    Node node{&op, {}, {}, arguments};
-    for (const Expression& input : inputs) node.inputs.push_back(input.value);
-    std::vector<Value> values = likes.empty() ? inferOutputs(model_, node) : std::vector<Value>();
-    for (const Expression& like : likes) values.push_back(Value::computed(model_.values[like.value].shape()));
-    Expressions outputs;
-    for (Value& value : values) {
-      value.name = label_;
-      const bool wanted = op.wantsOutput(arguments, static_cast<int>(outputs.size()));
-      node.outputs.push_back(wanted ? add(std::move(value)) : kNone);
-      outputs.push_back(wanted ? std::optional(at(node.outputs.back())) : std::nullopt);
-    }
-    markVarying(model_.nodes.emplace_back(std::move(node)));
-    return outputs;
-  }
-
-  Expression constant(const NDArray& array) override {
-    return at(add(Value::holding("", VariableType::Constant, array)));
-  }
-  PartialShape shapeOf(int value) const override { return model_.values[value].shape(); }
-
  private:
-  DataType typeOf(int value) const { return model_.values[value].type; }
+  DataType typeOf(int value) const { return model.values[value].type; }
   Expression at(int value) { return {*this, value}; }
 
-  int add(Value value) {
+  void addNode(Node node) override { markVarying(model.nodes.emplace_back(std::move(node))); }
+
+  int addValue(Value value) override {
+    if (value.kind == VariableType::Array) value.name = label_;
     varies_.push_back(false);
     gradients_.push_back(kNone);
-    return model_.add(std::move(value));
+    return model.add(std::move(value));
   }
 
   int requireFloat(int index, const char* role) const {
-    const Value& value = model_.values[index];
+    const Value& value = model.values[index];
     if (!isFloat(value.type))
       refuseWith(ND4J_STATUS_VALIDATION, role, " needs a float type, but '", value.name, "' is ", value.type);
     return index;
@@ -110,18 +91,18 @@ class BackwardPass final : public ops::Builder {
 
   void sweep(size_t first, size_t end) {
     for (size_t index = end; index-- > first;) {
-      const std::vector<int>& outputs = model_.nodes[index].outputs;
+      const std::vector<int>& outputs = model.nodes[index].outputs;
       const auto reached = std::find_if(outputs.begin(), outputs.end(), [&](int output) { return isReached(output); });
-      if (reached == outputs.end() || !flowsThrough(model_.nodes[index])) continue;
+      if (reached == outputs.end() || !flowsThrough(model.nodes[index])) continue;
       // The list of nodes grows under it.
-      const Node node = model_.nodes[index];
+      const Node node = model.nodes[index];
       if (first != 0) {
         stepBack(node);
         continue;
       }
-      const std::string& name = model_.values[*reached].name;
+      const std::string& name = model.values[*reached].name;
       label_ = name.empty() ? "" : "gradient through " + name;
-      model_.naming(node, [&] { stepBack(node); });
+      model.naming(node, [&] { stepBack(node); });
     }
   }
 
@@ -144,9 +125,9 @@ class BackwardPass final : public ops::Builder {
 
   /// The parts take over the node's upstream gradients. Of their own values, only those that a gradient reads will run.
   void stepThroughParts(const Node& node, ListView<Expression> inputs) {
-    const size_t first = model_.nodes.size();
+    const size_t first = model.nodes.size();
     const Expressions outputs = node.op->decompose(inputs, node.arguments);
-    const size_t end = model_.nodes.size();
+    const size_t end = model.nodes.size();
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (isReached(node.outputs[i])) accumulate(outputs[i]->value, gradients_[node.outputs[i]]);
     }
@@ -160,7 +141,6 @@ class BackwardPass final : public ops::Builder {
     return expressions;
   }
 
-  Model& model_;
   /// For each value: whether it depends on a wanted one, and the sum of its gradient's terms so far.
   std::vector<bool> varies_;
   std::vector<int> gradients_;

@@ -47,8 +47,7 @@ std::vector<uint8_t> execute(const NamedModel& model) {
 
   std::map<int, Long> nanosecondsById;
   const auto time = [&](const Node& node, Long nanoseconds) {
-    nanosecondsById[origin.values[*std::max_element(node.outputs.begin(), node.outputs.end())].id->first] +=
-        nanoseconds;
+    nanosecondsById[origin.values[*std::max_element(node.outputs.begin(), node.outputs.end())].node] += nanoseconds;
   };
   const std::vector<NDArray> arrays = interpret(graph, nodes, std::move(sources), graph.results, Device::host(), time);
 

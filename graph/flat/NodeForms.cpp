@@ -18,12 +18,14 @@ constexpr const char* kBuiltInMark = "sdopsBuiltIn";
 OpType typeOf(LegacyFamily family) {
   constexpr std::array kTypes{OpType::CUSTOM,          OpType::TRANSFORM_SAME, OpType::TRANSFORM_STRICT,
                               OpType::TRANSFORM_FLOAT, OpType::TRANSFORM_BOOL, OpType::REDUCE_SAME,
-                              OpType::REDUCE_FLOAT,    OpType::REDUCE_BOOL,    OpType::SCALAR};
+                              OpType::REDUCE_FLOAT,    OpType::REDUCE_BOOL,    OpType::SCALAR,
+                              OpType::SUMMARYSTATS};
   return kTypes.at(static_cast<size_t>(family));
 }
 
 bool isReduction(OpType type) {
-  return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT || type == OpType::REDUCE_BOOL;
+  return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT || type == OpType::REDUCE_BOOL ||
+         type == OpType::REDUCE_3 || type == OpType::SUMMARYSTATS;
 }
 
 /// Null if there is none.
@@ -70,10 +72,14 @@ Arguments customArguments(const FlatNodeT& node) {
 }
 
 Arguments reductionArguments(const FlatNodeT& node) {
-  const FlatPropertiesT* property = propertyOf(node, "keepDims");
-  const auto& flags = property == nullptr || property->b.empty() ? node.extraBools : property->b;
-  return {.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()),
-          .b = {!flags.empty() && flags[0] != 0}};
+  const auto flag = [&](const char* name, bool otherwise) {
+    const FlatPropertiesT* property = propertyOf(node, name);
+    return property == nullptr || property->b.empty() ? otherwise : property->b[0] != 0;
+  };
+  const bool keepDims = flag("keepDims", !node.extraBools.empty() && node.extraBools[0] != 0);
+  Arguments arguments{.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()), .b = {keepDims}};
+  if (node.opType == OpType::SUMMARYSTATS) arguments.b = {keepDims, flag("biasCorrected", true)};
+  return arguments;
 }
 
 /// The op of a node that names one of two operands by number, or null.
@@ -129,6 +135,8 @@ std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT
   const bool keepDims = ops::keepsDims(node.arguments);
   encoded.extraBools = {keepDims, true};
   addProperty(encoded, "keepDims").b.push_back(keepDims);
+  if (encoded.opType == OpType::SUMMARYSTATS)
+    addProperty(encoded, "biasCorrected").b.push_back(ops::correctionOf(node.arguments) != 0);
   const Value& last = model.values[node.inputs.back()];
   if (node.inputs.size() > 1 && last.kind != VariableType::Constant) return node.inputs;
   const std::vector<Long> listed = node.inputs.size() > 1 ? last.array->toVector<Long>() : std::vector<Long>();
@@ -155,6 +163,8 @@ NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
     if (isReduction(node.opType)) meaning.node.arguments = reductionArguments(node);
   }
   if (meaning.node.op != nullptr) meaning.kind = Kind::Op;
+  if (meaning.node.op == nullptr || meaning.node.op->isBuiltIn()) meaning.foreign = foreignOpOf(node);
+  if (meaning.foreign != nullptr) meaning.kind = Kind::Foreign;
   return meaning;
 }
 

@@ -1,19 +1,21 @@
 // Between SameDiff's nodes and sdops's ops.
 #pragma once
 
-#include "graph/flat/Tables.h"
+#include "graph/flat/ForeignOps.h"
 
 namespace sd::graph::flat {
 
 /// What a node of a file means.
 struct NodeMeaning {
-  enum class Kind { Unsupported, Op, IdentityOfEach, True };
+  enum class Kind { Unsupported, Op, Foreign, IdentityOfEach, True };
 
   Kind kind = Kind::Unsupported;
   /// Without its inputs and outputs.
   Node node = {nullptr, {}};
   /// Whether the node's `scalar` is its second operand, or the attribute of an op that has only one.
   bool takesScalar = false;
+  /// It takes the node's arguments.
+  ForeignOp foreign = nullptr;
 };
 
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "graph/NodeBuilder.h"
 #include "graph/RunningOrder.h"
 #include "graph/flat/NodeForms.h"
 #include "libnd4j/Types.h"
@@ -15,7 +16,11 @@ template <class... Parts>
   refuseWith(ND4J_STATUS_BAD_GRAPH, parts...);
 }
 
-std::vector<Id> inputsOf(const FlatNodeT& node) {
+/// Where sdops has spelt a node out for SameDiff, it reads that node again.
+const FlatNodeT& originalOf(const FlatNodeT& node) { return node.original == nullptr ? node : *node.original; }
+
+std::vector<Id> inputsOf(const FlatNodeT& spelt) {
+  const FlatNodeT& node = originalOf(spelt);
   std::vector<Id> ids;
   for (const auto& pair : node.inputPaired) ids.emplace_back(pair->first, pair->second);
   for (size_t i = 0; node.inputPaired.empty() && i < node.input.size(); ++i) ids.emplace_back(node.input[i], 0);
@@ -30,33 +35,40 @@ std::optional<Extents> extentsOf(const FlatVariableT& variable) {
   return extents.empty() ? std::nullopt : std::optional(extents);
 }
 
-class Reader {
+class Reader final : NodeBuilder {
  public:
-  explicit Reader(ListView<uint8_t> bytes)
-      : origin_(std::make_shared<Origin>(Origin{verifiedGraph(bytes), {}, {}})), graph_(origin_->graph) {
+  Reader(ListView<uint8_t> bytes, NamedModel& target)
+      : NodeBuilder(target),
+        model_(target),
+        origin_(std::make_shared<Origin>(Origin{verifiedGraph(bytes), {}, {}})),
+        graph_(origin_->graph) {
+    for (const auto& node : graph_.nodes) helpers_.insert(node->helpers.begin(), node->helpers.end());
     refuseUnsupportedOps();
     index();
     for (size_t place = 0; place < graph_.variables.size(); ++place) {
       const FlatVariableT& variable = *graph_.variables[place];
-      if (!nodeById_.contains(variable.id->first))
+      if (!nodeById_.contains(variable.id->first) && !helpers_.contains(variable.id->first))
         within([&] { addSource(static_cast<int>(place)); }, "variable '", variable.name, "'");
     }
-    for (const int place : runningOrder()) within([&] { addNode(place); }, "node '", graph_.nodes[place]->name, "'");
+    for (const int place : runningOrder()) {
+      node_ = graph_.nodes[place].get();
+      if (!helpers_.contains(node_->id)) within([&] { readNode(); }, "node '", node_->name, "'");
+    }
+    origin_->nodeCount = model_.nodes.size();
     addOutputs();
     for (const std::string& name : graph_.lossVariables)
-      model.losses.push_back(within([&] { return model.find(name); }, "a loss"));
-    for (const std::string_view name : names_) model.indexByName.emplace(name, kNone);
-    model.origin = origin_;
+      model_.losses.push_back(within([&] { return model_.find(name); }, "a loss"));
+    for (const std::string_view name : names_) model_.indexByName.emplace(name, kNone);
+    model_.origin = origin_;
   }
-
-  NamedModel model;
 
  private:
   void refuseUnsupportedOps() const {
     std::set<std::string> unsupported;
     for (const auto& node : graph_.nodes) {
-      if (meaningOf(*node, inputsOf(*node).size()).kind == NodeMeaning::Kind::Unsupported)
-        unsupported.insert(describeOp(*node));
+      if (helpers_.contains(node->id)) continue;
+      if (meaningOf(originalOf(*node), inputsOf(*node).size()).kind == NodeMeaning::Kind::Unsupported)
+        unsupported.insert(describeOp(originalOf(*node)));
     }
     std::string list;
     for (const std::string& op : unsupported) list += (list.empty() ? "" : ", ") + op;
@@ -94,16 +106,16 @@ class Reader {
     for (const auto& pair : graph_.outputs) {
       const auto output = valueById_.find({pair->first, pair->second});
       if (output == valueById_.end()) continue;
-      model.outputs.push_back(output->second);
+      model_.outputs.push_back(output->second);
       const int place = origin_->values[output->second].variable;
-      if (place != kNone) model.declareExtents(output->second, extentsOf(*graph_.variables[place]));
+      if (place != kNone) model_.declareExtents(output->second, extentsOf(*graph_.variables[place]));
     }
   }
 
   /// `wanted`, unless it is empty or the file uses it otherwise.
   std::string freeName(const std::string& wanted) {
     std::string name = wanted;
-    while (name.empty() || names_.contains(name) || model.indexByName.contains(name))
+    while (name.empty() || names_.contains(name) || model_.indexByName.contains(name))
       name = concatenate(wanted, '_', ++namesMade_);
     return name;
   }
@@ -113,8 +125,8 @@ class Reader {
     const int place = variable == variableById_.end() ? kNone : variable->second;
     value.name =
         place == kNone || graph_.variables[place]->name.empty() ? freeName(otherwise) : graph_.variables[place]->name;
-    const int index = model.addNamed(std::move(value), "");
-    origin_->values.push_back({id, place});
+    const int index = model_.addNamed(std::move(value), "");
+    origin_->values.push_back({id, place, node_ == nullptr ? 0 : node_->id});
     if (id.has_value()) valueById_[*id] = index;
     return index;
   }
@@ -159,45 +171,59 @@ class Reader {
     return number == 0 ? DataType::INHERIT : dataTypeFromNumber(number);
   }
 
-  void addNode(int place) {
-    const FlatNodeT& flat = *graph_.nodes[place];
+  void readNode() {
+    using Kind = NodeMeaning::Kind;
+    const FlatNodeT& flat = originalOf(*node_);
     std::vector<int> inputs;
-    for (const Id& id : inputsOf(flat)) inputs.push_back(input(id));
+    for (const Id& id : inputsOf(*node_)) inputs.push_back(input(id));
     NodeMeaning meaning = meaningOf(flat, inputs.size());
-    if (meaning.kind == NodeMeaning::Kind::IdentityOfEach) {
-      for (size_t i = 0; i < inputs.size(); ++i)
-        addOp({&ops::builtIn(ops::BuiltIn::identity), {inputs[i]}}, place, static_cast<int>(i));
+    if (meaning.kind == Kind::IdentityOfEach) {
+      for (size_t i = 0; i < inputs.size(); ++i) addCopy(inputs[i], static_cast<int>(i));
       return;
     }
-    if (meaning.kind == NodeMeaning::Kind::True) {
-      return addOp({&ops::builtIn(ops::BuiltIn::identity), {addOwnConstant(flat, NDArray::scalar(true))}}, place, 0);
-    }
+    if (meaning.kind == Kind::True) return addCopy(addOwnConstant(NDArray::scalar(true)), 0);
     if (meaning.takesScalar) {
       if (flat.scalar == nullptr || inputs.empty()) refuseGraph("it lacks an operand");
       const NDArray scalar = within([&] { return decode(*flat.scalar).reshape({}); }, "its scalar");
-      if (meaning.node.op->descriptor().getNumberOfInputs() == 1) {
+      if (meaning.kind == Kind::Foreign || meaning.node.op->descriptor().getNumberOfInputs() == 1) {
         meaning.node.arguments.t = {scalar.e<double>(0)};
       } else {
-        inputs.push_back(addOwnConstant(flat, scalar));
+        inputs.push_back(addOwnConstant(scalar));
       }
     }
+    if (meaning.kind == Kind::Foreign) {
+      ForeignCall call{{}, meaning.node.arguments};
+      for (const int value : inputs) call.inputs.push_back({*this, value});
+      return addCopy(meaning.foreign(call).value, 0);
+    }
     meaning.node.inputs = std::move(inputs);
-    addOp(std::move(meaning.node), place, 0);
+    addOp(std::move(meaning.node), 0);
   }
 
-  int addOwnConstant(const FlatNodeT& flat, const NDArray& array) {
-    return add(Value::holding("", VariableType::Constant, array), std::nullopt, flat.name + "/scalar");
+  int addOwnConstant(const NDArray& array) {
+    return add(Value::holding("", VariableType::Constant, array), std::nullopt, node_->name + "/scalar");
+  }
+
+  void addCopy(int value, int output) { addOp({&ops::builtIn(ops::BuiltIn::identity), {value}}, output); }
+
+  int addValue(Value value) override {
+    return add(std::move(value), std::nullopt, concatenate(node_->name, "/step_", model_.values.size()));
+  }
+
+  void addNode(Node node) override {
+    model_.requireRoom(0, 1);
+    model_.nodes.push_back(std::move(node));
   }
 
   /// Release 0.1 saved nodes that no feed can run, since it lost all extents after an unknown one. They still load.
   std::vector<Value> outputsOf(const Node& node, bool followsUnknown) const {
     try {
-      return inferOutputs(model, node);
+      return inferOutputs(model_, node);
     } catch (const Error&) {
       if (!followsUnknown) throw;
       std::vector<PartialShape> inputs;
       for (size_t i = 0; i < node.inputs.size(); ++i) {
-        PartialShape& shape = inputs.emplace_back(model.values[node.inputs[i]].shape());
+        PartialShape& shape = inputs.emplace_back(model_.values[node.inputs[i]].shape());
         if (node.roleOf(i) == ops::Role::Parameter) continue;
         shape.array = nullptr;
         for (int axis = 0; axis < shape.rank(); ++axis) shape.extents[axis] = kUnknown;
@@ -206,11 +232,10 @@ class Reader {
     }
   }
 
-  void addOp(Node node, int place, int firstOutput) {
-    const FlatNodeT& flat = *graph_.nodes[place];
-    model.requireRoom(0, 1);
+  void addOp(Node node, int firstOutput) {
+    const FlatNodeT& flat = *node_;
     const bool followsUnknown = std::any_of(node.inputs.begin(), node.inputs.end(), [&](int input) {
-      return followUnknown_.contains(input) || !model.values[input].shape().isComplete();
+      return followUnknown_.contains(input) || !model_.values[input].shape().isComplete();
     });
     for (Value& value : outputsOf(node, followsUnknown)) {
       const auto own = static_cast<int>(node.outputs.size());
@@ -223,12 +248,15 @@ class Reader {
           node.op->wantsOutput(node.arguments, own) ? add(std::move(value), Id{flat.id, output}, name) : kNone);
     }
     if (followsUnknown) followUnknown_.insert(node.outputs.begin(), node.outputs.end());
-    model.nodes.push_back(std::move(node));
-    ++origin_->nodeCount;
+    addNode(std::move(node));
   }
 
+  NamedModel& model_;
   std::shared_ptr<Origin> origin_;
   FlatGraphT& graph_;
+  /// The one in hand.
+  const FlatNodeT* node_ = nullptr;
+  std::set<int> helpers_;
   /// Places in the file's lists.
   std::map<int, int> nodeById_;
   std::map<Id, int> variableById_;
@@ -238,14 +266,20 @@ class Reader {
   Long namesMade_ = 0;
 };
 
+NamedModel readAligned(ListView<uint8_t> bytes) {
+  NamedModel model;
+  static_cast<void>(Reader(bytes, model));
+  return model;
+}
+
 }  // namespace
 
 NamedModel read(ListView<uint8_t> bytes) {
   // The format's fields are aligned from the buffer's start.
   const bool aligned = reinterpret_cast<uintptr_t>(bytes.data()) % alignof(Long) == 0;
-  return aligned ? std::move(Reader(bytes).model) : read(std::vector(bytes.begin(), bytes.end()));
+  return aligned ? readAligned(bytes) : read(std::vector(bytes.begin(), bytes.end()));
 }
 
-NamedModel readUnsized(const uint8_t* bytes) { return std::move(Reader({bytes, kMaxBytes}).model); }
+NamedModel readUnsized(const uint8_t* bytes) { return readAligned({bytes, kMaxBytes}); }
 
 }  // namespace sd::graph::flat

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "graph/flat/NodeForms.h"
+#include "graph/flat/Spelling.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -20,7 +21,10 @@ Origin emptyFile() {
 class Writer {
  public:
   explicit Writer(const NamedModel& model)
-      : model_(model), file_(model.origin == nullptr ? emptyFile() : *model.origin), graph_(file_.graph) {
+      : model_(model),
+        values_{model.values, {}},
+        file_(model.origin == nullptr ? emptyFile() : *model.origin),
+        graph_(file_.graph) {
     const size_t loadedValues = file_.values.size();
     file_.values.resize(model.values.size());
     for (const auto& variable : graph_.variables) takenIds_.insert(variable->id->first);
@@ -42,7 +46,7 @@ class Writer {
       FlatVariableT& variable = *graph_.variables[variableOf(static_cast<int>(index))];
       if (value.array != nullptr && variable.ndarray == nullptr) variable.ndarray = encode(value.elements());
     }
-    for (size_t index = file_.nodeCount; index < model.nodes.size(); ++index) addNode(model.nodes[index]);
+    addNewNodes();
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
@@ -68,7 +72,7 @@ class Writer {
   /// The value's place among the file's variables, where it is entered if it is not yet there.
   int variableOf(int index) {
     Origin::ValueRecord& record = file_.values[index];
-    const Value& value = model_.values[index];
+    const Value& value = values_.values[index];
     if (record.variable == kNone) {
       if (!record.id.has_value()) record.id = {newId(), 0};
       record.variable = static_cast<int>(graph_.variables.size());
@@ -87,27 +91,69 @@ class Writer {
     graph_.outputs.push_back(encode(*file_.values[index].id));
   }
 
-  void addNode(const Node& node) {
+  /// A step of a foreign op has no place in the file, unless something new reads it.
+  void addNewNodes() {
+    std::vector<bool> isRead(model_.values.size());
+    for (const int loss : model_.losses) isRead[loss] = true;
+    std::vector<const Node*> wanted;
+    for (size_t index = model_.nodes.size(); index-- > 0;) {
+      const Node& node = model_.nodes[index];
+      const auto isMissed = [&](int output) {
+        return output != kNone && isRead[output] && !file_.values[output].id.has_value();
+      };
+      if (index < file_.nodeCount && std::ranges::none_of(node.outputs, isMissed)) continue;
+      wanted.push_back(&node);
+      for (const int input : node.inputs) isRead[input] = true;
+    }
+    std::for_each(wanted.rbegin(), wanted.rend(), [&](const Node* node) { addSpelt(*node); });
+  }
+
+  void addSpelt(const Node& node) {
+    const size_t firstHelper = values_.values.size();
+    const std::vector<Node> steps = spellOut(values_, node);
+    file_.values.resize(values_.values.size());
+    if (steps.empty()) return addNode(node);
+    for (Value& helper : std::span(values_.values).subspan(firstHelper)) {
+      do helper.name = concatenate("sdops/step_", ++namesMade_);
+      while (model_.indexByName.contains(helper.name) || nodeNames_.contains(helper.name));
+    }
+    for (const Node& step : steps) addNode(step);
+    FlatNodeT& last = *graph_.nodes.back();
+    last.original = opAndInputsOf(node);
+    for (const Origin::ValueRecord& helper : std::span(file_.values).subspan(firstHelper)) {
+      if (helper.id.has_value()) last.helpers.push_back(helper.id->first);
+    }
+  }
+
+  std::unique_ptr<FlatNodeT> opAndInputsOf(const Node& node) {
     auto encoded = std::make_unique<FlatNodeT>();
-    encoded->id = newId();
-    encoded->device = -1;
-    for (const int input : encodeOp(model_, node, *encoded)) {
+    for (const int input : encodeOp(values_, node, *encoded)) {
       variableOf(input);
       encoded->inputPaired.push_back(encode(*file_.values[input].id));
     }
+    return encoded;
+  }
+
+  void addNode(const Node& node) {
+    const int id = newId();
+    std::unique_ptr<FlatNodeT> encoded = opAndInputsOf(node);
+    encoded->id = id;
+    encoded->device = -1;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       const int output = node.outputs[i];
       if (output == kNone) continue;
-      file_.values[output].id = {encoded->id, static_cast<int>(i)};
+      file_.values[output].id = {id, static_cast<int>(i)};
       encoded->output.push_back(variableOf(output));
-      encoded->outputNames.push_back(model_.values[output].name);
-      encoded->outputTypes.push_back(static_cast<int8_t>(model_.values[output].type));
+      encoded->outputNames.push_back(values_.values[output].name);
+      encoded->outputTypes.push_back(static_cast<int8_t>(values_.values[output].type));
     }
     encoded->name = nodeName(encoded->outputNames[0]);
     graph_.nodes.push_back(std::move(encoded));
   }
 
   const NamedModel& model_;
+  /// The model's, and then those of the nodes that are spelt out.
+  Model values_;
   Origin file_;
   FlatGraphT& graph_;
   std::set<int> takenIds_;

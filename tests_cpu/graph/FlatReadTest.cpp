@@ -25,6 +25,30 @@ Change plainNode(OpType type, Long number, const std::vector<int>& inputs, DataT
   return [=](FlatFile& file) { file.node(3, "z", type, number, inputs, result); };
 }
 
+TEST(FlatRead, SavesTheStepsOfAForeignOpOnlyIfSomethingNewReadsThem) {
+  FlatFile file = twoConstants();
+  file.variables[0]->variabletype = VarType::VARIABLE;
+  file.custom(3, "z", "mean_sqerr_loss", {1, 2, 2}).extraInteger = {2};
+  Graph graph = Graph::fromBytes(file.bytes());
+  const Bytes untouched = graph.toBytes();
+  EXPECT_EQ(unpack<FlatGraph>(untouched.data(), untouched.size())->nodes.size(), 1);
+  graph["z"].differentiate(graph["x"]).rename("dx");
+  const auto results = Graph::fromBytes(graph.toBytes()).prepare({.outputs = {"z", "dx"}}).run().outputs;
+  EXPECT_TRUE(matches(results.at("z"), "float32[] 2.25"));
+  EXPECT_TRUE(matches(results.at("dx"), "float32[2,2] -0.8 0.3 0.8 0.7", 1));
+}
+
+TEST(FlatRead, RefusesAForeignOpThatLacksAPart) {
+  FlatFile file = twoConstants();
+  FlatNodeT& node = file.custom(3, "z", "huber_loss", {1, 2});
+  EXPECT_THAT([&] { outputOf(file); }, refusesWith("node 'z': it lacks T argument 0"));
+  node.extraParams = {1};
+  EXPECT_THAT([&] { outputOf(file); }, refusesWith("it lacks input 2"));
+  node.inputPaired.push_back(pairOf(2));
+  node.extraInteger = {4};
+  EXPECT_THAT([&] { outputOf(file); }, refusesWith("there is no loss reduction 4"));
+}
+
 TEST(FlatRead, RunsEachKindOfNode) {
   const std::vector<std::pair<Change, std::string>> cases{
       {scalarNode(OpType::SCALAR, 31, "float32[] 2"), "float32[2,2] 1 4 9 16"},

@@ -41,12 +41,15 @@ TEST(FlatWrite, UsesTheFormsThatSameDiffLoads) {
                                     {OpType::SCALAR, 32},
                                     {OpType::CUSTOM, ops::hashOpName("cast")},
                                     {OpType::REDUCE_SAME, 0},
+                                    {OpType::CUSTOM, ops::hashOpName("cast")},
                                     {OpType::REDUCE_FLOAT, 0}}));
   EXPECT_NE(file->nodes[2]->scalar, nullptr);
   EXPECT_EQ(file->nodes[3]->properties.at(0)->s.at(0), "LONG");
   EXPECT_EQ(file->nodes[4]->dimensions, std::vector{1});
   EXPECT_EQ(file->nodes[4]->properties.at(0)->b.at(0), 1);
-  EXPECT_EQ(file->nodes[5]->dimensions, std::vector{2147483647});
+  EXPECT_EQ(file->nodes[6]->dimensions, std::vector{2147483647});
+  EXPECT_EQ(file->nodes[6]->helpers, std::vector{file->nodes[5]->id});
+  EXPECT_EQ(file->nodes[6]->original->inputPaired.at(0)->first, file->nodes[4]->id);
   EXPECT_EQ(file->placeholders, std::vector<std::string>{"x"});
   EXPECT_EQ(file->variables[0]->shape, (std::vector<int64_t>{-1, 3}));
   EXPECT_EQ(file->lossVariables, std::vector<std::string>{"loss"});

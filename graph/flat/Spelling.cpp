@@ -1,0 +1,222 @@
+#include "graph/flat/Spelling.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "graph/NodeBuilder.h"
+#include "libnd4j/Types.h"
+#include "ops/declarable/ReducedAxes.h"
+
+namespace sd::graph::flat {
+namespace {
+
+using ops::BuiltIn;
+using ops::call;
+using ops::Expression;
+using Inputs = std::vector<Expression>;
+using Spelling = std::optional<Expression>;
+
+/// A call of a built-in op.
+struct Use {
+  const ops::OpDefinition& op;
+  Inputs inputs;
+  const Arguments& arguments;
+  DataType result;
+
+  bool is(ListView<BuiltIn> any) const {
+    return std::ranges::any_of(any, [&](BuiltIn one) { return &op == &builtIn(one); });
+  }
+  ops::Role roleOf(size_t input) const {
+    return op.roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), arguments);
+  }
+  Expression with(const Inputs& others) const { return call(op, others, arguments); }
+  /// Likewise, as one node.
+  Expression unspelt(const Inputs& others) const {
+    return *static_cast<NodeBuilder*>(others[0].builder)->NodeBuilder::apply(op, others, arguments, {})[0];
+  }
+};
+
+/// SameDiff promotes no operand, and its conditions are bool.
+Spelling withCasts(const Use& use) {
+  using enum BuiltIn;
+  if (use.is({cast, assign, fill, range, onehot, cross_entropy})) return std::nullopt;
+  std::optional<PartialShape> common;
+  for (size_t i = 0; i < use.inputs.size(); ++i) {
+    const PartialShape input = use.inputs[i].shape();
+    if (use.roleOf(i) == ops::Role::Operand)
+      common = common.has_value() ? PartialShape::unranked(promote(common->type, input.type)) : input;
+  }
+  if (!common.has_value()) return std::nullopt;
+  const bool isLogic = use.is({boolean_and, boolean_or, boolean_xor, boolean_not, all, any});
+  DataType type = isLogic ? DataType::BOOL : isFloat(use.result) ? use.result : common->type;
+  // A number that stands beside an array of floats is compared in that array's type.
+  if (!isLogic && use.result == DataType::BOOL && use.inputs.size() == 2)
+    type = promoteOperands(use.inputs[0].shape(), use.inputs[1].shape());
+  Inputs inputs = use.inputs;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (use.roleOf(i) == ops::Role::Operand) inputs[i] = inputs[i].as(type);
+  }
+  if (use.is({select})) inputs[0] = inputs[0].as(DataType::BOOL);
+  const bool isSame = std::ranges::equal(inputs, use.inputs, {}, &Expression::value, &Expression::value);
+  return isSame ? std::nullopt : Spelling(use.with(inputs));
+}
+
+Expression crossEntropy(const Expression& logits, const Expression& targets) {
+  const Expression logShares = call(BuiltIn::log_softmax, {logits});
+  if (isFloat(targets.dataType())) return -(targets * logShares).sum({-1});
+  const PartialShape shape = logits.shape();
+  if (!shape.ranked || shape.extents[shape.rank() - 1] == kUnknown) refuse("the number of classes is not known");
+  return -(targets.oneHot(shape.extents[shape.rank() - 1]).as(logShares.dataType()) * logShares).sum({-1});
+}
+
+/// SameDiff's norms need axes, and have no epsilon.
+Spelling norm(const Use& use) {
+  const bool centres = !use.is({BuiltIn::rms_norm});
+  const Arguments& arguments = use.arguments;
+  const bool hasAxesInput = use.is({BuiltIn::standardize}) && use.inputs.size() > 1;
+  if (hasAxesInput || (centres && arguments.t.empty() && !arguments.i.empty())) return std::nullopt;
+  const Expression& x = use.inputs[0];
+  const Expression distance = centres ? x - x.mean(arguments.i, true) : x;
+  Expression z =
+      distance * (distance.square().mean(arguments.i, true) + (arguments.t.empty() ? 0 : arguments.t[0])).rsqrt();
+  const bool channelsFirst = arguments.b.empty() ? centres : arguments.b[0];
+  for (size_t i = 1; i < use.inputs.size(); ++i) {
+    Expression weight = use.inputs[i];
+    for (int axis = 2; channelsFirst && use.inputs[i].shape().rank() == 1 && axis < x.shape().rank(); ++axis)
+      weight = weight.expandDims(-1);
+    z = i == 1 ? z * weight : z + weight;
+  }
+  return z;
+}
+
+/// As a product with ones, since SameDiff's broadcast_to has no gradient, and turns bool into int64.
+Expression stretched(const Expression& x, const Expression& extents) {
+  const DataType type = x.dataType() == DataType::BOOL ? DataType::FLOAT32 : x.dataType();
+  return (x * call(BuiltIn::fill, {extents}, {.t = {1}, .d = {type}})).as(x.dataType());
+}
+
+/// SameDiff's products do not broadcast.
+Spelling product(const Use& use) {
+  const PartialShape x = use.inputs[0].shape();
+  const PartialShape y = use.inputs[1].shape();
+  const auto batchOf = [](const PartialShape& factor) {
+    return ListView<Long>(factor.extents).first(factor.rank() - 2);
+  };
+  const auto agree = [](Long a, Long b) { return (a == 1) == (b == 1); };
+  if (x.rank() < 2 || y.rank() < 2 || std::ranges::equal(batchOf(x), batchOf(y), agree)) return std::nullopt;
+  const Expression batch = (use.inputs[0].sum({-2, -1}, true) + use.inputs[1].sum({-2, -1}, true)).shapeOf();
+  return use.unspelt({stretched(use.inputs[0], batch), stretched(use.inputs[1], batch)});
+}
+
+/// SameDiff's select takes three arrays of one shape.
+Spelling selection(const Use& use) {
+  const Inputs& given = use.inputs;
+  const auto fits = [&](const Expression& one) {
+    return one.shape().isComplete() && ListView<Long>(one.shape().extents) == given[0].shape().extents;
+  };
+  if (std::ranges::all_of(given, fits)) return std::nullopt;
+  const Expression extents = (given[0] && given[1] == given[2]).shapeOf();
+  return use.unspelt({stretched(given[0], extents), stretched(given[1], extents), stretched(given[2], extents)});
+}
+
+/// The same op, with its arguments as SameDiff's class reads them.
+Spelling withTheirArguments(const Use& use) {
+  using enum BuiltIn;
+  constexpr size_t kPoolingArguments = 11;
+  const Arguments& given = use.arguments;
+  const auto with = [&](const Arguments& arguments) { return call(use.op, use.inputs, arguments); };
+  if (use.is({reduce_logsumexp}) && !given.b.empty()) return with({.t = {given.b[0] ? 1.0 : 0.0}, .i = given.i});
+  if (use.is({log_softmax}) && given.i == ListView<Long>({-1})) return with({});
+  if (use.is({maxpool2d, avgpool2d}) && given.i.size() < kPoolingArguments) {
+    std::vector<Long> all(given.i.begin(), given.i.end());
+    all.resize(kPoolingArguments);
+    return with({.i = all});
+  }
+  return std::nullopt;
+}
+
+/// SameDiff's own losses are not used, since their gradients are right only at a graph's end.
+Spelling inOtherOps(const Use& use) {
+  using enum BuiltIn;
+  if (use.inputs.empty()) return std::nullopt;
+  const Expression& x = use.inputs[0];
+  const Expression& y = use.inputs[std::min<size_t>(1, use.inputs.size() - 1)];
+  const auto attribute = [&] {
+    return use.inputs.size() > 2 ? ops::ExpressionOrNumber(use.inputs[2].as(use.result))
+                                 : ops::ExpressionOrNumber(use.arguments.t.empty() ? 1 : use.arguments.t[0]);
+  };
+  if (use.is({standardize, layer_norm, rms_norm})) return norm(use);
+  if (use.is({gelu_erf})) return x * 0.5 * ((x / std::numbers::sqrt2).erf() + 1);
+  if (use.is({gelu_tanh})) return x * ((x + x.cube() * 0.044715) * ops::kGeluRate).sigmoid();
+  if (use.is({mish})) return x * x.softplus().tanh();
+  if (use.is({reversemod})) return y.mod(x);
+  if (use.is({axpy})) return x * attribute() + y;
+  if (use.is({squared_error})) return x.squaredDifference(y);
+  if (use.is({absolute_error})) return (x - y).abs();
+  if (use.is({binary_cross_entropy})) return (1 - y) * x.softplus() + y * (-x).softplus();
+  if (use.is({cross_entropy})) return crossEntropy(x, y);
+  if (use.is({huber_error})) {
+    const Expression distance = (x - y).abs();
+    const Expression near = distance.minimum(attribute());
+    return near * (distance - near * 0.5);
+  }
+  if (use.is({broadcast_to})) return stretched(x, use.inputs.size() > 1 ? y : integersBeside(x, use.arguments.i));
+  if (use.is({assign})) return stretched(y.as(use.result), x.shapeOf());
+  if (use.is({pnormpool2d})) return use.op.decompose(use.inputs, use.arguments)[0]->as(use.result);
+  if (use.is({PowDerivative}) && y.shape().elements() == nullptr) return y * x.pow(y - 1);
+  if (use.is({truncatediv}) && isFloat(use.result)) return x.abs().floorDiv(y.abs()) * x.sign() * y.sign();
+  if (use.is({prelu})) return x.relu() - y * (-x).relu();
+  // SameDiff loads every variance as a corrected one.
+  if (use.is({reduce_variance}) && use.inputs.size() == 1 && ops::correctionOf(use.arguments) == 0)
+    return (x - x.mean(use.arguments.i, true)).square().mean(use.arguments.i, ops::keepsDims(use.arguments));
+  return std::nullopt;
+}
+
+class Speller final : public NodeBuilder {
+ public:
+  using NodeBuilder::NodeBuilder;
+
+  std::vector<Node> nodes;
+
+  static Spelling spell(const Use& use) {
+    if (!use.op.isBuiltIn()) return std::nullopt;
+    if (const Spelling cast = withCasts(use)) return cast;
+    if (const Spelling other = withTheirArguments(use)) return other;
+    return use.is({BuiltIn::select}) ? selection(use) : use.is({BuiltIn::matmul}) ? product(use) : inOtherOps(use);
+  }
+
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
+                         ListView<Expression> likes) override {
+    std::vector<PartialShape> shapes;
+    for (const Expression& input : inputs) shapes.push_back(input.shape());
+    const DataType type = inferOutputs({&op, {}, {}, arguments}, shapes).at(0).type;
+    if (const Spelling spelt = spell({op, {inputs.begin(), inputs.end()}, arguments, type})) return {spelt};
+    return NodeBuilder::apply(op, inputs, arguments, likes);
+  }
+
+ private:
+  int addValue(Value value) override { return model.add(std::move(value)); }
+  void addNode(Node node) override { nodes.push_back(std::move(node)); }
+};
+
+}  // namespace
+
+std::vector<Node> spellOut(Model& model, const Node& node) {
+  if (node.outputs.size() != 1) return {};
+  Speller speller(model);
+  Inputs inputs;
+  for (const int input : node.inputs) inputs.emplace_back(speller, input);
+  const DataType type = model.values[node.outputs[0]].type;
+  try {
+    const Spelling spelt = Speller::spell({*node.op, inputs, node.arguments, type});
+    if (!spelt.has_value()) return {};
+    spelt->as(type);
+  } catch (const Error&) {
+    return {};
+  }
+  speller.nodes.back().outputs = node.outputs;
+  return std::move(speller.nodes);
+}
+
+}  // namespace sd::graph::flat

@@ -1,0 +1,12 @@
+// Spells a node out in nodes that SameDiff runs with the same meaning.
+#pragma once
+
+#include "graph/Model.h"
+
+namespace sd::graph::flat {
+
+/// Empty if SameDiff takes the node as it is, or in no form. Otherwise the last node has its output, and the values
+/// between them, which have no names, are added to `model`.
+std::vector<Node> spellOut(Model& model, const Node& node);
+
+}  // namespace sd::graph::flat
