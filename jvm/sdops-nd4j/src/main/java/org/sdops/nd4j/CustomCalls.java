@@ -56,6 +56,12 @@ final class CustomCalls {
         list("biasadd_bp", floats(3, 0, 0, 1));
         list("concat stack", floats(ANY, 0, 1, 0).and(CustomCalls::hasEqualRanks));
 
+        list("im2col", floats(1, 1, 9, 0));
+        list("im2col_bp", floats(2, 0, 9, 0));
+        list("col2im", floats(1, 0, 9, 0));
+        list("maxpool2d avgpool2d", floats(1, 0, 11, 0).and(CustomCalls::poolsPlainly));
+        list(gradientsOf("maxpool2d avgpool2d"), floats(2, 0, 11, 0).and(CustomCalls::poolsPlainly));
+
         list("sgd_updater", floats(1, 1, 0, 0));
         list("nesterovs_updater", floats(2, 2, 0, 0));
         list("ada_grad_updater", floats(2, 2, 0, 0).and(CustomCalls::canHoldSquares));
@@ -190,6 +196,12 @@ final class CustomCalls {
     /** A small gradient's square vanishes in float16. ND4J's step then shows it as NaN, where sdops's is just large. */
     private static boolean canHoldSquares(NamedCall call) {
         return call.inputs()[0].type() != DataType.FLOAT16;
+    }
+
+    /** ND4J has its own results for a window that may lie wholly in the padding, and for other divisors. */
+    private static boolean poolsPlainly(NamedCall call) {
+        long[] i = call.i();
+        return i.length > 9 && i[4] < i[0] && i[5] < i[1] && i[6] == 1 && i[7] == 1 && (i[9] == 0 || i[9] == 1);
     }
 
     private static boolean isUnscaled(NamedCall call) {

@@ -16,6 +16,7 @@ import org.nd4j.linalg.api.ops.RandomOp;
 import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
+import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.api.shape.Shape;
@@ -133,7 +134,8 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         INDArray y = getY(op, context);
         String name = y == null ? UnaryCalls.nameOf(op.getOpType(), op.opNum()) : null;
         LegacyCalls family = y == null ? null : LegacyCalls.pairwise(op.getOpType());
-        if (name == null && (family == null || !family.covers(op.opNum()))) {
+        boolean isAxpy = op instanceof Axpy && y != null && op.extraArgs() != null;
+        if (name == null && !isAxpy && (family == null || !family.covers(op.opNum()))) {
             return null;
         }
         if (getZ(op, context) == null) {
@@ -142,6 +144,9 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         }
         op.validateDataTypes(context, isExperimentalMode());
         INDArray z = getZ(op, context);
+        if (isAxpy) {
+            return VectorBlas.scaledSum(((Number) op.extraArgs()[0]).doubleValue(), x, y, z);
+        }
         return y == null ? UnaryCalls.of(name, op, x, z) : family.of(op, x, y, z, null);
     }
 
@@ -237,7 +242,13 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         return true;
     }
 
+    /** For a call that is no op of ND4J's. */
+    static boolean ran(String name, Call call) {
+        return enabled && call != null && attempt(null, name, call);
+    }
+
     private static boolean attempt(Object op, String name, Call call) {
+        VectorBlas.install();
         long start = Profile.now();
         if (!Threads.runWithinLimit(call)) {
             REFUSED.set(op);

@@ -25,6 +25,7 @@ import org.nd4j.linalg.api.ops.impl.reduce.floating.SquaredNorm;
 import org.nd4j.linalg.api.ops.impl.scalar.ScalarAdd;
 import org.nd4j.linalg.api.ops.impl.transforms.any.Assign;
 import org.nd4j.linalg.api.ops.impl.transforms.comparison.CompareAndSet;
+import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.BooleanIndexing;
@@ -74,6 +75,15 @@ class DifferentialTest {
             biasadd_bp | 3x5 5 3x5 | | | false
             concat | 3x4 3x2 3x1 | | 1
             stack | 3x4 3x4 | | 1
+            im2col | 2x3x6x5 | | 3 2 1 2 1 0 1 2 0
+            im2col | 2x3x6x5 | 0.5 | 3 3 2 2 1 1 1 1 1
+            im2col_bp | 2x3x6x5 2x3x3x2x6x2 | | 3 2 1 2 1 0 1 2 0
+            col2im | 2x3x3x2x6x2 | | 1 2 1 0 6 5 1 2 0
+            maxpool2d avgpool2d | 2x3x7x6 | | 3 2 2 2 1 0 1 1 0 0 0
+            maxpool2d avgpool2d | 2x7x6x3 | | 3 3 2 1 0 0 1 1 1 1 1
+            maxpool2d avgpool2d | 2x3x6x8 | | 1 2 3 4 0 0 1 1 1 0 0
+            maxpool2d_bp avgpool2d_bp | 2x3x7x6 2x3x4x3 | | 3 2 2 2 1 0 1 1 0 0 0
+            maxpool2d_bp avgpool2d_bp | 2x7x6x3 2x4x6x3 | | 3 3 2 1 0 0 1 1 1 1 1
             sgd_updater | 3x5 | 0.1
             nesterovs_updater | 3x5 3x5 | 0.1 0.9
             ada_grad_updater | 3x5 +3x5 | 0.1 0.01
@@ -168,6 +178,26 @@ class DifferentialTest {
                     BooleanIndexing.replaceWhere(x, 0.3, condition);
                     BooleanIndexing.replaceWhere(x, 2, condition);
                     return List.of(Nd4j.exec(new CompareAndSet(trial.array("3x5"), x.ulike(), 0.3, condition)));
+                }));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> scaledSums() {
+        return Stream.of(
+                Trial.of("op", trial -> {
+                    INDArray y = trial.array("3x5");
+                    return List.of(Nd4j.exec(new Axpy(trial.array("3x5"), y, trial.outputFor(y), 0.3)));
+                }),
+                Trial.of("BLAS", trial -> {
+                    INDArray x = trial.array("3x5").dup('f');
+                    INDArray y = trial.array("3x5").dup('f');
+                    long before = SdopsExecutioner.calls();
+                    Nd4j.getBlasWrapper().level1().axpy(15, 0.3, x, y);
+                    Nd4j.getBlasWrapper().level1().axpy(3, -2, x.getColumn(1), y.getColumn(4));
+                    assertEquals(ExecutionerTest.isOnStock() ? 0 : 2, SdopsExecutioner.calls() - before);
+                    Nd4j.getBlasWrapper().level1().axpy(15, 0.3, x.dup('c'), y);
+                    Nd4j.getBlasWrapper().level1().axpy(7, 0.3, x, y);
+                    return List.of(y);
                 }));
     }
 

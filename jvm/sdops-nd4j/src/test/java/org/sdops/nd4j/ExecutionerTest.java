@@ -53,6 +53,10 @@ class ExecutionerTest {
         }
     }
 
+    static boolean isOnStock() {
+        return stockDepth > 0;
+    }
+
     private static <T> T onSdops(Supplier<T> work) {
         long before = SdopsExecutioner.calls();
         T result = work.get();

@@ -2,6 +2,7 @@ package org.sdops.nd4j;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.sdops.nd4j.ExecutionerTest.onStock;
 import static org.sdops.nd4j.ExecutionerTest.valuesOf;
@@ -39,14 +40,19 @@ class FilesTest {
     private static final double[] X = {0.5, 1.5, 2, 3, 0.25, 4};
     /** As docs/graph-files.md describes them. */
     private static final Set<String> WITHOUT_FORM = Set.of("""
-            reversemod percentile PowDerivative abs_bp assign_bp cast_bp divide_no_nan_bp exp_bp expm1_bp identity_bp
-            igamma_bp igammac_bp log_bp log1p_bp minimum_bp neg_bp realdiv_bp reversemod_bp select_bp sqrt_bp square_bp
-            tf_atan2_bp truncatediv_bp gather_elements gelu_erf gelu_tanh mish reduce_stdev reduce_variance rms_norm
-            acos_bp acosh_bp asin_bp asinh_bp atan_bp atanh_bp ceil_bp clipbyvalue_bp cos_bp cosh_bp digamma_bp erf_bp
-            erfc_bp floor_bp gelu_bp gelu_erf_bp gelu_tanh_bp lgamma_bp logsigmoid_bp mish_bp polygamma_bp
-            precise_gelu_bp reciprocal_bp reduce_logsumexp_bp rint_bp rms_norm_bp round_bp rsqrt_bp sign_bp sin_bp
-            sinh_bp swish_bp tan_bp squared_error squared_error_bp absolute_error absolute_error_bp huber_error
-            huber_error_bp binary_cross_entropy binary_cross_entropy_bp cross_entropy
+            percentile gather_elements abs_bp assign_bp cast_bp divide_no_nan_bp exp_bp expm1_bp
+            identity_bp igamma_bp igammac_bp log_bp log1p_bp minimum_bp neg_bp realdiv_bp reversemod_bp select_bp
+            sqrt_bp square_bp tf_atan2_bp truncatediv_bp acos_bp acosh_bp asin_bp asinh_bp atan_bp atanh_bp ceil_bp
+            clipbyvalue_bp cos_bp cosh_bp digamma_bp erf_bp erfc_bp floor_bp gelu_bp gelu_erf_bp gelu_tanh_bp lgamma_bp
+            logsigmoid_bp mish_bp polygamma_bp precise_gelu_bp reciprocal_bp reduce_logsumexp_bp rint_bp rms_norm_bp
+            round_bp rsqrt_bp sign_bp sin_bp sinh_bp swish_bp tan_bp squared_error_bp absolute_error_bp huber_error_bp
+            binary_cross_entropy_bp timesoneminus_bp col2im_bp pnormpool2d_bp maxpool2d_bp avgpool2d_bp
+            """.split("\\s+"));
+    /** They load as other ops. */
+    private static final Set<String> SPELT_OUT = Set.of("""
+            reversemod truncatediv PowDerivative axpy prelu mish gelu_erf gelu_tanh reduce_variance standardize
+            layer_norm rms_norm broadcast_to pnormpool2d squared_error absolute_error huber_error binary_cross_entropy
+            cross_entropy assign boolean_and boolean_or boolean_xor boolean_not
             """.split("\\s+"));
     /** What ND4J's classes call the ops that they know by number or by another name. */
     private static final Map<String, String> THEIR_NAMES = Map.of(
@@ -56,6 +62,8 @@ class FilesTest {
             "Reciprocal",
             "hardsigmoid",
             "hard_sigmoid",
+            "reduce_stdev",
+            "std",
             "clipbyvalue",
             "ClipByValue");
 
@@ -234,7 +242,10 @@ class FilesTest {
             case "percentile", "lrelu" -> Arguments.NONE.withT(50);
             case "concat", "concat_bp" -> Arguments.NONE.withI(0);
             case "strided_slice", "strided_slice_bp" -> Arguments.NONE.withI(0, 0, 0, 0, 0, 0, 1, 1);
-            default -> Arguments.NONE;
+            default ->
+                op.matches("(im2col|col2im|.*pool2d).*")
+                        ? Arguments.NONE.withI(1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0)
+                        : Arguments.NONE;
         };
         String output = graph.apply(op, arguments, inputs).get(0).name();
         Path file = folder.resolve("op.fb");
@@ -242,6 +253,12 @@ class FilesTest {
         assertEquals(output, Graph.load(file).get(output).name());
         if (WITHOUT_FORM.contains(op)) {
             assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()));
+        } else if (SPELT_OUT.contains(op)) {
+            assertNotEquals(
+                    op,
+                    SameDiff.fromFlatFile(file.toFile())
+                            .getVariableOutputOp(output)
+                            .opName());
         } else {
             assertEquals(
                     THEIR_NAMES.getOrDefault(op, op),
