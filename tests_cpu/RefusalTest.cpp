@@ -152,7 +152,7 @@ TEST(Refusal, CoversEachOpsOwnArguments) {
       {"im2col", {"float32[4,4]"}, "float32[1]", {.i = {1, 1, 1, 1, 0, 0, 1, 1, 0}}, "must have 4 axes"},
       {"im2col", {"int8[1,1,4,4]"}, "int8[1]", {.i = {1, 1, 0, 1, 0, 0, 1, 1, 0}}, "a stride must be from 1"},
       {"maxpool2d", {"int8[1,1,4,4]"}, "int8[1]", {.i = {3, 1, 1, 1, 0, 0, 2, 1, 0}}, "a window spans 5 pixels"},
-      {"avgpool2d", {"int8[1,1,4,4]"}, "int8[1]", {.i = {1, 1, 1, 1, 0, 0, 1, 1, 2}}, "the padding mode must be"},
+      {"avgpool2d", {"int8[1,1,4,4]"}, "int8[1]", {.i = {1, 1, 1, 1, 0, 0, 1, 1, 3}}, "the padding mode must be"},
       {"pnormpool2d", {"int8[1,1,4,4]"}, "int8[1]", {.i = {1, 1, 1, 1, 0, 0, 1, 1, 0, 0}}, "p must be at least 1"},
       {"col2im", {"int8[1,1,1,1,1,1]"}, "int8[1]", {.i = {1, 1, 0, 0, -1, 1, 1, 1}}, "extent cannot be -1"},
       {"add", {"float32[0]", "float32[1]"}, "float32[1]", {}, "but must have shape [0]"},

@@ -15,11 +15,6 @@ using ops::Expression;
 
 Expression extentOf(const Expression& x, Long axis) { return call(BuiltIn::gather, {x.shapeOf()}, {.i = {0, axis}}); }
 
-int knownRank(const Expression& x) {
-  if (!x.shape().ranked) refuse("the rank of its input must be known");
-  return x.shape().rank();
-}
-
 /// A loss takes predictions, weights and labels. I argument 0 is SameDiff's LossReduce.
 Expression reduced(const Expression& losses, const Expression& givenWeights, Long mode) {
   enum : Long { kEach, kSum, kOverWeights, kOverWeightCount };
@@ -51,13 +46,16 @@ Expression smoothedLabels(const ForeignCall& c, const ops::ExpressionOrNumber& c
   return c.t(0) == 0 ? y : y * (1 - c.t(0)) + c.t(0) / classes.beside(y);
 }
 
-/// Each row's loss keeps an axis for its classes, which its weights may have or lack.
+/// SameDiff counts the classes along axis 1, and gives unreduced losses at least two axes. Logits of unknown rank are
+/// taken for a matrix.
 Expression softmaxLoss(const ForeignCall& c) {
-  const Expression classes = extentOf(c[0], -1).as(c[0].dataType());
-  const Expression losses = c[0].crossEntropy(smoothedLabels(c, classes)).expandDims(-1);
+  const int rank = c[0].shape().ranked ? c[0].shape().rank() : 2;
+  const Expression classes = extentOf(c[0], std::min(1, rank - 1)).as(c[0].dataType());
   const PartialShape weights = c[1].shape();
-  const bool lacksAxis = weights.ranked && weights.rank() > 0 && weights.rank() < knownRank(c[0]);
-  return reduced(losses, lacksAxis ? c[1].expandDims(-1) : c[1], c.i(0));
+  const bool hasClassAxis = weights.rank() == rank && rank > 1 && weights.extents[rank - 1] == 1;
+  const Expression loss =
+      reduced(c[0].crossEntropy(smoothedLabels(c, classes)), hasClassAxis ? c[1].squeeze({-1}) : c[1], c.i(0));
+  return c.i(0) == 0 && rank <= 2 ? loss.reshape({-1, 1}) : loss;
 }
 
 /// I argument 0 says whether the weights are transposed.
@@ -65,16 +63,17 @@ Expression linear(const ForeignCall& c) {
   return call(BuiltIn::matmul, {c[0], c[1]}, {.i = {0, c.arguments.i.empty() ? 0 : c.i(0)}}) + c[2].reshape({-1});
 }
 
-/// A vector of conditions chooses whole rows.
+/// A vector of conditions chooses whole rows, which it meets once the axes are reversed.
 Expression where(const ForeignCall& c) {
   if (c.inputs.size() == 1) refuse("sdops has Where only with a condition and two arrays");
-  const bool choosesRows = c[0].shape().ranked && c[0].shape().rank() == 1 && knownRank(c[1]) > 1;
-  return choosesRows ? select(c[0], c[1].transpose(), c[2].transpose()).transpose() : select(c[0], c[1], c[2]);
+  if (c[0].shape().rank() > 1) return select(c[0], c[1], c[2]);
+  return select(c[0].transpose(), c[1].transpose(), c[2].transpose()).transpose();
 }
 
 /// The slopes have x's extents, less the batch and the axes in the I arguments.
 Expression sharedPrelu(const ForeignCall& c) {
-  const int rank = knownRank(c[0]);
+  const int rank = c[0].shape().rank();
+  if (rank < 2) refuse("its input must be known to have two axes or more");
   std::vector<Long> own(rank, 1);
   for (const Long axis : c.arguments.i) {
     // libnd4j counts negative axes from the last but one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libnd4j/Types.h"
 #include "ops/Numbers.h"
 #include "ops/Registry.h"
 #include "ops/declarable/ReducedAxes.h"
@@ -128,7 +129,9 @@ std::optional<NDArray> scalarOf(const Model& model, const Node& node) {
     const bool isScalar = y.kind == VariableType::Constant && y.array->rankOf() == 0 && !y.array->isEmpty();
     return isScalar ? std::optional(*y.array) : std::nullopt;
   }
-  return NDArray::scalar(node.arguments.t.empty() ? node.op->fileForm().defaultScalar : node.arguments.t[0]);
+  const double number = node.arguments.t.empty() ? node.op->fileForm().defaultScalar : node.arguments.t[0];
+  const bool isNarrow = computeType(model.values[node.inputs[0]].type) == DataType::FLOAT32;
+  return NDArray::scalar(number).cast(isNarrow ? DataType::FLOAT32 : DataType::DOUBLE);
 }
 
 std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT& encoded) {

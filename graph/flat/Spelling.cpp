@@ -53,17 +53,29 @@ Spelling withCasts(const Use& use) {
   // A number that stands beside an array of floats is compared in that array's type.
   if (!isLogic && use.result == DataType::BOOL && use.inputs.size() == 2)
     type = promoteOperands(use.inputs[0].shape(), use.inputs[1].shape());
+  // A scalar op's number has its array's type, and would lose digits in 16 bits.
+  if (isFloat(type) && use.op.fileForm().family == ops::LegacyFamily::Scalar) type = computeType(type);
   Inputs inputs = use.inputs;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (use.roleOf(i) == ops::Role::Operand) inputs[i] = inputs[i].as(type);
   }
   if (use.is({select})) inputs[0] = inputs[0].as(DataType::BOOL);
   const bool isSame = std::ranges::equal(inputs, use.inputs, {}, &Expression::value, &Expression::value);
-  return isSame ? std::nullopt : Spelling(use.with(inputs));
+  return isSame ? std::nullopt : Spelling(use.with(inputs).as(use.result));
+}
+
+// ND4J's softplus and log_softmax overflow, so these two shift their exponents.
+
+Expression binaryCrossEntropy(const Expression& x, const Expression& y) {
+  const Expression top = x.maximum(0);
+  return top - x * y + ((-top).exp() + (x - top).exp()).log();
 }
 
 Expression crossEntropy(const Expression& logits, const Expression& targets) {
-  const Expression logShares = call(BuiltIn::log_softmax, {logits});
+  // A masked logit must stay finite, since a target of 0 multiplies it.
+  const Expression x = logits.as(computeType(floatType(logits.dataType()))).maximum(-1e30);
+  const Expression shifted = x - x.max({-1}, true);
+  const Expression logShares = shifted - shifted.exp().sum({-1}, true).log();
   if (isFloat(targets.dataType())) return -(targets * logShares).sum({-1});
   const PartialShape shape = logits.shape();
   if (!shape.ranked || shape.extents[shape.rank() - 1] == kUnknown) refuse("the number of classes is not known");
@@ -96,7 +108,7 @@ Expression stretched(const Expression& x, const Expression& extents) {
   return (x * call(BuiltIn::fill, {extents}, {.t = {1}, .d = {type}})).as(x.dataType());
 }
 
-/// SameDiff's products do not broadcast.
+/// SameDiff's products do not broadcast, and a vector beside a batch is no row or column to them.
 Spelling product(const Use& use) {
   const PartialShape x = use.inputs[0].shape();
   const PartialShape y = use.inputs[1].shape();
@@ -104,6 +116,11 @@ Spelling product(const Use& use) {
     return ListView<Long>(factor.extents).first(factor.rank() - 2);
   };
   const auto agree = [](Long a, Long b) { return (a == 1) == (b == 1); };
+  const bool isPlain = std::ranges::all_of(ListView<Long>(use.arguments.i), std::logical_not());
+  if (isPlain && y.rank() == 1 && x.rank() > 1)
+    return use.with({use.inputs[0], use.inputs[1].expandDims(-1)}).squeeze({-1});
+  if (isPlain && x.rank() == 1 && y.rank() > 1)
+    return use.with({use.inputs[0].expandDims(0), use.inputs[1]}).squeeze({-2});
   if (x.rank() < 2 || y.rank() < 2 || std::ranges::equal(batchOf(x), batchOf(y), agree)) return std::nullopt;
   const Expression batch = (use.inputs[0].sum({-2, -1}, true) + use.inputs[1].sum({-2, -1}, true)).shapeOf();
   return use.unspelt({stretched(use.inputs[0], batch), stretched(use.inputs[1], batch)});
@@ -120,12 +137,34 @@ Spelling selection(const Use& use) {
   return use.unspelt({stretched(given[0], extents), stretched(given[1], extents), stretched(given[2], extents)});
 }
 
+/// SameDiff's numbered reductions go wrong if they keep an axis that is counted from the end.
+Spelling withAxesFromTheStart(const Use& use) {
+  std::vector<PartialShape> shapes;
+  for (const Expression& input : use.inputs) shapes.push_back(input.shape());
+  const std::optional<AxisValues> given = ops::Call{shapes, use.arguments}.integers(1, use.arguments.i, "the axes");
+  if (!given.has_value() || !ops::keepsDims(use.arguments)) return std::nullopt;
+  std::vector<Long> axes(given->begin(), given->end());
+  if (std::ranges::none_of(axes, [](Long axis) { return axis < 0; })) return std::nullopt;
+  const bool corrected = ops::correctionOf(use.arguments) != 0;
+  if (shapes[0].ranked) {
+    for (Long& axis : axes) axis = normalizeAxis(axis, shapes[0].rank());
+    return call(use.op, {use.inputs[0]}, {.i = axes, .b = {true, corrected}});
+  }
+  Expression z = call(use.op, {use.inputs[0]}, {.i = axes, .b = {false, corrected}});
+  std::ranges::sort(axes, {}, [](Long axis) { return std::abs(axis); });
+  for (const Long axis : axes) z = z.expandDims(axis);
+  return z;
+}
+
 /// The same op, with its arguments as SameDiff's class reads them.
 Spelling withTheirArguments(const Use& use) {
   using enum BuiltIn;
   constexpr size_t kPoolingArguments = 11;
   const Arguments& given = use.arguments;
   const auto with = [&](const Arguments& arguments) { return call(use.op, use.inputs, arguments); };
+  if (use.is({reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_prod, reduce_norm1, reduce_norm2, reduce_sqnorm,
+              reduce_variance, reduce_stdev, all, any}))
+    return withAxesFromTheStart(use);
   if (use.is({reduce_logsumexp}) && !given.b.empty()) return with({.t = {given.b[0] ? 1.0 : 0.0}, .i = given.i});
   if (use.is({log_softmax}) && given.i == ListView<Long>({-1})) return with({});
   if (use.is({maxpool2d, avgpool2d}) && given.i.size() < kPoolingArguments) {
@@ -154,7 +193,7 @@ Spelling inOtherOps(const Use& use) {
   if (use.is({axpy})) return x * attribute() + y;
   if (use.is({squared_error})) return x.squaredDifference(y);
   if (use.is({absolute_error})) return (x - y).abs();
-  if (use.is({binary_cross_entropy})) return (1 - y) * x.softplus() + y * (-x).softplus();
+  if (use.is({binary_cross_entropy})) return binaryCrossEntropy(x, y);
   if (use.is({cross_entropy})) return crossEntropy(x, y);
   if (use.is({huber_error})) {
     const Expression distance = (x - y).abs();

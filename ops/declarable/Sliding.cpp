@@ -55,8 +55,8 @@ class SlidingGradient final : public BuiltInDefinition {
 
 SlideArguments SlideArguments::of(const Arguments& arguments, int axis) {
   const ListView<Long> i = arguments.i;
-  requireWithin(i[8], 0, 1, "the padding mode");
-  const SlideArguments slide{i[axis], i[2 + axis], i[4 + axis], i[6 + axis], i[8] == 1};
+  requireWithin(i[8], 0, 2, "the padding mode");
+  const SlideArguments slide{i[axis], i[2 + axis], i[4 + axis], i[6 + axis], i[8] != 0};
   requireWithin(slide.taps, 1, kMostTaps, "a kernel's size");
   slide.check();
   return slide;

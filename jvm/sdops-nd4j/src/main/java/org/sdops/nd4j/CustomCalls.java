@@ -56,7 +56,7 @@ final class CustomCalls {
         list("biasadd_bp", floats(3, 0, 0, 1));
         list("concat stack", floats(ANY, 0, 1, 0).and(CustomCalls::hasEqualRanks));
 
-        list("im2col", floats(1, 1, 9, 0));
+        list("im2col", floats(1, 1, 11, 0));
         list("im2col_bp", floats(2, 0, 9, 0));
         list("col2im", floats(1, 0, 9, 0));
         list("maxpool2d avgpool2d", floats(1, 0, 11, 0).and(CustomCalls::poolsPlainly));

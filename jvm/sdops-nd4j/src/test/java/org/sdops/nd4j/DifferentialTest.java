@@ -77,6 +77,7 @@ class DifferentialTest {
             stack | 3x4 3x4 | | 1
             im2col | 2x3x6x5 | | 3 2 1 2 1 0 1 2 0
             im2col | 2x3x6x5 | 0.5 | 3 3 2 2 1 1 1 1 1
+            im2col maxpool2d avgpool2d | 2x3x6x5 | | 3 2 2 1 1 0 1 1 2 0 0
             im2col_bp | 2x3x6x5 2x3x3x2x6x2 | | 3 2 1 2 1 0 1 2 0
             col2im | 2x3x3x2x6x2 | | 1 2 1 0 6 5 1 2 0
             maxpool2d avgpool2d | 2x3x7x6 | | 3 2 2 2 1 0 1 1 0 0 0

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
 import org.sdops.Arguments;
 import org.sdops.DataType;
 import org.sdops.Graph;
@@ -33,7 +34,7 @@ class OurGraphsTest {
     private static final Pattern WITHOUT_THEIR_GRADIENT =
             Pattern.compile("digamma|lgamma|precise_gelu|rint|timesoneminus"
                     + "|tf_atan2|normPool|floormod|minimum|mod|reversemod|cumsum|splitInto|gather|im2col"
-                    + "|col2im|select.*|a join of two types|reduce_logsumexp kept|a matrix times a vector");
+                    + "|col2im|select.*|a join of two types|reduce_logsumexp kept");
 
     private static final long[] ONES = {1, 1};
     private static final long[] TWOS = {2, 2};
@@ -45,6 +46,9 @@ class OurGraphsTest {
     private final Variable p = graph.placeholder("x", DataType.DOUBLE, -1, 3).mul(w);
     /** Likewise, of either sign. */
     private final Variable y = p.mul(8).sub(3);
+
+    /** Its rank is not known. */
+    private final Variable one = graph.placeholder("one", DataType.DOUBLE);
 
     @TempDir
     private Path folder;
@@ -101,6 +105,25 @@ class OurGraphsTest {
     }
 
     private void others() {
+        for (DataType type : List.of(DataType.FLOAT, DataType.HALF)) {
+            forms.put(
+                    "relu of " + type,
+                    () -> y.round().castTo(type).relu().leakyRelu(0.25).relu6());
+        }
+        forms.put("a kept last axis", () -> y.reshape(2, 2, 3).sum(true, -1));
+        forms.put(
+                "a kept last axis of any rank",
+                () -> y.reshape(2, 2, 3).mul(one).max(true, -2, -1));
+        forms.put("rmsNorm of a batch", () -> y.reshape(2, 2, 3).rmsNorm(w, 0.01));
+        forms.put("a batch times a vector", () -> y.reshape(2, 2, 3).matmul(w));
+        forms.put("a vector times a batch", () -> w.matmul(y.reshape(2, 3, 2)));
+        forms.put(
+                "crossEntropy far out",
+                () -> y.mul(999)
+                        .add(graph.constant("", NDArray.create(new double[] {0, Double.NEGATIVE_INFINITY, 0})))
+                        .crossEntropy(indices(0, 2, 0, 2)));
+        forms.put("binaryCrossEntropy far out", () -> y.mul(999).binaryCrossEntropy(p));
+        forms.put("binaryCrossEntropy at 0", () -> y.sub(y.stopGradient()).binaryCrossEntropy(p));
         forms.put("leakyRelu", () -> y.leakyRelu(0.3));
         forms.put("elu with a scale", () -> y.elu(0.3));
         forms.put("clip", () -> y.clip(-1, 2));
@@ -143,7 +166,8 @@ class OurGraphsTest {
     }
 
     private static PreparedGraph.Results run(Graph graph) {
-        return graph.prepare(List.of("z"), List.of("w")).run(Map.of("x", ours(SameDiffForms.batch())));
+        return graph.prepare(List.of("z"), List.of("w"))
+                .run(Map.of("x", ours(SameDiffForms.batch()), "one", NDArray.scalar(DataType.DOUBLE, 1)));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -161,7 +185,7 @@ class OurGraphsTest {
         assertEquals(graph.variables().size(), back.variables().size());
 
         SameDiff theirs = onStock(() -> SameDiff.load(file.toFile(), false));
-        Map<String, INDArray> feeds = Map.of("x", SameDiffForms.batch());
+        Map<String, INDArray> feeds = Map.of("x", SameDiffForms.batch(), "one", Nd4j.scalar(1.0));
         INDArray output = onStock(() -> theirs.output(feeds, "z").get("z"));
         assertArrayEquals(output.shape(), results.outputs().get("z").shape(), name + ": shape");
         assertClose(valuesOf(output), results.outputs().get("z"), name + ": output");

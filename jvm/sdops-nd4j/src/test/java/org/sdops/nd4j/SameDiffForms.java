@@ -125,6 +125,7 @@ final class SameDiffForms {
         add("lt and gte", () -> math.or(y.lt(p), y.gte(w)));
         add("eq and neq", () -> math.xor(math.floor(y).eq(1), y.neq(p)));
         add("where", () -> sd.where(y, p, y.gt(0)));
+        add("where by rows", () -> sd.where(y, p, y.sum(1).gt(0)));
         add("a mask", () -> y.gt(0).castTo(DOUBLE).mul(y));
         add("assign", () -> sd.assign(y, p));
     }
@@ -290,6 +291,10 @@ final class SameDiffForms {
         });
         add("sparseSoftmaxCrossEntropy", () -> sd.loss().sparseSoftmaxCrossEntropy(y, ints(0, 2, 1, 2)));
         add("softmaxCrossEntropy by default", () -> sd.loss().softmaxCrossEntropy(labels.get(), y, null));
+        add(
+                "softmaxCrossEntropy of a batch " + reduce,
+                () -> sd.loss()
+                        .softmaxCrossEntropy(labels.get().reshape(2, 2, 3), y.reshape(2, 2, 3), null, reduce, 0.2));
         add("logLoss by default", () -> sd.loss().logLoss(labels.get(), p));
     }
 }
