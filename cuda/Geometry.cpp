@@ -184,9 +184,10 @@ void Geometry::chooseAccess(int index, DataType registerType) {
   operand.access = operand.tailAccess = isPlain && !launch_.wide ? Access::Spread : Access::Converted;
   if (!staysWithinGroups(index)) return;
   if (operand.innerStride == 0 && isPlain) operand.access = operand.tailAccess = Access::Repeated;
-  if (operand.innerStride != size || groupStarts % (groupLength_ * size) != 0) return;
+  if (operand.innerStride != size) return;
   const bool moves = launch_.innerStep != 0 || operand.outerStride != 0;
   operand.prefetched = operand.carryCount == 0 && launch_.steps > 1 && moves;
+  if (groupStarts % (groupLength_ * size) != 0) return;
   if (isPlain) operand.access = operand.carryCount == 0 ? Access::Linear : Access::Packed;
   if (registerType == DataType::FLOAT32 && operand.type == DataType::HALF) operand.access = Access::PackedHalf;
   if (registerType == DataType::FLOAT32 && operand.type == DataType::BFLOAT16) operand.access = Access::PackedBfloat16;

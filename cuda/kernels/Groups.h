@@ -105,31 +105,6 @@ SD_LANES void storeConverted(const LaunchOperand& operand, std::byte* address, T
   }
 }
 
-/// Drops the first value, and puts `last` at the end.
-template <class T, int Length>
-SD_LANES void shift(Pack<T, Length>& pack, T last) {
-  SD_UNROLLED for (int i = 0; i + 1 < Length; ++i) pack[i] = pack[i + 1];
-  pack[Length - 1] = last;
-}
-
-template <class T, int Length>
-SD_OUTLINED Pack<T, Length> gather(const Launch& launch, int index, Group group) {
-  Pack<T, Length> pack{};
-  SD_ROLLED for (int i = 0; i < Length; ++i) {
-    const Group element{group.inner + std::min(i, group.count - 1), group.outer, 1};
-    shift(pack, loadConverted<T>(launch.operands[index], addressOf(launch, index, element)));
-  }
-  return pack;
-}
-
-template <class T, int Length>
-SD_OUTLINED void scatter(const Launch& launch, int index, Group group, Pack<T, Length> pack) {
-  SD_ROLLED for (int i = 0; i < group.count; ++i) {
-    storeConverted(launch.operands[index], addressOf(launch, index, {group.inner + i, group.outer, 1}), pack[0]);
-    shift(pack, T{});
-  }
-}
-
 // The GPU has instructions for the 16-bit floats. They differ from castValue only in a NaN's payload.
 
 SD_LANES float widenHalf(uint16_t bits) {
@@ -146,6 +121,56 @@ SD_LANES uint16_t narrowToHalf(float value, bool toBfloat16) {
 #else
   return toBfloat16 ? bfloat16(value).bits : float16(value).bits;
 #endif
+}
+
+/// Drops the first value, and puts `last` at the end.
+template <class T, int Length>
+SD_LANES void shift(Pack<T, Length>& pack, T last) {
+  SD_UNROLLED for (int i = 0; i + 1 < Length; ++i) pack[i] = pack[i + 1];
+  pack[Length - 1] = last;
+}
+
+/// Aligned elements of one type, with several loads in flight at once.
+template <class T, int Length, class Stored, class Convert>
+SD_LANES Pack<T, Length> gatherInBatches(const Launch& launch, int index, const Group& group, Convert convert) {
+  constexpr int kBatch = std::min(Length, 4);
+  Pack<T, Length> pack{};
+  SD_ROLLED for (int first = 0; first < Length; first += kBatch) {
+    const int passed = std::min(first, group.count - 1);
+    const auto offsets = offsetsOf<kBatch>(launch, index, {group.inner + passed, group.outer, group.count - passed});
+    SD_UNROLLED for (int i = 0; i < kBatch; ++i)
+        shift(pack, static_cast<T>(convert(inGlobalMemory<Stored>(launch.operands[index].data + offsets[i]))));
+  }
+  return pack;
+}
+
+template <class T, int Length>
+SD_OUTLINED Pack<T, Length> gather(const Launch& launch, int index, Group group) {
+  if (const DataType type = launch.operands[index].type; launch.operands[index].aligned && !launch.wide) {
+    if (std::integral<T> && type == kDataTypeOf<T>)
+      return gatherInBatches<T, Length, T>(launch, index, group, [](T value) { return value; });
+    if (std::floating_point<T> && type == DataType::BOOL)
+      return gatherInBatches<T, Length, uint8_t>(launch, index, group, [](uint8_t byte) { return byte != 0; });
+    if (std::is_same_v<T, float> && (type == DataType::HALF || type == DataType::BFLOAT16)) {
+      return gatherInBatches<T, Length, uint16_t>(launch, index, group, [type](uint16_t bits) {
+        return type == DataType::HALF ? widenHalf(bits) : float(std::bit_cast<bfloat16>(bits));
+      });
+    }
+  }
+  Pack<T, Length> pack{};
+  SD_ROLLED for (int i = 0; i < Length; ++i) {
+    const Group element{group.inner + std::min(i, group.count - 1), group.outer, 1};
+    shift(pack, loadConverted<T>(launch.operands[index], addressOf(launch, index, element)));
+  }
+  return pack;
+}
+
+template <class T, int Length>
+SD_OUTLINED void scatter(const Launch& launch, int index, Group group, Pack<T, Length> pack) {
+  SD_ROLLED for (int i = 0; i < group.count; ++i) {
+    storeConverted(launch.operands[index], addressOf(launch, index, {group.inner + i, group.outer, 1}), pack[0]);
+    shift(pack, T{});
+  }
 }
 
 /// Whether a kernel has the code for Access::Spread. Integers do without, which halves the time of the build.
