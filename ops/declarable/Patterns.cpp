@@ -13,15 +13,33 @@ DataType typeOr(const Arguments& arguments, DataType otherwise) {
   return arguments.d.empty() ? otherwise : dataTypeFromNumber(static_cast<int>(arguments.d[0]));
 }
 
-/// start + i step for each i below `count`, as int64 or float64.
-template <class T>
-NDArray progression(T start, T step, Long count, Device device) {
-  const NDArray steps = NDArray::uninitialized(ShapeInfo(kDataTypeOf<T>, {count}), device);
-  copyArray(NDArray::scalar(T{1}), steps);
+/// start + i step for each i below `count`. It wraps.
+NDArray progression(Long start, Long step, Long count, Device device) {
+  const NDArray steps = NDArray::uninitialized(ShapeInfo(DataType::INT64, {count}), device);
+  copyArray(NDArray::scalar(step), steps);
   NDArray terms = steps.cumsum(0, true);
-  terms *= step;
   terms += start;
   return terms;
+}
+
+/// Likewise into a vector that is not empty, as a table of sums of two short progressions, which takes one pass.
+void writeProgression(Long start, Long step, const NDArray& target) {
+  constexpr Long kRow = 1024;
+  const Long count = target.lengthOf();
+  const Long rows = (count - 1) / kRow;
+  if (rows == 0) return copyArray(progression(start, step, count, target.device()), target);
+  const auto rowStep = static_cast<Long>(static_cast<uint64_t>(step) * kRow);
+  const NDArray starts = progression(start, rowStep, rows + 1, target.device()).expandDims(-1);
+  const NDArray offsets = progression(0, step, kRow, target.device());
+  const Long stride = target.strides()[0];
+  const auto rowsFrom = [&](Long first, Long height, Long width) {
+    return std::array{starts.slice(0, first, height), offsets.slice(0, 0, width),
+                      viewOf(target, {first * kRow * stride,
+                                      ShapeInfo(target.dataType(), {height, width}, {kRow * stride, stride})})};
+  };
+  // The last row is too short to need memory, so a refusal comes before any write.
+  std::array parts{rowsFrom(0, rows, kRow), rowsFrom(rows, 1, count - rows * kRow)};
+  for (auto& [column, row, part] : parts) execute({builtIn(BuiltIn::add), {&column, &row}, {}}, {&part});
 }
 
 void runSelect(Lowering& lowering, const NDArray& condition, const NDArray& yes, const NDArray& no) {
@@ -50,11 +68,18 @@ class Range final : public BuiltInDefinition {
   }
 
   void lower(Lowering& lowering) const override {
-    const auto termsOf = [&](const auto& bounds) {
-      return progression(bounds.start, bounds.step, bounds.count(), lowering.device);
-    };
-    const Call& call = lowering.call;
-    copyArray(isWhole(call) ? termsOf(boundsOf<Long>(call)) : termsOf(boundsOf<double>(call)), *lowering.outputs[0]);
+    if (lowering.outputs[0]->isEmpty()) return;
+    const NDArray z = lowering.withUnitAxes(*lowering.outputs[0], {lowering.outputs[0]->lengthOf()}).detach();
+    if (isWhole(lowering.call)) {
+      const Bounds<Long> bounds = boundsOf<Long>(lowering.call);
+      return writeProgression(bounds.start, bounds.step, z);
+    }
+    const Bounds<double> bounds = boundsOf<double>(lowering.call);
+    NDArray terms = NDArray::uninitialized(ShapeInfo(DataType::DOUBLE, z.extents()), lowering.device);
+    writeProgression(0, 1, terms);
+    terms *= bounds.step;
+    terms += bounds.start;
+    copyArray(terms, z);
   }
 
   Flow flow() const override { return Flow::Stopped; }
@@ -163,8 +188,7 @@ class OneHot final : public BuiltInDefinition {
     if (lowering.outputs[0]->isEmpty()) return;
     std::vector<Long> along(result[0].rank() - axis, 1);
     along[0] = result[0].extents[axis];
-    const NDArray hits =
-        call.array(0).expandDims(axis) == progression<Long>(0, 1, along[0], lowering.device).reshape(along);
+    const NDArray hits = call.array(0).expandDims(axis) == progression(0, 1, along[0], lowering.device).reshape(along);
     const auto valueOf = [&](int which) {
       return (call.size() > 2 + which ? call.array(2 + which).to(Device::host()).reshape({})
                                       : NDArray::scalar(values[which]))
@@ -200,10 +224,14 @@ class UpperTriangle final : public BuiltInDefinition {
     const AxisValues given = lowering.call.knownIntegers(1, {integerOr(lowering.call.arguments, 0, 0)}, "the diagonal");
     if (given.size() != 1) refuse("it takes one diagonal, not ", given.size());
     if (x.isEmpty()) return;
-    const Long diagonal = std::clamp(given[0], -x.sizeAt(-2), x.sizeAt(-1));
-    const NDArray firstKept = progression<Long>(diagonal, 1, x.sizeAt(-2), lowering.device).expandDims(-1);
-    runSelect(lowering, progression<Long>(0, 1, x.sizeAt(-1), lowering.device) >= firstKept, x,
-              NDArray(x.dataType(), {}));
+    const Long height = x.sizeAt(-2);
+    const Long width = x.sizeAt(-1);
+    // Each row of the mask is the row above it, moved on by one. So all are windows on one vector.
+    const NDArray diagonals =
+        (progression(0, 1, height + width, lowering.device) >= height + std::clamp(given[0], -height, width))
+            .cast(computeType(x.dataType()));
+    const NDArray kept = viewOf(diagonals, {height, ShapeInfo(diagonals.dataType(), {height, width}, {-1, 1})});
+    runSelect(lowering, kept, x, NDArray(x.dataType(), {}));
   }
 
   bool gradientReadsOperands() const override { return false; }

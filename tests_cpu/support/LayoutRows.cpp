@@ -332,6 +332,11 @@ ShapedCall drawUpperTriangle(DataType type, Random& random) {
 }
 
 ShapedCall drawRange(DataType type, Random& random) {
+  if (type == DataType::INT64 && random.chance(0.5)) {
+    const Long count = random.pick({1024, 1025, 3500});
+    Long term = 9;
+    return {{}, {.i = {term, term - 3 * count, -3}}, {filled(type, {count}, [&] { return (term -= 3) + 3; })}};
+  }
   if (type == DataType::BOOL) return {{}, {.t = {1, 0, -0.25}}, {parse("float32[4] 1 0.75 0.5 0.25")}};
   const Value step = isFloat(type) ? random.pick({0.5L, -0.75L}) : random.pick({1, isSignedInteger(type) ? -3 : 3});
   const Values bounds{static_cast<Value>(random.between(0, 20)), static_cast<Value>(random.between(0, 20)), step};
