@@ -51,6 +51,8 @@ function(sd_add_layer name)
   # These loops run over a few axes or arrays, where a vector loop or a call of memmove only costs.
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize;-fno-tree-loop-distribute-patterns>")
+  # Instrumented, they compile in little more than half the time.
+  target_compile_options(${name} PRIVATE $<$<BOOL:${SD_SANITIZE}>:-Og>)
   # -O3 would only lengthen the link.
   target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<BOOL:${SD_LINK_TIME_OPTIMIZATION}>>:-O2>)
   set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})

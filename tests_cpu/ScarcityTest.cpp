@@ -8,9 +8,11 @@
 
 #include <atomic>
 #include <fstream>
+#include <functional>
 #include <thread>
 
 #include "support/Heap.h"
+#include "support/Models.h"
 
 namespace {
 std::atomic<bool> threadsAreUsedUp = false;
@@ -48,6 +50,7 @@ struct Call {
   int inputs;
   std::vector<NDArray> arrays;
   std::vector<double> t = {};
+  std::vector<Long> integers = {};
 
   int operator()() {
     std::array<Nd4jPointer, 8> buffers{};
@@ -58,9 +61,29 @@ struct Call {
     }
     return execCustomOp(nullptr, ops::hashOpName(op), buffers.data(), shapes.data(), inputs, &buffers[inputs],
                         &shapes[inputs], static_cast<int>(arrays.size()) - inputs, t.data(), static_cast<int>(t.size()),
-                        nullptr, 0, nullptr, 0, false);
+                        integers.data(), static_cast<int>(integers.size()), nullptr, 0, false);
   }
 };
+
+/// Lets each allocation of `work` fail in turn. After a failure that it reports, `checkFailure` runs.
+void failEachAllocation(const std::function<void()>& work, const std::function<void()>& checkFailure) {
+  for (long successes = 0;; ++successes) {
+    allocationsBeforeFailure = successes;
+    try {
+      work();
+      if (allocationsBeforeFailure.exchange(-1) >= 0) return;
+    } catch (const std::exception& error) {
+      ASSERT_LT(allocationsBeforeFailure.exchange(-1), 0) << error.what();
+      checkFailure();
+    }
+  }
+}
+
+/// A dense layer and its loss.
+Model layerIn(Model model) {
+  model.input("x", DataType::FLOAT32, Extents{-1, 3}).stored("w", "float32[3,2] 1 2 3");
+  return model.node("MatMul", {"x", "w"}, {"product"}).node("Tanh", {"product"}, {"z"}).output("z");
+}
 
 TEST(Scarcity, TenMillionShapesLeaveResidentMemoryFlat) {
   std::vector<float> x(size_t{1} << 22, 1);
@@ -87,6 +110,10 @@ TEST(Scarcity, AnyAllocationOfACallMayFail) {
   const NDArray x = filled({600, 600}, 2);
   const NDArray square = filled({600, 600}, 7);
   const NDArray row = filled({600}, 3);
+  const NDArray images = x.reshape({2, 3, 200, 300});
+  const NDArray indices = filled({600}, 5, DataType::INT32);
+  const std::vector<Long> window{3, 3, 2, 2, 1, 1, 1, 1, 0, 2};
+  const auto output = [](ListView<Long> extents = {600, 600}) { return filled(extents, 7); };
   const NDArray flags = filled({600}, 0, DataType::BOOL);
   for (Call call : std::vector<Call>{
            {"Pow_bp", 3, {x, row, x, filled({600, 600}, 7), filled({600}, 7)}},
@@ -94,6 +121,19 @@ TEST(Scarcity, AnyAllocationOfACallMayFail) {
            {"less", 2, {filled({600}, -1, DataType::INT64), filled({600}, 1, DataType::UINT64), flags}},
            {"percentile", 1, {x.transpose(), filled({}, 7)}, {30}},
            {"meshgrid", 2, {row, row, filled({600, 600}, 7), filled({600, 600}, 7)}},
+           {"matmul", 2, {x.slice(0, 0, 40).cast(DataType::HALF), x.transpose(), output({40, 600})}},
+           {"softmax", 1, {x.transpose(), output()}},
+           {"layer_norm_bp", 3, {x, row, x, output(), output({600})}, {}, {1}},
+           {"reduce_variance", 1, {x, output({600})}, {}, {0}},
+           {"gather", 2, {x.transpose(), indices, output()}, {}, {0}},
+           {"scatter_add", 3, {x, indices, x.transpose(), output()}},
+           {"concat", 2, {row, row.cast(DataType::INT8), output({1200})}, {}, {0}},
+           {"range", 0, {output({5000})}, {}, {5000}},
+           {"cross_entropy", 2, {x, indices, output({600})}},
+           {"adam_updater", 3, {x, x, x, output(), output(), output()}, {0.1, 0.9, 0.9, 1e-8}},
+           {"im2col", 1, {images, output({2, 3, 3, 3, 100, 150})}, {}, window},
+           {"maxpool2d_bp", 2, {images, output({2, 3, 100, 150}), output({2, 3, 200, 300})}, {}, window},
+           {"pnormpool2d", 1, {images, output({2, 3, 100, 150})}, {}, window},
        }) {
     SCOPED_TRACE(call.op);
     const auto outputs = [&] {
@@ -131,6 +171,42 @@ TEST(Scarcity, AnyAllocationOfAGraphsRunMayFail) {
     failed = allocationsBeforeFailure.exchange(-1) < 0;
     ASSERT_EQ(prepared.run(feeds).outputs.at("loss").toVector<float>()[0], 48);
   }
+}
+
+TEST(Scarcity, AnyAllocationOfAnImportOrASaveMayFail) {
+  for (const Model& model : {layerIn(Model::onnx()), layerIn(Model::tensorFlow())}) {
+    const std::string bytes = model.bytes();
+    const std::vector<uint8_t> expected = model.load().toBytes();
+    int failures = 0;
+    failEachAllocation([&] { graph::Graph::fromBytes(graphOf(bytes, model.format).toBytes()); }, [&] { ++failures; });
+    EXPECT_GT(failures, 100);
+    EXPECT_EQ(model.load().toBytes(), expected);
+  }
+}
+
+TEST(Scarcity, AStepOrAFitThatRunsOutOfMemoryLeavesTheVariables) {
+  graph::Graph graph;
+  const graph::Variable w = graph.variable("w", filled({2}, 1, DataType::DOUBLE));
+  const graph::Variable errors = graph.placeholder("x", DataType::DOUBLE) - w;
+  const graph::NamedArrays data{{"x", filled({3, 2}, 4, DataType::DOUBLE)}};
+  fitting::Optimizer optimizer(errors.square().sum(), fitting::Rule::adam(0.5));
+  for (const std::function<void()>& work : std::vector<std::function<void()>>{
+           [&] { optimizer.step(data); }, [&] { fitting::leastSquares(errors, data); }}) {
+    const std::vector<double> before = w.value().toVector<double>();
+    failEachAllocation(work, [&] { ASSERT_EQ(w.value().toVector<double>(), before); });
+    EXPECT_GT(w.value().toVector<double>()[0], before[0]);
+  }
+}
+
+TEST(Scarcity, LoadingAndTrainingAgainAndAgainLeaveResidentMemoryFlat) {
+  const Model model = layerIn(Model::onnx());
+  size_t before = 0;
+  for (Long round = 0; round < 2000; ++round) {
+    if (round == 200) before = ProcessBytes().resident;
+    fitting::Optimizer optimizer(model.load()["z"], fitting::Rule::adam());
+    for (Long step = 0; step < 5; ++step) optimizer.step({{"x", filled({1 + (round + step) % 100, 3}, 0.1)}});
+  }
+  EXPECT_LT(ProcessBytes().resident, before + (1 << 20));
 }
 
 TEST(Scarcity, UnderACapACallIsRefusedAndTheNextWorks) {

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <thread>
 
+#include "support/Models.h"
+
 namespace sd {
 namespace {
 
@@ -74,12 +76,27 @@ class Threads : public testing::Test {
     return graph.prepare({{"z"}});
   }
 
+  /// Each caller imports a model of its own, and trains it.
+  NDArray throughAnOptimizer() const {
+    test::Model model = test::Model::onnx();
+    model.input("x", DataType::DOUBLE, test::Extents{-1, 200}).stored("w", "float64[200,3] 0.1 -0.2");
+    const graph::Graph graph = model.node("MatMul", {"x", "w"}, {"z"}).output("z").load();
+    fitting::Optimizer optimizer(graph["z"].pow(2).sum(), fitting::Rule::sgd(1e-6, 0.5));
+    for (int step = 0; step < 2; ++step) optimizer.step({{"x", x_}});
+    return graph["w"].value();
+  }
+
+  NDArray throughRowsAndWindows() const {
+    const NDArray images = x_.softmax().gather(rows_).reshape({1, 2, -1, 200});
+    return images.maxPool({3, 3}, {1, 1}, {1, 1}).im2col({2, 2}, {1, 1}, {0, 0}).col2im({150, 200}, {1, 1}, {0, 0});
+  }
+
   Bits callInEveryWay() const {
     Bits bits;
     for (const NDArray& result :
          {x_.pow(y_), y_.pow(3), throughAContext(), throughTheTape(), shared_.run({{"x", x_}}).gradients.at("y"),
           shared_.run({{"x", y_}}).gradients.at("y"), prepare(y_).run({{"x", g_}}).gradients.at("y"),
-          layer_.run({{"x", x_.slice(0, 0, 40)}}).outputs.at("z")}) {
+          layer_.run({{"x", x_.slice(0, 0, 40)}}).outputs.at("z"), throughAnOptimizer(), throughRowsAndWindows()}) {
       bits.push_back(result.toVector<double>());
     }
     return bits;
@@ -88,6 +105,7 @@ class Threads : public testing::Test {
   NDArray x_ = wavy({300, 200}, 0.7);
   NDArray y_ = wavy({200}, 1.1);
   NDArray g_ = wavy({300, 200}, 0.3);
+  NDArray rows_ = (wavy({300}, 0.4) * 100).cast(DataType::INT32);
   graph::PreparedGraph shared_ = prepare(y_);
   graph::PreparedGraph layer_ = prepareLayer(y_);
   Bits expected_;

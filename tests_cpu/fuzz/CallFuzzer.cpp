@@ -48,8 +48,8 @@ constexpr std::array kTypes{DataType::FLOAT32, DataType::DOUBLE, DataType::HALF,
                             DataType::INT8,    DataType::INT16,  DataType::INT32, DataType::INT64,    DataType::UINT8,
                             DataType::UINT16,  DataType::UINT32, DataType::UINT64};
 
-sd::ShapeInfo anyShape(Choices& choose) {
-  std::vector<Long> extents(choose.rarely() ? choose.below(33) : choose.below(4));
+sd::ShapeInfo anyShape(Choices& choose, Long rank = 0) {
+  std::vector<Long> extents(rank > 0 ? rank : choose.rarely() ? choose.below(33) : choose.below(4));
   Long length = 1;
   for (Long& extent : extents) {
     extent = std::min(choose.rarely() ? choose.below(256) : 1 + choose.below(4), kMostElements / length);
@@ -96,13 +96,18 @@ class Call {
     hash_ = kHashes[choose.below(std::ssize(kHashes))];
     while (choose.below(4) == 3)
       t_.push_back(choose.rarely() ? std::bit_cast<double>(choose.number()) : double(choose.below(102)));
+    // An op on windows takes about ten small numbers, and arrays of four or six axes.
+    const bool onWindows = choose.below(4) == 3;
+    for (Long i = onWindows ? 8 + choose.below(4) : 0; i > 0; --i)
+      i_.push_back(choose.rarely() ? choose.number() : (1 + choose.below(4)) % 4);
     while (choose.below(4) == 3) i_.push_back(choose.number());
     bCount_ = static_cast<int>(choose.below(4) == 3 ? choose.below(std::ssize(b_) + 1) : 0);
     for (bool& flag : b_) flag = choose.below(2) == 1;
 
     inputs_ = static_cast<int>(choose.below(6));
-    const sd::ShapeInfo common = anyShape(choose);
-    for (int i = 0; i < inputs_; ++i) add(choose.below(2) == 0 ? common : anyShape(choose));
+    const auto shape = [&] { return anyShape(choose, onWindows ? 4 + 2 * choose.below(2) : 0); };
+    const sd::ShapeInfo common = shape();
+    for (int i = 0; i < inputs_; ++i) add(choose.below(2) == 0 ? common : shape());
     addOutputs();
   }
 
