@@ -4,7 +4,7 @@
 
   <groupId>org.sdops</groupId>
   <artifactId>sdops-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <modules>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.sdops</groupId>
     <artifactId>sdops-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>sdops-nd4j</artifactId>
   <description>An ND4J executioner that runs ops on sdops</description>

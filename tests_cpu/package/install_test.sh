@@ -7,18 +7,19 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp -r "$root/tests_cpu/package/consumer" "$root/examples/plugin" .
+cp -r "$root/tests_cpu/package/consumer" "$root/examples/plugin" "$root/examples/fitting" .
 
 build_against_the_tree() {
   cmake -S "$1" -B "$1/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/moved"
   cmake --build "$1/build"
 }
 
+# run_with_pkg_config TREE COMPILER SOURCE [FLAG]...
 run_with_pkg_config() {
   local folder flags
   folder=$(dirname "$(find "$work/$1" -name sdops.pc)")
   read -r -a flags < <(PKG_CONFIG_LIBDIR=$folder pkg-config --cflags --libs sdops)
-  c++ -std=c++20 consumer/consumer.cpp "${flags[@]}" -o program
+  "${@:2}" "${flags[@]}" -o program
   LD_LIBRARY_PATH=$(PKG_CONFIG_LIBDIR=$folder pkg-config --variable=libdir sdops) ./program
 }
 
@@ -30,11 +31,12 @@ if grep -r -I -F -e "$root" -e "$work" moved; then exit 1; fi
 env -u LD_LIBRARY_PATH moved/bin/sdops info "$root/tests_cpu/graph/format-1.fb"
 build_against_the_tree consumer
 consumer/build/consumer
-run_with_pkg_config moved
+run_with_pkg_config moved c++ fitting/power_law.cpp -std=c++20
 build_against_the_tree plugin
 [[ $(plugin/build/use_hypotenuse) == *"5 13"*"{0.6, 0.384615}" ]]
 
 cpack --config "$build/CPackConfig.cmake" -B packages
 [[ $(dpkg-deb --field packages/sdops_*.deb Depends) == *libgomp*libhwy* ]]
 dpkg-deb --extract packages/sdops_*.deb unpacked
-run_with_pkg_config unpacked
+run_with_pkg_config unpacked cc fitting/logistic_regression.c -lm
+env -u LD_LIBRARY_PATH unpacked/usr/bin/sdops info "$root/tests_cpu/graph/format-1.fb"
