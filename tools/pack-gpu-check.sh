@@ -4,9 +4,11 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-./buildnativeoperations.sh -c cuda --build-tests "$@"
+./buildnativeoperations.sh -c cuda "$@"
 
 build=blasbuild/cuda
+cmake -B "$build" -S . --log-level=WARNING -DSD_BUILD_TESTS=ON
+cmake --build "$build" --parallel "$(nproc)" --target sdops_device_tests sdops_no_gpu_tests
 tests_cuda/kernels_test.sh "$build/blas/libnd4jcuda.so"
 
 pack=blasbuild/gpu-check
