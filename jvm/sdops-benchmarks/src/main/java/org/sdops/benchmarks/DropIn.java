@@ -11,8 +11,9 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** Times a whole step of stock programs with the drop-in and without, in alternating JVMs. Arguments pick programs. */
 public final class DropIn {
-    private static final int ROUNDS = 3;
-    private static final long WARM_UP_NANOSECONDS = 3_000_000_000L;
+    private static final int ROUNDS = 2;
+    /** For this long, the JIT compiler takes much of a core. */
+    private static final long WARM_UP_NANOSECONDS = 8_000_000_000L;
     private static final long TIMED_NANOSECONDS = 2_000_000_000L;
 
     private record Result(double loss, double milliseconds) {}
@@ -31,6 +32,8 @@ public final class DropIn {
             }
             double loss = program.loss().getAsDouble();
             medianMilliseconds(program.step(), WARM_UP_NANOSECONDS);
+            // A network that has trained on one batch for so long has subnormal weights, which slow both sides down.
+            program = StockPrograms.ALL.get(arguments[0]).get();
             System.out.println(loss + " " + medianMilliseconds(program.step(), TIMED_NANOSECONDS));
         }
     }
