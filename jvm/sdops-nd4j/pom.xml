@@ -109,6 +109,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- SameDiff prints a line for each op that it differentiates. -->
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <opexec>org.sdops.nd4j.SdopsExecutioner</opexec>
           </systemPropertyVariables>
