@@ -6,6 +6,7 @@ namespace sd::cpu {
 
 BlockProgram::BlockProgram(const FusedJob& job) {
   for (const FusedJob::Register& own : job.registers) widest = std::max(widest, sizeOf(own.type));
+  blockLength_ = kBlockBytes / widest;
   for (const FusedJob::Step& given : job.steps) {
     Step& step = steps_.emplace_back(Step{.inputCount = given.inputCount, .attributes = given.attributes});
     const DataType type = job.registers[given.inputs[0]].type;
@@ -53,17 +54,17 @@ void BlockProgram::assignBlocks(const FusedJob& job) {
 }
 
 void BlockProgram::runTile(void* const* table, Long length) const {
-  const Long blockLength = kBlockBytes / widest;
-  for (Long done = 0; done < length; done += blockLength) {
+  for (Long done = 0; done < length; done += blockLength_) {
     const auto address = [&](Block block) -> void* {
       return block.index < 0 ? nullptr : static_cast<std::byte*>(table[block.index]) + done * block.advance;
     };
-    const Long count = std::min(blockLength, length - done);
+    const Long count = std::min(blockLength_, length - done);
     for (const Step& step : steps_) {
       std::array<const void*, kMaxInputs + 1> inputs;
-      std::array<void*, kMaxOutputs> outputs;
-      std::transform(step.inputs.begin(), step.inputs.end(), inputs.begin(), address);
-      std::transform(step.outputs.begin(), step.outputs.end(), outputs.begin(), address);
+      // A cheap step takes little longer than rolled loops over its operands would.
+#pragma GCC unroll 4
+      for (int i = 0; i < kMaxInputs; ++i) inputs[i] = address(step.inputs[i]);
+      const std::array<void*, kMaxOutputs> outputs{address(step.outputs[0]), address(step.outputs[1])};
       inputs[step.inputCount] = &step.attributes;
       if (step.loop == nullptr) {
         step.convert(inputs[0], outputs[0], count);

@@ -47,6 +47,7 @@ class BlockProgram {
   void assignBlocks(const FusedJob& job);
 
   std::vector<Step> steps_;
+  Long blockLength_;
 };
 
 }  // namespace sd::cpu

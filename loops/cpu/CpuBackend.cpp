@@ -1,7 +1,9 @@
 #include <hwy/cache_control.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <array>
+#include <string_view>
 
 #include "libnd4j/InlineVector.h"
 #include "loops/Backend.h"
@@ -16,6 +18,7 @@
 #include "loops/cpu/WindowPass.h"
 #include "loops/math/ShortExponents.h"
 #include "sd/NDArray.h"
+#include "sd/Runtime.h"
 
 namespace sd {
 namespace cpu {
@@ -56,6 +59,15 @@ bool runAtOnce(const Job& job, Long cost) {
   if (pass.mergeCount() > 0) team.run(merge);
 }
 
+/// A core of Intel's servers writes past the caches more slowly than through them.
+bool streamsSlowly() {
+#if HWY_ARCH_X86
+  return __builtin_cpu_is("intel") != 0 && std::string_view(instructionSet()) == hwy::TargetName(HWY_AVX3);
+#else
+  return false;
+#endif
+}
+
 /// A job whose arrays would fill a large cache twice leaves little there that the next could use. In place, the
 /// output's lines are read anyway.
 bool shouldStream(const Job& job) {
@@ -66,7 +78,7 @@ bool shouldStream(const Job& job) {
     if (input.array->buffer() == output.buffer()) return false;
     if (bytes < kStreamedBytes) bytes += input.array->lengthOf() * sizeOf(input.array->dataType());
   }
-  return bytes >= kStreamedBytes;
+  return bytes >= kStreamedBytes && !streamsSlowly();
 }
 
 UnpackedLoop unpackedLoopOf(const Job& job) {

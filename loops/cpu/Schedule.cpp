@@ -99,13 +99,11 @@ void Schedule::chooseTile(Long cost, int elementSize) {
       plan_.extents[0] * size >= kTileBytes && std::all_of(plan_.operands().begin(), plan_.operands().end(), isDirect);
   const bool summing = std::any_of(outputs.begin(), outputs.end(), [](const auto& out) { return out.summed; });
 
-  // Costly ops get short tiles, so that short arrays of them still make several chunks.
+  // A short array of a costly op gets short tiles, so that it still makes several chunks.
   const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / cost)));
-  const Long bytes = summing           ? kTileBytes
-                     : unbuffered      ? kUnbufferedTileBytes
-                     : cost >= kCostly ? 2 * kTileBytes
-                                       : kTileBytes;
-  Long room = std::min(bytes / size, std::max(byWork, 4 * kVectorStep));
+  const auto byLength = static_cast<Long>(std::bit_floor(static_cast<uint64_t>(plan_.length / kEnoughChunks)));
+  const Long bytes = unbuffered && !summing ? kUnbufferedTileBytes : cost >= kCostly ? 2 * kTileBytes : kTileBytes;
+  Long room = std::min(bytes / size, std::max({byWork, byLength, 4 * kVectorStep}));
   if (unbuffered && !summing) {
     tile[0] = fit(plan_.extents[0], room, 1);
     return;
