@@ -18,6 +18,7 @@ template <class... Parts>
 
 /// Where sdops has spelt a node out for SameDiff, it reads that node again.
 const FlatNodeT& originalOf(const FlatNodeT& node) { return node.original == nullptr ? node : *node.original; }
+const FlatNodeT& originalOf(const FlatNodeT&& node) = delete;
 
 std::vector<Id> inputsOf(const FlatNodeT& spelt) {
   const FlatNodeT& node = originalOf(spelt);
@@ -193,7 +194,7 @@ class Reader final : NodeBuilder {
     }
     if (meaning.kind == Kind::Foreign) {
       ForeignCall call{{}, meaning.node.arguments};
-      for (const int value : inputs) call.inputs.push_back({*this, value});
+      for (const int value : inputs) call.inputs.emplace_back(*this, value);
       return addCopy(meaning.foreign(call).value, 0);
     }
     meaning.node.inputs = std::move(inputs);
