@@ -194,7 +194,8 @@ class Reader final : NodeBuilder {
     }
     if (meaning.kind == Kind::Foreign) {
       ForeignCall call{{}, meaning.node.arguments};
-      for (const int value : inputs) call.inputs.emplace_back(*this, value);
+      ops::Builder& builder = *this;
+      for (const int value : inputs) call.inputs.emplace_back(builder, value);
       return addCopy(meaning.foreign(call).value, 0);
     }
     meaning.node.inputs = std::move(inputs);
