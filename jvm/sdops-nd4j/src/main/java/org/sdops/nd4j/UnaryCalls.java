@@ -23,9 +23,8 @@ final class UnaryCalls {
             Op.Type.TRANSFORM_FLOAT,
             numbered("1 sqrt, 3 rsqrt"),
             Op.Type.TRANSFORM_SAME,
-            numbered(
-                    "0 abs, 1 sign, 3 neg, 4 round, 5 timesoneminus, 6 cube, 7 reversesubtract, 11 reciprocal,"
-                            + " 12 square, 13 clipbyvalue, 17 ceil, 18 floor"),
+            numbered("0 abs, 1 sign, 3 neg, 4 round, 5 timesoneminus, 6 cube, 7 reversesubtract, 11 reciprocal,"
+                    + " 12 square, 13 clipbyvalue, 17 ceil, 18 floor"),
             Op.Type.TRANSFORM_STRICT,
             numbered("4 tanh_bp, 5 hardtanh_bp, 6 sigmoid_bp, 7 softsign_bp, 8 tan_bp, 9 selu_bp, 10 hardsigmoid_bp,"
                     + " 13 swish_bp, 21 cube_bp, 22 cos, 23 exp, 24 log, 26 sigmoid, 27 sin, 28 softplus, 29 tanh,"
