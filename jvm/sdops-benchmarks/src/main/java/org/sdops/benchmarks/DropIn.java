@@ -14,6 +14,7 @@ public final class DropIn {
     private static final int ROUNDS = 2;
     /** For this long, the JIT compiler takes much of a core. */
     private static final long WARM_UP_NANOSECONDS = 8_000_000_000L;
+
     private static final long TIMED_NANOSECONDS = 2_000_000_000L;
 
     private record Result(double loss, double milliseconds) {}
