@@ -49,6 +49,8 @@ if(SD_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
   find_library(MPFR_LIBRARY mpfr REQUIRED)
   include(GoogleTest)
+  # Their time goes to MPFR and to math that the sanitizers do not see, so a sanitized build leaves them out.
+  set(SD_ACCURACY_SUITES "*Pow*Region*:All/ShortPow.*:*IGamma*Region*:All/Accuracy.*")
   add_subdirectory(tests_cpu)
   add_subdirectory(tests_cuda)
 endif()

@@ -14,8 +14,6 @@ target_compile_options(sd_cuda_kernel_options INTERFACE
 add_library(sd_cuda_shared OBJECT kernels/IndexEntry.cu kernels/Sort.cu)
 target_link_libraries(sd_cuda_shared PRIVATE sd_cuda_kernel_options)
 sd_add_families(families sd_cuda kernels/FamilyKernels.cu sd_cuda_kernel_options)
-foreach(family Pow ShortPowers)
-  target_compile_options(sd_cuda_${family} PRIVATE -Xptxas=--warn-on-spills,--warning-as-error)
-endforeach()
+target_compile_options(sd_cuda_Powers PRIVATE -Xptxas=--warn-on-spills,--warning-as-error)
 
 set(SD_CUDA_OBJECTS sd_cuda sd_cuda_shared ${families} CUDA::cudart_static PARENT_SCOPE)

@@ -22,8 +22,6 @@ constexpr Long kPlainBlocks = 2048;
 constexpr Long kSummingLanes = 16;
 constexpr Long kCrossingLanes = 8;
 
-Long powerOfTwoFrom(Long value) { return static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(value))); }
-
 int exponentOf(Long powerOfTwo) { return std::countr_zero(static_cast<uint64_t>(powerOfTwo)); }
 
 /// The most lanes, from a warp up, that a row of groups fills to within a sixteenth; or 0.

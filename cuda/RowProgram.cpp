@@ -14,19 +14,17 @@ namespace {
 /// They fill the largest GPUs.
 constexpr Long kEnoughThreads = Long{1} << 18;
 /// A thread that took fewer elements would spend its time on combining states.
-constexpr Long kFewestSteps = 4;
+constexpr Long kFewestRowSteps = 4;
 constexpr Long kFewestPartSteps = 32;
 constexpr Long kMostBlocks = Long{1} << 20;
 /// Their float32 elements fill one 32-byte sector of memory.
 constexpr Long kSectorThreads = 8;
 
-int powerOfTwoFrom(Long threads) { return static_cast<int>(std::bit_ceil(static_cast<uint64_t>(threads))); }
-
 /// A warp keeps its loads coalesced, and more warps leave each thread one batch.
 int teamFor(Long length) {
   const Long wanted =
-      std::max(std::min(divideUp(length, kFewestSteps), Long{kWarpThreads}), divideUp(length, kRowBatch));
-  return powerOfTwoFrom(std::min(wanted, Long{kBlockThreads}));
+      std::max(std::min(divideUp(length, kFewestRowSteps), Long{kWarpThreads}), divideUp(length, kRowBatch));
+  return static_cast<int>(powerOfTwoFrom(std::min(wanted, Long{kBlockThreads})));
 }
 
 RowLaunch launchFor(const DenseRows& rows, Long units, int teamThreads) {
@@ -41,8 +39,8 @@ void launchOnRows(FunctorId functor, DataType computeType, DenseRows rows, Devic
   const KernelSet& kernels = kernelSetOf(functor);
   const Long holders = divideUp(rows.length, kHeldBytes / sizeOf(computeType));
   if (kernels.runHeldRows[computeType] != nullptr && rows.inner == 1 && holders <= kBlockThreads) {
-    const Long team = std::max(holders, std::min(divideUp(rows.length, kFewestSteps), kSectorThreads));
-    return kernels.runHeldRows[computeType](launchFor(rows, rows.count(), powerOfTwoFrom(team)));
+    const Long team = std::max(holders, std::min(divideUp(rows.length, kFewestRowSteps), kSectorThreads));
+    return kernels.runHeldRows[computeType](launchFor(rows, rows.count(), static_cast<int>(powerOfTwoFrom(team))));
   }
   const bool reduces = kernels.mergeParts[computeType] != nullptr;
   // A thread for each of the interleaved rows reads whole lines, but few such rows would leave the GPU idle.

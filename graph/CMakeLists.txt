@@ -46,6 +46,8 @@ sd_add_layer(sd_graph
   flat/Write.cpp
 )
 target_link_libraries(sd_graph PRIVATE sd_flatbuffers)
+# The files after it would see the bodies of the arrays' methods, and instantiate them.
+set_source_files_properties(Graph.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(SD_SANITIZE)
   # Instrumented, g++ 12 takes an empty std::optional for an uninitialised one.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <memory>
 
@@ -14,5 +15,6 @@ std::shared_ptr<std::byte> allocateHost(Long bytes);
 
 constexpr Long divideUp(Long value, Long divisor) { return (value + divisor - 1) / divisor; }
 constexpr Long roundUp(Long value, Long multiple) { return divideUp(value, multiple) * multiple; }
+constexpr Long powerOfTwoFrom(Long value) { return static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(value))); }
 
 }  // namespace sd

@@ -26,6 +26,10 @@ target_link_libraries(sd_kernel_options INTERFACE sd_internal)
 # On x86, g++ otherwise leaves the long chains of the math one after the other. Interleaved, they run 5% faster.
 target_compile_options(sd_kernel_options INTERFACE
   "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:${SD_IS_SANITIZED}>>:-fschedule-insns;-fsched-pressure>")
+# These checks would keep each vector in memory, and make the build ten times as long. AddressSanitizer still reports an
+# access through a null or stray pointer.
+target_compile_options(sd_kernel_options INTERFACE "$<$<AND:$<CXX_COMPILER_ID:GNU>,${SD_IS_SANITIZED}>:\
+-fno-sanitize-address-use-after-scope;-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>")
 
 sd_add_families(families sd_kernels cpu/FamilyKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT
@@ -40,4 +44,6 @@ add_library(sd_kernels OBJECT
   cpu/WindowPass.cpp
 )
 target_link_libraries(sd_kernels PRIVATE sd_kernel_options)
+# Highway includes each file once for each instruction set.
+set_target_properties(sd_kernels PROPERTIES UNITY_BUILD OFF)
 set(SD_KERNEL_OBJECTS ${families} sd_kernels PARENT_SCOPE)

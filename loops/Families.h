@@ -1,34 +1,21 @@
-// The families of functors. Each is the header loops/math/<Family>-inl.h, which each back end compiles by itself.
+// The families of functors. Each is the header loops/families/<Family>-inl.h, which each back end compiles by itself.
+// They take about equally long. With more of them, the compilers would spend their time on parsing what all share.
 //
-// That header ends with the list SD_FUNCTORS_<Family>. A row names a functor and the op that owns it: a build that
-// leaves the op out leaves the functor out too, unless its owner is `always`.
+// That header joins the lists that end some headers of loops/math. A row names a functor and the op that owns it: a
+// build that leaves the op out leaves the functor out too, unless its owner is `always`.
 #pragma once
 
 #include "sd/OpSelection.h"
 
-/// The build reads this list too, and starts with the slowest.
+/// The build reads this list too.
 #define SD_FAMILIES(FAMILY) \
-  FAMILY(ShortPowers)       \
-  FAMILY(Division)          \
-  FAMILY(IGamma)            \
-  FAMILY(SmoothActivations) \
-  FAMILY(Gamma)             \
-  FAMILY(Moments)           \
-  FAMILY(Pow)               \
-  FAMILY(Arithmetic)        \
-  FAMILY(Choice)            \
-  FAMILY(Comparison)        \
-  FAMILY(ArcTangent)        \
-  FAMILY(Trigonometric)     \
-  FAMILY(Hyperbolic)        \
-  FAMILY(Gaussian)          \
-  FAMILY(Rounding)          \
-  FAMILY(Unary)             \
-  FAMILY(Activations)       \
-  FAMILY(Losses)            \
-  FAMILY(Reducers)          \
-  FAMILY(Updaters)          \
-  FAMILY(Softmax)
+  FAMILY(Powers)            \
+  FAMILY(Gammas)            \
+  FAMILY(Nonlinearities)    \
+  FAMILY(Piecewise)         \
+  FAMILY(Elementary)        \
+  FAMILY(Training)          \
+  FAMILY(Basics)
 
 #define SD_FUNCTORS_OF(FAMILY, ROW) SD_DETAIL_FUNCTORS_OF(FAMILY, ROW)
 #define SD_DETAIL_FUNCTORS_OF(FAMILY, ROW) SD_FUNCTORS_##FAMILY(ROW)

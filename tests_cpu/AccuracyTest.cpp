@@ -22,7 +22,7 @@ Sampler mixed(int inputs, Value reach) {
   };
 }
 
-struct Row {
+struct BoundedOp {
   std::string op;
   int inputs;
   double ulps;
@@ -30,15 +30,15 @@ struct Row {
   std::function<Value(const Values&)> least = Bound().least;
 };
 
-void PrintTo(const Row& row, std::ostream* out) { *out << row.op; }
+void PrintTo(const BoundedOp& row, std::ostream* out) { *out << row.op; }
 
 /// g times a slope.
 Oracle weighted(Exact (*slope)(Value)) {
   return [slope](const Values& in) { return Values{in[1] == 0 ? 0 : (slope(in[0]) * in[1]).value()}; };
 }
 
-std::vector<Row> rows() {
-  std::vector<Row> all{
+std::vector<BoundedOp> boundedOps() {
+  std::vector<BoundedOp> all{
       {"tf_atan2", 2, 2, [](const Values& in) { return Values{Exact::of(mpfr_atan2, in[0], in[1]).value()}; }},
       {"square_bp", 2, 2, weighted([](Value x) { return Exact(2 * x); })},
       {"squaredsubtract_bp", 3, 3,
@@ -76,17 +76,18 @@ std::vector<Row> rows() {
   return all;
 }
 
-class Accuracy : public testing::TestWithParam<Row> {};
+class Accuracy : public testing::TestWithParam<BoundedOp> {};
 
 TEST_P(Accuracy, IsWithinItsBound) {
-  const Row& row = GetParam();
+  const BoundedOp& row = GetParam();
   for (const DataType type : {ALL_FLOATS}) {
     const double ulps = sizeOf(type) == 2 ? 1 : row.ulps;
     expectAccuracy({row.op}, type, {.ulps = ulps, .least = row.least}, 8192, mixed(row.inputs, 3), row.oracle);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Accuracy, testing::ValuesIn(rows()), [](const auto& test) { return test.param.op; });
+INSTANTIATE_TEST_SUITE_P(All, Accuracy, testing::ValuesIn(boundedOps()),
+                         [](const auto& test) { return test.param.op; });
 
 /// The floats around a point.
 Value near(Value point, DataType type, Random& random) {

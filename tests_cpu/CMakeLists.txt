@@ -16,6 +16,21 @@ target_link_libraries(sd_test_support PUBLIC GTest::gmock ${MPFR_LIBRARY})
 # The tests' own code is not what needs to be fast.
 target_compile_options(sd_test_support INTERFACE -O1)
 
+# A process for each test. An instrumented one takes longer to start than most tests to run, so it gets many.
+function(sd_add_tests program)
+  # Tests run side by side, so idle threads must not spin.
+  set(environment OMP_WAIT_POLICY=passive)
+  if(NOT SD_SANITIZE)
+    gtest_discover_tests(${program} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT ${environment})
+    return()
+  endif()
+  foreach(shard RANGE 3)
+    add_test(NAME ${program}.${shard} COMMAND ${program} --gtest_brief=1 --gtest_filter=-${SD_ACCURACY_SUITES})
+    set_tests_properties(${program}.${shard} PROPERTIES
+                         ENVIRONMENT "${environment};GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
+endfunction()
+
 add_library(sd_host_calls OBJECT support/HostCalls.cpp)
 target_link_libraries(sd_host_calls PRIVATE sd_test_support sd_internal)
 
@@ -45,8 +60,7 @@ add_executable(sdops_tests
   StreamingTest.cpp
 )
 target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
-# Tests run side by side, so idle threads must not spin.
-gtest_discover_tests(sdops_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+sd_add_tests(sdops_tests)
 
 add_executable(sdops_graph_tests
   graph/FlatReadTest.cpp
@@ -63,7 +77,7 @@ add_executable(sdops_graph_tests
 )
 target_compile_definitions(sdops_graph_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/graph")
 target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
-gtest_discover_tests(sdops_graph_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+sd_add_tests(sdops_graph_tests)
 
 add_executable(sdops_import_tests
   import/CommandTest.cpp
@@ -76,7 +90,7 @@ target_compile_definitions(sdops_import_tests PRIVATE SD_SOURCE_FOLDER="${PROJEC
                            SD_COMMAND="$<TARGET_FILE:sdops_command>")
 target_link_libraries(sdops_import_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 add_dependencies(sdops_import_tests sdops_command)
-gtest_discover_tests(sdops_import_tests NO_PRETTY_VALUES)
+sd_add_tests(sdops_import_tests)
 add_test(NAME imported_ops_page COMMAND ${PROJECT_SOURCE_DIR}/tools/list-imported-ops.sh --check)
 
 add_executable(sdops_fitting_tests
@@ -88,7 +102,7 @@ add_executable(sdops_fitting_tests
   fitting/RandomTest.cpp
 )
 target_link_libraries(sdops_fitting_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
-gtest_discover_tests(sdops_fitting_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+sd_add_tests(sdops_fitting_tests)
 
 add_executable(sdops_displaced_tests DisplacedOpsTest.cpp)
 target_link_libraries(sdops_displaced_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)

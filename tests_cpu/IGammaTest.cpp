@@ -52,7 +52,7 @@ Values exactGradients(const Values& in) {
   return {(rise / (step * 2) * in[2]).value(), (density(a, in[1]) * in[2]).value()};
 }
 
-std::vector<Region> regions() {
+std::vector<Region> gammaRegions() {
   return {
       {"Everyday",
        [](Random& r, DataType) {
@@ -103,7 +103,7 @@ TEST_P(IGammaRegion, BothTailsAndGradientsAreAccurate) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, IGammaRegion, testing::ValuesIn(regions()),
+INSTANTIATE_TEST_SUITE_P(All, IGammaRegion, testing::ValuesIn(gammaRegions()),
                          [](const auto& test) { return test.param.name; });
 
 TEST(IGamma, HasSciPysEdgeValues) {

@@ -4,7 +4,7 @@
 namespace sd::test {
 namespace {
 
-struct Case {
+struct FaultCase {
   const char* name;
   std::string op;
   std::vector<const char*> inputs;
@@ -13,9 +13,9 @@ struct Case {
   Args args = {};
 };
 
-void PrintTo(const Case& c, std::ostream* out) { *out << c.op; }
+void PrintTo(const FaultCase& c, std::ostream* out) { *out << c.op; }
 
-std::vector<Case> cases() {
+std::vector<FaultCase> faultCases() {
   return {
       {"PowbpZeroBaseDy",
        "Pow_bp",
@@ -246,10 +246,10 @@ std::vector<Case> cases() {
   };
 }
 
-class KnownFault : public testing::TestWithParam<Case> {};
+class KnownFault : public testing::TestWithParam<FaultCase> {};
 
 TEST_P(KnownFault, IsAbsent) {
-  const Case& c = GetParam();
+  const FaultCase& c = GetParam();
   Arrays inputs;
   for (const char* text : c.inputs) inputs.push_back(parse(text));
   Random random(1);
@@ -268,7 +268,8 @@ TEST_P(KnownFault, IsAbsent) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(All, KnownFault, testing::ValuesIn(cases()), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(All, KnownFault, testing::ValuesIn(faultCases()),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(KnownOverlapFault, AddingItsOwnTransposeInPlace) {
   const NDArray x = parse("int32[3,3] 1 2 3 40 50 60 700 800 900");

@@ -92,13 +92,13 @@ TEST_P(ShapedGradient, MatchesFiniteDifferences) {
   }
 }
 
-std::vector<ShapedOpRow> differentiableRows() {
+std::vector<ShapedOpRow> differentiableShapedRows() {
   std::vector<ShapedOpRow> rows = shapedOpTable();
   std::erase_if(rows, [](const ShapedOpRow& row) { return !row.hasGradientOp(); });
   return rows;
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ShapedGradient, testing::ValuesIn(differentiableRows()),
+INSTANTIATE_TEST_SUITE_P(All, ShapedGradient, testing::ValuesIn(differentiableShapedRows()),
                          [](const auto& test) { return test.param.name; });
 
 TEST(Cast, IsRightBetweenEveryPairOfTypes) {

@@ -3,7 +3,7 @@ set(device_sources DeviceArrayTest.cpp DeviceCApiTest.cpp DeviceCalls.cpp Device
 
 # A process for each group of suites. The last group has all that the others leave.
 function(sd_add_suites program prefix)
-  set(groups "All/EveryOp.*" "All/EveryGradient.*" "Layouts/*" "*Pow*Region*:All/ShortPow.*:*IGamma*Region*:All/Accuracy.*")
+  set(groups "All/EveryOp.*" "All/EveryGradient.*" "Layouts/*" ${SD_ACCURACY_SUITES})
   set(names ops gradients layouts accuracy)
   list(JOIN groups ":" all)
   list(APPEND groups "-${all}")
@@ -30,7 +30,6 @@ sd_add_library(nd4jstandin sd_standin ${families})
 add_executable(sdops_standin_tests ${device_sources} StandInTest.cpp)
 target_link_libraries(sdops_standin_tests PRIVATE sd_op_suites sd_test_support sd_standin_options nd4jstandin GTest::gmock_main)
 sd_add_suites(sdops_standin_tests cuda_standin)
-# It is long, and the CPU's portable target takes the same math through the sanitizers.
 set_tests_properties(cuda_standin.accuracy PROPERTIES DISABLED ${SD_SANITIZE})
 
 if(NOT SD_CUDA)

@@ -17,7 +17,7 @@ enum OpsetField : uint32_t { kOpsetDomain = 1, kOpsetVersion = 2 };
 enum GraphField : uint32_t { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12, kSparse = 15 };
 enum NodeField : uint32_t { kInput = 1, kOutput = 2, kNodeName = 3, kOp = 4, kAttribute = 5, kDomain = 7 };
 enum AttributeField : uint32_t {
-  kKey = 1,
+  kAttributeName = 1,
   kReal = 2,
   kInteger = 3,
   kText = 4,
@@ -77,7 +77,7 @@ class Reader {
       if (field.number == kInput) node.inputs.push_back(field.bytes());
       if (field.number == kOutput) node.outputs.push_back(field.bytes());
       if (field.number != kAttribute) return;
-      const std::string_view key = bytesIn(field.bytes(), kKey);
+      const std::string_view key = bytesIn(field.bytes(), kAttributeName);
       const auto read = [&] { node.attributes[key] = readAttribute(key, field.bytes()); };
       node.unreadable |= !within([&] { return graph.attempt(read); }, "the attribute ", key, " of ", node.op);
     });

@@ -100,7 +100,7 @@ void Schedule::chooseTile(Long cost, int elementSize) {
   const bool summing = std::any_of(outputs.begin(), outputs.end(), [](const auto& out) { return out.summed; });
 
   // A short array of a costly op gets short tiles, so that it still makes several chunks.
-  const auto byWork = static_cast<Long>(std::bit_ceil(static_cast<uint64_t>(kChunkWork / cost)));
+  const Long byWork = powerOfTwoFrom(kChunkWork / cost);
   const auto byLength = static_cast<Long>(std::bit_floor(static_cast<uint64_t>(plan_.length / kEnoughChunks)));
   const Long bytes = unbuffered && !summing ? kUnbufferedTileBytes : cost >= kCostly ? 2 * kTileBytes : kTileBytes;
   Long room = std::min(bytes / size, std::max({byWork, byLength, 4 * kVectorStep}));

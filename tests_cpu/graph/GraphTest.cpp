@@ -41,7 +41,6 @@ namespace {
 using graph::Graph;
 using graph::Results;
 using graph::Variable;
-constexpr DataType kFloat = DataType::FLOAT32;
 
 TEST(Graph, GivesOutputsAndGradientsByName) {
   Graph graph;

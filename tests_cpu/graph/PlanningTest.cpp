@@ -55,7 +55,6 @@ namespace {
 
 using graph::Graph;
 using graph::Variable;
-constexpr DataType kFloat = DataType::FLOAT32;
 
 TEST(Inference, KeepsKnownExtents) {
   Graph graph;

@@ -11,7 +11,6 @@ namespace {
 using graph::Graph;
 using graph::Variable;
 using testing::Key;
-constexpr DataType kFloat = DataType::FLOAT32;
 
 NDArray drawn(DataType type, const Extents& shape, Random& random) {
   const NDArray some = filled(type, {257}, [&] { return random.uniform(-1, 1); });

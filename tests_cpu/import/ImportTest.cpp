@@ -13,7 +13,6 @@ using graph::Graph;
 using graph::VariableType;
 using testing::ElementsAre;
 using testing::HasSubstr;
-constexpr DataType kFloat = DataType::FLOAT32;
 
 /// y = 2 (x w + b)
 Model dense(Model model) {

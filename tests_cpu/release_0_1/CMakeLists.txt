@@ -9,7 +9,7 @@ add_compile_options(-O0)
 link_libraries(sdops::sdops)
 
 add_executable(release_0_1_c c/arrays.c c/buffers.c c/calls.c c/graphs.c c/main.c c/names.c c/numbers.c)
-set_target_properties(release_0_1_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+set_target_properties(release_0_1_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF UNITY_BUILD OFF)
 target_compile_options(release_0_1_c PRIVATE -pedantic-errors)
 target_link_libraries(release_0_1_c PRIVATE m)
 add_test(NAME release_0_1.c COMMAND release_0_1_c ${CMAKE_CURRENT_BINARY_DIR}/scratch.fb)

@@ -130,8 +130,8 @@ void setValues(const NDArray& array, const Values& values) {
     if constexpr (std::is_floating_point_v<T>) {
       element = static_cast<T>(value);
     } else {
-      using Exact = std::conditional_t<std::is_integral_v<T>, T, float>;
-      element = T(static_cast<Exact>(castTo(array.dataType(), value)));
+      using Wide = std::conditional_t<std::is_integral_v<T>, T, float>;
+      element = T(static_cast<Wide>(castTo(array.dataType(), value)));
     }
     std::memcpy(address, &element, sizeof element);
   });

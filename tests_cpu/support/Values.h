@@ -14,6 +14,7 @@ using Value = long double;
 using Values = std::vector<Value>;
 using Extents = std::vector<Long>;
 
+inline constexpr DataType kFloat = DataType::FLOAT32;
 inline constexpr Value kInf = std::numeric_limits<Value>::infinity();
 inline constexpr Value kNaN = std::numeric_limits<Value>::quiet_NaN();
 
