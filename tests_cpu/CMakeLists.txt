@@ -109,7 +109,7 @@ target_link_libraries(sdops_displaced_tests PRIVATE sd_host_calls sd_test_suppor
 gtest_discover_tests(sdops_displaced_tests)
 
 add_executable(sdops_thread_tests ThreadsTest.cpp)
-target_link_libraries(sdops_thread_tests PRIVATE sd_test_support sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)
+target_link_libraries(sdops_thread_tests PRIVATE sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)
 foreach(limit 1 3 1000)
   add_test(NAME threads.limit${limit} COMMAND sdops_thread_tests)
   set_tests_properties(threads.limit${limit} PROPERTIES
@@ -125,7 +125,7 @@ gtest_discover_tests(sdops_busy_tests PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)
   add_executable(sdops_memory_tests MemoryTest.cpp ScarcityTest.cpp support/Heap.cpp)
-  target_link_libraries(sdops_memory_tests PRIVATE sd_test_support sdops::sdops GTest::gmock_main)
+  target_link_libraries(sdops_memory_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
   gtest_discover_tests(sdops_memory_tests)
 endif()
 
@@ -134,7 +134,7 @@ target_link_libraries(sdops_large_tests PRIVATE sdops::sdops GTest::gtest_main)
 add_test(NAME large COMMAND sdops_large_tests CONFIGURATIONS large)
 
 add_executable(sdops_sweep Sweep.cpp)
-target_link_libraries(sdops_sweep PRIVATE sd_test_support sdops::sdops OpenMP::OpenMP_CXX)
+target_link_libraries(sdops_sweep PRIVATE sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX)
 set_source_files_properties(Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 add_subdirectory(release_0_1)
