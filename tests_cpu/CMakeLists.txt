@@ -125,6 +125,8 @@ gtest_discover_tests(sdops_busy_tests PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)
   add_executable(sdops_memory_tests MemoryTest.cpp ScarcityTest.cpp support/Heap.cpp)
+  # Its operators must not be inlined into their callers.
+  set_source_files_properties(support/Heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(sdops_memory_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
   gtest_discover_tests(sdops_memory_tests)
 endif()
