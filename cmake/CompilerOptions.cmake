@@ -46,6 +46,9 @@ if(SD_SANITIZE OR SD_FUZZ)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   if(SD_FUZZ)
     list(APPEND sanitizers -fsanitize=fuzzer-no-link)
+  else()
+    # A check at each use of a pointer doubles the build. AddressSanitizer still reports a null or stray one.
+    list(APPEND sanitizers -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
   endif()
   # Only the library is instrumented, and its vector math then takes too long to optimise further.
   target_compile_options(sd_internal INTERFACE

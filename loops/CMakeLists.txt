@@ -26,10 +26,9 @@ target_link_libraries(sd_kernel_options INTERFACE sd_internal)
 # On x86, g++ otherwise leaves the long chains of the math one after the other. Interleaved, they run 5% faster.
 target_compile_options(sd_kernel_options INTERFACE
   "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:${SD_IS_SANITIZED}>>:-fschedule-insns;-fsched-pressure>")
-# These checks would keep each vector in memory, and make the build ten times as long. AddressSanitizer still reports an
-# access through a null or stray pointer.
+# The check of scopes would keep each vector in memory, and inlined checks make the build half as long again.
 target_compile_options(sd_kernel_options INTERFACE "$<$<AND:$<CXX_COMPILER_ID:GNU>,${SD_IS_SANITIZED}>:\
--fno-sanitize-address-use-after-scope;-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>")
+-fno-sanitize-address-use-after-scope;--param=asan-instrumentation-with-call-threshold=0>")
 
 sd_add_families(families sd_kernels cpu/FamilyKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT

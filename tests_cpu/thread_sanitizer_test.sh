@@ -17,7 +17,7 @@ if [[ ${1-} == --fetched ]]; then
 fi
 
 cmake "${source[@]}" -B "$build" -G Ninja --log-level=WARNING -DSD_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=Debug \
-  -DCMAKE_CXX_FLAGS=-fsanitize=thread -DCMAKE_CXX_FLAGS_DEBUG='-O1 -g1' \
+  -DCMAKE_CXX_FLAGS=-fsanitize=thread -DCMAKE_CXX_FLAGS_DEBUG='-Og -g1' \
   -DSD_OPS_LIST=Pow,add,multiply,assign,cast,reduce_sum,reduce_norm2,matmul,softmax,gather,reshape,maxpool2d,im2col,col2im
 cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
 "$(find "$build" -type f -name sdops_thread_tests)" --gtest_filter=-Threads.OfAnOpenMpRegion
