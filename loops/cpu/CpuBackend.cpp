@@ -68,10 +68,10 @@ bool streamsSlowly() {
 #endif
 }
 
-/// A job whose arrays would fill a large cache twice leaves little there that the next could use. In place, the
+/// A job whose arrays overflow a large cache leaves little there that the next could use. In place, the
 /// output's lines are read anyway.
 bool shouldStream(const Job& job) {
-  constexpr Long kStreamedBytes = Long{64} << 20;
+  constexpr Long kStreamedBytes = Long{40} << 20;
   const NDArray& output = *job.outputs[0].array;
   Long bytes = output.lengthOf() * sizeOf(output.dataType());
   for (const JobArray& input : std::span(job.inputs).first(job.inputCount)) {

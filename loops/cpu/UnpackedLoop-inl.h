@@ -44,37 +44,42 @@ SD_LANES V resultAt(const RowPointers<ElementOf<V>, Functor::kInputs>& row, Long
   return result;
 }
 
-/// The row's first and last vectors may overlap those between, which can then be aligned. They are computed first and
-/// stored last, since the output may be an input.
+/// The row's first and last vectors may overlap those between, which can then be aligned. Each is computed before its
+/// neighbour is stored, since the output may be an input. An earlier look at the row's end would wait for memory.
 template <class Functor, class T, bool Streams>
 SD_LANES void runRow(const RowPointers<T, Functor::kInputs>& row, Long length) {
   using V = LanesOf<T, 1>;
   constexpr Long kShortestAligned = 8 * V::kLanes;
   if (length < V::kLanes) [[unlikely]] {
+#pragma GCC unroll 1
     for (Long at = 0; at < length; ++at) resultAt<Functor, Scalar<T>>(row, at).store(row.output + at);
     return;
   }
   const Long last = length - V::kLanes;
   const V head = resultAt<Functor, V>(row, 0);
-  const V tail = resultAt<Functor, V>(row, last);
   const auto skew = static_cast<Long>(reinterpret_cast<uintptr_t>(row.output) % sizeof(V) / sizeof(T));
   // A line that is written both past the caches and through them would be read from memory.
   Long at = Streams ? 0 : V::kLanes - (length < kShortestAligned ? 0 : skew);
   if constexpr (!Streams && !kIsAvx512) {
     // Two registers at a time, so that no line is asked for twice.
     using W = LanesOf<T, 2>;
-    for (; at + V::kLanes < last; at += W::kLanes) {
+    for (; at + W::kLanes <= last; at += W::kLanes) {
       for (int i = 0; i < Functor::kInputs; ++i) cpu::prefetchAhead<sizeof(W)>(row.inputs[i] + (at & row.masks[i]));
       cpu::prefetchAhead<sizeof(W)>(row.output + at);
       resultAt<Functor, W>(row, at).store(row.output + at);
     }
   }
-  for (; at < last + Streams; at += V::kLanes) {
+  for (; Streams ? at <= last : at + V::kLanes <= last; at += V::kLanes) {
     const V result = resultAt<Functor, V>(row, at);
     Streams ? result.stream(row.output + at) : result.store(row.output + at);
   }
-  if (!Streams) head.store(row.output);
-  if (!Streams || at < length) tail.store(row.output + last);
+  if (Streams && at == length) return;
+  const V tail = resultAt<Functor, V>(row, last);
+  if constexpr (!Streams) {
+    if (at < last) resultAt<Functor, V>(row, at).store(row.output + at);
+    head.store(row.output);
+  }
+  tail.store(row.output + last);
 }
 
 template <class Functor, class T, bool Streams>

@@ -123,9 +123,14 @@ struct Exp : OnFloats<1, 6> {
   template <class V>
   SD_LANES static V gradient(V x, V g) {
     const Power<V> power = powerOfE(x);
-    if (all(isModerate(g) && power.within(2 * kModerateExponent<V>))) [[likely]]
+    if (multipliesPlainly(power, g)) [[likely]]
       return g * power.direct();
     return unscaled(scaled(g) * power.anySize());
+  }
+
+  template <class V>
+  SD_LANES static bool multipliesPlainly(const Power<V>& power, V g) {
+    return all(isModerate(g) && power.within(2 * kModerateExponent<V>));
   }
 };
 
@@ -177,8 +182,13 @@ struct Sigmoid : OnFloats<1, 8> {
 
   template <class V>
   SD_LANES static V gradient(V x, V g) {
-    const V tail = Exp::apply(-abs(x));
-    return Exp::gradient(-abs(x), g) / fma(tail, tail + 2, 1);
+    const Power<V> power = powerOfE(-abs(x));
+    if (Exp::multipliesPlainly(power, g)) [[likely]] {
+      const V tail = power.direct();
+      return g * tail / fma(tail, tail + 2, 1);
+    }
+    const V tail = power.value();
+    return unscaled(scaled(g) * power.anySize()) / fma(tail, tail + 2, 1);
   }
 };
 
