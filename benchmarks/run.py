@@ -23,6 +23,8 @@ from sizes import call_nanoseconds
 
 TOLERANCES = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 5e-3, "float64": 1e-9}
 """Wide enough for the peers that add up millions of terms in float32."""
+ON_OPENMP = ("PyTorch", "copy", *VECTOR_LIBRARIES)
+"""Their idle threads spin for 0.2 s, which would fall in the next library's turn."""
 
 
 def median_seconds(run: Run, seconds: float) -> float:
@@ -61,7 +63,7 @@ def compare(case: Case, processes: dict[str, ProcessPoolExecutor], rounds: int, 
             if (result := process.submit(measure, library, case, seconds).result()) is not None:
                 best[library] = min(result[0], best.get(library, math.inf))
                 digests[library] = result[1]
-            time.sleep(0.25 if library in ("PyTorch", "MKL") else 0.02)  # Their idle threads spin for 0.2 s.
+            time.sleep(0.25 if library in ON_OPENMP else 0.02)
     for library, theirs in digests.items():
         # PyTorch's dy is NaN at a negative base, where the others give 0.
         compared = 1 if case.values == "half negative" else len(theirs)

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "libnd4j/CpuQuota.h"
+#include "loops/cpu/AwayFrom.h"
 
 namespace sd {
 namespace {
@@ -26,6 +27,22 @@ void notingLoop(const void* const* inputs, void* const* outputs, Long count) {
   for (Long i = 0; i < count; ++i) static_cast<float*>(outputs[0])[i] = 2 * static_cast<const float*>(inputs[0])[i];
   const std::scoped_lock lock(seenMutex);
   seenThreads.insert(pthread_self());
+}
+
+std::set<int> coresOf(pthread_t thread) {
+  cpu_set_t mask;
+  EXPECT_EQ(pthread_getaffinity_np(thread, sizeof mask, &mask), 0);
+  std::set<int> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &mask)) cores.insert(core);
+  }
+  return cores;
+}
+
+void bindTo(int core) {
+  cpu_set_t mask{};
+  CPU_SET(core, &mask);
+  ASSERT_EQ(sched_setaffinity(0, sizeof mask, &mask), 0);
 }
 
 class Busy : public testing::Test {
@@ -84,6 +101,40 @@ TEST_F(Busy, TheCallersOpenMpSettingsStay) {
   callUntilHelped();
   EXPECT_EQ(omp_get_max_threads(), 5);
   EXPECT_EQ(omp_get_dynamic(), 1);
+}
+
+TEST_F(Busy, AHelperSleepsAwayFromItsCallersCore) {
+  setMaxThreads(2);
+  callUntilHelped();
+  std::set<int> others = coresOf(pthread_self());
+  const int own = others.extract(others.begin()).value();
+  std::thread([&] {
+    // The library counts a thread's cores at its first call.
+    call();
+    bindTo(own);
+    seenThreads.clear();
+    callUntilHelped();
+    seenThreads.erase(pthread_self());
+  }).join();
+  while (coresOf(*seenThreads.begin()) != others) usleep(1000);
+}
+
+TEST_F(Busy, AThreadGetsItsCoresBackUnlessItWasGivenOthers) {
+  std::thread([] {
+    const std::set<int> all = coresOf(pthread_self());
+    const int first = *all.begin();
+    {
+      const cpu::AwayFrom away({-1, first, CPU_SETSIZE});
+      EXPECT_EQ(coresOf(pthread_self()), std::set(++all.begin(), all.end()));
+    }
+    EXPECT_EQ(coresOf(pthread_self()), all);
+    {
+      const cpu::AwayFrom away({first});
+      bindTo(first);
+    }
+    const cpu::AwayFrom fromTheOnlyOne({first});
+    EXPECT_EQ(coresOf(pthread_self()), std::set{first});
+  }).join();
 }
 
 TEST(CpuQuota, IsTheLeastOnTheWayToTheProcess) {

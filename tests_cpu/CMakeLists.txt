@@ -57,7 +57,7 @@ add_executable(sdops_tests
   NDArrayTest.cpp
   RefusalTest.cpp
   RegistryTest.cpp
-  StreamingTest.cpp
+  UnpackedLoopTest.cpp
 )
 target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 sd_add_tests(sdops_tests)
@@ -101,6 +101,7 @@ add_executable(sdops_fitting_tests
   fitting/OptimizerTest.cpp
   fitting/RandomTest.cpp
 )
+target_compile_definitions(sdops_fitting_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/fitting")
 target_link_libraries(sdops_fitting_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 sd_add_tests(sdops_fitting_tests)
 

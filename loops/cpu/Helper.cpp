@@ -10,6 +10,8 @@
 #include <ctime>
 #include <thread>
 
+#include "loops/cpu/AwayFrom.h"
+
 namespace sd::cpu {
 namespace {
 
@@ -71,10 +73,11 @@ class Contention {
     return rest_;
   }
 
+  /// It takes whole turns here too. If it only yielded, it would lose to a thread that spins and yields as well.
   bool passesProbation() {
     restartAfterSleep();
     while (quiet_ < kProbation) {
-      if (yieldAndCheck()) return false;
+      if (Clock::now() - checked_ > kTurn && yieldAndCheck()) return false;
     }
     return true;
   }
@@ -98,6 +101,7 @@ bool waitsPassively() {
 void Helper::open() { sem_init(&alarm_, 0, 0); }
 
 bool Helper::offer(Seat& seat, bool brief) {
+  if (const int core = sched_getcpu(); core != callersCore_) callersCore_ = core;
   if (offered_.load(std::memory_order_relaxed) != nullptr) return false;
   // It would come too late for this call, but perhaps not for the next of a series.
   if (brief && asleep_) {
@@ -130,7 +134,13 @@ bool Helper::workIfOffered() {
   return true;
 }
 
+void Helper::rest(Clock::duration time) const {
+  const AwayFrom away({callersCore_, sched_getcpu()});
+  std::this_thread::sleep_for(time);
+}
+
 void Helper::sleepUntilOffered() {
+  const AwayFrom away({callersCore_});
   asleep_ = true;
   // A signal, or an alarm left from an earlier offer, only ends the sleep early.
   if (offered_ == nullptr) sem_wait(&alarm_);
@@ -152,7 +162,7 @@ void Helper::serve() {
       // The caller of an offer that is waiting does that seat's share itself.
       if (Seat* seat = offered_.exchange(&unavailable)) seat->done.store(true, std::memory_order_release);
       do {
-        std::this_thread::sleep_for(contention.nextRest());
+        rest(contention.nextRest());
       } while (!contention.passesProbation());
       offered_ = nullptr;
     } else if (now - idleSince > vigil) {

@@ -41,10 +41,13 @@ class alignas(kCacheLine) Helper {
  private:
   bool workIfOffered();
   void sleepUntilOffered();
+  void rest(Clock::duration time) const;
 
   /// Null while the helper is free, and a dummy while it takes no offers.
   std::atomic<Seat*> offered_;
   std::atomic<bool> asleep_;
+  /// Where the last offer came from, even if it was turned down.
+  std::atomic<int> callersCore_;
   std::atomic<Clock::time_point> lastPassedOver_;
   sem_t alarm_;
 };

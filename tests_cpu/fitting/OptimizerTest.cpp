@@ -112,6 +112,20 @@ TEST_F(Optimizers, AResumedRunHasTheBitsOfAnUnbrokenOneOnAnyThreads) {
   }
 }
 
+// Release 0.2 wrote the file after the first two of these five steps. It is never written again.
+TEST_F(Optimizers, ResumeFromACheckpointOfVersion1) {
+  const NDArray w = parse("float64[3] 0").requireGradient();
+  Optimizer optimizer({{"w", w}}, Rule::sgd(1));
+  optimizer.load(SD_TEST_DATA "/checkpoint-1.fb");
+  for (int step = 2; step < 5; ++step) {
+    optimizer.step(w.pow(4).sum() / 4);
+    optimizer.setRate(optimizer.rate() * 0.9);
+  }
+  const Rule rule{.rate = 0.1, .momentum = 0.5, .beta2 = 0.9, .epsilon = 0.1, .weightDecay = 0.2, .clipNorm = 2};
+  expectClose(w.detach(), afterSteps({1.5, -1.25, 1.75}, rule, 5), 1e-12);
+  EXPECT_EQ(optimizer.steps(), 5);
+}
+
 TEST_F(Optimizers, ClipAHugeGradient) {
   const NDArray w = parse("float32[2] 1 2").requireGradient();
   Optimizer({{"w", w}}, {.rate = 0.1, .clipNorm = 1}).step(w * 1e30);

@@ -1,4 +1,4 @@
-// Jobs so large that their stores pass the caches by.
+// Cheap ops on rows as they lie: with ends that overlap, and so large that their stores pass the caches by.
 #include "support/Calls.h"
 
 namespace sd::test {
@@ -42,6 +42,25 @@ TEST(Streaming, WritesEachElementAndNoOtherAtAnyAlignment) {
     expectCombination<double>("reversesubtract", -1, 1, window);
     expectCombination<int32_t>("permute", 1, 0, window);
   }
+}
+
+TEST(RowsInPlace, ChangeEachElementOnceAtAnyLengthAndAlignment) {
+  constexpr Long kRows = 70;
+  forEachInstructionSet([] {
+    for (const DataType type : {DataType::FLOAT32, DataType::DOUBLE}) {
+      const NDArray ones = NDArray(type, {kRows, 1}) + 1;
+      for (Long length = 8; length < 200; ++length) {
+        // With an odd stride, the rows start at every place in a cache line.
+        const Long stride = (length + 1) | 1;
+        const NDArray memory(type, {kRows, stride});
+        const NDArray rows = memory.slice(1, 0, length);
+        exec("add", {rows, ones}, {rows});
+        std::vector<double> expected(kRows * stride);
+        for (Long i = 0; i < kRows * stride; ++i) expected[i] = i % stride < length ? 1 : 0;
+        ASSERT_EQ(memory.toVector<double>(), expected) << type << " rows of " << length;
+      }
+    }
+  });
 }
 
 }  // namespace
