@@ -40,13 +40,15 @@ struct BlockIo {
     return {inputs, outputs, attributes, position + distance};
   }
 
-  SD_LANES void prefetch(Long distance = cpu::kPrefetchBytes) const {
+  /// The arrays, inputs first, are dealt out to `parts` in turn. This asks for those of one part.
+  SD_LANES void prefetch(Long distance = cpu::kPrefetchBytes, int part = 0, int parts = 1) const {
     if constexpr (V::kLanes == 1) return;
     for (int i = 0; i < Step::kInputs; ++i) {
-      if (!isUniform(i)) cpu::prefetchAhead<sizeof(V)>(inputs[i] + position, distance);
+      if (!isUniform(i) && i % parts == part) cpu::prefetchAhead<sizeof(V)>(inputs[i] + position, distance);
     }
     for (int i = 0; i < kMaxOutputs; ++i) {
-      if (Step::kWrites[i]) cpu::prefetchAhead<sizeof(V)>(static_cast<T*>(outputs[i]) + position, distance);
+      if (Step::kWrites[i] && (Step::kInputs + i) % parts == part)
+        cpu::prefetchAhead<sizeof(V)>(static_cast<T*>(outputs[i]) + position, distance);
     }
   }
 
@@ -160,33 +162,37 @@ SD_LANES void runStages(const BlockIo<Step, V>& io, Long length) {
   using T = ElementOf<V>;
   StageBuffer<T, true> prepared;
   StageBuffer<T, !std::is_same_v<decltype(Step::advance(io, Pair<V>())), V>> advanced;
+  // Memory keeps up best when it is asked evenly, so a gradient's stages share its five arrays.
+  constexpr Long kDistance = kStageLength * sizeof(T);
+  constexpr int kParts = Step::kInputs == 3 ? 3 : 1;
   const bool uniform = areAllEqual<V>(io.inputs[0] + io.position, length);
   if (uniform) {
     const Pair<V> shared = Step::Math::prepare(io.load(0));
     for (Long i = 0; i < length; i += V::kLanes) prepared.put(i, shared);
   } else {
     for (Long i = 0; i < length; i += V::kLanes) {
-      // Memory keeps up best when it is asked evenly, and not in the burst that the last stage would make.
-      io.ahead(i).prefetch(kStageLength * sizeof(T));
+      io.ahead(i).prefetch(kDistance, 0, kParts);
       prepared.put(i, Step::Math::prepare(io.ahead(i).load(0)));
     }
   }
   Long done = 0;
   // With 32 registers, a forward op's last two stages fit one loop.
   for (; kIsAvx512 && Step::kInputs == 2 && done < length; done += V::kLanes) {
-    if (uniform) io.ahead(done).prefetch(kStageLength * sizeof(T));
+    if (uniform) io.ahead(done).prefetch(kDistance);
     const Pair<V> first = prepared.template get<V>(done);
     if (!finishIfEveryday<Step, V>(io.ahead(done), first, Step::advance(io.ahead(done), first))) [[unlikely]]
       break;
   }
   for (Long i = done; i < length; i += V::kLanes) {
-    if (uniform) io.ahead(i).prefetch(kStageLength * sizeof(T));
+    if (uniform) io.ahead(i).prefetch(kDistance, 0, kParts);
+    io.ahead(i).prefetch(kDistance, 1, kParts);
     advanced.put(i, Step::advance(io.ahead(i), prepared.template get<V>(i)));
   }
   // A gradient's last stage has short chains and many values, so it takes one register at a time.
   using W = std::conditional_t<Step::kInputs == 3, LanesOf<T, 1>, V>;
   const auto last = io.template ahead<W>(0);
   for (Long i = done; i < length; i += W::kLanes) {
+    last.ahead(i).prefetch(kDistance, 2, kParts);
     if (!finishIfEveryday<Step, W>(last.ahead(i), prepared.template get<W>(i), advanced.template get<W>(i)))
         [[unlikely]] {
       return completeStage(last, i, length, prepared, advanced);
