@@ -28,14 +28,22 @@ void DataBuffer::transfer(const std::byte* source, std::byte* target) const {
   deviceMemory().copy(device(), source, target, bytes_);
 }
 
+bool DataBuffer::lagsBehind(Side side) const {
+  return memory(opposite(side)) != nullptr && (memory(side) == nullptr || copyOn(side).stale);
+}
+
+void DataBuffer::provide(Side side) {
+  if (memory(side) == nullptr) copyOn(side) = {zeros(side, bytes_), memory(opposite(side)) != nullptr};
+}
+
 bool DataBuffer::isStale(Side side) const {
   const std::scoped_lock lock(mutex_);
-  return memory(opposite(side)) != nullptr && (memory(side) == nullptr || copyOn(side).stale);
+  return lagsBehind(side);
 }
 
 void DataBuffer::allocate(Side side) {
   const std::scoped_lock lock(mutex_);
-  if (memory(side) == nullptr) copyOn(side) = {zeros(side, bytes_), memory(opposite(side)) != nullptr};
+  provide(side);
 }
 
 void DataBuffer::allocateBoth() { copies_ = {Copy{zeros(Side::Host, bytes_)}, Copy{zeros(Side::Device, bytes_)}}; }
@@ -88,10 +96,10 @@ void DataBuffer::markCurrent(Side side) {
 
 void DataBuffer::synchronize(Side side) {
   const std::scoped_lock lock(mutex_);
-  if (!isStale(side)) return;
-  allocate(side);
+  if (!lagsBehind(side)) return;
+  provide(side);
   transfer(memory(opposite(side)), memory(side));
-  markCurrent(side);
+  copyOn(side).stale = false;
 }
 
 void DataBuffer::setDeviceId(int id) {

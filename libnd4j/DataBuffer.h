@@ -3,8 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 
+#include "libnd4j/Mutex.h"
 #include "sd/NDArray.h"
 
 namespace sd {
@@ -58,6 +58,9 @@ class DataBuffer {
   const Copy& copyOn(Side side) const { return copies_[static_cast<int>(side)]; }
   Copy& copyOn(Side side) { return copies_[static_cast<int>(side)]; }
   Device device() const { return Device::cuda(deviceId_); }
+  /// These two need the lock.
+  bool lagsBehind(Side side) const;
+  void provide(Side side);
   Long bytesFor(Long elements) const;
   std::shared_ptr<std::byte> zeros(Side side, Long bytes) const;
   void transfer(const std::byte* source, std::byte* target) const;
@@ -67,7 +70,7 @@ class DataBuffer {
   int deviceId_;
   std::array<Copy, 2> copies_;
   /// Threads that only read the buffer may still bring a side up to date.
-  mutable std::recursive_mutex mutex_;
+  mutable Mutex mutex_;
 };
 
 }  // namespace sd

@@ -1,8 +1,10 @@
 // The state of the calling thread or process changes no result.
+#include <NativeOps.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cfenv>
+#include <thread>
 
 #include "support/Calls.h"
 
@@ -55,6 +57,26 @@ TEST_F(Callers, MayFork) {
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
   });
+}
+
+TEST(BufferUsers, MayForkWhileAnotherThreadUsesTheBuffer) {
+  OpaqueDataBuffer* buffer = allocateDataBuffer(4, static_cast<int>(DataType::FLOAT32), false);
+  {
+    const std::jthread user([buffer](const std::stop_token& stop) {
+      while (!stop.stop_requested()) dbTickHostWrite(buffer);
+    });
+    for (int round = 0, status = 0; round < 20 && status == 0; ++round) {
+      const pid_t child = fork();
+      if (child == 0) {
+        alarm(20);
+        dbSyncToPrimary(buffer);
+        _exit(0);
+      }
+      waitpid(child, &status, 0);
+      EXPECT_EQ(status, 0);
+    }
+  }
+  deleteDataBuffer(buffer);
 }
 
 }  // namespace
