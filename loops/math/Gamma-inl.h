@@ -170,19 +170,29 @@ struct Polygamma : OnFloats<2, 100> {
 
   template <class V>
   SD_LANES static V apply(V n, V x) {
-    if constexpr (sizeof(ElementOf<V>) == 4) {
-      return narrow(apply(widen(n), widen(x)));
-    } else {
-      const auto valid = isWhole(n) && n >= 0 && n <= 100;
-      V result = polygamma(select(valid && n > 0, n, 1), x);
-      if (any(n == 0)) result = select(n == 0, digammaAnywhere(x), result);
-      return select(valid, result, FormatOf<V>::kNaN);
-    }
+    return ofOrder(onlyValid(n), x);
   }
 
   template <class V>
   SD_LANES static Gradients<V> gradients(V n, V x, V g) {
-    return {.dx = 0, .dy = g * apply(select(n < 0, n, n + 1), x)};
+    return {.dx = 0, .dy = g * ofOrder(onlyValid(n) + 1, x)};
+  }
+
+ private:
+  template <class V>
+  SD_LANES static V onlyValid(V n) {
+    return select(isWhole(n) && n >= 0 && n <= 100, n, FormatOf<V>::kNaN);
+  }
+
+  template <class V>
+  SD_LANES static V ofOrder(V n, V x) {
+    if constexpr (sizeof(ElementOf<V>) == 4) {
+      return narrow(ofOrder(widen(n), widen(x)));
+    } else {
+      V result = polygamma(select(n > 0, n, 1), x);
+      if (any(n == 0)) result = select(n == 0, digammaAnywhere(x), result);
+      return select(n >= 0, result, FormatOf<V>::kNaN);
+    }
   }
 };
 

@@ -6,21 +6,13 @@
 #define SD_LOSSES_INL_H
 #endif
 
+#include "loops/math/Arithmetic-inl.h"
 #include "loops/math/SmoothActivations-inl.h"
 
 SD_TARGET_BEGIN
 
-struct SquaredError : OnFloats<2, 1> {
-  template <class V>
-  SD_LANES static V apply(V x, V y) {
-    return (x - y) * (x - y);
-  }
-
-  template <class V>
-  SD_LANES static Gradients<V> gradients(V x, V y, V g) {
-    const V dx = (x - y) * g * 2;
-    return {.dx = dx, .dy = -dx};
-  }
+struct SquaredError : SquaredSubtract {
+  static constexpr ResultType kResultType = ResultType::Float;
 };
 
 struct AbsoluteError : OnFloats<2, 1> {
