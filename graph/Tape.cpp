@@ -44,9 +44,8 @@ struct Pending {
 
 struct Step {
   std::shared_ptr<TapeEntry> entry;
-  const RecordedCall* call;
-  /// The call, if this pass has spent it. Another thread's pass then cannot free it.
-  std::unique_ptr<RecordedCall> taken = {};
+  /// Shared, so that another thread's pass cannot free it.
+  std::shared_ptr<const RecordedCall> call;
 };
 
 /// Some entries as a model in which every forward value is a constant.
@@ -168,25 +167,25 @@ class Stretch {
 /// The entries that a loss came from, each after those that it reads. Unless it finishes, they stay on the tape.
 class Unwinding {
  public:
-  explicit Unwinding(const NDArray& loss) {
+  enum class Calls { Spend, Keep };
+
+  Unwinding(const NDArray& loss, Calls calls) : mustRestore_(calls == Calls::Spend) {
     requireTracked(loss);
     const std::shared_ptr<TapeTrack> track = TapeTrack::of(loss);
     pending_.emplace(keyOf(*track), Pending{loss.detach(), {}, track->entry == nullptr ? track : nullptr, true});
     const std::scoped_lock lock(tapeMutex);
     collect(track->entry);
-    for (Step& step : steps_) {
-      if (step.call->isSpentByBackward()) step.taken = std::move(step.entry->call);
+    for (const Step& step : steps_) {
+      if (calls == Calls::Spend && step.call->isSpentByBackward()) step.entry->call = nullptr;
     }
   }
   Unwinding(const Unwinding&) = delete;
   Unwinding& operator=(const Unwinding&) = delete;
 
   ~Unwinding() {
-    if (finished_) return;
+    if (!mustRestore_) return;
     const std::scoped_lock lock(tapeMutex);
-    for (Step& step : steps_) {
-      if (step.taken != nullptr) step.entry->call = std::move(step.taken);
-    }
+    for (const Step& step : steps_) step.entry->call = step.call;
   }
 
   void run() {
@@ -195,7 +194,7 @@ class Unwinding {
     for (auto& [key, own] : pending_) own.gradient = finalGradient(own);
     const std::scoped_lock lock(tapeMutex);
     for (const auto& [key, own] : pending_) own.leaf->gradient = std::make_unique<NDArray>(*own.gradient);
-    finished_ = true;
+    mustRestore_ = false;
   }
 
   /// What `run` gave an array.
@@ -217,7 +216,7 @@ class Unwinding {
       const std::shared_ptr<TapeEntry>& entry = *stack.back().first;
       const bool again = stack.back().second;
       stack.pop_back();
-      if (again) steps_.push_back({entry, entry->call.get()});
+      if (again) steps_.push_back({entry, entry->call});
       if (entry == nullptr || std::exchange(entry->visit, visit) == visit) continue;
       if (entry->call == nullptr) refuse("an earlier backward() has freed the tape that this array came from");
       stack.emplace_back(&entry, true);
@@ -237,7 +236,7 @@ class Unwinding {
 
   std::vector<Step> steps_;
   std::map<Key, Pending> pending_;
-  bool finished_ = false;
+  bool mustRestore_;
 };
 
 }  // namespace
@@ -246,7 +245,7 @@ std::vector<NDArray> trackedGradients(const NDArray& y, ListView<NDArray> xs) {
   std::ranges::for_each(xs, requireTracked);
   if (xs.empty()) return {};
   std::vector<NDArray> gradients;
-  for (const std::optional<NDArray>& sum : Unwinding(y).record(xs, y.device())) {
+  for (const std::optional<NDArray>& sum : Unwinding(y, Unwinding::Calls::Keep).record(xs, y.device())) {
     const NDArray& x = xs[gradients.size()];
     const NDArray gradient = !sum.has_value()                  ? NDArray(x.dataType(), {})
                              : sum->dataType() == x.dataType() ? *sum
@@ -258,7 +257,7 @@ std::vector<NDArray> trackedGradients(const NDArray& y, ListView<NDArray> xs) {
 }
 
 std::vector<std::optional<NDArray>> backwardTo(const NDArray& loss, ListView<NDArray> leaves) {
-  Unwinding unwinding(loss);
+  Unwinding unwinding(loss, Unwinding::Calls::Spend);
   unwinding.run();
   std::vector<std::optional<NDArray>> gradients;
   for (const NDArray& leaf : leaves) gradients.push_back(unwinding.gradientOf(leaf));
@@ -277,7 +276,7 @@ NDArray& NDArray::requireGradient() {
   return *this;
 }
 
-void NDArray::backward() const { graph::Unwinding(*this).run(); }
+void NDArray::backward() const { graph::backwardTo(*this, {}); }
 
 NDArray NDArray::gradient() const {
   const std::scoped_lock lock(graph::tapeMutex);

@@ -15,14 +15,14 @@ NDArray SavedArray::array() const {
 
 /// A long chain would overflow the stack if each entry freed the one before it.
 TapeEntry::~TapeEntry() {
-  static thread_local std::vector<std::unique_ptr<RecordedCall>>* pending = nullptr;
+  static thread_local std::vector<std::shared_ptr<const RecordedCall>>* pending = nullptr;
   if (pending != nullptr) {
     pending->push_back(std::move(call));
     return;
   }
-  std::vector<std::unique_ptr<RecordedCall>> calls;
+  std::vector<std::shared_ptr<const RecordedCall>> calls;
   for (pending = &calls, call = nullptr; !calls.empty();) {
-    const std::unique_ptr<RecordedCall> next = std::move(calls.back());
+    const std::shared_ptr<const RecordedCall> next = std::move(calls.back());
     calls.pop_back();
   }
   pending = nullptr;
@@ -43,7 +43,7 @@ void TapeTrack::record(const ops::OpDefinition& op, ListView<const NDArray*> inp
     copied = needed && (copied || ArrayInternals::ownerOf(array).use_count() == 0);
     return copied ? SavedArray(array.detach().dup(), true) : SavedArray(array, needed);
   };
-  auto call = std::make_unique<RecordedCall>();
+  auto call = std::make_shared<RecordedCall>();
   call->op = &op;
   if (!arguments.t.empty() || !arguments.i.empty() || !arguments.b.empty() || !arguments.d.empty())
     call->arguments = std::make_unique<const Arguments>(arguments);

@@ -48,13 +48,13 @@ struct RecordedCall {
 };
 
 struct TapeEntry {
-  explicit TapeEntry(std::unique_ptr<RecordedCall> recorded) : call(std::move(recorded)) {}
+  explicit TapeEntry(std::shared_ptr<const RecordedCall> recorded) : call(std::move(recorded)) {}
   TapeEntry(const TapeEntry&) = delete;
   TapeEntry& operator=(const TapeEntry&) = delete;
   ~TapeEntry();
 
   /// Null once a backward pass has spent it.
-  std::unique_ptr<RecordedCall> call;
+  std::shared_ptr<const RecordedCall> call;
   /// The last backward pass that came by.
   uint64_t visit = 0;
 };

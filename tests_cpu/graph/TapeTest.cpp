@@ -157,6 +157,17 @@ TEST(Tape, ThreadsMayShareATrackedArray) {
   }
 }
 
+TEST(Tape, ThreadsMayDifferentiateOneResult) {
+  const NDArray x = tracked("float32[3] 1 2 3");
+  const NDArray y = x.pow(3);
+  std::vector<std::jthread> threads;
+  while (threads.size() < 4) {
+    threads.emplace_back([&] {
+      for (int round = 0; round < 200; ++round) EXPECT_TRUE(matches(y.differentiate(x).detach(), "float32[3] 3 12 27"));
+    });
+  }
+}
+
 TEST(Tape, AChainOf100000CallsIsDifferentiatedOrJustFreed) {
   for (const bool differentiate : {true, false}) {
     const NDArray x = tracked("float64[2] 1");
