@@ -1,4 +1,4 @@
-// Work that has a thread for each index, around a sort where it needs one. Both queue it on the call's stream.
+// Work that has a thread for each index, around a sort where it needs one. Each queues it on the call's stream.
 #pragma once
 
 #include "loops/IndexedRows.h"

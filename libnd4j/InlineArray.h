@@ -5,7 +5,7 @@
 
 namespace sd {
 
-/// Uninitialised room for a number of values, of which the first few take no heap.
+/// Room for a number of values, which takes no heap if they are few. The caller sets each before it reads it.
 template <class T, size_t Inline>
 class InlineArray {
  public:

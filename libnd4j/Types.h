@@ -54,6 +54,12 @@ constexpr DataType computeType(DataType type) {
   return type == DataType::BOOL ? DataType::UINT8 : type;
 }
 
+/// The type whose kernel adds up values of `type`.
+constexpr DataType addingType(DataType type) {
+  if (isFloat(type)) return computeType(type);
+  return isSigned(type) ? DataType::INT64 : DataType::UINT64;
+}
+
 /// `type` if it is a float, else the narrowest of float32 and float64 that holds its values best.
 constexpr DataType floatType(DataType type) {
   if (isFloat(type)) return type;

@@ -20,7 +20,7 @@ sd_add_layer(sd_loops
   cpu/VectorProducts.cpp
 )
 
-# Compiled once for each instruction set. They are reached through pointers, so link-time optimisation gains nothing.
+# For vectorised loops, most of them compiled once for each instruction set. Link-time optimisation gains nothing here.
 add_library(sd_kernel_options INTERFACE)
 target_link_libraries(sd_kernel_options INTERFACE sd_internal)
 # On x86, g++ otherwise leaves the long chains of the math one after the other. Interleaved, they run 5% faster.

@@ -70,24 +70,18 @@ void gather(const IndexJob& job) {
   const NDArray indices = checkedIndices(job, job.list);
   if (job.list.isEmpty()) return;
   const NDArray table = suitedTo(job.table, type, device);
-  if (suitsKernel(job.list, type, device) && !mayOverlap(table, job.list))
-    return runOn(job, false, table, indices, job.list);
-  const NDArray list = NDArray::uninitialized(ShapeInfo(type, job.list.extents()), device);
-  runOn(job, false, table, indices, list);
-  copyArray(list, job.list);
+  writeThrough(job.list, type, {&table}, [&](const NDArray& list) { runOn(job, false, table, indices, list); });
 }
 
 void scatterAdd(const IndexJob& job, const NDArray& initial) {
   requireDistinctElements({&job.table});
   const Device device = job.table.device();
   const DataType promoted = promote(initial.dataType(), job.list.dataType());
-  const DataType type = isFloat(promoted)    ? computeType(promoted)
-                        : isSigned(promoted) ? DataType::INT64
-                                             : DataType::UINT64;
+  const DataType type = addingType(promoted);
   const NDArray indices = checkedIndices(job, job.table);
   if (job.table.isEmpty()) return;
   const NDArray list = suitedTo(job.list, type, device);
-  const bool direct = suitsKernel(job.table, type, device) && (list.isEmpty() || !mayOverlap(list, job.table));
+  const bool direct = suitsKernel(job.table, type, device) && !mayOverlap(list, job.table);
   const NDArray table = direct ? job.table : NDArray::uninitialized(ShapeInfo(type, job.table.extents()), device);
   if (initial.dataType() != type || !sameWindow(initial, table)) copyArray(initial, table);
   runOn(job, true, table, indices, list);

@@ -39,11 +39,9 @@ bool isOverwrittenEarly(const NDArray& input, const Job& job) {
 }
 
 [[gnu::noinline]] void writeEmptySums(const Job& job) {
-  double sum = job.divisor == 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
+  const double sum = job.divisor == 0 ? std::numeric_limits<double>::quiet_NaN() : 0;
   for (const JobArray& output : job.outputs) {
-    if (output.array != nullptr && !output.array->isEmpty()) {
-      copyArray(NDArray(&sum, ShapeInfo(DataType::DOUBLE, {})), *output.array);
-    }
+    if (output.array != nullptr && !output.array->isEmpty()) fillArray(*output.array, sum);
   }
 }
 
@@ -145,13 +143,14 @@ Job copyJob(const NDArray& source, const NDArray& target) {
   return job;
 }
 
+void fillArray(const NDArray& target, double value) {
+  copyArray(NDArray(&value, ShapeInfo(DataType::DOUBLE, {})), target);
+}
+
 Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long divisor) {
   const DataType type = source.dataType();
   Job job = copyJob(source, target);
-  job.computeType = isFloat(type)    ? computeType(type)
-                    : asFloats       ? DataType::DOUBLE
-                    : isSigned(type) ? DataType::INT64
-                                     : DataType::UINT64;
+  job.computeType = asFloats && !isFloat(type) ? DataType::DOUBLE : addingType(type);
   job.termType = job.computeType;
   job.shape = &source.shape();
   job.divisor = static_cast<double>(divisor);

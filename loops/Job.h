@@ -68,6 +68,7 @@ void requireDistinctElements(ListView<const NDArray*> outputs);
 /// Copies and casts `source`, which broadcasts to the shape of `target`.
 Job copyJob(const NDArray& source, const NDArray& target);
 inline void copyArray(const NDArray& source, const NDArray& target) { run(copyJob(source, target)); }
+void fillArray(const NDArray& target, double value);
 
 /// A copy into a stretched target that adds up in float64, or for an integer sum in 64 bits, and then divides.
 Job sumJob(const NDArray& source, const NDArray& target, bool asFloats, Long divisor);

@@ -1,6 +1,9 @@
 // For kernels that take only aligned arrays of their own type, where they run.
 #pragma once
 
+#include <algorithm>
+
+#include "libnd4j/Overlap.h"
 #include "libnd4j/Windows.h"
 #include "loops/Job.h"
 
@@ -25,6 +28,16 @@ inline NDArray copyFor(const NDArray& source, DataType type, Device device) {
 /// The array itself if it suits, and else a copy.
 inline NDArray suitedTo(const NDArray& array, DataType type, Device device) {
   return suitsKernel(array, type, device) ? viewOf(array, {0, array.shape()}) : copyFor(array, type, device);
+}
+
+/// Runs `write` on the output itself if that suits a kernel, and else on an array that is then copied there.
+template <class Write>
+void writeThrough(const NDArray& output, DataType type, ListView<const NDArray*> inputs, Write write) {
+  const auto overlaps = [&](const NDArray* input) { return mayOverlap(*input, output); };
+  if (suitsKernel(output, type, output.device()) && std::ranges::none_of(inputs, overlaps)) return write(output);
+  const NDArray result = NDArray::uninitialized(ShapeInfo(type, output.extents()), output.device());
+  write(result);
+  copyArray(result, output);
 }
 
 }  // namespace sd

@@ -30,7 +30,7 @@ NDArray turned(const NDArray& array) {
 /// With extent 1 along `axis`.
 NDArray zerosLike(const NDArray& array, int axis, DataType type) {
   NDArray zeros = NDArray::uninitialized(sliced(array.shape(), axis, 0, 1).shape.denseAs(type), array.device());
-  copyArray(NDArray(type, {}), zeros);
+  fillArray(zeros, 0);
   return zeros;
 }
 

@@ -2,26 +2,12 @@
 
 #include <algorithm>
 
-#include "libnd4j/Overlap.h"
 #include "libnd4j/Types.h"
 #include "loops/Backend.h"
 #include "loops/KernelArrays.h"
 
 namespace sd {
 namespace {
-
-void fill(const NDArray& target, double value) { copyArray(NDArray(&value, ShapeInfo(DataType::DOUBLE, {})), target); }
-
-/// Runs `write` on the output itself if that suits a kernel, and else on an array that is then copied there.
-template <class Write>
-void writeThrough(const NDArray& output, DataType type, ListView<const NDArray*> inputs, Write write) {
-  const auto overlaps = [&](const NDArray* input) { return !input->isEmpty() && mayOverlap(*input, output); };
-  if (suitsKernel(output, type, output.device()) && std::ranges::none_of(inputs, overlaps))
-    return write(output.buffer());
-  const NDArray result = NDArray::uninitialized(ShapeInfo(type, output.extents()), output.device());
-  write(result.buffer());
-  copyArray(result, output);
-}
 
 /// Brings the arrays of one call into the kernels' layout, in which the channels are fastest.
 class Pooler {
@@ -53,7 +39,8 @@ class Pooler {
   }
 
   void finish(Pooling::Kind kind, const NDArray& input, const NDArray& guide) const {
-    writeThrough(turned(output_), type_, {&input, &guide}, [&](void* output) { run(kind, input, guide, output); });
+    writeThrough(turned(output_), type_, {&input, &guide},
+                 [&](const NDArray& output) { run(kind, input, guide, output.buffer()); });
   }
 
  private:
@@ -91,7 +78,7 @@ void unfold(const Slides& slides, const NDArray& images, double outside, const N
   if (height.inside < height.length || width.inside < width.length) {
     const ShapeInfo shape(images.dataType(), {images.sizeAt(0), images.sizeAt(1), height.length, width.length});
     padded = NDArray::uninitialized(shape, columns.device());
-    fill(padded, outside);
+    fillArray(padded, outside);
     if (height.inside > 0 && width.inside > 0) {
       copyArray(
           viewOf(images, narrowed(sliced(images.shape(), 2, 0, height.inside), 3, 0, width.inside)),
@@ -109,15 +96,15 @@ void unfold(const Slides& slides, const NDArray& images, double outside, const N
 }
 
 void fold(const Slides& slides, const NDArray& columns, const NDArray& images) {
-  if (columns.isEmpty()) return fill(images, 0);
+  if (columns.isEmpty()) return fillArray(images, 0);
   requireDistinctElements({&images});
   const Device device = images.device();
   const DataType type = computeType(floatType(columns.dataType()));
   const NDArray terms = isNativeTo(columns, type, device) ? columns.detach() : copyFor(columns, type, device);
   Folding folding{type, slides.down, slides.across, terms.buffer(), {}, nullptr, images.sizeAt(0), images.sizeAt(1)};
   std::ranges::copy(terms.strides(), folding.strides.begin());
-  writeThrough(images, type, {&terms}, [&](void* output) {
-    folding.image = output;
+  writeThrough(images, type, {&terms}, [&](const NDArray& output) {
+    folding.image = output.buffer();
     backendFor(device).run(folding, device);
   });
 }
@@ -141,7 +128,7 @@ void spreadMeans(const Slides& slides, bool countsPadding, const NDArray& pooled
 }
 
 void spreadToLargest(const Slides& slides, const NDArray& images, const NDArray& pooled, const NDArray& spread) {
-  if (pooled.isEmpty()) return fill(spread, 0);
+  if (pooled.isEmpty()) return fillArray(spread, 0);
   const Pooler pooler(slides, false, images, promote(images.dataType(), pooled.dataType()), spread);
   const NDArray guide = pooler.laidOut(images);
   const NDArray input = pooler.laidOut(pooled);

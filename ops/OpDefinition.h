@@ -84,7 +84,7 @@ class Lowering {
   virtual void run(const RowJob& job) { sd::run(job); }
   virtual void run(const ProductJob& job) { sd::run(job); }
 
-  /// A view under extents that differ only in their unit axes.
+  /// A view under extents that add or drop unit axes, or split axes. Strides must be able to express it.
   const NDArray& withUnitAxes(const NDArray& base, ListView<Long> extents);
   /// For an op that writes before it has read all: the input, or a copy of it if an output may overlap it.
   const NDArray& apartFromOutputs(int input);

@@ -6,6 +6,7 @@
 
 #include "graph/NodeBuilder.h"
 #include "libnd4j/Types.h"
+#include "ops/declarable/Channels.h"
 #include "ops/declarable/ReducedAxes.h"
 
 namespace sd::graph::flat {
@@ -90,9 +91,8 @@ Spelling norm(const Use& use) {
   if (hasAxesInput || (centres && arguments.t.empty() && !arguments.i.empty())) return std::nullopt;
   const Expression& x = use.inputs[0];
   const Expression distance = centres ? x - x.mean(arguments.i, true) : x;
-  Expression z =
-      distance * (distance.square().mean(arguments.i, true) + (arguments.t.empty() ? 0 : arguments.t[0])).rsqrt();
-  const bool channelsFirst = arguments.b.empty() ? centres : arguments.b[0];
+  Expression z = distance * (distance.square().mean(arguments.i, true) + ops::epsilonOf(arguments)).rsqrt();
+  const bool channelsFirst = ops::putsChannelsFirst(arguments, centres);
   for (size_t i = 1; i < use.inputs.size(); ++i) {
     Expression weight = use.inputs[i];
     for (int axis = 2; channelsFirst && use.inputs[i].shape().rank() == 1 && axis < x.shape().rank(); ++axis)

@@ -144,13 +144,9 @@ class CpuBackend final : public Backend {
     // Short blocks keep all the arrays streaming from memory at once.
     constexpr Long kBlockLength = 256;
     const Long length = jobs[0].shape->length();
-    Team team(length, cost, divideUp(length, kBlockLength));
-    Tasks blocks(team, divideUp(length, kBlockLength));
-    team.run([&](int member) {
-      blocks.share(member, [&](Long block) {
-        const Long first = block * kBlockLength;
-        for (const DenseCall& call : calls.items()) call.run(first, std::min(kBlockLength, length - first));
-      });
+    shareTasks(divideUp(length, kBlockLength), length, cost, [&](Long block) {
+      const Long first = block * kBlockLength;
+      for (const DenseCall& call : calls.items()) call.run(first, std::min(kBlockLength, length - first));
     });
     return true;
   }

@@ -41,15 +41,11 @@ template <class T>
 void gatherAll(const IndexedRows& rows) {
   const Long total = rows.outer * rows.count;
   const Long taskRows = divideUp(kTaskElements, rows.inner);
-  Team team(total * rows.inner, costOf(rows), divideUp(total, taskRows));
-  Tasks tasks(team, divideUp(total, taskRows));
-  team.run([&](int member) {
-    tasks.share(member, [&](Long task) {
-      const Long first = task * taskRows;
-      const Long end = std::min(first + taskRows, total);
-      for (Long outer = first / rows.count, start = outer * rows.count; start < end; ++outer, start += rows.count)
-        gatherRows<T>(rows, outer, std::max(first - start, Long{0}), std::min(end - start, rows.count));
-    });
+  shareTasks(divideUp(total, taskRows), total * rows.inner, costOf(rows), [&](Long task) {
+    const Long first = task * taskRows;
+    const Long end = std::min(first + taskRows, total);
+    for (Long outer = first / rows.count, start = outer * rows.count; start < end; ++outer, start += rows.count)
+      gatherRows<T>(rows, outer, std::max(first - start, Long{0}), std::min(end - start, rows.count));
   });
 }
 

@@ -88,7 +88,7 @@ template <class T>
 void fillRows(const std::byte* source, std::byte* target, CopyAxis inner, CopyAxis outer) {
   constexpr Long kStep = kRegisterLanes<uint8_t>;
   const Long rowBytes = inner.extent * Long{sizeof(T)};
-  const Long written = (rowBytes + kStep - 1) / kStep * kStep;
+  const Long written = roundUp(rowBytes, kStep);
   for (; outer.extent > 0; --outer.extent, source += outer.sourceStride, target += rowBytes) {
     T value;
     std::memcpy(&value, source, sizeof value);

@@ -52,13 +52,9 @@ void cpu::fillRandom(std::span<uint64_t> words, uint64_t key, uint64_t kept, uin
   constexpr Long kCost = 20;
   const Long length = std::ssize(words);
   const auto fill = HWY_DYNAMIC_DISPATCH(randomWords);
-  Team team(length, kCost, divideUp(length, kBlockLength));
-  Tasks blocks(team, divideUp(length, kBlockLength));
-  team.run([&](int member) {
-    blocks.share(member, [&](Long block) {
-      const Long first = block * kBlockLength;
-      fill(&words[first], std::min(kBlockLength, length - first), key, first, kept, set);
-    });
+  shareTasks(divideUp(length, kBlockLength), length, kCost, [&](Long block) {
+    const Long first = block * kBlockLength;
+    fill(&words[first], std::min(kBlockLength, length - first), key, first, kept, set);
   });
 }
 

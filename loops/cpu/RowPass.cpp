@@ -19,14 +19,6 @@ constexpr Long kRowsTogether = 32;
 constexpr Long kInterleavedPart = 256;
 constexpr Long kInterleavedRows = 1024;
 
-/// Calls `work(task)` for each, on as many threads as pay.
-template <class Work>
-void shareTasks(Long tasks, Long elements, Long cost, const Work& work) {
-  Team team(elements, cost, tasks);
-  Tasks all(team, tasks);
-  team.run([&](int member) { all.share(member, work); });
-}
-
 }  // namespace
 
 /// The parts follow from the shape alone, so the bits do not depend on the threads.

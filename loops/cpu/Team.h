@@ -87,4 +87,12 @@ class Tasks {
   std::vector<Range> ranges_;
 };
 
+/// Calls `work(task)` for each, on as many threads as pay.
+template <class Work>
+void shareTasks(Long tasks, Long elements, Long cost, const Work& work) {
+  Team team(elements, cost, tasks);
+  Tasks all(team, tasks);
+  team.run([&](int member) { all.share(member, work); });
+}
+
 }  // namespace sd::cpu

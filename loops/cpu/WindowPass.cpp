@@ -103,9 +103,11 @@ HWY_EXPORT(foldPlane);
 
 void cpu::runPooling(const Pooling& pooling) {
   const Long lines = pooling.outer * pooling.outputHeight();
-  Team team(lines * pooling.outputWidth() * pooling.inner, pooling.down.taps * pooling.across.taps, lines);
-  Tasks tasks(team, lines);
-  team.run([&](int member) { tasks.share(member, [&](Long line) { HWY_DYNAMIC_DISPATCH(poolLine)(pooling, line); }); });
+  shareTasks(lines, lines * pooling.outputWidth() * pooling.inner, pooling.down.taps * pooling.across.taps,
+             [&](Long line) {
+               HWY_DYNAMIC_DISPATCH(poolLine)
+               (pooling, line);
+             });
 }
 
 void cpu::runFolding(const Folding& folding) {

@@ -8,9 +8,10 @@
 //
 //   row.fold(Reducer(), term)   the reducer's result for `term(at)` at each place; `foldState` gives its state
 //   row.forEach(visit)          calls `visit(at)` at each place
-//   row.scan(reversed, visit)   for a scan: calls `visit(at, before, own)`, with input 0's sum so far and its term,
-//   both wide row.length, row.attribute(i), row.hasWeight(i) at.input(i), at.wideInput(i), at.weight(i), at.output(),
-//   at.store(lanes)
+//   row.scan(reversed, visit)   calls `visit(at, before, own)`, with input 0's sum so far and its term, both wide
+//
+// The row has `length`, `attribute(i)` and `hasWeight(i)`. A place has `input(i)`, `wideInput(i)`, `weight(i)`,
+// `output()` and `store(lanes)`.
 //
 // The lanes may run along one row or across several. The output may be an input, which a store then replaces.
 #if defined(SD_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)

@@ -110,6 +110,14 @@ inline Long integerOr(const Arguments& arguments, size_t index, Long otherwise) 
   return index < arguments.i.size() ? arguments.i[index] : otherwise;
 }
 
+/// The axis in input `input`, if its elements are known, or `otherwise` if the call has no such input.
+inline std::optional<Long> oneAxis(const Call& call, int input, ListView<Long> otherwise) {
+  const std::optional<AxisValues> axes = call.integers(input, otherwise, "the axis");
+  if (!axes.has_value()) return std::nullopt;
+  if (axes->size() != 1) refuse("it takes one axis, not ", axes->size());
+  return (*axes)[0];
+}
+
 using Definition = std::unique_ptr<const OpDefinition>;
 
 // Each kind has a function that makes a definition from a row.

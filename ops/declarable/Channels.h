@@ -4,6 +4,14 @@
 
 namespace sd::ops {
 
+/// What a norm adds to the mean square.
+inline double epsilonOf(const Arguments& arguments) { return arguments.t.empty() ? 0 : arguments.t[0]; }
+
+/// In ND4J's layer_norm, the norm that centres, that is the default.
+inline bool putsChannelsFirst(const Arguments& arguments, bool centres) {
+  return arguments.b.empty() ? centres : arguments.b[0];
+}
+
 /// How a weight lies against an array. It broadcasts, except that with the channels first a vector runs along axis 1.
 class Channels {
  public:

@@ -17,8 +17,7 @@ class Joining {
     const int axisInputs = takesAxisInput(call.arguments) ? 1 : 0;
     if (call.size() <= others + axisInputs) refuseWith(ND4J_STATUS_VALIDATION, "there is no array to join");
     parts = call.inputs.first(call.size() - others - axisInputs);
-    const std::optional<AxisValues> given = call.integers(call.size() - axisInputs, call.arguments.i, "the axis");
-    if (given.has_value() && given->size() != 1) refuse("it takes one axis, not ", given->size());
+    const std::optional<Long> given = oneAxis(call, call.size() - axisInputs, call.arguments.i);
 
     DataType type = parts[0].type;
     for (const PartialShape& part : parts) type = promote(type, part.type);
@@ -29,7 +28,7 @@ class Joining {
     }
     if (std::all_of(parts.begin(), parts.end(), [](const PartialShape& part) { return part.shapeless; }))
       whole = parts[0].as(type);
-    if (given.has_value() && whole.rank() > 0) join(normalizeAxis((*given)[0], whole.rank()));
+    if (given.has_value() && whole.rank() > 0) join(normalizeAxis(*given, whole.rank()));
   }
 
   ListView<PartialShape> parts;

@@ -24,7 +24,7 @@ class CumulativeSum final : public BuiltInDefinition {
     const Call& call = lowering.call;
     const PartialShape& x = call.inputs[0];
     if (lowering.outputs[0]->isEmpty()) return;
-    const DataType type = isFloat(x.type) ? computeType(x.type) : isSigned(x.type) ? DataType::INT64 : DataType::UINT64;
+    const DataType type = addingType(x.type);
     const AxisSet axes = axisSetOf(call.knownIntegers(1, call.arguments.i.subspan(2), "the axes"), x.rank());
     const Attributes flags{call.arguments.i[0] != 0 ? 1.0 : 0.0, call.arguments.i[1] != 0 ? 1.0 : 0.0};
     run(RowJob{functor_, type, {x.array}, axes, &lowering.withUnitAxes(*lowering.outputs[0], x.extents), flags});

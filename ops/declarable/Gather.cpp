@@ -22,9 +22,8 @@ class Selection {
         indices_.emplace(listed_.has_value() ? PartialShape(*listed_) : call.inputs[indicesInput]);
     if (!isInteger(indices.type) || indices.shapeless)
       refuse("the indices must be an array of integers, not ", indices);
-    const std::optional<AxisValues> axis = call.integers(axisInput, {integerOr(call.arguments, 0, 0)}, "the axis");
-    if (axis.has_value() && axis->size() != 1) refuse("it takes one axis, not ", axis->size());
-    if (axis.has_value() && x_.ranked) axis_ = normalizeAxis((*axis)[0], x_.rank());
+    const std::optional<Long> axis = oneAxis(call, axisInput, {integerOr(call.arguments, 0, 0)});
+    if (axis.has_value() && x_.ranked) axis_ = normalizeAxis(*axis, x_.rank());
   }
 
   /// Of what is gathered.
@@ -74,6 +73,7 @@ class GatherGradient final : public BuiltInDefinition {
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
+    requireShape(call.inputs[1], Selection(call, 2, 3, perElement_).shape(), "the upstream gradient");
     outputs.emplace(call.inputs[0].as(call.inputs[0].type));
   }
 

@@ -33,7 +33,7 @@ class Meshgrid final : public BuiltInDefinition {
   /// The axis along which output `index` varies. Cartesian order, the default, swaps the first two; so this is its own
   /// inverse.
   static int axisOf(int index, const Call& call) {
-    const bool cartesian = call.arguments.i.empty() || call.arguments.i[0] != 0;
+    const bool cartesian = integerOr(call.arguments, 0, 1) != 0;
     return cartesian && call.size() > 1 && index < 2 ? 1 - index : index;
   }
 };

@@ -8,8 +8,6 @@
 namespace sd::ops {
 namespace {
 
-double epsilonOf(const Arguments& arguments) { return arguments.t.empty() ? 0 : arguments.t[0]; }
-
 /// Its inputs are x, the gradient of x normalised, and perhaps the axes. It has no name in the registry.
 class NormalizedGradient final : public BuiltInDefinition {
  public:
@@ -19,6 +17,7 @@ class NormalizedGradient final : public BuiltInDefinition {
         centres_(centres) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
+    requireShape(call.inputs[1], call.inputs[0], "the upstream gradient");
     outputs.emplace(call.inputs[0].as(call.inputs[0].type));
   }
 
@@ -118,7 +117,7 @@ class Normalization final : public BuiltInDefinition {
     const Arguments plain{.t = backward.arguments.t, .i = backward.arguments.i};
     const int weights = weightCount(static_cast<int>(inputs.size()));
     const auto channelsOf = [&](int weight) {
-      return Channels(inputs[0], inputs[weight], putsChannelsFirst(backward.arguments));
+      return Channels(inputs[0], inputs[weight], putsChannelsFirst(backward.arguments, centres_));
     };
     Expression g = backward.g();
     if (weights > 1 && backward.wanted[2]) backward.gradients[2] = channelsOf(2).total(g);
@@ -139,11 +138,8 @@ class Normalization final : public BuiltInDefinition {
   int weightCount(int inputCount) const { return hasWeights_ ? inputCount - 1 : 0; }
   int axesInput(const Call& call) const { return hasWeights_ ? call.size() : 1; }
 
-  /// In ND4J's layer_norm that is the default.
-  bool putsChannelsFirst(const Arguments& arguments) const { return arguments.b.empty() ? centres_ : arguments.b[0]; }
-
   AxisValues alignedExtents(const PartialShape& x, const PartialShape& weight, const Arguments& arguments) const {
-    return Channels::extentsOf(x, weight, putsChannelsFirst(arguments));
+    return Channels::extentsOf(x, weight, putsChannelsFirst(arguments, centres_));
   }
 
   FunctorId functor_;

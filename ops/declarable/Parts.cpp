@@ -54,9 +54,8 @@ class Parts : public ViewDefinition {
 
   /// Input `input`, or else I argument `argument`, or else 0.
   static Long axisOf(const Call& call, int input, size_t argument) {
-    const std::optional<AxisValues> axis = call.integers(input, {integerOr(call.arguments, argument, 0)}, "the axis");
-    if (axis.has_value() && axis->size() != 1) refuse("it takes one axis, not ", axis->size());
-    return axis.has_value() && call.inputs[0].ranked ? normalizeAxis((*axis)[0], call.inputs[0].rank()) : kUnknown;
+    const std::optional<Long> axis = oneAxis(call, input, {integerOr(call.arguments, argument, 0)});
+    return axis.has_value() && call.inputs[0].ranked ? normalizeAxis(*axis, call.inputs[0].rank()) : kUnknown;
   }
 
   static Long extentAt(const Call& call, Long axis) {

@@ -4,6 +4,7 @@
 
 #include "libnd4j/Types.h"
 #include "loops/Backend.h"
+#include "loops/KernelArrays.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/ReducedAxes.h"
 
@@ -55,8 +56,7 @@ NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes, Long count) {
                         : isFloat(x.dataType())   ? DataType::FLOAT32
                                                   : DataType::INT32;
   NDArray slices = x.permute(order);
-  const bool aligned = reinterpret_cast<uintptr_t>(x.buffer()) % sizeOf(type) == 0;
-  if (type != x.dataType() || !slices.shape().isDense() || !aligned) slices = denseCopy(slices, type, 'c');
+  if (!suitsKernel(slices, type, x.device())) slices = denseCopy(slices, type, 'c');
   return slices.reshape({count, axes.sliceLength()});
 }
 

@@ -8,7 +8,7 @@
 namespace sd::ops {
 namespace {
 
-Long givenAxis(const Arguments& arguments) { return arguments.i.empty() ? -1 : arguments.i[0]; }
+Long givenAxis(const Arguments& arguments) { return integerOr(arguments, 0, -1); }
 
 /// A scalar is a row of one.
 AxisSet axisOf(const Call& call) {

@@ -49,6 +49,18 @@ TEST(FlatRead, RefusesAForeignOpThatLacksAPart) {
   EXPECT_THAT([&] { outputOf(file); }, refusesWith("there is no loss reduction 4"));
 }
 
+TEST(FlatRead, RefusesAnUnlistedOpWhoseGradientHasAnotherShape) {
+  for (const std::string op : {"standardize_dx", "rms_norm_dx", "gather_bp", "gather_elements_bp"}) {
+    FlatFile file = twoConstants();
+    file.constant(4, "indices", parse("int64[2,2] 0"));
+    FlatNodeT& node = file.custom(3, "z", op.c_str(), {1, 2});
+    if (op.starts_with("gather")) node.inputPaired.push_back(pairOf(4));
+    node.extraInteger = {1};
+    node.properties.emplace_back(std::make_unique<FlatPropertiesT>())->name = "sdopsBuiltIn";
+    EXPECT_THAT([&] { outputOf(file); }, refusesWith("the upstream gradient has shape [2]")) << op;
+  }
+}
+
 TEST(FlatRead, RunsEachKindOfNode) {
   const std::vector<std::pair<Change, std::string>> cases{
       {scalarNode(OpType::SCALAR, 31, "float32[] 2"), "float32[2,2] 1 4 9 16"},
