@@ -60,7 +60,7 @@ std::vector<NDArray> interpret(const Model& model, ListView<const Node*> nodes, 
 
   std::vector<NDArray> outputs;
   for (const int result : results)
-    outputs.push_back((ownMemory.contains(result) ? arrayOf(result) : arrayOf(result).dup()).to(device));
+    outputs.push_back((ownMemory.erase(result) > 0 ? arrayOf(result) : arrayOf(result).dup()).to(device));
   return outputs;
 }
 

@@ -38,7 +38,7 @@ class PreparedGraph::Runner {
  public:
   Runner(std::shared_ptr<SharedModel> shared, Request request)
       : shared_(std::move(shared)), request_(std::move(request)), graph_(subgraphFor(*shared_, request_)) {
-    graph_.foldConstants();
+    graph_.optimize();
     for (const Value& value : graph_.values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
     }

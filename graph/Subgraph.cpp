@@ -51,6 +51,13 @@ void Subgraph::chooseAxisOrders() {
   }
 }
 
+void Subgraph::optimize() {
+  foldConstants();
+  prune();
+  chooseAxisOrders();
+  shareConstants();
+}
+
 void Subgraph::foldConstants() {
   for (const Node& node : nodes) {
     std::vector<const NDArray*> inputs;
@@ -73,8 +80,9 @@ void Subgraph::foldConstants() {
       // A run reports it, if it needs more of the node than its shape.
     }
   }
-  prune();
-  chooseAxisOrders();
+}
+
+void Subgraph::shareConstants() {
   // Equal lists share one array, by which the planner knows them.
   std::map<std::pair<PackedShape, std::vector<Long>>, std::shared_ptr<const NDArray>> lists;
   for (Value& value : values) {

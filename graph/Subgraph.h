@@ -24,14 +24,17 @@ struct Subgraph : Model {
   /// dense. A reshape of it is then a view too.
   std::unordered_map<int, Extents> axisOrders;
 
-  /// Runs the built-in nodes that read only constants, once and for all, unless that would take more memory.
-  void foldConstants();
+  /// Does the work that pays only for a graph that runs many times.
+  void optimize();
 
   /// The first GPU among the sources' arrays and the constants. Constants follow it there; sources must be there
   /// already.
   Device deviceOf(const Sources& arrays) const;
 
  private:
+  /// Runs the built-in nodes that read only constants, once and for all, unless that would take more memory.
+  void foldConstants();
+  void shareConstants();
   void prune();
   void chooseAxisOrders();
 

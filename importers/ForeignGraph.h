@@ -16,10 +16,8 @@ using Attribute = std::variant<std::monostate, Long, double, std::string_view, D
 
 struct ModelFile {
   std::string_view bytes;
-  /// Empty for a caller's bytes.
+  /// Empty for a caller's bytes. A file's are the library's own copy, which may lose each array once that is read.
   std::optional<std::filesystem::path> folder = {};
-  /// Whether the bytes are the library's own copy, which may lose each array once that is read.
-  bool isExpendable = false;
 };
 
 struct ForeignNode {

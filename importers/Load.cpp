@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using importers::ForeignGraph;
 
-/// Release 0.1 saved its own format under any name. That starts with a small offset, whose zero bytes would be a
+/// `save` writes SameDiff's format under any name. That starts with a small offset, whose zero bytes would be a
 /// protocol buffer's field 0.
 FileFormat formatOf(const fs::path& file, ListView<uint8_t> bytes) {
   if (bytes.size() >= 4 && bytes[0] % 4 == 0 && bytes[1] == 0 && bytes[2] == 0) return FileFormat::FlatBuffers;
@@ -33,8 +33,7 @@ auto reading(ListView<uint8_t> bytes, FileFormat format, const std::optional<fs:
   if (format == FileFormat::FlatBuffers) return use(flat::read(bytes), nullptr);
   if (format != FileFormat::Onnx && format != FileFormat::TensorFlow)
     refuse("there is no file format ", static_cast<int>(format));
-  const importers::ModelFile file{
-      {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, folder, folder.has_value()};
+  const importers::ModelFile file{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}, folder};
   const bool isOnnx = format == FileFormat::Onnx;
   ForeignGraph foreign = isOnnx ? importers::onnx::read(file) : importers::tensorflow::read(file);
   return use(translate(foreign, isOnnx ? importers::onnx::rules() : importers::tensorflow::rules()), &foreign);

@@ -17,6 +17,8 @@ CONSTANT_OP(softmax, 1, 7)
 CONSTANT_OP(tanh_bp, 2, 8)
 CONSTANT_OP(shape_of, 1, 9)
 CONSTANT_OP(percentile_bp, 2, 10)
+CONSTANT_OP(noop, 1, 11)
+CONSTANT_OP(identity_n, 1, 11)
 
 }  // namespace sd::ops
 
@@ -41,6 +43,16 @@ TEST(DisplacedOps, StayApartInAFile) {
       graph::Graph::fromBytes(graph.toBytes()).prepare({{"builtIn", "own"}}).run().outputs;
   EXPECT_TRUE(matches(outputs.at("builtIn"), "float32[2] 0.5"));
   EXPECT_TRUE(matches(outputs.at("own"), "float32[2] 7"));
+}
+
+TEST(DisplacedOps, MayHaveTheNamesOfAFilesOwnNodes) {
+  for (const char* name : {"noop", "identity_n"}) {
+    graph::Graph graph;
+    graph.variable("x", parse("float32[2] 0")).apply(name).rename("own");
+    const graph::NamedArrays outputs =
+        graph::Graph::fromBytes(graph.toBytes()).prepare({.outputs = {"own"}}).run().outputs;
+    EXPECT_TRUE(matches(outputs.at("own"), "float32[2] 11")) << name;
+  }
 }
 
 TEST(DisplacedOps, GiveUpTheirNameOnceAndAClassNever) {

@@ -155,11 +155,12 @@ NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
   using Kind = NodeMeaning::Kind;
   NodeMeaning meaning;
   if (node.opType == OpType::CUSTOM) {
-    if (node.opNum == ops::hashOpName("identity_n")) return {Kind::IdentityOfEach};
-    if (node.opNum == ops::hashOpName("noop")) return {Kind::True};
-    meaning.node = {customOp(node), {}, {}, customArguments(node)};
-  } else if (const ops::OpDefinition* op = numberedOp(node, inputCount)) {
-    meaning = {.node = {op, {}}, .takesScalar = inputCount < 2};
+    const ops::OpDefinition* op = customOp(node);
+    if (op == nullptr && node.opNum == ops::hashOpName("identity_n")) return {Kind::IdentityOfEach};
+    if (op == nullptr && node.opNum == ops::hashOpName("noop")) return {Kind::True};
+    meaning.node = {op, {}, {}, customArguments(node)};
+  } else if (const ops::OpDefinition* numbered = numberedOp(node, inputCount)) {
+    meaning = {.node = {numbered, {}}, .takesScalar = inputCount < 2};
   } else {
     meaning.node.op = legacyOp(node);
     meaning.takesScalar = node.opType == OpType::SCALAR;

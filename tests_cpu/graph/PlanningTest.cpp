@@ -136,6 +136,18 @@ TEST(Planning, IsDoneOnceEvenIfAShapeDependsOnData) {
   }
 }
 
+TEST(Planning, GivesEqualDeferredResultsMemoryOfTheirOwn) {
+  graph::Graph graph;
+  const graph::Variable x = graph.variable("x", parse("float32[2,2] 1"));
+  const graph::Variable h = x.apply("biasadd", {graph.constant("b", parse("float32[2] 1"))}).rename("h");
+  const graph::Variable axes = graph.placeholder("axes", DataType::INT64);
+  h.square().apply("reduce_sum", {axes}).rename("loss");
+  const graph::NamedArrays gradients =
+      graph.prepare({.gradients = {"x", "h"}, .losses = {"loss"}}).run({{"axes", parse("int64[1] 0")}}).gradients;
+  EXPECT_TRUE(matches(gradients.at("h"), "float32[2,2] 4"));
+  EXPECT_NE(gradients.at("x").buffer(), gradients.at("h").buffer());
+}
+
 TEST(Planning, FollowsShapeArithmeticAndTheStridesOfFeeds) {
   Graph graph;
   const Variable x = graph.placeholder("x", kFloat);
