@@ -56,21 +56,6 @@ std::pair<graph::Graph, std::vector<std::string>> Formula::toGraph(std::vector<i
   return {graph::Internals::graphOf(shared), names};
 }
 
-ops::Expressions Editor::apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
-                               ListView<Expression> /*likes*/) {
-  graph::Node node{&op, {}, {}, arguments};
-  for (const Expression& input : inputs) node.inputs.push_back(input.value);
-  ops::Expressions outputs;
-  for (Value& value : inferOutputs(formula_.model, node))
-    outputs.emplace_back(Expression(*this, node.outputs.emplace_back(formula_.model.add(std::move(value)))));
-  formula_.model.nodes.push_back(std::move(node));
-  return outputs;
-}
-
-Expression Editor::constant(const NDArray& array) {
-  return {*this, formula_.model.add(Value::holding("", VariableType::Constant, array))};
-}
-
 Expression Editor::operator[](int value) {
   const auto found = replacements_.find(value);
   return {*this, found == replacements_.end() ? value : found->second};

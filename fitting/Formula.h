@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "graph/Model.h"
-#include "ops/Expression.h"
+#include "graph/NodeBuilder.h"
 
 namespace sd::fitting {
 
@@ -38,14 +38,9 @@ inline bool isAny(const graph::Node& node, ListView<ops::BuiltIn> ops) {
 
 /// Appends nodes to a formula. To change nodes, take them all out and put them back one by one, each reading what has
 /// replaced its inputs.
-class Editor final : public ops::Builder {
+class Editor final : public graph::NodeBuilder {
  public:
-  explicit Editor(Formula& formula) : formula_(formula) {}
-
-  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const Arguments& arguments,
-                         ListView<ops::Expression> likes) override;
-  ops::Expression constant(const NDArray& array) override;
-  PartialShape shapeOf(int value) const override { return formula_.model.values[value].shape(); }
+  explicit Editor(Formula& formula) : NodeBuilder(formula.model), formula_(formula) {}
 
   /// The value, or what has replaced it.
   ops::Expression operator[](int value);
@@ -61,6 +56,9 @@ class Editor final : public ops::Builder {
   std::vector<int> gradients(const ops::Expression& loss, const std::vector<int>& wanted);
 
  private:
+  int addValue(graph::Value value) override { return model.add(std::move(value)); }
+  void addNode(graph::Node node) override { model.nodes.push_back(std::move(node)); }
+
   Formula& formula_;
   std::unordered_map<int, int> replacements_;
 };

@@ -40,13 +40,13 @@ class Optimizer::Trainer {
   double stepGraph(const graph::NamedArrays& feeds) {
     if (!loss.has_value()) refuse("this optimiser is over tracked arrays, so a step takes their loss, and no feeds");
     const std::vector<Trained*> moving = unfrozen();
-    for (const Trained* one : moving) {
-      if (feeds.contains(one->name)) refuse("'", one->name, "' is fed, so it cannot be trained; freeze it");
-    }
     if (!prepared.has_value()) {
       request = {.outputs = {loss->name()}, .losses = {loss->name()}};
       for (const Trained* one : moving) request.gradients.push_back(one->variable->name());
       prepared = Internals::graphOf(Internals::modelOf(*loss)).prepare(request);
+    }
+    for (const std::string& name : request.gradients) {
+      if (feeds.contains(name)) refuse("'", name, "' is fed, so it cannot be trained; freeze it");
     }
     // Once handed out, a variable is not packed, which would not pay for one step.
     for (const Trained* one : moving) one->array();

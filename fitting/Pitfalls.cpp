@@ -80,7 +80,7 @@ double likelihoodScale(const Formula& loss, Objective& objective) {
     }
     const bool hasSeveral = isSignedSum(*node) || isAny(*node, {concat});
     for (const int input : hasSeveral ? node->inputs : std::vector{inner}) {
-      if (isMean[input]) factors.emplace(input, factor);
+      if (isMean[input] && !factors.emplace(input, factor).second) refuseScale();
       if (!isMean[input] && hasSeveral && isData[input]) refuseScale();
       if (!isMean[input] && !hasSeveral) terms.insert(terms.end(), {factor.abs().value, sizeOf(editor[input]).value});
     }

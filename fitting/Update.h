@@ -17,7 +17,7 @@ void requireValid(const Rule& rule);
 
 size_t momentCount(const Rule& rule);
 
-/// All that `update` needs, obtained before anything is written.
+/// All that `run` needs, obtained before anything is written.
 class Update {
  public:
   /// With `ownsGradient`, it may overwrite that.

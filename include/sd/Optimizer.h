@@ -27,7 +27,7 @@ struct Rule {
   }
 };
 
-/// A handle: copies share the state, and steps take turns. What is refused changes nothing.
+/// A handle: copies share the state, and steps take turns. What is refused changes no weight and no state.
 class SD_EXPORT Optimizer {
  public:
   /// Over the float variables that the loss depends on. The loss is the sum of its elements.

@@ -28,11 +28,13 @@ TEST(Fit, AMeanLikelihoodHasTheErrorsOfTheSum) {
   const LinearModel model(3);
   const Variable losses = model.prediction.binaryCrossEntropy(model.y);
   const Variable prior = (model.w.square() * 1e-12).mean();
+  const Variable mean = losses.mean();
   for (const Variable& loss :
        {losses.mean(), losses.mean() * 90, (-losses).mean() * -1, losses.reshape({9, 10}).mean({1}).mean(),
         losses.sum() + prior, losses.mean() + prior, (losses / 2).mean() + (losses / 2).mean()})
     expectClose(fitting::maximizeLikelihood(loss, truth.data).standardErrors("w"), truth.standardErrors, 1e-9);
-  for (const Variable& loss : {losses.mean() + losses.sum(), losses.mean() / 2, losses.reshape({9, 10}).mean({1})})
+  for (const Variable& loss :
+       {losses.mean() + losses.sum(), losses.mean() / 2, mean + mean * 0.5, losses.reshape({9, 10}).mean({1})})
     EXPECT_THAT([&] { fitting::maximizeLikelihood(loss, truth.data); }, refusesWith("write it with sum()"));
 }
 

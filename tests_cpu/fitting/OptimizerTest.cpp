@@ -206,5 +206,13 @@ TEST_F(Optimizers, WhatIsRefusedChangesNothing) {
   EXPECT_EQ(onTape.step(arrays[0].sum()), 2);
 }
 
+TEST(Optimizer, RefusesAFeedForAVariableThatWasRenamed) {
+  graph::Graph graph;
+  graph::Variable w = graph.variable("w", parse("float32[2] 1"));
+  fitting::Optimizer optimizer(w.square(), fitting::Rule::sgd(0.1));
+  w.rename("v");
+  EXPECT_THAT([&] { optimizer.step({{"v", parse("float32[2] 0")}}); }, refusesWith("'v' is fed"));
+}
+
 }  // namespace
 }  // namespace sd::test
