@@ -95,11 +95,11 @@ SdArray* sdArrayBroadcastTo(const SdArray* array, const Nd4jLong* extents, int r
 }
 
 SdArray* sdArrayLoad(const char* path) {
-  return handleOn([&] { return sd::loadNpy(&required(path, "the path")); });
+  return handleOn([&] { return sd::loadNpy(sd::capi::textOf(path, "the path")); });
 }
 
 int sdArraySave(const SdArray* array, const char* path) {
-  return statusOf([&] { sd::saveNpy(&required(path, "the path"), arrayOf(array)); });
+  return statusOf([&] { sd::saveNpy(sd::capi::textOf(path, "the path"), arrayOf(array)); });
 }
 
 int sdArrayRequireGradient(SdArray* array) {

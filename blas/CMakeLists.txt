@@ -4,12 +4,14 @@ sd_add_layer(sd_capi
   Call.cpp
   CustomOps.cpp
   DataBuffers.cpp
+  Derivatives.cpp
   Fits.cpp
   GraphContext.cpp
   Graphs.cpp
   LegacyOps.cpp
+  NewArrays.cpp
+  Optimizers.cpp
   Threads.cpp
-  Training.cpp
 )
 
 # A whole library. The further arguments are its device back end.

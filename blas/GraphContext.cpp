@@ -175,7 +175,10 @@ void ctxPurge(OpaqueContext* context) {
   guarded([&] {
     required(context, "the context").inputs.clear();
     context->outputs.clear();
-    std::erase_if(context->refusals, [](const auto& refusal) { return refusal.first.second != kNoIndex; });
+    std::erase_if(context->refusals, [](const auto& refusal) {
+      const auto& [kind, index] = refusal.first;
+      return kind == "input" || kind == "output";
+    });
   });
 }
 

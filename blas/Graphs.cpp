@@ -137,7 +137,7 @@ int sdVariableExtents(const SdVariable* variable, Nd4jLong* extents, int capacit
 }
 
 SdArray* sdVariableValue(const SdVariable* variable) {
-  return guarded([&] { return new SdArray{variableOf(variable).value()}; });
+  return sd::capi::handleOn([&] { return variableOf(variable).value(); });
 }
 
 int sdVariableSetValue(SdVariable* variable, const SdArray* value) {

@@ -163,6 +163,7 @@ TEST_F(GraphContext, ArgumentsAreCopiedAndSurviveAPurge) {
   setGraphContextBArguments(context, wanted.data(), 2);
   wanted = {true, false};
   setInput(5, x);
+  setInput(std::numeric_limits<int>::min(), x);
   ctxPurge(context);
   for (const int index : {0, 2}) setInput(index, x);
   setInput(1, y);
