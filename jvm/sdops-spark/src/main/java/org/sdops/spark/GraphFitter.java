@@ -140,6 +140,10 @@ public final class GraphFitter {
     private boolean isMean(Variable[] terms, Map<String, NDArray> sample) {
         PreparedGraph prepared =
                 graph.prepare(Arrays.stream(terms).map(Variable::name).toList(), List.of());
+        if (sizeOf(prepared.run(sample)) == 0) {
+            // At 0, a mean cannot be told from a sum.
+            sample.replaceAll((name, rows) -> rows.dataType().isFloat() ? rows.add(1) : rows);
+        }
         Map<String, NDArray> twice = new HashMap<>();
         sample.forEach((name, rows) -> twice.put(name, rows.concat(0, List.of(rows))));
         double once = sizeOf(prepared.run(sample));

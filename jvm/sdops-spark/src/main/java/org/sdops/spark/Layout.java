@@ -129,9 +129,23 @@ final class Layout implements Serializable {
         NDArray matrix = NDArray.create(batch, batch.length / width, width);
         Map<String, NDArray> arrays = new HashMap<>();
         for (Feed feed : feeds) {
+            if (feed.type == DataType.LONG || feed.type == DataType.UINT64) {
+                requireAllDigits(feed, batch);
+            }
             NDArray own = matrix.slice(1, feed.first, feed.width, 1).castTo(feed.type);
             arrays.put(feed.name, feed.isVector ? own.reshape(-1) : own);
         }
         return arrays;
+    }
+
+    private void requireAllDigits(Feed feed, double[] batch) {
+        for (int first = feed.first; first < batch.length; first += width) {
+            for (int i = first; i < first + feed.width; i++) {
+                if (Math.abs(batch[i]) >= 0x1p53) {
+                    throw new IllegalArgumentException(
+                            "'" + feed.name + "' would lose digits: integers must be below 2^53, not " + batch[i]);
+                }
+            }
+        }
     }
 }

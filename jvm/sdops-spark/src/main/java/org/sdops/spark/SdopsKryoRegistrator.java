@@ -10,9 +10,8 @@ import org.sdops.NDArray;
 public final class SdopsKryoRegistrator implements KryoRegistrator {
     @Override
     public void registerClasses(Kryo kryo) {
-        // Their serial forms are one block of bytes each, so Java's serialiser adds next to nothing. Stored data counts
-        // on there
-        // being three, since Kryo numbers the classes that a program registers after them.
+        // Their serial forms are one block of bytes each, so Java's serialiser adds next to nothing.
+        // Stored data counts on there being three, since Kryo numbers a program's own classes after them.
         for (Class<?> type : new Class<?>[] {NDArray.class, Graph.class, Layout.class}) {
             kryo.register(type, new JavaSerializer());
         }

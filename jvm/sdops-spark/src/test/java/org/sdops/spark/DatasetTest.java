@@ -76,6 +76,30 @@ class DatasetTest {
     }
 
     @Test
+    void aMeanIsKnownEvenIfFewRowsHaveALoss() {
+        graph.setLosses(errors.square().mean());
+        Dataset<Row> rare = spark.range(0, 1000, 1, 1).selectExpr("id as `x.1`", "int(id = 999) as y");
+        assertEquals(1e-3, fitter().batchRows(500).maxIterations(0).fit(rare).loss(), 1e-15);
+    }
+
+    @Test
+    void anIntegerThatADoubleCannotHoldIsRefused() {
+        graph.placeholder("key", DataType.LONG, -1).mod(2).rename("odd");
+        GraphScorer scorer = new GraphScorer(graph).feed("key", "id");
+        long limit = 1L << 53;
+        assertEquals(
+                1,
+                scorer.score(spark.range(limit - 1, limit).toDF(), "odd", "z")
+                        .first()
+                        .getLong(1));
+        Executable attempt =
+                () -> scorer.score(spark.range(limit + 1, limit + 2).toDF(), "odd", "z")
+                        .first();
+        String message = assertThrows(Exception.class, attempt).getMessage();
+        assertTrue(message.contains("would lose digits"), message);
+    }
+
+    @Test
     void standardErrorsAreTheTextbooks() {
         double squares = sum("`x.1` * `x.1`");
         double slope = sum("`x.1` * y") / squares;
