@@ -30,7 +30,7 @@ public final class FitResult {
         }
 
         NDArray toArray() {
-            return Transfers.consuming(NDArray.create(data), flat -> flat.reshape(shape));
+            return Operands.consuming(NDArray.create(data), flat -> flat.reshape(shape));
         }
     }
 

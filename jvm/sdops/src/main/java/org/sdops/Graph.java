@@ -4,9 +4,9 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 import org.sdops.internal.Registry;
@@ -23,7 +23,7 @@ public final class Graph extends Resource implements Serializable {
     }
 
     /** One object for each name, so that a renaming reaches all who hold it. */
-    private final transient Map<String, Variable> byName = new ConcurrentHashMap<>();
+    private final transient Map<String, Variable> byName = new HashMap<>();
 
     public Graph() {
         this(Native.sdGraphCreate());
@@ -199,14 +199,21 @@ public final class Graph extends Resource implements Serializable {
         return ((PointerHandle) enter(frame)).address;
     }
 
-    void renamed(Variable variable, String before) {
-        byName.remove(before);
-        byName.put(variable.name(), variable);
+    /** Runs `change`, which renames the variable, while no other thread can take either name. */
+    void renaming(Variable variable, Runnable change) {
+        synchronized (byName) {
+            String before = variable.name();
+            change.run();
+            byName.remove(before);
+            byName.put(variable.name(), variable);
+        }
     }
 
     Variable adopt(Frame frame, long variable) {
-        String name = Frame.readText(Native.sdVariableName(frame.own(variable, Native::sdVariableDelete)));
-        return byName.computeIfAbsent(name, key -> new Variable(this, key));
+        synchronized (byName) {
+            String name = Frame.readText(Native.sdVariableName(frame.own(variable, Native::sdVariableDelete)));
+            return byName.computeIfAbsent(name, key -> new Variable(this, key));
+        }
     }
 
     /** A native call that fills in as many variables as fit, and returns how many there are. */

@@ -133,7 +133,7 @@ public sealed interface InPlaceOps permits NDArray {
     }
 
     private NDArray applyInPlace(String op, Number y) {
-        try (NDArray number = Transfers.number(op, y, ((NDArray) this).dataType())) {
+        try (NDArray number = Operands.number(op, y, ((NDArray) this).dataType())) {
             return applyInPlace(op, number);
         }
     }

@@ -171,8 +171,7 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
     /** The elements in C order: a view if they are dense in that order, or else a copy. One extent may be -1. */
     @Override
     public NDArray reshape(long... shape) {
-        long[] extents = shapeInfo().completed(shape);
-        return derive((frame, array) -> Native.sdArrayReshape(array, frame.of(extents), extents.length));
+        return derive((frame, array) -> Native.sdArrayReshape(array, frame.of(shape), shape.length));
     }
 
     @Override
@@ -231,9 +230,9 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
 
     @Override
     public NDArray apply(String op, Number y) {
-        try (NDArray number = Transfers.number(op, y, dataType())) {
+        try (NDArray number = Operands.number(op, y, dataType())) {
             NDArray result = apply(op, number);
-            if (!Transfers.widened(dataType(), number, result.dataType())) {
+            if (!Operands.widened(dataType(), number, result.dataType())) {
                 return result;
             }
             try (result) {

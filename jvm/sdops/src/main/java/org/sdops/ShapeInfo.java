@@ -41,15 +41,6 @@ record ShapeInfo(DataType type, long[] extents, long[] strides, long length, cha
         return words;
     }
 
-    /** The given extents, with a lone -1 replaced by what makes up this length. */
-    long[] completed(long[] given) {
-        long others = Arrays.stream(given).filter(extent -> extent != -1).reduce(1, (a, b) -> a * b);
-        boolean infers = Arrays.stream(given).filter(extent -> extent == -1).count() == 1 && others > 0;
-        return Arrays.stream(given)
-                .map(extent -> infers && extent == -1 ? length() / others : extent)
-                .toArray();
-    }
-
     /** An index for each axis, from 0 up. Negative ones count from the end. */
     long[] locate(long[] given) {
         if (given.length == extents.length && length() > 0) {

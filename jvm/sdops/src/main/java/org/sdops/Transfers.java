@@ -1,7 +1,6 @@
 package org.sdops;
 
 import java.lang.reflect.Array;
-import java.math.BigInteger;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -11,27 +10,14 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
-/** Between Java's arrays, buffers and numbers, and native arrays. */
+/** Between Java's arrays and buffers, and native arrays. */
 final class Transfers {
-    private static final List<Class<? extends Number>> WHOLE_NUMBERS = List.of(
-            Integer.class,
-            Long.class,
-            Short.class,
-            Byte.class,
-            BigInteger.class,
-            AtomicInteger.class,
-            AtomicLong.class);
-
     /** The longest array that every JVM makes. */
     private static final int MAX_JAVA_LENGTH = Integer.MAX_VALUE - 8;
 
@@ -117,27 +103,6 @@ final class Transfers {
         }
     }
 
-    /** A number as an op's operand beside an array of the given type. */
-    static NDArray number(String op, Number value, DataType beside) {
-        boolean whole = WHOLE_NUMBERS.stream().anyMatch(kind -> kind.isInstance(value));
-        DataType type = whole ? DataType.LONG : DataType.DOUBLE;
-        if (value instanceof BigInteger big && big.bitLength() >= Long.SIZE) {
-            type = big.bitLength() == Long.SIZE && big.signum() > 0 ? DataType.UINT64 : DataType.DOUBLE;
-        }
-        long bits = type == DataType.DOUBLE ? Double.doubleToRawLongBits(value.doubleValue()) : value.longValue();
-        try (Frame frame = new Frame()) {
-            long hash = Ops.find(op).hash();
-            return new NDArray(
-                    Native.sdArrayNumberFor(hash, frame.of(new long[] {bits}), type.number, beside.number), null);
-        }
-    }
-
-    /** Whether a number went in as float32 beside a 16-bit float of rank 0, and made the result float32 too. */
-    static boolean widened(DataType operand, NDArray number, DataType result) {
-        boolean narrow = operand == DataType.HALF || operand == DataType.BFLOAT16;
-        return narrow && number.dataType() != operand && result != operand;
-    }
-
     static <A> A read(NDArray array, DataType type, IntFunction<A> allocate, Reader<A> reader) {
         return read(array, type, allocate.apply(javaLength(array.length())), reader);
     }
@@ -176,12 +141,6 @@ final class Transfers {
         return (int) length;
     }
 
-    /** Each operand is its own T. */
-    @SuppressWarnings("unchecked")
-    static <T extends Operand<T>> T self(Operand<T> operand) {
-        return (T) operand;
-    }
-
     /** A matrix from rows that are Java arrays, which are joined in one that `flat` makes. */
     static <A> NDArray matrix(A[] rows, IntFunction<A> flat, BiFunction<A, long[], NDArray> create) {
         int columns = rows.length == 0 ? 0 : Array.getLength(rows[0]);
@@ -209,16 +168,5 @@ final class Transfers {
             System.arraycopy(all, row * columns, rows[row], 0, columns);
         }
         return rows;
-    }
-
-    /** Applies `use` to an intermediate result, and then frees that if it is an array. */
-    static <T> T consuming(T intermediate, UnaryOperator<T> use) {
-        try {
-            return use.apply(intermediate);
-        } finally {
-            if (intermediate instanceof NDArray array) {
-                array.close();
-            }
-        }
     }
 }

@@ -35,12 +35,12 @@ public final class Variable implements Operand<Variable> {
 
     /** Gives it another name, and returns it. A variable that came from a file keeps its name. */
     public synchronized Variable rename(String newName) {
-        try (Frame frame = new Frame()) {
-            Frame.checkStatus(Native.sdVariableRename(addressIn(frame), frame.of(newName)));
-        }
-        String before = name;
-        name = newName;
-        graph.renamed(this, before);
+        graph.renaming(this, () -> {
+            try (Frame frame = new Frame()) {
+                Frame.checkStatus(Native.sdVariableRename(addressIn(frame), frame.of(newName)));
+            }
+            name = newName;
+        });
         return this;
     }
 
@@ -137,9 +137,9 @@ public final class Variable implements Operand<Variable> {
     /** The number becomes a constant of the graph, which stays there, unused, if the op is refused. */
     @Override
     public Variable apply(String op, Number y) {
-        try (NDArray number = Transfers.number(op, y, dataType())) {
+        try (NDArray number = Operands.number(op, y, dataType())) {
             Variable result = apply(op, graph.constant("", number));
-            return Transfers.widened(dataType(), number, result.dataType()) ? result.castTo(dataType()) : result;
+            return Operands.widened(dataType(), number, result.dataType()) ? result.castTo(dataType()) : result;
         }
     }
 

@@ -23,6 +23,30 @@ import org.sdops.ops.scalar.PowDerivative;
 class GraphTest {
     private static final String ODD_NAME = "λ 𝛌 %s";
 
+    @Test
+    void aNameThatIsBeingGivenUpGoesToANewVariable() {
+        long deadline = System.nanoTime() + 60_000_000_000L;
+        try (Graph graph = new Graph()) {
+            List<Variable> made = IntStream.range(0, 2000)
+                    .parallel()
+                    .mapToObj(i -> {
+                        while (true) {
+                            try {
+                                return graph.placeholder("new", DataType.FLOAT).rename("v" + i);
+                            } catch (SdopsException taken) {
+                                if (System.nanoTime() > deadline) {
+                                    throw taken;
+                                }
+                            }
+                        }
+                    })
+                    .toList();
+            for (int i = 0; i < made.size(); i++) {
+                assertEquals("v" + i, made.get(i).name());
+            }
+        }
+    }
+
     private final Graph graph = new Graph();
     private final Variable x = graph.placeholder("x", DataType.DOUBLE, -1);
 

@@ -15,8 +15,8 @@ final class Profile {
             this(new LongAdder(), new LongAdder());
         }
 
-        void add(long count, long time) {
-            calls.add(count);
+        void add(long time) {
+            calls.increment();
             nanoseconds.add(time);
         }
 
@@ -54,7 +54,7 @@ final class Profile {
     static void add(String op, boolean onSdops, long start) {
         long time = System.nanoTime() - start;
         for (Row row : new Row[] {ROWS.computeIfAbsent(op, name -> new Row()), TOTAL}) {
-            (onSdops ? row.sdops : row.nd4j).add(1, time);
+            (onSdops ? row.sdops : row.nd4j).add(time);
         }
     }
 
