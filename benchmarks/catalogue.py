@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from cases import MOST_DRAWN, Array
 from catalogue_rows import GPU_ROWS, ROWS, Row, Shape
-from contenders import GpuArray, Run, bound_call, sdops_library
+from contenders import GpuArray, Run, bound_call
 from run import digest, digits, header, median_seconds
 
 Layouts = list[tuple[Shape, str]]
@@ -42,7 +42,7 @@ def arrays_of(row: Row, dtype: str) -> list[Array]:
 def sdops(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     if not row.inplace:
         outputs = [np.empty(*layout) for layout in layouts]
-        on_gpu = {id(array): GpuArray(sdops_library(), array) for array in [*inputs, *outputs] if row.gpu}
+        on_gpu = {id(array): GpuArray(array) for array in [*inputs, *outputs] if row.gpu}
         return bound_call(row.op, inputs, outputs, row.t, row.i, row.b, on_gpu)
     step, weights = np.empty_like(inputs[0]), np.ones_like(inputs[0])
     calls = [bound_call(row.op, inputs, [step, *inputs[1:]], row.t)]

@@ -47,7 +47,7 @@ def elementwise(family: str, table: str, shape: Shape = LONG) -> list[Row]:
         names = "x, y" if family == "Two inputs" else "x"
         inputs = (uniform(shape, *map(float, span.split())), *([uniform(shape, 1, 4)] if names != "x" else []))
         torch, numpy = (
-            f"{module}{form}({names}, out=out)" if form.replace(".", "").isidentifier() and form != "x" else form
+            f"{module}{form}({names}, out=out)" if form.replace(".", "").isidentifier() else form
             for module, form in zip(("torch.", "" if "special." in forms[1] else "np."), forms, strict=True)
         )
         rows.append(Row(family, op, inputs, torch, numpy, t=ATTRIBUTES.get(op, ())))

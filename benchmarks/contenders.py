@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import binding
 import ml_dtypes
 import numpy as np
 from cases import PERCENTILE_Q, Array, Case
@@ -14,14 +15,7 @@ from cases import PERCENTILE_Q, Array, Case
 Run = Callable[[], Sequence[Any]]
 """Runs the case once and returns its outputs. A library that lacks the op gives None instead of a Run."""
 
-EXTRAS = {"bfloat16": 2048, "float16": 4096, "float32": 8192, "float64": 16384}
-EXTRAS.update(int32=1 << 17, int64=1 << 18, bool=1 << 19)
 UINT8 = 11
-
-
-def shape_info(array: Array) -> Array:
-    strides = [stride // array.itemsize for stride in array.strides]
-    return np.array([array.ndim, *array.shape, *strides, EXTRAS[array.dtype.name], 0, ord("c")], np.int64)
 
 
 def result_arrays(case: Case, inputs: list[Array]) -> list[Array]:
@@ -60,7 +54,8 @@ def gradient_formula(case: Case, xp: Any) -> Callable[..., Sequence[Any]]:
 class GpuArray:
     """A dense array's copy on the GPU, in a data buffer of sdops."""
 
-    def __init__(self, library: Any, array: Array) -> None:
+    def __init__(self, array: Array) -> None:
+        library = binding.library()
         for function in (library.allocateDataBuffer, library.dbSpecialBuffer):
             function.restype = ctypes.c_void_p
         self.library, self.array = library, array
@@ -81,12 +76,6 @@ class GpuArray:
         self.library.deleteDataBuffer(self.handle)
 
 
-def sdops_library() -> Any:
-    library = ctypes.CDLL(os.environ["SDOPS_LIBRARY"])
-    library.getAllCustomOps.restype = library.lastErrorMessage.restype = ctypes.c_char_p
-    return library
-
-
 def bound_call(
     op: str,
     inputs: list[Array],
@@ -97,7 +86,7 @@ def bound_call(
     on_gpu: dict[int, GpuArray] | None = None,
 ) -> Run:
     """A call of execCustomOp. `on_gpu` has the copies that it uses, by their arrays' ids."""
-    library, copies = sdops_library(), on_gpu or {}
+    library, copies = binding.library(), on_gpu or {}
     hashes = dict(record.split(":")[:2] for record in library.getAllCustomOps().decode().split(";") if record)
 
     def table(arrays: list[Array]) -> Any:
@@ -105,7 +94,7 @@ def bound_call(
         return (ctypes.c_void_p * (2 * len(arrays)))(*(array.ctypes.data for array in arrays), *devices)
 
     results = [copies.get(id(array), array) for array in outputs]
-    shapes = [[shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
+    shapes = [[binding.shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
     arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[op]))]
     arguments += [table(inputs), table(shapes[0]), len(inputs), table(outputs), table(shapes[1]), len(outputs)]
     arguments += [(ctypes.c_double * len(t))(*t), len(t), (ctypes.c_longlong * len(i))(*i), len(i)]
@@ -121,7 +110,7 @@ def bound_call(
 
 def sdops(case: Case, inputs: list[Array]) -> Run | None:
     outputs = result_arrays(case, inputs)
-    on_gpu = {id(array): GpuArray(sdops_library(), array) for array in [*inputs, *outputs] if case.gpu}
+    on_gpu = {id(array): GpuArray(array) for array in [*inputs, *outputs] if case.gpu}
     # As for the peers, a number stays on the host, and has no gradient.
     wanted = [True, False] if case.exponent is not None and len(outputs) == 2 else []
     if case.exponent is not None:

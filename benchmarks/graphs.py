@@ -2,7 +2,6 @@
 """Times the graph workloads, forward plus backward, beside PyTorch and jax.jit, and checks them against PyTorch."""
 
 import argparse
-import ctypes
 import math
 import multiprocessing
 import os
@@ -16,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from binding import Graph
 from cases import Array
-from contenders import Run, shape_info
+from contenders import Run
 from run import header, median_seconds, row
 from workloads import WORKLOADS, Arrays
 
@@ -26,38 +26,10 @@ TOLERANCES = {"float32": 1e-5, "float64": 1e-11}
 
 
 def sdops(name: str, arrays: Arrays, build: Path) -> Run:
-    library = ctypes.CDLL(str(build / "blas/libnd4jcpu.so"))
-    library.lastErrorMessage.restype = ctypes.c_char_p
-
-    def pointer(function: Any, *arguments: Any) -> ctypes.c_void_p:
-        function.restype = ctypes.c_void_p
-        if not (address := function(*arguments)):
-            raise RuntimeError(library.lastErrorMessage().decode())
-        return ctypes.c_void_p(address)
-
-    def texts(names: Sequence[str]) -> Any:
-        return (ctypes.c_char_p * len(names))(*(one.encode() for one in names))
-
     with tempfile.NamedTemporaryFile() as file:
         subprocess.run([build / "examples" / name, file.name], check=True)
-        graph = pointer(library.sdGraphLoad, file.name.encode())
-    wanted = WORKLOADS[name].gradients
-    prepared = pointer(library.sdGraphPrepare, graph, texts(["loss"]), 1, texts(wanted), len(wanted), None, 0, True)
-    wrapped = [pointer(library.sdArrayWrap, a.ctypes, shape_info(a).ctypes, -1) for a in arrays.values()]
-    feeds = (ctypes.c_void_p * len(arrays))(*wrapped)
-    handles = (ctypes.c_void_p * (1 + len(wanted)))()
-    element = np.ctypeslib.as_ctypes_type(arrays["x"].dtype)
-    shapes = [(1,), *(arrays[one].shape for one in wanted)]
-
-    def run() -> Sequence[Any]:
-        for handle in handles:
-            library.sdArrayDelete(ctypes.c_void_p(handle))
-        if library.sdPreparedGraphRun(prepared, texts(list(arrays)), feeds, len(feeds), handles, len(handles)) != 0:
-            raise RuntimeError(library.lastErrorMessage().decode())
-        data = [ctypes.cast(pointer(library.sdArrayData, ctypes.c_void_p(h)), ctypes.POINTER(element)) for h in handles]
-        return [np.ctypeslib.as_array(first, shape) for first, shape in zip(data, shapes, strict=True)]
-
-    return run
+        run = Graph(Path(file.name)).prepare(["loss"], WORKLOADS[name].gradients)
+    return lambda: run(arrays)
 
 
 def pytorch(name: str, arrays: Arrays, _build: Path) -> Run:
@@ -140,6 +112,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.5, help="for each library, workload and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
     options = parser.parse_args()
+    os.environ["SDOPS_LIBRARY"] = str(options.build.resolve() / "blas/libnd4jcpu.so")
     os.environ.update(OMP_NUM_THREADS=str(len(os.sched_getaffinity(0))))
     print(header("ns for an element", [*CONTENDERS, "ratio", "sdops MiB", "PyTorch MiB", "difference"]))
     for name in WORKLOADS:

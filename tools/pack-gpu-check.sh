@@ -1,9 +1,13 @@
 #!/usr/bin/env bash
 # Builds the CUDA library and packs blasbuild/gpu-check, whose run.sh tests and measures it on a machine with a GPU.
-# The arguments go to buildnativeoperations.sh.
+# It takes -cc, -j, -V and --setup, as buildnativeoperations.sh does.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+for argument in "$@"; do
+  [[ $argument != -* || $argument =~ ^(-cc|-j|-V|--setup)$ ]] ||
+    { printf 'The check packs a release build of all ops, so it does not take %s\n' "$argument" >&2 && exit 2; }
+done
 ./buildnativeoperations.sh -c cuda "$@"
 
 build=blasbuild/cuda
