@@ -287,6 +287,18 @@ TEST(KnownOverlapFault, AddingItsOwnTransposeInPlace) {
   EXPECT_TRUE(matches(x, "int32[3,3] 2 42 703 42 100 860 703 860 1800"));
 }
 
+TEST(KnownOverlapFault, PartsThatTradePlacesInTheirOwnArray) {
+  Random random(1);
+  for (const Layout layout : kLayouts) {
+    const NDArray x = inLayout(parse("int32[2,3] 1 2 3 4 5 6"), layout, random);
+    const Arrays rows{x.slice(0, 1, 1), x.slice(0, 0, 1)};
+    exec("split", {x}, rows, {.i = {2, 0}});
+    EXPECT_TRUE(matches(x, "int32[2,3] 4 5 6 1 2 3"));
+    exec("unstack", {x}, {rows[0].squeeze({0}), rows[1].squeeze({0})}, {.i = {0}});
+    EXPECT_TRUE(matches(x, "int32[2,3] 1 2 3 4 5 6"));
+  }
+}
+
 TEST(KnownOverlapFault, SubtractingItsOwnFirstRowInPlace) {
   const NDArray x = parse("int32[3,2] 1 2 10 20 100 200");
   exec("subtract", {x, x.slice(0, 0, 1)}, {}, {.inplace = true});

@@ -4,8 +4,16 @@ namespace sd::ops {
 
 void ViewDefinition::lower(Lowering& lowering) const {
   requireDistinctElements({lowering.outputs.data(), lowering.outputs.size()});
-  const std::vector<View> all = views(lowering.call);
-  const NDArray* base = all.size() > 1 ? &lowering.apartFromOutputs(all[0].input) : &lowering.call.array(all[0].input);
+  const Call& call = lowering.call;
+  std::vector<View> all = views(call);
+  const int input = all[0].input;
+  const NDArray* base = all.size() > 1 ? &lowering.apartFromOutputs(input) : &call.array(input);
+  if (base != &call.array(input)) {
+    // The copy has strides of its own.
+    std::vector<PartialShape> inputs(call.inputs.begin(), call.inputs.end());
+    inputs[input].array = base;
+    all = views({inputs, call.arguments});
+  }
   for (size_t i = 0; i < all.size(); ++i) {
     const Window& window = all[i].window;
     // A single element may be on the host, from where only a scalar reaches a GPU.
