@@ -127,11 +127,12 @@ Outputs normalization(const Node& n) {
           x.mean(axes, true).as(stash), (x.variance(axes, true) + epsilon).rsqrt().as(stash)};
 }
 
+/// From opset 11, a negative index counts from the end.
 Outputs oneHotOfValues(const Node& n) {
   const Expression indices = n[0].as(kIndex);
   const Expression depth = n[1].as(kIndex).reshape({});
-  return oneHot(ops::select(indices < 0, indices + depth, indices), depth, n.integer("axis", -1),
-                n[2].gather(integerOf(1, depth)), n[2].gather(integerOf(0, depth)));
+  return oneHot(n.opset < 11 ? indices : ops::select(indices < 0, indices + depth, indices), depth,
+                n.integer("axis", -1), n[2].gather(integerOf(1, depth)), n[2].gather(integerOf(0, depth)));
 }
 
 /// The result has the base's type. Promotion could round either operand, unless the exponent is a number that fits.

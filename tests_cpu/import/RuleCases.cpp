@@ -108,6 +108,7 @@ std::vector<RuleCase> onnxCases() {
       {"Mod", {"int32[] -7", "int32[] 3"}, {"int32[] 2"}},
       {"Mod", {"int32[] -7", "int32[] 3"}, {"int32[] -1"}, integer("fmod", 1)},
       {"OneHot", {"float32[3] -1 0 5", "float32[] 2", "int32[2] 7 9"}, {"int32[2,3] 7 9 7 9 7 7"}, integer("axis", 0)},
+      {"OneHot", {"int64[2] -1 1", "int64[] 2", "int32[2] 7 9"}, {"int32[2,2] 7 7 7 9"}, {}, 10},
       {"Pow", {"int32[1] 16777217", "float32[] 1"}, {"int32[1] 16777217"}},
       {"Pow", {"float32[1] 3", "float64[1] 2"}, {"float32[1] 9"}},
       {"Pow", {"float32[] 10", "float16[1] 5"}, {"float32[1] 100000"}},
