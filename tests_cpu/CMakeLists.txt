@@ -141,6 +141,7 @@ target_link_libraries(sdops_sweep PRIVATE sd_host_calls sd_test_support sdops::s
 set_source_files_properties(Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 add_subdirectory(release_0_1)
+add_subdirectory(release_0_2)
 
 add_test(NAME op_table COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/op_table_test.sh)
 add_test(NAME build_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_script_test.sh)
