@@ -10,7 +10,7 @@ namespace sd {
 inline constexpr int kMaxRowInputs = 2;
 inline constexpr int kMaxRowWeights = 2;
 /// The bytes that any reducer's state takes in memory.
-inline constexpr Long kStateBytes = 16;
+inline constexpr Long kStateBytes = 32;
 /// So that float32 holds each position in a part.
 inline constexpr Long kLongestPart = Long{1} << 24;
 

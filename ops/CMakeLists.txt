@@ -25,6 +25,7 @@ sd_add_layer(sd_ops
   declarable/DerivedGradient.cpp
   declarable/Elementwise.cpp
   declarable/Gather.cpp
+  declarable/IntegerProduct.cpp
   declarable/MatMul.cpp
   declarable/Meshgrid.cpp
   declarable/Norms.cpp
@@ -40,6 +41,7 @@ sd_add_layer(sd_ops
   declarable/StridedSlice.cpp
   declarable/Sums.cpp
   declarable/Table.cpp
+  declarable/Targets.cpp
   declarable/Tile.cpp
   declarable/Updaters.cpp
 )

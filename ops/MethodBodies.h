@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libnd4j/Refuse.h"
+#include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
 #include "ops/Registry.h"
 
@@ -15,6 +16,12 @@ namespace detail {
 template <class Self, class... Others>
 Self applyTo(const Self& x, ops::BuiltIn op, const Arguments& arguments = {}, const Others&... others) {
   return Dispatch<Self>::apply(ops::builtIn(op), {&x, &others...}, arguments);
+}
+
+/// Asks for a 64-bit result from integers and bools, as NumPy gives one. The ops by themselves keep their types.
+inline Arguments widening(DataType type, Arguments arguments) {
+  if (!isFloat(type)) arguments.d = {type == DataType::BOOL ? DataType::INT64 : addingType(type)};
+  return arguments;
 }
 
 inline Arguments joined(ListView<ListView<Long>> lists) {
@@ -71,10 +78,11 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
   SD_BODY(NAME(ListView<int> axes), applyTo(SD_SELF, OP, {.i = std::vector<Long>(axes.begin(), axes.end())}))
 #define SD_BODY_Reducing(NAME, OP) \
   SD_BODY(NAME(ListView<Long> axes, bool keepDims), applyTo(SD_SELF, OP, {.i = axes, .b = {keepDims}}))
-#define SD_BODY_Counting(NAME, OP)                                                            \
-  SD_BODY(NAME(ListView<Long> axes, bool keepDims),                                           \
-          applyTo(SD_SELF.dataType() == DataType::BOOL ? cast(DataType::INT64) : SD_SELF, OP, \
-                  {.i = axes, .b = {keepDims}}))
+#define SD_BODY_Widening(NAME, OP)                  \
+  SD_BODY(NAME(ListView<Long> axes, bool keepDims), \
+          applyTo(SD_SELF, OP, widening(SD_SELF.dataType(), {.i = axes, .b = {keepDims}})))
+#define SD_BODY_Factor(NAME, OP) \
+  SD_BODY(NAME(const Self& y), applyTo(SD_SELF, OP, widening(promote(SD_SELF.dataType(), y.dataType()), {}), y))
 #define SD_BODY_Extents(NAME, OP) SD_BODY(NAME(ListView<Long> extents), applyTo(SD_SELF, OP, {.i = extents}))
 #define SD_BODY_NewExtents(NAME, OP) \
   SD_BODY(NAME(ListView<Long> extents), applyTo(SD_SELF, OP, joined({{-Long{'c'}}, extents})))
@@ -88,8 +96,9 @@ SD_BODY(applyWith(std::string_view op, const Arguments& arguments),
 #define SD_BODY_Spread(NAME, OP)                                    \
   SD_BODY(NAME(ListView<Long> axes, bool keepDims, bool corrected), \
           applyTo(SD_SELF, OP, {.i = axes, .b = {keepDims, corrected}}))
-#define SD_BODY_Running(NAME, OP) \
-  SD_BODY(NAME(Long axis, bool exclusive, bool fromEnd), applyTo(SD_SELF, OP, {.i = {exclusive, fromEnd, axis}}))
+#define SD_BODY_Running(NAME, OP)                        \
+  SD_BODY(NAME(Long axis, bool exclusive, bool fromEnd), \
+          applyTo(SD_SELF, OP, widening(SD_SELF.dataType(), {.i = {exclusive, fromEnd, axis}})))
 #define SD_BODY_Gain(NAME, OP) \
   SD_BODY(NAME(const Self& gain, double epsilon), applyTo(SD_SELF, OP, {.t = {epsilon}, .i = {-1}, .b = {false}}, gain))
 #define SD_BODY_GainAndBias(NAME, OP)                               \

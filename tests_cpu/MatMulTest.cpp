@@ -58,6 +58,27 @@ TEST(MatMul, GivesTheSameBitsOnAnyThreads) {
   }
 }
 
+TEST(MatMul, IsExactModulo2To64ForIntegersOfAnySize) {
+  Random random(9);
+  for (const DataType type : {DataType::INT8, DataType::UINT16, DataType::INT32, DataType::INT64, DataType::UINT64}) {
+    for (const Long k : {0, 1, 7, 3000}) {
+      const auto drawn = [&](const Extents& shape) { return filled(type, shape, [&] { return random.anyOf(type); }); };
+      const NDArray x = drawn({2, 3, k});
+      const NDArray y = drawn({k, 2});
+      const std::array values{valuesOf(x), valuesOf(y)};
+      const auto bitsOf = [](Value value) { return static_cast<uint64_t>(static_cast<__int128_t>(value)); };
+      const DataType wide = isSignedInteger(type) ? DataType::INT64 : DataType::UINT64;
+      Values sums;
+      for (Long place = 0; place < 12; ++place) {
+        uint64_t sum = 0;
+        for (Long i = 0; i < k; ++i) sum += bitsOf(values[0][place / 2 * k + i]) * bitsOf(values[1][i * 2 + place % 2]);
+        sums.push_back(wrapTo(wide, sum));
+      }
+      EXPECT_TRUE(matches(x.matmul(y), arrayOf(wide, {2, 3, 2}, sums))) << type << " with " << k << " terms";
+    }
+  }
+}
+
 TEST(MatMul, ReadsItsOutputOnlyForABetaAndOnlyIfItIsGiven) {
   const NDArray x = parse("float32[2,2] 1 2 3 4");
   const NDArray z = parse("float32[2,2] nan");

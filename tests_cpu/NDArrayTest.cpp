@@ -112,6 +112,32 @@ TEST(NDArray, StaysOnTheHostInTheCpuLibrary) {
   EXPECT_THAT([&] { NDArray(x.buffer(), x.shape(), Device::cuda()) += 1; }, refusal);
 }
 
+TEST(NDArray, MethodsThatAddIntegersUpWidenThemAndOpsDoNot) {
+  const std::vector<std::array<std::string, 5>> cases{
+      {"int32[2] 2000000000", "int64[] 4000000000", "int64[] 4000000000000000000", "int64[2] 2000000000 4000000000",
+       "int64[] 8000000000000000000"},
+      {"int8[3] 100 100 -100", "int64[] 100", "int64[] -1000000", "int64[3] 100 200 100", "int64[] 30000"},
+      {"uint8[2] 200", "uint64[] 400", "uint64[] 40000", "uint64[2] 200 400", "uint64[] 80000"},
+      {"bool[3] 1 0 1", "int64[] 2", "int64[] 0", "int64[3] 1 1 2", "int64[] 2"},
+      {"int64[2] 94906267 1", "int64[] 94906268", "int64[] 94906267", "int64[2] 94906267 94906268",
+       "int64[] 9007199515875290"},
+  };
+  const auto methods = [](const auto& x) { return std::array{x.sum(), x.prod(), x.cumsum(0), x.matmul(x)}; };
+  for (const auto& row : cases) {
+    const NDArray x = parse(row[0]);
+    graph::Graph graph;
+    const auto inGraph = methods(graph.placeholder("x", x.dataType(), {{-1}}));
+    const graph::Graph stored = graph::Graph::fromBytes(graph.toBytes());
+    for (size_t i = 0; i < inGraph.size(); ++i) {
+      EXPECT_TRUE(matches(methods(x)[i], row[i + 1]));
+      for (const graph::Graph& one : {graph, stored})
+        EXPECT_TRUE(matches(one.prepare({{inGraph[i].name()}}).run({{"x", x}}).outputs.begin()->second, row[i + 1]));
+    }
+    EXPECT_EQ(x.apply("reduce_sum").dataType(), x.dataType());
+    EXPECT_TRUE(isFloat(x.apply("matmul", x).dataType()));
+  }
+}
+
 TEST(BroadcastOpsTuple, PicksItsScalarPairwiseOrBroadcastKernel) {
   const auto tuple = BroadcastOpsTuple::custom(scalar::Pow, pairwise::Add, broadcast::Subtract);
   const NDArray x = parse("float32[2,2] 3");

@@ -31,7 +31,8 @@ class SD_EXPORT Methods {
 #define SD_METHOD_Axis(NAME) Self NAME(Long axis = -1) const;
 #define SD_METHOD_Axes(NAME) Self NAME(ListView<int> axes) const;
 #define SD_METHOD_Reducing(NAME) Self NAME(ListView<Long> axes = {}, bool keepDims = false) const;
-#define SD_METHOD_Counting SD_METHOD_Reducing
+#define SD_METHOD_Widening SD_METHOD_Reducing
+#define SD_METHOD_Factor(NAME) Self NAME(const Self& y) const;
 #define SD_METHOD_Extents(NAME) Self NAME(ListView<Long> extents) const;
 #define SD_METHOD_NewExtents SD_METHOD_Extents
 #define SD_METHOD_Ranges(NAME) Self NAME(ListView<Long> begin, ListView<Long> end, ListView<Long> steps) const;

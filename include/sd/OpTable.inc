@@ -34,7 +34,7 @@ SD_OP(squaredsubtract, Elementwise, .functor = "SquaredSubtract", .synonyms = {"
 SD_METHOD(squaredDifference, Operand, squaredsubtract, "The square of x - y.")
 
 SD_OP(Pow, Elementwise, .functor = "Pow", .tensorFlow = {"Pow"}, .onnx = {"Pow"},
-      .dx = SD_FORMULA(g * call(BuiltIn::PowDerivative, {x, y})), .dy = SD_FORMULA(g * z * logOfBase(x)))
+      .dx = SD_FORMULA(g * call(BuiltIn::PowDerivative, {x, y})), .dy = SD_FORMULA(g * weighted(z, logOfBase(x))))
 SD_METHOD(pow, Operand, Pow, "x to the power y.")
 
 SD_OP(PowDerivative, Elementwise, .functor = "PowDerivative", .legacy = {Scalar, 32},
@@ -48,15 +48,15 @@ SD_METHOD(axpy, Scaled, axpy, "alpha times x, plus y.")
 // Division
 
 SD_OP(divide, Elementwise, .functor = "Divide", .synonyms = {"Div"}, .tensorFlow = {"Div"}, .onnx = {"Div"},
-      .dx = SD_FORMULA(g / y), .dy = SD_FORMULA(-g * z / y))
+      .dx = SD_FORMULA(g / y), .dy = SD_FORMULA(g * (-z / y)))
 SD_METHOD(div, Operand, divide, "x over y. Integers truncate.")
 
 SD_OP(reversedivide, Elementwise, .functor = "ReverseDivide", .synonyms = {"RDiv"},
-      .dx = SD_FORMULA(-g * z / x), .dy = SD_FORMULA(g / x))
+      .dx = SD_FORMULA(g * (-z / x)), .dy = SD_FORMULA(g / x))
 SD_METHOD(rdiv, Operand, reversedivide, "y over x.")
 
 SD_OP(realdiv, Elementwise, .functor = "RealDiv", .synonyms = {"RealDiv"}, .tensorFlow = {"RealDiv"},
-      .onnx = {"RealDiv"}, .floatOutput = true, .dx = SD_FORMULA(g / y), .dy = SD_FORMULA(-g * z / y))
+      .onnx = {"RealDiv"}, .floatOutput = true, .dx = SD_FORMULA(g / y), .dy = SD_FORMULA(g * (-z / y)))
 SD_METHOD(realDiv, Operand, realdiv, "x over y, as floats.")
 
 SD_OP(divide_no_nan, Elementwise, .functor = "DivideNoNan", .tensorFlow = {"DivNoNan"},
@@ -189,7 +189,7 @@ SD_OP(timesoneminus, Elementwise, .functor = "TimesOneMinus", .legacy = {Transfo
 SD_METHOD(timesOneMinus, None, timesoneminus, "x times 1 - x: the slope of a sigmoid whose value is x.")
 
 SD_OP(reciprocal, Elementwise, .functor = "Reciprocal", .synonyms = {"Reciprocal"}, .tensorFlow = {"Reciprocal"},
-      .onnx = {"Reciprocal"}, .legacy = {TransformSame, 11}, .dx = SD_FORMULA(-g * z * z))
+      .onnx = {"Reciprocal"}, .legacy = {TransformSame, 11}, .dx = SD_FORMULA(g * (-z * z)))
 SD_METHOD(reciprocal, None, reciprocal, "1 / x.")
 
 SD_OP(rsqrt, Elementwise, .functor = "InverseRoot", .tensorFlow = {"Rsqrt"}, .legacy = {TransformFloat, 3},
@@ -372,9 +372,9 @@ SD_OP(gelu, Elementwise, .functor = "GeluSigmoid", .legacy = {TransformStrict, 5
       .dx = SD_FORMULA(g * slopeOfLogisticGate(x, 1.702, 0)))
 SD_METHOD(gelu, None, gelu, "ND4J's GELU: x sigmoid(1.702 x).")
 
+// This op has no method: ND4J cubes 0.044715 x as a whole, so the result is far from the GELU that its name promises.
 SD_OP(precise_gelu, Elementwise, .functor = "PreciseGelu", .legacy = {TransformStrict, 55},
       .dx = SD_FORMULA(g * slopeOfLogisticGate(x, kGeluRate, kGeluRate * std::pow(0.044715, 3))))
-SD_METHOD(preciseGelu, None, precise_gelu, "ND4J's form by tanh, which cubes 0.044715 x as a whole.")
 
 SD_OP(lrelu, Elementwise, .functor = "LeakyRelu", .tensorFlow = {"LeakyRelu"}, .onnx = {"LeakyRelu"},
       .legacy = {Scalar, 35, "alpha"}, .attributes = {0.01}, .dx = SD_FORMULA(select(x < 0, g * t[0], g)))
@@ -395,7 +395,7 @@ SD_OP(huber_error, Elementwise, .functor = "Huber", .attributes = {1}, .isLoss =
       .dy = SD_FORMULA(g * (y - x).minimum(t[0]).maximum(-t[0])))
 SD_METHOD(huberError, Threshold, huber_error, "Half the squared error up to the threshold, and linear beyond it.")
 
-SD_OP(binary_cross_entropy, Elementwise, .functor = "BinaryCrossEntropy", .isLoss = true,
+SD_OP(binary_cross_entropy, Elementwise, .functor = "BinaryCrossEntropy", .isLoss = true, .takesProbabilities = true,
       .dx = SD_FORMULA(g * (x.sigmoid() - y)), .dy = SD_FORMULA(-g * x))
 SD_METHOD(binaryCrossEntropy, Operand, binary_cross_entropy, "The loss of each logit, for a target y from 0 to 1.")
 
@@ -422,14 +422,14 @@ SD_OP(rms_norm, RmsNorm, .functor = "RmsNormalized", .onnx = {"RMSNormalization"
 SD_METHOD(rmsNorm, Gain, rms_norm, "Over its root mean square along the last axis, times the gain.")
 
 SD_OP(cumsum, CumulativeSum, .tensorFlow = {"Cumsum"}, .onnx = {"CumSum"})
-SD_METHOD(cumsum, Running, cumsum, "The running sums along the axis.")
+SD_METHOD(cumsum, Running, cumsum, "The running sums along the axis. Integers widen to 64 bits.")
 
 // Products
 
 SD_OP(matmul, MatMul, .synonyms = {"mmul"}, .tensorFlow = {"MatMul", "BatchMatMul", "BatchMatMulV2"},
       .onnx = {"MatMul"})
-SD_METHOD(matmul, Operand, matmul, "The matrix product over the last two axes. The others broadcast.")
-SD_METHOD(mmul, Operand, matmul, "The same, under ND4J's name.")
+SD_METHOD(matmul, Factor, matmul, "The matrix product over the last two axes. Integers widen to 64 bits.")
+SD_METHOD(mmul, Factor, matmul, "The same, under ND4J's name.")
 
 // Windows of images
 
@@ -447,7 +447,7 @@ SD_METHOD(normPool, NormWindow, pnormpool2d, "The p-norm of each window of image
 // Reductions
 
 SD_OP(reduce_sum, Sum, .tensorFlow = {"Sum"}, .onnx = {"ReduceSum"}, .legacy = {ReduceSame, 0})
-SD_METHOD(sum, Counting, reduce_sum, "The sum over the given axes, or over all. Truth values are counted in int64.")
+SD_METHOD(sum, Widening, reduce_sum, "The sum over the given axes, or over all. Integers and bools widen to 64 bits.")
 
 SD_OP(reduce_mean, Mean, .tensorFlow = {"Mean"}, .onnx = {"ReduceMean"}, .legacy = {ReduceFloat, 0})
 SD_METHOD(mean, Reducing, reduce_mean, "The mean over the given axes, or over all.")
@@ -467,15 +467,15 @@ SD_OP(argmin, Reduction, .functor = "ArgMin", .tensorFlow = {"ArgMin"}, .onnx = 
 SD_METHOD(argMin, Reducing, argmin, "Where the first NaN, or else the first smallest, is in C order over those axes.")
 
 SD_OP(reduce_prod, Reduction, .functor = "Product", .tensorFlow = {"Prod"}, .onnx = {"ReduceProd"}, .legacy = {ReduceSame, 3},
-      .dx = SD_FORMULA(weighted(g, productOfOthers(at))))
-SD_METHOD(prod, Reducing, reduce_prod, "The product over the given axes, or over all.")
+      .dx = SD_FORMULA(weighted(g, alongAxes(BuiltIn::product_of_others, x))))
+SD_METHOD(prod, Widening, reduce_prod, "The product over the given axes, or over all. Integers widen to 64 bits.")
 
 SD_OP(reduce_norm1, Reduction, .functor = "Norm1", .onnx = {"ReduceL1"}, .legacy = {ReduceFloat, 2},
       .dx = SD_FORMULA(weighted(g, x.sign())))
 SD_METHOD(norm1, Reducing, reduce_norm1, "The sum of the absolute values over the given axes, or over all.")
 
-SD_OP(reduce_norm2, Reduction, .functor = "Norm2", .onnx = {"ReduceL2"}, .legacy = {ReduceFloat, 3},
-      .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {x, z}))))
+SD_OP(reduce_norm2, Reduction, .functor = "Norm2", .float64Functor = "RangedNorm2", .onnx = {"ReduceL2"},
+      .legacy = {ReduceFloat, 3}, .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {x, z}))))
 SD_METHOD(norm2, Reducing, reduce_norm2, "The Euclidean norm over the given axes, or over all.")
 
 SD_OP(reduce_sqnorm, Reduction, .functor = "SquaredNorm", .onnx = {"ReduceSumSquare"}, .legacy = {ReduceFloat, 7},
@@ -486,8 +486,8 @@ SD_OP(reduce_variance, Reduction, .functor = "Variance", .legacy = {Variance, 0}
       .dx = SD_FORMULA(weighted(g, deviationShare(at)) * 2))
 SD_METHOD(variance, Spread, reduce_variance, "The variance over the given axes. If corrected, it divides by n - 1.")
 
-SD_OP(reduce_stdev, Reduction, .functor = "StandardDeviation", .legacy = {Variance, 1},
-      .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {deviationShare(at), z}))))
+SD_OP(reduce_stdev, Reduction, .functor = "StandardDeviation", .float64Functor = "RangedStandardDeviation",
+      .legacy = {Variance, 1}, .dx = SD_FORMULA(weighted(g, call(BuiltIn::divide_no_nan, {deviationShare(at), z}))))
 SD_METHOD(stdev, Spread, reduce_stdev, "The square root of the variance.")
 
 SD_OP(reduce_logsumexp, Reduction, .functor = "LogSumExp", .onnx = {"ReduceLogSumExp"},
@@ -606,6 +606,7 @@ SD_OP(over_root, Elementwise, .functor = "OverRoot", .listed = false, .dx = SD_F
 SD_OP(gather_bp, GatherGradient, .listed = false)
 SD_OP(gather_elements_bp, GatherElementsGradient, .listed = false)
 SD_OP(maxpool2d_pick, MaxPoolPick, .listed = false)
+SD_OP(product_of_others, ProductOfOthers, .functor = "ProductOfOthers", .listed = false)
 SD_OP(inverse_permute, InversePermute, .listed = false)
 SD_OP(standardize_dx, StandardizeDx, .functor = "StandardizedGradient", .listed = false)
 SD_OP(rms_norm_dx, RmsNormDx, .functor = "RmsNormalizedGradient", .listed = false)

@@ -39,6 +39,67 @@ struct Norm2 : SquaredNorm {
   }
 };
 
+/// A sum of squares over float64's whole range. Tiny and huge elements are scaled towards 1 first, and have a sum each
+/// (Blue, 1978). The state starts with the sums of the tiny, the ordinary and the huge.
+template <int Words>
+struct RangedSquares : Reducer<Words, ResultType::Float, 2> {
+  static constexpr bool kWidens = true;
+  static constexpr double kOrdinary = 0x1p400;
+  static constexpr double kScale = 0x1p600;
+
+  template <class V>
+  using State = std::array<V, Words>;
+
+  template <class V>
+  SD_LANES static State<V> identity() {
+    State<V> zeros;
+    for (V& word : zeros) word = 0;
+    return zeros;
+  }
+
+  template <class V>
+  SD_LANES static State<V> start(V x, V /*position*/) {
+    const auto tiny = abs(x) < 1 / kOrdinary;
+    const auto huge = abs(x) > kOrdinary;
+    const V near = x * select(tiny, V(kScale), select(huge, V(1 / kScale), V(1)));
+    const V square = near * near;
+    State<V> state{zeroWhere(!tiny, square), zeroWhere(tiny || huge, square), zeroWhere(!huge, square)};
+    if constexpr (Words > 3) state[3] = x;
+    return state;
+  }
+
+  template <class V>
+  SD_LANES static State<V> combine(State<V> a, const State<V>& b) {
+    for (int i = 0; i < Words; ++i) a[i] = a[i] + b[i];
+    return a;
+  }
+
+  /// The sum of all the squares is `squares` times the square of `unit`.
+  template <class V>
+  struct Total {
+    V squares;
+    V unit;
+  };
+
+  template <class V>
+  SD_LANES static Total<V> totalOf(const State<V>& state) {
+    const auto hasHuge = state[2] != 0;
+    const auto hasOrdinary = state[1] != 0;
+    const V larger = select(hasHuge, state[2], select(hasOrdinary, state[1], state[0]));
+    const V smaller = select(hasHuge, state[1], select(hasOrdinary, state[0], V(0)));
+    return {larger + smaller * (1 / kScale) * (1 / kScale),
+            select(hasHuge, V(kScale), select(hasOrdinary, V(1), V(1 / kScale)))};
+  }
+};
+
+struct RangedNorm2 : RangedSquares<3> {
+  template <class V>
+  SD_LANES static V finish(const State<V>& state) {
+    const auto [squares, unit] = totalOf(state);
+    return sqrt(squares) * unit;
+  }
+};
+
 /// It sums the distances from the centre and their squares. The attribute is taken from the count.
 struct Variance : Reducer<2, ResultType::Float, 2> {
   static constexpr bool kWidens = true;
@@ -72,6 +133,17 @@ struct StandardDeviation : Variance {
   }
 };
 
+/// The last word of the state is the sum of the distances from the centre.
+struct RangedStandardDeviation : RangedSquares<4> {
+  static constexpr Centre kCentre = Centre::Typical;
+
+  template <class V>
+  SD_LANES static V finish(const State<V>& state, const RowFacts& row) {
+    const auto [squares, unit] = totalOf(state);
+    return StandardDeviation::finish<V>({state[3] / unit, squares}, row) * unit;
+  }
+};
+
 /// The attributes say whether a sum leaves its own term out, and whether they run from the end.
 struct CumulativeSum : OnNumbers<1, 4> {
   static constexpr FunctorKind kKind = FunctorKind::Scan;
@@ -91,33 +163,53 @@ SD_LANES auto meanOf(const Row& row, Term term) {
   return row.fold(Sum(), term) / static_cast<double>(row.length);
 }
 
+struct LargestMagnitude : WideSum {
+  template <class V>
+  SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
+    return {max(a[0], b[0])};
+  }
+};
+
 /// A row's mean, or 0, and 1 over the root of its mean square about that plus the attribute. A flat row's scale is 0.
 template <bool Centres, class Row>
 struct RowScale {
   using V = typename Row::Lanes;
   using Wide = decltype(wide(V()));
 
+  /// A power of two by which float64 elements are multiplied first, so that their squares stay in range.
+  Wide shrink = 1;
   Wide mean = 0;
   /// In float64, what the mean lost in rounding.
   Wide rest = 0;
   Wide scale;
 
   SD_LANES explicit RowScale(const Row& row) {
-    if constexpr (Centres) mean = meanOf(row, [](const auto& at) SD_LAMBDA { return at.wideInput(0); });
-    if constexpr (kNeedsRest) rest = meanOf(row, [&](const auto& at) SD_LAMBDA { return at.input(0) - mean; });
-    const Wide square =
-        meanOf(row, [&](const auto& at) SD_LAMBDA { return distance(at) * distance(at); }) + row.attribute(0);
+    if constexpr (kIsFloat64) {
+      const Wide largest = row.fold(LargestMagnitude(), [](const auto& at) SD_LAMBDA { return abs(at.input(0)); });
+      const auto tiny = largest < 0x1p-400 && Wide(row.attribute(0)) < 0x1p-800;
+      shrink = select(tiny, Wide(0x1p600), select(largest > 0x1p400, Wide(0x1p-600), Wide(1)));
+    }
+    if constexpr (Centres) mean = meanOf(row, [&](const auto& at) SD_LAMBDA { return element(at); });
+    if constexpr (kNeedsRest) rest = meanOf(row, [&](const auto& at) SD_LAMBDA { return element(at) - mean; });
+    const Wide square = meanOf(row, [&](const auto& at) SD_LAMBDA { return distance(at) * distance(at); }) +
+                        shrink * row.attribute(0) * shrink;
     scale = zeroWhere(square == 0, Wide(1) / sqrt(square));
   }
 
   template <class Place>
   SD_LANES Wide distance(const Place& at) const {
-    const Wide x = at.wideInput(0);
+    const Wide x = element(at);
     return kNeedsRest ? x - mean - rest : Centres ? x - mean : x;
   }
 
  private:
-  static constexpr bool kNeedsRest = Centres && std::is_same_v<V, Wide>;
+  static constexpr bool kIsFloat64 = std::is_same_v<V, Wide>;
+  static constexpr bool kNeedsRest = Centres && kIsFloat64;
+
+  template <class Place>
+  SD_LANES Wide element(const Place& at) const {
+    return kIsFloat64 ? at.wideInput(0) * shrink : at.wideInput(0);
+  }
 };
 
 /// The weights are a gain and a bias.
@@ -144,8 +236,9 @@ struct NormalizedGradient : OnRows<2, 8> {
     const auto normalized = [&](const auto& at) SD_LAMBDA { return own.distance(at) * own.scale; };
     const auto mean = Centres ? meanOf(row, upstream) : 0;
     const auto along = meanOf(row, [&](const auto& at) SD_LAMBDA { return upstream(at) * normalized(at); });
+    const auto scale = own.scale * own.shrink;
     row.forEach([&](const auto& at) SD_LAMBDA {
-      at.store(roundedTo<typename Row::Lanes>(fnma(normalized(at), along, upstream(at) - mean) * own.scale));
+      at.store(roundedTo<typename Row::Lanes>(fnma(normalized(at), along, upstream(at) - mean) * scale));
     });
   }
 };
@@ -157,17 +250,19 @@ using RmsNormalizedGradient = NormalizedGradient<false>;
 
 SD_TARGET_END
 
-#define SD_FUNCTORS_Moments(ROW)       \
-  ROW(DividedSum, always)              \
-  ROW(Norm1, reduce_norm1)             \
-  ROW(SquaredNorm, reduce_sqnorm)      \
-  ROW(Norm2, reduce_norm2)             \
-  ROW(Variance, reduce_variance)       \
-  ROW(StandardDeviation, reduce_stdev) \
-  ROW(CumulativeSum, always)           \
-  ROW(Standardized, always)            \
-  ROW(StandardizedGradient, always)    \
-  ROW(RmsNormalized, rms_norm)         \
+#define SD_FUNCTORS_Moments(ROW)             \
+  ROW(DividedSum, always)                    \
+  ROW(Norm1, reduce_norm1)                   \
+  ROW(SquaredNorm, reduce_sqnorm)            \
+  ROW(Norm2, reduce_norm2)                   \
+  ROW(RangedNorm2, reduce_norm2)             \
+  ROW(Variance, reduce_variance)             \
+  ROW(StandardDeviation, reduce_stdev)       \
+  ROW(RangedStandardDeviation, reduce_stdev) \
+  ROW(CumulativeSum, always)                 \
+  ROW(Standardized, always)                  \
+  ROW(StandardizedGradient, always)          \
+  ROW(RmsNormalized, rms_norm)               \
   ROW(RmsNormalizedGradient, rms_norm)
 
 #endif

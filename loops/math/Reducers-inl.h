@@ -148,6 +148,33 @@ struct Product : Reducer<2, ResultType::Promoted, 2> {
   }
 };
 
+/// For each element, the product of its row's other elements: the slope of their product. Zeros and infinities are
+/// counted apart from the product, since no division could take one out again.
+struct ProductOfOthers : OnRows<1, 8> {
+  template <class Row>
+  SD_LANES static void apply(const Row& row) {
+    using Wide = decltype(wide(typename Row::Lanes()));
+    constexpr double kInfinity = FormatOf<Wide>::kInfinity;
+    const auto isZero = [](const auto& at) SD_LAMBDA { return zeroWhere(at.wideInput(0) != 0, Wide(1)); };
+    const auto isInfinite = [](const auto& at)
+                                SD_LAMBDA { return zeroWhere(abs(at.wideInput(0)) != kInfinity, Wide(1)); };
+    const auto factor = [](const auto& at) SD_LAMBDA {
+      const Wide x = at.wideInput(0);
+      return select(x == 0 || abs(x) == kInfinity, copySign(Wide(1), x), x);
+    };
+    const Wide zeros = row.fold(WideSum(), isZero);
+    const Wide infinities = row.fold(WideSum(), isInfinite);
+    const auto product = row.template foldState<Product>(factor);
+    const Scaled<Wide> whole = scaled(product[0]) * Scaled<Wide>{1, product[1]};
+    row.forEach([&](const auto& at) SD_LAMBDA {
+      Scaled<Wide> others = whole / scaled(factor(at));
+      others.mantissa = select(zeros > isZero(at), others.mantissa * 0, others.mantissa);
+      others.mantissa = select(infinities > isInfinite(at), others.mantissa * kInfinity, others.mantissa);
+      at.store(roundedTo<typename Row::Lanes>(unscaled(others)));
+    });
+  }
+};
+
 SD_TARGET_END
 
 #define SD_FUNCTORS_Reducers(ROW) \
@@ -157,6 +184,7 @@ SD_TARGET_END
   ROW(ArgMin, argmin)             \
   ROW(All, all)                   \
   ROW(Any, any)                   \
-  ROW(Product, reduce_prod)
+  ROW(Product, reduce_prod)       \
+  ROW(ProductOfOthers, reduce_prod)
 
 #endif

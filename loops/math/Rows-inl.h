@@ -1,6 +1,6 @@
 // The two kinds of functor that take a row at a time.
 //
-// A reducer folds a row into a state of one or two lanes. It has `identity`, `start(x, position)`, `combine` and
+// A reducer folds a row into a state of up to four lanes. It has `identity`, `start(x, position)`, `combine` and
 // `finish`. `combine` gives the same bits for its operands in either order, and the back end chooses how they are
 // grouped. With a `kCentre`, x comes less its row's centre. `finish` may take RowFacts too.
 //

@@ -112,7 +112,7 @@ struct Forward {
   }
 };
 
-/// The last input is g. A zero there contributes zero, whatever the derivative is.
+/// The last input is g. Each term is g times a slope, and is zero if either factor is, whatever the other may be.
 template <class Functor, bool WantX, bool WantY>
 struct Backward {
   using Math = Functor;
@@ -143,23 +143,40 @@ struct Backward {
 
   template <class Io, class... Earlier>
   SD_LANES static void complete(const Io& io, const Earlier&... earlier) {
-    if constexpr (kInputs == 2 || Functor::kAttributes > 0) {
-      store(io, withAttributes(io, std::make_index_sequence<Functor::kAttributes>()));
-    } else if constexpr (kInputs == 3) {
-      store(io, Functor::gradients(io.load(0), io.load(1), io.load(2), earlier...));
+    using V = decltype(io.load(0));
+    const V g = io.load(kInputs - 1);
+    if constexpr (Functor::kGradientReads[0] == 0 && Functor::kGradientReads[1] == 0) {
+      store(io, termsFor(io, g, earlier...));
     } else {
-      store(io, Functor::gradients(io.load(0), io.load(1), io.load(2), io.load(3)));
+      // Where g is not finite, the functor gives the bare slopes, so that the zeros among them show.
+      const auto finite = isFinite(g);
+      Gradients<V> terms = termsFor(io, select(finite, g, V(1)), earlier...);
+      if (!all(finite)) [[unlikely]] {
+        terms = {.dx = select(finite || terms.dx == 0, terms.dx, terms.dx * g),
+                 .dy = select(finite || terms.dy == 0, terms.dy, terms.dy * g)};
+      }
+      store(io, terms);
     }
   }
 
  private:
-  template <class Io, size_t... Index>
-  SD_LANES static auto withAttributes(const Io& io, std::index_sequence<Index...> /*all*/) {
-    if constexpr (kInputs == 2) {
-      return Gradients<decltype(io.load(0))>{.dx = Functor::gradient(io.load(0), io.load(1), io.attribute(Index)...),
-                                             .dy = 0};
+  template <class Io, class V, class... Earlier>
+  SD_LANES static Gradients<V> termsFor(const Io& io, V g, const Earlier&... earlier) {
+    if constexpr (kInputs == 2 || Functor::kAttributes > 0) {
+      return withAttributes(io, g, std::make_index_sequence<Functor::kAttributes>());
+    } else if constexpr (kInputs == 3) {
+      return Functor::gradients(io.load(0), io.load(1), g, earlier...);
     } else {
-      return Functor::gradients(io.load(0), io.load(1), io.load(2), io.attribute(Index)...);
+      return Functor::gradients(io.load(0), io.load(1), io.load(2), g);
+    }
+  }
+
+  template <class Io, class V, size_t... Index>
+  SD_LANES static Gradients<V> withAttributes(const Io& io, V g, std::index_sequence<Index...> /*all*/) {
+    if constexpr (kInputs == 2) {
+      return {.dx = Functor::gradient(io.load(0), g, io.attribute(Index)...), .dy = 0};
+    } else {
+      return Functor::gradients(io.load(0), io.load(1), g, io.attribute(Index)...);
     }
   }
 

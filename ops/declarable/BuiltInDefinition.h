@@ -16,6 +16,8 @@ struct OpRow {
   const char* name;
   /// As its family lists it.
   const char* functor = nullptr;
+  /// For a reducer whose plain form would leave the range of float64: the one that takes float64 instead.
+  const char* float64Functor = functor;
   std::vector<std::string> synonyms = {};
   std::vector<std::string> tensorFlow = {};
   std::vector<std::string> onnx = {};
@@ -27,6 +29,8 @@ struct OpRow {
   bool listed = true;
   /// Whether y is a target for x, and so must not stretch it.
   bool isLoss = false;
+  /// Whether a loss refuses targets outside 0 to 1.
+  bool takesProbabilities = false;
   /// For dx and for dy, whether its terms are g itself.
   std::array<bool, 2> passesGradient = {};
   /// They give the gradient where the functor has none, and otherwise the gradient of the `_bp`.
@@ -103,6 +107,14 @@ inline PartialShape withListedAxes(const PartialShape& x, const PartialShape& ax
   const Long rank = x.rank() + change * axes.length();
   const bool follows = x.ranked && (change == 0 || axes.length() > 0) && rank >= 0 && rank <= kMaxRank;
   return follows ? PartialShape(x.type, std::vector(rank, kUnknown)) : PartialShape::unranked(x.type);
+}
+
+/// The result type of an op that adds or multiplies integers up: D argument 0 if the call has it, and else `usual`.
+inline DataType accumulatedType(const Call& call, DataType usual) {
+  if (call.arguments.d.empty() || isFloat(call.inputs[0].type)) return usual;
+  const DataType type = call.arguments.d[0];
+  if (!isInteger(type)) refuseWith(ND4J_STATUS_VALIDATION, "the result for integers is an integer, not ", type);
+  return type;
 }
 
 /// I argument `index`, if the call has it.

@@ -2,6 +2,7 @@
 #include "libnd4j/Types.h"
 #include "ops/Eager.h"
 #include "ops/declarable/BuiltInDefinition.h"
+#include "ops/declarable/Targets.h"
 
 namespace sd::ops {
 namespace {
@@ -30,11 +31,11 @@ class CrossEntropy final : public BuiltInDefinition {
   void lower(Lowering& lowering) const override {
     const NDArray& targets = lowering.call.array(1);
     const Long classes = lowering.call.array(0).sizeAt(-1);
-    if (!isFloat(targets.dataType()) && !targets.isEmpty()) {
-      for (const NDArray& end : {targets.min(), targets.max()}) {
-        if (const auto found = end.e<double>(0); found < 0 || found >= static_cast<double>(classes))
-          refuse("there is no class ", found, ": the ", classes, " classes are numbered from 0");
-      }
+    if (isFloat(targets.dataType())) {
+      if (const std::optional<double> found = targetOutside(targets, 0, HUGE_VAL))
+        refuse("a target is a probability, and cannot be ", *found);
+    } else if (const std::optional<double> found = targetOutside(targets, 0, static_cast<double>(classes - 1))) {
+      refuse("there is no class ", *found, ": the ", classes, " classes are numbered from 0");
     }
     lowerByDecomposition(*this, lowering);
   }

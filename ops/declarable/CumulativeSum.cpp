@@ -17,7 +17,7 @@ class CumulativeSum final : public BuiltInDefinition {
     const PartialShape& x = call.inputs[0];
     const std::optional<AxisValues> axes = call.integers(1, call.arguments.i.subspan(2), "the axes");
     if (axes.has_value() && x.ranked) axisSetOf(*axes, x.rank());
-    outputs.emplace(x.as(x.type));
+    outputs.emplace(x.as(accumulatedType(call, x.type)));
   }
 
   void lower(Lowering& lowering) const override {

@@ -4,6 +4,7 @@
 #include "libnd4j/Types.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
+#include "ops/declarable/Targets.h"
 
 namespace sd::ops {
 namespace {
@@ -15,6 +16,8 @@ class Elementwise : public BuiltInDefinition {
   const FunctorId functor;
   const FunctorTraits traits;
   const std::array<bool, 2> passesGradient;
+  /// Such an op reads its targets before it runs, and so does not fuse.
+  const bool takesProbabilities;
 
   int operands() const { return traits.inputs - traits.conditions; }
   ElementInputs inputsOf(const Call& call) const { return {call.inputs.first(traits.inputs), traits.conditions}; }
@@ -57,13 +60,16 @@ class Elementwise : public BuiltInDefinition {
   [[gnu::flatten]] void lower(Lowering& lowering) const override {
     const ElementInputs inputs = inputsOf(lowering.call);
     const NDArray& z = *lowering.outputs[0];
+    if (takesProbabilities) requireProbabilities(lowering.call.array(1));
     if (comparesAcrossSigns(traits.resultType, inputs)) return compareAcrossSigns(kernelsOf(functor), inputs, z);
     Job job = forwardJob(kernelsOf(functor), inputs, z);
     if (traits.attributes > 0) job.attributes = attributesOf(lowering.call, traits.inputs);
     lowering.run(job);
   }
 
-  bool fuses(const Call& call) const final { return !comparesAcrossSigns(traits.resultType, inputsOf(call)); }
+  bool fuses(const Call& call) const final {
+    return !takesProbabilities && !comparesAcrossSigns(traits.resultType, inputsOf(call));
+  }
 
   Flow flow() const final {
     if (!sd::isArithmetic(traits.resultType)) return Flow::Stopped;
@@ -127,13 +133,14 @@ class ElementwiseGradient : public BuiltInDefinition {
 
   void lower(Lowering& lowering) const final {
     const Call& call = lowering.call;
+    if (forward_.takesProbabilities) requireProbabilities(call.array(1));
     Job job = gradientJob(kernelsOf(forward_.functor), forward_.inputsOf(call), call.array(forward_.traits.inputs),
                           lowering.outputs[0], lowering.outputs.size() > 1 ? lowering.outputs[1] : nullptr);
     if (forward_.traits.attributes > 0) job.attributes = forward_.attributesOf(call, forward_.traits.inputs + 1);
     lowering.run(job);
   }
 
-  bool fuses(const Call& /*call*/) const final { return true; }
+  bool fuses(const Call& /*call*/) const final { return !forward_.takesProbabilities; }
 
   std::optional<int> inputSummedTo(int output) const final {
     return forward_.passesGradient.at(output) ? std::optional(forward_.traits.inputs) : std::nullopt;
@@ -163,6 +170,7 @@ Elementwise::Elementwise(const OpRow& row, FunctorId id)
       functor(id),
       traits(traitsOf(id)),
       passesGradient(row.passesGradient),
+      takesProbabilities(row.takesProbabilities),
       isLoss_(row.isLoss),
       defaults_(row.attributes),
       formulas_{row.dx, row.dy} {

@@ -9,8 +9,8 @@
 namespace sd::ops {
 
 /// Where a gradient is taken: at z = op(x, y), with the upstream gradient g and the attributes t. All have the compute
-/// type, and a reduction's z and g are spread over x. `total` sums over each of its slices, and `reduce` applies the
-/// reduction itself; both spread their result too.
+/// type, and a reduction's z and g are spread over x. `total` sums over each of its slices, and spreads the
+/// result too. `alongAxes` applies an op with the reduction's axes and arguments.
 struct Point {
   Expression condition;
   Expression x;
@@ -19,16 +19,16 @@ struct Point {
   Expression g;
   std::vector<Expression> t = {};
   std::function<Expression(const Expression&)> total = {};
-  std::function<Expression(const Expression&)> reduce = {};
+  std::function<Expression(BuiltIn, const Expression&)> alongAxes = {};
 };
 
 /// The terms of an operand's gradient. It must not treat a g of 0 apart, or second derivatives would be wrong there.
 using Formula = Expression (*)(const Point& at);
 
-#define SD_FORMULA(...)                                                          \
-  [](const Point& at) -> Expression {                                            \
-    [[maybe_unused]] const auto& [condition, x, y, z, g, t, total, reduce] = at; \
-    return __VA_ARGS__;                                                          \
+#define SD_FORMULA(...)                                                             \
+  [](const Point& at) -> Expression {                                               \
+    [[maybe_unused]] const auto& [condition, x, y, z, g, t, total, alongAxes] = at; \
+    return __VA_ARGS__;                                                             \
   }
 
 inline Expression numberLike(double number, const Expression& like) { return ExpressionOrNumber(number).beside(like); }
@@ -60,17 +60,6 @@ template <class Total>
 Expression sharedAmongTies(const Expression& x, const Expression& z, const Expression& g, const Total& total) {
   const Expression tied = x == z || x != x;  // NOLINT(misc-redundant-expression)
   return select(tied, g / total(tied.cast(x.dataType())), 0);
-}
-
-/// The product of a slice's other elements. Beside one other zero it is a multiple of that, for its own derivative's
-/// sake.
-inline Expression productOfOthers(const Point& at) {
-  const Expression isZero = at.x == 0;
-  const Expression factor = select(isZero, 1, at.x);
-  const Expression zero = select(isZero, at.x, 0);
-  const Expression ownZeros = isZero.cast(at.x.dataType());
-  const Expression otherZeros = at.total(ownZeros) - ownZeros;
-  return at.reduce(factor) / factor * select(otherZeros == 0, 1, select(otherZeros == 1, at.total(zero) - zero, 0));
 }
 
 /// Half the variance's slope. Centring twice takes out what the mean lost in rounding.

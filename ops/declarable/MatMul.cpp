@@ -1,10 +1,11 @@
 // matmul(x, y). Three I arguments say whether x, y and the result are transposed, and the T arguments are alpha and
-// beta.
+// beta. With a D argument, integers are multiplied exactly, into that type.
 #include <algorithm>
 
 #include "libnd4j/Types.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
+#include "ops/declarable/IntegerProduct.h"
 
 namespace sd::ops {
 namespace {
@@ -13,6 +14,10 @@ enum Part { kLeft, kRight, kResult };
 
 double alphaOf(const Arguments& arguments) { return arguments.t.empty() ? 1 : arguments.t[0]; }
 double betaOf(const Arguments& arguments) { return arguments.t.size() < 2 ? 0 : arguments.t[1]; }
+
+bool isOfIntegers(const Call& call) {
+  return !call.arguments.d.empty() && !isFloat(call.inputs[0].type) && !isFloat(call.inputs[1].type);
+}
 
 /// The shapes of a product. As in NumPy, a vector is a row on the left and a column on the right.
 class Factors {
@@ -139,10 +144,17 @@ class MatMul final : public BuiltInDefinition {
     gradientOp_ = std::make_unique<MatMulGradient>(*this);
   }
 
-  void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(Factors(call).result()); }
+  void infer(const Call& call, Shapes& outputs) const override {
+    PartialShape& result = outputs.emplace(Factors(call).result());
+    if (!isOfIntegers(call)) return;
+    if (alphaOf(call.arguments) != 1 || betaOf(call.arguments) != 0) refuse("an exact product takes no alpha or beta");
+    result.type = accumulatedType(call, result.type);
+  }
 
   void lower(Lowering& lowering) const override {
     const Call& call = lowering.call;
+    if (isOfIntegers(call))
+      return multiplyIntegers(call.array(0), call.array(1), call.arguments.i, *lowering.outputs[0]);
     const Factors factors(call);
     lowering.run(ProductJob{computeType(factors.type()), factors.matrices(lowering, call.array(0), kLeft),
                             factors.matrices(lowering, call.array(1), kRight),
@@ -150,7 +162,7 @@ class MatMul final : public BuiltInDefinition {
                             betaOf(call.arguments)});
   }
 
-  bool fuses(const Call& /*call*/) const override { return true; }
+  bool fuses(const Call& call) const override { return !isOfIntegers(call); }
   bool writesAnyLayout() const override { return true; }
   bool readsOutputs(const Arguments& arguments) const override { return betaOf(arguments) != 0; }
 };

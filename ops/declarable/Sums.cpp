@@ -54,7 +54,8 @@ class Sum final : public BuiltInDefinition {
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
-    outputs.emplace(reducedShape(call, 1, mean_ ? floatType(call.inputs[0].type) : call.inputs[0].type));
+    const DataType type = call.inputs[0].type;
+    outputs.emplace(reducedShape(call, 1, mean_ ? floatType(type) : accumulatedType(call, type)));
   }
 
   void lower(Lowering& lowering) const override {

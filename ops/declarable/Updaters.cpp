@@ -101,7 +101,10 @@ class Updater final : public BuiltInDefinition {
     const PartialShape& g = call.inputs[0];
     for (const PartialShape& array : call.inputs.first(arrays_)) {
       requireShape(array, g, "a state");
-      outputs.emplace(array.as(floatType(promote(g.type, array.type))));
+      const DataType type = floatType(promote(g.type, array.type));
+      // In float16 a small gradient's square would vanish, and the step would be far too large.
+      const bool holdsSquares = outputs.size() == 1 && rule_ != Rule::Nesterovs;
+      outputs.emplace(array.as(holdsSquares && type == DataType::HALF ? DataType::FLOAT32 : type));
     }
   }
 

@@ -55,7 +55,7 @@ TEST(Derivatives, HessiansMatchDifferencesOfGradients) {
   expectHessian(point, SD_LOSS(x.matmul(x.transpose()).tanh().logSumExp()));
   expectHessian(point, SD_LOSS((x.softmax() * x.reverse()).norm2()));
   expectHessian(point, SD_LOSS(x.crossEntropy(x.argMax({1})) + x.crossEntropy(x.square())));
-  expectHessian(point, SD_LOSS(x.binaryCrossEntropy(x.sin()) + x.huberError(x.mean(), 0.4)));
+  expectHessian(point, SD_LOSS(x.binaryCrossEntropy(x.sin().square()) + x.huberError(x.mean(), 0.4)));
   expectHessian(point, SD_LOSS(x.standardize({1}).concat(0, {x.exp()}).cumsum(0).variance()));
   expectHessian(point, SD_LOSS(x.gather(x.argMin({0})).cube().max({1})));
   expectHessian(point, SD_LOSS(x * 2));

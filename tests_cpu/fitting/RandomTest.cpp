@@ -79,7 +79,7 @@ TEST(Random, BatchesHaveEachRowOnceWithItsLabel) {
   std::vector<int> seen;
   for (const auto& batch : fitting::Random(2).batches({{"x", labels.stack(1, {labels * 2})}, {"y", labels}}, 4)) {
     EXPECT_EQ(batch.at("y").lengthOf(), seen.size() < 8 ? 4 : 2);
-    EXPECT_TRUE(matches(batch.at("x").sum({1}), batch.at("y") * 3));
+    EXPECT_TRUE(matches(batch.at("x").sum({1}), batch.at("y").cast(DataType::INT64) * 3));
     for (const int label : batch.at("y").toVector<int>()) seen.push_back(label);
   }
   EXPECT_NE(seen, labels.toVector<int>());

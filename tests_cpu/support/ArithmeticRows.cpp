@@ -128,6 +128,11 @@ ShapedCall drawMatMul(DataType type, Random& random) {
 
 constexpr std::array kRates{0.125, 0.75, 0.875, 0.25};
 
+Values nesterovs(Value g, Value before, Value /*unused*/) {
+  const Value velocity = kRates[1] * before - kRates[0] * g;
+  return {kRates[1] * before - (1 + kRates[1]) * velocity, velocity};
+}
+
 /// `rule` gives the step and the new states, from the gradient and the old ones.
 ShapedCall drawUpdater(DataType type, Random& random, size_t arrays, Long rates, Values (*rule)(Value, Value, Value)) {
   const Extents shape = randomShape(random);
@@ -143,7 +148,9 @@ ShapedCall drawUpdater(DataType type, Random& random, size_t arrays, Long rates,
     Values results;
     for (size_t i = 0; i < values[0].size(); ++i)
       results.push_back(rule(values[0][i], values[1][i], values[2][i])[output]);
-    call.expected.push_back(arrayOf(floatTypeFor(type), shape, results));
+    const bool holdsSquares = output == 1 && rule != nesterovs;
+    call.expected.push_back(
+        arrayOf(holdsSquares && type == DataType::HALF ? DataType::FLOAT32 : floatTypeFor(type), shape, results));
   }
   const bool asInputs = random.chance(0.3);
   for (const double rate : std::span(kRates).first(rates))
@@ -153,11 +160,6 @@ ShapedCall drawUpdater(DataType type, Random& random, size_t arrays, Long rates,
 }
 
 Values sgd(Value g, Value /*unused*/, Value /*unused*/) { return {kRates[0] * g}; }
-
-Values nesterovs(Value g, Value before, Value /*unused*/) {
-  const Value velocity = kRates[1] * before - kRates[0] * g;
-  return {kRates[1] * before - (1 + kRates[1]) * velocity, velocity};
-}
 
 Values rmsProp(Value g, Value before, Value /*unused*/) {
   const Value square = kRates[1] * before + (1 - kRates[1]) * g * g;

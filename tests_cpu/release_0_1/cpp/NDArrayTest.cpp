@@ -108,7 +108,7 @@ TEST(Arrays, Reduce) {
   EXPECT_TRUE(holds(x.mean({-1}), {2, 5}));
   EXPECT_EQ(listOf(x.sum({1}, true).extents()), (Extents{2, 1}));
   EXPECT_EQ(listOf(x.mean({0}, true).extents()), (Extents{1, 3}));
-  EXPECT_EQ(x.cast(DataType::INT8).sum().dataType(), DataType::INT8);
+  EXPECT_EQ(x.cast(DataType::INT8).sum().dataType(), DataType::INT64);  // int8 until 0.3
 }
 
 TEST(Arrays, RecordGradients) {
