@@ -14,6 +14,7 @@ FitOptions optionsOf(const SdFitOptions& given) {
   FitOptions options{namesOf(given.frozen, given.frozenCount, "frozen variables"), given.maxIterations,
                      given.gradientTolerance};
   if (given.progress != nullptr) options.progress = std::bind_front(given.progress, given.context);
+  options.weights = weightsOf(given.weights, given.weightVariable);
   return options;
 }
 
@@ -21,7 +22,7 @@ FitOptions optionsOf(const SdFitOptions& given) {
 
 SdFitOptions sdFitDefaults() {
   const FitOptions defaults;
-  return {nullptr, 0, defaults.maxIterations, defaults.gradientTolerance, nullptr, nullptr};
+  return {nullptr, 0, defaults.maxIterations, defaults.gradientTolerance, nullptr, nullptr, nullptr, nullptr};
 }
 
 SdFit* sdFit(int goal, const SdVariable* const* terms, int termCount, const char* const* dataNames,

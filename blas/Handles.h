@@ -60,6 +60,13 @@ inline graph::NamedArrays namedArraysOf(const char* const* names, const SdArray*
   return named;
 }
 
+inline decltype(fitting::FitOptions::weights) weightsOf(const SdArray* array, const SdVariable* variable) {
+  if (array != nullptr && variable != nullptr) refuse("the weights are an array or a variable, and not both");
+  if (array != nullptr) return arrayOf(array);
+  if (variable != nullptr) return variableOf(variable);
+  return {};
+}
+
 inline Arguments argumentsOf(const SdArguments* given) {
   if (given == nullptr) return {};
   Arguments arguments = argumentsOf(given->t, given->tCount, given->i, given->iCount, given->b, given->bCount);

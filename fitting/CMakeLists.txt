@@ -2,10 +2,13 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 sd_add_layer(sd_fitting
   Checkpoint.cpp
+  DirectionalFunction.cpp
   Fit.cpp
   Formula.cpp
   Objective.cpp
+  Observations.cpp
   Optimizer.cpp
+  Parameters.cpp
   Pitfalls.cpp
   Random.cpp
   RowAnalysis.cpp
@@ -13,8 +16,13 @@ sd_add_layer(sd_fitting
   Update.cpp
   Variables.cpp
   solvers/Factorizations.cpp
+  solvers/Kinks.cpp
+  solvers/Krylov.cpp
   solvers/Lbfgs.cpp
   solvers/LevenbergMarquardt.cpp
+  solvers/LineSearch.cpp
+  solvers/Plateaus.cpp
+  solvers/Solve.cpp
 )
 target_link_libraries(sd_fitting PRIVATE Eigen3::Eigen)
 # Its own threads would change the bits.

@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "fitting/Fitter.h"
+#include "fitting/Observations.h"
+#include "fitting/Parameters.h"
 #include "fitting/Pitfalls.h"
 #include "fitting/Variables.h"
+#include "fitting/solvers/Solve.h"
 #include "graph/Internals.h"
 
 namespace sd::fitting {
@@ -12,57 +15,14 @@ namespace {
 
 using graph::Internals;
 
-/// With more, a Hessian costs far more than the rest of most fits. A likelihood's is needed anyway.
-constexpr Long kMostParametersForRestarts = 200;
-
-/// The fitted variables as one vector.
-class Parameters {
- public:
-  void add(const graph::Variable& variable, const NDArray& value) {
-    variables_.push_back(variable);
-    names.push_back(variable.name());
-    starts.push_back(value.dup());
-    size += value.lengthOf();
-  }
-
-  Vector start() const {
-    Vector point(size);
-    for (size_t i = 0; i < starts.size(); ++i) partOf(point, i).assign(starts[i].to(Device::host()));
-    return point;
-  }
-
-  void set(const Vector& point) const {
-    std::vector<NDArray> values;
-    for (const NDArray& start : starts)
-      values.push_back(partOf(point, values.size()).cast(start.dataType()).to(start.device()));
-    set(values);
-  }
-
-  /// In place, so that an array that `value()` gave stays the variable's.
-  void set(const std::vector<NDArray>& values) const {
-    for (size_t i = 0; i < values.size(); ++i) variables_[i].value().assign(values[i]);
-  }
-
-  NDArray partOf(const Vector& all, size_t index) const {
-    Long first = 0;
-    for (const NDArray& start : std::span(starts).first(index)) first += start.lengthOf();
-    return {const_cast<double*>(all.data()) + first, ShapeInfo(DataType::DOUBLE, starts[index].extents())};
-  }
-
-  std::vector<std::string> names;
-  std::vector<NDArray> starts;
-  Long size = 0;
-
- private:
-  std::vector<graph::Variable> variables_;
-};
-
 void requireValid(Goal goal, const Data& data, const FitOptions& options) {
   if (goal < Goal::Loss || goal > Goal::SumOfSquares) refuse("there is no goal ", static_cast<int>(goal));
   if (options.maxIterations < 0) refuse("the iterations cannot be ", options.maxIterations);
   if (!(options.gradientTolerance >= 0)) refuse("the tolerance cannot be ", options.gradientTolerance);
   if (!data.isBatched()) return;
   if (data.arrays.empty()) refuse("no placeholder is fed");
+  if (std::holds_alternative<NDArray>(options.weights))
+    refuse("rows that come in batches bring their own weights, so give these as a placeholder");
   for (const auto& [name, array] : data.arrays) {
     if (array.rankOf() == 0 || array.sizeAt(0) < Data::kFewestSampleRows ||
         array.sizeAt(0) != data.arrays.begin()->second.sizeAt(0))
@@ -71,11 +31,12 @@ void requireValid(Goal goal, const Data& data, const FitOptions& options) {
   }
 }
 
+/// The weights, if there are any, are the formula's last term.
 Formula formulaFor(ListView<graph::Variable> terms, const Data& data, const FitOptions& options,
                    Parameters& parameters) {
   const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(terms[0]);
-  const std::vector<int> results = Internals::indicesIn(shared, terms);
-  const graph::NamedModel model = [&] {
+  std::vector<int> results = Internals::indicesIn(shared, terms);
+  graph::NamedModel model = [&] {
     const std::scoped_lock lock(shared->mutex);
     return shared->model;
   }();
@@ -92,7 +53,11 @@ Formula formulaFor(ListView<graph::Variable> terms, const Data& data, const FitO
   });
   if (fitted.empty()) refuse("all the variables that the loss depends on are frozen, fed or empty");
   for (const int index : fitted) parameters.add(Internals::variableAt(shared, index), model.values[index].elements());
-  return {static_cast<const graph::Model&>(model), results, fitted, data.arrays};
+  if (const auto* variable = std::get_if<graph::Variable>(&options.weights))
+    results.push_back(Internals::indicesIn(shared, {*variable})[0]);
+  if (const auto* array = std::get_if<NDArray>(&options.weights))
+    results.push_back(model.add(graph::Value::holding("", graph::VariableType::Constant, array->detach())));
+  return {std::move(static_cast<graph::Model&>(model)), results, fitted, data};
 }
 
 Device deviceOf(const Parameters& parameters, const Data& data) {
@@ -108,42 +73,41 @@ struct Covariance {
   std::string lack;
 };
 
-Covariance covarianceAt(const Minimum& minimum, Goal goal, Objective& objective, double scale) {
+/// `scale` is the likelihood's.
+Covariance covarianceAt(const Minimum& minimum, Goal goal, std::optional<double> scale, double observations) {
   if (goal == Goal::Loss) return {{}, "only maximizeLikelihood and leastSquares give one"};
-  const bool isLikelihood = goal == Goal::Likelihood;
-  const double freedom = isLikelihood ? 1 : objective.termCount() - static_cast<double>(minimum.point.size());
-  if (freedom < 1) return {{}, "there must be more residuals than parameters"};
-  std::optional<Matrix> inverse = isLikelihood
-                                      ? objective.hessianAt(minimum.point).inverse(objective.precision())
-                                      : objective.linearizeAt(minimum.point).inverseGram(objective.precision());
-  if (inverse.has_value()) *inverse *= isLikelihood ? 1 / scale : minimum.loss / freedom;
-  return {inverse,
-          "the Hessian is singular, or the fit is at no minimum. The data does not tell some parameters apart, as with "
-          "columns that follow from each other; drop or freeze one, centre the columns, or fit in float64"};
+  if (minimum.stop == Stop::Stalled) {
+    return {{},
+            "it stalled short of a minimum. A parameter may be running off without bound, as the coefficient of a "
+            "group whose labels all agree does; or start elsewhere"};
+  }
+  if (minimum.stop != Stop::Converged) return {{}, "it was stopped before it had converged"};
+  if (!scale.has_value()) {
+    return {{},
+            "the negative log-likelihood is divided by the number or the weight of its terms, which would make the "
+            "errors too large; write it with mean(), or as a plain sum()"};
+  }
+  const double freedom = observations - static_cast<double>(minimum.point.size());
+  if (goal == Goal::SumOfSquares && freedom < 1) return {{}, "there must be more residuals than parameters"};
+  if (!minimum.firmness.isRegular) {
+    return {{},
+            "the Hessian is singular. The data does not tell some parameters apart, as with columns that follow from "
+            "each other; drop or freeze one, or centre the columns"};
+  }
+  return {minimum.firmness.inverse * (goal == Goal::Likelihood ? 1 / *scale : 2 * minimum.loss / freedom), ""};
 }
 
-Minimum byLbfgs(Objective& objective, const Search& search, bool needsHessian) {
-  Loss loss{std::bind_front(&Objective::sampleAt, &objective), {}};
-  if (needsHessian || (search.start.size() <= kMostParametersForRestarts && objective.hasHessian()))
-    loss.hessianAt = std::bind_front(&Objective::hessianAt, &objective);
-  return lbfgs(loss, search);
-}
-
-Minimum solve(Goal goal, Objective& objective, const Search& search) {
-  if (goal != Goal::SumOfSquares) return byLbfgs(objective, search, goal == Goal::Likelihood);
-  if (objective.termCount() == 0) refuse("there are no residuals");
-  Minimum minimum = levenbergMarquardt(
-      {std::bind_front(&Objective::lossAt, &objective), std::bind_front(&Objective::linearizeAt, &objective)}, search);
-  if (minimum.stop != Stop::Converged || objective.linearizeAt(minimum.point).inverseGram(search.precision).has_value())
-    return minimum;
-  // Where the Jacobian is singular, as that of a product is at 0, only the Hessian can show a way down.
-  Search rest = search;
-  rest.start = minimum.point;
-  rest.iterationsBefore = minimum.iterations;
-  Minimum further = byLbfgs(objective, rest, false);
-  const bool helped = further.loss < minimum.loss * (1 - search.precision.closeEnough());
-  further.stop = helped || further.stop == Stop::Callback ? further.stop : minimum.stop;
-  return further;
+/// The loss that narrow variables have once they are rounded, if they cannot hold the minimum. Rounding may cost what
+/// it would cost to change all by the same small share. It costs far more only where they cancel each other, as an
+/// intercept and the slope of a time do.
+std::optional<double> lossIfSpoiltByRounding(const Minimum& minimum, const Parameters& parameters, const Loss& loss) {
+  const Vector held = parameters.rounded(minimum.point);
+  if (minimum.stop != Stop::Converged || held == minimum.point) return std::nullopt;
+  Matrix points(held.size(), 2);
+  points << held, minimum.point * (1 + std::sqrt(parameters.epsilon()));
+  const Vector losses = loss.valuesAt(points);
+  const bool holds = losses[0] <= std::max(minimum.loss + 0.01 * std::abs(minimum.loss), losses[1]);
+  return holds ? std::nullopt : std::optional(losses[0]);
 }
 
 }  // namespace
@@ -166,13 +130,21 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
   if (terms.empty()) refuse("a fit needs a loss");
   requireValid(goal, data, options);
   Parameters parameters;
-  const Formula formula = formulaFor(terms, data, options, parameters);
+  Formula formula = formulaFor(terms, data, options, parameters);
   const Long limit = goal == Goal::Likelihood ? kMaxLikelihoodParameters : kMaxLeastSquaresParameters;
   if (goal != Goal::Loss && parameters.size > limit)
     refuse("this fit takes at most ", limit, " parameters, not ", parameters.size, "; minimize has no limit");
-  Objective objective(formula, goal == Goal::SumOfSquares, data, deviceOf(parameters, data), parameters.start());
-  const double scale = goal == Goal::Likelihood ? likelihoodScale(formula, objective) : 1;
-  if (goal == Goal::SumOfSquares) requireOneResidualEach(formula, objective);
+  requireRows(formula, data);
+  const bool squared = goal == Goal::SumOfSquares;
+  const bool isWeighted = !std::holds_alternative<std::monostate>(options.weights);
+  const std::optional<Formula> badWeights = isWeighted ? std::optional(weigh(formula, squared)) : std::nullopt;
+  Objective objective(formula, squared, data, deviceOf(parameters, data), parameters.start());
+  if (isWeighted && objective.evaluate(*badWeights)[0] > 0) refuse("a weight is negative or not finite");
+  if (squared) requireOneResidualEach(formula, objective);
+  const double observations = squared || isWeighted ? observationCount(formula, objective) : objective.termCount();
+  if (observations == 0) refuse("there are no ", squared ? "residuals" : "terms", isWeighted ? " with a weight" : "");
+  const std::optional<double> scale = goal == Goal::Likelihood ? likelihoodScale(formula, objective) : 1;
+  if (goal == Goal::Likelihood) objective.requireHessian();
   bool hasMoved = false;
   const auto progress = [&](Long iteration, double loss, const Vector& point) {
     if (!options.progress) return true;
@@ -181,13 +153,21 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
     return options.progress(iteration, loss);
   };
   try {
-    const Minimum minimum =
-        solve(goal, objective,
-              {parameters.start(), objective.precision(), options.maxIterations, options.gradientTolerance, progress});
+    const Search search{parameters.start(), objective.precision(), options.maxIterations, options.gradientTolerance,
+                        progress};
+    const Loss loss = objective.loss();
+    const Minimum minimum = squared ? solveSquares(objective.sumOfSquares(), loss, search)
+                                    : solveLoss(loss, search, goal == Goal::Likelihood);
     objective.verifyAt(minimum.point);
     const auto outcome =
         std::make_shared<Fit::Outcome>(Fit::Outcome{minimum.loss, minimum.iterations, minimum.stop, parameters.names,
-                                                    covarianceAt(minimum, goal, objective, scale)});
+                                                    covarianceAt(minimum, goal, scale, observations)});
+    if (const std::optional<double> spoilt = lossIfSpoiltByRounding(minimum, parameters, loss)) {
+      outcome->loss = *spoilt;
+      outcome->stop = Stop::Stalled;
+      outcome->covariance = {{},
+                             "the variables' types cannot hold its minimum; make them float64, or centre the columns"};
+    }
     if (const std::optional<Matrix>& matrix = outcome->covariance.matrix) {
       const Vector errors = matrix->diagonal().cwiseSqrt();
       for (size_t i = 0; i < parameters.names.size(); ++i)
@@ -197,7 +177,7 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
     parameters.set(minimum.point);
     return Fit(outcome);
   } catch (...) {
-    if (hasMoved) parameters.set(parameters.starts);
+    if (hasMoved) parameters.restore();
     throw;
   }
 }

@@ -4,26 +4,31 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "fitting/Data.h"
 #include "graph/Model.h"
 #include "graph/NodeBuilder.h"
 
 namespace sd::fitting {
 
 struct Formula {
-  /// The losses' or the residuals' elements in a row, as a function of the parameters. The names in `fed` stay
-  /// placeholders, and the other variables become constants.
-  Formula(graph::Model whole, const std::vector<int>& terms, const std::vector<int>& fitted,
-          const graph::NamedArrays& fed);
+  /// The losses' or the residuals' elements in a row, as a function of the parameters. The values that are fed stay
+  /// placeholders, and the other variables become constants. All floats become float64, but for the placeholders of
+  /// data in batches, and for what a user's op takes and gives.
+  Formula(graph::Model whole, const std::vector<int>& given, const std::vector<int>& fitted, const Data& fed);
 
   graph::Model model;
   /// A float64 placeholder: the parameters' elements, and then whatever else a run takes.
   int arguments;
   Long argumentCount = 0;
   std::vector<int> data;
-  /// Each in its variable's type and shape.
+  /// Each in its variable's shape.
   std::vector<int> parameters;
-  /// A float64 vector.
+  /// Each in its own shape.
+  std::vector<int> terms;
+  /// A float64 vector: at first, the elements of all the terms.
   int result;
+  /// For a derivative along a direction: the last of the arguments, which are that direction.
+  int direction = graph::kNone;
 
   /// Drops the nodes that neither the result nor the parameters need.
   void prune();
@@ -32,8 +37,23 @@ struct Formula {
   std::pair<graph::Graph, std::vector<std::string>> toGraph(std::vector<int> values) const;
 };
 
+/// The distance from 1 to the next number of a float type.
+double epsilonOf(DataType type);
+
+/// A float array in float64, and any other as it is.
+NDArray inFloat64(const NDArray& array);
+
+/// For each value: whether its elements follow from those of the sources. Lending a shape does not count.
+std::vector<bool> followersOf(const graph::Model& model, ListView<int> sources);
+
 inline bool isAny(const graph::Node& node, ListView<ops::BuiltIn> ops) {
   return std::ranges::any_of(ops, [&](ops::BuiltIn op) { return node.op == &ops::builtIn(op); });
+}
+
+/// Whether a node only passes its inputs' elements on, perhaps with the other sign.
+inline bool onlyMoves(const graph::Node& node) {
+  using enum ops::BuiltIn;
+  return isAny(node, {neg, identity, cast, reshape, concat});
 }
 
 /// Appends nodes to a formula. To change nodes, take them all out and put them back one by one, each reading what has

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fitting/DirectionalFunction.h"
 #include "sd/Random.h"
 
 namespace sd::fitting {
@@ -9,31 +10,15 @@ namespace {
 
 using ops::Expression;
 
-/// A view with a row for each column.
-template <class Dense>
-NDArray rowsOf(const Dense& columns) {
-  return {const_cast<double*>(columns.data()), ShapeInfo(DataType::DOUBLE, {columns.cols(), columns.rows()})};
-}
-
 double coarsestEpsilon(const Formula& formula) {
-  DataType coarsest = DataType::DOUBLE;
-  const std::map<DataType, double> epsilons{{DataType::DOUBLE, 0x1p-52},
-                                            {DataType::FLOAT32, 0x1p-23},
-                                            {DataType::HALF, 0x1p-10},
-                                            {DataType::BFLOAT16, 0x1p-7}};
+  double coarsest = 0;
   // What follows from the data alone is the same at each point, so its rounding hides nothing.
-  std::vector<bool> varies(formula.model.values.size());
-  varies[formula.arguments] = true;
-  for (const graph::Node& node : formula.model.nodes) {
-    if (std::ranges::none_of(node.inputs, [&](int input) { return varies[input]; })) continue;
-    for (const int output : node.outputs) {
-      if (output == graph::kNone) continue;
-      varies[output] = true;
-      const DataType type = formula.model.values[output].type;
-      if (isFloat(type) && epsilons.at(type) > epsilons.at(coarsest)) coarsest = type;
-    }
+  const std::vector<bool> varies = followersOf(formula.model, {formula.arguments});
+  for (size_t value = 0; value < varies.size(); ++value) {
+    const DataType type = formula.model.values[value].type;
+    if (varies[value] && isFloat(type)) coarsest = std::max(coarsest, epsilonOf(type));
   }
-  return epsilons.at(coarsest);
+  return coarsest;
 }
 
 /// Joined over the parameters.
@@ -41,41 +26,43 @@ Expression gradientOf(Editor& editor, const Formula& formula, const Expression& 
   return editor.joined(editor.gradients(loss, formula.parameters));
 }
 
-Expression newDirection(Editor& editor, const Formula& formula) {
-  return editor.newArgument(DataType::DOUBLE, {formula.argumentCount});
+Expression newDirection(Editor& editor, Formula& formula) {
+  const Expression direction = editor.newArgument(DataType::DOUBLE, {formula.argumentCount});
+  formula.direction = direction.value;
+  return direction;
 }
 
 // The derivations.
 
-Expression lossAlone(Editor& editor, const Formula& /*formula*/, const Expression& loss) {
+Expression lossAlone(Editor& editor, Formula& /*formula*/, const Expression& loss) {
   return editor.joined({loss.value});
 }
 
-Expression lossAndGradient(Editor& editor, const Formula& formula, const Expression& loss) {
+Expression lossAndGradient(Editor& editor, Formula& formula, const Expression& loss) {
   return editor.joined({loss.value, gradientOf(editor, formula, loss).value});
 }
 
-Expression hessianTimes(Editor& editor, const Formula& formula, const Expression& loss) {
+Expression hessianAlong(Editor& editor, Formula& formula, const Expression& loss) {
   const Expression direction = newDirection(editor, formula);
   return gradientOf(editor, formula, gradientOf(editor, formula, loss) * direction);
 }
 
-Expression terms(Editor& editor, const Formula& formula, const Expression& /*loss*/) { return editor[formula.result]; }
+Expression terms(Editor& editor, Formula& formula, const Expression& /*loss*/) { return editor[formula.result]; }
 
-Expression countOfTerms(Editor& editor, const Formula& formula, const Expression& /*loss*/) {
+Expression countOfTerms(Editor& editor, Formula& formula, const Expression& /*loss*/) {
   return editor.joined({editor[formula.result].elementCount().value});
 }
 
 /// J^T u is linear in u, so its derivative along u gives J times the direction, at any u.
-Expression jacobianTimes(Editor& editor, const Formula& formula, const Expression& /*loss*/) {
+Expression jacobianAlong(Editor& editor, Formula& formula, const Expression& /*loss*/) {
   const Expression direction = newDirection(editor, formula);
   const Expression residuals = editor[formula.result];
   const Expression weights = residuals.filledWith(1);
   return editor[editor.gradients(gradientOf(editor, formula, residuals * weights) * direction, {weights.value})[0]];
 }
 
-Expression gramTimes(Editor& editor, const Formula& formula, const Expression& loss) {
-  return gradientOf(editor, formula, jacobianTimes(editor, formula, loss).stopGradient() * editor[formula.result]);
+Expression gramAlong(Editor& editor, Formula& formula, const Expression& loss) {
+  return gradientOf(editor, formula, jacobianAlong(editor, formula, loss).stopGradient() * editor[formula.result]);
 }
 
 }  // namespace
@@ -87,7 +74,10 @@ Objective::Objective(Formula formula, bool squared, const Data& data, Device dev
       device_(device),
       start_(start),
       precision_{coarsestEpsilon(formula_)} {
-  if (!data.isBatched()) return;
+  if (!data.isBatched()) {
+    for (const auto& [name, array] : data.arrays) feeds_.emplace(name, inFloat64(array));
+    return;
+  }
   reduceOnlyBySums(formula_, data, rowsOf(start).reshape({-1}));
   verifyAt(start);
   // Zeros, with which many fits start, would hide a fault.
@@ -121,7 +111,7 @@ Objective::Function Objective::compiled(const Formula& formula) {
   }
   const auto [graph, names] = formula.toGraph({formula.result});
   return [this, prepared = graph.prepare({.outputs = {names[1]}}), input = names[0]](const Matrix& arguments) {
-    graph::NamedArrays feeds = data_.arrays;
+    graph::NamedArrays feeds = feeds_;
     Matrix results;
     for (Eigen::Index i = 0; i < arguments.cols(); ++i) {
       feeds.insert_or_assign(input, rowsOf(arguments).slice(0, i, 1).reshape({-1}).to(device_));
@@ -134,47 +124,81 @@ Objective::Function Objective::compiled(const Formula& formula) {
   };
 }
 
-Matrix Objective::along(Derivation derivation, const Vector& point, const Matrix& directions) {
-  Matrix arguments(2 * point.size(), directions.cols());
-  arguments.topRows(point.size()).colwise() = point;
-  arguments.bottomRows(point.size()) = directions;
-  return derived(derivation)(arguments);
+const Objective::Directional& Objective::directional(Derivation derivation) {
+  if (directionals_.contains(derivation)) return directionals_.at(derivation);
+  const Formula formula = derive(derivation);
+  if (!data_.isBatched()) return directionals_[derivation] = DirectionalFunction(formula, feeds_, device_);
+  return directionals_[derivation] = [function = compiled(formula)](const Vector& point, const Matrix& directions) {
+    Matrix arguments(2 * point.size(), directions.cols());
+    arguments.topRows(point.size()).colwise() = point;
+    arguments.bottomRows(point.size()) = directions;
+    return function(arguments);
+  };
 }
 
-Curvature Objective::curvatureOf(Derivation derivation, const Vector& point) {
-  return {point.size(), std::bind_front(&Objective::along, this, derivation, point), precision_};
+Loss Objective::loss() {
+  return {[this](const Matrix& points) -> Vector { return derived(lossAlone)(points).transpose(); },
+          std::bind_front(&Objective::sampleAt, this),
+          [this](const Vector& point) -> LinearMap { return std::bind_front(&Objective::hessianTimes, this, point); }};
 }
 
-double Objective::lossAt(const Vector& point) { return derived(lossAlone)(point)(0); }
+SumOfSquares Objective::sumOfSquares() {
+  const Formula jacobian = derive(jacobianAlong);
+  const bool isLinear = !followersOf(jacobian.model, jacobian.parameters)[jacobian.result];
+  return {[this](const Vector& point) { return derived(lossAlone)(point)(0); },
+          [this, isLinear](const Vector& point) { return linearizeAt(point, isLinear); }, isLinear};
+}
 
 Sample Objective::sampleAt(const Vector& point) {
   const Matrix both = derived(lossAndGradient)(point);
   return {point, both(0), both.bottomRows(point.size())};
 }
 
-Linearization Objective::linearizeAt(const Vector& point) {
-  // A larger Jacobian is never held.
-  constexpr double kMostElements = 1 << 27;
-  if (data_.isBatched() || termCount() * static_cast<double>(point.size()) > kMostElements) {
-    const Sample sample = sampleAt(point);
-    return Linearization::ofProducts(curvatureOf(gramTimes, point), sample.gradient / 2, sample.loss);
+void Objective::requireHessian() { directional(hessianAlong); }
+
+Matrix Objective::hessianTimes(const Vector& point, const Matrix& directions) {
+  if (!hasHessian_.has_value()) {
+    try {
+      requireHessian();
+      hasHessian_ = true;
+    } catch (const Error&) {
+      hasHessian_ = false;
+    }
   }
-  Matrix columns = along(jacobianTimes, point, Matrix::Identity(point.size(), point.size()));
+  if (!*hasHessian_) return gradientDifferences(point, directions);
+  // A second derivative's formula may overflow in a row where the first does not.
+  const Matrix products = directional(hessianAlong)(point, directions);
+  return products.allFinite() ? products : gradientDifferences(point, directions);
+}
+
+Matrix Objective::gradientDifferences(const Vector& point, const Matrix& directions) {
+  const Vector sizes = asScales(point.cwiseAbs().cwiseMax(start_.cwiseAbs()));
+  const Vector longest = (sizes.cwiseInverse().asDiagonal() * directions).cwiseAbs().colwise().maxCoeff().transpose();
+  const Vector steps = std::cbrt(precision_.epsilon) * asScales(longest).cwiseInverse();
+  const Matrix moves = directions * steps.asDiagonal();
+  const Function& function = derived(lossAndGradient);
+  const Matrix change = function(moves.colwise() + point) - function((-moves).colwise() + point);
+  return change.bottomRows(point.size()) * (2 * steps).cwiseInverse().asDiagonal();
+}
+
+Linearization Objective::linearizeAt(const Vector& point, bool isLinear) {
+  // QR is the more exact, but a larger Jacobian is never held, and a wider one is quicker by its products.
+  constexpr double kMostElements = 1 << 27;
+  constexpr Eigen::Index kMostColumns = 64;
+  const Eigen::Index size = point.size();
+  if (data_.isBatched() || size > kMostColumns || termCount() * static_cast<double>(size) > kMostElements) {
+    const Sample sample = sampleAt(point);
+    if (!isLinear || !gram_.has_value())
+      gram_.emplace(size, std::bind_front(std::cref(directional(gramAlong)), point), precision_);
+    return Linearization::ofProducts(*gram_, sample.gradient / 2, sample.loss);
+  }
+  Matrix columns = directional(jacobianAlong)(point, Matrix::Identity(size, size));
   const Matrix residuals = derived(terms)(point);
   if (residuals.rows() != columns.rows()) refuse("the number of residuals depends on the variables");
-  columns.conservativeResize(Eigen::NoChange, point.size() + 1);
+  columns.conservativeResize(Eigen::NoChange, size + 1);
   columns.rightCols(1) = residuals;
   return Linearization::ofColumns(std::move(columns));
 }
-
-bool Objective::hasHessian() try {
-  derived(hessianTimes);
-  return true;
-} catch (const Error&) {
-  return false;
-}
-
-Curvature Objective::hessianAt(const Vector& point) { return curvatureOf(hessianTimes, point); }
 
 double Objective::termCount() {
   if (!termCount_.has_value()) termCount_ = derived(countOfTerms)(start_)(0);

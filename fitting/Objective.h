@@ -4,7 +4,6 @@
 #include <deque>
 
 #include "fitting/RowSums.h"
-#include "fitting/solvers/Lbfgs.h"
 #include "fitting/solvers/LevenbergMarquardt.h"
 
 namespace sd::fitting {
@@ -16,13 +15,12 @@ class Objective {
 
   Precision precision() const { return precision_; }
 
-  double lossAt(const Vector& point);
-  Sample sampleAt(const Vector& point);
-  Linearization linearizeAt(const Vector& point);
+  /// Both refer to this object.
+  Loss loss();
+  SumOfSquares sumOfSquares();
 
-  /// False if an op has no second derivative.
-  bool hasHessian();
-  Curvature hessianAt(const Vector& point);
+  /// Refuses if an op has no second derivative.
+  void requireHessian();
 
   /// The number of elements of the formula's result, over all the data.
   double termCount();
@@ -35,23 +33,34 @@ class Objective {
  private:
   /// It gives a column of results for each column of arguments.
   using Function = std::function<Matrix(const Matrix& arguments)>;
-  using Derivation = ops::Expression (*)(Editor& editor, const Formula& formula, const ops::Expression& loss);
+  using Directional = std::function<Matrix(const Vector& point, const Matrix& directions)>;
+  using Derivation = ops::Expression (*)(Editor& editor, Formula& formula, const ops::Expression& loss);
 
-  const Function& derived(Derivation derivation);
   Formula derive(Derivation derivation) const;
   Function compiled(const Formula& formula);
-  /// The function at the point, along each column.
-  Matrix along(Derivation derivation, const Vector& point, const Matrix& directions);
-  Curvature curvatureOf(Derivation derivation, const Vector& point);
+  const Function& derived(Derivation derivation);
+  /// For a derivation that takes a direction.
+  const Directional& directional(Derivation derivation);
+
+  Sample sampleAt(const Vector& point);
+  Matrix hessianTimes(const Vector& point, const Matrix& directions);
+  Matrix gradientDifferences(const Vector& point, const Matrix& directions);
+  Linearization linearizeAt(const Vector& point, bool isLinear);
 
   Formula formula_;
   bool squared_;
   const Data& data_;
+  /// The data at hand, in float64.
+  graph::NamedArrays feeds_;
   Device device_;
   Vector start_;
   Precision precision_;
   std::optional<double> termCount_;
+  std::optional<bool> hasHessian_;
+  /// J^T J at the last point.
+  std::optional<Curvature> gram_;
   std::map<Derivation, Function> functions_;
+  std::map<Derivation, Directional> directionals_;
   std::deque<RowSums> rowSums_;
 };
 

@@ -20,6 +20,14 @@ NDArray widened(const NDArray& array) {
 
 double sumOf(const NDArray& loss) { return widened(loss.detach()).sum().e<double>(0); }
 
+/// Finite whenever the elements are, even if the array's own type could not hold it.
+long double normOf(const NDArray& gradient) {
+  const NDArray elements = widened(gradient);
+  if (const auto norm = elements.norm2().e<double>(0); !std::isinf(norm)) return norm;
+  const auto largest = elements.abs().max().e<double>(0);
+  return static_cast<long double>(largest) * (elements / largest).norm2().e<double>(0);
+}
+
 }  // namespace
 
 class Optimizer::Trainer {
@@ -118,15 +126,28 @@ class Optimizer::Trainer {
                  const std::vector<std::optional<NDArray>>& gradients) {
     constexpr const char* kCure = ", so no step was taken; look for such values in the data, or lower the rate";
     if (!std::isfinite(value)) refuse("the loss is ", value, kCure);
-    double norm = 0;
+    std::vector<long double> norms(moving.size());
+    long double norm = 0;
+    for (size_t i = 0; i < moving.size(); ++i) {
+      norms[i] = gradients[i].has_value() ? normOf(*gradients[i]) : 0;
+      if (!std::isfinite(norms[i])) refuse("the gradient of '", moving[i]->name, "' is not finite", kCure);
+      norm = std::hypot(norm, norms[i]);
+    }
+    const long double share = rule.clipNorm > 0 && norm > rule.clipNorm ? rule.clipNorm / norm : 1;
+    // A share that float32 could lose is applied beforehand, as its root twice.
+    const bool isTiny = share < 1e-20;
+    const auto root = static_cast<double>(std::sqrt(share));
     std::vector<Update> updates;
     for (size_t i = 0; i < moving.size(); ++i) {
       if (!gradients[i].has_value()) continue;
-      norm = std::hypot(norm, widened(*gradients[i]).norm2().e<double>(0));
-      if (!std::isfinite(norm)) refuse("the gradient of '", moving[i]->name, "' is not finite", kCure);
-      updates.emplace_back(rule, moving[i]->array(), *gradients[i], loss.has_value(), moving[i]->memory);
+      const NDArray variable = moving[i]->array();
+      if (rule.kind == Rule::Kind::Adam && norms[i] * share > (variable.dataType() == DataType::DOUBLE ? 1e154 : 1e19))
+        refuse("the gradient of '", moving[i]->name,
+               "' is too large for Adam to square, so no step was taken; clip it");
+      updates.emplace_back(rule, variable, isTiny ? widened(*gradients[i]) * root * root : *gradients[i],
+                           loss.has_value(), moving[i]->memory);
     }
-    for (Update& update : updates) update.run(rule.clipNorm > 0 && norm > rule.clipNorm ? rule.clipNorm / norm : 1);
+    for (Update& update : updates) update.run(isTiny ? 1 : static_cast<double>(share));
     ++steps;
     return value;
   }

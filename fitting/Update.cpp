@@ -31,7 +31,12 @@ void requireValid(const Rule& rule) {
 size_t momentCount(const Rule& rule) { return rule.kind == Rule::Kind::Adam ? 2 : rule.momentum > 0 ? 1 : 0; }
 
 Update::Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGradient, Memory& memory)
-    : rule_(rule), variable_(std::move(variable)), gradient_(std::move(gradient)), step_(gradient_), memory_(memory) {
+    : rule_(rule),
+      variable_(std::move(variable)),
+      target_(variable_),
+      gradient_(std::move(gradient)),
+      step_(gradient_),
+      memory_(memory) {
   requireWritable(variable_);
   requireDistinctElements({&variable_});
   const ShapeInfo shape(computeType(variable_.dataType()), variable_.extents(), variable_.ordering());
@@ -43,6 +48,15 @@ Update::Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGr
   std::vector<NDArray> moments;
   for (const NDArray& moment : memory.moments) moments.push_back(moment.to(device));
   while (moments.size() < momentCount(rule)) moments.push_back(NDArray::uninitialized(shape, device).assign(0));
+  if (isNarrowFloat(variable_.dataType())) {
+    target_ = variable_.cast(DataType::FLOAT32);
+    if (memory.master.has_value()) {
+      // An element that the program has set since the last step starts afresh.
+      const NDArray master = memory.master->to(device);
+      target_ = master.where(master.cast(variable_.dataType()) == variable_, target_);
+    }
+    memory.master = target_;
+  }
   memory.moments = std::move(moments);
 }
 
@@ -50,7 +64,7 @@ void Update::run(double share) {
   static const FunctorId kBlend = functorNamed("Blend");
   static const FunctorId kBlendWithSquare = functorNamed("BlendWithSquare");
   static const FunctorId kOverRoot = functorNamed("OverRoot");
-  InlineVector<Job, 5> jobs(5);
+  InlineVector<Job, 6> jobs(6);
   const auto add = [&](FunctorId functor, const NDArray& z, const NDArray& x, const NDArray& y, Attributes numbers) {
     const std::array operands{PartialShape(x), PartialShape(y)};
     jobs.emplace(forwardJob(kernelsOf(functor), {operands}, z)).attributes = numbers;
@@ -67,13 +81,14 @@ void Update::run(double share) {
     add(kBlend, moments[0], moments[0], clipped, {rule_.momentum, 1 - rule_.momentum});
     add(kBlendWithSquare, moments[1], moments[1], clipped, {rule_.beta2, 1 - rule_.beta2});
     add(kOverRoot, step_, moments[0], moments[1], {rate, rule_.epsilon * root});
-    add(kBlend, variable_, variable_, step_, {kept, -1});
+    add(kBlend, target_, target_, step_, {kept, -1});
   } else if (moments.empty()) {
-    add(kBlend, variable_, variable_, gradient_, {kept, -rule_.rate * share});
+    add(kBlend, target_, target_, gradient_, {kept, -rule_.rate * share});
   } else {
     add(kBlend, moments[0], moments[0], gradient_, {rule_.momentum, share});
-    add(kBlend, variable_, variable_, moments[0], {kept, -rule_.rate});
+    add(kBlend, target_, target_, moments[0], {kept, -rule_.rate});
   }
+  if (memory_.master.has_value()) jobs.emplace(copyJob(target_, variable_));
   runInTurn(jobs.items());
   ++memory_.steps;
 }

@@ -11,6 +11,8 @@ struct Memory {
   std::vector<NDArray> moments;
   Long steps = 0;
   bool frozen = false;
+  /// For a 16-bit float: its value in float32, in which steps add up that are too small to change it.
+  std::optional<NDArray> master = {};
 };
 
 void requireValid(const Rule& rule);
@@ -29,6 +31,8 @@ class Update {
  private:
   const Rule& rule_;
   NDArray variable_;
+  /// What the step is subtracted from: the variable, or its master copy.
+  NDArray target_;
   NDArray gradient_;
   NDArray step_;
   Memory& memory_;

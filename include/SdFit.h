@@ -89,6 +89,9 @@ typedef struct SdFitOptions {
   /* It may be null. */
   bool (*progress)(void* context, Nd4jLong iteration, double loss);
   void* context;
+  /* The terms' weights, as an array or as a value of the graph. At most one of the two is not null. */
+  const SdArray* weights;
+  const SdVariable* weightVariable;
 } SdFitOptions;
 
 SD_EXPORT SdFitOptions sdFitDefaults(void); /* NOLINT(modernize-redundant-void-arg) */

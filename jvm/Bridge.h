@@ -23,7 +23,8 @@ inline int requireOp(const char* name) {
 inline SdFit* fitWithCalls(JNIEnv* env, jclass /*native*/, int goal, const SdVariable* const* terms, int termCount,
                            const char* const* names, const SdArray* const* data, int dataCount,
                            const char* const* frozen, int frozenCount, jlong maxIterations, double tolerance,
-                           bool reports, jlong rows, jobject calls) {
+                           const SdArray* weights, const SdVariable* weightVariable, bool reports, jlong rows,
+                           jobject calls) {
   const jmethodID progress = env->GetMethodID(env->GetObjectClass(calls), "progress", "(JD)Z");
   const jmethodID sum = env->GetMethodID(env->GetObjectClass(calls), "sum", "(JJJJJJ)V");
   const auto requireNoException = [env] {
@@ -45,6 +46,7 @@ inline SdFit* fitWithCalls(JNIEnv* env, jclass /*native*/, int goal, const SdVar
   };
   return sd::capi::guarded([&] {
     options.frozen = sd::capi::namesOf(frozen, frozenCount, "frozen variables");
+    options.weights = sd::capi::weightsOf(weights, weightVariable);
     if (reports) options.progress = report;
     const sd::graph::NamedArrays arrays = sd::capi::namedArraysOf(names, data, dataCount);
     sd::fitting::Data given{arrays, rows};

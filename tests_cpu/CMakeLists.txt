@@ -96,7 +96,9 @@ add_test(NAME imported_ops_page COMMAND ${PROJECT_SOURCE_DIR}/tools/list-importe
 add_executable(sdops_fitting_tests
   fitting/DerivativesTest.cpp
   fitting/FitCApiTest.cpp
+  fitting/FitSweepTest.cpp
   fitting/FitTest.cpp
+  fitting/FitTrustTest.cpp
   fitting/LossTest.cpp
   fitting/OptimizerTest.cpp
   fitting/RandomTest.cpp

@@ -1,11 +1,14 @@
-// The dense algebra of small problems. Only this file's source instantiates Eigen's decompositions, which is slow.
+// Dense algebra. Only this file's source instantiates Eigen's decompositions, which is slow.
 #pragma once
 
 #include "fitting/solvers/Problem.h"
 
 namespace sd::fitting {
 
-/// A square matrix as left * diag(values) * right^T, with the values in falling order.
+/// a b, on the library's own kernel, which is many times as fast as Eigen's portable one.
+Matrix productOf(const Matrix& a, const Matrix& b);
+
+/// A square matrix as left * diag(values) * right^T. Each value is right to a few epsilon of the largest.
 struct Svd {
   explicit Svd(const Matrix& square);
 
@@ -24,21 +27,30 @@ inline Vector asScales(const Vector& lengths) { return (lengths.array() > 0).sel
 ///
 /// Rounding hides an eigenvalue below epsilon of the largest. But where H is J^T J, as a regression's Hessian is, its
 /// product with a direction is as exact as J's. So H is measured again along the axes that were found, up to twice.
-struct Curvature {
-  /// `times` gives H times a matrix of that size.
-  Curvature(Eigen::Index size, const std::function<Matrix(const Matrix&)>& times, const Precision& precision);
+class Curvature {
+ public:
+  Curvature(Eigen::Index size, const LinearMap& times, const Precision& precision);
 
-  /// H^-1, if H is positive and no parameter's variance is inflated beyond what rounding allows.
-  std::optional<Matrix> inverse(const Precision& precision) const;
+  Firmness firmness(const Precision& precision) const;
 
   bool isFinite = true;
+  /// Whether H is positive, with a condition number that leaves `axes` several digits.
+  bool isWellConditioned = true;
+  /// About the condition number of H, once each parameter has its own unit.
+  double condition = HUGE_VAL;
   /// The roots of the diagonal's absolute values.
   Vector scales;
-  /// They are columns. Where H is 0, they are only very long.
+  /// The axes are columns. Where H is 0, they are only very long.
   Matrix axes;
   /// The inverse of `axes`.
   Matrix factor;
   Eigen::Array<bool, Eigen::Dynamic, 1> isNegative;
+
+ private:
+  /// Both take H along the present axes, turn these, and return about its condition number. Cholesky's method is ten
+  /// times as fast, but does nothing unless H is well conditioned.
+  std::optional<double> turnByCholesky(const Matrix& along);
+  double turnByEigenvectors(const Matrix& along, const Precision& precision);
 };
 
 }  // namespace sd::fitting

@@ -1,23 +1,12 @@
 #pragma once
 
-#include "fitting/solvers/Factorizations.h"
+#include "fitting/solvers/Problem.h"
 
 namespace sd::fitting {
 
-struct Sample {
-  Vector point;
-  double loss;
-  Vector gradient;
-};
-
-struct Loss {
-  std::function<Sample(const Vector& point)> sampleAt;
-  /// Empty if there is none, or if it costs too much.
-  std::function<Curvature(const Vector& point)> hessianAt;
-};
-
-/// Limited-memory BFGS. Wherever it stops making progress it starts afresh, from the exact Hessian if it can, so that
-/// neither bad scaling nor a saddle passes for a minimum.
-Minimum lbfgs(const Loss& loss, const Search& search);
+/// Limited-memory BFGS. Wherever it stops making progress it takes Newton's step, so that neither bad scaling nor a
+/// saddle passes for a minimum. With `factorsHessian` that step comes from the whole matrix, and otherwise from
+/// conjugate gradients.
+Minimum lbfgs(const Loss& loss, const Search& search, bool factorsHessian);
 
 }  // namespace sd::fitting

@@ -19,15 +19,16 @@ class DampedSteps {
   };
 
   DampedSteps(const Linearization& at, const Vector& scales, const Precision& precision)
-      : scales_(scales), svd_(at.factor * scales.cwiseInverse().asDiagonal()), values_(svd_.values) {
-    // A direction that only rounding tells from nothing gets no step.
-    const auto counts = values_ > 10 * precision.epsilon * values_[0];
-    parts_ = counts.select(svd_.left.transpose().lazyProduct(at.projection).array(), 0);
-    values_ = counts.select(values_, 1).eval();
-  }
+      : at_(at), scales_(scales), precision_(precision) {}
 
   /// Gauss and Newton's step if it is short enough, and else the best one of about that length.
-  Step within(double radius) const {
+  Step within(double radius) {
+    if (at_.inverse.size() > 0) {
+      const Vector move = -(at_.inverse * at_.projection);
+      const double length = move.cwiseProduct(scales_).stableNorm();
+      if (length <= 1.1 * radius) return {move, length, at_.projection.squaredNorm()};
+    }
+    if (!svd_.has_value()) decompose();
     double damping = 0;
     // Newton's method on 1 / length, which is nearly straight, rises to the root from below (Hebden, 1973).
     for (int round = 0; round < 100 && alongs(damping).matrix().stableNorm() > 1.1 * radius; ++round) {
@@ -35,15 +36,26 @@ class DampedSteps {
       damping += (length / radius - 1) / ((alongs(damping) / length).square() / (values_.square() + damping)).sum();
     }
     const Eigen::ArrayXd along = alongs(damping);
-    return {-svd_.right.lazyProduct(along.matrix()).cwiseQuotient(scales_), along.matrix().stableNorm(),
+    return {-svd_->right.lazyProduct(along.matrix()).cwiseQuotient(scales_), along.matrix().stableNorm(),
             (values_ * along * (2 * parts_ - values_ * along)).sum()};
   }
 
  private:
+  void decompose() {
+    values_ = svd_.emplace(at_.factor * scales_.cwiseInverse().asDiagonal()).values;
+    // A direction that only rounding tells from nothing gets no step.
+    const double rounding = 10 * precision_.epsilon * std::max(1.0, std::sqrt(static_cast<double>(values_.size())) / 2);
+    const auto counts = values_ > rounding * values_.maxCoeff();
+    parts_ = counts.select(svd_->left.transpose().lazyProduct(at_.projection).array(), 0);
+    values_ = counts.select(values_, 1).eval();
+  }
+
   Eigen::ArrayXd alongs(double damping) const { return parts_ / (values_ + damping / values_); }
 
+  const Linearization& at_;
   const Vector& scales_;
-  Svd svd_;
+  Precision precision_;
+  std::optional<Svd> svd_;
   Eigen::ArrayXd values_;
   Eigen::ArrayXd parts_;
 };
@@ -57,32 +69,43 @@ class TrustRegion {
         point_(search.start),
         at_(squares.linearizeAt(point_)) {
     if (!at_.isFinite()) refuse(kNotFiniteAtStart);
-    scales_ = asScales(columnLengths(at_.factor));
-    // A first step may change the parameters by about their own size, since longer ones jump to plateaus. But it must
-    // be long enough to show.
-    radius_ = reach() > 0 ? std::max(reach(), 100 * precision_.noise() * std::sqrt(at_.loss)) : HUGE_VAL;
   }
 
   Minimum run() {
-    Long iteration = search_.iterationsBefore;
-    const auto ending = [&](Stop stop) { return Minimum{point_, at_.loss, iteration, stop}; };
+    // The scales remember the longest that each column has been, which can hide one that has since shrunk by many
+    // orders. So a search that stalls starts afresh, for as long as that helps.
+    Stop stop = Stop::Stalled;
+    for (double before = HUGE_VAL; stop == Stop::Stalled && at_.loss < before * (1 - precision_.closeEnough());) {
+      before = at_.loss;
+      stop = descend();
+    }
+    const bool hasEnded = stop == Stop::Converged || stop == Stop::Stalled;
+    return {point_, at_.loss, iteration_, stop, hasEnded ? at_.firmness(precision_) : Firmness()};
+  }
+
+ private:
+  Stop descend() {
+    scales_ = asScales(columnLengths(at_.factor));
+    // A first step may change the parameters by about a quarter of their size, since longer ones jump to plateaus. But
+    // it must be long enough to show.
+    const bool isFree = squares_.isLinear || reach() == 0;
+    radius_ = isFree ? HUGE_VAL : std::max(reach() / 4, 100 * precision_.noise() * std::sqrt(at_.loss));
     for (double lastGain = HUGE_VAL; 2 * slopes().lpNorm<Eigen::Infinity>() > search_.gradientTolerance;) {
       scales_ = scales_.cwiseMax(columnLengths(at_.factor));
-      const DampedSteps steps(at_, scales_, precision_);
+      DampedSteps steps(at_, scales_, precision_);
       const DampedSteps::Step full = steps.within(HUGE_VAL);
       // The gain is known far better than the loss, so the steps go on while it falls.
       if (full.gain <= (full.gain < lastGain ? precision_.closeEnough() * precision_.epsilon * at_.loss : noise()) ||
           full.length <= precision_.epsilon * reach())
-        return ending(isClose() ? Stop::Converged : Stop::Stalled);
+        return isClose() ? Stop::Converged : Stop::Stalled;
       lastGain = full.gain;
-      if (iteration >= search_.maxIterations) return ending(Stop::IterationLimit);
-      if (!advance(steps)) return ending(isClose() ? Stop::Converged : Stop::Stalled);
-      if (!search_.progress(++iteration, at_.loss, point_)) return ending(Stop::Callback);
+      if (iteration_ >= search_.maxIterations) return Stop::IterationLimit;
+      if (!advance(steps)) return isClose() ? Stop::Converged : Stop::Stalled;
+      if (!search_.progress(++iteration_, at_.loss, point_)) return Stop::Callback;
     }
-    return ending(Stop::Converged);
+    return Stop::Converged;
   }
 
- private:
   double reach() const { return point_.cwiseProduct(scales_).stableNorm(); }
   Vector slopes() const { return at_.factor.transpose().lazyProduct(at_.projection); }
 
@@ -104,8 +127,9 @@ class TrustRegion {
   }
 
   /// Shrinks the region until a step in it helps, and takes that. False if none does.
-  bool advance(const DampedSteps& steps) {
-    for (;;) {
+  bool advance(DampedSteps& steps) {
+    constexpr int kMostTrials = 200;
+    for (int trial = 0; trial < kMostTrials; ++trial) {
       const DampedSteps::Step step = steps.within(radius_);
       const Vector next = point_ + step.move;
       if (!(step.gain > 0) || !std::isfinite(step.length) || next == point_) return false;
@@ -124,6 +148,7 @@ class TrustRegion {
       }
       radius_ = step.length / 4;
     }
+    return false;
   }
 
   const SumOfSquares& squares_;
@@ -131,9 +156,10 @@ class TrustRegion {
   Precision precision_;
   Vector point_;
   Linearization at_;
+  Long iteration_ = search_.iterationsBefore;
   /// The longest that each column has been.
   Vector scales_;
-  double radius_;
+  double radius_ = 0;
 };
 
 }  // namespace
@@ -151,16 +177,23 @@ Linearization Linearization::ofColumns(Matrix columns) {
 Linearization Linearization::ofProducts(const Curvature& gram, const Vector& slopes, double loss) {
   // A column of zeros stays one.
   return {gram.isFinite ? loss : NAN, gram.factor * gram.scales.cwiseSign().asDiagonal(),
-          gram.axes.transpose().lazyProduct(slopes)};
+          gram.axes.transpose().lazyProduct(slopes), gram.isFinite && gram.isWellConditioned ? gram.axes : Matrix()};
 }
 
-std::optional<Matrix> Linearization::inverseGram(const Precision& precision) const {
-  const Vector lengths = asScales(columnLengths(factor));
-  const Svd svd(factor * lengths.cwiseInverse().asDiagonal());
-  if (!(svd.values.minCoeff() > precision.singular() * svd.values[0])) return std::nullopt;
-  const Matrix root = lengths.cwiseInverse().asDiagonal() * svd.right * svd.values.cwiseInverse().asDiagonal();
-  const Matrix inverse = root.lazyProduct(root.transpose());
-  return inverse.allFinite() ? std::optional(inverse) : std::nullopt;
+Firmness Linearization::firmness(const Precision& precision) const {
+  const Vector lengths = columnLengths(factor);
+  Matrix root = inverse;
+  bool isRegular = true;
+  if (root.size() == 0) {
+    const Svd svd(factor * asScales(lengths).cwiseInverse().asDiagonal());
+    const double least = precision.singular() * std::max(1.0, svd.values.maxCoeff());
+    isRegular = svd.values.minCoeff() > least;
+    root = asScales(lengths).cwiseInverse().asDiagonal() * svd.right *
+           svd.values.cwiseMax(least).cwiseInverse().asDiagonal();
+  }
+  Matrix inverseHessian = productOf(root, root.transpose()) / 2;
+  isRegular = isRegular && inverseHessian.allFinite();
+  return {lengths * M_SQRT2, std::move(inverseHessian), isRegular};
 }
 
 Minimum levenbergMarquardt(const SumOfSquares& squares, const Search& search) {

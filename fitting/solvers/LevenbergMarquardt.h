@@ -13,17 +13,21 @@ struct Linearization {
   static Linearization ofProducts(const Curvature& gram, const Vector& slopes, double loss);
 
   bool isFinite() const { return std::isfinite(loss) && factor.allFinite() && projection.allFinite(); }
-  /// (J^T J)^-1, unless that is singular.
-  std::optional<Matrix> inverseGram(const Precision& precision) const;
+  /// For the Hessian 2 J^T J.
+  Firmness firmness(const Precision& precision) const;
 
   double loss;
   Matrix factor;
   Vector projection;
+  /// The inverse of `factor`, if that is at hand and well conditioned. It spares a singular value decomposition.
+  Matrix inverse = {};
 };
 
 struct SumOfSquares {
   std::function<double(const Vector& point)> lossAt;
   std::function<Linearization(const Vector& point)> linearizeAt;
+  /// Whether the Jacobian is the same everywhere, so that no step is too long.
+  bool isLinear;
 };
 
 /// With a trust region in which each parameter counts by the length of its column (More, 1978).

@@ -13,9 +13,18 @@ namespace sd::fitting {
 using Vector = Eigen::VectorXd;
 using Matrix = Eigen::MatrixXd;
 
+/// A matrix as an array that has a row for each of its columns. The array is a view.
+template <class Dense>
+NDArray rowsOf(const Dense& columns) {
+  return {const_cast<double*>(columns.data()), ShapeInfo(DataType::DOUBLE, {columns.cols(), columns.rows()})};
+}
+
+/// A matrix that is known only by its products: the function multiplies it by the given columns.
+using LinearMap = std::function<Matrix(const Matrix& columns)>;
+
 /// The shares of a loss, and of a point, within which rounding hides everything else.
 struct Precision {
-  /// Of the coarsest type that the loss is computed in.
+  /// That of float64, unless a user's op computes in a coarser type.
   double epsilon;
 
   /// A loss that is a sum of many terms may be off by this much.
@@ -24,6 +33,21 @@ struct Precision {
   double closeEnough() const { return std::sqrt(epsilon); }
   /// An eigenvalue or a singular value below this share of the largest counts as 0.
   double singular() const { return std::pow(epsilon, 0.75); }
+};
+
+struct Sample {
+  Vector point;
+  double loss;
+  Vector gradient;
+
+  bool isFinite() const { return std::isfinite(loss) && gradient.allFinite() && point.allFinite(); }
+};
+
+struct Loss {
+  /// The loss at each column.
+  std::function<Vector(const Matrix& points)> valuesAt;
+  std::function<Sample(const Vector& point)> sampleAt;
+  std::function<LinearMap(const Vector& point)> hessianAt;
 };
 
 struct Search {
@@ -37,11 +61,23 @@ struct Search {
   Long iterationsBefore = 0;
 };
 
+/// How firmly the loss holds the parameters at a point.
+struct Firmness {
+  /// The roots of the Hessian's diagonal.
+  Vector scales = {};
+  /// The Hessian's inverse, which is only very large along a flat axis. It is empty if there are too many parameters.
+  Matrix inverse = {};
+  /// Whether the Hessian is positive, and far enough from singular for `inverse` to be right.
+  bool isRegular = false;
+};
+
 struct Minimum {
   Vector point;
   double loss;
   Long iterations;
   Stop stop;
+  /// Known if the search ended by itself.
+  Firmness firmness = {};
 };
 
 inline constexpr const char* kNotFiniteAtStart =

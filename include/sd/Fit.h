@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <variant>
 
 #include "sd/Graph.h"
 
@@ -19,12 +20,15 @@ struct FitOptions {
   double gradientTolerance = 0;
   /// Called after each iteration, with the variables set. False stops the fit.
   std::function<bool(Long iteration, double loss)> progress = {};
+  /// How much each term of the loss, or each squared residual, counts: an array or a value of the graph that broadcasts
+  /// to the terms. A term whose weight is 0 is no observation.
+  std::variant<std::monostate, NDArray, graph::Variable> weights = {};
 };
 
 enum class Stop : int {
   Converged = 0,
   IterationLimit = 1,
-  Stalled = 2,  ///< no step lowers the loss, though its gradient says that one should
+  Stalled = 2,  ///< at no minimum: no step lowers the loss though one should, or it only fades away
   Callback = 3,
 };
 
@@ -38,7 +42,8 @@ class SD_EXPORT Fit {
   /// Those that were fitted.
   const std::vector<std::string>& variables() const;
 
-  /// False after `minimize`, and if the Hessian is singular. The next two then refuse, and say why.
+  /// False after `minimize`, unless the fit converged, and if the Hessian is singular. The next two then refuse, and
+  /// say why.
   bool hasCovariance() const;
   /// In float64, over the elements of `variables()`, one variable after another.
   NDArray covariance() const;
@@ -53,8 +58,8 @@ class SD_EXPORT Fit {
   std::shared_ptr<const Outcome> outcome_;
 };
 
-// Each fits the float variables that its first argument depends on, from their present values. The data feeds the
-// placeholders. If it throws, the variables are as they were.
+// Each fits the float variables that its first argument depends on, from their present values, and computes in
+// float64. The data feeds the placeholders. If it throws, the variables are as they were.
 
 /// The sum of the loss's elements, by L-BFGS.
 SD_EXPORT Fit minimize(const graph::Variable& loss, const graph::NamedArrays& data = {},

@@ -251,7 +251,7 @@ TEST(Fit, BadInputIsNamedAndLeavesTheVariablesAlone) {
       {[&] {
          fitting::leastSquares(errors, {{"x", parse("float64[0,2]")}, {"y", parse("float64[0]")}});
        },
-       "no residuals"},
+       "no rows"},
       {[&] { fitting::leastSquares(model.graph.variable("", parse("float64[501] 1"))); }, "at most 500 parameters"},
   });
   EXPECT_TRUE(matches(model.w.value(), "float64[2] 0"));

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "fitting/Problems.h"
+#include "support/Models.h"
 
 namespace sd::test {
 namespace {
@@ -127,9 +128,51 @@ TEST_F(Optimizers, ResumeFromACheckpointOfVersion1) {
 }
 
 TEST_F(Optimizers, ClipAHugeGradient) {
-  const NDArray w = parse("float32[2] 1 2").requireGradient();
-  Optimizer({{"w", w}}, {.rate = 0.1, .clipNorm = 1}).step(w * 1e30);
-  expectClose(w.detach(), {0.9, 1.9}, 1e-6);
+  for (const auto& [type, slope] : {std::pair{kFloat, 1e30}, {kFloat, 3e38}, {kDouble, 1e200}, {kDouble, 1.7e308}}) {
+    for (const Rule::Kind kind : {Rule::Kind::Sgd, Rule::Kind::Adam}) {
+      const NDArray w = NDArray(type, {4}).requireGradient();
+      Optimizer({{"w", w}}, {.kind = kind, .rate = 0.1, .clipNorm = 1}).step(w * slope);
+      expectClose(w.detach(), Values(4, kind == Rule::Kind::Sgd ? -0.05 : -0.1), 1e-6);
+    }
+    const NDArray w = NDArray(type, {4}).requireGradient();
+    EXPECT_THAT([&] { Optimizer({{"w", w}}, {}).step(w * slope); }, refusesWith("too large for Adam"));
+  }
+}
+
+TEST_F(Optimizers, AddUpStepsThatAreTooSmallFor16Bits) {
+  for (const DataType type : {DataType::HALF, DataType::BFLOAT16}) {
+    for (const Rule& rule : {Rule::adam(1e-5), Rule::sgd(1e-5)}) {
+      const NDArray w = arrayOf(type, {2}, {1}).requireGradient();
+      std::optional<Optimizer> optimizer(std::in_place, graph::NamedArrays{{"w", w}}, rule);
+      for (int step = 0; step < 1000; ++step) {
+        if (step == 600) w.detach().p(1, 0.5);
+        if (step % 100 == 10) {
+          optimizer->save(file);
+          optimizer.emplace(graph::NamedArrays{{"w", w}}, rule).load(file);
+        }
+        optimizer->step(w.sum());
+      }
+      EXPECT_TRUE(matches(w.detach(), arrayOf(type, {2}, {0.99, 0.496})));
+    }
+  }
+}
+
+TEST_F(Optimizers, RefuseACheckpointWithAnyDamage) {
+  const NDArray w = fitting::Random(1).normal(kFloat, {40}).requireGradient();
+  Optimizer optimizer({{"w", w}}, {});
+  optimizer.step(w.square());
+  optimizer.save(file);
+  const std::string whole = contentsOf(file);
+  for (size_t at = 0; at < whole.size(); ++at) {
+    std::string flipped = whole;
+    flipped[at] = static_cast<char>(flipped[at] ^ 1 << at % 8);
+    const size_t count = std::min<size_t>(64, whole.size() - at);
+    for (const std::string& damaged : {flipped, std::string(whole).replace(at, count, count, 0), whole.substr(0, at)}) {
+      if (damaged == whole) continue;
+      std::ofstream(file) << damaged;
+      EXPECT_THAT([&] { optimizer.load(file); }, refusesWith(file.filename())) << "at " << at;
+    }
+  }
 }
 
 TEST_F(Optimizers, LeaveFrozenAndUnusedArraysAlone) {

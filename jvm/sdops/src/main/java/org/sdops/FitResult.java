@@ -16,7 +16,7 @@ public final class FitResult {
         CONVERGED,
         /** It took the most iterations that it may. */
         ITERATION_LIMIT,
-        /** No step lowers the loss, though its gradient says that one should. */
+        /** It is at no minimum: no step lowers the loss though one should, or the loss only fades away. */
         STALLED,
         /** The progress callback returned false. */
         CALLBACK
@@ -83,7 +83,10 @@ public final class FitResult {
         return variables;
     }
 
-    /** False after minimize, and if the Hessian is singular. The next two then refuse, and say why. */
+    /**
+     * False after minimize, unless the fit converged, and if the Hessian is singular. The next two then refuse, and say
+     * why.
+     */
     public boolean hasCovariance() {
         return covariance != null;
     }

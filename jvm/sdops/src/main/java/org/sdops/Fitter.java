@@ -34,6 +34,7 @@ public final class Fitter {
     private long maxIterations = 10_000;
     private double gradientTolerance;
     private Progress progress;
+    private Operand<?> weights;
 
     private Fitter(Goal goal, Variable... terms) {
         this.goal = goal;
@@ -76,6 +77,15 @@ public final class Fitter {
         return this;
     }
 
+    /**
+     * How much each term of the loss, or each squared residual, counts: an array or a value of the graph that
+     * broadcasts to the terms. A term whose weight is 0 is no observation. Null is none.
+     */
+    public Fitter weights(Operand<?> each) {
+        weights = each;
+        return this;
+    }
+
     /** For progress, and to stop early. Null is none. */
     public Fitter onProgress(Progress callback) {
         progress = callback;
@@ -115,6 +125,8 @@ public final class Fitter {
                     frozen.size(),
                     maxIterations,
                     gradientTolerance,
+                    weights instanceof NDArray array ? array.handleIn(frame).address() : 0,
+                    weights instanceof Variable variable ? variable.addressIn(frame) : 0,
                     progress != null,
                     rows,
                     new Calls(progress, batches));

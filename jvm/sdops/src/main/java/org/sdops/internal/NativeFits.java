@@ -99,6 +99,8 @@ public final class NativeFits {
             int frozenCount,
             long maxIterations,
             double tolerance,
+            @Cast("SdArray*") long weights,
+            @Cast("SdVariable*") long weightVariable,
             @Cast("bool") boolean reports,
             long rows,
             @Raw(withEnv = true) Object calls);
