@@ -1,5 +1,7 @@
 #include "blas/DataBuffers.h"
 
+#include <algorithm>
+
 #include "NativeOps.h"
 #include "blas/Boundary.h"
 #include "blas/DeviceArguments.h"
@@ -70,7 +72,7 @@ OpaqueDataBuffer* dbCreateView(OpaqueDataBuffer* buffer, Nd4jLong length, Nd4jLo
       sd::refuse("a view of ", length, " bytes at byte ", offset, " reaches outside a data buffer of ", bytes,
                  " bytes");
     }
-    return new OpaqueDataBuffer{buffer->storage, offset};
+    return new OpaqueDataBuffer{buffer->storage, offset, length};
   });
 }
 
@@ -87,7 +89,12 @@ void dbSetSpecialBuffer(OpaqueDataBuffer* buffer, Nd4jPointer special, Nd4jLong 
 }
 
 void dbExpand(OpaqueDataBuffer* buffer, Nd4jLong elements) {
-  guarded([&] { storageOf(buffer).expand(elements); });
+  guarded([&] {
+    sd::DataBuffer& storage = storageOf(buffer);
+    storage.expand(elements);
+    // The view through which a caller asks for room gets that room.
+    if (buffer->length.has_value()) buffer->length = std::max(*buffer->length, storage.bytesFor(elements));
+  });
 }
 
 void dbExpandBuffer(OpaqueDataBuffer* buffer, Nd4jLong elements) { dbExpand(buffer, elements); }

@@ -114,7 +114,7 @@ void DataBuffer::setDeviceId(int id) {
   deviceId_ = id;
 }
 
-NDArray DataBuffer::array(Side side, Long offset, const ShapeInfo& shape) {
+NDArray DataBuffer::array(Side side, Long offset, const ShapeInfo& shape, std::optional<Long> viewBytes) {
   if (shape.length() == 0) return {nullptr, shape};
   if (workingSide() == Side::Device) synchronize(side);
   if (memory(side) == nullptr) refuse("the data buffer of ", shape, " is closed or has no memory");
@@ -124,6 +124,10 @@ NDArray DataBuffer::array(Side side, Long offset, const ShapeInfo& shape) {
   if (begin < start || begin > end || end > start + bytes_) {
     refuse(shape, " with strides ", shape.strides(), " at byte ", offset, " reaches outside its data buffer of ",
            bytes_, " bytes");
+  }
+  if (viewBytes.has_value() && (begin < start + offset || end > start + offset + *viewBytes)) {
+    refuse(shape, " with strides ", shape.strides(), " reaches outside its view, which has ", *viewBytes,
+           " bytes from byte ", offset, " of its data buffer");
   }
   return window;
 }

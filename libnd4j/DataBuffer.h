@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "libnd4j/Mutex.h"
 #include "sd/NDArray.h"
@@ -19,6 +20,7 @@ class DataBuffer {
   DataBuffer(DataType type, Long elements);
 
   Long bytes() const { return bytes_; }
+  Long bytesFor(Long elements) const;
   std::byte* memory(Side side) const { return copyOn(side).memory.get(); }
   bool isStale(Side side) const;
 
@@ -45,8 +47,9 @@ class DataBuffer {
   /// Where ops use the buffer: on the device, if it has memory there.
   Side workingSide() const { return memory(Side::Device) == nullptr ? Side::Host : Side::Device; }
 
-  /// The array whose first element is `offset` bytes in, brought up to date. Refuses one that reaches outside.
-  NDArray array(Side side, Long offset, const ShapeInfo& shape);
+  /// The array whose first element is `offset` bytes in, brought up to date. Refuses one that reaches outside the
+  /// storage, or outside the view of `viewBytes` bytes that starts at `offset`.
+  NDArray array(Side side, Long offset, const ShapeInfo& shape, std::optional<Long> viewBytes = {});
 
  private:
   struct Copy {
@@ -61,7 +64,6 @@ class DataBuffer {
   /// These two need the lock.
   bool lagsBehind(Side side) const;
   void provide(Side side);
-  Long bytesFor(Long elements) const;
   std::shared_ptr<std::byte> zeros(Side side, Long bytes) const;
   void transfer(const std::byte* source, std::byte* target) const;
 

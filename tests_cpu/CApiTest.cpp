@@ -224,6 +224,32 @@ TEST_F(GraphContext, BuffersHonourViewsBoundsGrowthAndClosing) {
   EXPECT_THAT(lastErrorMessage(), HasSubstr("is closed"));
 }
 
+TEST_F(GraphContext, AnArrayStaysInsideItsView) {
+  const Buffer whole = owned(allocateDataBuffer(8, kFloat32, false));
+  setInput(0, x);
+  setInput(1, y);
+  struct Case {
+    Long bytes;
+    Long stride;
+  };
+  for (const auto [bytes, stride] : {Case{8, 1}, Case{11, 1}, Case{0, 1}, Case{16, 2}, Case{12, -1}}) {
+    std::array<Long, 6> shape{1, 3, stride, 8192, 0, 99};
+    const Buffer view = owned(dbCreateView(whole.get(), bytes, 12));
+    setGraphContextOutputBuffer(context, 0, view.get(), shape.data(), nullptr);
+    EXPECT_NE(run("Pow"), ND4J_STATUS_OK);
+    EXPECT_THAT(lastErrorMessage(), HasSubstr("reaches outside its view"));
+    execPairwiseTransform(nullptr, 0, view.get(), shape.data(), nullptr, whole.get(), shapeOf(x), nullptr, whole.get(),
+                          shapeOf(x), nullptr, nullptr);
+    EXPECT_THAT(lastErrorMessage(), HasSubstr("reaches outside its view"));
+    EXPECT_THAT(floatsOf(whole, 8), testing::Each(0));
+  }
+  const Buffer grown = owned(dbCreateView(whole.get(), 4, 12));
+  dbExpand(grown.get(), 3);
+  setGraphContextOutputBuffer(context, 0, grown.get(), shapeOf(z), nullptr);
+  ASSERT_EQ(run("Pow"), ND4J_STATUS_OK);
+  EXPECT_THAT(floatsOf(whole, 8), ElementsAre(0, 0, 0, 1, 4, 9, 0, 0));
+}
+
 TEST(DataBuffer, BorrowsWithoutFreeing) {
   std::array<float, 3> first{1, 2, 3};
   std::array<float, 4> second{};
