@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
+#include "ops/declarable/ReducedAxes.h"
 
 namespace sd::graph {
 namespace {
@@ -30,7 +32,7 @@ class Simplifier {
       type_ = model.values[z].type;
       // The node may be replaced whole, even if its own gradient is wanted.
       makers_[z] = &node;
-      if (type_ == DataType::FLOAT32 || type_ == DataType::DOUBLE) replace(node, z);
+      if (isFloat(type_)) replace(node, z);
       if (wanted_[z]) makers_[z] = nullptr;
     }
   }
@@ -68,10 +70,12 @@ class Simplifier {
     return node == nullptr || index >= node->inputs.size() ? kNone : node->inputs[index];
   }
 
-  std::optional<double> numberIn(int value) const {
+  /// A vector of one element may count too, beside an array that is known to have an axis.
+  std::optional<double> numberIn(int value, int highestRank = 0) const {
     if (value == kNone || wanted_[value]) return std::nullopt;
     const Value& own = model_.values[value];
-    const bool isNumber = own.kind == VariableType::Constant && own.array->rankOf() == 0 && !own.array->isEmpty();
+    const bool isNumber =
+        own.kind == VariableType::Constant && own.array->rankOf() <= highestRank && own.array->lengthOf() == 1;
     return isNumber ? std::optional(own.array->e<double>(0)) : std::nullopt;
   }
 
@@ -111,49 +115,106 @@ class Simplifier {
   }
 
   /// The other side of a sum with a number.
-  std::pair<int, double> plusNumber(int value) const {
+  std::pair<int, double> plusNumber(int value, int highestRank = 0) const {
     for (const size_t side : {0, 1}) {
-      if (const std::optional<double> number = numberIn(input(value, BuiltIn::add, side)))
+      if (const std::optional<double> number = numberIn(input(value, BuiltIn::add, side), highestRank))
         return {input(value, BuiltIn::add, 1 - side), *number};
     }
     return {kNone, 0};
   }
 
-  int squared(int value) const {
-    if (numberIn(input(value, BuiltIn::Pow, 1)) == 2) return input(value, BuiltIn::Pow);
-    const int left = input(value, BuiltIn::multiply);
-    return left != kNone && left == input(value, BuiltIn::multiply, 1) ? left : input(value, BuiltIn::square);
+  /// The base, if the value is a power with this exponent.
+  int raised(int value, double exponent) const {
+    return numberIn(input(value, BuiltIn::Pow, 1), 1) == exponent ? input(value, BuiltIn::Pow) : kNone;
   }
 
-  /// What the value is the mean of, along the last axis, which it keeps.
-  int averaged(int value) const {
-    const Node* mean = makerOf(value, BuiltIn::reduce_mean);
-    if (mean == nullptr || mean->arguments.b.empty() || !mean->arguments.b[0]) return kNone;
-    const PartialShape x = model_.values[mean->inputs[0]].shape();
+  int rootOf(int value) const { return either(input(value, BuiltIn::sqrt), raised(value, 0.5)); }
+
+  /// v, if the value is 1 / sqrt(v).
+  int inverseRootOf(int value) const {
+    const int divisor = numberIn(input(value, BuiltIn::divide), 1) == 1 ? input(value, BuiltIn::divide, 1) : kNone;
+    return either(either(input(value, BuiltIn::rsqrt), raised(value, -0.5)),
+                  rootOf(either(input(value, BuiltIn::reciprocal), divisor)));
+  }
+
+  /// An array that is reduced along some axes, which are counted from the end if its rank is known.
+  struct Reduction {
+    int x = kNone;
+    std::vector<Long> axes = {};
+
+    bool operator==(const Reduction&) const = default;
+  };
+
+  /// What the value reduces by `op`, if that names its axes and keeps them.
+  Reduction reductionIn(int value, BuiltIn op) const {
+    const Node* node = makerOf(value, op);
+    if (node == nullptr || !ops::keepsDims(node->arguments) || ops::correctionOf(node->arguments) != 0) return {};
+    const PartialShape x = model_.values[node->inputs[0]].shape();
     std::vector inputs{x};
-    if (mean->inputs.size() > 1) inputs.push_back(model_.values[mean->inputs[1]].shape());
-    const std::optional<AxisValues> axes =
-        ops::Call{inputs, mean->arguments}.integers(1, mean->arguments.i, "the axes");
-    const bool isLast = axes.has_value() && axes->size() == 1 && ((*axes)[0] == -1 || (*axes)[0] == x.rank() - 1);
-    return isLast ? mean->inputs[0] : kNone;
+    if (node->inputs.size() > 1) inputs.push_back(model_.values[node->inputs[1]].shape());
+    const std::optional<AxisValues> given =
+        ops::Call{inputs, node->arguments}.integers(1, node->arguments.i, "the axes");
+    if (!given.has_value() || given->size() == 0 || (*given)[0] == kAllAxes) return {};
+    std::vector<Long> axes;
+    for (const Long axis : *given) axes.push_back(axis >= 0 && x.ranked ? axis - x.rank() : axis);
+    std::ranges::sort(axes);
+    return {node->inputs[0], axes};
   }
 
-  /// d / sqrt(mean(d^2) + epsilon), where d may be x - mean(x). With no epsilon, a flat row would be NaN.
+  /// x and the axes, if the node of `op` that computes the value takes x and x's mean.
+  Reduction centringIn(int value, BuiltIn op = BuiltIn::subtract) const {
+    const Reduction mean = reductionIn(input(value, op, 1), BuiltIn::reduce_mean);
+    return mean.x == input(value, op) ? mean : Reduction();
+  }
+
+  /// The norm that d / sqrt(sum) is, where sum is mean(d^2) + epsilon and d may be x - mean(x).
+  std::optional<Node> normOf(int d, int sum) const {
+    const auto [meanSquare, epsilon] = plusNumber(sum, 1);
+    // With no epsilon a flat row is NaN, and its norm 0. But in 16 bits, a small epsilon has been rounded to 0.
+    if (d == kNone || meanSquare == kNone || !(epsilon > 0 || (epsilon == 0 && isNarrowFloat(type_))))
+      return std::nullopt;
+    const Reduction mean = reductionIn(meanSquare, BuiltIn::reduce_mean);
+    const int left = input(mean.x, BuiltIn::multiply);
+    const int base = either(either(raised(mean.x, 2), input(mean.x, BuiltIn::square)),
+                            left == input(mean.x, BuiltIn::multiply, 1) ? left : kNone);
+    const Reduction centring = centringIn(d);
+    const bool averagesSquares =
+        mean.axes == centring.axes &&
+        (centringIn(base) == centring || centringIn(mean.x, BuiltIn::squaredsubtract) == centring);
+    if (centring.x != kNone && (averagesSquares || reductionIn(meanSquare, BuiltIn::reduce_variance) == centring))
+      return Node{&builtIn(BuiltIn::standardize), {centring.x}, {}, {.t = {epsilon}, .i = centring.axes, .b = {false}}};
+    if (base != d) return std::nullopt;
+    return Node{&builtIn(BuiltIn::rms_norm), {d}, {}, {.t = {epsilon}, .i = mean.axes, .b = {false}}};
+  }
+
+  /// The norm of d, or of one of d's two factors if the other is its gain.
+  std::optional<Node> normWithAnyGain(int d, int sum) const {
+    std::optional<Node> norm = normOf(d, sum);
+    for (size_t side = 0; side < 2 && !norm.has_value(); ++side)
+      norm = withGain(normOf(input(d, BuiltIn::multiply, side), sum), input(d, BuiltIn::multiply, 1 - side));
+    return norm;
+  }
+
+  std::optional<Node> withGain(std::optional<Node> norm, int gain) const {
+    if (!norm.has_value() || !runsAlongRows(gain, *norm)) return std::nullopt;
+    if (norm->op == &builtIn(BuiltIn::standardize)) norm->op = &builtIn(BuiltIn::layer_norm);
+    norm->inputs.push_back(gain);
+    return norm;
+  }
+
+  /// A quotient by a root, or a product with an inverse root. A gain may have been multiplied into either side.
   std::optional<Node> normIn(int z) const {
-    for (const size_t side : {0, 1}) {
-      const int factor = input(z, BuiltIn::multiply, side);
-      const int root = either(input(factor, BuiltIn::reciprocal), input(z, BuiltIn::divide, 1));
-      const int d = either(input(z, BuiltIn::multiply, 1 - side), input(z, BuiltIn::divide));
-      const auto [square, epsilon] = plusNumber(either(input(root, BuiltIn::sqrt), input(factor, BuiltIn::rsqrt)));
-      if (d == kNone || squared(averaged(square)) != d || !(epsilon > 0)) continue;
-      const int x = input(d, BuiltIn::subtract);
-      const bool centres = x != kNone && averaged(input(d, BuiltIn::subtract, 1)) == x;
-      return Node{&builtIn(centres ? BuiltIn::standardize : BuiltIn::rms_norm),
-                  {centres ? x : d},
-                  {},
-                  {.t = {epsilon}, .i = {-1}, .b = {false}}};
+    std::optional<Node> norm = normWithAnyGain(input(z, BuiltIn::divide), rootOf(input(z, BuiltIn::divide, 1)));
+    for (size_t side = 0; side < 2 && !norm.has_value(); ++side) {
+      const int d = input(z, BuiltIn::multiply, 1 - side);
+      const int scale = input(z, BuiltIn::multiply, side);
+      norm = normWithAnyGain(d, inverseRootOf(scale));
+      for (size_t inner = 0; inner < 2 && !norm.has_value(); ++inner) {
+        norm = withGain(normOf(d, inverseRootOf(input(scale, BuiltIn::multiply, inner))),
+                        input(scale, BuiltIn::multiply, 1 - inner));
+      }
     }
-    return std::nullopt;
+    return norm;
   }
 
   /// A norm along the last axis times a gain, and a layer norm plus a bias.
@@ -170,10 +231,10 @@ class Simplifier {
     for (const auto& [outer, inner, inputs, whole] : kSteps) {
       for (const size_t side : {0, 1}) {
         const Node* norm = makerOf(input(z, outer, side), inner);
-        if (norm == nullptr || norm->inputs.size() != inputs || norm->arguments.i != ListView<Long>({-1})) continue;
+        if (norm == nullptr || norm->inputs.size() != inputs) continue;
         const int weight = input(z, outer, 1 - side);
         const bool alignsLast = inputs == 1 || norm->arguments.b == ListView<bool>({false});
-        if (!alignsLast || !runsAlongRows(weight, norm->inputs[0])) continue;
+        if (!alignsLast || !runsAlongRows(weight, *norm)) continue;
         Node weighted{&builtIn(whole), norm->inputs, {}, {.t = norm->arguments.t, .i = {-1}, .b = {false}}};
         weighted.inputs.push_back(weight);
         return weighted;
@@ -182,10 +243,11 @@ class Simplifier {
     return std::nullopt;
   }
 
-  /// A weight must not stretch the rows. So their length must be known.
-  bool runsAlongRows(int weight, int x) const {
+  /// Whether a weight has an element for each one in a row of a norm along the last axis, whose length must be known.
+  bool runsAlongRows(int weight, const Node& norm) const {
+    if (norm.arguments.i != ListView<Long>({-1})) return false;
     const std::optional<Extents>& own = model_.values[weight].extents;
-    const std::optional<Extents>& rows = model_.values[x].extents;
+    const std::optional<Extents>& rows = model_.values[norm.inputs[0]].extents;
     return own.has_value() && own->size() == 1 && own->back() != kUnknown && rows.has_value() && !rows->empty() &&
            rows->back() == own->back();
   }
@@ -199,7 +261,8 @@ class Simplifier {
 
   /// x / 2 times 1 + erf(x / sqrt 2), or times 1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3)).
   std::optional<Node> geluIn(int z) const {
-    if (makerOf(z, BuiltIn::multiply) == nullptr) return std::nullopt;
+    // In 16 bits the formula's numbers are too coarse to tell a GELU by.
+    if (isNarrowFloat(type_) || makerOf(z, BuiltIn::multiply) == nullptr) return std::nullopt;
     const Product whole = productIn(z);
     if (whole.number != 0.5 || whole.factors.size() != 2) return std::nullopt;
     for (const size_t side : {0, 1}) {

@@ -42,7 +42,8 @@ TEST(Simplification, FindsNormsAndGelus) {
        [](auto x, auto) { return x * (0.5 * (1 + ((x + x.pow(3) * 0.044715) * std::sqrt(2 / M_PI)).tanh())); }},
       {"", [](auto x, auto) { return x * ((x / 1.4142).erf() + 1) * 0.5; }},
       {"", [](auto x, auto w) { return (x + w) * ((x / M_SQRT2).erf() + 1) * 0.5; }},
-      {"", [](auto x, auto) { return x / (x.square().mean({0}, true) + 1e-3).sqrt(); }},
+      {"rms_norm", [](auto x, auto) { return x / (x.square().mean({0}, true) + 1e-3).sqrt(); }},
+      {"", [](auto x, auto) { return centred(x) / ((x - x.mean({0}, true)).square().mean({-1}, true) + 1e-3).sqrt(); }},
       {"", [](auto x, auto) { return x / (x.square().mean({-1}, true) + 0).sqrt(); }},
       {"", [](auto x, auto) { return x / (centred(x).square().mean({-1}, true) + 1e-3).sqrt(); }},
   };
@@ -71,6 +72,43 @@ TEST(Simplification, FindsNormsAndGelus) {
     } else {
       EXPECT_THAT(stages, testing::ElementsAre(Key(op)));
     }
+  }
+}
+
+/// The squares of these numbers overflow float16. The oracle is the formula as it is written, in float64.
+TEST(Simplification, ComputesANormOfSixteenBitFloatsInFloat32) {
+  const auto meanSquare = [](const Variable& x, const Extents& axes = {-1}) { return x.square().mean(axes, true); };
+  const std::vector<std::function<Variable(const Variable&, const Variable&)>> formulas{
+      [&](auto x, auto w) { return centred(x) / (meanSquare(centred(x)) + 1e-5).sqrt() * w + w; },
+      [&](auto x, auto w) { return w * centred(x) / (meanSquare(centred(x)) + 1e-5).pow(0.5); },
+      [&](auto x, auto) { return centred(x) * (x.variance({-1}, true) + 1e-5).rsqrt(); },
+      [&](auto x, auto) {
+        return centred(x) * (x.squaredDifference(x.mean({1}, true)).mean({1}, true) + 1e-5).rsqrt();
+      },
+      [&](auto x, auto) { return x * (1 / (meanSquare(x) + 1e-5).sqrt()); },
+      [&](auto x, auto w) { return x * (w * (meanSquare(x) + 1e-5).pow(-0.5)); },
+      [&](auto x, auto) {
+        return x / (meanSquare(x, {0, 1}) + 1e-5).sqrt();
+      },
+      [&](auto x, auto) { return x / (meanSquare(x) + 0).sqrt(); },
+  };
+  for (int row = 0; const auto& formula : formulas) {
+    const auto resultIn = [&](DataType type) {
+      Graph graph;
+      formula(graph.placeholder("x", type, {{-1, 4}}), graph.variable("w", arrayOf(type, {4}, {1, 2, 0.5, -1})))
+          .rename("z");
+      graph::Request request{{"z"}, {}, {"z"}};
+      for (const Variable& value : graph.variables()) {
+        if (type == DataType::DOUBLE) request.gradients.push_back(value.name());
+      }
+      return graph.prepare(request)
+          .run({{"x", arrayOf(type, {2, 4}, {500, 2, -1, 0, 3, 900, -700, 1})}})
+          .outputs.at("z");
+    };
+    const NDArray exact = resultIn(DataType::DOUBLE);
+    for (const DataType type : {DataType::HALF, DataType::BFLOAT16})
+      EXPECT_TRUE(matches(resultIn(type), exact.cast(type), 1, false)) << row;
+    ++row;
   }
 }
 
