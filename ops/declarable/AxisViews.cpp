@@ -89,7 +89,8 @@ class Reverse final : public ViewDefinition {
   }
 };
 
-/// A start and a size for each axis: inputs 1 and 2, or else the I arguments. A size of -1 takes the rest.
+/// A start and a size for each axis: inputs 1 and 2, or else the I arguments. A size of -1 takes the rest. With B
+/// argument 0, a negative start is refused, as in TensorFlow.
 class Slice final : public ViewDefinition {
  public:
   explicit Slice(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 2, .iArguments = -2}) {
@@ -148,6 +149,8 @@ class Slice final : public ViewDefinition {
       const Long extent = x.extents[axis];
       Long& start = box.starts[axis];
       Long& size = box.sizes[axis];
+      if (start < 0 && !call.arguments.b.empty() && call.arguments.b[0])
+        refuse("the start ", start, " is negative, which TensorFlow's slice does not allow");
       const bool startFits = extent == kUnknown || (start >= -extent && start <= extent);
       if (extent != kUnknown && startFits && start < 0) start += extent;
       if (!startFits || size < -1 || (extent != kUnknown && size > extent - start))

@@ -1,6 +1,9 @@
 // The ops that take indices: gather, gather_elements and scatter_add.
+#include "ops/declarable/Gather.h"
+
 #include <algorithm>
 
+#include "libnd4j/Types.h"
 #include "loops/IndexJob.h"
 #include "ops/declarable/BuiltInDefinition.h"
 
@@ -46,12 +49,16 @@ class Selection {
   /// On a table of x's extents, and a list of those of `shape`.
   IndexJob job(Lowering& lowering, const NDArray& table, const NDArray& list) const {
     if (axis_ == kUnknown) refuse("the data of the axis is a null pointer");
+    const NDArray& indices = *indices_->array;
+    if (refusesNegativeIndices(lowering.call.arguments) && isSigned(indices.dataType()) && !indices.isEmpty()) {
+      const Long lowest = indices.min().e<Long>(0);
+      if (lowest < 0) refuse("index ", lowest, " is negative, which TensorFlow's gather does not allow");
+    }
     Window reached{0, lowering.withUnitAxes(table, x_.extents).shape()};
     for (int axis = 0; perElement_ && axis < x_.rank(); ++axis) {
       if (axis != axis_) reached = narrowed(reached, axis, 0, indices_->extents[axis]);
     }
-    return {lowering.view(table, reached), axis_, *indices_->array, lowering.withUnitAxes(list, shape().extents),
-            perElement_};
+    return {lowering.view(table, reached), axis_, indices, lowering.withUnitAxes(list, shape().extents), perElement_};
   }
 
  private:

@@ -46,7 +46,8 @@ void runSelect(Lowering& lowering, const NDArray& condition, const NDArray& yes,
   execute({builtIn(BuiltIn::select), {&condition, &yes, &no}, {}}, lowering.outputs);
 }
 
-/// A limit; or a start, a limit and perhaps a step. They are the inputs, or else the I or the T arguments.
+/// A limit; or a start, a limit and perhaps a step. They are the inputs, or else the I or the T arguments. B argument 0
+/// asks for TensorFlow's rules: the step must lead to the limit, and floats are counted in their own type.
 class Range final : public BuiltInDefinition {
  public:
   explicit Range(const OpRow& row)
@@ -61,9 +62,10 @@ class Range final : public BuiltInDefinition {
         refuse("input ", i, " must be one number, not ", call.inputs[i]);
       known = known && call.inputs[i].elements() != nullptr;
     }
+    const bool isStrict = !call.arguments.b.empty() && call.arguments.b[0];
     const Long count = !known          ? kUnknown
-                       : isWhole(call) ? boundsOf<Long>(call).count()
-                                       : boundsOf<double>(call).count();
+                       : isWhole(call) ? boundsOf<Long>(call).count(isStrict, type)
+                                       : boundsOf<double>(call).count(isStrict, type);
     outputs.emplace(PartialShape(typeOr(call.arguments, type), {count}));
   }
 
@@ -91,12 +93,18 @@ class Range final : public BuiltInDefinition {
     T limit;
     T step;
 
-    Long count() const {
+    Long count(bool isStrict, DataType type) const {
       if (step == 0) refuse("the step is 0");
-      // It holds the difference of two int64 exactly.
+      if (isStrict && (step > 0 ? start > limit : start < limit))
+        refuse("a step of ", step, " leads from ", start, " away from ", limit,
+               ", which TensorFlow's range does not allow");
+      // A long double holds the difference of two int64 exactly.
       using Distance = std::conditional_t<std::floating_point<T>, double, long double>;
-      const Distance steps =
-          std::ceil((static_cast<Distance>(limit) - static_cast<Distance>(start)) / static_cast<Distance>(step));
+      const auto rounded = [&](Distance exact) -> Distance {
+        return isStrict && isFloat(type) ? NDArray::scalar(static_cast<double>(exact)).cast(type).e<double>(0) : exact;
+      };
+      const Distance distance = rounded(static_cast<Distance>(limit) - static_cast<Distance>(start));
+      const Distance steps = std::ceil(rounded(distance / static_cast<Distance>(step)));
       if (!(steps < 0x1p62)) refuse("a range from ", start, " to ", limit, " by ", step, " has too many elements");
       return steps > 0 ? static_cast<Long>(steps) : 0;
     }

@@ -7,7 +7,8 @@ namespace sd::ops {
 namespace {
 
 /// The extents are input 1, or else the I arguments. Those may start with minus the order's character. With B
-/// argument 0, an extent of 0 stands for x's along the same axis.
+/// argument 0, an extent of 0 stands for x's along the same axis. With B argument 1, extents of 0 are left out
+/// when the -1 is worked out, as in TensorFlow.
 class Reshape final : public ViewDefinition {
  public:
   explicit Reshape(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .iArguments = -2}) {}
@@ -70,6 +71,14 @@ class Reshape final : public ViewDefinition {
     return known;
   }
 
+  static Long productWithoutZeros(const PartialShape& shape) {
+    Long product = 1;
+    for (const Long extent : shape.extents) {
+      if (__builtin_mul_overflow(product, std::max<Long>(extent, 1), &product)) refuse(shape, " is too large");
+    }
+    return product;
+  }
+
   static PartialShape shapeOf(const Call& call) {
     const PartialShape& x = call.inputs[0];
     std::optional<AxisValues> given =
@@ -84,6 +93,10 @@ class Reshape final : public ViewDefinition {
     if (!shape.isComplete()) refuse("only one of the extents ", ListView<Long>(*given), " may be -1");
     const Long fixed = shape.length();
     const Long length = x.length();
+    if (isOpen && fixed == 0 && length <= 0 && call.arguments.b.size() > 1 && call.arguments.b[1]) {
+      shape.extents[open] = length == kUnknown ? kUnknown : productWithoutZeros(x) / productWithoutZeros(shape);
+      return shape;
+    }
     const bool fits =
         isOpen ? fixed != 0 && (length == kUnknown || length % fixed == 0) : length == kUnknown || length == fixed;
     if (!fits) refuse(x, " cannot be reshaped to ", ListView<Long>(*given));
