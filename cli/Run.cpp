@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/Commands.h"
+#include "importers/Npy.h"
 #include "libnd4j/Printable.h"
 #include "libnd4j/Refuse.h"
 
@@ -27,6 +28,25 @@ std::string fileNameOf(const std::string& name, int number) {
   return concatenate(safe.substr(0, cut), "%~", number, ".npy");
 }
 
+/// Makes the folder too. After a failure, the folders that were made are removed again.
+void saveInto(const std::filesystem::path& folder, const NpyFiles& files) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> made;
+  std::error_code error;
+  try {
+    fs::path place;
+    for (const fs::path& part : folder) {
+      if (fs::create_directory(place /= part, error)) made.push_back(place);
+      if (error) refuse("cannot make the folder ", folder.string(), ": ", error.message());
+    }
+    if (folder.empty()) refuse("the output folder has no name");
+    saveNpyFiles(files);
+  } catch (...) {
+    for (; !made.empty(); made.pop_back()) fs::remove(made.back(), error);
+    throw;
+  }
+}
+
 }  // namespace
 
 void convert(const Options& options) {
@@ -39,14 +59,15 @@ void convert(const Options& options) {
 void run(const Options& options) {
   const graph::Graph graph = graph::Graph::load(options.model);
   const graph::Results results = graph.prepare(requestOf(graph, options)).run(feedsOf(graph, options));
-  std::error_code error;
-  std::filesystem::create_directories(options.output, error);
-  if (error) refuse("cannot make the folder ", options.output.string(), ": ", error.message());
+  NpyFiles files;
+  std::string report;
   for (int number = 0; const auto& [name, array] : results.outputs) {
     const std::filesystem::path file = options.output / fileNameOf(name, number++);
-    saveNpy(file, array);
-    std::cout << printable(concatenate(name, "  ", array.shape(), "  ", file.string())) << '\n';
+    files.emplace_back(file, array);
+    report += printable(concatenate(name, "  ", array.shape(), "  ", file.string())) + '\n';
   }
+  saveInto(options.output, files);
+  std::cout << report;
 }
 
 }  // namespace sd::cli

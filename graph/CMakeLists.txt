@@ -38,6 +38,7 @@ sd_add_layer(sd_graph
   Workspace.cpp
   flat/Execute.cpp
   flat/ForeignOps.cpp
+  flat/LargeFiles.cpp
   flat/NodeForms.cpp
   flat/Read.cpp
   flat/Spelling.cpp

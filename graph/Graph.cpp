@@ -2,6 +2,7 @@
 
 #include "graph/Feeds.h"
 #include "graph/flat/Format.h"
+#include "graph/flat/LargeFiles.h"
 #include "libnd4j/Files.h"
 #include "libnd4j/Types.h"
 #include "ops/MethodBodies.h"
@@ -143,8 +144,10 @@ std::vector<Variable> Graph::inputs() const {
 }
 
 std::vector<Variable> Graph::outputs() const {
+  const Locked model(model_);
+  for (const std::string& name : model->omissions.outputs) model->omissions.requireKept(name);
   std::vector<Variable> all;
-  for (const int index : Locked(model_)->outputsOrEnds()) all.push_back({model_, index});
+  for (const int index : model->outputsOrEnds()) all.push_back({model_, index});
   return all;
 }
 
@@ -162,7 +165,11 @@ std::vector<std::string> Graph::losses() const {
 
 std::vector<uint8_t> Graph::toBytes() const { return flat::write(*Locked(model_)); }
 
-void Graph::save(const std::filesystem::path& file) const { replaceFile(file, {toBytes()}); }
+void Graph::save(const std::filesystem::path& file) const {
+  requireSuitableName(file, ".fb");
+  const flat::FileContents contents = flat::contentsOf(*Locked(model_));
+  replaceFiles({{file, [&](const ByteSink& sink) { flat::writeFile(contents, sink); }}}, ".fb");
+}
 
 std::string Variable::name() const { return Locked(model_)->values[index_].name; }
 VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }

@@ -65,6 +65,13 @@ std::vector<Value> inferOutputs(const Model& model, const Node& node) {
   return inferOutputs(node, inputs);
 }
 
+void Omissions::requireKept(std::string_view name) const {
+  for (const Group& group : groups) {
+    if (std::find(group.names.begin(), group.names.end(), name) != group.names.end())
+      refuseWith(ND4J_STATUS_BAD_GRAPH, "'", name, "' needs what is unsupported: ", group.needs);
+  }
+}
+
 void NamedModel::declareExtents(int index, const std::optional<Extents>& declared) {
   if (!declared.has_value() || declared->size() > kMaxRank || values[index].kind != VariableType::Array) return;
   Extents merged = values[index].extents.value_or(*declared);
@@ -102,8 +109,11 @@ std::vector<int> NamedModel::findAll(const std::vector<std::string>& names) cons
 
 int NamedModel::find(std::string_view name) const {
   const auto found = indexByName.find(std::string(name));
-  if (found == indexByName.end() || found->second == kNone) refuse("the graph has no variable '", name, "'");
-  return found->second;
+  if (found != indexByName.end() && found->second != kNone) return found->second;
+  omissions.requireKept(name);
+  // The later outputs of a TensorFlow node, `name:1` and so on, were left out with the first.
+  omissions.requireKept(name.substr(0, name.rfind(':')));
+  refuse("the graph has no variable '", name, "'");
 }
 
 void NamedModel::requireRoom(size_t newValues, size_t newNodes) const {

@@ -1,4 +1,4 @@
-#include "sd/Npy.h"
+#include "importers/Npy.h"
 
 #include <algorithm>
 #include <charconv>
@@ -136,14 +136,7 @@ NDArray read(const InputFile& file) {
   return array;
 }
 
-}  // namespace
-
-NDArray loadNpy(const std::filesystem::path& file) {
-  const InputFile input(file);
-  return within([&] { return read(input); }, file.string());
-}
-
-void saveNpy(const std::filesystem::path& file, const NDArray& array) {
+void writeNpy(const NDArray& array, const ByteSink& sink) {
   const NDArray onHost = array.detach().to(Device::host());
   const NDArray dense = onHost.shape().isContiguous() ? onHost : onHost.dup();
   const DataType type = dense.dataType();
@@ -155,8 +148,24 @@ void saveNpy(const std::filesystem::path& file, const NDArray& array) {
   text.append(kAlignment - 1 - (10 + text.size()) % kAlignment, ' ').push_back('\n');
   const std::string header =
       concatenate(kMagic, '\1', '\0', static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256), text);
-  replaceFile(file, {std::span(reinterpret_cast<const uint8_t*>(header.data()), header.size()),
-                     std::span(static_cast<const uint8_t*>(dense.buffer()), dense.lengthOf() * sizeOf(type))});
+  sink(std::span(reinterpret_cast<const uint8_t*>(header.data()), header.size()));
+  sink(std::span(static_cast<const uint8_t*>(dense.buffer()), dense.lengthOf() * sizeOf(type)));
+}
+
+}  // namespace
+
+NDArray loadNpy(const std::filesystem::path& file) {
+  const InputFile input(file);
+  return within([&] { return read(input); }, file.string());
+}
+
+void saveNpy(const std::filesystem::path& file, const NDArray& array) { saveNpyFiles({{file, array}}); }
+
+void saveNpyFiles(const NpyFiles& files) {
+  std::vector<NewFile> contents;
+  for (const auto& file : files)
+    contents.push_back({file.first, [&](const ByteSink& sink) { writeNpy(file.second, sink); }});
+  replaceFiles(contents, ".npy");
 }
 
 }  // namespace sd

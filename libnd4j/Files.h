@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <string_view>
 
 #include "sd/ListView.h"
 
@@ -25,7 +27,23 @@ class InputFile {
   std::unique_ptr<std::FILE, decltype(&std::fclose)> stream_;
 };
 
-/// The file then has all the new bytes, one part after another, or else is as it was.
-void replaceFile(const std::filesystem::path& file, ListView<ListView<uint8_t>> parts);
+/// Whether the file's name ends in `extension`, such as ".onnx", in any letter case.
+bool hasExtension(const std::filesystem::path& file, std::string_view extension);
+
+/// Refuses to write the format `extension` (".fb" or ".npy") under a name that stands for another format, or through a
+/// link to such a name.
+void requireSuitableName(const std::filesystem::path& file, std::string_view extension);
+
+using ByteSink = std::function<void(ListView<uint8_t>)>;
+
+struct NewFile {
+  std::filesystem::path path;
+  /// Gives the sink the file's bytes, part by part.
+  std::function<void(const ByteSink&)> write;
+};
+
+/// Afterwards every file has all its new bytes, or else every file is as it was. `extension` is their format, for
+/// `requireSuitableName`.
+void replaceFiles(ListView<NewFile> files, std::string_view extension);
 
 }  // namespace sd

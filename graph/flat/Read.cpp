@@ -5,6 +5,7 @@
 #include "graph/NodeBuilder.h"
 #include "graph/RunningOrder.h"
 #include "graph/flat/NodeForms.h"
+#include "libnd4j/Printable.h"
 #include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
 
@@ -28,19 +29,20 @@ std::vector<Id> inputsOf(const FlatNodeT& spelt) {
   return ids;
 }
 
-/// Java writes the same for rank 0 as for an unknown shape.
+/// Java writes the same for rank 0 as for an unknown shape. Only sdops marks the difference.
 std::optional<Extents> extentsOf(const FlatVariableT& variable) {
   if (variable.shape.size() > kMaxRank) refuseGraph("its rank is ", variable.shape.size());
   Extents extents;
   for (const Long extent : variable.shape) extents.push_back(std::max(extent, kUnknown));
-  return extents.empty() ? std::nullopt : std::optional(extents);
+  return extents.empty() && variable.isScalar == 0 ? std::nullopt : std::optional(extents);
 }
 
 class Reader final : NodeBuilder {
  public:
-  Reader(ListView<uint8_t> bytes, NamedModel& target)
+  Reader(ListView<uint8_t> bytes, const AppendedArrays& appended, NamedModel& target)
       : NodeBuilder(target),
         model_(target),
+        appended_(appended),
         origin_(std::make_shared<Origin>(Origin{verifiedGraph(bytes), {}, {}})),
         graph_(origin_->graph) {
     for (const auto& node : graph_.nodes) helpers_.insert(node->helpers.begin(), node->helpers.end());
@@ -60,6 +62,7 @@ class Reader final : NodeBuilder {
     for (const std::string& name : graph_.lossVariables)
       model_.losses.push_back(within([&] { return model_.find(name); }, "a loss"));
     for (const std::string_view name : names_) model_.indexByName.emplace(name, kNone);
+    if (graph_.omissions != nullptr) addOmissions(*graph_.omissions);
     model_.origin = origin_;
   }
 
@@ -113,6 +116,14 @@ class Reader final : NodeBuilder {
     }
   }
 
+  void addOmissions(const FlatOmissionsT& omissions) {
+    model_.omissions = {omissions.unsupported, {}, omissions.outputs};
+    for (const auto& group : omissions.groups) {
+      model_.omissions.groups.push_back({printable(group->needs), group->names});
+      for (const std::string& name : group->names) model_.indexByName.emplace(name, kNone);
+    }
+  }
+
   /// `wanted`, unless it is empty or the file uses it otherwise.
   std::string freeName(const std::string& wanted) {
     std::string name = wanted;
@@ -144,7 +155,7 @@ class Reader final : NodeBuilder {
     if (variable.ndarray != nullptr) {
       value = Value::holding(
           "", variable.variabletype == VarType::VARIABLE ? VariableType::Variable : VariableType::Constant,
-          decode(*variable.ndarray));
+          decode(*variable.ndarray, appended_));
       variable.ndarray = nullptr;
     }
     if (isPlaceholder) {
@@ -254,6 +265,7 @@ class Reader final : NodeBuilder {
   }
 
   NamedModel& model_;
+  const AppendedArrays& appended_;
   std::shared_ptr<Origin> origin_;
   FlatGraphT& graph_;
   /// The one in hand.
@@ -268,20 +280,20 @@ class Reader final : NodeBuilder {
   Long namesMade_ = 0;
 };
 
-NamedModel readAligned(ListView<uint8_t> bytes) {
+NamedModel readAligned(ListView<uint8_t> bytes, const AppendedArrays& appended) {
   NamedModel model;
-  static_cast<void>(Reader(bytes, model));
+  static_cast<void>(Reader(bytes, appended, model));
   return model;
 }
 
 }  // namespace
 
-NamedModel read(ListView<uint8_t> bytes) {
+NamedModel read(ListView<uint8_t> bytes, const AppendedArrays& appended) {
   // The format's fields are aligned from the buffer's start.
   const bool aligned = reinterpret_cast<uintptr_t>(bytes.data()) % alignof(Long) == 0;
-  return aligned ? readAligned(bytes) : read(std::vector(bytes.begin(), bytes.end()));
+  return aligned ? readAligned(bytes, appended) : read(std::vector(bytes.begin(), bytes.end()), appended);
 }
 
-NamedModel readUnsized(const uint8_t* bytes) { return readAligned({bytes, kMaxBytes}); }
+NamedModel readUnsized(const uint8_t* bytes) { return readAligned({bytes, kMaxBytes}, {}); }
 
 }  // namespace sd::graph::flat

@@ -7,6 +7,7 @@
 #include "graph/NodeBuilder.h"
 #include "libnd4j/Types.h"
 #include "ops/declarable/Channels.h"
+#include "ops/declarable/Gather.h"
 #include "ops/declarable/ReducedAxes.h"
 
 namespace sd::graph::flat {
@@ -156,6 +157,35 @@ Spelling withAxesFromTheStart(const Use& use) {
   return z;
 }
 
+/// SameDiff does not count a negative index from the end.
+Spelling withIndicesFromTheStart(const Use& use) {
+  const ListView<Long> listed = use.arguments.i;
+  const Expression& x = use.inputs[0];
+  Inputs inputs = use.inputs;
+  if (inputs.size() == 1) {
+    const ListView<Long> own = listed.subspan(1);
+    inputs.push_back(own.size() == 1 ? x.builder->constant(NDArray::scalar(own[0])) : integersBeside(x, own));
+  }
+  const NDArray* known = inputs[1].shape().elements();
+  const auto isNegative = [](Long index) { return index < 0; };
+  if (!isSigned(inputs[1].dataType()) || ops::refusesNegativeIndices(use.arguments) ||
+      (known != nullptr && std::ranges::none_of(known->toVector<Long>(), isNegative)))
+    return std::nullopt;
+
+  const bool hasAxisInput = use.is({BuiltIn::gather}) && inputs.size() > 2;
+  const Long axis = ops::integerOr(use.arguments, 0, 0);
+  const auto integer = [&](Long value) { return x.builder->constant(NDArray::scalar(value)); };
+  const auto extent = [&] {
+    const PartialShape shape = x.shape();
+    const Long declared = shape.ranked && !hasAxisInput ? shape.extents[normalizeAxis(axis, shape.rank())] : kUnknown;
+    if (declared != kUnknown) return integer(declared);
+    return x.shapeOf().gather(hasAxisInput ? inputs[2].reshape({1}) : integersBeside(x, {axis})).sum();
+  };
+  const Expression indices = inputs[1].as(DataType::INT64);
+  inputs[1] = indices + (indices < 0).as(DataType::INT64) * extent();
+  return *static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, {.i = {axis}}, {})[0];
+}
+
 /// The same op, with its arguments as SameDiff's class reads them.
 Spelling withTheirArguments(const Use& use) {
   using enum BuiltIn;
@@ -222,6 +252,7 @@ class Speller final : public NodeBuilder {
     if (!use.op.isBuiltIn()) return std::nullopt;
     if (const Spelling cast = withCasts(use)) return cast;
     if (const Spelling other = withTheirArguments(use)) return other;
+    if (use.is({BuiltIn::gather, BuiltIn::scatter_add})) return withIndicesFromTheStart(use);
     return use.is({BuiltIn::select}) ? selection(use) : use.is({BuiltIn::matmul}) ? product(use) : inOtherOps(use);
   }
 

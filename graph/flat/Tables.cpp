@@ -12,7 +12,9 @@ namespace {
 
 constexpr ByteOrder kOwnOrder = std::endian::native == std::endian::little ? ByteOrder::LE : ByteOrder::BE;
 
-[[noreturn]] void refuseSize() { refuse("the format holds at most ", kMaxBytes, " bytes"); }
+[[noreturn]] void refuseSize() {
+  refuse("a FlatBuffer holds at most ", kMaxBytes, " bytes; only a file can hold larger arrays");
+}
 
 /// Stops a builder before its 32-bit sizes can wrap.
 class BoundedAllocator final : public flatbuffers::DefaultAllocator {
@@ -28,11 +30,11 @@ std::vector<uint8_t> pack(const Object& object) {
   size_t arrayBytes = 0;
   for (const auto& variable : object.variables)
     arrayBytes += variable->ndarray == nullptr ? 0 : variable->ndarray->buffer.size();
-  if (arrayBytes > kMaxBytes) refuseSize();
+  requireRoomFor(arrayBytes);
   BoundedAllocator allocator;
   flatbuffers::FlatBufferBuilder builder(arrayBytes + 1024, &allocator);
   builder.Finish(Table::Pack(builder, &object));
-  if (builder.GetSize() > kMaxBytes) refuseSize();
+  requireRoomFor(builder.GetSize());
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
@@ -51,21 +53,26 @@ ShapeInfo shapeOf(const FlatArrayT& array) {
 
 }  // namespace
 
+void requireRoomFor(size_t bytes) {
+  if (bytes > kMaxBytes) refuseSize();
+}
+
 std::vector<uint8_t> toBytes(const FlatGraphT& graph) { return pack<FlatGraph>(graph); }
 
 std::vector<uint8_t> toBytes(const FlatResultT& result) { return pack<FlatResult>(result); }
 
-NDArray decode(const FlatArrayT& array) {
+NDArray decode(const FlatArrayT& array, const AppendedArrays& appended) {
   const ShapeInfo shape = shapeOf(array);
   const Long size = sizeOf(shape.dataType());
   const Long bytes = shape.length() * size;
-  if (std::cmp_not_equal(array.buffer.size(), bytes))
+  const bool isAppended = appended && array.offset >= 0;
+  if (!isAppended && std::cmp_not_equal(array.buffer.size(), bytes))
     refuse("it has ", array.buffer.size(), " bytes, but ", shape, " takes ", bytes);
   if (array.byteOrder != ByteOrder::LE && array.byteOrder != ByteOrder::BE)
     refuse("its byte order is ", static_cast<int>(array.byteOrder));
-  NDArray decoded = NDArray::uninitialized(shape);
+  NDArray decoded = isAppended ? appended(shape, array.offset) : NDArray::uninitialized(shape);
   auto* elements = static_cast<uint8_t*>(decoded.buffer());
-  std::copy(array.buffer.begin(), array.buffer.end(), elements);
+  if (!isAppended) std::copy(array.buffer.begin(), array.buffer.end(), elements);
   for (Long at = 0; array.byteOrder != kOwnOrder && at < bytes; at += size)
     std::reverse(elements + at, elements + at + size);
   return decoded;
@@ -73,13 +80,17 @@ NDArray decode(const FlatArrayT& array) {
 
 std::unique_ptr<FlatArrayT> encode(const NDArray& array) {
   const Long bytes = array.lengthOf() * sizeOf(array.dataType());
-  if (bytes > kMaxBytes) refuseSize();
+  requireRoomFor(bytes);
   const NDArray dense = (array.shape().isContiguous() ? array : array.dup()).to(Device::host());
-  const ShapeInfo shape = dense.shape().dense();
+  std::unique_ptr<FlatArrayT> encoded = encode(dense.shape().dense());
+  encoded->buffer.assign(static_cast<uint8_t*>(dense.buffer()), static_cast<uint8_t*>(dense.buffer()) + bytes);
+  return encoded;
+}
+
+std::unique_ptr<FlatArrayT> encode(const ShapeInfo& shape) {
   auto encoded = std::make_unique<FlatArrayT>();
   encoded->shape.assign(shape.data(), shape.data() + 2 * shape.rank() + 4);
-  encoded->buffer.assign(static_cast<uint8_t*>(dense.buffer()), static_cast<uint8_t*>(dense.buffer()) + bytes);
-  encoded->dtype = static_cast<int8_t>(array.dataType());
+  encoded->dtype = static_cast<int8_t>(shape.dataType());
   encoded->byteOrder = kOwnOrder;
   return encoded;
 }
@@ -91,8 +102,10 @@ std::unique_ptr<FlatVariableT> encode(const Value& value, Id id) {
   variable->dtype = static_cast<int8_t>(value.type);
   variable->device = -1;
   variable->variabletype = static_cast<VarType>(value.kind);
-  if (value.kind == VariableType::Placeholder && value.extents.has_value())
+  if (value.kind == VariableType::Placeholder && value.extents.has_value()) {
     variable->shape.assign(value.extents->begin(), value.extents->end());
+    variable->isScalar = value.extents->empty() ? 1 : 0;
+  }
   return variable;
 }
 

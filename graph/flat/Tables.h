@@ -30,12 +30,17 @@ struct Origin {
 
 FlatGraphT verifiedGraph(ListView<uint8_t> bytes);
 
+/// Refuses more bytes than a FlatBuffer holds.
+void requireRoomFor(size_t bytes);
+
 /// Both refuse what the format cannot hold.
 std::vector<uint8_t> toBytes(const FlatGraphT& graph);
 std::vector<uint8_t> toBytes(const FlatResultT& result);
 
-NDArray decode(const FlatArrayT& array);
+NDArray decode(const FlatArrayT& array, const AppendedArrays& appended = {});
 std::unique_ptr<FlatArrayT> encode(const NDArray& array);
+/// An array of this dense shape, with no elements yet.
+std::unique_ptr<FlatArrayT> encode(const ShapeInfo& shape);
 
 inline std::unique_ptr<IntPairT> encode(Id id) {
   auto pair = std::make_unique<IntPairT>();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/flat/LargeFiles.h"
 #include "graph/flat/NodeForms.h"
 #include "graph/flat/Spelling.h"
 
@@ -43,18 +44,62 @@ class Writer {
       const Value& value = model.values[index];
       const bool isNew = index >= loadedValues && value.kind != VariableType::Array;
       if (!isNew && file_.values[index].variable == kNone) continue;
-      FlatVariableT& variable = *graph_.variables[variableOf(static_cast<int>(index))];
-      if (value.array != nullptr && variable.ndarray == nullptr) variable.ndarray = encode(value.elements());
+      variableOf(static_cast<int>(index));
     }
     addNewNodes();
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
+    if (model.origin == nullptr && !model.omissions.unsupported.empty()) addOmissions(model.omissions);
+    for (size_t index = 0; index < model.values.size(); ++index) {
+      const int place = file_.values[index].variable;
+      if (place != kNone && model.values[index].array != nullptr && graph_.variables[place]->ndarray == nullptr)
+        arrays_.emplace_back(graph_.variables[place].get(), model.values[index].elements());
+    }
   }
 
-  std::vector<uint8_t> bytes() const { return toBytes(graph_); }
+  /// One FlatBuffer, with the arrays in it.
+  std::vector<uint8_t> bytes() {
+    requireRoomFor(arrayBytes());
+    for (const auto& [variable, array] : arrays_) variable->ndarray = encode(array);
+    return toBytes(graph_);
+  }
+
+  FileContents contents() {
+    FileContents large;
+    for (Long offset = 0; const auto& [variable, array] : arrays_) {
+      variable->ndarray = encode(appendedShapeOf(array));
+      variable->ndarray->offset = std::exchange(offset, offset + bytesIn(array));
+      large.appended.push_back(array);
+    }
+    large.flatBuffer = toBytes(graph_);
+    // In the FlatBuffer, an array takes a length, an offset and some padding in place of its `offset`.
+    constexpr Long kBytesPerArray = 16;
+    const Long whole = std::ssize(large.flatBuffer) + arrayBytes() + kBytesPerArray * std::ssize(arrays_);
+    if (whole > kMaxBytes) return large;
+    return {bytes()};
+  }
 
  private:
+  static Long bytesIn(const NDArray& array) { return array.lengthOf() * sizeOf(array.dataType()); }
+
+  Long arrayBytes() const {
+    Long total = 0;
+    for (const auto& entry : arrays_) total += bytesIn(entry.second);
+    return total;
+  }
+
+  void addOmissions(const Omissions& omissions) {
+    graph_.omissions = std::make_unique<FlatOmissionsT>();
+    graph_.omissions->unsupported = omissions.unsupported;
+    graph_.omissions->outputs = omissions.outputs;
+    for (const Omissions::Group& group : omissions.groups) {
+      FlatOmittedGroupT& encoded = *graph_.omissions->groups.emplace_back(std::make_unique<FlatOmittedGroupT>());
+      encoded.needs = group.needs;
+      encoded.names = group.names;
+    }
+  }
+
   int newId() {
     do ++lastId_;
     while (takenIds_.contains(lastId_));
@@ -77,7 +122,9 @@ class Writer {
       if (!record.id.has_value()) record.id = {newId(), 0};
       record.variable = static_cast<int>(graph_.variables.size());
       graph_.variables.push_back(encode(value, *record.id));
-      if (value.array != nullptr) graph_.variables.back()->ndarray = encode(value.elements());
+      // The model's own arrays are added last, inside the FlatBuffer or after it.
+      if (value.array != nullptr && index >= std::ssize(model_.values))
+        graph_.variables.back()->ndarray = encode(value.elements());
       if (value.kind == VariableType::Placeholder) graph_.placeholders.push_back(value.name);
     }
     graph_.variables[record.variable]->name = value.name;
@@ -156,6 +203,8 @@ class Writer {
   Model values_;
   Origin file_;
   FlatGraphT& graph_;
+  /// The model's arrays, and their variables in the file.
+  std::vector<std::pair<FlatVariableT*, NDArray>> arrays_;
   std::set<int> takenIds_;
   int lastId_ = 0;
   std::set<std::string> nodeNames_;
@@ -165,5 +214,7 @@ class Writer {
 }  // namespace
 
 std::vector<uint8_t> write(const NamedModel& model) { return Writer(model).bytes(); }
+
+FileContents contentsOf(const NamedModel& model) { return Writer(model).contents(); }
 
 }  // namespace sd::graph::flat

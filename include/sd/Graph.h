@@ -141,7 +141,7 @@ class SD_EXPORT Graph {
   std::vector<Variable> variables() const;
   /// The placeholders that have no default.
   std::vector<Variable> inputs() const;
-  /// Those that its file names, or else the results that no node reads.
+  /// Those that its file names, or else the results that no node reads. Refuses if one needs what is unsupported.
   std::vector<Variable> outputs() const;
 
   void setLosses(const std::vector<std::string>& names);
@@ -155,7 +155,8 @@ class SD_EXPORT Graph {
   static Graph fromBytes(ListView<uint8_t> bytes, FileFormat format);
   /// For people to read: a file's inputs, outputs, weights and ops, and what is unsupported.
   static std::string describe(const std::filesystem::path& file);
-  /// Always in SameDiff's format. A failed save leaves the old file whole.
+  /// Always as a graph file, so a name that ends in .onnx, .pb or .npy is refused. A failed save leaves the old file
+  /// whole. A graph of more than 2 GiB can be saved, but not turned into bytes.
   void save(const std::filesystem::path& file) const;
   std::vector<uint8_t> toBytes() const;
 

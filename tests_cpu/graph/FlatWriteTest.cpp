@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include "FlatFiles.h"
 #include "support/Refusals.h"
@@ -97,6 +98,40 @@ TEST(FlatWrite, WhatTheFirstReleaseSavedStillOpens) {
   EXPECT_TRUE(matches(results.gradients.at("w"), "float32[2] 10 -20"));
 }
 
+TEST(FlatWrite, APlaceholderKeepsRankZero) {
+  Graph graph;
+  graph.placeholder("number", DataType::FLOAT32, Extents()).neg().rename("y");
+  graph.placeholder("any", DataType::FLOAT32);
+  const Graph loaded = Graph::fromBytes(Graph::fromBytes(graph.toBytes()).toBytes());
+  EXPECT_EQ(loaded["number"].extents(), Extents());
+  EXPECT_EQ(loaded["any"].extents(), std::nullopt);
+  EXPECT_THAT(
+      [&] {
+        loaded.prepare({{"y"}}).run({{"number", parse("float32[2] 1")}});
+      },
+      refusesWith("takes float32[]"));
+}
+
+/// Without the marks of what they spell out, sdops runs the nodes that SameDiff would.
+TEST(FlatWrite, GivesSameDiffNoNegativeIndex) {
+  for (const std::optional<Extents>& extents : {std::optional(Extents{2, 3}), std::optional<Extents>()}) {
+    Graph graph;
+    const Variable x = graph.placeholder("x", DataType::FLOAT32, extents);
+    x.gather(graph.placeholder("i", DataType::INT8, {{-1}}), -1).rename("y");
+    FlatFile file;
+    static_cast<FlatGraphT&>(file) = *saved(graph);
+    FlatNodeT& last = *file.nodes.back();
+    last.original = nullptr;
+    last.helpers.clear();
+    const std::string indices = file.nodes.at(file.nodes.size() - 2)->outputNames.at(0);
+    const auto results = Graph::fromBytes(file.bytes())
+                             .prepare({{"y", indices}})
+                             .run({{"x", parse("float32[2,3] 1 2 3 4 5 6")}, {"i", parse("int8[3] -1 1 -3")}});
+    EXPECT_TRUE(matches(results.outputs.at(indices), "int64[3] 2 1 0"));
+    EXPECT_TRUE(matches(results.outputs.at("y"), "float32[2,3] 3 2 1 6 5 4"));
+  }
+}
+
 class Folder : public testing::Test {
  protected:
   Folder() {
@@ -164,6 +199,38 @@ TEST_F(Folder, AKilledSaveLeavesNothing) {
   };
   EXPECT_EXIT(saveUntilKilled(), testing::KilledBySignal(SIGXFSZ), "");
   EXPECT_TRUE(fs::is_empty(folder));
+}
+
+/// Only the large tests write such a file. This one is made by hand, from the manual.
+TEST_F(Folder, ArraysMayFollowTheFlatBuffer) {
+  const auto load = [&](Long firstOffset, Long secondOffset, size_t bytes, Long moreLength = 0) {
+    FlatFile flat = twoConstants();
+    std::string elements;
+    for (const size_t place : {0, 1}) {
+      FlatArrayT& array = *flat.variables[place]->ndarray;
+      elements.append(array.buffer.begin(), array.buffer.end());
+      array.buffer.clear();
+      array.offset = place == 0 ? firstOffset : secondOffset;
+    }
+    const Bytes tables = flat.bytes();
+    const Long length = std::ssize(tables) + moreLength;
+    std::ofstream(file, std::ios::binary) << "\xffSDOPS\x01\n"
+                                          << std::string(reinterpret_cast<const char*>(&length), 8)
+                                          << std::string(tables.begin(), tables.end()) << elements.substr(0, bytes);
+    return Graph::load(file);
+  };
+  for (const Graph& each : {load(0, 16, 24), Graph::fromBytes(load(0, 16, 24).toBytes())}) {
+    EXPECT_TRUE(matches(each["x"].value(), "float32[2,2] 1 2 3 4"));
+    EXPECT_TRUE(matches(each["y"].value(), "float32[2] 2 0.5"));
+  }
+  expectRefusals({
+      {[&] { load(0, 16, 23); }, "variable 'y': the file is cut or corrupt"},
+      {[&] { load(0, 0, 16); }, "variable 'y': the file is cut or corrupt"},
+      {[&] { load(std::numeric_limits<Long>::max(), 16, 24); }, "variable 'x': the file is cut or corrupt"},
+      {[&] { load(-1, 16, 24); }, "it has 0 bytes"},
+      {[&] { load(0, 16, 24, 25); }, "its header gives it"},
+      {[&] { load(0, 16, 24, -100000); }, "its header gives it"},
+  });
 }
 
 TEST_F(Folder, BadPathsAreRefusedByName) {
