@@ -5,10 +5,13 @@ add_library(sd_importers OBJECT
   Idioms.cpp
   Load.cpp
   Npy.cpp
+  Omissions.cpp
   Rule.cpp
   Summary.cpp
   Tensors.cpp
   Translate.cpp
+  onnx/Functions.cpp
+  onnx/NodeReader.cpp
   onnx/Read.cpp
   onnx/Rules.cpp
   onnx/TensorReader.cpp

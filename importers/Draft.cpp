@@ -59,7 +59,7 @@ Expression Draft::named(const Expression& value, std::string_view name) {
   return own;
 }
 
-graph::NamedModel Draft::finish() && {
+graph::NamedModel Draft::finish(graph::Omissions omissions) && {
   std::vector<bool> kept(model_.values.size());
   for (size_t value = 0; value < kept.size(); ++value) kept[value] = !model_.values[value].name.empty();
   const auto isKept = [&](const graph::Node& node) {
@@ -77,6 +77,10 @@ graph::NamedModel Draft::finish() && {
   model.requireRoom(0, model_.nodes.size());
   // The file's names are reserved first, so that none is taken by a value that is given one.
   for (const Value& value : model_.values) model.indexByName.emplace(value.name, graph::kNone);
+  for (const graph::Omissions::Group& group : omissions.groups) {
+    for (const std::string& name : group.names) model.indexByName.emplace(name, graph::kNone);
+  }
+  model.omissions = std::move(omissions);
   std::vector<int> places(kept.size());
   for (size_t value = 0; value < kept.size(); ++value) {
     if (!kept[value]) continue;

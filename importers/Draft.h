@@ -21,8 +21,8 @@ class Draft final : public ops::Builder {
   /// A value that has a name already gets a twin, which is returned.
   ops::Expression named(const ops::Expression& value, std::string_view name);
 
-  /// It has the named values, and what they need.
-  graph::NamedModel finish() &&;
+  /// The model has the named values, and what they need.
+  graph::NamedModel finish(graph::Omissions omissions) &&;
 
  private:
   std::optional<ops::Expressions> folded(const graph::Node& node, const std::vector<graph::Value>& outputs);

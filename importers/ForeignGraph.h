@@ -1,6 +1,7 @@
 // A model in another format's terms, as its reader gives it. Its texts point into the file's bytes.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -10,14 +11,31 @@
 
 namespace sd::importers {
 
-/// The empty alternative stands for a kind of value that no rule takes, such as a graph.
-using Attribute = std::variant<std::monostate, Long, double, std::string_view, DataType, std::vector<Long>,
+/// What the model needs and sdops lacks, such as "the op Conv".
+using Unsupported = std::set<std::string>;
+
+/// Thrown for one such thing, by whoever need not know the others.
+struct Lack {
+  std::string what;
+};
+
+/// Runs `work`, and notes what it lacks.
+template <class Work>
+void attempt(Unsupported& lacks, Work work) try {
+  work();
+} catch (const Lack& lack) {
+  lacks.insert(lack.what);
+}
+
+/// The empty alternative stands for a kind of value that no rule takes, such as a graph, and a Lack for a value of an
+/// unsupported type.
+using Attribute = std::variant<std::monostate, Lack, Long, double, std::string_view, DataType, std::vector<Long>,
                                std::shared_ptr<const NDArray>>;
 
 struct ModelFile {
   std::string_view bytes;
   /// Empty for a caller's bytes. A file's are the library's own copy, which may lose each array once that is read.
-  std::optional<std::filesystem::path> folder = {};
+  std::optional<std::filesystem::path> path = {};
 };
 
 struct ForeignNode {
@@ -27,22 +45,17 @@ struct ForeignNode {
   std::vector<std::string_view> inputs = {};
   std::vector<std::string_view> outputs = {};
   std::map<std::string_view, Attribute> attributes = {};
-  /// Whether its reader met something unsupported in it.
-  bool unreadable = false;
-};
-
-/// What the model needs and sdops lacks, such as "the op Conv".
-using Unsupported = std::set<std::string>;
-
-/// Thrown for one such thing, by whoever need not know the others.
-struct Lack {
-  std::string what;
+  /// In TensorFlow, the nodes that must run first.
+  std::vector<std::string_view> controlInputs = {};
+  /// In ONNX, the version of the op set that gives the op its meaning.
+  int opset = 0;
+  /// What is unsupported in the node itself.
+  Unsupported lacks = {};
 };
 
 struct ForeignGraph {
   /// "ONNX, opset 14".
   std::string format;
-  int opset = 0;
   /// In TensorFlow a node's outputs are named after it: `name`, `name:1` and so on.
   bool numbersOutputs = false;
 
@@ -51,7 +64,20 @@ struct ForeignGraph {
   std::vector<ForeignNode> nodes;
   /// With the type and extents that the file declares, if it does; and else with the type INHERIT.
   std::vector<graph::Value> outputs;
-  Unsupported unsupported;
+  /// What is unsupported in the sources and in the declared outputs, by their names.
+  std::map<std::string, Unsupported, std::less<>> valueLacks;
+  /// Texts that are not in the file, such as the names inside an inlined function.
+  std::deque<std::string> texts;
+
+  /// The name under which the graph knows a value's maker: in TensorFlow, that of the node.
+  std::string_view keyOf(std::string_view value) const {
+    return numbersOutputs ? value.substr(0, value.find(':')) : value;
+  }
+
+  /// The keys of a node's outputs. An empty one stands for an output that is left out.
+  ListView<std::string_view> keysOf(const ForeignNode& node) const {
+    return numbersOutputs ? ListView<std::string_view>(&node.name, 1) : ListView<std::string_view>(node.outputs);
+  }
 
   void add(graph::Value source) {
     if (std::ssize(sources) == graph::kMaxVariables) refuse("a graph has at most ", graph::kMaxVariables, " variables");
@@ -63,14 +89,12 @@ struct ForeignGraph {
     nodes.push_back(std::move(node));
   }
 
-  /// Runs `work`, notes what it lacks, and says whether it got through.
+  /// Runs `work`, and notes what it lacks under the value's name.
   template <class Work>
-  bool attempt(Work work) try {
-    work();
-    return true;
-  } catch (const Lack& lack) {
-    unsupported.insert(lack.what);
-    return false;
+  void attemptFor(std::string_view value, Work work) {
+    Unsupported lacks;
+    attempt(lacks, work);
+    if (!lacks.empty()) valueLacks[std::string(value)].merge(lacks);
   }
 };
 

@@ -42,6 +42,39 @@ Expression filledLike(const Expression& x, const NDArray& value) {
   return call(BuiltIn::broadcast_to, {x.builder->constant(value), shapeOf(x)});
 }
 
+Expression unlessEmpty(const std::optional<Expression>& list, const Expression& otherwise) {
+  const Long length = list.has_value() ? list->shape().length() : 0;
+  if (length != kUnknown) return length == 0 ? otherwise : *list;
+  const Expression given = list->as(kIndex).reshape({-1});
+  const Expression taken = (call(BuiltIn::size, {given}) == 0).as(kIndex) * shapeOf(otherwise);
+  return given.concat(0, {call(BuiltIn::slice, {otherwise, listOf({0}, given), taken})});
+}
+
+bool namesDistinctAxes(const Expression& axes, const Expression& x) {
+  const Long length = axes.shape().length();
+  if (length == 0 || length == 1) return true;
+  const std::optional<std::vector<Long>> known = knownIntegers(axes);
+  if (!known.has_value()) return false;
+  std::set<Long> named;
+  for (const Long axis : *known) named.insert(axis < 0 ? axis + x.shape().rank() : axis);
+  const bool mayMeet = !x.shape().ranked && *named.begin() < 0 && *named.rbegin() >= 0;
+  return named.size() == known->size() && !mayMeet;
+}
+
+Expression distinctAxes(const Expression& axes, const Expression& x) {
+  if (namesDistinctAxes(axes, x)) return axes;
+  if (const std::optional<std::vector<Long>> known = knownIntegers(axes); known.has_value() && x.shape().ranked) {
+    std::set<Long> named;
+    for (const Long axis : *known) named.insert(normalizeAxis(axis, x.shape().rank()));
+    return listOf(std::vector(named.begin(), named.end()), x);
+  }
+  // The named axes move to places 1, 2 and so on of a list, and all others to place 0, which is dropped.
+  const Expression all = call(BuiltIn::range, {rankOf(x)});
+  const Expression isNamed = (all * 0).scatterAdd(axes, filledLike(axes, NDArray::scalar(Long{1}))).minimum(1);
+  const Expression moved = listOf({0}, x).concat(0, {all * 0}).scatterAdd(isNamed.cumsum(0) * isNamed, all);
+  return call(BuiltIn::slice, {moved, listOf({1}, x), isNamed.sum().reshape({1})});
+}
+
 Outputs foldInputs(const Node& n) {
   const std::vector<Expression> inputs = n.inputs();
   Expression result = inputs[0];
@@ -86,12 +119,9 @@ Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expressi
   return (reduce(BuiltIn::reduce_sum, x.as(wide)) / count).as(type);
 }
 
-Expression range(const Node& n, DataType countType) {
-  const DataType type = n[0].dataType();
-  if (!isFloat(type)) return call(BuiltIn::range, n.inputs(3));
-  const Expression count = ((n[1] - n[0]).as(countType) / n[2].as(countType)).ceil().as(kIndex);
+Expression floatRange(const Node& n, const Expression& count) {
   const Expression steps = call(BuiltIn::range, {count}).as(DataType::DOUBLE);
-  return (steps * n[2].as(DataType::DOUBLE) + n[0].as(DataType::DOUBLE)).as(type);
+  return (steps * n[2].as(DataType::DOUBLE) + n[0].as(DataType::DOUBLE)).as(n[0].dataType());
 }
 
 Expression oneHot(const Expression& indices, const Expression& depth, Long axis, const Expression& on,

@@ -20,6 +20,13 @@ Expression rankOf(const Expression& x);
 Expression between(const Expression& list, Long begin, Long end = std::numeric_limits<Long>::max());
 Expression filledLike(const Expression& x, const NDArray& value);
 
+/// The list, or `otherwise` if that is not given or is empty.
+Expression unlessEmpty(const std::optional<Expression>& list, const Expression& otherwise);
+/// Whether the list is known, by now, to name no axis of x twice.
+bool namesDistinctAxes(const Expression& axes, const Expression& x);
+/// A list that names each of those axes of x once.
+Expression distinctAxes(const Expression& axes, const Expression& x);
+
 /// The rule's op, over the node's inputs from left to right.
 Outputs foldInputs(const Node& n);
 /// The outputs of an op that has several.
@@ -34,8 +41,8 @@ Expression overAxes(BuiltIn op, const Expression& x, const Expression& axes, boo
 /// Without `axes`, over all.
 Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expression>& axes, bool keepDims);
 
-/// The inputs are a start, a limit and a step. For floats the count is rounded in `countType`.
-Expression range(const Node& n, DataType countType);
+/// The floats start + i step for each i below `count`. The node's inputs are a start, a limit and a step.
+Expression floatRange(const Node& n, const Expression& count);
 Expression oneHot(const Expression& indices, const Expression& depth, Long axis, const Expression& on,
                   const Expression& off);
 

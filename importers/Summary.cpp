@@ -30,11 +30,13 @@ std::vector<std::string> outputLines(const graph::NamedModel& model, const Forei
   };
   if (foreign == nullptr) {
     for (const int output : model.outputsOrEnds()) add(output);
+    lines.insert(lines.end(), model.omissions.outputs.begin(), model.omissions.outputs.end());
     return lines;
   }
   for (const Value& declared : foreign->outputs) {
     const auto found = model.indexByName.find(declared.name);
-    found == model.indexByName.end() ? lines.push_back(lineOf(declared)) : add(found->second);
+    found == model.indexByName.end() || found->second == graph::kNone ? lines.push_back(lineOf(declared))
+                                                                      : add(found->second);
   }
   return lines;
 }
@@ -54,12 +56,6 @@ std::vector<std::string> opLines(const graph::NamedModel& model, const ForeignGr
 
 }  // namespace
 
-std::string listed(const Unsupported& unsupported) {
-  std::string list;
-  for (const std::string& lack : unsupported) list += (list.empty() ? "" : ", ") + lack;
-  return printable(list);
-}
-
 std::string summaryOf(const graph::NamedModel& model, const ForeignGraph* foreign) {
   std::vector<std::string> inputs;
   std::vector<std::string> weights;
@@ -75,9 +71,7 @@ std::string summaryOf(const graph::NamedModel& model, const ForeignGraph* foreig
   addSection(text, "Outputs", outputLines(model, foreign));
   addSection(text, weights.empty() ? "Weights" : concatenate("Weights, ", elements, " elements"), weights);
   addSection(text, "Ops", opLines(model, foreign));
-  addSection(text, "Unsupported",
-             foreign == nullptr ? std::vector<std::string>()
-                                : std::vector(foreign->unsupported.begin(), foreign->unsupported.end()));
+  addSection(text, "Unsupported", model.omissions.unsupported);
   return text;
 }
 

@@ -5,9 +5,6 @@
 
 namespace sd::importers {
 
-/// On one line.
-std::string listed(const Unsupported& unsupported);
-
 /// Its inputs, outputs, weights and ops, and what is unsupported. `foreign` is null for SameDiff's format.
 std::string summaryOf(const graph::NamedModel& model, const ForeignGraph* foreign);
 

@@ -53,7 +53,7 @@ NDArray StoredElements::toArray(const ShapeInfo& shape, const ModelFile& file) c
   NDArray array = NDArray::uninitialized(shape);
   auto* next = static_cast<char*>(array.buffer());
   std::copy(floats.begin(), floats.end(), next);
-  if (file.folder.has_value()) {
+  if (file.path.has_value()) {
     moveBytes(raw, next);
   } else {
     raw.copy(next, raw.size());

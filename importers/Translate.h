@@ -4,7 +4,14 @@
 
 namespace sd::importers {
 
-/// Applies the rules. What they lack is added to the graph's list; if that is not empty, the model is incomplete.
-graph::NamedModel translate(ForeignGraph& foreign, Rules rules);
+struct Translation {
+  /// Without the values that need something unsupported, which its `omissions` name.
+  graph::NamedModel model;
+  /// Why a model with something unsupported must not load: no output is left, or the rest has a fault.
+  std::optional<Error> refusal = {};
+};
+
+/// Applies the rules, and adds to each node what it lacks. Refuses a faulty model that has nothing unsupported.
+Translation translate(ForeignGraph& foreign, Rules rules);
 
 }  // namespace sd::importers

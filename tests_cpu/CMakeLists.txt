@@ -81,6 +81,7 @@ sd_add_tests(sdops_graph_tests)
 
 add_executable(sdops_import_tests
   import/CommandTest.cpp
+  import/FunctionTest.cpp
   import/ImportTest.cpp
   import/NpyTest.cpp
   import/RuleCases.cpp

@@ -3,15 +3,20 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# Puts a rule's list in words: "1@-10 1-3@11-" is "1 (to opset 10), 1 to 3 (from opset 11)".
+in_words() {
+  sed -E 's/ /, /g; s/\|/ or /g; s/@-([0-9]+)/ (to opset \1)/g; s/@([0-9]+)-([0-9]+)/ (opsets \1 to \2)/g;
+          s/@([0-9]+)-/ (from opset \1)/g; s/([0-9])-([0-9])/\1 to \2/g; s/([0-9])-/\1 or more/g' <<<"$1"
+}
+
 table() {
-  printf '\n## %s\n\n| Op | Mainly runs | Attributes |\n| --- | --- | --- |\n' "$1"
+  printf '\n## %s\n\n| Op | Mainly runs | Inputs | Attributes |\n| --- | --- | --- | --- |\n' "$1"
   local reduces
   reduces=$(sed -n 's/.* kReduces = \(".*"\);/\1/p' "$2")
   sed "s/kReduces,/$reduces,/; s/BuiltIn:://" "$2" |
-    sed -E -n 's/^    \{"(\w+)", (\w+)(, "([^"]*)")?.*/\1 \2 \4/p' |
-    while read -r name op attributes; do
-      attributes=${attributes// /, }
-      printf '| %s | \x60%s\x60 | %s |\n' "$name" "$op" "${attributes//|/ or }"
+    sed -E -n 's/^    \{"(\w+)", (\w+), "([^"]*)"(, "([^"]*)")?.*/\1;\2;\3;\5/p' |
+    while IFS=';' read -r name op inputs attributes; do
+      printf '| %s | \x60%s\x60 | %s | %s |\n' "$name" "$op" "$(in_words "$inputs")" "$(in_words "$attributes")"
     done
 }
 
@@ -19,8 +24,9 @@ page() {
   cat <<'EOF'
 # Imported ops
 
-These are the ops that an [imported model](importing.md) may have, with the attributes that each takes. Where values are
-listed, it takes no others. Each keeps its own format's meaning, which is not always that of the op that it mainly runs.
+These are the ops that an [imported model](importing.md) may have, with the inputs and attributes that each takes. Where an
+attribute's values are listed, any other is unsupported. A node whose op, number of inputs or attribute does not exist in its
+opset is refused. Each op keeps its own format's meaning, which is not always that of the op that it mainly runs.
 TensorFlow's `Const` and `Placeholder` load too, and so do its attributes that only repeat a type or a count.
 
 `tools/list-imported-ops.sh` writes this page from the rules.

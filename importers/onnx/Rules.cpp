@@ -10,19 +10,18 @@ namespace sd::importers::onnx {
 namespace {
 
 using enum BuiltIn;
+using enum Rounding;
 using Tensor = std::shared_ptr<const NDArray>;
 
 constexpr Long kEnd = std::numeric_limits<Long>::max();
-
-Expression widened(const Expression& x) { return x.as(computeType(x.dataType())); }
 
 /// The rule's op, with one attribute.
 Expression withAlpha(const Node& n, double otherwise) {
   return call(n.op, {n[0]}, {.t = {n.number("alpha", otherwise)}});
 }
 
-Expression alongAxis(const Node& n, std::optional<int> inputs, std::optional<Long> otherwise) {
-  return call(n.op, n.inputs(inputs), {.i = {n.integer("axis", otherwise)}});
+Expression alongAxis(const Node& n, std::optional<Long> otherwise) {
+  return call(n.op, n.inputs(), {.i = {n.integer("axis", otherwise)}});
 }
 
 /// From `first` to the last, counted from the end.
@@ -43,6 +42,23 @@ Expression flattened(const Expression& x, Long axis) {
   return call(reshape, {x, between(shape, 0, axis).prod().stack(0, {between(shape, axis).prod()})});
 }
 
+/// An operand that may be broadcast to `whole`, but must not enlarge it. Where only a run can tell, it is broadcast
+/// first.
+Expression fittedTo(const Expression& operand, const Expression& whole, const char* what) {
+  const PartialShape own = operand.shape();
+  const PartialShape target = whole.shape();
+  bool isCertain = own.ranked && (target.ranked || own.rank() == 0);
+  bool fits = !isCertain || own.rank() <= target.rank();
+  for (int axis = 0; fits && own.ranked && target.ranked && axis < own.rank(); ++axis) {
+    const Long extent = own.extents[axis];
+    const Long wanted = target.extents[axis + target.rank() - own.rank()];
+    fits = extent == 1 || extent == kUnknown || wanted == kUnknown || extent == wanted;
+    isCertain = isCertain && (extent == 1 || wanted > 1);
+  }
+  if (!fits) refuse(what, ", ", own, ", does not broadcast to ", target);
+  return isCertain ? operand : call(broadcast_to, {operand, shapeOf(whole)});
+}
+
 Outputs position(const Node& n) {
   const Long axis = n.integer("axis", 0);
   const auto find = [&](const Expression& x) {
@@ -55,17 +71,27 @@ Outputs position(const Node& n) {
 Outputs batchNormalization(const Node& n) {
   const Expression ones = call(broadcast_to, {integerOf(1, n[0]), (rankOf(n[0]) - 2).maximum(0).reshape({1})});
   const Expression channels = listOf({-1}, n[0]).concat(0, {ones});
-  const auto aligned = [&](const Expression& vector) { return call(reshape, {widened(vector), channels}); };
-  const Expression scale = widened(n[1]) * (widened(n[4]) + n.number("epsilon", 1e-5F)).rsqrt();
-  return ((widened(n[0]) - aligned(n[3])) * aligned(scale) + aligned(n[2])).as(n[0].dataType());
+  const auto aligned = [&](const Expression& vector) { return call(reshape, {vector, channels}); };
+  const Expression scale = n[1] * (n[4] + n.number("epsilon", 1e-5F)).rsqrt();
+  return (n[0] - aligned(n[3])) * aligned(scale) + aligned(n[2]);
 }
 
 /// Bounds that are inputs may need a gradient, or be integers that no double holds.
 Outputs clip(const Node& n) {
   constexpr double kLargest = std::numeric_limits<float>::max();
   if (n.opset < 11) return n[0].clip(n.number("min", -kLargest), n.number("max", kLargest));
-  const Expression raised = n.has(1) ? ops::select(n[0] < n[1], n[1], n[0]) : n[0];
-  return n.has(2) ? ops::select(raised > n[2], n[2], raised) : raised;
+  const auto bound = [&](size_t input) {
+    const PartialShape shape = n[input].shape();
+    if (shape.isComplete() && shape.length() != 1) refuse("a bound must be one number, not ", shape);
+    return shape.isScalar() ? n[input] : n[input].reshape({});
+  };
+  Expression clipped = n[0];
+  for (const size_t input : {1, 2}) {
+    if (!n.has(input)) continue;
+    const Expression limit = bound(input);
+    clipped = ops::select(input == 1 ? clipped < limit : clipped > limit, limit, clipped);
+  }
+  return clipped;
 }
 
 Outputs constant(const Node& n) {
@@ -98,15 +124,14 @@ Outputs gemm(const Node& n) {
   for (const PartialShape& factor : {n[0].shape(), n[1].shape()}) {
     if (factor.ranked && factor.rank() != 2) refuse("it takes matrices, not ", factor);
   }
-  const Expression z = product(n[0], n[1], n.flag("transA"), n.flag("transB"), n.number("alpha", 1));
+  const Expression z = product(n[0], n.unwidened(1), n.flag("transA"), n.flag("transB"), n.number("alpha", 1));
   const double beta = n.number("beta", 1);
   if (!n.has(2) || beta == 0) return z;
-  return beta == 1 ? z + n[2] : (z + n[2].as(floatType(z.dataType())) * beta).as(z.dataType());
+  const Expression bias = fittedTo(n[2], z, "its bias");
+  return beta == 1 ? z + bias : (z + bias.as(floatType(z.dataType())) * beta).as(z.dataType());
 }
 
-Expression hardSigmoid(const Expression& x, double alpha, double beta) {
-  return (widened(x) * alpha + beta).clip(0, 1);
-}
+Expression hardSigmoid(const Expression& x, double alpha, double beta) { return (x * alpha + beta).clip(0, 1); }
 
 Outputs isInfinite(const Node& n) {
   const auto detects = [&](const char* attribute, double infinity) {
@@ -121,7 +146,7 @@ Outputs normalization(const Node& n) {
   const double epsilon = n.number("epsilon", 1e-5F);
   std::vector inputs{n[0], n[1]};
   if (n.has(2)) inputs.push_back(n[2]);
-  const Expression x = widened(n[0]);
+  const Expression x = n[0].as(computeType(n[0].dataType()));
   const DataType stash = n.get<DataType>("stash_type", DataType::FLOAT32);
   return {call(n.op, inputs, {.t = {epsilon}, .i = axes, .b = {false}}).as(n[1].dataType()),
           x.mean(axes, true).as(stash), (x.variance(axes, true) + epsilon).rsqrt().as(stash)};
@@ -147,14 +172,24 @@ Outputs power(const Node& n) {
   return (fits ? n[0].pow(n[1]) : n[0].as(DataType::DOUBLE).pow(n[1].as(DataType::DOUBLE))).as(type);
 }
 
-Expression reduction(const Node& n, const Expression& x) {
-  const std::optional<Expression> axes = n.integers("axes", 1);
-  const bool keepDims = n.flag("keepdims", true);
-  if (n.flag("noop_with_empty_axes")) return overAxes(n.op, x, axes.has_value() ? *axes : listOf({}, x), keepDims);
-  return reduced(n.op, x, axes, keepDims);
+Outputs countedRange(const Node& n) {
+  if (!isFloat(n[0].dataType())) return call(n.op, n.inputs());
+  return floatRange(n, ((n[1] - n[0]).as(DataType::DOUBLE) / n[2].as(DataType::DOUBLE)).ceil().as(kIndex));
 }
 
-Outputs reduce(const Node& n) { return reduction(n, n[0]); }
+/// The axes of a reduction or a squeeze, which may name one twice.
+std::optional<Expression> namedAxes(const Node& n) {
+  const std::optional<Expression> axes = n.integers("axes", 1);
+  return axes.has_value() ? std::optional(distinctAxes(*axes, n[0])) : std::nullopt;
+}
+
+Outputs reduce(const Node& n) {
+  const std::optional<Expression> axes = namedAxes(n);
+  const bool keepDims = n.flag("keepdims", true);
+  if (n.flag("noop_with_empty_axes"))
+    return overAxes(n.op, n[0], axes.has_value() ? *axes : listOf({}, n[0]), keepDims);
+  return reduced(n.op, n[0], axes, keepDims);
+}
 
 Outputs sliceOfAxes(const Node& n) {
   const auto list = [&](const char* attribute, size_t input) {
@@ -164,17 +199,22 @@ Outputs sliceOfAxes(const Node& n) {
   const std::optional<Expression> starts = list("starts", 1);
   const std::optional<Expression> ends = list("ends", 2);
   if (!starts.has_value() || !ends.has_value()) refuse("it lacks its starts or its ends");
-  const Expression axes = list("axes", 3).value_or(call(BuiltIn::range, {call(size, {*starts})}));
+  const std::optional<Expression> listed = list("axes", 3);
+  const Expression axes = unlessEmpty(listed, call(BuiltIn::range, {call(size, {*starts})}));
+  // `reverse` refuses an axis that is named twice, as soon as that shows. Two of them are the same view again.
+  const auto reversed = [&](const Expression& array) { return call(reverse, {array, axes}); };
+  const Expression x = !listed.has_value() || namesDistinctAxes(axes, n[0]) ? n[0] : reversed(reversed(n[0]));
   const Expression zeros = filledLike(shapeOf(n[0]), NDArray::scalar(Long{0}));
-  const Expression named = zeros.scatterAdd(axes, filledLike(axes, NDArray::scalar(Long{1})));
+  const Expression ones = filledLike(axes, NDArray::scalar(Long{1}));
+  const Expression named = zeros.scatterAdd(axes, ones);
   const auto forEachAxis = [&](const Expression& given, Long otherwise) {
     return ops::select(named, zeros.scatterAdd(axes, given), integerOf(otherwise, axes));
   };
-  const Expression steps = n.has(4) ? forEachAxis(n[4].as(kIndex), 1) : zeros + 1;
+  const Expression steps = n.has(4) ? forEachAxis(unlessEmpty(n[4].as(kIndex), ones), 1) : zeros + 1;
   Expression begin = zeros.scatterAdd(axes, *starts);
   // Backwards, a start before the first element still takes that element.
   if (knownIntegers(steps < 0) != knownIntegers(zeros) || !n[0].shape().ranked) begin = begin.maximum(-shapeOf(n[0]));
-  return call(strided_slice, {n[0], begin, forEachAxis(*ends, kEnd), steps}, {.i = {0, 0, 0, 0, 0}});
+  return call(strided_slice, {x, begin, forEachAxis(*ends, kEnd), steps}, {.i = {0, 0, 0, 0, 0}});
 }
 
 /// Before opset 13, a row is all the axes from `axis` on.
@@ -185,17 +225,23 @@ Outputs softmaxOfRows(const Node& n) {
   return call(reshape, {call(n.op, {flattened(n[0], axis)}), shapeOf(n[0])});
 }
 
-/// With `num_outputs`, the last part may be shorter.
+/// Without sizes the parts are equal, but with `num_outputs` the last may be shorter.
 Outputs splitAlongAxis(const Node& n) {
   const Long axis = n.integer("axis", 0);
   const Long count = n.outputCount();
   const std::optional<Expression> sizes = n.integers("split", 1);
-  if (sizes.has_value()) return parts(split_v, {n[0], sizes->reshape({count})}, {.i = {axis}});
-  if (!n.find<Long>("num_outputs").has_value() || count == 0) return parts(split, {n[0]}, {.i = {count, axis}});
-  if (n.integer("num_outputs") != count) refuse("num_outputs is ", n.integer("num_outputs"), ", but it has ", count);
+  const Long given = sizes.has_value() ? sizes->shape().length() : 0;
+  const bool isUneven = n.find<Long>("num_outputs").has_value();
+  if (isUneven && n.integer("num_outputs") != count)
+    refuse("num_outputs is ", n.integer("num_outputs"), ", but it has ", count);
+  if (count == 0 || (given == 0 && !isUneven)) return parts(split, {n[0]}, {.i = {count, axis}});
+  if (given > 0) return parts(split_v, {n[0], sizes->reshape({count})}, {.i = {axis}});
   const Expression last = integerOf(count - 1, n[0]);
-  const Expression each = (shapeOf(n[0]).gather(integerOf(axis, n[0])) + last) / (last + 1);
-  return parts(split_v, {n[0], each.broadcastTo({count - 1}).concat(0, {listOf({-1}, n[0])})}, {.i = {axis}});
+  const Expression extent = shapeOf(n[0]).gather(integerOf(axis, n[0]));
+  const Expression even = isUneven
+                              ? ((extent + last) / (last + 1)).broadcastTo({count - 1}).concat(0, {listOf({-1}, n[0])})
+                              : (extent / (last + 1)).broadcastTo({count});
+  return parts(split_v, {n[0], unlessEmpty(sizes, even).reshape({count})}, {.i = {axis}});
 }
 
 Outputs triangle(const Node& n) {
@@ -205,125 +251,133 @@ Outputs triangle(const Node& n) {
   return ops::select(call(triu, {ones, diagonal.minimum(0x1p62) + 1}), 0, n[0]);
 }
 
-Outputs unitAxes(const Node& n) {
-  const std::optional<Expression> axes = n.integers("axes", 1);
+Outputs squeezeAxes(const Node& n) {
+  const std::optional<Expression> axes = namedAxes(n);
   return axes.has_value() ? call(n.op, {n[0], *axes}) : call(n.op, {n[0]});
 }
 
-constexpr std::string_view kReduces = "axes keepdims noop_with_empty_axes";
+Outputs unsqueezeAxes(const Node& n) {
+  const std::optional<Expression> axes = n.integers("axes", 1);
+  if (!axes.has_value()) refuse("it lacks its axes");
+  return call(n.op, {n[0], *axes});
+}
+
+constexpr std::string_view kReduces = "axes@-17 keepdims noop_with_empty_axes@18-";
 
 // clang-format off
 constexpr auto kRules = std::to_array<Rule>({
-    {"Abs", abs},
-    {"Acos", acos},
-    {"Acosh", acosh},
-    {"Add", add},
-    {"And", boolean_and},
-    {"ArgMax", argmax, "axis keepdims select_last_index", &position},
-    {"ArgMin", argmin, "axis keepdims select_last_index", &position},
-    {"Asin", asin},
-    {"Asinh", asinh},
-    {"Atan", atan},
-    {"Atanh", atanh},
-    {"BatchNormalization", multiply, "epsilon momentum spatial=1 training_mode=0", &batchNormalization},
-    {"Cast", cast, "to saturate round_mode", SD_RULE(n[0].as(n.get<DataType>("to")))},
-    {"CastLike", cast, "saturate round_mode", SD_RULE(n[0].as(n[1].dataType()))},
-    {"Ceil", ceil},
-    {"Clip", clipbyvalue, "min max", &clip},
-    {"Concat", concat, "axis", SD_RULE(alongAxis(n, {}, {}))},
-    {"Constant", identity, "value value_float value_floats value_int value_ints", &constant},
-    {"ConstantOfShape", broadcast_to, "value", &constantOfShape},
-    {"Cos", cos},
-    {"Cosh", cosh},
-    {"CumSum", cumsum, "exclusive reverse", SD_RULE(call(n.op, n.inputs(2), {.i = {n.flag("exclusive"), n.flag("reverse")}}))},
-    {"Div", divide},
-    {"Dropout", identity, "ratio seed", &dropout},
-    {"Elu", elu, "alpha", SD_RULE(withAlpha(n, 1))},
-    {"Equal", equals},
-    {"Erf", erf},
-    {"Exp", exp},
-    {"Expand", broadcast_to, "", &expand},
-    {"Flatten", reshape, "axis", SD_RULE(flattened(n[0], n.integer("axis", 1)))},
-    {"Floor", floor},
-    {"Gather", gather, "axis", SD_RULE(alongAxis(n, 2, 0))},
-    {"GatherElements", gather_elements, "axis", SD_RULE(alongAxis(n, 2, 0))},
-    {"Gelu", gelu_erf, "approximate=none|tanh",
+    {"Abs", abs, "1"},
+    {"Acos", acos, "1"},
+    {"Acosh", acosh, "1@9-"},
+    {"Add", add, "2"},
+    {"And", boolean_and, "2"},
+    {"ArgMax", argmax, "1", "axis keepdims select_last_index@12-", &position},
+    {"ArgMin", argmin, "1", "axis keepdims select_last_index@12-", &position},
+    {"Asin", asin, "1"},
+    {"Asinh", asinh, "1@9-"},
+    {"Atan", atan, "1"},
+    {"Atanh", atanh, "1@9-"},
+    {"BatchNormalization", multiply, "5", "epsilon momentum spatial=1@-8 training_mode=0@14-", &batchNormalization, Once},
+    {"Cast", cast, "1", "to saturate@19- round_mode@24-", SD_RULE(n[0].as(n.get<DataType>("to")))},
+    {"CastLike", cast, "2@15-", "saturate@19- round_mode@24-", SD_RULE(n[0].as(n[1].dataType()))},
+    {"Ceil", ceil, "1"},
+    {"Clip", clipbyvalue, "1@-10 1-3@11-", "min@-10 max@-10", &clip},
+    {"Concat", concat, "1-", "axis", SD_RULE(alongAxis(n, {}))},
+    {"Constant", identity, "0", "value value_float@12- value_floats@12- value_int@12- value_ints@12-", &constant},
+    {"ConstantOfShape", broadcast_to, "1@9-", "value", &constantOfShape},
+    {"Cos", cos, "1"},
+    {"Cosh", cosh, "1@9-"},
+    {"CumSum", cumsum, "2@11-", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), {.i = {n.flag("exclusive"), n.flag("reverse")}}))},
+    {"Div", divide, "2"},
+    {"Dropout", identity, "1@-11 1-3@12-", "ratio@-11 seed@12-", &dropout},
+    {"Elu", elu, "1", "alpha", SD_RULE(withAlpha(n, 1))},
+    {"Equal", equals, "2"},
+    {"Erf", erf, "1@9-"},
+    {"Exp", exp, "1"},
+    {"Expand", broadcast_to, "2@8-", "", &expand},
+    {"Flatten", reshape, "1", "axis", SD_RULE(flattened(n[0], n.integer("axis", 1)))},
+    {"Floor", floor, "1"},
+    {"Gather", gather, "2", "axis", SD_RULE(alongAxis(n, 0))},
+    {"GatherElements", gather_elements, "2@11-", "axis", SD_RULE(alongAxis(n, 0))},
+    {"Gelu", gelu_erf, "1@20-", "approximate=none|tanh",
      SD_RULE(n.find<std::string_view>("approximate") == "tanh" ? n[0].geluTanh() : n[0].geluErf())},
-    {"Gemm", matmul, "alpha beta transA transB", &gemm},
-    {"GlobalAveragePool", reduce_mean, "",
+    {"Gemm", matmul, "3@-10 2-3@11-", "alpha beta transA transB", &gemm, Once},
+    {"GlobalAveragePool", reduce_mean, "1", "",
      SD_RULE(overAxes(n.op, n[0], call(BuiltIn::range, {integerOf(2, n[0]), rankOf(n[0])}), true))},
-    {"Greater", greater},
-    {"GreaterOrEqual", greater_equal},
-    {"HardSigmoid", clipbyvalue, "alpha beta",
-     SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5)).as(n[0].dataType()))},
-    {"HardSwish", clipbyvalue, "", SD_RULE((n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)).as(n[0].dataType()))},
-    {"Identity", identity, "", SD_RULE(n[0])},
-    {"IsInf", isinf, "detect_negative detect_positive", &isInfinite},
-    {"IsNaN", isnan},
-    {"LayerNormalization", layer_norm, "axis epsilon stash_type", &normalization},
-    {"LeakyRelu", lrelu, "alpha", SD_RULE(withAlpha(n, 0.01F))},
-    {"Less", less},
-    {"LessOrEqual", less_equal},
-    {"Log", log},
-    {"LogSoftmax", log_softmax, "axis", &softmaxOfRows},
-    {"MatMul", matmul, "", SD_RULE(product(n[0], n[1]))},
-    {"Max", maximum, "", &foldInputs},
-    {"Mean", add, "", SD_RULE(foldInputs(n)[0] / static_cast<double>(n.inputs().size()))},
-    {"Min", minimum, "", &foldInputs},
-    {"Mish", mish},
-    {"Mod", floormod, "fmod", SD_RULE(call(n.flag("fmod") ? fmod : floormod, n.inputs(2)))},
-    {"Mul", multiply},
-    {"Neg", neg},
-    {"Not", boolean_not},
-    {"OneHot", onehot, "axis", &oneHotOfValues},
-    {"Or", boolean_or},
-    {"PRelu", prelu},
-    {"Pow", Pow, "", &power},
-    {"RMSNormalization", rms_norm, "axis epsilon stash_type", &normalization},
-    {"Range", BuiltIn::range, "", SD_RULE(importers::range(n, DataType::DOUBLE))},
-    {"Reciprocal", reciprocal},
-    {"ReduceL1", reduce_norm1, kReduces, &reduce},
-    {"ReduceL2", reduce_norm2, kReduces, &reduce},
-    {"ReduceLogSum", reduce_sum, kReduces, SD_RULE(reduction(n, widened(n[0])).log().as(n[0].dataType()))},
-    {"ReduceLogSumExp", reduce_logsumexp, kReduces, &reduce},
-    {"ReduceMax", reduce_max, kReduces, &reduce},
-    {"ReduceMean", reduce_mean, kReduces, &reduce},
-    {"ReduceMin", reduce_min, kReduces, &reduce},
-    {"ReduceProd", reduce_prod, kReduces, &reduce},
-    {"ReduceSum", reduce_sum, kReduces, &reduce},
-    {"ReduceSumSquare", reduce_sqnorm, kReduces, &reduce},
-    {"Relu", relu},
-    {"Reshape", reshape, "allowzero", SD_RULE(call(n.op, n.inputs(2), {.b = {!n.flag("allowzero")}}))},
-    {"Round", rint},
-    {"Selu", elu, "alpha gamma", SD_RULE(withAlpha(n, 1.67326319F) * n.number("gamma", 1.05070102F))},
-    {"Shape", shape_of, "start end",
+    {"Greater", greater, "2"},
+    {"GreaterOrEqual", greater_equal, "2@12-"},
+    {"HardSigmoid", clipbyvalue, "1", "alpha beta",
+     SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5))), Once},
+    {"HardSwish", clipbyvalue, "1@14-", "", SD_RULE(n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)), Once},
+    {"Identity", identity, "1", "", SD_RULE(n[0])},
+    {"IsInf", isinf, "1@10-", "detect_negative detect_positive", &isInfinite},
+    {"IsNaN", isnan, "1@9-"},
+    // ONNX Runtime has had this op in all opsets, and writes it into the models that it optimises.
+    {"LayerNormalization", layer_norm, "2-3", "axis epsilon stash_type", &normalization},
+    {"LeakyRelu", lrelu, "1", "alpha", SD_RULE(withAlpha(n, 0.01F))},
+    {"Less", less, "2"},
+    {"LessOrEqual", less_equal, "2@12-"},
+    {"Log", log, "1"},
+    {"LogSoftmax", log_softmax, "1", "axis", &softmaxOfRows},
+    {"MatMul", matmul, "2", "", SD_RULE(product(n[0], n[1]))},
+    {"Max", maximum, "1-", "", &foldInputs},
+    {"Mean", add, "1-", "", SD_RULE(foldInputs(n)[0] / static_cast<double>(n.inputs().size())), Once},
+    {"Min", minimum, "1-", "", &foldInputs},
+    {"Mish", mish, "1@18-"},
+    {"Mod", floormod, "2@10-", "fmod", SD_RULE(call(n.flag("fmod") ? fmod : floormod, n.inputs()))},
+    {"Mul", multiply, "2"},
+    {"Neg", neg, "1"},
+    {"Not", boolean_not, "1"},
+    {"OneHot", onehot, "3@9-", "axis", &oneHotOfValues},
+    {"Or", boolean_or, "2"},
+    {"PRelu", prelu, "2", "", SD_RULE(call(n.op, {n[0], fittedTo(n[1], n[0], "its slope")}).as(n[0].dataType()))},
+    {"Pow", Pow, "2", "", &power},
+    {"RMSNormalization", rms_norm, "2@23-", "axis epsilon stash_type", &normalization},
+    {"Range", BuiltIn::range, "3@11-", "", &countedRange},
+    {"Reciprocal", reciprocal, "1"},
+    {"ReduceL1", reduce_norm1, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceL2", reduce_norm2, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceLogSum", reduce_sum, "1@-17 1-2@18-", kReduces, SD_RULE(reduce(n)[0].log()), Once},
+    {"ReduceLogSumExp", reduce_logsumexp, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceMax", reduce_max, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceMean", reduce_mean, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceMin", reduce_min, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceProd", reduce_prod, "1@-17 1-2@18-", kReduces, &reduce},
+    {"ReduceSum", reduce_sum, "1@-12 1-2@13-", "axes@-12 keepdims noop_with_empty_axes@13-", &reduce},
+    {"ReduceSumSquare", reduce_sqnorm, "1@-17 1-2@18-", kReduces, &reduce},
+    {"Relu", relu, "1"},
+    {"Reshape", reshape, "2", "allowzero@14-", SD_RULE(call(n.op, n.inputs(), {.b = {!n.flag("allowzero")}}))},
+    {"Round", rint, "1@11-"},
+    {"Selu", elu, "1", "alpha gamma", SD_RULE(withAlpha(n, 1.67326319F) * n.number("gamma", 1.05070102F)), Once},
+    {"Shape", shape_of, "1", "start@15- end@15-",
      SD_RULE(n.integer("start", 0) == 0 && n.integer("end", kEnd) == kEnd
                  ? shapeOf(n[0]) : between(shapeOf(n[0]), n.integer("start", 0), n.integer("end", kEnd)))},
-    {"Sigmoid", sigmoid},
-    {"Sign", sign},
-    {"Sin", sin},
-    {"Sinh", sinh},
-    {"Size", size, "", SD_RULE(call(n.op, n.inputs(1)))},
-    {"Slice", strided_slice, "starts ends axes", &sliceOfAxes},
-    {"Softmax", softmax, "axis", &softmaxOfRows},
-    {"Softplus", softplus},
-    {"Softsign", softsign},
-    {"Split", split_v, "axis split num_outputs", &splitAlongAxis},
-    {"Sqrt", sqrt},
-    {"Squeeze", squeeze, "axes", &unitAxes},
-    {"Sub", subtract},
-    {"Sum", add, "", &foldInputs},
-    {"Swish", swish, "alpha",
-     SD_RULE(n.number("alpha", 1) == 1 ? n[0].swish() : n[0] * (n[0] * n.number("alpha", 1)).sigmoid())},
-    {"Tan", tan},
-    {"Tanh", tanh},
-    {"ThresholdedRelu", BuiltIn::select, "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0))},
-    {"Tile", tile, "", SD_RULE(call(n.op, n.inputs(2)))},
-    {"Transpose", permute, "perm", SD_RULE(call(n.op, {n[0]}, {.i = n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
-    {"Trilu", triu, "upper", &triangle},
-    {"Unsqueeze", expand_dims, "axes", &unitAxes},
-    {"Where", BuiltIn::select},
-    {"Xor", boolean_xor},
+    {"Sigmoid", sigmoid, "1"},
+    {"Sign", sign, "1@9-"},
+    {"Sin", sin, "1"},
+    {"Sinh", sinh, "1@9-"},
+    {"Size", size, "1", "", SD_RULE(call(n.op, n.inputs()))},
+    {"Slice", strided_slice, "1@-9 3-5@10-", "starts@-9 ends@-9 axes@-9", &sliceOfAxes},
+    {"Softmax", softmax, "1", "axis", &softmaxOfRows},
+    {"Softplus", softplus, "1"},
+    {"Softsign", softsign, "1"},
+    {"Split", split_v, "1@-12 1-2@13-", "axis split@-12 num_outputs@18-", &splitAlongAxis},
+    {"Sqrt", sqrt, "1"},
+    {"Squeeze", squeeze, "1@-12 1-2@13-", "axes@-12", &squeezeAxes},
+    {"Sub", subtract, "2"},
+    {"Sum", add, "1-", "", &foldInputs, Once},
+    {"Swish", swish, "1@24-", "alpha",
+     SD_RULE(n.number("alpha", 1) == 1 ? n[0].swish() : n[0] * (n[0] * n.number("alpha", 1)).sigmoid()), Once},
+    {"Tan", tan, "1"},
+    {"Tanh", tanh, "1"},
+    // Before opset 10, this op was experimental.
+    {"ThresholdedRelu", BuiltIn::select, "1", "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0)), Once},
+    {"Tile", tile, "2", "", SD_RULE(call(n.op, n.inputs()))},
+    {"Transpose", permute, "1", "perm", SD_RULE(call(n.op, {n[0]}, {.i = n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
+    {"Trilu", triu, "1-2@14-", "upper", &triangle},
+    {"Unsqueeze", expand_dims, "1@-12 2@13-", "axes@-12", &unsqueezeAxes},
+    {"Where", BuiltIn::select, "3@9-"},
+    {"Xor", boolean_xor, "2"},
 });
 // clang-format on
 

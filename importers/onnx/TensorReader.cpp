@@ -89,15 +89,19 @@ NDArray TensorReader::readExternal(const ShapeInfo& shape, Entries place) {
   return array;
 }
 
-/// Links are followed before the check, so none leads out of the folder.
+/// Links are followed before the check, so none leads out of the model's folders. A model that is itself a link has
+/// two: the one that holds the link, and the one that holds the file. In Hugging Face's cache, its data is a link from
+/// the first into the second.
 fs::path TensorReader::fileAt(std::string_view location) const try {
-  if (!model_.folder.has_value())
+  if (!model_.path.has_value())
     refuse("its elements are in the file '", location, "', so load the model from a file too");
   if (location.find('\0') != std::string_view::npos) refuse("the name of its external data has a zero byte");
-  const fs::path folder = fs::canonical(*model_.folder);
-  const fs::path file = fs::weakly_canonical(folder / location);
-  const bool isInside = std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end();
-  if (!isInside || fs::path(location).is_absolute())
+  const std::array folders{fs::canonical(model_.path->parent_path()), fs::canonical(*model_.path).parent_path()};
+  const fs::path file = fs::weakly_canonical(folders[fs::exists(folders[0] / location) ? 0 : 1] / location);
+  const auto holdsFile = [&](const fs::path& folder) {
+    return std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first == folder.end();
+  };
+  if (std::ranges::none_of(folders, holdsFile) || fs::path(location).is_absolute())
     refuse("its external data '", location, "' must be a relative path inside the model's folder");
   return file;
 } catch (const fs::filesystem_error& error) {

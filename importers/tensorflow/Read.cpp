@@ -76,11 +76,11 @@ class Reader {
     ForeignNode node{std::string(bytesIn(message, kOp)), name};
     forEachField(message, kInput, [&](const Field& field) {
       std::string_view input = field.bytes();
-      // A control input orders effects, and these ops have none.
+      // A control input orders effects. The supported ops have none, but an unsupported one may.
       const bool isControl = input.starts_with('^');
       used_.insert(input.substr(isControl ? 1 : 0, input.find(':')));
       if (input.ends_with(":0")) input.remove_suffix(2);
-      if (!isControl) node.inputs.push_back(input);
+      (isControl ? node.controlInputs : node.inputs).push_back(input.substr(isControl ? 1 : 0));
     });
     std::map<std::string_view, std::string_view> values;
     forEachField(message, kAttribute,
@@ -90,7 +90,7 @@ class Reader {
     if (node.op == "Const" || node.op == "Placeholder") return graph.add(readSource(node, values));
     if (node.op == "PlaceholderWithDefault") defaulted_.emplace(name, readSource(node, values));
     for (const auto& entry : values) {
-      if (!entry.first.starts_with('_')) node.unreadable |= !graph.attempt([&] { addAttribute(node, entry); });
+      if (!entry.first.starts_with('_')) attempt(node.lacks, [&] { addAttribute(node, entry); });
     }
     graph.add(std::move(node));
   }
@@ -117,10 +117,11 @@ class Reader {
     Value source{std::string(node.name), VariableType::Placeholder, DataType::INHERIT};
     if (node.op == "Const") {
       source.kind = VariableType::Constant;
-      graph.attempt([&] { source = storedValue(node.name, readTensor(bytesIn(values["value"], kTensor))); });
+      graph.attemptFor(node.name,
+                       [&] { source = storedValue(node.name, readTensor(bytesIn(values["value"], kTensor))); });
       return source;
     }
-    graph.attempt([&] { source.type = typeNumbered(integerIn(values["dtype"], kType)); });
+    graph.attemptFor(node.name, [&] { source.type = typeNumbered(integerIn(values["dtype"], kType)); });
     if (values.contains("shape")) source.extents = extentsIn(bytesIn(values["shape"], kShape));
     // Up to this version, rank 0 stood for any shape.
     if (producer_ <= 21 && source.extents == graph::Extents()) source.extents.reset();

@@ -61,6 +61,57 @@ TEST_F(Command, RunsAndConverts) {
   EXPECT_TRUE(matches(loadNpy(at("new/inner.npy")), "float32[2] 1 2"));
 }
 
+TEST_F(Command, ConvertsToNoOtherFormat) {
+  for (const char* name : {"b.onnx", "b.PB"}) {
+    EXPECT_EQ(sdops({"convert", modelWith({"y"}), at(name)}), 1);
+    EXPECT_THAT(err, HasSubstr("Use a name that ends in .fb"));
+    EXPECT_FALSE(std::filesystem::exists(at(name)));
+  }
+}
+
+TEST_F(Command, WritesAllOutputsOrNone) {
+  namespace fs = std::filesystem;
+  Names outputs{"a", "b", "z"};
+  for (int i = 0; i < 100; ++i) outputs.push_back("n" + std::to_string(i));
+  const Names run{"run", modelWith(outputs), "-i", feed, "-o", at("results")};
+  const fs::path last = at("results/z.npy");
+  const std::vector<std::pair<std::function<void()>, std::string>> obstacles{
+      {[&] { fs::create_directory(last); }, "not a regular file"},
+      {[&] { fs::permissions(folder.write("results/z.npy", ""), fs::perms::owner_read); }, "read-only"},
+      {[&] { fs::create_symlink("lost/z.npy", last); }, "No such file"},
+      {[&] { fs::create_symlink("a.npy", last); }, "another of the files"},
+      {[&] { fs::create_symlink("../a model.onnx", last); }, "stands for an ONNX model"},
+  };
+  folder.write("results/a.npy", "old");
+  for (const auto& [make, cause] : obstacles) {
+    make();
+    EXPECT_EQ(sdops(run), 1);
+    EXPECT_THAT(err, HasSubstr(cause));
+    EXPECT_EQ(out, "");
+    EXPECT_EQ(contentsOf(at("results/a.npy")), "old");
+    EXPECT_EQ(std::distance(fs::directory_iterator(at("results")), {}), 2);
+    fs::remove(last);
+  }
+  ASSERT_EQ(sdops(run), 0) << err;
+  EXPECT_TRUE(matches(loadNpy(at("results/a.npy")), "float32[2] -1 -2"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(at("results")), {}), outputs.size());
+  EXPECT_EQ(sdops({"run", run[1], "-i", feed, "-o", at("new/" + std::string(300, 'x'))}), 1);
+  EXPECT_FALSE(fs::exists(at("new")));
+}
+
+TEST_F(Command, RunsWhatIsSupportedOfAModel) {
+  Model model = Model::onnx();
+  model.input("in=put", DataType::FLOAT32, Extents{-1}).node("Neg", {"in=put"}, {"y"}).node("Conv", {"y"}, {"z"});
+  const std::string file = folder.write("a.onnx", model.output("y").output("z").bytes());
+  ASSERT_EQ(sdops({"convert", file, at("a.fb")}), 0) << err;
+  for (const std::string& each : {file, at("a.fb")}) {
+    EXPECT_EQ(sdops({"run", each, "-i", feed, "-o", at("results")}), 1);
+    EXPECT_THAT(err, HasSubstr("'z' needs what is unsupported: the op Conv"));
+    ASSERT_EQ(sdops({"run", each, "-i", feed, "-o", at("results"), "--fetch", "y"}), 0) << err;
+    EXPECT_TRUE(matches(loadNpy(at("results/y.npy")), "float32[2] -1 2"));
+  }
+}
+
 TEST_F(Command, EscapesNames) {
   const std::string tooLong(300, 'x');
   const Names names{"../up", "/root", "a/b", "a%2Fb", "..", "line\nbreak", "y:1", tooLong + "1", tooLong + "2"};

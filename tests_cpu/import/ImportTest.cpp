@@ -61,14 +61,54 @@ TEST(Import, GoesByTheExtension) {
   for (const auto& [name, model] : {std::pair("a.ONNX", Model::onnx()), std::pair("a.Pb", Model::tensorFlow())}) {
     const Graph graph = Graph::load(folder.write(name, dense(model).bytes()));
     EXPECT_TRUE(matches(outputOf(graph), "float32[1,1] 12"));
-    graph.save(folder.path / name);
-    EXPECT_TRUE(matches(outputOf(Graph::load(folder.path / name)), "float32[1,1] 12"));
     EXPECT_THROW(Graph::load(folder.write("a.bin", dense(model).bytes())), Error);
   }
   const std::string released = contentsOf(SD_SOURCE_FOLDER "/tests_cpu/release_0_1/stored/model.fb");
   for (const char* name : {"old.onnx", "old.pb"})
     EXPECT_EQ(Graph::load(folder.write(name, released)).toBytes(),
               graphOf(released, FileFormat::FlatBuffers).toBytes());
+}
+
+TEST(Import, NoSaveReplacesAFileOfAnotherFormat) {
+  namespace fs = std::filesystem;
+  const Folder folder;
+  const std::string bytes = dense(Model::onnx()).bytes();
+  const Graph graph = Graph::load(folder.write("a.onnx", bytes));
+  folder.write("blob", bytes);
+  fs::create_symlink("a.onnx", folder.path / "link");
+  fs::create_symlink("blob", folder.path / "cached.onnx");
+  fs::create_symlink("cached.onnx", folder.path / "chain");
+  SdGraph* handle = sdGraphCreate();
+  for (const char* name : {"a.onnx", "new.ONNX", "new.pB", ".onnx", "link", "cached.onnx", "chain"}) {
+    const fs::path file = folder.path / name;
+    expectRefusals({{[&] { graph.save(file); }, "but this would be a SameDiff file. Use a name that ends in .fb"},
+                    {[&] { saveNpy(file, parse("int8[] 1")); }, "but this would be a NumPy array"}});
+    EXPECT_NE(sdGraphSave(handle, file.c_str()), 0);
+  }
+  sdGraphDelete(handle);
+  expectRefusals({{[&] { saveNpy(folder.path / "a.fb", parse("int8[] 1")); }, ".fb stands for a SameDiff file"},
+                  {[&] { graph.save(folder.path / "a.npy"); }, ".npy stands for a NumPy array"}});
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path), {}), 5);
+  for (const char* name : {"a.onnx", "blob"}) EXPECT_EQ(contentsOf(folder.path / name), bytes);
+  graph.save(folder.path / "a.onnx.fb");
+  EXPECT_TRUE(matches(outputOf(Graph::load(folder.path / "a.onnx.fb")), "float32[1,1] 12"));
+}
+
+TEST(Import, RunsASpeltOutNormOfSixteenBitFloatsInFloat32) {
+  const Attributes last{{"axes", Extents{-1}}};
+  Model model = Model::onnx(14);
+  model.input("x", DataType::HALF, Extents{-1, 4}).stored("two", "float16[] 2").stored("one", "float16[] 1");
+  model.stored("epsilon", "float16[] 1e-5").node("ReduceMean", {"x"}, {"mean"}, last).node("Sub", {"x", "mean"}, {"d"});
+  model.node("Pow", {"d", "two"}, {"d2"}).node("ReduceMean", {"d2"}, {"v"}, last).node("Add", {"v", "epsilon"}, {"s"});
+  model.node("Sqrt", {"s"}, {"r"}).node("Div", {"d", "r"}, {"y"});
+  model.node("Pow", {"x", "two"}, {"x2"}).node("ReduceMean", {"x2"}, {"m"}, last).node("Add", {"m", "epsilon"}, {"t"});
+  model.node("Sqrt", {"t"}, {"q"}).node("Div", {"one", "q"}, {"scale"}).node("Mul", {"x", "scale"}, {"rms"});
+  for (const Graph& graph : {model.load(), Graph::fromBytes(model.load().toBytes())}) {
+    const auto results = graph.prepare({{"y", "rms", "m"}}).run({{"x", parse("float16[1,4] 500 2 -1 0")}}).outputs;
+    EXPECT_TRUE(matches(results.at("y"), "float16[1,4] 1.73203 -0.56964 -0.58350 -0.57888", 1));
+    EXPECT_TRUE(matches(results.at("rms"), "float16[1,4] 1.99998 0.0079999 -0.00399996 0", 1));
+    EXPECT_TRUE(matches(results.at("m"), "float16[1,1] inf"));
+  }
 }
 
 TEST(Import, KeepsRunningStatisticsConstant) {
@@ -116,9 +156,11 @@ TEST(Import, LetsADefaultHaveOpenExtents) {
 TEST(Import, DoesNotRelyOnDeclaredExtents) {
   Model model = Model::onnx();
   model.input("x", kFloat, Extents{-1, 1}).node("Relu", {"x"}, {"y"}).output("y", Extents{1, 1});
-  model.stored("w", "float32[2,1] 3 4").node("Gemm", {"y", "w", "w"}, {"dense"}, {{"transA", 1}});
+  model.stored("w", "float32[2,1] 3 4")
+      .stored("b", "float32[1] 1")
+      .node("Gemm", {"y", "w", "b"}, {"dense"}, {{"transA", 1}});
   const auto step = model.load().prepare({{}, {"x"}, {"dense"}});
-  EXPECT_TRUE(matches(step.run({{"x", parse("float32[2,1] 1")}}).gradients.at("x"), "float32[2,1] 6 8"));
+  EXPECT_TRUE(matches(step.run({{"x", parse("float32[2,1] 1")}}).gradients.at("x"), "float32[2,1] 3 4"));
   EXPECT_THAT([&] { step.run({{"x", parse("float32[3,1] 1")}}); }, refusesWith("node 'dense_"));
 }
 
@@ -184,7 +226,7 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   onnx.node("Gelu", {"y"}, {"d"}, {{"approximate", "fast\n"}}).input("text", DataType::ANY, {});
   onnx.input("mode", DataType::BOOL, Extents()).node("Dropout", {"a", "", "mode"}, {"e"});
   onnx.node("BatchNormalization", {"a", "b", "b", "b", "b"}, {"f", "running"});
-  onnx.with(bytesField(1, bytesField(4, "Relu") + bytesField(7, "com.vendor")));
+  onnx.node("com.vendor.Relu", {}, {});
   expectRefusals({{loading(onnx),
                    "unsupported: a Dropout whose training_mode is no constant false, output 1 of BatchNormalization, "
                    "the attribute approximate=fast\\x0a of Gelu, the attribute "
@@ -196,9 +238,68 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   expectRefusals({{loading(frozen), "the attribute batch_dims=1 of GatherV2, the op Merge, the type string"}});
   const Folder folder;
   const std::string text = Graph::describe(folder.write("a.onnx", onnx.bytes()));
-  for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y  float32[-1,1]\n", "Weights, 3 elements:\n  w",
-                           "  Conv  1\n", "Unsupported:\n  a Dropout"})
+  for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y\n", "Weights, 3 elements:\n  w", "  Conv  1\n",
+                           "Unsupported:\n  a Dropout"})
     EXPECT_THAT(text, HasSubstr(part));
+}
+
+TEST(Import, LeavesOutOnlyWhatNeedsSomethingUnsupported) {
+  const Folder folder;
+  for (Model model : {dense(Model::onnx()), dense(Model::tensorFlow())}) {
+    model.node("Neg", {"y"}, {"kept"}).output("kept").input("text", DataType::ANY, {});
+    model.node("Conv", {"y", "w"}, {"a"}).node("Relu", {"a"}, {"b2"}).node("Hash", {"text", "b2"}, {"c"}).output("c");
+    const Graph imported = model.load();
+    imported["kept"].square().rename("added");
+    const Graph reloaded = Graph::fromBytes(imported.toBytes());
+    reloaded.save(folder.path / "a.fb");
+    for (Graph graph : {imported, reloaded, Graph::load(folder.path / "a.fb")}) {
+      EXPECT_THAT(namesOf(graph.inputs()), ElementsAre("x"));
+      const auto results = graph.prepare({{"added"}, {"b"}, {"y"}}).run({{"x", parse("float32[1,2] 1 1")}});
+      EXPECT_TRUE(matches(results.outputs.at("added"), "float32[1,1] 144"));
+      EXPECT_TRUE(matches(results.gradients.at("b"), "float32[1] 2"));
+      expectRefusals({
+          {[&] { graph["b2"]; }, "'b2' needs what is unsupported: the op Conv"},
+          {[&] { graph["text"]; }, "'text' needs what is unsupported: the type string"},
+          {[&] {
+             graph.prepare({{"y", "a:1"}});
+           },
+           "the op Conv"},
+          {[&] {
+             graph.prepare({{}, {"w"}, {"a"}});
+           },
+           "the op Conv"},
+          {[&] { graph.outputs(); }, "'c' needs what is unsupported: the op Conv, the op Hash, the type string"},
+          {[&] { graph["y"].neg().rename("c"); }, "already has a variable 'c'"},
+      });
+    }
+    EXPECT_THAT(Graph::describe(folder.path / "a.fb"), HasSubstr("\n  c\n"));
+    for (const auto& file : {folder.path / "a.fb", folder.write(model.isOnnx() ? "a.onnx" : "a.pb", model.bytes())})
+      EXPECT_THAT(Graph::describe(file), HasSubstr("Unsupported:\n  the op Conv\n  the op Hash\n  the type string\n"));
+    expectRefusals({{loading(model.node("Neg", {"lost"}, {"p"})), "its input 'lost' is missing"}});
+  }
+}
+
+TEST(Import, LoadsIfAnyOutputIsLeft) {
+  Model spare = dense(Model::onnx());
+  spare.node("Conv", {"y", "w"}, {"a"}).with(initializer({1}, 8, ""));
+  EXPECT_THAT(namesOf(spare.load().outputs()), ElementsAre("y"));
+
+  Model loop = dense(Model::tensorFlow());
+  loop.node("Merge", {"x", "next"}, {"m"}).node("Neg", {"m"}, {"next"}).node("Abs", {"x", "^m"}, {"after"});
+  EXPECT_TRUE(matches(outputOf(loop.load()), "float32[1,1] 12"));
+  expectRefusals({{[&] { loop.load()["after"]; }, "the op Merge"}});
+
+  Model none = dense(Model::tensorFlow());
+  none.stored("stray", "int32[] 1").node("Conv2D", {"y"}, {"a"}).node("Print", {"x"}, {"p"});
+  expectRefusals({{loading(none), "the model needs what is unsupported: the op Conv2D, the op Print"}});
+}
+
+TEST(Import, BoundsTheMessageOfAValueThatNeedsVeryMany) {
+  Model model = dense(Model::onnx());
+  for (int i = 0; i < 3000; ++i)
+    model.node("Op" + std::to_string(i), {i == 0 ? "y" : std::to_string(i - 1)}, {std::to_string(i)});
+  const Graph graph = model.load();
+  expectRefusals({{[&] { graph["1"]; }, ": the op Op0, the op Op1"}, {[&] { graph["2999"]; }, ", and more"}});
 }
 
 TEST(Import, RefusesWhatIsWrong) {
@@ -277,6 +378,26 @@ TEST(ExternalData, LoadsFromInsideTheFolderOnly) {
       {[&] { load(modelWith("inner", "0", Long{1} << 40)); }, "is cut short"},
       {loading(modelWith("inner")), "load the model from a file"},
   });
+}
+
+TEST(ExternalData, LoadsThroughLinksIntoTheFolderOfTheModelsFile) {
+  namespace fs = std::filesystem;
+  const Folder folder;
+  const fs::path snapshot = folder.path / "snapshots/main";
+  fs::create_directories(snapshot);
+  for (const char* name : {"blobs/2", "blobs-other/2", "secret"}) folder.write(name, bytesOf(parse("float32[2] 1 2")));
+  fs::create_symlink("../../blobs/1", snapshot / "a.onnx");
+  fs::create_symlink("../../blobs/2", snapshot / "data");
+  fs::create_symlink("../../secret", snapshot / "leak");
+  fs::create_symlink("../secret", folder.path / "blobs/3");
+  const auto load = [&](const std::string& location) {
+    const std::string place = bytesField(13, bytesField(1, "location") + bytesField(2, location));
+    folder.write("blobs/1", Model::onnx().with(initializer({2}, 1, integerField(14, 1) + place)).bytes());
+    return Graph::load(snapshot / "a.onnx");
+  };
+  for (const char* location : {"data", "2"}) EXPECT_TRUE(matches(load(location)["c"].value(), "float32[2] 1 2"));
+  for (const char* location : {"leak", "3", "../secret", "../../secret", "../../blobs-other/2"})
+    EXPECT_THAT([&] { load(location); }, refusesWith("inside the model's folder"));
 }
 
 TEST(Import, ServesC) {

@@ -141,6 +141,22 @@ std::vector<RuleCase> onnxCases() {
       {"Squeeze", {"int32[1,1,2] 1 2", "int64[1] -2"}, {"int32[1,2] 1 2"}},
       {"Unsqueeze", {kCounts}, {"int32[1,3,1] 1 2 3"}, {{"axes", Extents{2, 0}}}, 11},
       {"Transpose", {kMatrix}, {"float32[3,2] 1 4 2 5 3 6"}},
+      {"Gemm", {"float16[1,2] 250", "float16[2,1] 150", "float16[1] -49984"}, {"float16[1,1] 25016"}},
+      {"Gemm", {"float16[1,1] 1", "float16[1,1] -60000", "float16[1] 40000"}, {"float16[1,1] 20000"}, {{"beta", 2.0}}},
+      {"Mean", {"float16[1] 60000", "float16[1] 60032", "float16[1] 59968"}, {"float16[1] 60000"}},
+      {"Sum", {"float16[1] 60000", "float16[1] 60000", "float16[1] -60000"}, {"float16[1] 60000"}},
+      {"Split", {"int32[4] 1 2 3 4", "int64[0] 0"}, {"int32[2] 1 2", "int32[2] 3 4"}, {}, 13},
+      {"Split", {"int32[4] 1 2 3 4"}, {"int32[2] 1 2", "int32[2] 3 4"}, {{"split", Extents{}}}, 11},
+      {"Split", {kCounts, "int64[0] 0"}, {"int32[2] 1 2", "int32[1] 3"}, integer("num_outputs", 2)},
+      {"Slice", {kMatrix, "int64[1] 1", "int64[1] 2", "int64[0] 0", "int64[0] 0"}, {"float32[1,3] 4 5 6"}},
+      {"Slice", {kMatrix, "int64[2] 1 0", "int64[2] 3 1", "int64[2] -1 0"}, {"float32[1,2] 2 3"}},
+      {"Squeeze", {"int32[1,2,1] 1 2", "int64[2] 0 0"}, {"int32[2,1] 1 2"}},
+      {"Squeeze", {"int32[1,2,1] 1 2"}, {"int32[1,2] 1 2"}, {{"axes", Extents{2, -1}}}, 11},
+      {"Squeeze", {"int32[1,2,1] 1 2", "int64[0] 0"}, {"int32[2] 1 2"}},
+      {"ReduceSum", {kMatrix, "int64[2] 1 -1"}, {"float32[2] 6 15"}, integer("keepdims", 0)},
+      {"ReduceSum", {kMatrix, "int64[3] 1 0 1"}, {"float32[1,1] 21"}, integer("noop_with_empty_axes", 1)},
+      {"ReduceMean", {kMatrix}, {"float32[1,3] 2.5 3.5 4.5"}, {{"axes", Extents{0, 0}}}, 13},
+      {"Clip", {"float32[] 3", "float32[1] 0", "float32[1] 2"}, {"float32[] 2"}},
       {"Trilu", {kMatrix}, {"float32[2,3] 1 2 3 0 5 6"}},
       {"Trilu", {kMatrix, "int64[] 1"}, {"float32[2,3] 1 2 0 4 5 6"}, integer("upper", 0)},
   };
@@ -181,6 +197,16 @@ std::vector<RuleCase> tensorFlowCases() {
       {"RealDiv", powers, {"float32[1] 0.5"}},
       {"FloorDiv", sevenByThree, {"float32[1] -3"}},
       {"TruncateDiv", sevenByThree, {"float32[1] -2"}},
+      {"FloorDiv", {"float32[3] 1 2 3", "float32[] 0.2"}, {"float32[3] 5 10 15"}},
+      {"FloorDiv", {"float64[2] 1 -1", "float64[] 0.1"}, {"float64[2] 10 -10"}},
+      {"FloorDiv", {"int32[2] -7 7", kTwo}, {"int32[2] -4 3"}},
+      {"TruncateDiv", {"float32[3] 1 -2 3", "float32[] 0.2"}, {"float32[3] 5 -10 15"}},
+      {"AddN", {"float16[1] 60000", "float16[1] 60000", "float16[1] -60000"}, {"float16[1] 60000"}},
+      {"Range", {kTwo, kTwo, "int32[] -1"}, {"int32[0] 0"}},
+      {"Reshape", {"float32[0,3,4] 0", "int32[2] 0 -1"}, {"float32[0,12] 0"}},
+      {"Reshape", {"float32[2,0,6] 0", "int32[3] -1 0 3"}, {"float32[4,0,3] 0"}},
+      {"Reshape", {"float32[0,3,4] 0", "int32[2] -1 4"}, {"float32[0,4] 0"}},
+      {"Squeeze", {"int32[1,2,1] 1 2"}, {"int32[1,2] 1 2"}, {{"squeeze_dims", Extents{2, -1}}}},
       {"FloorMod", sevenByThree, {"float32[1] 2"}},
       {"Mod", sevenByThree, {"float32[1] -1"}},
       {"TruncateMod", sevenByThree, {"float32[1] -1"}},
@@ -227,6 +253,48 @@ std::vector<RuleCase> tensorFlowCases() {
        {{"new_axis_mask", 1}, {"ellipsis_mask", 2}, {"shrink_axis_mask", 4}}},
       {"StridedSlice", {kCounts, "int32[1] 1", "int32[1] 0", "int32[1] 1"}, {"int32[2] 2 3"}, integer("end_mask", 1)},
       {"Transpose", {kMatrix, "int32[2] 1 0"}, {"float32[3,2] 1 4 2 5 3 6"}},
+  };
+}
+
+std::vector<RuleCase> onnxRefusals() {
+  const Attributes bounds{{"min", 0.0}, {"max", 1.0}};
+  const char* axis = "int64[1] 0";
+  return {
+      {"Clip", {kSigned}, {"it has no attribute max in opset 13: that needs an opset of 10 or less"}, bounds, 13},
+      {"Clip", {kSigned, "float32[] 0", "float32[] 1"}, {"it takes 1 inputs, not 3, in opset 10"}, {}, 10},
+      {"Clip", {"float32[1] 1", "float32[2] 0"}, {"float32[2]"}},
+      {"ReduceSum", {kMatrix}, {"no attribute axes in opset 13"}, {{"axes", Extents{0}}}, 13},
+      {"ReduceMax", {kMatrix, axis}, {"it takes 1 inputs, not 2, in opset 17"}, {}, 17},
+      {"Squeeze", {kMatrix, axis}, {"it takes 1 inputs"}, {}, 12},
+      {"Unsqueeze", {kMatrix}, {"it takes 2 inputs"}, {{"axes", Extents{0}}}, 13},
+      {"Unsqueeze", {kMatrix}, {"it lacks its axes"}, {}, 12},
+      {"Reshape", {kMatrix, "int64[1] 6"}, {"needs an opset of 14 or more"}, integer("allowzero", 1), 13},
+      {"Gelu", {kSigned}, {"there is no such op in opset 19: it came with opset 20"}, {}, 19},
+      {"MatMul", {"float32[1] 1", "float32[1] 1", "float32[1] 1"}, {"it takes 2 inputs"}},
+      {"Softmax", {kSigned, axis}, {"it takes 1 inputs"}},
+      {"Gemm", {"float32[1,1] 1", "float32[1,1] 1"}, {"it takes 3 inputs, not 2, in opset 9"}, {}, 9},
+      {"Gemm", {"float32[1,2] 1", "float32[2,3] 1", kMatrix}, {"broadcast"}},
+      {"Gemm", {"float32[2,2] 1", "float32[2,1] 1", kSigned}, {"broadcast"}},
+      {"Gemm", {"float32[1,1] 1", "float32[1,1] 1", "float32[1,1,1] 1"}, {"broadcast"}},
+      {"PRelu", {kSigned, kMatrix}, {"broadcast"}},
+      {"Slice", {kMatrix, "int64[2] 0 1", "int64[2] 1 2", "int64[2] 1 1"}, {"axis 1 is named twice"}},
+      {"Slice", {kMatrix, "int64[2] 0 1", "int64[2] 1 2", "int64[2] 1 -1"}, {"axis 1 is named twice"}},
+      {"Unsqueeze", {kSigned, "int64[2] 0 0"}, {"named twice"}},
+      {"ReduceSum", {kMatrix, "int64[2] 0 -4"}, {"out of range"}},
+  };
+}
+
+std::vector<RuleCase> tensorFlowRefusals() {
+  return {
+      {"GatherV2", {kCounts, "int32[2] 0 -1", "int32[] 0"}, {"index -1 is negative"}},
+      {"GatherV2", {kMatrix, "int64[] -3", "int32[] -1"}, {"index -3 is negative"}},
+      {"Slice", {kCounts, "int32[1] -1", "int32[1] 1"}, {"the start -1 is negative"}},
+      {"Range", {"int32[] 3", "int32[] 0", "int32[] 1"}, {"a step of 1 leads from 3 away from 0"}},
+      {"Range", {"float32[] 0", "float32[] 0.25", "float32[] -1"}, {"leads from 0 away from 0.25"}},
+      {"Range", {"float32[] 0", "float32[] 1", "float32[] 0"}, {"the step is 0"}},
+      {"Reshape", {kMatrix, "int32[2] 0 -1"}, {"cannot be reshaped"}},
+      {"Sum", {kMatrix, "int32[2] 1 1"}, {"named twice"}},
+      {"Softmax", {kMatrix, kTwo}, {"it takes 1 inputs, not 2"}},
   };
 }
 // clang-format on

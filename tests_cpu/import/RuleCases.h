@@ -9,6 +9,7 @@ struct RuleCase {
   std::string op;
   /// An empty text leaves the input out.
   Names inputs;
+  /// For a node that is refused, one text: a part of the message.
   Names outputs;
   Attributes attributes = {};
   int opset = 26;
@@ -16,6 +17,10 @@ struct RuleCase {
 
 std::vector<RuleCase> onnxCases();
 std::vector<RuleCase> tensorFlowCases();
+
+/// Nodes that their format does not allow.
+std::vector<RuleCase> onnxRefusals();
+std::vector<RuleCase> tensorFlowRefusals();
 
 /// For the ops that have one name and one meaning in both.
 std::vector<RuleCase> sharedCases();

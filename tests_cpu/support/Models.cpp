@@ -1,6 +1,7 @@
 #include "support/Models.h"
 
 #include <fstream>
+#include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
 namespace sd::test {
@@ -49,6 +50,7 @@ std::string onnxAttribute(const Attribute& value) {
   if (const auto* type = std::get_if<DataType>(&value)) return ofKind(2, integerField(3, numberOf(*type, true)));
   if (const auto* text = std::get_if<std::string>(&value)) return ofKind(3, bytesField(4, *text));
   if (const auto* list = std::get_if<Extents>(&value)) return ofKind(7, repeated(8, *list));
+  if (const auto* reference = std::get_if<Reference>(&value)) return bytesField(21, reference->name);
   return ofKind(4, bytesField(5, tensorOf(std::get<Tensor>(value).text, true)));
 }
 
@@ -60,6 +62,15 @@ std::string tensorFlowAttribute(const std::string& key, const Attribute& value) 
   if (const auto* list = std::get_if<Extents>(&value))
     return key == "shape" ? bytesField(7, shapeOf(*list, false)) : bytesField(1, repeated(3, *list));
   return bytesField(8, tensorOf(std::get<Tensor>(value).text, false));
+}
+
+/// The three parts of "domain.op:overload", as the fields of these numbers.
+std::string opFields(const std::string& text, int domain, int op, int overload) {
+  const size_t start = text.rfind('.') + 1;
+  const size_t end = text.find(':');
+  return (start == 0 ? "" : bytesField(domain, text.substr(0, start - 1))) +
+         bytesField(op, text.substr(start, end - start)) +
+         (end == std::string::npos ? "" : bytesField(overload, text.substr(end + 1)));
 }
 
 std::string declared(const std::string& name, Long type, const std::optional<Extents>& extents) {
@@ -94,7 +105,7 @@ Model& Model::stored(const std::string& name, const std::string& array) {
 }
 
 Model& Model::node(const std::string& op, const Names& inputs, const Names& outputs, const Attributes& attributes) {
-  std::string fields = isOnnx() ? bytesField(4, op) : bytesField(1, outputs.at(0)) + bytesField(2, op);
+  std::string fields = isOnnx() ? opFields(op, 7, 4, 8) : bytesField(1, outputs.at(0)) + bytesField(2, op);
   for (const std::string& input : inputs) fields += bytesField(isOnnx() ? 1 : 3, input);
   for (const std::string& output : isOnnx() ? outputs : Names()) fields += bytesField(2, output);
   for (const auto& [key, value] : attributes) {
@@ -113,8 +124,19 @@ Model& Model::with(const std::string& fields) {
   return *this;
 }
 
+Model& Model::function(const std::string& name, const Names& inputs, const Names& outputs, const Model& definition,
+                       const Attributes& defaults) {
+  std::string fields = opFields(name, 10, 1, 13) + bytesField(9, integerField(2, definition.opset));
+  for (const std::string& local : inputs) fields += bytesField(4, local);
+  for (const std::string& local : outputs) fields += bytesField(5, local);
+  for (protozero::pbf_reader nodes(definition.body); nodes.next(1);) fields += bytesField(7, nodes.get_bytes());
+  for (const auto& [key, value] : defaults) fields += bytesField(11, bytesField(1, key) + onnxAttribute(value));
+  functions += bytesField(25, fields);
+  return *this;
+}
+
 std::string Model::bytes() const {
-  if (isOnnx()) return integerField(1, 10) + bytesField(7, body) + bytesField(8, integerField(2, opset));
+  if (isOnnx()) return integerField(1, 10) + bytesField(7, body) + functions + bytesField(8, integerField(2, opset));
   return body + bytesField(4, integerField(1, 1000));
 }
 

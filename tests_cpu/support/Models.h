@@ -17,7 +17,12 @@ struct Tensor {
   std::string text;
 };
 
-using Attribute = std::variant<Long, double, std::string, Extents, DataType, Tensor>;
+/// Inside an ONNX function: the value of this attribute of the call.
+struct Reference {
+  std::string name;
+};
+
+using Attribute = std::variant<Long, double, std::string, Extents, DataType, Tensor, Reference>;
 using Attributes = std::map<std::string, Attribute>;
 using Names = std::vector<std::string>;
 
@@ -30,15 +35,20 @@ class Model {
   int opset;
   /// The fields of the graph.
   std::string body = {};
+  /// The fields of an ONNX model that define its functions.
+  std::string functions = {};
 
   bool isOnnx() const { return format == graph::FileFormat::Onnx; }
 
   Model& input(const std::string& name, DataType type, const std::optional<Extents>& extents);
   Model& stored(const std::string& name, const std::string& array);
-  /// In TensorFlow, the node has its first output's name.
+  /// In TensorFlow, the node has its first output's name. In ONNX, the op may be "domain.op" and "op:overload".
   Model& node(const std::string& op, const Names& inputs, const Names& outputs, const Attributes& attributes = {});
   Model& output(const std::string& name, const std::optional<Extents>& extents = {});
   Model& with(const std::string& fields);
+  /// A function with the nodes and the opset of `definition`. Its name is written as an op's is.
+  Model& function(const std::string& name, const Names& inputs, const Names& outputs, const Model& definition,
+                  const Attributes& defaults = {});
 
   std::string bytes() const;
   graph::Graph load() const;
