@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from binding import EXTRAS, Graph, Refusal
+from binding import EXTRAS, Graph, Refusal, library, refusal
 
 LISTED = Path(__file__).resolve().parents[2] / "docs/imported-ops.md"
 
@@ -32,8 +32,11 @@ def verdict(file, cases, work):
     """`cases` gives the feeds and the expected outputs, each by name."""
     try:
         imported = Graph(file)
-    except Refusal as refusal:
-        return "refused", str(refusal)
+    except Refusal as error:
+        return "refused", str(error)
+    # A model loads if any of its outputs is supported, but here all are wanted.
+    if library().sdGraphOutputs(imported.handle, None, 0) < 0:
+        return "refused", str(refusal())
     try:
         imported.save(work / "saved.fb")
         for graph in (imported, Graph(work / "saved.fb")):
@@ -41,8 +44,8 @@ def verdict(file, cases, work):
                 for name, actual in zip(expected, graph.prepare(list(expected))(feeds), strict=True):
                     if why := difference(actual, expected[name]):
                         return "wrong", f"{name}: {why}"
-    except Refusal as refusal:
-        return "wrong", f"it loads, and then: {refusal}"
+    except Refusal as error:
+        return "wrong", f"it loads, and then: {error}"
     return "right", ""
 
 
