@@ -27,6 +27,7 @@ sd_add_layer(sd_graph
   LoweredGraph.cpp
   Model.cpp
   NodeBuilder.cpp
+  Omissions.cpp
   PreparedGraph.cpp
   Recorder.cpp
   Simplify.cpp
@@ -43,6 +44,7 @@ sd_add_layer(sd_graph
   flat/Read.cpp
   flat/Spelling.cpp
   flat/Tables.cpp
+  flat/Unsupported.cpp
   flat/Verify.cpp
   flat/Write.cpp
 )

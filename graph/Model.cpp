@@ -65,13 +65,6 @@ std::vector<Value> inferOutputs(const Model& model, const Node& node) {
   return inferOutputs(node, inputs);
 }
 
-void Omissions::requireKept(std::string_view name) const {
-  for (const Group& group : groups) {
-    if (std::find(group.names.begin(), group.names.end(), name) != group.names.end())
-      refuseWith(ND4J_STATUS_BAD_GRAPH, "'", name, "' needs what is unsupported: ", group.needs);
-  }
-}
-
 void NamedModel::declareExtents(int index, const std::optional<Extents>& declared) {
   if (!declared.has_value() || declared->size() > kMaxRank || values[index].kind != VariableType::Array) return;
   Extents merged = values[index].extents.value_or(*declared);
@@ -170,6 +163,12 @@ std::vector<int> NamedModel::extendBy(Model longer, std::vector<int> results, st
   }
   std::ranges::for_each(results, move);
   return results;
+}
+
+void NamedModel::reserveOmittedNames() {
+  for (const Omissions::Group& group : omissions.groups) {
+    for (const std::string& name : group.names) indexByName.emplace(name, kNone);
+  }
 }
 
 void NamedModel::rename(int index, std::string name) {

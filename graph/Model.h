@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "graph/Omissions.h"
 #include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
 #include "ops/OpDefinition.h"
@@ -103,25 +104,6 @@ namespace flat {
 struct Origin;
 }
 
-/// What an import left out, because it needs something that sdops does not support.
-struct Omissions {
-  /// Values that need the same unsupported things.
-  struct Group {
-    /// Those things, on one line.
-    std::string needs;
-    std::vector<std::string> names;
-  };
-
-  /// Every such thing: "the op Conv".
-  std::vector<std::string> unsupported;
-  std::vector<Group> groups;
-  /// The file's outputs that are among the values.
-  std::vector<std::string> outputs;
-
-  /// Refuses a name that was left out, and says what its value needs.
-  void requireKept(std::string_view name) const;
-};
-
 /// A model whose values have names of their own.
 struct NamedModel : Model {
   /// kNone for a name that is taken by a variable that stays in the file alone.
@@ -131,7 +113,6 @@ struct NamedModel : Model {
   std::vector<int> outputs;
   /// What a file says of its outputs' extents. It may be stale, so it is only reported, and no node relies on it.
   std::unordered_map<int, Extents> declaredExtents;
-  /// The names of these values are taken too.
   Omissions omissions;
   /// The SameDiff file that it was loaded from, if any.
   std::shared_ptr<const flat::Origin> origin;
@@ -153,6 +134,8 @@ struct NamedModel : Model {
   /// `longer` began as a copy of this model. What it has gained is added as far as the results need it, whose places
   /// are returned. A value whose name is empty or taken gets one after `stem`.
   std::vector<int> extendBy(Model longer, std::vector<int> results, std::string_view stem);
+  /// Marks the names of the omitted values as taken.
+  void reserveOmittedNames();
   void rename(int index, std::string name);
   void requireRoom(size_t newValues, size_t newNodes) const;
 };

@@ -45,7 +45,8 @@ class Simplifier {
   }
 
   void replace(Node& node, int z) const {
-    for (const auto find : {&Simplifier::normIn, &Simplifier::weightedNormIn, &Simplifier::geluIn}) {
+    for (const auto find :
+         {&Simplifier::normIn, &Simplifier::shiftedNormIn, &Simplifier::weightedNormIn, &Simplifier::geluIn}) {
       std::optional<Node> found = (this->*find)(z);
       if (!found.has_value() || !isSelected(*found->op)) continue;
       found->outputs = {z};
@@ -163,42 +164,64 @@ class Simplifier {
 
   /// x and the axes, if the node of `op` that computes the value takes x and x's mean.
   Reduction centringIn(int value, BuiltIn op = BuiltIn::subtract) const {
-    const Reduction mean = reductionIn(input(value, op, 1), BuiltIn::reduce_mean);
+    int centre = input(value, op, 1);
+    // TensorFlow's variance stops the gradient into its mean, which is 0 anyway.
+    if (op == BuiltIn::squaredsubtract) centre = either(input(centre, BuiltIn::stop_gradient), centre);
+    const Reduction mean = reductionIn(centre, BuiltIn::reduce_mean);
     return mean.x == input(value, op) ? mean : Reduction();
   }
 
-  /// The norm that d / sqrt(sum) is, where sum is mean(d^2) + epsilon and d may be x - mean(x).
-  std::optional<Node> normOf(int d, int sum) const {
+  int squared(int value) const {
+    const int left = input(value, BuiltIn::multiply);
+    return either(either(raised(value, 2), input(value, BuiltIn::square)),
+                  left == input(value, BuiltIn::multiply, 1) ? left : kNone);
+  }
+
+  /// The norm that d / sqrt(sum) is, where sum is mean(d^2) + epsilon. `centring` is what d is, if that is x - mean(x).
+  std::optional<Node> normOf(int d, const Reduction& centring, int sum) const {
     const auto [meanSquare, epsilon] = plusNumber(sum, 1);
     // With no epsilon a flat row is NaN, and its norm 0. But in 16 bits, a small epsilon has been rounded to 0.
-    if (d == kNone || meanSquare == kNone || !(epsilon > 0 || (epsilon == 0 && isNarrowFloat(type_))))
-      return std::nullopt;
+    if (meanSquare == kNone || !(epsilon > 0 || (epsilon == 0 && isNarrowFloat(type_)))) return std::nullopt;
     const Reduction mean = reductionIn(meanSquare, BuiltIn::reduce_mean);
-    const int left = input(mean.x, BuiltIn::multiply);
-    const int base = either(either(raised(mean.x, 2), input(mean.x, BuiltIn::square)),
-                            left == input(mean.x, BuiltIn::multiply, 1) ? left : kNone);
-    const Reduction centring = centringIn(d);
+    const int base = squared(mean.x);
     const bool averagesSquares =
         mean.axes == centring.axes &&
         (centringIn(base) == centring || centringIn(mean.x, BuiltIn::squaredsubtract) == centring);
     if (centring.x != kNone && (averagesSquares || reductionIn(meanSquare, BuiltIn::reduce_variance) == centring))
       return Node{&builtIn(BuiltIn::standardize), {centring.x}, {}, {.t = {epsilon}, .i = centring.axes, .b = {false}}};
-    if (base != d) return std::nullopt;
+    if (d == kNone || base != d || model_.values[d].shape().isScalar()) return std::nullopt;
     return Node{&builtIn(BuiltIn::rms_norm), {d}, {}, {.t = {epsilon}, .i = mean.axes, .b = {false}}};
+  }
+
+  std::optional<Node> normOf(int d, int sum) const { return normOf(d, centringIn(d), sum); }
+
+  /// x s + (bias - mean(x) s), where s is gain / sqrt(sum), as `tf.nn.batch_normalization` writes it.
+  std::optional<Node> shiftedNormIn(int z) const {
+    const int scaled = input(z, BuiltIn::add);
+    const int shift = input(z, BuiltIn::add, 1);
+    const int scale = input(scaled, BuiltIn::multiply, 1);
+    const int scaledMean = input(shift, BuiltIn::subtract, 1);
+    const Reduction mean = reductionIn(input(scaledMean, BuiltIn::multiply), BuiltIn::reduce_mean);
+    if (mean.x != input(scaled, BuiltIn::multiply) || input(scaledMean, BuiltIn::multiply, 1) != scale)
+      return std::nullopt;
+    const int sum = inverseRootOf(input(scale, BuiltIn::multiply));
+    return withWeight(withWeight(normOf(kNone, mean, sum), input(scale, BuiltIn::multiply, 1)),
+                      input(shift, BuiltIn::subtract));
   }
 
   /// The norm of d, or of one of d's two factors if the other is its gain.
   std::optional<Node> normWithAnyGain(int d, int sum) const {
     std::optional<Node> norm = normOf(d, sum);
     for (size_t side = 0; side < 2 && !norm.has_value(); ++side)
-      norm = withGain(normOf(input(d, BuiltIn::multiply, side), sum), input(d, BuiltIn::multiply, 1 - side));
+      norm = withWeight(normOf(input(d, BuiltIn::multiply, side), sum), input(d, BuiltIn::multiply, 1 - side));
     return norm;
   }
 
-  std::optional<Node> withGain(std::optional<Node> norm, int gain) const {
-    if (!norm.has_value() || !runsAlongRows(gain, *norm)) return std::nullopt;
+  /// The norm with its next weight: a gain, and then a bias.
+  std::optional<Node> withWeight(std::optional<Node> norm, int weight) const {
+    if (!norm.has_value() || !runsAlongRows(weight, *norm)) return std::nullopt;
     if (norm->op == &builtIn(BuiltIn::standardize)) norm->op = &builtIn(BuiltIn::layer_norm);
-    norm->inputs.push_back(gain);
+    norm->inputs.push_back(weight);
     return norm;
   }
 
@@ -210,8 +233,8 @@ class Simplifier {
       const int scale = input(z, BuiltIn::multiply, side);
       norm = normWithAnyGain(d, inverseRootOf(scale));
       for (size_t inner = 0; inner < 2 && !norm.has_value(); ++inner) {
-        norm = withGain(normOf(d, inverseRootOf(input(scale, BuiltIn::multiply, inner))),
-                        input(scale, BuiltIn::multiply, 1 - inner));
+        norm = withWeight(normOf(d, inverseRootOf(input(scale, BuiltIn::multiply, inner))),
+                          input(scale, BuiltIn::multiply, 1 - inner));
       }
     }
     return norm;

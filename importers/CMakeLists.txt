@@ -5,7 +5,6 @@ add_library(sd_importers OBJECT
   Idioms.cpp
   Load.cpp
   Npy.cpp
-  Omissions.cpp
   Rule.cpp
   Summary.cpp
   Tensors.cpp

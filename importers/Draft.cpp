@@ -77,10 +77,8 @@ graph::NamedModel Draft::finish(graph::Omissions omissions) && {
   model.requireRoom(0, model_.nodes.size());
   // The file's names are reserved first, so that none is taken by a value that is given one.
   for (const Value& value : model_.values) model.indexByName.emplace(value.name, graph::kNone);
-  for (const graph::Omissions::Group& group : omissions.groups) {
-    for (const std::string& name : group.names) model.indexByName.emplace(name, graph::kNone);
-  }
   model.omissions = std::move(omissions);
+  model.reserveOmittedNames();
   std::vector<int> places(kept.size());
   for (size_t value = 0; value < kept.size(); ++value) {
     if (!kept[value]) continue;

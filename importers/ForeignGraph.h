@@ -11,10 +11,9 @@
 
 namespace sd::importers {
 
-/// What the model needs and sdops lacks, such as "the op Conv".
-using Unsupported = std::set<std::string>;
+using graph::Unsupported;
 
-/// Thrown for one such thing, by whoever need not know the others.
+/// Thrown for one unsupported thing, by whoever need not know the others.
 struct Lack {
   std::string what;
 };

@@ -7,12 +7,26 @@
 #include "graph/Feeds.h"
 #include "graph/RunningOrder.h"
 #include "importers/Draft.h"
-#include "importers/Omissions.h"
 
 namespace sd::importers {
 namespace {
 
 using graph::Value;
+
+graph::Omissions omissionsOf(const ForeignGraph& foreign) {
+  std::vector<graph::Dependency> dependencies;
+  for (const auto& [name, lacks] : foreign.valueLacks) dependencies.push_back({{}, {name}, lacks});
+  for (const ForeignNode& node : foreign.nodes) {
+    const ListView<std::string_view> keys = foreign.keysOf(node);
+    graph::Dependency& own = dependencies.emplace_back(graph::Dependency{{}, {keys.begin(), keys.end()}, node.lacks});
+    for (const auto* inputs : {&node.inputs, &node.controlInputs}) {
+      for (const std::string_view input : *inputs) own.inputs.push_back(foreign.keyOf(input));
+    }
+  }
+  std::vector<std::string_view> outputs;
+  for (const Value& output : foreign.outputs) outputs.emplace_back(output.name);
+  return graph::Omissions::of(dependencies, outputs);
+}
 
 class Translator {
  public:
@@ -47,7 +61,7 @@ class Translator {
     const std::vector<std::string>& unsupported = model.omissions.unsupported;
     if (fault_.has_value() && unsupported.empty()) throw Error(*fault_);
     if (!unsupported.empty() && !hasOutput)
-      fault_.emplace("the model needs what is unsupported: " + listed(unsupported), ND4J_STATUS_BAD_GRAPH);
+      fault_.emplace("the model needs what is unsupported: " + model.omissions.listed(), ND4J_STATUS_BAD_GRAPH);
     return {std::move(model), fault_};
   }
 

@@ -238,8 +238,8 @@ TEST_F(GraphContext, AnArrayStaysInsideItsView) {
     setGraphContextOutputBuffer(context, 0, view.get(), shape.data(), nullptr);
     EXPECT_NE(run("Pow"), ND4J_STATUS_OK);
     EXPECT_THAT(lastErrorMessage(), HasSubstr("reaches outside its view"));
-    execPairwiseTransform(nullptr, 0, view.get(), shape.data(), nullptr, whole.get(), shapeOf(x), nullptr, whole.get(),
-                          shapeOf(x), nullptr, nullptr);
+    execPairwiseTransform(nullptr, 0, view.get(), shape.data(), nullptr, whole.get(), x.shapeInfo(), nullptr,
+                          whole.get(), x.shapeInfo(), nullptr, nullptr);
     EXPECT_THAT(lastErrorMessage(), HasSubstr("reaches outside its view"));
     EXPECT_THAT(floatsOf(whole, 8), testing::Each(0));
   }

@@ -13,6 +13,8 @@ namespace {
 std::vector<int> outputsOf(const NamedModel& model) {
   const FlatGraphT& graph = model.origin->graph;
   const OutputMode mode = graph.configuration == nullptr ? OutputMode::IMPLICIT : graph.configuration->outputMode;
+  if (!model.omissions.unsupported.empty() && (mode != OutputMode::EXPLICIT || !model.omissions.outputs.empty()))
+    refuseWith(ND4J_STATUS_BAD_GRAPH, "the graph has unsupported ops: ", model.omissions.listed());
   std::set<Id> named;
   for (const auto& id : graph.outputs) {
     if (mode == OutputMode::EXPLICIT || mode == OutputMode::EXPLICIT_AND_IMPLICIT) named.emplace(id->first, id->second);

@@ -151,6 +151,14 @@ std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT
 
 }  // namespace
 
+std::vector<Id> inputsOf(const FlatNodeT& spelt) {
+  const FlatNodeT& node = originalOf(spelt);
+  std::vector<Id> ids;
+  for (const auto& pair : node.inputPaired) ids.emplace_back(pair->first, pair->second);
+  for (size_t i = 0; node.inputPaired.empty() && i < node.input.size(); ++i) ids.emplace_back(node.input[i], 0);
+  return ids;
+}
+
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
   using Kind = NodeMeaning::Kind;
   NodeMeaning meaning;

@@ -18,6 +18,13 @@ struct NodeMeaning {
   ForeignOp foreign = nullptr;
 };
 
+/// Where sdops has spelt a node out for SameDiff, it reads that node again.
+inline const FlatNodeT& originalOf(const FlatNodeT& node) { return node.original == nullptr ? node : *node.original; }
+const FlatNodeT& originalOf(const FlatNodeT&& node) = delete;
+
+/// The inputs of the node's original.
+std::vector<Id> inputsOf(const FlatNodeT& spelt);
+
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);
 
 /// For a message: the op's name and number.

@@ -5,7 +5,7 @@
 #include "graph/NodeBuilder.h"
 #include "graph/RunningOrder.h"
 #include "graph/flat/NodeForms.h"
-#include "libnd4j/Printable.h"
+#include "graph/flat/Unsupported.h"
 #include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
 
@@ -15,18 +15,6 @@ namespace {
 template <class... Parts>
 [[noreturn]] void refuseGraph(const Parts&... parts) {
   refuseWith(ND4J_STATUS_BAD_GRAPH, parts...);
-}
-
-/// Where sdops has spelt a node out for SameDiff, it reads that node again.
-const FlatNodeT& originalOf(const FlatNodeT& node) { return node.original == nullptr ? node : *node.original; }
-const FlatNodeT& originalOf(const FlatNodeT&& node) = delete;
-
-std::vector<Id> inputsOf(const FlatNodeT& spelt) {
-  const FlatNodeT& node = originalOf(spelt);
-  std::vector<Id> ids;
-  for (const auto& pair : node.inputPaired) ids.emplace_back(pair->first, pair->second);
-  for (size_t i = 0; node.inputPaired.empty() && i < node.input.size(); ++i) ids.emplace_back(node.input[i], 0);
-  return ids;
 }
 
 /// Java writes the same for rank 0 as for an unknown shape. Only sdops marks the difference.
@@ -46,8 +34,8 @@ class Reader final : NodeBuilder {
         origin_(std::make_shared<Origin>(Origin{verifiedGraph(bytes), {}, {}})),
         graph_(origin_->graph) {
     for (const auto& node : graph_.nodes) helpers_.insert(node->helpers.begin(), node->helpers.end());
-    refuseUnsupportedOps();
     index();
+    leaveOut(unsupportedPartOf(graph_, helpers_));
     for (size_t place = 0; place < graph_.variables.size(); ++place) {
       const FlatVariableT& variable = *graph_.variables[place];
       if (!nodeById_.contains(variable.id->first) && !helpers_.contains(variable.id->first))
@@ -55,28 +43,22 @@ class Reader final : NodeBuilder {
     }
     for (const int place : runningOrder()) {
       node_ = graph_.nodes[place].get();
-      if (!helpers_.contains(node_->id)) within([&] { readNode(); }, "node '", node_->name, "'");
+      if (!helpers_.contains(node_->id) && !leftOut_.contains(node_->id))
+        within([&] { readNode(); }, "node '", node_->name, "'");
     }
     origin_->nodeCount = model_.nodes.size();
     addOutputs();
     for (const std::string& name : graph_.lossVariables)
       model_.losses.push_back(within([&] { return model_.find(name); }, "a loss"));
     for (const std::string_view name : names_) model_.indexByName.emplace(name, kNone);
-    if (graph_.omissions != nullptr) addOmissions(*graph_.omissions);
+    model_.reserveOmittedNames();
     model_.origin = origin_;
   }
 
  private:
-  void refuseUnsupportedOps() const {
-    std::set<std::string> unsupported;
-    for (const auto& node : graph_.nodes) {
-      if (helpers_.contains(node->id)) continue;
-      if (meaningOf(originalOf(*node), inputsOf(*node).size()).kind == NodeMeaning::Kind::Unsupported)
-        unsupported.insert(describeOp(originalOf(*node)));
-    }
-    std::string list;
-    for (const std::string& op : unsupported) list += (list.empty() ? "" : ", ") + op;
-    if (!list.empty()) refuseGraph("the graph has unsupported ops: ", list);
+  void leaveOut(UnsupportedPart part) {
+    model_.omissions = std::move(part.omissions);
+    leftOut_ = std::move(part.nodes);
   }
 
   void index() {
@@ -97,6 +79,8 @@ class Reader final : NodeBuilder {
   std::vector<int> runningOrder() const {
     RunningOrder order(graph_.nodes.size());
     for (int place = 0; place < std::ssize(graph_.nodes); ++place) {
+      // A loop's nodes are a cycle.
+      if (leftOut_.contains(graph_.nodes[place]->id)) continue;
       for (const Id& input : inputsOf(*graph_.nodes[place])) {
         if (const auto maker = nodeById_.find(input.first); maker != nodeById_.end())
           order.putAfter(place, maker->second);
@@ -113,14 +97,6 @@ class Reader final : NodeBuilder {
       model_.outputs.push_back(output->second);
       const int place = origin_->values[output->second].variable;
       if (place != kNone) model_.declareExtents(output->second, extentsOf(*graph_.variables[place]));
-    }
-  }
-
-  void addOmissions(const FlatOmissionsT& omissions) {
-    model_.omissions = {omissions.unsupported, {}, omissions.outputs};
-    for (const auto& group : omissions.groups) {
-      model_.omissions.groups.push_back({printable(group->needs), group->names});
-      for (const std::string& name : group->names) model_.indexByName.emplace(name, kNone);
     }
   }
 
@@ -143,7 +119,7 @@ class Reader final : NodeBuilder {
     return index;
   }
 
-  /// A variable with no array, or of a type such as strings, stays in the file alone. A node that reads it is refused.
+  /// A variable with no array, or of a type such as strings, stays in the file alone.
   void addSource(int place) {
     FlatVariableT& variable = *graph_.variables[place];
     const Id id{variable.id->first, variable.id->second};
@@ -170,8 +146,6 @@ class Reader final : NodeBuilder {
     const auto place = variableById_.find(id);
     if (place == variableById_.end()) refuseGraph("its input ", id.first, ':', id.second, " is missing");
     const FlatVariableT& variable = *graph_.variables[place->second];
-    const DataType type{variable.ndarray == nullptr ? variable.dtype : variable.ndarray->dtype};
-    if (sizeOf(type) == 0) refuseGraph("its input '", variable.name, "' has the unsupported ", type);
     refuseGraph("its input '", variable.name, "' is missing: it has no array, and no node gives it");
   }
 
@@ -271,6 +245,7 @@ class Reader final : NodeBuilder {
   /// The one in hand.
   const FlatNodeT* node_ = nullptr;
   std::set<int> helpers_;
+  std::set<int> leftOut_;
   /// Places in the file's lists.
   std::map<int, int> nodeById_;
   std::map<Id, int> variableById_;

@@ -146,6 +146,30 @@ TEST(FlatRead, DifferentiatesLegacyNodes) {
                       "float32[2,2] 0.75 3 6.75 12"));
 }
 
+TEST(FlatRead, LeavesOutOnlyWhatNeedsSomethingUnsupported) {
+  FlatFile file = twoConstants();
+  file.custom(3, "z", "add", {1, 2});
+  file.node(4, "loop", OpType::LOGIC, 60, {1, 5}).opName = "merge";
+  file.custom(5, "body", "add", {4, 2});
+  file.custom(6, "after", "add", {1, 2}).controlDeps = {"loop"};
+  file.constant(7, "text", parse("int8[2] 7")).ndarray->dtype = 50;
+  file.custom(8, "copy", "identity", {7});
+  const Graph loaded = Graph::fromBytes(file.bytes());
+  const Bytes saved = loaded.toBytes();
+  EXPECT_EQ(unpack<FlatGraph>(saved.data(), saved.size())->nodes.size(), 5);
+  for (const Graph& graph : {loaded, Graph::fromBytes(saved)}) {
+    EXPECT_TRUE(matches(graph.prepare({{"z"}}).run().outputs.at("z"), "float32[2,2] 3 2.5 5 4.5"));
+    expectRefusals({{[&] { graph["body"]; }, "'body' needs what is unsupported: merge (control flow)"},
+                    {[&] { graph.prepare({{"after"}}); }, "merge (control flow)"},
+                    {[&] { graph["copy"]; }, "a read of 'text' (type 50)"},
+                    {[&] { graph.outputs(); }, "needs what is unsupported"}});
+  }
+  EXPECT_EQ(executeFlatGraphSized(nullptr, saved.data(), std::ssize(saved)), nullptr);
+  EXPECT_THAT(lastErrorMessage(), testing::HasSubstr("unsupported ops: merge"));
+  file.lossVariables = {"z", "body"};
+  EXPECT_THAT([&] { Graph::fromBytes(file.bytes()); }, refusesWith("unsupported ops: merge"));
+}
+
 TEST(FlatRead, NamesWhatIsWrong) {
   const std::vector<std::pair<Change, std::string>> cases{
       {[](auto& file) {

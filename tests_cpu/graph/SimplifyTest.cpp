@@ -22,6 +22,13 @@ struct Spelling {
 
 Variable centred(const Variable& x) { return x - x.mean({-1}, true); }
 
+/// As `tf.nn.moments` and `tf.nn.batch_normalization` write a layer norm.
+Variable shiftedNorm(const Variable& x, const Variable& w) {
+  const Variable mean = x.mean({-1}, true);
+  const Variable scale = (x.squaredDifference(mean.stopGradient()).mean({-1}, true) + 1e-3).rsqrt() * w;
+  return x * scale + (w - mean * scale);
+}
+
 /// Asking for the gradient of each value keeps a formula as it is written.
 TEST(Simplification, FindsNormsAndGelus) {
   const std::vector<Spelling> spellings{
@@ -30,6 +37,7 @@ TEST(Simplification, FindsNormsAndGelus) {
          const auto d = centred(x);
          return d / (d.pow(2).mean({1}, true) + 1e-3).sqrt() * w + w;
        }},
+      {"layer_norm", &shiftedNorm},
       {"standardize",
        [](auto x, auto) {
          const auto d = centred(x);
@@ -85,6 +93,7 @@ TEST(Simplification, ComputesANormOfSixteenBitFloatsInFloat32) {
       [&](auto x, auto) {
         return centred(x) * (x.squaredDifference(x.mean({1}, true)).mean({1}, true) + 1e-5).rsqrt();
       },
+      &shiftedNorm,
       [&](auto x, auto) { return x * (1 / (meanSquare(x) + 1e-5).sqrt()); },
       [&](auto x, auto w) { return x * (w * (meanSquare(x) + 1e-5).pow(-0.5)); },
       [&](auto x, auto) {
