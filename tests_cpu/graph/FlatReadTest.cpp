@@ -165,9 +165,9 @@ TEST(FlatRead, LeavesOutOnlyWhatNeedsSomethingUnsupported) {
                     {[&] { graph.outputs(); }, "needs what is unsupported"}});
   }
   EXPECT_EQ(executeFlatGraphSized(nullptr, saved.data(), std::ssize(saved)), nullptr);
-  EXPECT_THAT(lastErrorMessage(), testing::HasSubstr("unsupported ops: merge"));
+  EXPECT_THAT(lastErrorMessage(), testing::HasSubstr("(type 50), merge (control flow)"));
   file.lossVariables = {"z", "body"};
-  EXPECT_THAT([&] { Graph::fromBytes(file.bytes()); }, refusesWith("unsupported ops: merge"));
+  EXPECT_THAT([&] { Graph::fromBytes(file.bytes()); }, refusesWith("(type 50), merge (control flow)"));
 }
 
 TEST(FlatRead, NamesWhatIsWrong) {
