@@ -179,9 +179,11 @@ class Simplifier {
 
   /// The norm that d / sqrt(sum) is, where sum is mean(d^2) + epsilon. `centring` is what d is, if that is x - mean(x).
   std::optional<Node> normOf(int d, const Reduction& centring, int sum) const {
-    const auto [meanSquare, epsilon] = plusNumber(sum, 1);
-    // With no epsilon a flat row is NaN, and its norm 0. But in 16 bits, a small epsilon has been rounded to 0.
-    if (meanSquare == kNone || !(epsilon > 0 || (epsilon == 0 && isNarrowFloat(type_)))) return std::nullopt;
+    const auto [term, epsilon] = plusNumber(sum, 1);
+    const int meanSquare = either(term, sum);
+    // With no epsilon a flat row is NaN, and its norm 0. But in 16 bits a small epsilon is rounded to 0, and an
+    // exporter may then drop it.
+    if (sum == kNone || !(epsilon > 0 || (epsilon == 0 && isNarrowFloat(type_)))) return std::nullopt;
     const Reduction mean = reductionIn(meanSquare, BuiltIn::reduce_mean);
     const int base = squared(mean.x);
     const bool averagesSquares =

@@ -94,6 +94,7 @@ TEST(Simplification, ComputesANormOfSixteenBitFloatsInFloat32) {
         return centred(x) * (x.squaredDifference(x.mean({1}, true)).mean({1}, true) + 1e-5).rsqrt();
       },
       &shiftedNorm,
+      [&](auto x, auto) { return centred(x) / meanSquare(centred(x)).sqrt(); },
       [&](auto x, auto) { return x * (1 / (meanSquare(x) + 1e-5).sqrt()); },
       [&](auto x, auto w) { return x * (w * (meanSquare(x) + 1e-5).pow(-0.5)); },
       [&](auto x, auto) {
