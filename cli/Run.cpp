@@ -36,7 +36,8 @@ void saveInto(const std::filesystem::path& folder, const NpyFiles& files) {
   try {
     fs::path place;
     for (const fs::path& part : folder) {
-      if (fs::create_directory(place /= part, error)) made.push_back(place);
+      place /= part;
+      if (fs::create_directory(place, error)) made.push_back(place);
       if (error) refuse("cannot make the folder ", folder.string(), ": ", error.message());
     }
     if (folder.empty()) refuse("the output folder has no name");

@@ -115,6 +115,7 @@ class Draft {
 
   /// An old file that cannot be put back stays under its second name.
   void undo() {
+    if (!committed_ && access(target_.c_str(), F_OK) == 0) return;
     if (backup_.empty() && committed_) unlink(target_.c_str());
     if (!backup_.empty() && std::rename(backup_.c_str(), target_.c_str()) != 0) backup_.clear();
   }

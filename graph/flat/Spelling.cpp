@@ -183,7 +183,7 @@ Spelling withIndicesFromTheStart(const Use& use) {
   };
   const Expression indices = inputs[1].as(DataType::INT64);
   inputs[1] = indices + (indices < 0).as(DataType::INT64) * extent();
-  return *static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, {.i = {axis}}, {})[0];
+  return static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, {.i = {axis}}, {})[0];
 }
 
 /// The same op, with its arguments as SameDiff's class reads them.
