@@ -79,7 +79,7 @@ fi
 
 if $setup; then
   packages=(g++ cmake ninja-build libhwy-dev libflatbuffers-dev flatbuffers-compiler libprotozero-dev libcli11-dev
-    libeigen3-dev)
+    libeigen3-dev libxxhash-dev)
   [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev pkgconf dpkg-dev file)
   [[ $jvm == OFF ]] || packages+=(default-jdk-headless maven)
   tools/install-packages.sh "${packages[@]}"

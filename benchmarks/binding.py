@@ -95,6 +95,8 @@ class Graph:
 
     def names(self, function: str, kind: int | None = None) -> list[str]:
         count = getattr(library(), function)(self.handle, None, 0)
+        if count < 0:
+            raise refusal()
         variables = (Handle * count)()
         getattr(library(), function)(self.handle, variables, count)
         names = []

@@ -107,6 +107,10 @@ int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count) {
   return statusOf([&] { graphOf(graph).setLosses(namesOf(names, count, "losses")); });
 }
 
+int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable) {
+  return statusOf([&] { graphOf(graph).setTrainable(textOf(nameOrPattern, "the name"), trainable); });
+}
+
 void sdVariableDelete(SdVariable* variable) { delete variable; }
 
 const char* sdVariableName(const SdVariable* variable) {
@@ -120,6 +124,10 @@ int sdVariableRename(SdVariable* variable, const char* name) {
 
 int sdVariableType(const SdVariable* variable) {
   return numberOf([&] { return static_cast<int>(variableOf(variable).variableType()); });
+}
+
+int sdVariableTraining(const SdVariable* variable) {
+  return numberOf([&] { return static_cast<int>(variableOf(variable).training()); });
 }
 
 int sdVariableDataType(const SdVariable* variable) {

@@ -2,7 +2,6 @@
 #include <iostream>
 
 #include "cli/Commands.h"
-#include "importers/Npy.h"
 #include "libnd4j/Printable.h"
 #include "libnd4j/Refuse.h"
 

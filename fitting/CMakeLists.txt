@@ -1,7 +1,9 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 sd_add_layer(sd_fitting
   Checkpoint.cpp
+  Checksum.cpp
   DirectionalFunction.cpp
   Fit.cpp
   Formula.cpp
@@ -25,6 +27,7 @@ sd_add_layer(sd_fitting
   solvers/Solve.cpp
 )
 target_link_libraries(sd_fitting PRIVATE Eigen3::Eigen)
+target_include_directories(sd_fitting SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 # Its own threads would change the bits.
 target_compile_definitions(sd_fitting PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
 # No short call runs through here, so inlining across the layers would only lengthen each link.

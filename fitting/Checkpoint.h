@@ -1,4 +1,4 @@
-// An optimiser's state as a file: a graph file that has only constants.
+// An optimiser's state as a file: a graph file that has only constants, and then a checksum of its bytes.
 #pragma once
 
 #include "fitting/Update.h"
@@ -14,6 +14,8 @@ struct Checkpoint {
   Rule rule;
   Long steps;
   std::map<std::string, Entry, std::less<>> entries;
+  /// Version 1 has no checksum and no master copies, and is from before imported models had frozen variables.
+  Long version = 2;
 
   void save(const std::filesystem::path& file) const;
   static Checkpoint load(const std::filesystem::path& file);

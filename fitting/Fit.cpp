@@ -49,8 +49,14 @@ Formula formulaFor(ListView<graph::Variable> terms, const Data& data, const FitO
   std::vector<int> fitted = variablesBehind(model, results);
   std::erase_if(fitted, [&](int index) {
     const graph::Value& value = model.values[index];
-    return std::ranges::count(frozen, index) > 0 || data.arrays.contains(value.name) || value.array->isEmpty();
+    return std::ranges::count(frozen, index) > 0 || value.training == graph::Training::Frozen ||
+           data.arrays.contains(value.name) || value.array->isEmpty();
   });
+  std::vector<std::string> undecided;
+  for (const int index : fitted) {
+    if (model.values[index].training == graph::Training::Undecided) undecided.push_back(model.values[index].name);
+  }
+  requireDecided(undecided);
   if (fitted.empty()) refuse("all the variables that the loss depends on are frozen, fed or empty");
   for (const int index : fitted) parameters.add(Internals::variableAt(shared, index), model.values[index].elements());
   if (const auto* variable = std::get_if<graph::Variable>(&options.weights))

@@ -7,6 +7,7 @@
 #include "graph/Internals.h"
 #include "graph/Tape.h"
 #include "graph/TapeEntry.h"
+#include "graph/Training.h"
 #include "libnd4j/Types.h"
 
 namespace sd::fitting {
@@ -39,6 +40,9 @@ class Optimizer::Trainer {
     Memory memory = {};
 
     std::string name;
+    /// What the graph said of the variable when this was last looked up.
+    graph::Training inGraph = graph::Training::Trained;
+    bool isUndecided = false;
 
     NDArray array() const { return variable.has_value() ? variable->value() : tracked->detach(); }
   };
@@ -47,6 +51,7 @@ class Optimizer::Trainer {
 
   double stepGraph(const graph::NamedArrays& feeds) {
     if (!loss.has_value()) refuse("this optimiser is over tracked arrays, so a step takes their loss, and no feeds");
+    followGraph();
     const std::vector<Trained*> moving = unfrozen();
     if (!prepared.has_value()) {
       request = {.outputs = {loss->name()}, .losses = {loss->name()}};
@@ -75,6 +80,34 @@ class Optimizer::Trainer {
     return descend(sumOf(result), moving, gradients);
   }
 
+  /// Takes on what Graph::setTrainable has changed since the last call.
+  void followGraph() {
+    if (!loss.has_value()) return;
+    const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(*loss);
+    const std::scoped_lock lock(shared->mutex);
+    const graph::NamedModel& model = shared->model;
+    if (seenChanges_ == model.trainingChanges) return;
+    for (const int index : variablesBehind(model, Internals::indicesIn(shared, {*loss}))) {
+      const graph::Value& value = model.values[index];
+      const auto [place, isNew] = places_.try_emplace(index, trained.size());
+      if (isNew) trained.push_back({Internals::variableAt(shared, index), {}, {}, value.name});
+      Trained& one = trained[place->second];
+      if (std::exchange(one.inGraph, value.training) == value.training) continue;
+      one.memory.frozen = value.training == graph::Training::Frozen;
+      one.isUndecided = value.training == graph::Training::Undecided;
+    }
+    seenChanges_ = model.trainingChanges;
+    prepared.reset();
+  }
+
+  void requireAllDecided() const {
+    std::vector<std::string> undecided;
+    for (const Trained& one : trained) {
+      if (one.isUndecided) undecided.push_back(one.name);
+    }
+    requireDecided(undecided);
+  }
+
   Trained& find(std::string_view name) {
     const auto found = std::ranges::find(trained, name, &Trained::name);
     if (found == trained.end()) refuse("the optimiser has no variable '", name, "'");
@@ -82,21 +115,31 @@ class Optimizer::Trainer {
   }
 
   void restore(Checkpoint checkpoint) {
-    for (const auto& [name, entry] : checkpoint.entries) find(name);
+    followGraph();
+    if (checkpoint.version == 1 && loss.has_value()) migrateFromVersion1(checkpoint);
+    const std::map<std::string, int> constants = constantsIn(checkpoint);
+    for (const auto& [name, entry] : checkpoint.entries) {
+      if (!constants.contains(name)) find(name);
+    }
     for (const Trained& one : trained) {
       const auto stored = checkpoint.entries.find(one.name);
       if (stored == checkpoint.entries.end()) refuse("the checkpoint has no variable '", one.name, "'");
       const NDArray own = one.array();
       NDArray& value = stored->second.value;
-      if (value.dataType() != own.dataType() || value.extents() != own.extents())
-        refuse("'", one.name, "' is ", own.shape(), ", but the checkpoint's is ", value.shape());
+      requireFits(one.name, own.shape(), value);
       requireWritable(own);
       value = value.to(own.device());
     }
+    for (const auto& [name, index] : constants) {
+      const std::scoped_lock lock(Internals::modelOf(*loss)->mutex);
+      graph::setTrainable(Internals::modelOf(*loss)->model, index, true);
+    }
+    followGraph();
     for (Trained& one : trained) {
       Checkpoint::Entry& entry = checkpoint.entries.at(one.name);
       one.array().assign(entry.value);
       one.memory = std::move(entry.memory);
+      one.isUndecided = false;
     }
     rule = checkpoint.rule;
     steps = checkpoint.steps;
@@ -113,7 +156,51 @@ class Optimizer::Trainer {
   graph::Request request;
 
  private:
+  static void requireFits(const std::string& name, const ShapeInfo& own, const NDArray& stored) {
+    if (stored.dataType() != own.dataType() || stored.extents() != own.extents())
+      refuse("'", name, "' is ", own, ", but the checkpoint's is ", stored.shape());
+  }
+
+  /// The graph's constants that the checkpoint has trained, which must become variables.
+  std::map<std::string, int> constantsIn(const Checkpoint& checkpoint) const {
+    std::map<std::string, int> constants;
+    if (!loss.has_value()) return constants;
+    const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(*loss);
+    const std::scoped_lock lock(shared->mutex);
+    for (const int index : arraysBehind(shared->model, Internals::indicesIn(shared, {*loss}))) {
+      const graph::Value& value = shared->model.values[index];
+      const auto stored = checkpoint.entries.find(value.name);
+      if (places_.contains(index) || !graph::isListed(value) || stored == checkpoint.entries.end()) continue;
+      requireFits(value.name, value.array->shape(), stored->second.value);
+      constants.emplace(value.name, index);
+    }
+    return constants;
+  }
+
+  /// Release 0.2 trained initializers that an exporter had merged as one variable, and knew of no frozen ones in a
+  /// graph. Each now goes on from that variable's value and state.
+  void migrateFromVersion1(Checkpoint& checkpoint) const {
+    const std::map<std::string, std::string>& mergedInto = Internals::modelOf(*loss)->model.mergedInto;
+    for (const Trained& one : trained) {
+      const auto merged = mergedInto.find(one.name);
+      if (merged == mergedInto.end() || !checkpoint.entries.contains(merged->second)) continue;
+      Checkpoint::Entry copy = checkpoint.entries.at(merged->second);
+      for (NDArray& moment : copy.memory.moments) moment = moment.dup();
+      checkpoint.entries.emplace(one.name, std::move(copy));
+    }
+    // The loss may have read a merged initializer only under its other names.
+    for (const auto& [name, kept] : mergedInto) {
+      if (std::ranges::count(trained, kept, &Trained::name) == 0) checkpoint.entries.erase(kept);
+    }
+    for (const Trained& one : trained) {
+      const auto stored = checkpoint.entries.find(one.name);
+      if (stored != checkpoint.entries.end() && one.inGraph == graph::Training::Frozen)
+        stored->second.memory.frozen = true;
+    }
+  }
+
   std::vector<Trained*> unfrozen() {
+    requireAllDecided();
     std::vector<Trained*> moving;
     for (Trained& one : trained) {
       if (!one.memory.frozen) moving.push_back(&one);
@@ -151,14 +238,15 @@ class Optimizer::Trainer {
     ++steps;
     return value;
   }
+
+  /// For a graph: the place in `trained` of each of its variables, and the count of changes at which they were found.
+  std::map<int, size_t> places_;
+  Long seenChanges_ = -1;
 };
 
 Optimizer::Optimizer(const graph::Variable& loss, const Rule& rule) : trainer_(std::make_shared<Trainer>(rule)) {
-  const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(loss);
-  const std::scoped_lock lock(shared->mutex);
   trainer_->loss = loss;
-  for (const int index : variablesBehind(shared->model, Internals::indicesIn(shared, {loss})))
-    trainer_->trained.push_back({Internals::variableAt(shared, index), {}, {}, shared->model.values[index].name});
+  trainer_->followGraph();
 }
 
 Optimizer::Optimizer(const graph::NamedArrays& tracked, const Rule& rule) : trainer_(std::make_shared<Trainer>(rule)) {
@@ -201,11 +289,16 @@ void Optimizer::setRate(double rate) {
 
 void Optimizer::setFrozen(std::string_view name, bool frozen) {
   const std::scoped_lock lock(trainer_->mutex);
-  if (std::exchange(trainer_->find(name).memory.frozen, frozen) != frozen) trainer_->prepared.reset();
+  trainer_->followGraph();
+  Trainer::Trained& one = trainer_->find(name);
+  one.isUndecided = false;
+  if (std::exchange(one.memory.frozen, frozen) != frozen) trainer_->prepared.reset();
 }
 
 void Optimizer::save(const std::filesystem::path& file) const {
   const std::scoped_lock lock(trainer_->mutex);
+  trainer_->followGraph();
+  trainer_->requireAllDecided();
   Checkpoint checkpoint{trainer_->rule, trainer_->steps, {}};
   for (const Trainer::Trained& one : trainer_->trained)
     checkpoint.entries.emplace(one.name, Checkpoint::Entry{one.array(), one.memory});

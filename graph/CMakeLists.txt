@@ -35,6 +35,7 @@ sd_add_layer(sd_graph
   Subgraph.cpp
   Tape.cpp
   TapeEntry.cpp
+  Training.cpp
   Weight.cpp
   Workspace.cpp
   flat/Execute.cpp

@@ -1,6 +1,7 @@
 #include "sd/Graph.h"
 
 #include "graph/Feeds.h"
+#include "graph/Training.h"
 #include "graph/flat/Format.h"
 #include "graph/flat/LargeFiles.h"
 #include "libnd4j/Files.h"
@@ -151,6 +152,10 @@ std::vector<Variable> Graph::outputs() const {
   return all;
 }
 
+void Graph::setTrainable(std::string_view nameOrPattern, bool trainable) {
+  graph::setTrainable(*Locked(model_), nameOrPattern, trainable);
+}
+
 void Graph::setLosses(const std::vector<std::string>& names) {
   const Locked model(model_);
   model->losses = model->findAll(names);
@@ -173,6 +178,7 @@ void Graph::save(const std::filesystem::path& file) const {
 
 std::string Variable::name() const { return Locked(model_)->values[index_].name; }
 VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }
+Training Variable::training() const { return trainingOf(Locked(model_)->values[index_]); }
 DataType Variable::dataType() const { return Locked(model_)->values[index_].type; }
 std::optional<std::vector<Long>> Variable::extents() const { return Locked(model_)->reportedExtents(index_); }
 
@@ -188,8 +194,10 @@ NDArray Variable::value() const {
   const Locked model(model_);
   Value& own = model->values[index_];
   if (own.array == nullptr) refuse("'", own.name, "' has a value only when the graph runs");
-  if (own.weight != nullptr) own.array = std::make_shared<const NDArray>(own.elements());
+  if (own.weight != nullptr || own.sharesArray)
+    own.array = std::make_shared<const NDArray>(own.sharesArray ? own.elements().dup() : own.elements());
   own.weight = nullptr;
+  own.sharesArray = false;
   own.handedOut = true;
   return own.kind == VariableType::Variable ? *own.array : own.array->dup();
 }
@@ -200,7 +208,7 @@ void Variable::setValue(const NDArray& value) const {
   if (own.kind != VariableType::Variable) refuse("'", own.name, "' is not a variable, so it cannot be set");
   own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
   own.weight = nullptr;
-  own.handedOut = false;
+  own.handedOut = own.sharesArray = false;
 }
 
 Variable Term::combine(std::string_view op, const Term& x, const Term& y) {

@@ -7,6 +7,7 @@ namespace sd::graph {
 /// What the library's own layers need of the handles, and their users do not.
 struct Internals {
   static const std::shared_ptr<SharedModel>& modelOf(const Variable& variable) { return variable.model_; }
+  static const std::shared_ptr<SharedModel>& modelOf(const Graph& graph) { return graph.model_; }
   static Variable variableAt(std::shared_ptr<SharedModel> model, int index) { return {std::move(model), index}; }
   static Graph graphOf(std::shared_ptr<SharedModel> model) { return Graph(std::move(model)); }
 

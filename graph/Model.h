@@ -35,6 +35,10 @@ struct Value {
   bool handedOut = false;
   /// Once a variable has this, its `array` is only a shape.
   std::shared_ptr<Weight> weight = {};
+  /// Whether another value has the same array, which a caller must then get a copy of.
+  bool sharesArray = false;
+  /// For a variable. A constant is Frozen if an imported file names it, so that a pattern can find it.
+  Training training = Training::Trained;
 
   static Value holding(std::string name, VariableType kind, const NDArray& array) {
     return {std::move(name), kind, array.dataType(), Extents(array.extents().begin(), array.extents().end()),
@@ -118,6 +122,10 @@ struct NamedModel : Model {
   std::shared_ptr<const flat::Origin> origin;
   /// How many of the values came from a file.
   int loadedValues = 0;
+  /// For each variable that an exporter had merged with an equal one: the name of that one.
+  std::map<std::string, std::string> mergedInto;
+  /// How often a value's training has been set, so that an optimiser can tell when to look again.
+  Long trainingChanges = 0;
 
   /// Takes from a file's extents what the value's own leave open.
   void declareExtents(int index, const std::optional<Extents>& declared);

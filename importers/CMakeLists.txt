@@ -5,6 +5,7 @@ add_library(sd_importers OBJECT
   Idioms.cpp
   Load.cpp
   Npy.cpp
+  Parameters.cpp
   Rule.cpp
   Summary.cpp
   Tensors.cpp

@@ -82,8 +82,11 @@ graph::NamedModel Draft::finish(graph::Omissions omissions) && {
   std::vector<int> places(kept.size());
   for (size_t value = 0; value < kept.size(); ++value) {
     if (!kept[value]) continue;
-    model.indexByName.erase(model_.values[value].name);
-    places[value] = model.addNamed(std::move(model_.values[value]), stems_[value]);
+    Value& own = model_.values[value];
+    if (!own.name.empty() && own.array != nullptr && own.kind != VariableType::Variable)
+      own.training = graph::Training::Frozen;
+    model.indexByName.erase(own.name);
+    places[value] = model.addNamed(std::move(own), stems_[value]);
   }
   for (graph::Node& node : model_.nodes) {
     for (auto* side : {&node.inputs, &node.outputs}) {

@@ -65,6 +65,8 @@ struct ForeignGraph {
   std::vector<graph::Value> outputs;
   /// What is unsupported in the sources and in the declared outputs, by their names.
   std::map<std::string, Unsupported, std::less<>> valueLacks;
+  /// As in graph::NamedModel.
+  std::map<std::string, std::string> mergedInto;
   /// Texts that are not in the file, such as the names inside an inlined function.
   std::deque<std::string> texts;
 

@@ -3,21 +3,6 @@
 #include "libnd4j/Types.h"
 
 namespace sd::importers {
-namespace {
-
-Expression lastTwoSwapped(const Expression& x) {
-  const Expression rank = rankOf(x);
-  return call(BuiltIn::permute, {x, call(BuiltIn::range, {rank - 2}).concat(0, {rank - 1, rank - 2})});
-}
-
-/// `matmul` would round in float64.
-Expression integerProduct(const Expression& x, const Expression& y) {
-  if (!x.shape().ranked || !y.shape().ranked) refuse("it cannot multiply arrays of integers whose rank is unknown");
-  if (y.shape().rank() == 1) return (x * y).sum({-1});
-  return (x.expandDims(-1) * (x.shape().rank() == 1 ? y : y.expandDims(-3))).sum({-2});
-}
-
-}  // namespace
 
 Expression listOf(ListView<Long> integers, const Expression& beside) {
   return beside.builder->constant(NDArray::create<Long>({std::ssize(integers)}, integers));
@@ -91,7 +76,7 @@ Outputs parts(BuiltIn op, ListView<Expression> inputs, const Arguments& argument
 
 Expression product(const Expression& x, const Expression& y, bool transposesX, bool transposesY, double alpha) {
   if (isFloat(x.dataType())) return call(BuiltIn::matmul, {x, y}, {.t = {alpha}, .i = {transposesX, transposesY}});
-  const Expression whole = integerProduct(transposesX ? lastTwoSwapped(x) : x, transposesY ? lastTwoSwapped(y) : y);
+  const Expression whole = call(BuiltIn::matmul, {x, y}, {.i = {transposesX, transposesY}, .d = {x.dataType()}});
   return alpha == 1 ? whole : (whole.as(DataType::DOUBLE) * alpha).as(x.dataType());
 }
 

@@ -1,4 +1,4 @@
-#include "importers/Npy.h"
+#include "sd/Npy.h"
 
 #include <algorithm>
 #include <charconv>

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "graph/Training.h"
 #include "libnd4j/Printable.h"
 
 namespace sd::importers {
@@ -20,6 +21,17 @@ std::string lineOf(const Value& value) {
 void addSection(std::string& text, const std::string& title, const std::vector<std::string>& lines) {
   text += title + (lines.empty() ? ": none\n" : ":\n");
   for (const std::string& line : lines) text += "  " + printable(line) + '\n';
+}
+
+void addArrays(std::string& text, const std::string& title, const graph::Model& model, graph::Training training) {
+  std::vector<std::string> lines;
+  Long elements = 0;
+  for (const Value& value : model.values) {
+    if (!graph::isListed(value) || graph::trainingOf(value) != training) continue;
+    lines.push_back(lineOf(value));
+    elements += value.array->lengthOf();
+  }
+  addSection(text, lines.empty() ? title : concatenate(title, ", ", elements, " elements"), lines);
 }
 
 std::vector<std::string> outputLines(const graph::NamedModel& model, const ForeignGraph* foreign) {
@@ -58,18 +70,15 @@ std::vector<std::string> opLines(const graph::NamedModel& model, const ForeignGr
 
 std::string summaryOf(const graph::NamedModel& model, const ForeignGraph* foreign) {
   std::vector<std::string> inputs;
-  std::vector<std::string> weights;
-  Long elements = 0;
   for (const Value& value : foreign == nullptr ? model.values : foreign->sources) {
     if (value.kind == VariableType::Placeholder) inputs.push_back(lineOf(value));
-    if (value.kind != VariableType::Variable) continue;
-    weights.push_back(lineOf(value));
-    elements += value.array->lengthOf();
   }
   std::string text = "Format: " + (foreign == nullptr ? "SameDiff" : foreign->format) + '\n';
   addSection(text, "Inputs", inputs);
   addSection(text, "Outputs", outputLines(model, foreign));
-  addSection(text, weights.empty() ? "Weights" : concatenate("Weights, ", elements, " elements"), weights);
+  addArrays(text, "Weights that train", model, graph::Training::Trained);
+  addArrays(text, "Frozen arrays", model, graph::Training::Frozen);
+  addArrays(text, "Undecided arrays", model, graph::Training::Undecided);
   addSection(text, "Ops", opLines(model, foreign));
   addSection(text, "Unsupported", model.omissions.unsupported);
   return text;

@@ -7,6 +7,7 @@
 #include "graph/Feeds.h"
 #include "graph/RunningOrder.h"
 #include "importers/Draft.h"
+#include "importers/Parameters.h"
 
 namespace sd::importers {
 namespace {
@@ -51,6 +52,8 @@ class Translator {
   Translation finish() && {
     if (foreign_.numbersOutputs) addLaterOutputs();
     graph::NamedModel model = std::move(draft_).finish(omissionsOf(foreign_));
+    findParameters(model);
+    model.mergedInto = foreign_.mergedInto;
     bool hasOutput = false;
     for (const Value& declared : foreign_.outputs) {
       if (leftOut_.contains(declared.name)) continue;

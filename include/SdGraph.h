@@ -94,6 +94,8 @@ SD_EXPORT int sdGraphInputs(const SdGraph* graph, SdVariable** inputs, int capac
 SD_EXPORT int sdGraphOutputs(const SdGraph* graph, SdVariable** outputs, int capacity);
 SD_EXPORT int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity);
 SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count);
+/* Lets optimisers and fits train a float array, or freezes it. In a pattern, * stands for any text. */
+SD_EXPORT int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable);
 
 SD_EXPORT void sdVariableDelete(SdVariable* variable);
 /* Valid until the calling thread's next call of this function. */
@@ -101,6 +103,9 @@ SD_EXPORT const char* sdVariableName(const SdVariable* variable);
 SD_EXPORT int sdVariableRename(SdVariable* variable, const char* name);
 /* SD_VARIABLE and its kin. */
 SD_EXPORT int sdVariableType(const SdVariable* variable);
+/* Whether optimisers and fits change it. They refuse to start on an imported array that is undecided. */
+enum { SD_TRAINED = 0, SD_FROZEN = 1, SD_UNDECIDED = 2 };
+SD_EXPORT int sdVariableTraining(const SdVariable* variable);
 SD_EXPORT int sdVariableDataType(const SdVariable* variable);
 /* Returns the rank, and fills in as many extents as fit, with -1 for any. It is -1 too, with no error, if the rank is
  * unknown. */

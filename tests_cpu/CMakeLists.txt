@@ -86,6 +86,7 @@ add_executable(sdops_import_tests
   import/NpyTest.cpp
   import/RuleCases.cpp
   import/RuleTest.cpp
+  import/TrainingTest.cpp
 )
 target_compile_definitions(sdops_import_tests PRIVATE SD_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
                            SD_COMMAND="$<TARGET_FILE:sdops_command>")

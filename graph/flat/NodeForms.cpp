@@ -137,6 +137,7 @@ std::optional<NDArray> scalarOf(const Model& model, const Node& node) {
 std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT& encoded) {
   const bool keepDims = ops::keepsDims(node.arguments);
   encoded.extraBools = {keepDims, true};
+  for (const DataType type : node.arguments.d) encoded.extraTypes.push_back(static_cast<int8_t>(type));
   addProperty(encoded, "keepDims").b.push_back(keepDims);
   if (encoded.opType == OpType::SUMMARYSTATS)
     addProperty(encoded, "biasCorrected").b.push_back(ops::correctionOf(node.arguments) != 0);
@@ -172,7 +173,10 @@ NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
   } else {
     meaning.node.op = legacyOp(node);
     meaning.takesScalar = node.opType == OpType::SCALAR;
-    if (isReduction(node.opType)) meaning.node.arguments = reductionArguments(node);
+    if (isReduction(node.opType)) {
+      meaning.node.arguments = reductionArguments(node);
+      meaning.node.arguments.d = customArguments(node).d;
+    }
   }
   if (meaning.node.op != nullptr) meaning.kind = Kind::Op;
   if (meaning.node.op == nullptr || meaning.node.op->isBuiltIn()) meaning.foreign = foreignOpOf(node);

@@ -129,9 +129,11 @@ class Reader final : NodeBuilder {
 
     Value value{"", VariableType::Placeholder, type};
     if (variable.ndarray != nullptr) {
-      value = Value::holding(
-          "", variable.variabletype == VarType::VARIABLE ? VariableType::Variable : VariableType::Constant,
-          decode(*variable.ndarray, appended_));
+      const bool isVariable = variable.variabletype == VarType::VARIABLE || variable.isVariable != 0;
+      value = Value::holding("", isVariable ? VariableType::Variable : VariableType::Constant,
+                             decode(*variable.ndarray, appended_));
+      if (variable.training > static_cast<uint8_t>(Training::Undecided)) refuseGraph("its training is damaged");
+      value.training = Training{variable.training};
       variable.ndarray = nullptr;
     }
     if (isPlaceholder) {

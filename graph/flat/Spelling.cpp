@@ -51,7 +51,8 @@ Spelling withCasts(const Use& use) {
   }
   if (!common.has_value()) return std::nullopt;
   const bool isLogic = use.is({boolean_and, boolean_or, boolean_xor, boolean_not, all, any});
-  DataType type = isLogic ? DataType::BOOL : isFloat(use.result) ? use.result : common->type;
+  const bool widens = isFloat(use.result) || use.is({reduce_sum, reduce_prod, cumsum, matmul});
+  DataType type = isLogic ? DataType::BOOL : widens ? use.result : common->type;
   // A number that stands beside an array of floats is compared in that array's type.
   if (!isLogic && use.result == DataType::BOOL && use.inputs.size() == 2)
     type = promoteOperands(use.inputs[0].shape(), use.inputs[1].shape());

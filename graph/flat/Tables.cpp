@@ -95,13 +95,20 @@ std::unique_ptr<FlatArrayT> encode(const ShapeInfo& shape) {
   return encoded;
 }
 
+void encodeKind(const Value& value, FlatVariableT& variable) {
+  const bool isHeld = value.kind == VariableType::Variable && value.training != Training::Trained;
+  variable.variabletype = isHeld ? VarType::CONSTANT : static_cast<VarType>(value.kind);
+  variable.isVariable = isHeld ? 1 : 0;
+  variable.training = static_cast<uint8_t>(value.training);
+}
+
 std::unique_ptr<FlatVariableT> encode(const Value& value, Id id) {
   auto variable = std::make_unique<FlatVariableT>();
   variable->id = encode(id);
   variable->name = value.name;
   variable->dtype = static_cast<int8_t>(value.type);
   variable->device = -1;
-  variable->variabletype = static_cast<VarType>(value.kind);
+  encodeKind(value, *variable);
   if (value.kind == VariableType::Placeholder && value.extents.has_value()) {
     variable->shape.assign(value.extents->begin(), value.extents->end());
     variable->isScalar = value.extents->empty() ? 1 : 0;

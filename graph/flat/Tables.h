@@ -48,6 +48,9 @@ inline std::unique_ptr<IntPairT> encode(Id id) {
   return pair;
 }
 
+/// Writes what kind of value it is, and whether it trains.
+void encodeKind(const Value& value, FlatVariableT& variable);
+
 /// Without its array.
 std::unique_ptr<FlatVariableT> encode(const Value& value, Id id);
 

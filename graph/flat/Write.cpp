@@ -44,7 +44,10 @@ class Writer {
       const Value& value = model.values[index];
       const bool isNew = index >= loadedValues && value.kind != VariableType::Array;
       if (!isNew && file_.values[index].variable == kNone) continue;
-      variableOf(static_cast<int>(index));
+      const int place = variableOf(static_cast<int>(index));
+      // Graph::setTrainable may have changed a loaded one.
+      if (value.kind == VariableType::Variable) encodeKind(value, *graph_.variables[place]);
+      if (value.kind == VariableType::Variable && !isNew) std::erase(graph_.placeholders, value.name);
     }
     addNewNodes();
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);

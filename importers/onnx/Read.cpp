@@ -39,8 +39,13 @@ class Reader {
       }
     });
     Inliner inliner(model, opset, tensors_, graph);
-    forEachField(body, kGraphInput, [&](const Field& input) { inliner.reserve(bytesIn(input.bytes(), kValueName)); });
+    std::set<std::string_view> inputs;
+    forEachField(body, kGraphInput, [&](const Field& input) { inputs.insert(bytesIn(input.bytes(), kValueName)); });
+    for (const std::string_view input : inputs) inliner.reserve(input);
     inliner.addAll(std::move(nodes));
+    // A statistic may be read only through Identity, or may have been merged with a gain.
+    keepStatisticsConstant();
+    separateMergedInitializers(inputs);
     keepStatisticsConstant();
     // Before version 4, every initializer had to be listed as an input.
     const bool hasDefaults = integerIn(model, kIrVersion) >= 4;
@@ -102,6 +107,24 @@ class Reader {
     if (!hasDefaults || (stored.kind == VariableType::Variable && !isOpen)) return;
     stored.kind = VariableType::Placeholder;
     if (isOpen) stored.extents = input.extents;
+  }
+
+  /// PyTorch's exporter keeps one of several equal initializers, and gives the others back through Identity. Each is a
+  /// weight of its own. An initializer that may be fed still reaches all its readers.
+  void separateMergedInitializers(const std::set<std::string_view>& inputs) {
+    std::erase_if(graph.nodes, [&](const ForeignNode& node) {
+      const bool isCopy = node.op == "Identity" && node.inputs.size() == 1 && node.outputs.size() == 1 &&
+                          !node.outputs[0].empty() && node.attributes.empty() && node.lacks.empty();
+      if (!isCopy || !initializers_.contains(node.inputs[0]) || inputs.contains(node.inputs[0])) return false;
+      Value& kept = graph.sources[initializers_.at(node.inputs[0])];
+      if (kept.array == nullptr || !isFloat(kept.type)) return false;
+      kept.sharesArray = true;
+      Value own = kept;
+      own.name = node.outputs[0];
+      graph.mergedInto.emplace(own.name, kept.name);
+      graph.add(std::move(own));
+      return true;
+    });
   }
 
   /// Those that only batch norms read, as their mean or variance, perhaps in another type or shape.

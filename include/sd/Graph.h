@@ -20,6 +20,10 @@ inline constexpr Long kMaxNameBytes = 65'536;
 /// With SameDiff's numbers. An Array is an op's output.
 enum class VariableType : int { Variable = 0, Constant = 1, Array = 2, Placeholder = 3 };
 
+/// Whether optimisers and fits change a value. An imported array is Undecided if its use does not tell whether it is a
+/// parameter, and they then refuse to start.
+enum class Training : int { Trained = 0, Frozen = 1, Undecided = 2 };
+
 /// SameDiff's `.fb` files, ONNX models, and TensorFlow's frozen graphs.
 enum class FileFormat : int { FlatBuffers = 0, Onnx = 1, TensorFlow = 2 };
 
@@ -32,6 +36,8 @@ class SD_EXPORT Variable : public Methods<Variable, Term>, public Derivatives<Va
  public:
   std::string name() const;
   VariableType variableType() const;
+  /// Frozen for all but float variables. Graph::setTrainable changes it.
+  Training training() const;
   DataType dataType() const;
   /// As far as they are known before a run, with -1 for any extent. There are none if the rank is unknown.
   std::optional<std::vector<Long>> extents() const;
@@ -144,6 +150,10 @@ class SD_EXPORT Graph {
   /// Those that its file names, or else the results that no node reads. Refuses if one needs what is unsupported.
   std::vector<Variable> outputs() const;
 
+  /// Lets optimisers and fits train a float array, or freezes it. A constant that is to train becomes a variable. In a
+  /// pattern, * stands for any text; a pattern matches the variables, and the constants that an imported file names.
+  void setTrainable(std::string_view nameOrPattern, bool trainable);
+
   void setLosses(const std::vector<std::string>& names);
   std::vector<std::string> losses() const;
 
@@ -153,7 +163,7 @@ class SD_EXPORT Graph {
   static Graph load(const std::filesystem::path& file);
   static Graph fromBytes(ListView<uint8_t> bytes);
   static Graph fromBytes(ListView<uint8_t> bytes, FileFormat format);
-  /// For people to read: a file's inputs, outputs, weights and ops, and what is unsupported.
+  /// For people to read: a file's inputs, outputs and ops, which arrays train, and what is unsupported.
   static std::string describe(const std::filesystem::path& file);
   /// Always as a graph file, so a name that ends in .onnx, .pb or .npy is refused. A failed save leaves the old file
   /// whole. A graph of more than 2 GiB can be saved, but not turned into bytes.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <utility>
+#include <vector>
 
 #include "sd/NDArray.h"
 
@@ -12,5 +14,10 @@ SD_EXPORT NDArray loadNpy(const std::filesystem::path& file);
 
 /// A failed save leaves the old file whole.
 SD_EXPORT void saveNpy(const std::filesystem::path& file, const NDArray& array);
+
+using NpyFiles = std::vector<std::pair<std::filesystem::path, NDArray>>;
+
+/// Saves every array, or else leaves every file as it was.
+SD_EXPORT void saveNpyFiles(const NpyFiles& files);
 
 }  // namespace sd

@@ -30,7 +30,8 @@ struct Rule {
 /// A handle: copies share the state, and steps take turns. What is refused changes no weight and no state.
 class SD_EXPORT Optimizer {
  public:
-  /// Over the float variables that the loss depends on. The loss is the sum of its elements.
+  /// Over the float variables that the loss depends on. The loss is the sum of its elements. It follows
+  /// Graph::setTrainable, and takes no step while one of the variables is undecided.
   Optimizer(const graph::Variable& loss, const Rule& rule);
   /// Over arrays that require a gradient.
   Optimizer(const graph::NamedArrays& tracked, const Rule& rule);
@@ -47,8 +48,8 @@ class SD_EXPORT Optimizer {
   /// A frozen variable keeps its value and its state.
   void setFrozen(std::string_view name, bool frozen = true);
 
-  /// A checkpoint: the variables' values and states, the rule, and which are frozen. A failed save leaves the old file
-  /// whole.
+  /// A checkpoint: the variables' values and states, the rule, and which are frozen, under a checksum. A failed save
+  /// leaves the old file whole.
   void save(const std::filesystem::path& file) const;
   /// The checkpoint must have this optimiser's names, types and shapes.
   void load(const std::filesystem::path& file);

@@ -187,7 +187,7 @@ TEST(Fit, NeverCallsAFallWithoutEndOrAWrongGradientConverged) {
       [](const Variable& x) { return -x.square(); },
       [](const Variable& x) { return x.log(); },
       [](const Variable& x) { return (x - 1).sqrt() + x; },
-      [](const Variable& x) { return x.stopGradient().square() * 2 - x.square(); },
+      [](const Variable& x) { return (x.stopGradient() - 1.1).square() * 2 - (x - 1.1).square(); },
   };
   for (size_t i = 0; i < losses.size(); ++i) {
     Graph graph;

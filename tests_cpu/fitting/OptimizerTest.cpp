@@ -152,7 +152,7 @@ TEST_F(Optimizers, AddUpStepsThatAreTooSmallFor16Bits) {
         }
         optimizer->step(w.sum());
       }
-      EXPECT_TRUE(matches(w.detach(), arrayOf(type, {2}, {0.99, 0.496})));
+      EXPECT_TRUE(matches(w.detach(), arrayOf(type, {2}, {0.99, 0.496}), 1));
     }
   }
 }

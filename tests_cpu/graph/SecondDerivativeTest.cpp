@@ -78,6 +78,7 @@ TEST(SecondDerivatives, OfTheOtherOpsAreRight) {
         for (Value& value : values) value = random.uniform(-2, 2);
         *input = arrayOf(DataType::DOUBLE, extentsOf(*input), values);
       }
+      if (row.takesProbabilities()) call.inputs[1] = call.inputs[1].sigmoid();
       call.inputs.insert(row.takesGLast ? call.inputs.end() : input,
                          drawn(extentsOf(call.expected[0]), {-1.5, 0, 2}, random));
       expectSlopes(row.name + "_bp", call.inputs, call.args, first, random);

@@ -68,6 +68,7 @@ TEST_P(ShapedNodeGradient, MatchesFiniteDifferencesInAGraphAndOnTheTape) {
     if (row.name == "cast") call.args.i = {static_cast<Long>(DataType::DOUBLE)};
     for (NDArray& input : std::span(call.inputs).subspan(varied))
       input = isFloat(input.dataType()) ? randomLike(input) : input;
+    if (row.takesProbabilities() && isFloat(call.inputs[1].dataType())) call.inputs[1] = call.inputs[1].sigmoid();
     const NDArray x = call.inputs[varied];
     const NDArray weights = randomLike(call.expected[0]);
     const auto lossAt = [&](const NDArray& point) {

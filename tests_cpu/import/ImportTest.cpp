@@ -238,8 +238,8 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   expectRefusals({{loading(frozen), "the attribute batch_dims=1 of GatherV2, the op Merge, the type string"}});
   const Folder folder;
   const std::string text = Graph::describe(folder.write("a.onnx", onnx.bytes()));
-  for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y\n", "Weights, 3 elements:\n  w", "  Conv  1\n",
-                           "Unsupported:\n  a Dropout"})
+  for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y\n", "Undecided arrays, 3 elements:\n  w",
+                           "  Conv  1\n", "Unsupported:\n  a Dropout"})
     EXPECT_THAT(text, HasSubstr(part));
 }
 

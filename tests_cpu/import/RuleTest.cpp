@@ -52,8 +52,7 @@ OneNode oneNodeOf(const RuleCase& row, bool onnx, Knowledge knowledge) {
 void check(const RuleCase& row, bool onnx, Knowledge knowledge) {
   const OneNode one = oneNodeOf(row, onnx, knowledge);
   const Model& model = one.model;
-  const bool multipliesIntegers = (row.op == "MatMul" || row.op == "Gemm") && row.inputs[0].starts_with("int");
-  if (knowledge == Knowledge::Type && (multipliesIntegers || row.op == "RMSNormalization")) {
+  if (knowledge == Knowledge::Type && row.op == "RMSNormalization") {
     EXPECT_THAT([&] { model.load(); }, refusesWith("whose rank is unknown"));
     return;
   }

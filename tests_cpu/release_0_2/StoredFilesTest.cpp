@@ -69,6 +69,14 @@ TEST(Release02, AnImportedModelsRunGoesOn) {
   EXPECT_NEAR(onModel.step(batch), laterLosses[0], 1e-5);
   EXPECT_NEAR(onModel.step(batch), laterLosses[1], 0.1);
   EXPECT_EQ(onModel.steps(), 5);
+  EXPECT_FALSE(matches(model["norm1.weight"].value(), model["norm2.weight"].value()));
+
+  Graph settled = Graph::load(stored("export.onnx"));
+  settled.setTrainable("m*", false);
+  Optimizer onSettled((settled["y"] - settled["x"]).square().mean(), Rule::sgd(1));
+  onSettled.load(stored("export-checkpoint.fb"));
+  EXPECT_NEAR(onSettled.step(batch), laterLosses[0], 1e-5);
+  expectClose(settled["mask"].value(), {1.13101, 0.149423, 0.989264, 0.967287}, 1e-5);
 }
 
 }  // namespace

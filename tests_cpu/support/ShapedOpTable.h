@@ -33,6 +33,8 @@ struct ShapedOpRow {
   bool takesGLast = false;
 
   size_t firstOperand() const { return name == "select" || name == "fill" ? 1 : 0; }
+  /// Whether input 1 must be from 0 to 1.
+  bool takesProbabilities() const { return name.ends_with("cross_entropy"); }
   bool hasGradientOp() const { return gradient >= Gradient::Linear; }
 };
 

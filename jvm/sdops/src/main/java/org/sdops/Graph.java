@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
+import org.sdops.internal.NativeFits;
 import org.sdops.internal.Registry;
 
 /** A formula over named arrays, as SameDiff has it. An empty name asks for a new one. */
@@ -54,7 +55,7 @@ public final class Graph extends Resource implements Serializable {
         }
     }
 
-    /** Always in SameDiff's format. A failed save leaves the old file whole. */
+    /** In SameDiff's format, so a name that ends in .onnx or .pb is refused. A failed save leaves the old file whole. */
     public void save(Path file) {
         try (Frame frame = new Frame()) {
             Frame.checkStatus(
@@ -151,6 +152,16 @@ public final class Graph extends Resource implements Serializable {
     public List<Variable> outputs() {
         try (Frame frame = new Frame()) {
             return adoptAll(frame, (to, capacity) -> Native.sdGraphOutputs(addressIn(frame), to, capacity));
+        }
+    }
+
+    /**
+     * Lets optimisers and fits train a float array, or freezes it. A constant that is to train becomes a variable. In a
+     * pattern, * stands for any text; a pattern matches the variables, and the constants that an imported file names.
+     */
+    public void setTrainable(String nameOrPattern, boolean trainable) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(NativeFits.sdGraphSetTrainable(addressIn(frame), frame.of(nameOrPattern), trainable));
         }
     }
 

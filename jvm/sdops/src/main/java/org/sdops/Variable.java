@@ -17,6 +17,14 @@ public final class Variable implements Operand<Variable> {
         PLACEHOLDER
     }
 
+    /** Whether optimisers and fits change a value. */
+    public enum Training {
+        TRAINED,
+        FROZEN,
+        /** An imported array whose use does not tell whether it is a parameter. They refuse to start on it. */
+        UNDECIDED
+    }
+
     private final Graph graph;
     private volatile String name;
 
@@ -42,6 +50,13 @@ public final class Variable implements Operand<Variable> {
             name = newName;
         });
         return this;
+    }
+
+    /** FROZEN for all but float variables. {@link Graph#setTrainable} changes it. */
+    public Training training() {
+        try (Frame frame = new Frame()) {
+            return Training.values()[Frame.checkNumber(NativeFits.sdVariableTraining(addressIn(frame)))];
+        }
     }
 
     public Type type() {

@@ -4,7 +4,7 @@ import org.bytedeco.javacpp.annotation.Cast;
 import org.bytedeco.javacpp.annotation.Platform;
 import org.bytedeco.javacpp.annotation.Raw;
 
-/** SdFit.h, in the same library as {@link Native}. */
+/** SdFit.h and what else training needs, in the same library as {@link Native}. */
 @Platform(include = "jvm/Bridge.h")
 public final class NativeFits {
     static {
@@ -56,6 +56,11 @@ public final class NativeFits {
 
     public static native @Cast("SdVariable*") long sdVariableHessian(
             @Cast("SdVariable*") long y, @Cast("SdVariable*") long x);
+
+    public static native int sdGraphSetTrainable(
+            @Cast("SdGraph*") long graph, @Cast("const char*") long pattern, @Cast("bool") boolean trainable);
+
+    public static native int sdVariableTraining(@Cast("SdVariable*") long variable);
 
     public static native @Cast("SdOptimizer*") long sdOptimizerForGraph(
             @Cast("SdVariable*") long loss, @Cast("SdRule*") long rule);
