@@ -11,6 +11,8 @@ sd_add_layer(sd_capi
   LegacyOps.cpp
   NewArrays.cpp
   Optimizers.cpp
+  RowWise.cpp
+  Runtime.cpp
   Threads.cpp
 )
 

@@ -15,6 +15,7 @@ sd_add_layer(sd_fitting
   Random.cpp
   RowAnalysis.cpp
   RowSums.cpp
+  RowWise.cpp
   Update.cpp
   Variables.cpp
   solvers/Factorizations.cpp

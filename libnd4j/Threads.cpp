@@ -31,13 +31,23 @@ std::atomic<int>& threadCap() {
 // A forked child has none of OpenMP's threads, and libgomp cannot start any there.
 [[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { threadCap() = 1; });
 
+constinit std::atomic<int> processLimit = kThreadLimit;
+
+int checkedThreadCount(int count) {
+  if (count < 1 || count > kThreadLimit) refuse("a thread count must be from 1 to ", kThreadLimit, ", not ", count);
+  return count;
+}
+
 }  // namespace
 
-int maxThreads() { return std::min(omp_get_max_threads(), threadCap().load(std::memory_order_relaxed)); }
-
-void setMaxThreads(int count) {
-  if (count < 1 || count > kThreadLimit) refuse("a thread count must be from 1 to ", kThreadLimit, ", not ", count);
-  omp_set_num_threads(count);
+int maxThreads() {
+  return std::min({omp_get_max_threads(), threadLimit(), threadCap().load(std::memory_order_relaxed)});
 }
+
+void setMaxThreads(int count) { omp_set_num_threads(checkedThreadCount(count)); }
+
+int threadLimit() { return processLimit; }
+
+void setThreadLimit(int count) { processLimit = checkedThreadCount(count); }
 
 }  // namespace sd

@@ -1,4 +1,5 @@
 // Calls on a machine whose cores are shared.
+#include <SdRuntime.h>
 #include <gtest/gtest.h>
 #include <omp.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <fstream>
 #include <set>
+#include <sstream>
 #include <thread>
 
 #include "libnd4j/CpuQuota.h"
@@ -95,6 +97,21 @@ TEST_F(Busy, MoreThreadsThanCoresAreNotUsed) {
   EXPECT_LE(seenThreads.size(), omp_get_num_procs());
 }
 
+TEST_F(Busy, TheProcessLimitHoldsForEveryThread) {
+  ASSERT_EQ(sdSetThreadLimit(1), ND4J_STATUS_OK);
+  EXPECT_NE(sdSetThreadLimit(0), ND4J_STATUS_OK);
+  EXPECT_EQ(sdThreadLimit(), 1);
+  std::thread([&] {
+    setMaxThreads(2);
+    EXPECT_EQ(maxThreads(), 1);
+    for (int i = 0; i < 20; ++i) call();
+    EXPECT_EQ(seenThreads.size(), 1);
+    setThreadLimit(1024);
+    EXPECT_EQ(maxThreads(), 2);
+    callUntilHelped();
+  }).join();
+}
+
 TEST_F(Busy, TheCallersOpenMpSettingsStay) {
   omp_set_num_threads(5);
   omp_set_dynamic(1);
@@ -142,27 +159,41 @@ TEST(CpuQuota, IsTheLeastOnTheWayToTheProcess) {
   struct Case {
     const char* why;
     const char* memberships;
+    /// Each has the mount's top group, its folder, and what follows the options.
+    std::vector<std::array<std::string, 3>> mounts;
     std::map<std::string, std::string> files;
     double quota;
   };
+  const std::string v1 = "- cgroup cgroup rw,cpu,cpuacct";
+  const std::string v2 = "shared:4 master:1 - cgroup2 cgroup2 rw,nsdelegate";
+  const auto v1Files = [](const std::string& folder, const char* time) {
+    return std::map<std::string, std::string>{{folder + "/cpu.cfs_quota_us", time},
+                                              {folder + "/cpu.cfs_period_us", "100000\n"}};
+  };
   const std::vector<Case> cases{
-      {"no control groups", "", {}, kNone},
-      {"no limit", "0::/\n", {{"cpu.max", "max 100000\n"}}, kNone},
-      {"a container", "0::/\n", {{"cpu.max", "150000 100000\n"}}, 1.5},
-      {"a parent binds", "0::/a/b:c\n", {{"a/cpu.max", "200000 100000"}, {"a/b:c/cpu.max", "400000 100000"}}, 2},
-      {"a child binds", "0::/a/b:c\n", {{"a/cpu.max", "max 100000"}, {"a/b:c/cpu.max", "25000 50000"}}, 0.5},
+      {"no control groups", "", {}, {}, kNone},
+      {"no limit", "0::/\n", {{"/", "/g", v2}}, {{"g/cpu.max", "max 100000\n"}}, kNone},
+      {"a container", "0::/\n", {{"/", "/g", v2}}, {{"g/cpu.max", "150000 100000\n"}}, 1.5},
+      {"a parent binds", "0::/a/b:c\n", {{"/", "/g", v2}}, {{"g/a/cpu.max", "2 1"}, {"g/a/b:c/cpu.max", "4 1"}}, 2},
+      {"a child binds", "0::/a/b:c\n", {{"/", "/g", v2}}, {{"g/a/cpu.max", "max 1"}, {"g/a/b:c/cpu.max", "1 2"}}, 0.5},
       {"version 1, with the host's path",
        "5:memory:/x\n4:cpu,cpuacct:/docker/1f\n0::/\n",
-       {{"cpu/cpu.cfs_quota_us", "300000\n"}, {"cpu/cpu.cfs_period_us", "100000\n"}},
+       {{"/docker/1f", "/g/cpu", v1}},
+       v1Files("g/cpu", "300000\n"),
        3},
-      {"version 1, with no limit",
-       "1:cpu:/\n",
-       {{"cpu/cpu.cfs_quota_us", "-1"}, {"cpu/cpu.cfs_period_us", "9"}},
-       kNone},
-      {"another controller",
-       "1:cpuset:/a\n",
-       {{"cpu/a/cpu.cfs_quota_us", "9"}, {"cpu/a/cpu.cfs_period_us", "9"}},
-       kNone},
+      {"version 1, with no limit", "1:cpu:/\n", {{"/", "/g", v1}}, v1Files("g", "-1"), kNone},
+      {"another controller", "1:cpuset:/a\n", {{"/", "/g", v1}}, v1Files("g/a", "9"), kNone},
+      {"another controller's mount", "1:cpu:/a\n", {{"/", "/g", "- cgroup x rw,cpuset"}}, v1Files("g/a", "9"), kNone},
+      {"a sub-group with no namespace", "1:cpu:/pod/job\n", {{"/pod", "/g", v1}}, v1Files("g/job", "200000"), 2},
+      {"the same in version 2", "0::/pod/job\n", {{"/pod", "/g", v2}}, {{"g/job/cpu.max", "2 1"}}, 2},
+      {"no cpu link", "1:cpu,cpuacct:/a\n", {{"/", "/cpu,cpuacct", v1}}, v1Files("cpu,cpuacct/a", "50000"), 0.5},
+      {"version 2 under unified",
+       "1:memory:/\n0::/a\n",
+       {{"/", "/g", "- tmpfs tmpfs ro"}, {"/", "/g/unified", v2}},
+       {{"g/unified/a/cpu.max", "3 1"}},
+       3},
+      {"another group's mount", "0::/pod2\n", {{"/pod", "/g", v2}}, {{"g/cpu.max", "1 1"}}, kNone},
+      {"escapes", "0::/a\\x2db/c\n", {{"/a\\134x2db", "/my\\040g", v2}}, {{"my g/c/cpu.max", "4 1"}}, 4},
   };
   const fs::path root = fs::path(testing::TempDir()) / ("quota-" + std::to_string(getpid()));
   const auto write = [](const fs::path& file, const std::string& text) {
@@ -171,7 +202,11 @@ TEST(CpuQuota, IsTheLeastOnTheWayToTheProcess) {
   };
   for (const Case& c : cases) {
     write(root / "proc/self/cgroup", c.memberships);
-    for (const auto& [name, text] : c.files) write(root / "sys/fs/cgroup" / name, text);
+    std::ostringstream mounts;
+    for (const auto& [top, folder, end] : c.mounts)
+      mounts << "33 25 0:29 " << top << ' ' << folder << " rw " << end << '\n';
+    write(root / "proc/self/mountinfo", mounts.str());
+    for (const auto& [name, text] : c.files) write(root / name, text);
     EXPECT_EQ(cpuQuota(root), c.quota) << c.why;
     fs::remove_all(root);
   }

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <mutex>
+#include <sstream>
 
 #include "libnd4j/CpuQuota.h"
 #include "libnd4j/Threads.h"
@@ -21,6 +23,23 @@ constexpr Long kBriefShares = 16;
 std::array<Helper, kThreadLimit - 1> helpers;
 std::atomic<int> helperCount = 0;
 
+/// The bytes of stack that OpenMP's threads get, or 0 for the default. The setting is a number of KiB, or has a unit.
+size_t openMpStackBytes() {
+  for (const char* name : {"OMP_STACKSIZE", "GOMP_STACKSIZE"}) {
+    const char* setting = std::getenv(name);
+    if (setting == nullptr) continue;
+    std::istringstream text(setting);
+    size_t number = 0;
+    char unit = 'K';
+    text >> number >> unit;
+    const size_t power = std::string_view("BKMG").find(static_cast<char>(std::toupper(unit)));
+    if (power != std::string_view::npos) return number << (10 * power);
+  }
+  return 0;
+}
+
+const size_t kOpenMpStackBytes = openMpStackBytes();
+
 /// Limits on memory and on the number of threads come in many kinds, and trying covers them all.
 bool canStartThreads(int count) {
   std::array<pthread_t, kThreadLimit> threads;
@@ -29,11 +48,16 @@ bool canStartThreads(int count) {
     const std::scoped_lock lock(*static_cast<std::mutex*>(mutex));
     return nullptr;
   };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  // A size that is too small leaves the default, as it does for OpenMP.
+  pthread_attr_setstacksize(&attributes, kOpenMpStackBytes);
   int started = 0;
   {
     const std::scoped_lock lock(gate);
-    while (started < count && pthread_create(&threads[started], nullptr, waitAtGate, &gate) == 0) ++started;
+    while (started < count && pthread_create(&threads[started], &attributes, waitAtGate, &gate) == 0) ++started;
   }
+  pthread_attr_destroy(&attributes);
   for (int i = 0; i < started; ++i) pthread_join(threads[i], nullptr);
   return started == count;
 }

@@ -1,6 +1,7 @@
 // A user's program, which succeeds if Pow_bp gives the slope of x^3 at 2.
 #include <NativeOps.h>
 #include <SdGraph.h>
+#include <SdRuntime.h>
 #include <sd/sdops.h>
 
 int main() try {

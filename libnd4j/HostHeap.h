@@ -1,0 +1,27 @@
+// The host's memory as a whole: what a binding with a garbage collector needs, and how pages go back to the system.
+#pragma once
+
+#include <cstddef>
+
+#include "sd/ListView.h"
+
+namespace sd {
+
+/// Adds to `memoryInUse()` what `allocateHost` did not obtain. A negative number takes it off again.
+void countHostBytes(Long bytes);
+
+/// `memoryInUse()` within 2 MiB, for the price of one load.
+Long roughMemoryInUse();
+
+/// `collect` runs before `allocateHost` refuses, to free what the program has dropped. It returns whether there was
+/// any, in which case another collection may help too.
+void setGarbageCollector(bool (*collect)());
+
+/// Gives the whole pages of a block back to the system, as `free` may not. The block's contents are lost.
+void discardPages(std::byte* block, Long bytes);
+
+/// Whether this thread does that to each large block that it frees. The C library would keep the block for the thread
+/// that allocated it, up to 64 MiB for each thread.
+void setDiscardsOnFree(bool on);
+
+}  // namespace sd
