@@ -48,7 +48,7 @@ class PreparedGraph::Runner {
   Results run(const NamedArrays& feeds, void* stream, Executable::Seconds* profile) {
     const Sources sources = sourcesFor(feeds);
     const std::shared_ptr<const Executable> plan = planFor(sources);
-    Lease lease(*this);
+    WorkspacePool::Lease lease(workspaces_);
     std::vector<NDArray> arrays;
     const auto runPlan = [&] { arrays = plan->run(sources, lease.workspace(), profile); };
     profile == nullptr ? queueTogether(plan->device(), stream, runPlan) : runPlan();
@@ -60,30 +60,6 @@ class PreparedGraph::Runner {
   }
 
  private:
-  /// A workspace that no other thread has.
-  class Lease {
-   public:
-    explicit Lease(Runner& runner) : runner_(runner) {
-      const std::scoped_lock lock(runner.mutex_);
-      if (runner.idle_.empty()) runner.idle_.emplace_front();
-      held_.splice(held_.end(), runner.idle_, runner.idle_.begin());
-    }
-
-    ~Lease() {
-      const std::scoped_lock lock(runner_.mutex_);
-      runner_.idle_.splice(runner_.idle_.begin(), held_);
-    }
-
-    Lease(const Lease&) = delete;
-    Lease& operator=(const Lease&) = delete;
-
-    Workspace& workspace() { return held_.front(); }
-
-   private:
-    Runner& runner_;
-    std::list<Workspace> held_;
-  };
-
   std::shared_ptr<const Executable> planFor(const Sources& sources) {
     {
       const std::scoped_lock lock(mutex_);
@@ -133,9 +109,9 @@ class PreparedGraph::Runner {
   std::set<std::string_view> feedable_;
 
   Mutex mutex_;
-  /// In both, the last used comes first.
+  /// The last used comes first.
   std::list<std::shared_ptr<const Executable>> plans_;
-  std::list<Workspace> idle_;
+  WorkspacePool workspaces_;
 };
 
 PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request)

@@ -1,5 +1,6 @@
 // Memory does not creep, and running out of it is a refusal like any other.
 #include <NativeOps.h>
+#include <SdRuntime.h>
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <sd/sdops.h>
@@ -226,6 +227,96 @@ TEST(Scarcity, UnderACapACallIsRefusedAndTheNextWorks) {
     setrlimit(RLIMIT_AS, &before);
   }).join();
   EXPECT_EQ(x.mean().toVector<float>()[0], 2);
+}
+
+TEST(Scarcity, TheCountFollowsArraysAndTheLimitRefusesThem) {
+  const Long before = sdMemoryInUse();
+  for (const Long bytes : {10, 50000, 10000000}) {
+    const NDArray held(DataType::UINT8, {bytes});
+    const NDArray view = held.slice(0, 0, 2);
+    EXPECT_EQ(sdMemoryInUse(), before + bytes);
+    ASSERT_EQ(sdSetMemoryLimit(before + 2 * bytes), ND4J_STATUS_OK);
+    EXPECT_EQ(NDArray(DataType::UINT8, {bytes}).lengthOf(), bytes);
+    EXPECT_THAT([&] { NDArray(DataType::UINT8, {bytes + 1}).lengthOf(); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("memory limit of " + std::to_string(memoryLimit()))));
+    setMemoryLimit(0);
+  }
+  EXPECT_NE(sdSetMemoryLimit(-1), ND4J_STATUS_OK);
+  EXPECT_EQ(sdMemoryLimit(), 0);
+  EXPECT_EQ(sdMemoryInUse(), before);
+}
+
+/// A graph whose result and whose arena are each as large as its input.
+class Workspaces : public testing::Test {
+ protected:
+  static constexpr Long kLargeBytes = 20 << 20;
+
+  Workspaces() {
+    graph::Graph graph;
+    graph.placeholder("x", DataType::FLOAT32).softmax().softmax().rename("z");
+    prepared_ = graph.prepare({{"z"}});
+  }
+
+  NDArray run(Long bytes) const { return prepared_->run({{"x", x_.slice(0, 0, bytes / 16)}}).outputs.at("z"); }
+
+ private:
+  NDArray x_ = filled({kLargeBytes / 16, 4}, 1);
+  std::optional<graph::PreparedGraph> prepared_;
+};
+
+TEST_F(Workspaces, ASmallResultDoesNotHoldALargeBlock) {
+  run(kLargeBytes);
+  const Long before = memoryInUse();
+  std::vector<NDArray> kept;
+  for (int round = 0; round < 20; ++round) {
+    run(kLargeBytes);
+    kept.push_back(run(16));
+  }
+  EXPECT_EQ(memoryInUse() - before, 20 * 16);
+}
+
+TEST_F(Workspaces, AlternatingSizesAllocateOnlyOnce) {
+  const auto runEach = [&] {
+    for (const Long share : {1, 3, 1000, 2, 9}) run(kLargeBytes / 16 / share);
+  };
+  runEach();
+  const size_t before = bytesAllocated;
+  for (int round = 0; round < 100; ++round) runEach();
+  EXPECT_LT(bytesAllocated - before, 500 * 4000) << "a run's lists take a few KB";
+}
+
+TEST_F(Workspaces, TheMemoryOfABurstComesBack) {
+  // The C library keeps blocks of this size once it has freed one.
+  filled({kLargeBytes / 3}, 0);
+  run(16);
+  const Long counted = memoryInUse();
+  const size_t resident = ProcessBytes().resident;
+  {
+    std::vector<std::jthread> callers;
+    while (callers.size() < 8) {
+      callers.emplace_back([&] {
+        for (int round = 0; round < 3; ++round) run(kLargeBytes);
+      });
+    }
+  }
+  EXPECT_GT(memoryInUse(), counted + 3 * kLargeBytes) << "the requests did not overlap";
+  for (int round = 0; round < 1000; ++round) run(16);
+  EXPECT_LT(memoryInUse(), counted + 1000);
+  EXPECT_LT(ProcessBytes().resident, resident + kLargeBytes / 2);
+}
+
+TEST(Scarcity, ThreadsWhoseStacksDoNotFitAreNotStarted) {
+  // OpenMP reads its settings when a program starts.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  setenv("OMP_STACKSIZE", "4 g", 1);
+  const auto sumUnderACap = [] {
+    const rlimit cap{ProcessBytes().mapped + (1 << 30), RLIM_INFINITY};
+    setrlimit(RLIMIT_AS, &cap);
+    setMaxThreads(2);
+    _exit(filled({2000, 2000}, 7).mean().e<int>(0));
+  };
+  EXPECT_EXIT(sumUnderACap(), testing::ExitedWithCode(7), "");
+  unsetenv("OMP_STACKSIZE");
 }
 
 TEST(Scarcity, WithNoThreadLeftToStartACallUsesItsOwn) {
