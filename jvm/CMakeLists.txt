@@ -18,7 +18,7 @@ file(GLOB declarations CONFIGURE_DEPENDS sdops/src/main/java/org/sdops/internal/
 add_custom_command(OUTPUT jnisdops.cpp
   COMMAND ${Java_JAVAC_EXECUTABLE} -cp ${javacpp} -d classes ${declarations}
   COMMAND ${Java_JAVA_EXECUTABLE} -jar ${javacpp} -cp classes -nocompile -d . -o jnisdops
-          org.sdops.internal.Native org.sdops.internal.NativeFits
+          org.sdops.internal.Native org.sdops.internal.NativeFits org.sdops.internal.NativeRuntime
   DEPENDS ${declarations} ${javacpp})
 
 if(SD_CUDA)
@@ -26,7 +26,7 @@ if(SD_CUDA)
 else()
   sd_add_library(jnisdops sd_no_devices)
 endif()
-target_sources(jnisdops PRIVATE jnisdops.cpp)
+target_sources(jnisdops PRIVATE jnisdops.cpp CountedNew.cpp)
 set_source_files_properties(jnisdops.cpp PROPERTIES COMPILE_OPTIONS -w)
 target_include_directories(jnisdops SYSTEM PRIVATE ${jdk}/../include ${jdk}/../include/linux)
 # With nothing else exported, and a C++ runtime of its own, it cannot meet libnd4j in one process.

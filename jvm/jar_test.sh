@@ -55,8 +55,8 @@ java -p "jars:$thin" --add-modules sdops,sdops.nd4j --validate-modules || fail "
 
 java "$root/jvm/Unloading.java" ./*.jar || fail "a class loader that used sdops is not collected"
 
-# The loader refuses a spoilt library as it does one on a noexec mount, which only root could set up.
+# A library that does not load is reported in the loader's words.
 library=$(find cache -name libjnisdops.so -type f)
 cp -p "$library" whole && printf spoilt | dd of="$library" conv=notrunc status=none && touch -r whole "$library"
-[[ $(java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' Program1.java 2>&1) == *"$work/cache"*noexec*cachedir=* ]] ||
-  fail "a library that does not load gets no advice"
+[[ $(java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' Program1.java 2>&1) == *"native code: $work/cache"*"invalid ELF header"* ]] ||
+  fail "a library that does not load gets no reason"

@@ -1,6 +1,7 @@
 /** Fast, exact array ops, their gradients, graphs and fits. Start at {@link org.sdops.NDArray}. */
 @SuppressWarnings("module")
 module sdops {
+    requires java.management;
     requires org.bytedeco.javacpp;
 
     exports org.sdops;

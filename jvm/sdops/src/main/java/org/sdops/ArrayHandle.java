@@ -1,6 +1,7 @@
 package org.sdops;
 
 import java.nio.Buffer;
+import org.sdops.internal.Collector;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Handle;
 import org.sdops.internal.Native;
@@ -28,6 +29,14 @@ final class ArrayHandle extends Handle {
         device = Native.sdArrayDevice(address);
         this.borrowed = borrowed;
         noticeTracking();
+        countOnDevice(1);
+    }
+
+    /** A view counts like an array, which only brings a collection forward. */
+    private void countOnDevice(int sign) {
+        if (device != HOST) {
+            Collector.countDeviceBytes(sign * shape.length() * shape.type().width());
+        }
     }
 
     long address() {
@@ -61,5 +70,6 @@ final class ArrayHandle extends Handle {
             Native.sdArrayDelete(tracked);
         }
         Native.sdArrayDelete(first);
+        countOnDevice(-1);
     }
 }

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -327,7 +328,9 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
     }
 
     private NDArray[] withOthers(List<NDArray> others) {
-        return Stream.concat(Stream.of(this), others.stream()).toArray(NDArray[]::new);
+        List<NDArray> all = new ArrayList<>(others);
+        all.add(0, this);
+        return all.toArray(new NDArray[0]);
     }
 
     private Object writeReplace() {

@@ -23,7 +23,10 @@ final class Operands {
 
     /** A number as an op's operand beside an array of the given type. */
     static NDArray number(String op, Number value, DataType beside) {
-        boolean whole = WHOLE_NUMBERS.stream().anyMatch(kind -> kind.isInstance(value));
+        boolean whole = false;
+        for (Class<? extends Number> kind : WHOLE_NUMBERS) {
+            whole = whole || kind.isInstance(value);
+        }
         DataType type = whole ? DataType.LONG : DataType.DOUBLE;
         if (value instanceof BigInteger big && big.bitLength() >= Long.SIZE) {
             type = big.bitLength() == Long.SIZE && big.signum() > 0 ? DataType.UINT64 : DataType.DOUBLE;

@@ -123,9 +123,11 @@ public final class Ops {
     }
 
     private static long addresses(Frame frame, ArrayHandle[] arrays) {
-        return frame.of(Arrays.stream(arrays)
-                .mapToLong(array -> array == null ? 0 : array.address())
-                .toArray());
+        long[] addresses = new long[arrays.length];
+        for (int i = 0; i < arrays.length; i++) {
+            addresses[i] = arrays[i] == null ? 0 : arrays[i].address();
+        }
+        return frame.of(addresses);
     }
 
     private static boolean anyTracked(ArrayHandle[] arrays) {

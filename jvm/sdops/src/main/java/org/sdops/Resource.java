@@ -1,25 +1,24 @@
 package org.sdops;
 
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Handle;
+import org.sdops.internal.Registration;
 
 /**
  * Something that holds native memory. {@link #close} frees it, and so does the end of the {@link Scope} in which it was
- * made. If neither comes, the garbage collector frees it some time later.
+ * made. If neither comes, it is freed after a garbage collection, which sdops asks for as native memory grows.
  */
 public abstract sealed class Resource implements AutoCloseable permits NDArray, Graph, PreparedGraph, Optimizer {
-    private static final Cleaner CLEANER = Cleaner.create();
-
     // Transient, so that a serialiser that copies fields makes a closed object and not a wild pointer.
     private final transient Handle handle;
-    private final transient Cleaner.Cleanable cleanable;
+    private final transient Registration registration;
+    private transient boolean closedByScope;
     transient volatile Scope scope;
 
     Resource(Handle handle) {
         this.handle = handle;
-        cleanable = CLEANER.register(this, handle::close);
+        registration = Registration.of(this, handle);
         Scope.adopt(this);
     }
 
@@ -30,9 +29,15 @@ public abstract sealed class Resource implements AutoCloseable permits NDArray, 
         if (owner != null) {
             owner.forget(this);
         }
-        if (cleanable != null) {
-            cleanable.clean();
+        if (registration != null) {
+            registration.close();
         }
+    }
+
+    /** Closing the handle publishes the reason to other threads. */
+    final void closeWithScope() {
+        closedByScope = true;
+        close();
     }
 
     public final boolean isClosed() {
@@ -58,8 +63,12 @@ public abstract sealed class Resource implements AutoCloseable permits NDArray, 
     }
 
     private IllegalStateException closed() {
-        String cause =
-                handle == null ? " was copied field by field; register SdopsKryoRegistrator with Kryo" : " is closed";
+        String cause = " is closed";
+        if (handle == null) {
+            cause = " was copied field by field; register SdopsKryoRegistrator with Kryo";
+        } else if (closedByScope) {
+            cause += ", since its Scope has ended. To use it longer, pass it to Scope.unregister before that";
+        }
         return new IllegalStateException("this " + getClass().getSimpleName() + cause);
     }
 }

@@ -2,6 +2,7 @@ package org.sdops;
 
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.sdops.internal.Collector;
 
 /** Closes, at its end, every array and graph that its thread has made since it opened. Scopes nest. */
 public final class Scope implements AutoCloseable {
@@ -32,6 +33,20 @@ public final class Scope implements AutoCloseable {
         return resource;
     }
 
+    /**
+     * Takes a resource out of all scopes, and returns it. It then lasts until it is closed or dropped, as a model that
+     * is loaded during one request and serves the next must.
+     */
+    public static <T extends Resource> T unregister(T resource) {
+        resource.open();
+        Scope owner = resource.scope;
+        if (owner != null) {
+            owner.forget(resource);
+            give(resource, null);
+        }
+        return resource;
+    }
+
     /** Also closes the scopes that are still open inside it. */
     @Override
     public void close() {
@@ -40,7 +55,7 @@ public final class Scope implements AutoCloseable {
             Scope innermost = INNERMOST.get();
             innermost.closed = true;
             INNERMOST.set(innermost.outer);
-            innermost.resources.forEach(Resource::close);
+            innermost.resources.forEach(Resource::closeWithScope);
         }
     }
 
@@ -56,6 +71,9 @@ public final class Scope implements AutoCloseable {
         resource.scope = scope;
         if (scope != null) {
             scope.resources.add(resource);
+        } else {
+            // Only what is in no scope can become garbage.
+            Collector.collectIfDue();
         }
     }
 

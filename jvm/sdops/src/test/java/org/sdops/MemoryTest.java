@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.sdops.Checks.assertHolds;
+import static org.sdops.Checks.assertRefused;
 import static org.sdops.Checks.vector;
 
 import java.io.IOException;
@@ -72,6 +73,67 @@ class MemoryTest {
     }
 
     @Test
+    void oneCallTakesAResourceOutOfAllScopesAndTheErrorNamesIt() {
+        PreparedGraph lost;
+        PreparedGraph model;
+        try (Scope request = Scope.open();
+                Scope inner = Scope.open()) {
+            Graph graph = new Graph();
+            graph.variable("w", vector(1, 2));
+            lost = graph.prepare(List.of("w"), List.of());
+            model = Scope.unregister(graph.prepare(List.of("w"), List.of()));
+        }
+        assertHolds(Scope.unregister(model).run(Map.of()).outputs().get("w"), 1, 2);
+        for (Executable use : List.<Executable>of(() -> lost.run(Map.of()), () -> Scope.unregister(lost))) {
+            String message = assertThrows(IllegalStateException.class, use).getMessage();
+            assertTrue(message.matches("this PreparedGraph is closed.*Scope.unregister.*"), message);
+        }
+    }
+
+    @Test
+    void theLimitRefusesOnlyWhatACollectionCannotMakeRoomFor() throws Exception {
+        long size = 4 << 20;
+        // A refusal leaves no garbage of earlier tests.
+        Sdops.setMemoryLimit(1);
+        try {
+            assertRefused("memory limit of 1,", () -> vector(1));
+            long before = Sdops.memoryInUse();
+            Sdops.setMemoryLimit(before + 12 * size);
+            assertEquals(before + 12 * size, Sdops.memoryLimit());
+            try (NDArray held = NDArray.zeros(DataType.BYTE, 7 * size)) {
+                assertEquals(7 * size, Sdops.memoryInUse() - before, 10_000);
+                assertRefused("memory limit", held::dup);
+            }
+            Callable<Object> dropping = () -> {
+                for (int turn = 0; turn < 8; turn++) {
+                    assertEquals(size, NDArray.create(new byte[(int) size]).length());
+                }
+                return null;
+            };
+            for (Future<Object> result : pool.invokeAll(Collections.nCopies(THREADS, dropping))) {
+                result.get();
+            }
+            assertRefused("0 for none", () -> Sdops.setMemoryLimit(-1));
+        } finally {
+            Sdops.setMemoryLimit(0);
+        }
+    }
+
+    @Test
+    void theLimitOnThreadsHoldsInAPool() throws Exception {
+        int before = Sdops.threads();
+        pool.submit(() -> Sdops.setLocalThreads(8)).get();
+        try {
+            Sdops.setThreads(1);
+            for (Future<Integer> threads : pool.invokeAll(Collections.<Callable<Integer>>nCopies(20, Sdops::threads))) {
+                assertEquals(1, threads.get());
+            }
+        } finally {
+            Sdops.setThreads(before);
+        }
+    }
+
+    @Test
     void useAfterCloseIsAnException() {
         NDArray x = vector(1, 2);
         Graph graph = new Graph();
@@ -104,7 +166,7 @@ class MemoryTest {
             NDArray x = NDArray.ones(DataType.DOUBLE, 5_000_000);
             CountDownLatch running = new CountDownLatch(2);
             Callable<Object> reader = () -> {
-                Sdops.setThreads(1);
+                Sdops.setLocalThreads(1);
                 while (true) {
                     running.countDown();
                     try (NDArray sum = x.sum()) {

@@ -12,7 +12,7 @@ import org.bytedeco.javacpp.annotation.Raw;
 
 /** The C API. Pointers are plain addresses, so that a call makes no object. */
 @Platform(
-        include = "jvm/Bridge.h",
+        include = {"jvm/Bridge.h", "jvm/Runtime.h"},
         library = "jnisdops",
         preload = {"gomp@.1", "hwy@.1"})
 public final class Native {
@@ -20,23 +20,32 @@ public final class Native {
         try {
             Loader.load();
         } catch (UnsatisfiedLinkError error) {
-            throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(explainFailure()).initCause(error);
+            throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(explain(error)).initCause(error);
         }
+        sdSetThreadLimit(Math.min(Runtime.getRuntime().availableProcessors(), sdThreadLimit()));
+        collectBeforeRefusing();
     }
 
     private Native() {}
 
-    private static String explainFailure() {
+    private static String explain(UnsatisfiedLinkError error) {
         String platform = Loader.getPlatform();
         if (Native.class.getResource(platform + "/libjnisdops.so") == null) {
             return "this sdops jar has no native code for " + platform + "; build it on such a machine";
         }
-        try {
-            return "sdops cannot load its native code from " + Loader.getCacheDir()
-                    + ". If that folder is mounted noexec, name another with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
-        } catch (IOException noFolder) {
-            return "sdops has no folder for its native code; name one with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+        // JavaCPP's own error tells only of its last try, on java.library.path.
+        Throwable first = error;
+        while (first.getCause() != null) {
+            first = first.getCause();
         }
+        String reason = String.valueOf(first.getMessage());
+        String advice = "";
+        if (first instanceof IOException) {
+            advice = ". Name a folder for it with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+        } else if (reason.contains("failed to map segment")) {
+            advice = ". If that folder is mounted noexec, name another with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+        }
+        return "sdops cannot load its native code: " + reason + advice;
     }
 
     /** Calling any method loads the library. */
@@ -44,6 +53,13 @@ public final class Native {
 
     /** For a direct buffer at position 0. */
     public static native long addressOf(@Raw(withEnv = true) Buffer buffer);
+
+    @Raw(withEnv = true)
+    private static native void collectBeforeRefusing();
+
+    private static native int sdThreadLimit();
+
+    public static native int sdSetThreadLimit(int count);
 
     public static native int requireOp(@Cast("const char*") long name);
 
