@@ -16,7 +16,7 @@ import org.sdops.DataType;
 import org.sdops.NDArray;
 import org.sdops.Sdops;
 
-/** The binding beside plain Java. Both write into arrays that exist, on as many threads as sdops uses. */
+/** The binding beside plain Java. Both pows write into arrays that exist, on as many threads as sdops uses. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
@@ -65,5 +65,18 @@ public class BindingBenchmark {
     @Benchmark
     public NDArray addEight() {
         return small.add(other, sum);
+    }
+
+    @Benchmark
+    @SuppressWarnings("try")
+    public long chainOnEightInAScope() {
+        try (org.sdops.Scope scope = org.sdops.Scope.open()) {
+            return chainOnEightWithNoScope();
+        }
+    }
+
+    @Benchmark
+    public long chainOnEightWithNoScope() {
+        return small.mul(2).add(1).sum().length();
     }
 }

@@ -4,15 +4,20 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
+import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.Convolution1DLayer;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
+import org.deeplearning4j.nn.conf.layers.SelfAttentionLayer;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInit;
@@ -42,6 +47,8 @@ final class StockPrograms {
         ALL.put("narrow", StockPrograms::narrow);
         ALL.put("lstm", StockPrograms::recurrent);
         ALL.put("lenet", StockPrograms::leNet);
+        ALL.put("conv1d", StockPrograms::convolution1D);
+        ALL.put("attention", StockPrograms::selfAttention);
         ALL.put("samediff", StockPrograms::feedForwardBlock);
         ALL.put("arrays", () -> arrays(20_000, 100));
         ALL.put("tiny-mlp", StockPrograms::tinyPerceptron);
@@ -109,6 +116,31 @@ final class StockPrograms {
                         .build(),
                 new SubsamplingLayer.Builder().kernelSize(2, 2).stride(2, 2).build(),
                 dense(500, Activation.RELU).build(),
+                classifier(10));
+    }
+
+    private static Program convolution1D() {
+        return training(
+                settings(new Adam(1e-3)).convolutionMode(ConvolutionMode.Same).activation(Activation.RELU),
+                InputType.recurrent(32, 100),
+                new DataSet(Nd4j.rand(DataType.FLOAT, 32, 32, 100), classes(32, 10)),
+                new Convolution1DLayer.Builder(5).nOut(64).build(),
+                new Convolution1DLayer.Builder(3).nOut(64).build(),
+                new GlobalPoolingLayer.Builder(PoolingType.AVG).build(),
+                classifier(10));
+    }
+
+    private static Program selfAttention() {
+        return training(
+                settings(new Adam(1e-3)),
+                InputType.recurrent(64, 50),
+                new DataSet(Nd4j.rand(DataType.FLOAT, 32, 64, 50), classes(32, 10)),
+                new SelfAttentionLayer.Builder()
+                        .nOut(64)
+                        .nHeads(4)
+                        .projectInput(true)
+                        .build(),
+                new GlobalPoolingLayer.Builder(PoolingType.AVG).build(),
                 classifier(10));
     }
 

@@ -17,14 +17,17 @@ final class CustomCalls {
 
     static {
         String arithmetic = "Pow add subtract reversesubtract multiply squaredsubtract divide reversedivide realdiv"
-                + " floordiv floormod mod reversemod maximum minimum assign divide_no_nan truncatediv"
+                + " floordiv floormod mod reversemod maximum minimum divide_no_nan truncatediv"
                 + " tf_atan2 igamma igammac PowDerivative";
         list(arithmetic, atMost(2, 0, 0, 0).and(CustomCalls::keepsType));
-        list(gradientsOf(arithmetic), atMost(3, 0, 0, 0).and(CustomCalls::keepsType));
+        list(gradientsOf(arithmetic + " assign"), atMost(3, 0, 0, 0).and(CustomCalls::keepsType));
         list(
-                "Sub sub RSub Mul squareddifference Div RDiv RealDiv set copy equals equal not_equals less less_equal"
-                        + " greater greater_equal boolean_and boolean_or boolean_xor",
+                "Sub sub RSub Mul squareddifference Div RDiv RealDiv",
                 atMost(2, 0, 0, 0).and(CustomCalls::keepsType));
+        list("assign set copy", atMost(2, 0, 0, 0).and(CustomCalls::keepsType).and(CustomCalls::castsAsNd4j));
+        list(
+                "equals equal not_equals less less_equal greater greater_equal boolean_and boolean_or boolean_xor",
+                atMost(2, 0, 0, 0).and(call -> keepsType(call) || haveType(call.outputs(), DataType.BOOL)));
         list("meshgrid", atMost(ANY, 0, 1, 0).and(CustomCalls::keepsType));
         list("percentile", atMost(1, 3, ANY, 0).and(CustomCalls::keepsType));
 
@@ -61,6 +64,7 @@ final class CustomCalls {
         list("col2im", floats(1, 0, 9, 0));
         list("maxpool2d avgpool2d", floats(1, 0, 11, 0).and(CustomCalls::poolsPlainly));
         list(gradientsOf("maxpool2d avgpool2d"), floats(2, 0, 11, 0).and(CustomCalls::poolsPlainly));
+        list(String.join(" ", GraphCalls.NAMES), floats(9, 0, 7, 0));
 
         list("sgd_updater", floats(1, 1, 0, 0));
         list("nesterovs_updater", floats(2, 2, 0, 0));
@@ -117,7 +121,10 @@ final class CustomCalls {
                 return null;
             }
         }
-        return LISTED.get(call.op()).test(call) ? call : null;
+        if (!LISTED.get(call.op()).test(call)) {
+            return null;
+        }
+        return GraphCalls.NAMES.contains(call.op()) ? GraphCalls.of(call) : call;
     }
 
     private static View[] viewsOf(List<INDArray> arrays) {
@@ -171,8 +178,14 @@ final class CustomCalls {
     /** ND4J gives some ops, such as fmod, an output of its default type, and then refuses the call itself. */
     private static boolean keepsType(NamedCall call) {
         DataType type = call.inputs()[0].type();
-        return !haveType(call.inputs(), type)
-                || all(call.outputs(), output -> output.type() == type || output.type() == DataType.BOOL);
+        return !haveType(call.inputs(), type) || haveType(call.outputs(), type);
+    }
+
+    /** Out of range, a float wraps in ND4J's integers, and saturates in sdops's. */
+    private static boolean castsAsNd4j(NamedCall call) {
+        boolean writesFloats = all(call.outputs(), output -> output.type().isFPType());
+        return all(call.inputs(), input -> !input.type().isFPType())
+                || writesFloats && call.inputs()[0].type().isFPType();
     }
 
     private static boolean hasOutputs(NamedCall call) {

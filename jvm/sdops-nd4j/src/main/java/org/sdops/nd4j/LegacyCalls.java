@@ -1,11 +1,14 @@
 package org.sdops.nd4j;
 
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.Op;
+import org.nd4j.linalg.api.shape.Shape;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
@@ -77,8 +80,21 @@ enum LegacyCalls {
         if (y.dataType() != x.dataType() || z.dataType() != (givesTruth ? DataType.BOOL : x.dataType())) {
             return null;
         }
+        if (axes != null && broadcastsOtherwise(x, y, axes)) {
+            return null;
+        }
         boolean takesFalseValue = this == PAIRWISE_BOOL && op.extraArgs() != null;
         return () -> run(op.opNum(), views, takesFalseValue ? op.extraArgsDataBuff(x.dataType()) : null);
+    }
+
+    /** At equal ranks ND4J ignores the axes. Returns whether the shapes alone broadcast, and along other axes. */
+    private static boolean broadcastsOtherwise(INDArray x, INDArray y, INDArray axes) {
+        if (x.rank() != y.rank() || !Shape.areShapesBroadcastable(x.shape(), y.shape())) {
+            return false;
+        }
+        BitSet named = new BitSet();
+        Arrays.stream(axes.toIntVector()).forEach(axis -> named.set(Math.floorMod(axis, Math.max(1, x.rank()))));
+        return IntStream.range(0, x.rank()).anyMatch(axis -> !named.get(axis) && x.size(axis) > 1 && y.size(axis) > 1);
     }
 
     private boolean run(int number, View[] views, DataBuffer falseValue) {

@@ -23,6 +23,7 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.cpu.nativecpu.ops.NativeOpExecutioner;
 import org.nd4j.linalg.exception.ND4JOpProfilerException;
 import org.nd4j.linalg.factory.Nd4j;
+import org.sdops.Sdops;
 
 /**
  * Runs ND4J's ops on sdops, in ND4J's own memory. Start the JVM with {@code -Dopexec=org.sdops.nd4j.SdopsExecutioner}.
@@ -35,16 +36,29 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
     /** The op that ND4J's profiler has seen and sdops has refused, while ND4J runs it. */
     private static final ThreadLocal<Object> REFUSED = new ThreadLocal<>();
 
-    private static volatile boolean enabled = true;
+    private static final boolean LOADED = load();
+
+    private static volatile boolean enabled = LOADED;
+
+    private static boolean load() {
+        System.Logger log = System.getLogger(SdopsExecutioner.class.getName());
+        try {
+            log.log(System.Logger.Level.INFO, "ND4J's ops run on sdops. Threads for a call: " + Sdops.threads());
+            return true;
+        } catch (LinkageError failure) {
+            log.log(System.Logger.Level.WARNING, "ND4J runs without sdops. " + failure);
+            return false;
+        }
+    }
 
     /** The calls that sdops has run so far. */
     public static long calls() {
         return CALLS.sum();
     }
 
-    /** While it is off, every call goes to ND4J. */
+    /** While it is off, every call goes to ND4J. It stays off if the native code did not load. */
     public static void setEnabled(boolean on) {
-        enabled = on;
+        enabled = on && LOADED;
     }
 
     /** This spares a call ND4J's native context, which costs more than a small op. */
@@ -152,16 +166,19 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
 
     @Override
     public INDArray exec(BroadcastOp op, OpContext context) {
+        return enabled && ran(op, context, broadcastCall(op, context))
+                ? getZ(op, context)
+                : onNd4j(op.opName(), () -> super.exec(op, context));
+    }
+
+    private Call broadcastCall(BroadcastOp op, OpContext context) {
         LegacyCalls family =
                 op.getOpType() == Op.Type.BROADCAST_BOOL ? LegacyCalls.BROADCAST_BOOL : LegacyCalls.BROADCAST;
-        if (enabled && family.covers(op.opNum())) {
-            op.validateDataTypes(isExperimentalMode());
-            INDArray z = getZ(op, context);
-            if (ran(op, context, family.of(op, getX(op, context), getY(op, context), z, op.dimensions()))) {
-                return z;
-            }
+        if (!family.covers(op.opNum())) {
+            return null;
         }
-        return onNd4j(op.opName(), () -> super.exec(op, context));
+        op.validateDataTypes(isExperimentalMode());
+        return family.of(op, getX(op, context), getY(op, context), getZ(op, context), op.dimensions());
     }
 
     @Override

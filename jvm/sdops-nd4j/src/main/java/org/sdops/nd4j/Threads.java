@@ -2,7 +2,7 @@ package org.sdops.nd4j;
 
 import org.nd4j.linalg.factory.Environment;
 import org.nd4j.linalg.factory.Nd4j;
-import org.sdops.internal.Native;
+import org.sdops.Sdops;
 
 /** Holds sdops to the limits on threads in ND4J's Environment. */
 final class Threads {
@@ -12,15 +12,14 @@ final class Threads {
 
     static boolean runWithinLimit(Call call) {
         int limit = Math.max(1, Math.min(ND4J.maxThreads(), ND4J.maxMasterThreads()));
-        int own = Native.ompGetMaxThreads();
-        if (limit >= own) {
+        if (limit >= Sdops.threads()) {
             return call.run();
         }
-        Native.setOmpNumThreads(limit);
+        int before = Sdops.setLocalThreads(limit);
         try {
             return call.run();
         } finally {
-            Native.setOmpNumThreads(own);
+            Sdops.setLocalThreads(before);
         }
     }
 }

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.impl.broadcast.BroadcastAddOp;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.PreciseGELU;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.PreciseGELUDerivative;
 import org.nd4j.linalg.api.ops.impl.updaters.AdamUpdater;
@@ -46,6 +47,13 @@ class CorrectionsTest {
                 .addBooleanArguments(true)
                 .build());
         assertMatches(() -> x.argMax(0), row);
+    }
+
+    @Test
+    void aColumnIsBroadcastAlongTheAxisThatItFits() {
+        INDArray x = positive(5, 3);
+        INDArray column = positive(3, 1);
+        assertMatches(() -> x.add(column.transpose()), Nd4j.exec(new BroadcastAddOp(x, column, x.like(), 1)));
     }
 
     private static INDArray adamStep(char orderOfMean) {

@@ -21,6 +21,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.api.ops.Op;
+import org.nd4j.linalg.api.ops.impl.broadcast.BroadcastAddOp;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.SquaredNorm;
 import org.nd4j.linalg.api.ops.impl.scalar.ScalarAdd;
 import org.nd4j.linalg.api.ops.impl.transforms.any.Assign;
@@ -85,6 +86,22 @@ class DifferentialTest {
             maxpool2d avgpool2d | 2x3x6x8 | | 1 2 3 4 0 0 1 1 1 0 0
             maxpool2d_bp avgpool2d_bp | 2x3x7x6 2x3x4x3 | | 3 2 2 2 1 0 1 1 0 0 0
             maxpool2d_bp avgpool2d_bp | 2x7x6x3 2x4x6x3 | | 3 3 2 1 0 0 1 1 1 1 1
+            conv1d | 2x3x7 3x3x4 4 | | 3 1 0 1 0
+            conv1d | 2x7x3 2x3x4 1x4 | | 2 2 1 2 0 1 0
+            conv1d | 2x3x8 3x3x4 | | 3 2 0 1 1 0 0
+            conv1d | 2x8x3 5x3x4 | | 5 3 0 1 1 1 0
+            conv1d | 2x3x7 4x3x5 5 | | 4 1 0 3 1 0 0
+            conv1d | 2x3x7 3x3x4 4 | | 3 2 0 2 2 0 0
+            conv1d | 2x3x7 1x3x4 4 | | 1 3 0 1 2 0 0
+            conv1d_bp | 2x3x7 3x3x4 4 2x4x5 | | 3 1 0 1 0
+            conv1d_bp | 2x7x3 2x3x4 4 2x4x4 | | 2 2 1 2 0 1 0
+            conv1d_bp | 2x3x8 4x3x4 2x4x4 | | 4 2 0 2 1 0 0
+            conv1d_bp | 2x3x7 3x3x4 4 2x4x4 | | 3 2 0 2 2 0 0
+            dot_product_attention | 2x3x4 2x3x5 2x6x5 | | 1 0
+            dot_product_attention | 2x2x3x4 2x2x3x5 2x2x6x5 | | 0 0
+            dot_product_attention_bp | 2x3x4 2x3x5 2x6x5 2x6x4 | | 1
+            multi_head_dot_product_attention | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 | | 1 0
+            multi_head_dot_product_attention_bp | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 2x4x4 | | 1
             sgd_updater | 3x5 | 0.1
             nesterovs_updater | 3x5 3x5 | 0.1 0.9
             ada_grad_updater | 3x5 +3x5 | 0.1 0.01
@@ -211,6 +228,34 @@ class DifferentialTest {
                         trial -> List.of(
                                 trial.array("+3x4").castTo(type).dup('f').castTo(DataType.DOUBLE),
                                 trial.array(type, 0, 1, 5).assign(trial.array("+5x1")))));
+    }
+
+    @Test
+    void assignmentsOutOfRangeKeepNd4jsResults() {
+        for (DataType from : List.of(DataType.FLOAT16, DataType.DOUBLE, DataType.INT32, DataType.INT64)) {
+            for (DataType to : List.of(DataType.BOOL, DataType.INT8, DataType.UINT8, DataType.UINT32, DataType.FLOAT)) {
+                INDArray y = Nd4j.createFromArray(300, -1, 2.7, 0.3).castTo(from);
+                for (String name : List.of("assign", "set", "copy")) {
+                    Supplier<INDArray> call = () -> Nd4j.exec(DynamicCustomOp.builder(name)
+                            .addInputs(Nd4j.zeros(to, 4), y)
+                            .build())[0];
+                    assertArrayEquals(onStock(() -> outcomeOf(call)), outcomeOf(call), from + " to " + to);
+                }
+            }
+        }
+    }
+
+    @Test
+    void broadcastsOfEqualRankKeepNd4jsResults() {
+        INDArray x = Nd4j.arange(9).reshape(3, 3).mul(100);
+        for (long[] shape : new long[][] {{3, 1}, {1, 3}, {3}, {3, 3}}) {
+            INDArray y = Nd4j.arange(Arrays.stream(shape).reduce(1, Math::multiplyExact))
+                    .reshape(shape);
+            for (int axis : new int[] {0, 1, -1}) {
+                Supplier<INDArray> call = () -> Nd4j.exec(new BroadcastAddOp(x, y, x.like(), axis));
+                assertArrayEquals(onStock(() -> outcomeOf(call)), outcomeOf(call), Arrays.toString(shape) + axis);
+            }
+        }
     }
 
     @TestFactory

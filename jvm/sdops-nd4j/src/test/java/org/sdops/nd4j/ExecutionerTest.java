@@ -34,7 +34,7 @@ import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.ops.transforms.Transforms;
 import org.nd4j.linalg.profiler.OpProfiler;
 import org.nd4j.linalg.profiler.ProfilerConfig;
-import org.sdops.internal.Native;
+import org.sdops.Sdops;
 
 /** Real ND4J with this executioner, against the same calls with it turned off. */
 class ExecutionerTest {
@@ -325,15 +325,18 @@ class ExecutionerTest {
     @Test
     void nd4jsLimitOnThreadsHoldsDuringACall() {
         int limit = Nd4j.getEnvironment().maxMasterThreads();
-        int own = Native.ompGetMaxThreads();
-        Native.setOmpNumThreads(2);
+        int processLimit = Sdops.threads();
+        Sdops.setThreads(2);
+        int own = Sdops.setLocalThreads(3);
         Nd4j.getEnvironment().setMaxMasterThreads(1);
         try {
-            assertTrue(Threads.runWithinLimit(() -> Native.ompGetMaxThreads() == 1));
-            assertEquals(2, Native.ompGetMaxThreads());
+            assertTrue(Threads.runWithinLimit(() -> Sdops.threads() == 1));
+            assertEquals(2, Sdops.threads());
+            assertEquals(3, Sdops.setLocalThreads(3));
         } finally {
             Nd4j.getEnvironment().setMaxMasterThreads(limit);
-            Native.setOmpNumThreads(own);
+            Sdops.setLocalThreads(own);
+            Sdops.setThreads(processLimit);
         }
     }
 

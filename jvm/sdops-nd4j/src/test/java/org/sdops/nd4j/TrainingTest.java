@@ -8,15 +8,18 @@ import static org.sdops.nd4j.ExecutionerTest.valuesOf;
 
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
+import org.deeplearning4j.nn.conf.layers.Convolution1DLayer;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.conf.layers.SelfAttentionLayer;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.DynamicTest;
@@ -53,8 +56,11 @@ class TrainingTest {
         shape[0] = 6;
         INDArray features = Nd4j.randn(DataType.DOUBLE, shape);
         INDArray labels = Nd4j.tile(Nd4j.eye(3), 2, 1).castTo(DataType.DOUBLE);
+        // The sequences differ in length.
+        INDArray mask =
+                shape.length == 3 ? Nd4j.ones(DataType.DOUBLE, 6, shape[2]).putScalar(1, shape[2] - 1, 0) : null;
         for (int step = 0; step < 5; step++) {
-            network.fit(features, labels);
+            network.fit(features, labels, mask, null);
         }
         return valuesOf(network.params());
     }
@@ -101,6 +107,37 @@ class TrainingTest {
                 InputType.recurrent(4, 5),
                 new LSTM.Builder().nOut(7).activation(Activation.TANH).build(),
                 new GlobalPoolingLayer.Builder().build());
+    }
+
+    @TestFactory
+    Stream<DynamicTest> sequenceLayers() {
+        return Stream.of(
+                        new Convolution1DLayer.Builder(3)
+                                .nOut(4)
+                                .convolutionMode(ConvolutionMode.Same)
+                                .build(),
+                        new Convolution1DLayer.Builder(2)
+                                .nOut(4)
+                                .convolutionMode(ConvolutionMode.Causal)
+                                .build(),
+                        new SelfAttentionLayer.Builder()
+                                .nOut(4)
+                                .nHeads(2)
+                                .projectInput(true)
+                                .build(),
+                        new SelfAttentionLayer.Builder()
+                                .nIn(4)
+                                .nOut(4)
+                                .nHeads(1)
+                                .projectInput(false)
+                                .build())
+                .map(layer -> dynamicTest(
+                        layer.getClass().getSimpleName(),
+                        () -> compare(
+                                new Sgd(0.1),
+                                InputType.recurrent(4, 5),
+                                layer,
+                                new GlobalPoolingLayer.Builder().build())));
     }
 
     @Test
