@@ -36,7 +36,7 @@ final class Batches implements Iterator<double[]> {
             }
             String lacking = layout.read(rows.next(), batch, taken * width);
             if (lacking != null) {
-                throw new IllegalArgumentException("column '" + lacking + "' has a value that is missing or no number");
+                throw new IllegalArgumentException("column '" + lacking + "' has a missing value");
             }
         }
         return Arrays.copyOf(batch, taken * width);

@@ -51,7 +51,7 @@ public final class GraphFitter {
     }
 
     /**
-     * Feeds a placeholder from columns of numbers, or of arrays of one length. One that was declared with rank 1 gets a
+     * Feeds a placeholder from columns of numbers, or of arrays of one length. A value that its type cannot hold is refused. A placeholder that was declared with rank 1 gets a
      * vector, and any other a matrix of shape [rows, values].
      */
     public GraphFitter feed(String placeholder, String... names) {

@@ -61,7 +61,7 @@ public final class GraphScorer {
         List<Row> sample = differentRows(data.select(fed).na().drop());
         DataType type;
         try (Scope scope = Scope.open()) {
-            type = typeOf(Scores.tryOn(graph.prepare(List.of(output), List.of()), output, layout, sample));
+            type = typeOf(Scores.tryOn(graph, output, layout, sample));
         }
         Broadcast<byte[]> file = JavaSparkContext.fromSparkContext(
                         data.sparkSession().sparkContext())

@@ -16,6 +16,7 @@ import org.sdops.DataType;
 import org.sdops.Graph;
 import org.sdops.NDArray;
 import org.sdops.PreparedGraph;
+import org.sdops.RowWise;
 import scala.collection.JavaConverters;
 
 /** A partition's rows, in each of which the graph's output replaces the last field, a struct of the fed columns. */
@@ -40,14 +41,17 @@ final class Scores implements Iterator<Row> {
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> prepared.close());
     }
 
-    /** Scores a sample, or else a row of zeros. Refuses an output for which a row's neighbours count. */
-    static NDArray tryOn(PreparedGraph prepared, String output, Layout layout, List<Row> sample) {
+    /** Scores a sample, or else a row of zeros. Refuses an output for which a row's neighbours count. Call it in a scope. */
+    static NDArray tryOn(Graph graph, String output, Layout layout, List<Row> sample) {
+        PreparedGraph prepared = graph.prepare(List.of(output), List.of());
         int width = layout.width();
         double[] batch = new double[SAMPLE_ROWS * width];
         for (int i = 0; i < SAMPLE_ROWS && !sample.isEmpty(); i++) {
             layout.read(sample.get(i % sample.size()), batch, i * width);
         }
         NDArray together = run(prepared, output, layout, batch);
+        RowWise.require(graph.get(output), layout.feedsOf(batch));
+        // A reshape or an index can still pair rows that no single node mixes.
         NDArray wide = together.castTo(DataType.DOUBLE);
         double size = wide.where(wide.isFinite(), 0).abs().max().getDouble();
         double share = together.dataType().width() == 2 ? 0.05 : 1e-4;
@@ -128,6 +132,9 @@ final class Scores implements Iterator<Row> {
         if (scores.dataType().isFloat()) {
             double[] floats = scores.toDoubleVector();
             return i -> floats[i];
+        }
+        if (scores.dataType() == DataType.UINT64) {
+            Layout.require(scores.max().lte(Long.MAX_VALUE).getLong() != 0, "a score is too large for Spark's long");
         }
         long[] wholes = scores.toLongVector();
         return scores.dataType() == DataType.BOOL ? i -> wholes[i] != 0 : i -> wholes[i];

@@ -12,14 +12,12 @@ final class Tasks {
     /** Runs it in a scope, on as many native threads as the task has cores. */
     @SuppressWarnings("try")
     static <T> T run(Supplier<T> work) {
-        int threadsBefore = Sdops.threads();
+        TaskContext task = TaskContext.get();
+        int threadsBefore = Sdops.setLocalThreads(task == null ? Sdops.threads() : task.cpus());
         try (Scope scope = Scope.open()) {
-            if (TaskContext.get() != null) {
-                Sdops.setThreads(TaskContext.get().cpus());
-            }
             return work.get();
         } finally {
-            Sdops.setThreads(threadsBefore);
+            Sdops.setLocalThreads(threadsBefore);
         }
     }
 }

@@ -188,7 +188,8 @@ class ClusterTest {
         List<NDArray> results = context.parallelize(List.of(graph), 1)
                 .repartition(2)
                 .map(shuffled -> {
-                    Sdops.setThreads(1);
+                    Sdops.setThreads(TASK_CORES + 1);
+                    Sdops.setLocalThreads(1);
                     int threads =
                             Tasks.run(() -> Sdops.threads() * shuffled.inputs().size());
                     return NDArray.create(new int[] {threads, Sdops.threads()}).add(offset);
@@ -209,7 +210,7 @@ class ClusterTest {
                 () -> new GraphFitter(graph).feed("x", "cube").fit(csv),
                 "has no rows",
                 () -> new GraphFitter(graph).feed("x", "root").fit(csv.limit(0)),
-                "column 'word' has a value that is missing or no number",
+                "column 'word' has 'one', which is no number",
                 () -> new GraphFitter(graph).feed("x", "word").fit(csv.withColumn("word", functions.lit("one"))),
                 "not finite",
                 () -> new GraphFitter(graph).feed("x", "below").fit(csv.withColumn("below", functions.lit(-1))));

@@ -150,6 +150,7 @@ class DatasetTest {
         graph.setLosses(graph.get("prediction").sub(column).square().sum());
         x.sub(x.mean()).rename("centred");
         x.sum().rename("total");
+        x.div(x.max().maximum(1000)).rename("scaled");
         GraphScorer scorer = new GraphScorer(graph).feed("x", "y");
         Map<String, Executable> attempts = Map.of(
                 "declare the column's placeholder with rank 1",
@@ -158,6 +159,7 @@ class DatasetTest {
                         () -> fitter().feed("y", "y", "weight").fit(data),
                 "depends on the other rows",
                         () -> scorer.score(spark.range(0, 3000, 1, 1).selectExpr("id div 2000 as y"), "centred", "z"),
+                "reduce_max depends on the other rows", () -> scorer.score(data, "scaled", "z"),
                 "needs a part for each", () -> scorer.score(data, "total", "z"),
                 "already has a column 'Y'", () -> scorer.score(data, "prediction", "Y"),
                 "has arrays of 1 and of 2",

@@ -127,14 +127,19 @@ public final class BoxCox {
             }
         }
         if (names.size() < 2) {
-            throw new IllegalArgumentException("usage: BoxCox [--format=NAME] [--OPTION=VALUE...] FILE COLUMN...");
+            throw new IllegalArgumentException(
+                    "usage: BoxCox [--format=NAME] [--totals=false] [--OPTION=VALUE...] FILE COLUMN...");
         }
         String[] columns = names.stream().skip(1).distinct().toArray(String[]::new);
+        boolean mayHaveTotals = !"false".equals(options.remove("totals"));
         Dataset<Row> table = Tables.read(spark, names.get(0), options, columns);
         long rows = table.count();
         if (rows == 0) {
             throw new IllegalArgumentException(
                     "the table has the columns " + Arrays.toString(columns) + ", but no rows");
+        }
+        if (mayHaveTotals) {
+            Totals.refuse(table, columns);
         }
         double[] powers = fit(table, columns);
         return Stream.concat(
@@ -153,7 +158,7 @@ public final class BoxCox {
         return line.length() > LONGEST_MESSAGE ? line.substring(0, LONGEST_MESSAGE) + "..." : line;
     }
 
-    /** {@code BoxCox [--format=NAME] [--OPTION=VALUE...] FILE COLUMN...}. The options go to Spark's reader. */
+    /** {@code BoxCox [--format=NAME] [--totals=false] [--OPTION=VALUE...] FILE COLUMN...}. The other options go to Spark's reader. */
     public static void main(String[] arguments) {
         try (SparkSession spark = SparkSession.builder().appName("Box-Cox").getOrCreate()) {
             // A task's failure comes back to be told in one line.

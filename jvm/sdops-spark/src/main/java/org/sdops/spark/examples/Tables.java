@@ -13,7 +13,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
-/** Reads a table with Spark's own readers. Nothing is guessed from a file's contents. */
+/** Reads a table with Spark's own readers. */
 final class Tables {
     private static final String UNPARSED = "(unparsed row)";
 
@@ -29,7 +29,7 @@ final class Tables {
     private Tables() {}
 
     /**
-     * The named columns. The option "format" names the reader, which gets the others. Without it, a name that ends in
+     * A table that has the named columns. The option "format" names the reader, which gets the others. Without it, a name that ends in
      * .csv or .tsv, perhaps before a compression's ending, is such a file, and any other is Parquet.
      */
     static Dataset<Row> read(SparkSession spark, String path, Map<String, String> options, String... columns) {
@@ -40,6 +40,8 @@ final class Tables {
         boolean isCsv = format.equalsIgnoreCase("csv");
         if (isCsv) {
             reader.options(CSV).option("delimiter", name.endsWith(".tsv") ? "\t" : ",");
+            // LF also serves CRLF and a mix of the two, since white space is trimmed.
+            reader.option("lineSep", endsLinesWithCr(spark, path) ? "\r" : "\n");
         }
         Dataset<Row> table = reader.options(options).load(path);
         for (String column : columns) {
@@ -49,8 +51,13 @@ final class Tables {
                         + (isCsv ? "; the first line must have the names, and --sep=';' gives another separator" : ""));
             }
         }
-        Column[] named = Stream.of(columns).map(Tables::column).toArray(Column[]::new);
-        return (isCsv ? wholeRows(reader, path, table.schema()) : table).select(named);
+        return isCsv ? wholeRows(reader, path, table.schema()) : table;
+    }
+
+    /** As Excel's "CSV (Macintosh)" does. */
+    private static boolean endsLinesWithCr(SparkSession spark, String path) {
+        return spark.read().option("lineSep", "\n").textFile(path).takeAsList(1).stream()
+                .anyMatch(line -> line.trim().contains("\r"));
     }
 
     /** A column's own name, whatever signs it has. */
@@ -65,12 +72,14 @@ final class Tables {
                 reader.schema(header.add(UNPARSED, "string")).load(path).cache();
         List<Row> broken = rows.filter(column(UNPARSED).rlike("[\\p{L}\\p{N}]")).takeAsList(1);
         if (!broken.isEmpty()) {
-            throw new IllegalArgumentException("a row does not have the header's " + header.size() + " fields: "
-                    + broken.get(0).getString(header.size()).strip());
+            String row = broken.get(0).getString(header.size()).strip();
+            throw new IllegalArgumentException("a row does not have the header's " + header.size() + " fields"
+                    + (row.lines().count() > 1 ? ", perhaps for an open quote or mixed line ends: " : ": ") + row);
         }
         return rows.filter(Stream.of(header.fieldNames())
-                .map(field -> column(field).isNotNull())
-                .reduce(Column::or)
-                .orElseThrow());
+                        .map(field -> column(field).isNotNull())
+                        .reduce(Column::or)
+                        .orElseThrow())
+                .drop(UNPARSED);
     }
 }

@@ -66,6 +66,10 @@ class BoxCoxTest {
                         "\ufeff" + CLEAN.replaceAll("(.*),(.*)", "$2,$1").replace("\n", "\r\n"),
                         "from Excel"),
                 new Table("a.csv.gz", CLEAN.replace(",", " , "), "compressed, with spaces"),
+                new Table("a.csv", CLEAN.replaceAll("\n(?=[a-d])", "\r\n"), "CRLF, then LF"),
+                new Table("a.csv", CLEAN.replaceAll("\n(?=[e-g])", "\r\n"), "LF, then CRLF"),
+                new Table("a.csv", CLEAN.replace('\n', '\r'), "CR"),
+                new Table("a.csv", CLEAN.replace("j,", "Total,"), "an observation named Total", "--totals=false"),
                 new Table("a.tsv", CLEAN.replace(',', '\t'), "tabs"),
                 new Table("a.txt", CLEAN.replace(',', ';'), "semicolons", "--format=csv", "--sep=;"),
                 new Table(
@@ -85,6 +89,10 @@ class BoxCoxTest {
     static Stream<Table> faulty() {
         return Stream.of(
                 new Table("a.csv", CLEAN + "k,1,200\n", "2 fields: k,1,200"),
+                new Table("a.csv", CLEAN + "Summe,57.3\n", "observation: Summe,57.3"),
+                new Table("a.csv", CLEAN.replace("\na,", "\n,57.31\na,"), "total of the others in 'Sepal.Length'"),
+                new Table("a.csv", CLEAN.replace("d,", "Subtotal,7.5\nd,"), "observation: Subtotal,7.5"),
+                new Table("a.csv", CLEAN.replace("\ni", "\ri"), "mixed line ends"),
                 new Table("a.csv", CLEAN + "k,0\n", "'Sepal.Length' has '0', which is not positive"),
                 new Table("a.csv", CLEAN + "k,NA\n", "'NA', which is no finite number"),
                 new Table("a.csv", CLEAN + "k,NaN\n", "'NaN', which is no finite number"),
