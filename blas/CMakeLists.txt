@@ -43,6 +43,9 @@ function(sd_add_public_library name alias)
   install(TARGETS ${name} EXPORT sdops INCLUDES DESTINATION ${SD_INSTALL_INCLUDEDIR})
 endfunction()
 
+# For the JNI library alone.
+sd_add_layer(sd_counted_new CountedNew.cpp)
+
 sd_add_layer(sd_no_devices NoDevices.cpp)
 sd_add_public_library(nd4jcpu sdops sd_no_devices)
 if(SD_CUDA)

@@ -1,13 +1,12 @@
 #include "libnd4j/Memory.h"
 
-#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cstdlib>
 
+#include "libnd4j/ByteCount.h"
 #include "libnd4j/HostHeap.h"
 #include "libnd4j/Refuse.h"
 #include "sd/Runtime.h"
@@ -15,41 +14,6 @@
 namespace sd {
 namespace {
 
-/// A sum to which many threads add. Small changes gather in a part for each core, so that they share no cache line.
-class ByteCount {
- public:
-  void add(Long bytes) {
-    std::atomic<Long>& part = parts_[static_cast<unsigned>(sched_getcpu()) % kParts].bytes;
-    if (std::abs(bytes) >= kMostInAPart) {
-      total_.bytes += bytes;
-    } else if (std::abs(part += bytes) >= kMostInAPart) {
-      total_.bytes += part.exchange(0);
-    }
-  }
-
-  Long rough() const { return total_.bytes; }
-
-  Long exact() const {
-    Long sum = rough();
-    for (const Part& part : parts_) sum += part.bytes;
-    return sum;
-  }
-
-  bool exceeds(Long bound) const { return rough() + kParts * kMostInAPart > bound && exact() > bound; }
-
- private:
-  static constexpr Long kParts = 32;
-  static constexpr Long kMostInAPart = 65536;
-
-  struct alignas(kCacheLine) Part {
-    std::atomic<Long> bytes = 0;
-  };
-
-  Part total_;
-  std::array<Part, kParts> parts_;
-};
-
-constinit ByteCount bytesInUse;
 constinit std::atomic<Long> mostBytesInUse = 0;
 constinit std::atomic<bool (*)()> garbageCollector = nullptr;
 
@@ -58,7 +22,7 @@ constinit thread_local bool discardsOnFree = false;
 
 bool fitsTheLimit(Long moreBytes) {
   const Long limit = mostBytesInUse;
-  return limit == 0 || !bytesInUse.exceeds(limit - moreBytes);
+  return limit == 0 || !ByteCount::exceeds(limit - moreBytes);
 }
 
 /// Null if the limit or the system leaves no room.
@@ -68,10 +32,10 @@ void* tryToAllocate(Long bytes) {
   const bool huge = bytes >= 2 * kHugePage;
   void* memory = nullptr;
   if (!fitsTheLimit(bytes) || posix_memalign(&memory, huge ? kHugePage : kCacheLine, bytes) != 0) return nullptr;
-  bytesInUse.add(bytes);
+  ByteCount::add(bytes);
   // Another thread may have taken the room meanwhile.
   if (!fitsTheLimit(0)) {
-    bytesInUse.add(-bytes);
+    ByteCount::add(-bytes);
     std::free(memory);
     return nullptr;
   }
@@ -102,11 +66,11 @@ std::shared_ptr<std::byte> allocateHost(Long bytes) {
   return {static_cast<std::byte*>(memory), [bytes](std::byte* block) {
             if (bytes >= kFewestDiscardedBytes && discardsOnFree) discardPages(block, bytes);
             std::free(block);
-            bytesInUse.add(-bytes);
+            ByteCount::add(-bytes);
           }};
 }
 
-int64_t memoryInUse() { return bytesInUse.exact(); }
+int64_t memoryInUse() { return ByteCount::exact(); }
 
 int64_t memoryLimit() { return mostBytesInUse; }
 
@@ -115,9 +79,9 @@ void setMemoryLimit(int64_t bytes) {
   mostBytesInUse = bytes;
 }
 
-void countHostBytes(Long bytes) { bytesInUse.add(bytes); }
+void countHostBytes(Long bytes) { ByteCount::add(bytes); }
 
-Long roughMemoryInUse() { return bytesInUse.rough(); }
+Long roughMemoryInUse() { return ByteCount::rough(); }
 
 void setGarbageCollector(bool (*collect)()) { garbageCollector = collect; }
 

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <fstream>
 #include <functional>
+#include <latch>
 #include <thread>
 
 #include "support/Heap.h"
@@ -244,6 +245,25 @@ TEST(Scarcity, TheCountFollowsArraysAndTheLimitRefusesThem) {
   EXPECT_NE(sdSetMemoryLimit(-1), ND4J_STATUS_OK);
   EXPECT_EQ(sdMemoryLimit(), 0);
   EXPECT_EQ(sdMemoryInUse(), before);
+}
+
+TEST(Scarcity, TheCountStaysExactAsThreadsComeAndGo) {
+  constexpr int kThreads = 200;
+  const Long before = memoryInUse();
+  std::vector<std::optional<NDArray>> arrays(kThreads);
+  for (Long bytes = 100; bytes <= 300; bytes += 100) {
+    std::latch allStarted(kThreads);
+    {
+      std::vector<std::jthread> threads;
+      for (std::optional<NDArray>& array : arrays) {
+        threads.emplace_back([&, own = &array] {
+          own->emplace(DataType::UINT8, ListView<Long>{bytes});
+          allStarted.arrive_and_wait();
+        });
+      }
+    }
+    EXPECT_EQ(memoryInUse(), before + kThreads * bytes);
+  }
 }
 
 /// A graph whose result and whose arena are each as large as its input.

@@ -46,12 +46,12 @@ record Attention(boolean projects, boolean hasHeads, double divisor) implements 
     @Override
     public Variable apply(List<Variable> inputs) {
         Variable scores =
-                transposed(operand(inputs, 0)).matmul(operand(inputs, 1)).div(divisor);
+                operand(inputs, 0).matmul(transposed(operand(inputs, 1))).div(divisor);
         if (inputs.size() > (projects ? 7 : 3)) {
             Variable offsets = inputs.get(inputs.size() - 1).sub(1).mul(MASKED).expandDims(1);
             scores = scores.add(hasHeads ? offsets.expandDims(1) : offsets);
         }
-        Variable mixed = scores.softmax().matmul(transposed(operand(inputs, 2)));
+        Variable mixed = scores.softmax().matmul(operand(inputs, 2));
         if (!projects) {
             return transposed(mixed);
         }
@@ -59,9 +59,17 @@ record Attention(boolean projects, boolean hasHeads, double divisor) implements 
         return joined.matmul(inputs.get(6)).permute(0, 2, 1);
     }
 
-    /** The queries, keys or values, after their projection. */
+    /** The queries, keys or values after their projection, with time before the features. */
     private Variable operand(List<Variable> inputs, int index) {
-        return projects ? inputs.get(3 + index).matmul(inputs.get(index).expandDims(1)) : inputs.get(index);
+        if (!projects) {
+            return transposed(inputs.get(index));
+        }
+        // With the weights on the right, the products of all sequences and heads become one.
+        Variable x = inputs.get(index).permute(0, 2, 1);
+        Variable weights = inputs.get(3 + index);
+        return x.matmul(Formula.mergeAxes(weights, 3, 0, 2).transpose())
+                .apply("reshape", Formula.extents(x, 0, 2).concat(0, List.of(Formula.extents(weights, 0, 2))))
+                .permute(0, 2, 1, 3);
     }
 
     private Variable transposed(Variable x) {

@@ -39,13 +39,12 @@ record Convolution(long kernel, long stride, long padding, long dilation, long m
     public Variable apply(List<Variable> inputs) {
         Variable x = channelsLast ? inputs.get(0).permute(0, 2, 1) : inputs.get(0);
         Arguments window = Arguments.NONE.withI(1, kernel, 1, stride, 0, padding, 1, dilation, mode);
-        // [batch, in * kernel, windows], and [out, in * kernel].
-        Variable columns = Formula.mergeAxes(x.expandDims(2).apply("im2col", window), 6, 1, 4);
-        Variable result =
-                Formula.mergeAxes(inputs.get(1).permute(2, 1, 0), 3, 1, 2).matmul(columns);
+        // With the weights on the right, the batch's products become one: [batch, windows, kernel * in] times those.
+        Variable columns = x.expandDims(2).apply("im2col", window).permute(0, 5, 2, 4, 3, 1);
+        Variable result = Formula.mergeAxes(columns, 6, 2, 4).matmul(Formula.mergeAxes(inputs.get(1), 3, 0, 2));
         if (inputs.size() > 2) {
-            result = result.add(inputs.get(2).reshape(-1, 1));
+            result = result.add(inputs.get(2).reshape(-1));
         }
-        return channelsLast ? result.permute(0, 2, 1) : result;
+        return channelsLast ? result : result.permute(0, 2, 1);
     }
 }

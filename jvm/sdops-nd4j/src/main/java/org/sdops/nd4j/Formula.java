@@ -1,7 +1,7 @@
 package org.sdops.nd4j;
 
 import java.util.List;
-import org.sdops.Arguments;
+import org.sdops.AxisRange;
 import org.sdops.Variable;
 
 /** One of ND4J's ops in terms of sdops's, for any extents. Formulas that are equal share a prepared graph. */
@@ -11,11 +11,12 @@ interface Formula {
 
     /** Reshapes an x of that rank, so that `count` axes from `first` on become one. */
     static Variable mergeAxes(Variable x, int rank, int first, int count) {
-        Variable shape = x.shapeOf();
-        Variable merged = shape.stridedSlice(new long[] {first}, new long[] {first + count}, new long[] {1})
-                .prod(true);
-        Variable before = shape.stridedSlice(new long[] {0}, new long[] {first}, new long[] {1});
-        Variable after = shape.stridedSlice(new long[] {first + count}, new long[] {rank}, new long[] {1});
-        return x.apply("reshape", Arguments.NONE, List.of(before.concat(0, List.of(merged, after))));
+        Variable merged = extents(x, first, first + count).prod(true);
+        return x.apply("reshape", extents(x, 0, first).concat(0, List.of(merged, extents(x, first + count, rank))));
+    }
+
+    /** A part of x's shape. */
+    static Variable extents(Variable x, int begin, int end) {
+        return x.shapeOf().get(AxisRange.range(begin, end));
     }
 }
