@@ -47,10 +47,10 @@ final class StockPrograms {
         ALL.put("narrow", StockPrograms::narrow);
         ALL.put("lstm", StockPrograms::recurrent);
         ALL.put("lenet", StockPrograms::leNet);
-        ALL.put("conv1d", StockPrograms::convolution1D);
-        ALL.put("attention", StockPrograms::selfAttention);
         ALL.put("samediff", StockPrograms::feedForwardBlock);
         ALL.put("arrays", () -> arrays(20_000, 100));
+        ALL.put("conv1d", StockPrograms::convolution1D);
+        ALL.put("attention", StockPrograms::selfAttention);
         ALL.put("tiny-mlp", StockPrograms::tinyPerceptron);
         ALL.put("tiny-arrays", () -> arrays(4, 3));
     }

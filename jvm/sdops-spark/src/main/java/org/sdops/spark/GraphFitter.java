@@ -51,8 +51,9 @@ public final class GraphFitter {
     }
 
     /**
-     * Feeds a placeholder from columns of numbers, or of arrays of one length. A value that its type cannot hold is refused. A placeholder that was declared with rank 1 gets a
-     * vector, and any other a matrix of shape [rows, values].
+     * Feeds a placeholder from columns of numbers, or of arrays of one length. A value that its type cannot hold is
+     * refused. A placeholder that was declared with rank 1 gets a vector, and any other a matrix of shape [rows,
+     * values].
      */
     public GraphFitter feed(String placeholder, String... names) {
         require(names.length > 0, "'" + placeholder + "' needs at least one column");

@@ -41,7 +41,10 @@ final class Scores implements Iterator<Row> {
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> prepared.close());
     }
 
-    /** Scores a sample, or else a row of zeros. Refuses an output for which a row's neighbours count. Call it in a scope. */
+    /**
+     * Scores a sample, or else a row of zeros. Refuses an output for which a row's neighbours count. Call it in a
+     * scope.
+     */
     static NDArray tryOn(Graph graph, String output, Layout layout, List<Row> sample) {
         PreparedGraph prepared = graph.prepare(List.of(output), List.of());
         int width = layout.width();

@@ -158,7 +158,10 @@ public final class BoxCox {
         return line.length() > LONGEST_MESSAGE ? line.substring(0, LONGEST_MESSAGE) + "..." : line;
     }
 
-    /** {@code BoxCox [--format=NAME] [--totals=false] [--OPTION=VALUE...] FILE COLUMN...}. The other options go to Spark's reader. */
+    /**
+     * {@code BoxCox [--format=NAME] [--totals=false] [--OPTION=VALUE...] FILE COLUMN...}. The other options go to
+     * Spark's reader.
+     */
     public static void main(String[] arguments) {
         try (SparkSession spark = SparkSession.builder().appName("Box-Cox").getOrCreate()) {
             // A task's failure comes back to be told in one line.

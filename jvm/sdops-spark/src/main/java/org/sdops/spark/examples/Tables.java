@@ -29,8 +29,8 @@ final class Tables {
     private Tables() {}
 
     /**
-     * A table that has the named columns. The option "format" names the reader, which gets the others. Without it, a name that ends in
-     * .csv or .tsv, perhaps before a compression's ending, is such a file, and any other is Parquet.
+     * A table that has the named columns. The option "format" names the reader, which gets the others. Without it, a
+     * name that ends in .csv or .tsv, perhaps before a compression's ending, is such a file, and any other is Parquet.
      */
     static Dataset<Row> read(SparkSession spark, String path, Map<String, String> options, String... columns) {
         String name = path.toLowerCase(Locale.ROOT).replaceFirst("(\\.(gz|bz2|zst))?/*$", "");
