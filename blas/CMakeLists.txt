@@ -32,7 +32,7 @@ function(sd_add_library name)
 endfunction()
 
 # It rises with each release that changes the layout of a C++ class. Programs and plug-ins must then be built again.
-set(SD_ABI_VERSION 1)
+set(SD_ABI_VERSION 2)
 
 # One that users link, as sdops::<alias>.
 function(sd_add_public_library name alias)

@@ -18,6 +18,7 @@ sd_add_layer(sd_fitting
   RowWise.cpp
   Update.cpp
   Variables.cpp
+  Widening.cpp
   solvers/Factorizations.cpp
   solvers/Kinks.cpp
   solvers/Krylov.cpp

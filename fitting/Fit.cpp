@@ -7,6 +7,7 @@
 #include "fitting/Parameters.h"
 #include "fitting/Pitfalls.h"
 #include "fitting/Variables.h"
+#include "fitting/Widening.h"
 #include "fitting/solvers/Solve.h"
 #include "graph/Internals.h"
 
@@ -36,15 +37,7 @@ Formula formulaFor(ListView<graph::Variable> terms, const Data& data, const FitO
                    Parameters& parameters) {
   const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(terms[0]);
   std::vector<int> results = Internals::indicesIn(shared, terms);
-  graph::NamedModel model = [&] {
-    const std::scoped_lock lock(shared->mutex);
-    return shared->model;
-  }();
-  for (const auto& [name, array] : data.arrays) {
-    const graph::VariableType kind = model.values[model.find(name)].kind;
-    if (kind != graph::VariableType::Placeholder && kind != graph::VariableType::Variable)
-      refuse("the graph has no placeholder or variable '", name, "' to feed");
-  }
+  graph::NamedModel model = copyToFeed(*shared, data.arrays);
   const std::vector<int> frozen = model.findAll(options.frozen);
   std::vector<int> fitted = variablesBehind(model, results);
   std::erase_if(fitted, [&](int index) {
@@ -63,7 +56,9 @@ Formula formulaFor(ListView<graph::Variable> terms, const Data& data, const FitO
     results.push_back(Internals::indicesIn(shared, {*variable})[0]);
   if (const auto* array = std::get_if<NDArray>(&options.weights))
     results.push_back(model.add(graph::Value::holding("", graph::VariableType::Constant, array->detach())));
-  return {std::move(static_cast<graph::Model&>(model)), results, fitted, data};
+  Formula formula(std::move(static_cast<graph::Model&>(model)), results, fitted, data.arrays);
+  widen(formula, data);
+  return formula;
 }
 
 Device deviceOf(const Parameters& parameters, const Data& data) {

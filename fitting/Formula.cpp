@@ -1,9 +1,7 @@
 #include "fitting/Formula.h"
 
 #include "graph/Differentiate.h"
-#include "graph/Feeds.h"
 #include "graph/Internals.h"
-#include "libnd4j/Types.h"
 
 namespace sd::fitting {
 
@@ -11,83 +9,44 @@ using graph::Value;
 using graph::VariableType;
 using ops::Expression;
 
-namespace {
-
-DataType widest(DataType type) { return isFloat(type) ? DataType::DOUBLE : type; }
-
-/// Puts back a node whose inputs are float64 now. `declared` has the values as the user's graph has them.
-void putBackInFloat64(Editor& editor, graph::Model& model, graph::Node node, const std::vector<Value>& declared) {
-  const std::vector<int> outputs = node.outputs;
-  if (!node.op->isBuiltIn()) {
-    // A user's op may know only the types that it was given.
-    for (int& input : node.inputs) input = editor[input].as(declared[input].type).value;
-    model.nodes.push_back(std::move(node));
-    for (const int output : outputs) {
-      if (output != graph::kNone) editor.replace(output, editor[output].as(widest(declared[output].type)));
-    }
-    return;
-  }
-  if (isAny(node, {ops::BuiltIn::cast}))
-    node.arguments.i = {static_cast<Long>(widest(dataTypeFromNumber(node.arguments.i[0])))};
-  if (!node.arguments.d.empty()) node.arguments.d = {widest(node.arguments.d[0])};
-  editor.putBack(std::move(node));
-  // The data may tell more of the shapes than the placeholders did.
-  const graph::Node& added = model.nodes.back();
-  const std::vector<Value> inferred = model.naming(added, [&] { return inferOutputs(model, added); });
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i] == graph::kNone) continue;
-    Value& output = model.values[outputs[i]];
-    output.type = widest(output.type);
-    if (i < inferred.size() && inferred[i].extents.has_value()) output.extents = inferred[i].extents;
-  }
-}
-
-}  // namespace
-
-double epsilonOf(DataType type) {
-  if (isNarrowFloat(type)) return type == DataType::HALF ? 0x1p-10 : 0x1p-7;
-  return type == DataType::FLOAT32 ? 0x1p-23 : 0x1p-52;
-}
-
-NDArray inFloat64(const NDArray& array) {
-  return array.dataType() == widest(array.dataType()) ? array.detach() : array.detach().cast(DataType::DOUBLE);
-}
-
-Formula::Formula(graph::Model whole, const std::vector<int>& given, const std::vector<int>& fitted, const Data& fed)
+Formula::Formula(graph::Model whole, const std::vector<int>& given, const std::vector<int>& fitted,
+                 const graph::NamedArrays& fed)
     : model(std::move(whole)) {
-  const std::vector<Value> declared = model.values;
   const std::vector<bool> needed = model.neededFor(given);
-  arguments = model.add({"", VariableType::Placeholder, DataType::DOUBLE, graph::Extents{kUnknown}});
-  Editor editor(*this);
-  std::vector<graph::Node> nodes = editor.takeNodes();
-  std::erase_if(nodes, [&](const graph::Node& node) { return !model.computesAny(node, needed); });
-  for (int index = 0; index < std::ssize(declared); ++index) {
-    const Value& value = declared[index];
-    if (value.kind == VariableType::Array) continue;
-    if (const auto feed = fed.arrays.find(value.name); feed != fed.arrays.end()) {
-      const ListView<Long> extents = feed->second.extents();
-      model.values[index] = {value.name, VariableType::Placeholder, value.type, value.extents};
-      if (needed[index]) sourceArray(value, &feed->second, nullptr);
-      if (!fed.isBatched()) {
-        model.values[index].type = widest(feed->second.dataType());
-        model.values[index].extents.emplace(extents.begin(), extents.end());
-      }
-      editor.replace(index, editor[index].as(widest(model.values[index].type)));
+  for (int index = 0; index < std::ssize(needed); ++index) {
+    Value& value = model.values[index];
+    if (value.kind == VariableType::Array || value.kind == VariableType::Constant) continue;
+    if (fed.contains(value.name)) {
+      value = {value.name, VariableType::Placeholder, value.type, value.extents};
       data.push_back(index);
     } else if (needed[index] && value.array == nullptr) {
       refuse("the placeholder '", value.name, "' has no array in the data: it takes ", value.shape());
     } else if (needed[index]) {
-      model.values[index] = Value::holding(value.name, VariableType::Constant, inFloat64(value.elements()));
+      value = Value::holding(value.name, VariableType::Constant, value.elements());
     }
   }
+  arguments = model.add({"", VariableType::Placeholder, DataType::DOUBLE, graph::Extents{kUnknown}});
+  Editor editor(*this);
+  std::vector<graph::Node> nodes = editor.takeNodes();
   for (const int variable : fitted) {
-    editor.replace(variable, editor.newArgument(DataType::DOUBLE, *declared[variable].extents));
+    const Value value = model.values[variable];
+    editor.replace(variable, editor.newArgument(value.type, *value.extents));
     parameters.push_back(editor[variable].value);
   }
-  for (graph::Node& node : nodes) putBackInFloat64(editor, model, std::move(node), declared);
+  for (graph::Node& node : nodes) editor.putBack(std::move(node));
   for (const int term : given) terms.push_back(editor[term].value);
   result = editor.joined(terms).value;
   prune();
+}
+
+graph::NamedModel copyToFeed(graph::SharedModel& shared, const graph::NamedArrays& fed) {
+  const std::scoped_lock lock(shared.mutex);
+  for (const auto& [name, array] : fed) {
+    const VariableType kind = shared.model.values[shared.model.find(name)].kind;
+    if (kind != VariableType::Placeholder && kind != VariableType::Variable)
+      refuse("the graph has no placeholder or variable '", name, "' to feed");
+  }
+  return shared.model;
 }
 
 std::vector<bool> followersOf(const graph::Model& model, ListView<int> sources) {

@@ -4,17 +4,16 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "fitting/Data.h"
 #include "graph/Model.h"
 #include "graph/NodeBuilder.h"
 
 namespace sd::fitting {
 
 struct Formula {
-  /// The losses' or the residuals' elements in a row, as a function of the parameters. The values that are fed stay
-  /// placeholders, and the other variables become constants. All floats become float64, but for the placeholders of
-  /// data in batches, and for what a user's op takes and gives.
-  Formula(graph::Model whole, const std::vector<int>& given, const std::vector<int>& fitted, const Data& fed);
+  /// The losses' or the residuals' elements in a row, as a function of the parameters. The names in `fed` stay
+  /// placeholders, and the other variables become constants.
+  Formula(graph::Model whole, const std::vector<int>& given, const std::vector<int>& fitted,
+          const graph::NamedArrays& fed);
 
   graph::Model model;
   /// A float64 placeholder: the parameters' elements, and then whatever else a run takes.
@@ -37,11 +36,8 @@ struct Formula {
   std::pair<graph::Graph, std::vector<std::string>> toGraph(std::vector<int> values) const;
 };
 
-/// The distance from 1 to the next number of a float type.
-double epsilonOf(DataType type);
-
-/// A float array in float64, and any other as it is.
-NDArray inFloat64(const NDArray& array);
+/// A copy of the model. Refuses a name in `fed` that is no placeholder's or variable's.
+graph::NamedModel copyToFeed(graph::SharedModel& shared, const graph::NamedArrays& fed);
 
 /// For each value: whether its elements follow from those of the sources. Lending a shape does not count.
 std::vector<bool> followersOf(const graph::Model& model, ListView<int> sources);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fitting/DirectionalFunction.h"
+#include "fitting/Widening.h"
 #include "sd/Random.h"
 
 namespace sd::fitting {

@@ -1,6 +1,6 @@
 #include "fitting/Parameters.h"
 
-#include "fitting/Formula.h"
+#include "fitting/Widening.h"
 
 namespace sd::fitting {
 

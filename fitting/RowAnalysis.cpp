@@ -58,7 +58,7 @@ RowAnalysis::Kind RowAnalysis::classify(const graph::Model& model, const graph::
     if (few.rankOf() == more.rankOf() && few.lengthOf() * (kFewRows + 1) == more.lengthOf() * kFewRows)
       return Kind::PerRow;
     refuse("'", model.values[output].name, "' has the shape ", more.extents(), " for a batch of ", kFewRows + 1,
-           " rows, which is not in proportion to them, so the fit would depend on the batches. ",
+           " rows, which is not in proportion to them, so the result would depend on the batches. ",
            more.lengthOf() * kFewRows > few.lengthOf() * (kFewRows + 1)
                ? "If a vector meets a column there, declare the column's placeholder with rank 1, or keep the axis in "
                  "the sum"
@@ -107,6 +107,9 @@ NDArray RowAnalysis::withoutOneRow(int value, const NDArray& array, bool dropsFi
 bool RowAnalysis::runsAlongRows(const graph::Model& model, const graph::Node& node) const {
   const int output = node.outputs[0];
   if (node.inputs.empty() || output == kNone || kindOf(output) != Kind::PerRow) return false;
+  // This loss works element by element, and would refuse random targets.
+  const ops::OpDefinition& onLabels = ops::builtIn(ops::BuiltIn::binary_cross_entropy);
+  if (node.op == &onLabels || node.op == onLabels.gradientOp()) return false;
   const auto keepsShape = [&](const graph::ArraysByValue& all) {
     return all.at(output).extents() == all.at(node.inputs[0]).extents();
   };

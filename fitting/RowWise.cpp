@@ -73,14 +73,8 @@ class BatchDependence {
 void requireRowWise(const graph::Variable& output, const graph::NamedArrays& sample) {
   constexpr Long kFewestRows = 3;
   const std::shared_ptr<graph::SharedModel>& shared = graph::Internals::modelOf(output);
-  const graph::NamedModel model = [&] {
-    const std::scoped_lock lock(shared->mutex);
-    return shared->model;
-  }();
+  const graph::NamedModel model = copyToFeed(*shared, sample);
   for (const auto& [name, array] : sample) {
-    const graph::VariableType kind = model.values[model.find(name)].kind;
-    if (kind != graph::VariableType::Placeholder && kind != graph::VariableType::Variable)
-      refuse("the graph has no placeholder or variable '", name, "' to feed");
     if (array.rankOf() == 0 || array.sizeAt(0) < kFewestRows)
       refuse("the sample for '", name, "' needs at least ", kFewestRows, " rows, not ", array.shape());
   }

@@ -128,6 +128,7 @@ class BatchedFitTest {
                         "scaled columns",
                         m -> m.x.sub(m.x.mean(0)).div(m.x.stdev(0)).matmul(m.w).squaredError(m.y)),
                 new Case("groups", m -> m.w.gather(m.group).huberError(m.y, 4).mean()),
+                new Case("labels", m -> m.x.matmul(m.w).add(m.weight).binaryCrossEntropy(m.weight.gt(1))),
                 new Case("classes", m -> m.x.mul(m.w).crossEntropy(m.group).mean()),
                 new Case(
                         "a shape as an input",
@@ -150,7 +151,11 @@ class BatchedFitTest {
                 assertEquals(expected.loss(), actual.loss(), 1e-9);
                 assertArrayEquals(
                         whole.w.value().toDoubleVector(), batched.w.value().toDoubleVector(), 1e-9);
-                assertTrue(actual.covariance().allClose(expected.covariance(), 1e-8, 1e-12));
+                // A sum that is divided by its count or its weight has no errors.
+                boolean isAveraged = given.toString().matches("weights|over .*");
+                assertEquals(!isAveraged, expected.hasCovariance());
+                assertEquals(!isAveraged, actual.hasCovariance());
+                assertTrue(isAveraged || actual.covariance().allClose(expected.covariance(), 1e-8, 1e-12));
             }
         }
     }
@@ -164,6 +169,18 @@ class BatchedFitTest {
         FitResult actual = fitter.apply(new Model()).fit(data);
         assertTrue(actual.converged());
         assertTrue(actual.standardErrors("w").allClose(expected.standardErrors("w"), 1e-9, 0));
+    }
+
+    @Test
+    void weightsCountAsInTheWholeFit() {
+        InMemory data = new InMemory(7);
+        Function<Model, Fitter> fitter =
+                m -> Fitter.leastSquares(m.errors).weights(m.weight.sub(1).relu());
+        FitResult expected = fitter.apply(new Model()).fit(data.all);
+        assertTrue(fitter.apply(new Model()).fit(data).covariance().allClose(expected.covariance(), 1e-9, 0));
+        assertRefused("as a placeholder", () -> Fitter.leastSquares(new Model().errors)
+                .weights(data.all.get("weight"))
+                .fit(data));
     }
 
     /** Years near 2000 are all but the column of ones, so that the plain Gram matrix loses the slope. */

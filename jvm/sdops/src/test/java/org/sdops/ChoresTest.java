@@ -80,4 +80,17 @@ class ChoresTest {
         assertRefused("did you mean 'multiply'?", () -> Ops.exec("mul", x, x));
         assertRefused("did you mean 'Pow'?", () -> Ops.exec("pow", x, x));
     }
+
+    @Test
+    void sumsAndProductsOfIntegersWiden() {
+        NDArray x = NDArray.create(new int[] {2_000_000_000, 2_000_000_001});
+        assertEquals(4_000_000_001L, x.sum().getLong());
+        assertEquals(4_000_000_002_000_000_000L, x.prod().getLong());
+        assertEquals(4_000_000_001L, x.cumsum(0).getLong(1));
+        assertEquals(8_000_000_004_000_000_001L, x.matmul(x).getLong());
+        assertEquals(DataType.UINT64, x.castTo(DataType.UBYTE).sum().dataType());
+        assertEquals(DataType.INT, x.apply("reduce_sum").dataType());
+        Variable column = new Graph().constant("", x);
+        assertEquals(DataType.LONG, column.matmul(column).dataType());
+    }
 }

@@ -101,6 +101,23 @@ class FittingTest {
     }
 
     @Test
+    void aRowWithNoWeightIsNoObservation() {
+        FitResult fit = Fitter.leastSquares(errors).weights(vector(1, 1, 0)).fit(data);
+        assertEquals(3, mean.value().getDouble(), 1e-12);
+        assertEquals(1, fit.standardErrors("mean").getDouble(), 1e-12);
+    }
+
+    @Test
+    void theGraphSaysWhatTrains() {
+        Variable loss = errors.sub(graph.constant("shift", NDArray.scalar(DataType.DOUBLE, 1))).square();
+        graph.setTrainable("me*", false);
+        graph.setTrainable("shift", true);
+        assertEquals(Variable.Training.FROZEN, mean.training());
+        assertEquals(List.of("shift"), Fitter.minimize(loss).fit(data).variables());
+        assertEquals(4, graph.get("shift").value().getDouble(), 1e-9);
+    }
+
+    @Test
     void randomArraysPickUpAtAnyStream() {
         RandomArrays random = new RandomArrays(-5);
         assertTrue(random.uniform(3, 4, DataType.FLOAT, 99).floor().eq(3).all().toBooleanVector()[0]);

@@ -63,6 +63,13 @@ class ImportTest {
     }
 
     @Test
+    void aSaveDoesNotReplaceAModelWithAnotherFormat(@TempDir Path folder) throws Exception {
+        Path file = Files.write(folder.resolve("model.onnx"), onnx("Neg"));
+        assertRefused(".onnx", () -> Graph.load(file).save(file));
+        assertArrayEquals(onnx("Neg"), Files.readAllBytes(file));
+    }
+
+    @Test
     void knowsShapesAsFarAsTheFileDoes() {
         assertArrayEquals(
                 new long[] {-1, 2},

@@ -44,6 +44,7 @@ public final class GraphFitter {
     private double tolerance;
     private String[] frozen = {};
     private Fitter.Progress progress;
+    private Variable weights;
 
     /** The graph's variables are where a fit starts, and get its result. */
     public GraphFitter(Graph graph) {
@@ -91,6 +92,12 @@ public final class GraphFitter {
         return this;
     }
 
+    /** How much each row counts, such as a placeholder that is fed. A row whose weight is 0 is no observation. */
+    public GraphFitter weights(Variable each) {
+        weights = each;
+        return this;
+    }
+
     /** It is called on the driver, with the loss on all the rows. */
     public GraphFitter onProgress(Fitter.Progress callback) {
         progress = callback;
@@ -132,6 +139,7 @@ public final class GraphFitter {
             fitter.maxIterations(maxIterations)
                     .gradientTolerance(tolerance * divisor)
                     .frozen(frozen)
+                    .weights(weights)
                     .onProgress(progress);
             return new Outcome(fitter.fit(rows), rows.rows(), divisor);
         }
