@@ -187,6 +187,27 @@ Spelling withIndicesFromTheStart(const Use& use) {
   return static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, {.i = {axis}}, {})[0];
 }
 
+/// SameDiff would pass over an attribute that is an input.
+bool hasAttributeInputs(const ops::OpDefinition& op, size_t inputs) {
+  using enum BuiltIn;
+  const auto isOp = [&](BuiltIn one) { return &op == &builtIn(one); };
+  return inputs > 1 && std::ranges::any_of(std::array{relu, relu6, thresholdedrelu, lrelu, elu, clipbyvalue}, isOp);
+}
+
+/// SameDiff's expand_dims takes one axis.
+Spelling withOneAxisEach(const Use& use) {
+  std::vector<PartialShape> shapes;
+  for (const Expression& input : use.inputs) shapes.push_back(input.shape());
+  const std::optional<AxisValues> given = ops::Call{shapes, use.arguments}.integers(1, use.arguments.i, "the axes");
+  if (!given.has_value() || given->size() < 2 || !shapes[0].ranked) return std::nullopt;
+  std::vector<Long> axes;
+  for (const Long axis : *given) axes.push_back(normalizeAxis(axis, shapes[0].rank() + given->size()));
+  std::ranges::sort(axes);
+  Expression z = use.inputs[0];
+  for (const Long axis : axes) z = z.expandDims(axis);
+  return z;
+}
+
 /// The same op, with its arguments as SameDiff's class reads them.
 Spelling withTheirArguments(const Use& use) {
   using enum BuiltIn;
@@ -196,6 +217,7 @@ Spelling withTheirArguments(const Use& use) {
   if (use.is({reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_prod, reduce_norm1, reduce_norm2, reduce_sqnorm,
               reduce_variance, reduce_stdev, all, any}))
     return withAxesFromTheStart(use);
+  if (use.is({expand_dims})) return withOneAxisEach(use);
   if (use.is({reduce_logsumexp}) && !given.b.empty()) return with({.t = {given.b[0] ? 1.0 : 0.0}, .i = given.i});
   if (use.is({log_softmax}) && given.i == ListView<Long>({-1})) return with({});
   if (use.is({maxpool2d, avgpool2d}) && given.i.size() < kPoolingArguments) {
@@ -272,6 +294,23 @@ class Speller final : public NodeBuilder {
 };
 
 }  // namespace
+
+bool isMisread(const Model& model, const Node& node) {
+  using enum BuiltIn;
+  const auto is = [&](BuiltIn op) { return node.op == &builtIn(op); };
+  const size_t count = node.inputs.size();
+  if (count == 0) return false;
+  const PartialShape last = model.values[node.inputs.back()].shape();
+  if (is(expand_dims)) return count > 1 ? last.length() != 1 : node.arguments.i.size() > 1;
+  if (is(reverse)) return count > 1 && last.elements() == nullptr;
+  // A step that is negative and does not divide the distance loses SameDiff an element.
+  if (is(range) && count == 3 && !isFloat(last.type))
+    return last.elements() == nullptr || last.elements()->e<Long>(0) < -1;
+  // One attribute that is a constant number goes into a scalar op's node.
+  const bool isInNode =
+      node.op->fileForm().family == ops::LegacyFamily::Scalar && last.elements() != nullptr && last.isScalar();
+  return hasAttributeInputs(*node.op, count) && !isInNode;
+}
 
 std::vector<Node> spellOut(Model& model, const Node& node) {
   if (node.outputs.size() != 1) return {};

@@ -9,4 +9,7 @@ namespace sd::graph::flat {
 /// between them, which have no names, are added to `model`.
 std::vector<Node> spellOut(Model& model, const Node& node);
 
+/// Whether SameDiff would load a node, and then give it another meaning. Such a node must be saved so that it cannot.
+bool isMisread(const Model& model, const Node& node);
+
 }  // namespace sd::graph::flat

@@ -187,6 +187,12 @@ class Writer {
   void addNode(const Node& node) {
     const int id = newId();
     std::unique_ptr<FlatNodeT> encoded = opAndInputsOf(node);
+    if (isMisread(values_, node)) {
+      encoded->original = opAndInputsOf(node);
+      encoded->opType = OpType::CUSTOM;
+      encoded->opName += " (only for sdops)";
+      encoded->opNum = ops::hashOpName(encoded->opName);
+    }
     encoded->id = id;
     encoded->device = -1;
     for (size_t i = 0; i < node.outputs.size(); ++i) {

@@ -56,6 +56,28 @@ TEST(FlatWrite, UsesTheFormsThatSameDiffLoads) {
   EXPECT_EQ(file->lossVariables, std::vector<std::string>{"loss"});
 }
 
+TEST(FlatWrite, HidesFromSameDiffWhatItWouldMisread) {
+  const std::vector<std::tuple<const char*, std::vector<const char*>, const char*>> cases{
+      {"reverse", {"float32[1,2] 1 2", "int64[1] 1"}, "float32[1,2] 2 1"},
+      {"expand_dims", {"float32[2] 1 2", "int64[2] 0 2"}, "float32[1,2,1] 1 2"},
+      {"range", {"int32[] 10", "int32[] 6", "int32[] -3"}, "int32[2] 10 7"},
+      {"elu", {"float32[2] -inf 2", "float32[] 3"}, "float32[2] -3 2"},
+      {"clipbyvalue", {"float32[2] 1 9", "float32[] 2", "float32[] 3"}, "float32[2] 2 3"},
+  };
+  for (const auto& [op, inputs, expected] : cases) {
+    Graph graph;
+    graph::NamedArrays feeds;
+    std::vector<Variable> fed;
+    for (const char* text : inputs) {
+      const NDArray input = parse(text);
+      feeds.emplace(fed.emplace_back(graph.placeholder("", input.dataType(), input.extents())).name(), input);
+    }
+    graph.apply(op, fed)[0].rename("z");
+    EXPECT_EQ(saved(graph)->nodes.at(0)->opName, op + std::string(" (only for sdops)"));
+    EXPECT_TRUE(matches(Graph::fromBytes(graph.toBytes()).prepare({{"z"}}).run(feeds).outputs.at("z"), expected));
+  }
+}
+
 TEST(FlatWrite, KeepsWhatSdopsDoesNotUseAndAddsWhatIsNew) {
   FlatFile file = twoConstants();
   file.variables[1]->variabletype = VarType::VARIABLE;
