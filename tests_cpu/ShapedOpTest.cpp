@@ -68,6 +68,7 @@ TEST_P(ShapedGradient, MatchesFiniteDifferences) {
     size_t end = first;
     for (; end < call.inputs.size() && isFloat(call.inputs[end].dataType()); ++end)
       call.inputs[end] = valuesLike(call.inputs[end], curved);
+    if (row.takesProbabilities()) call.inputs[1] = (call.inputs[1] / 4).sigmoid();
     const NDArray g = valuesLike(evaluate(row.name, call.inputs, call.args)[0]);
     Arrays inputs = call.inputs;
     inputs.insert(row.takesGLast ? inputs.end() : inputs.begin() + static_cast<Long>(end), g);

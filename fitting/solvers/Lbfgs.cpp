@@ -142,18 +142,18 @@ class Descent {
         lowest_(at_.loss),
         sizes_(search.start.cwiseAbs()),
         slopes_(at_.gradient.cwiseAbs()),
-        inverse_(firstInverse()) {}
+        inverse_(Vector::Ones(size())) {}
 
   Minimum run() {
     std::optional<Stop> stop;
     while (!stop.has_value()) {
+      if (iteration_ < search_.maxIterations) inverse_ = InverseHessian(firstDiagonal(at_, scales()));
       stop = descend();
       if (stop != Stop::Converged || search_.gradientTolerance > 0) break;
       std::optional<Sample> lower = belowSaddle();
       if (!lower.has_value()) break;
       stop = iteration_ >= search_.maxIterations ? std::optional(Stop::IterationLimit) : moveTo(std::move(*lower));
       hessian_.reset();
-      inverse_ = firstInverse();
     }
     Minimum minimum{at_.point, at_.loss, iteration_, *stop};
     if (stop != Stop::Converged && stop != Stop::Stalled) return minimum;
@@ -176,7 +176,6 @@ class Descent {
 
   Eigen::Index size() const { return at_.point.size(); }
   Vector scales() const { return scalesOf(loss_.hessianAt(at_.point), size()); }
-  InverseHessian firstInverse() const { return InverseHessian(firstDiagonal(at_, scales())); }
 
   const Curvature& hessian() {
     if (!hessian_.has_value()) hessian_.emplace(size(), loss_.hessianAt(at_.point), precision_);
