@@ -1,5 +1,6 @@
 // The ops on an image's windows, at hard values and at sizes that threads share.
 #include "support/Draws.h"
+#include "support/Refusals.h"
 
 namespace sd::test {
 namespace {
@@ -53,6 +54,12 @@ TEST(Windows, PoolingIsAReductionOfTheColumnsAndItsGradientTheirSum) {
     for (const NDArray& columns : {shares.dup(), columnsLast})
       EXPECT_TRUE(matches(dx, evaluate("im2col_bp", {x, columns}, args)[0], 0, false));
   });
+}
+
+TEST(Windows, ANormWhosePowersAreOutOfRangeIsRefused) {
+  for (const char* images : {"float32[1,1,1,2] 1 -1e4", "float32[1,1,1,2] 1e-4", "float64[1,1,1,2] 1e200"})
+    EXPECT_THAT([&] { parse(images).normPool(100, {1, 2}, {1, 1}, {0, 0}); }, refusesWith("float64 cannot hold"));
+  EXPECT_TRUE(matches(parse("float32[1,1,1,2] 1 -1e3").normPool(100, {1, 2}, {1, 1}, {0, 0}), "float32[1,1,1,1] 1e3"));
 }
 
 }  // namespace

@@ -127,7 +127,10 @@ class NormPool final : public BuiltInDefinition {
     outputs.emplace(pooledShape(call.inputs[0], call.arguments));
   }
 
-  void lower(Lowering& lowering) const override { lowerByDecomposition(*this, lowering); }
+  void lower(Lowering& lowering) const override {
+    requirePowersInRange(lowering.call.array(0).detach(), lowering.call.arguments);
+    lowerByDecomposition(*this, lowering);
+  }
 
   Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
     return {sumsOfPowers(inputs[0].as(DataType::DOUBLE), arguments).pow(1 / pOf(arguments))};
@@ -149,6 +152,15 @@ class NormPool final : public BuiltInDefinition {
  private:
   static double pOf(const Arguments& arguments) { return static_cast<double>(arguments.i[kOwnArgument]); }
   static double tapsOf(const Arguments& arguments) { return static_cast<double>(arguments.i[0] * arguments.i[1]); }
+
+  static void requirePowersInRange(const NDArray& x, const Arguments& arguments) {
+    // Float64 holds the sixth power of any float32.
+    if (x.isEmpty() || pOf(arguments) <= (x.dataType() == DataType::DOUBLE ? 1 : 6)) return;
+    const double largest = std::max(-x.min().e<double>(0), x.max().e<double>(0));
+    const double power = std::pow(largest, pOf(arguments));
+    if (std::isfinite(largest) && largest > 0 && !(std::isnormal(power) && std::isfinite(power * tapsOf(arguments))))
+      refuse("float64 cannot hold ", largest, " to the power ", pOf(arguments), "; scale the images, or lower p");
+  }
 
   static Arguments countingPadding(const Arguments& arguments) {
     std::vector<Long> all(arguments.i.begin(), arguments.i.end());
