@@ -1,6 +1,7 @@
 #include "sd/Optimizer.h"
 
 #include <cmath>
+#include <set>
 
 #include "fitting/Checkpoint.h"
 #include "fitting/Variables.h"
@@ -40,8 +41,6 @@ class Optimizer::Trainer {
     Memory memory = {};
 
     std::string name;
-    /// What the graph said of the variable when this was last looked up.
-    graph::Training inGraph = graph::Training::Trained;
     bool isUndecided = false;
 
     NDArray array() const { return variable.has_value() ? variable->value() : tracked->detach(); }
@@ -80,23 +79,24 @@ class Optimizer::Trainer {
     return descend(sumOf(result), moving, gradients);
   }
 
-  /// Takes on what Graph::setTrainable has changed since the last call.
+  /// Takes on what Graph::setTrainable has said since the last call.
   void followGraph() {
     if (!loss.has_value()) return;
     const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(*loss);
     const std::scoped_lock lock(shared->mutex);
     const graph::NamedModel& model = shared->model;
-    if (seenChanges_ == model.trainingChanges) return;
+    if (!trained.empty() && seenChanges_ == model.trainingChanges.size()) return;
+    const std::set<int> changed(model.trainingChanges.begin() + seenChanges_, model.trainingChanges.end());
     for (const int index : variablesBehind(model, Internals::indicesIn(shared, {*loss}))) {
       const graph::Value& value = model.values[index];
       const auto [place, isNew] = places_.try_emplace(index, trained.size());
       if (isNew) trained.push_back({Internals::variableAt(shared, index), {}, {}, value.name});
       Trained& one = trained[place->second];
-      if (std::exchange(one.inGraph, value.training) == value.training) continue;
+      if (!isNew && !changed.contains(index)) continue;
       one.memory.frozen = value.training == graph::Training::Frozen;
       one.isUndecided = value.training == graph::Training::Undecided;
     }
-    seenChanges_ = model.trainingChanges;
+    seenChanges_ = model.trainingChanges.size();
     prepared.reset();
   }
 
@@ -117,10 +117,7 @@ class Optimizer::Trainer {
   void restore(Checkpoint checkpoint) {
     followGraph();
     if (checkpoint.version == 1 && loss.has_value()) migrateFromVersion1(checkpoint);
-    const std::map<std::string, int> constants = constantsIn(checkpoint);
-    for (const auto& [name, entry] : checkpoint.entries) {
-      if (!constants.contains(name)) find(name);
-    }
+    requireAllKnown(checkpoint);
     for (const Trained& one : trained) {
       const auto stored = checkpoint.entries.find(one.name);
       if (stored == checkpoint.entries.end()) refuse("the checkpoint has no variable '", one.name, "'");
@@ -130,16 +127,12 @@ class Optimizer::Trainer {
       requireWritable(own);
       value = value.to(own.device());
     }
-    for (const auto& [name, index] : constants) {
-      const std::scoped_lock lock(Internals::modelOf(*loss)->mutex);
-      graph::setTrainable(Internals::modelOf(*loss)->model, index, true);
-    }
+    if (loss.has_value()) settleInGraph(checkpoint);
     followGraph();
     for (Trained& one : trained) {
       Checkpoint::Entry& entry = checkpoint.entries.at(one.name);
       one.array().assign(entry.value);
       one.memory = std::move(entry.memory);
-      one.isUndecided = false;
     }
     rule = checkpoint.rule;
     steps = checkpoint.steps;
@@ -161,41 +154,67 @@ class Optimizer::Trainer {
       refuse("'", name, "' is ", own, ", but the checkpoint's is ", stored.shape());
   }
 
-  /// The graph's constants that the checkpoint has trained, which must become variables.
-  std::map<std::string, int> constantsIn(const Checkpoint& checkpoint) const {
-    std::map<std::string, int> constants;
-    if (!loss.has_value()) return constants;
+  /// The graph's arrays that the loss depends on and that a checkpoint may hold, by name.
+  std::map<std::string, int> listedArrays() const {
+    std::map<std::string, int> arrays;
+    if (!loss.has_value()) return arrays;
     const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(*loss);
     const std::scoped_lock lock(shared->mutex);
     for (const int index : arraysBehind(shared->model, Internals::indicesIn(shared, {*loss}))) {
       const graph::Value& value = shared->model.values[index];
-      const auto stored = checkpoint.entries.find(value.name);
-      if (places_.contains(index) || !graph::isListed(value) || stored == checkpoint.entries.end()) continue;
-      requireFits(value.name, value.array->shape(), stored->second.value);
-      constants.emplace(value.name, index);
+      if (graph::isListed(value)) arrays.emplace(value.name, index);
     }
-    return constants;
+    return arrays;
   }
 
-  /// Release 0.2 trained initializers that an exporter had merged as one variable, and knew of no frozen ones in a
-  /// graph. Each now goes on from that variable's value and state.
+  /// Refuses a value that is for none of the arrays, or does not fit a constant.
+  void requireAllKnown(const Checkpoint& checkpoint) {
+    const std::map<std::string, int> arrays = listedArrays();
+    for (const auto& [name, entry] : checkpoint.entries) {
+      if (!arrays.contains(name)) {
+        find(name);
+        continue;
+      }
+      graph::SharedModel& shared = *Internals::modelOf(*loss);
+      const std::scoped_lock lock(shared.mutex);
+      requireFits(name, shared.model.values[arrays.at(name)].array->shape(), entry.value);
+    }
+  }
+
+  /// The checkpoint decides for constants and for undecided arrays. A variable that the graph has frozen stays so.
+  void settleInGraph(Checkpoint& checkpoint) const {
+    graph::SharedModel& shared = *Internals::modelOf(*loss);
+    for (const auto& [name, index] : listedArrays()) {
+      const auto stored = checkpoint.entries.find(name);
+      if (stored == checkpoint.entries.end()) continue;
+      bool& frozen = stored->second.memory.frozen;
+      const std::scoped_lock lock(shared.mutex);
+      const graph::Training training = shared.model.values[index].training;
+      if (places_.contains(index) && training != graph::Training::Undecided) {
+        frozen = frozen || training == graph::Training::Frozen;
+        continue;
+      }
+      // Only a variable can take the stored value.
+      graph::setTrainable(shared.model, index, true);
+      graph::setTrainable(shared.model, index, !frozen);
+    }
+  }
+
+  /// Release 0.2 trained initializers that an exporter had merged as one variable. Each now goes on from that
+  /// variable's value and state, and is frozen if it is a batch norm's statistic.
   void migrateFromVersion1(Checkpoint& checkpoint) const {
     const std::map<std::string, std::string>& mergedInto = Internals::modelOf(*loss)->model.mergedInto;
-    for (const Trained& one : trained) {
-      const auto merged = mergedInto.find(one.name);
-      if (merged == mergedInto.end() || !checkpoint.entries.contains(merged->second)) continue;
-      Checkpoint::Entry copy = checkpoint.entries.at(merged->second);
+    const std::map<std::string, int> arrays = listedArrays();
+    for (const auto& [name, kept] : mergedInto) {
+      if (!arrays.contains(name) || !checkpoint.entries.contains(kept)) continue;
+      Checkpoint::Entry copy = checkpoint.entries.at(kept);
       for (NDArray& moment : copy.memory.moments) moment = moment.dup();
-      checkpoint.entries.emplace(one.name, std::move(copy));
+      copy.memory.frozen = copy.memory.frozen || !places_.contains(arrays.at(name));
+      checkpoint.entries.emplace(name, std::move(copy));
     }
     // The loss may have read a merged initializer only under its other names.
     for (const auto& [name, kept] : mergedInto) {
-      if (std::ranges::count(trained, kept, &Trained::name) == 0) checkpoint.entries.erase(kept);
-    }
-    for (const Trained& one : trained) {
-      const auto stored = checkpoint.entries.find(one.name);
-      if (stored != checkpoint.entries.end() && one.inGraph == graph::Training::Frozen)
-        stored->second.memory.frozen = true;
+      if (!arrays.contains(kept)) checkpoint.entries.erase(kept);
     }
   }
 
@@ -241,7 +260,7 @@ class Optimizer::Trainer {
 
   /// For a graph: the place in `trained` of each of its variables, and the count of changes at which they were found.
   std::map<int, size_t> places_;
-  Long seenChanges_ = -1;
+  size_t seenChanges_ = 0;
 };
 
 Optimizer::Optimizer(const graph::Variable& loss, const Rule& rule) : trainer_(std::make_shared<Trainer>(rule)) {

@@ -124,8 +124,8 @@ struct NamedModel : Model {
   int loadedValues = 0;
   /// For each variable that an exporter had merged with an equal one: the name of that one.
   std::map<std::string, std::string> mergedInto;
-  /// How often a value's training has been set, so that an optimiser can tell when to look again.
-  Long trainingChanges = 0;
+  /// The values whose training has been set, in order, so that an optimiser can catch up.
+  std::vector<int> trainingChanges;
 
   /// Takes from a file's extents what the value's own leave open.
   void declareExtents(int index, const std::optional<Extents>& declared);

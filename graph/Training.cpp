@@ -43,7 +43,7 @@ void setTrainable(NamedModel& model, int index, bool trainable) {
     value.sharesArray = true;
   }
   if (value.kind == VariableType::Variable) value.training = trainable ? Training::Trained : Training::Frozen;
-  ++model.trainingChanges;
+  model.trainingChanges.push_back(index);
 }
 
 void setTrainable(NamedModel& model, std::string_view pattern, bool trainable) {

@@ -11,6 +11,7 @@ add_library(sd_importers OBJECT
   Tensors.cpp
   Translate.cpp
   onnx/Functions.cpp
+  onnx/Initializers.cpp
   onnx/NodeReader.cpp
   onnx/Read.cpp
   onnx/Rules.cpp

@@ -50,6 +50,8 @@ struct ForeignNode {
   int opset = 0;
   /// What is unsupported in the node itself.
   Unsupported lacks = {};
+  /// The path of the PyTorch module that made the node, if the file tells it.
+  std::optional<std::string_view> module = {};
 };
 
 struct ForeignGraph {

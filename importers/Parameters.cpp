@@ -1,6 +1,8 @@
 #include "importers/Parameters.h"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "ops/BuiltIns.h"
 
@@ -14,6 +16,30 @@ using ops::BuiltIn;
 ///   (x - mean) / sqrt(variance + epsilon) * gain + bias
 ///   x * scale + (bias - mean * scale), where scale = gain * rsqrt(variance + epsilon)
 enum class Part { Other, Variance, Deviation, InverseDeviation, Scale, Normalized, Scaled, WeightedSum };
+
+/// An array to add to scores holds zeros, and numbers that a softmax takes for minus infinity.
+bool isAdditiveMask(const NDArray& array) {
+  const auto isMasked = [](double element) { return element < -9900; };
+  const auto first = array.e<double>(0);
+  if (first != 0 && !isMasked(first)) return false;
+  // A table of weights, which may be huge, shows what it is within its first rows.
+  constexpr Long kMostRead = 1 << 20;
+  const NDArray some = array.reshape({-1}).slice(0, 0, std::min(array.lengthOf(), kMostRead));
+  const NDArray isZero = some == 0;
+  return isZero.any().e<bool>(0) && !isZero.all().e<bool>(0) && isZero.logicalOr(some < -9900).all().e<bool>(0);
+}
+
+/// A table of positions, or of a rotary embedding, has the sine or the cosine of each row's number in its first column.
+bool isTableOfWaves(const NDArray& array) {
+  constexpr Long kRows = 4;
+  const Long width = array.rankOf() < 2 ? 0 : array.sizeAt(-1);
+  if (width == 0 || array.lengthOf() < kRows * width) return false;
+  return std::ranges::any_of(std::array{0.0, M_PI_2}, [&](double phase) {
+    return std::ranges::all_of(std::views::iota(Long{0}, kRows), [&](Long row) {
+      return std::abs(array.e<double>(row * width) - std::sin(static_cast<double>(row) + phase)) < 0.01;
+    });
+  });
+}
 
 class ParameterSearch {
  public:
@@ -66,10 +92,26 @@ class ParameterSearch {
            });
   }
 
+  bool isBatchOfColumns(int value) const {
+    return std::ranges::any_of(facts_[value].stored, [&](int index) {
+      const NDArray& array = *model_.values[index].array;
+      return array.rankOf() > 2 && array.sizeAt(-1) == 1;
+    });
+  }
+
   /// Returns the facts of a result that is `part`.
   Facts train(int value, Part part) {
     for (const int index : facts_[value].stored) model_.values[index].training = graph::Training::Trained;
     return {part, {}, isStored(value)};
+  }
+
+  /// Buffers too are looked up, and added to products. The usual ones show in their elements.
+  Facts trainUnlessBuffer(int value) {
+    const bool isBuffer = std::ranges::any_of(facts_[value].stored, [&](int index) {
+      const NDArray& array = *model_.values[index].array;
+      return !array.isEmpty() && (isAdditiveMask(array) || isTableOfWaves(array));
+    });
+    return isBuffer ? Facts() : train(value, Part::Other);
   }
 
   Facts factsAfter(const graph::Node& node) {
@@ -80,7 +122,7 @@ class ParameterSearch {
                                    tile, slice, strided_slice, split, split_v, unstack}))
       return facts_[in[0]];
     if (is(node, {concat, stack})) return joined(in);
-    if (is(node, {gather, gather_elements})) return train(in[0], Part::Other);
+    if (is(node, {gather, gather_elements})) return trainUnlessBuffer(in[0]);
     if (is(node, {prelu, biasadd})) return train(in[1], Part::Other);
     if (is(node, {matmul})) return afterProduct(in[0], in[1]);
     if (is(node, {layer_norm, rms_norm})) {
@@ -130,8 +172,8 @@ class ParameterSearch {
   Facts afterProduct(int left, int right) {
     Facts facts;
     for (const auto& [factor, other] : {std::pair{left, right}, {right, left}}) {
-      if (isStored(factor) && (!isStoredVector(factor) || facts_[other].isSignal))
-        facts = train(factor, Part::WeightedSum);
+      const bool isVector = isStoredVector(factor) || isBatchOfColumns(factor);
+      if (isStored(factor) && (!isVector || facts_[other].isSignal)) facts = train(factor, Part::WeightedSum);
     }
     return facts;
   }
@@ -145,7 +187,7 @@ class ParameterSearch {
   Facts afterTerm(Part known, int other) {
     if (known == Part::WeightedSum && facts_[other].part == known) return {known};
     const bool takesBias = known == Part::WeightedSum || known == Part::Scaled || known == Part::Normalized;
-    return takesBias && isStoredVector(other) ? train(other, Part::Other) : Facts();
+    return takesBias && isStoredVector(other) ? trainUnlessBuffer(other) : Facts();
   }
 
   graph::Model& model_;

@@ -17,8 +17,10 @@ enum NodeField : uint32_t {
   kOp = 4,
   kAttribute = 5,
   kDomain = 7,
-  kOverload = 8
+  kOverload = 8,
+  kMetadata = 9,
 };
+enum MetadataField : uint32_t { kMetadataKey = 1, kMetadataValue = 2 };
 enum AttributeField : uint32_t {
   kAttributeName = 1,
   kReal = 2,
@@ -63,6 +65,12 @@ Attribute valueOfAttribute(std::string_view message, TensorReader& tensors) try 
   return lack;
 }
 
+/// The last but one in a Python list of scopes, such as "['', 'layers.0', 'layers.0.norm', 'layer_norm']".
+std::string_view moduleIn(std::string_view scopes) {
+  const std::string_view outer = scopes.substr(0, scopes.rfind("', '"));
+  return outer.substr(outer.rfind('\'') + 1);
+}
+
 }  // namespace
 
 std::string qualifiedName(std::string_view domain, std::string_view op) {
@@ -91,6 +99,8 @@ StoredNode readStoredNode(std::string_view message, TensorReader& tensors) {
   forEachField(message, [&](const Field& field) {
     if (field.number == kInput) node.inputs.push_back(field.bytes());
     if (field.number == kOutput) node.outputs.push_back(field.bytes());
+    if (field.number == kMetadata && bytesIn(field.bytes(), kMetadataKey) == "pkg.torch.onnx.name_scopes")
+      node.module = moduleIn(bytesIn(field.bytes(), kMetadataValue));
     if (field.number != kAttribute) return;
     if (const std::string_view reference = bytesIn(field.bytes(), kReference); !reference.empty()) {
       stored.references[bytesIn(field.bytes(), kAttributeName)] = reference;

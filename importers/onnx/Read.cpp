@@ -3,6 +3,7 @@
 
 #include "importers/Message.h"
 #include "importers/onnx/Functions.h"
+#include "importers/onnx/Initializers.h"
 #include "importers/onnx/Onnx.h"
 
 namespace sd::importers::onnx {
@@ -43,10 +44,7 @@ class Reader {
     forEachField(body, kGraphInput, [&](const Field& input) { inputs.insert(bytesIn(input.bytes(), kValueName)); });
     for (const std::string_view input : inputs) inliner.reserve(input);
     inliner.addAll(std::move(nodes));
-    // A statistic may be read only through Identity, or may have been merged with a gain.
-    keepStatisticsConstant();
-    separateMergedInitializers(inputs);
-    keepStatisticsConstant();
+    sortOutInitializers(graph, inputs);
     // Before version 4, every initializer had to be listed as an input.
     const bool hasDefaults = integerIn(model, kIrVersion) >= 4;
     forEachField(body, kGraphInput, [&](const Field& input) { addInput(input.bytes(), hasDefaults); });
@@ -107,40 +105,6 @@ class Reader {
     if (!hasDefaults || (stored.kind == VariableType::Variable && !isOpen)) return;
     stored.kind = VariableType::Placeholder;
     if (isOpen) stored.extents = input.extents;
-  }
-
-  /// PyTorch's exporter keeps one of several equal initializers, and gives the others back through Identity. Each is a
-  /// weight of its own. An initializer that may be fed still reaches all its readers.
-  void separateMergedInitializers(const std::set<std::string_view>& inputs) {
-    std::erase_if(graph.nodes, [&](const ForeignNode& node) {
-      const bool isCopy = node.op == "Identity" && node.inputs.size() == 1 && node.outputs.size() == 1 &&
-                          !node.outputs[0].empty() && node.attributes.empty() && node.lacks.empty();
-      if (!isCopy || !initializers_.contains(node.inputs[0]) || inputs.contains(node.inputs[0])) return false;
-      Value& kept = graph.sources[initializers_.at(node.inputs[0])];
-      if (kept.array == nullptr || !isFloat(kept.type)) return false;
-      kept.sharesArray = true;
-      Value own = kept;
-      own.name = node.outputs[0];
-      graph.mergedInto.emplace(own.name, kept.name);
-      graph.add(std::move(own));
-      return true;
-    });
-  }
-
-  /// Those that only batch norms read, as their mean or variance, perhaps in another type or shape.
-  void keepStatisticsConstant() {
-    std::unordered_map<std::string_view, bool> onlyStatistic;
-    for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-      const bool passesOn = passesElementsOn(node->op) && !node->outputs.empty() && onlyStatistic[node->outputs[0]];
-      for (size_t i = 0; i < node->inputs.size(); ++i) {
-        const bool isStatistic = (passesOn && i == 0) || (node->op == "BatchNormalization" && i >= 3);
-        onlyStatistic.try_emplace(node->inputs[i], true).first->second &= isStatistic;
-      }
-    }
-    for (Value& source : graph.sources) {
-      const auto found = onlyStatistic.find(source.name);
-      if (found != onlyStatistic.end() && found->second) source.kind = VariableType::Constant;
-    }
   }
 
   TensorReader tensors_;

@@ -91,6 +91,42 @@ TEST(ImportedTraining, GoesByHowEachArrayIsUsed) {
   }
 }
 
+TEST(ImportedTraining, MasksAndTablesOfWavesAreNoWeights) {
+  const std::vector<std::pair<const char*, Training>> tables{{"float32[2,2] 0 -inf 0 0", Training::Undecided},
+                                                             {"float32[2] 0 -1e4", Training::Undecided},
+                                                             {"float32[4,1] 1 0.54 -0.416 -0.99", Training::Undecided},
+                                                             {"float32[4,1] 0 0.841 0.909 0.141", Training::Undecided},
+                                                             {"float32[4,1] 0 0.841 0.909 0.5", Training::Trained},
+                                                             {"float32[2] -2e4 -1e4", Training::Trained},
+                                                             {"float32[2] 0", Training::Trained}};
+  for (const auto& [table, training] : tables) {
+    Model model = Model::onnx().input("ids", DataType::INT64, {{-1}}).stored("table", table);
+    EXPECT_EQ(model.node("Gather", {"table", "ids"}, {"y"}).output("y").load()["table"].training(), training) << table;
+  }
+}
+
+/// As PyTorch's dynamo exporter writes a net whose buffer `std`, gains and running variance all hold ones.
+TEST(ImportedTraining, FreshArraysArePartedByModule) {
+  Model model = Model::onnx().input("x", kFloat, {{-1, 2}});
+  model.stored("n1.weight", "float32[2] 1").stored("n1.bias", "float32[2] 0").stored("tied", "float32[2] 1 2");
+  const auto add = [&](const std::string& module, const char* op, const Names& inputs, const std::string& output) {
+    std::string node = bytesField(4, op) + bytesField(2, output);
+    for (const std::string& input : inputs) node += bytesField(1, input);
+    const std::string scopes = "['', " + (module.empty() ? "" : "'" + module + "', ") + "'" + output + "']";
+    model.with(
+        bytesField(1, node + bytesField(9, bytesField(1, "pkg.torch.onnx.name_scopes") + bytesField(2, scopes))));
+  };
+  add("", "Div", {"x", "n1.weight"}, "a");
+  add("n1", "LayerNormalization", {"a", "n1.weight", "n1.bias"}, "b");
+  add("n2", "BatchNormalization", {"b", "n1.weight", "tied", "n1.bias", "n1.weight"}, "c");
+  add("n1", "LayerNormalization", {"c", "n1.weight", "n1.bias"}, "d");
+  add("n3", "PRelu", {"d", "tied"}, "y");
+  const Graph graph = model.output("y").load();
+  EXPECT_EQ(namesWith(graph, Training::Trained), "c/input1 n1.bias n1.weight tied");
+  EXPECT_EQ(namesWith(graph, Training::Undecided), "a/input1");
+  EXPECT_EQ(graph["c/input4"].training(), Training::Frozen);
+}
+
 class ExportedNet : public testing::Test {
  protected:
   Graph graph = modelOfSteps(
@@ -138,6 +174,28 @@ TEST_F(ExportedNet, KeepsTheChoiceThroughSavesAndCheckpoints) {
   EXPECT_TRUE(matches(fresh["scale"].value(), graph["scale"].value()));
   resumed.step(batch);
   EXPECT_TRUE(matches(fresh["v.mask"].value(), "float32[2] 1"));
+}
+
+TEST_F(ExportedNet, WhatTheGraphCallsFrozenDoesNotMove) {
+  graph.setTrainable("v.*", false);
+  graph.setTrainable("v.mean", true);
+  fitting::Optimizer optimizer(loss, rule);
+  const auto moves = [&] {
+    const NDArray before = graph["m"].value().dup();
+    optimizer.step(batch);
+    return !matches(graph["m"].value(), before);
+  };
+  optimizer.save(folder.path / "c.fb");
+  graph.setTrainable("m", false);
+  optimizer.load(folder.path / "c.fb");
+  EXPECT_FALSE(moves());
+  for (const bool trains : {false, true}) {
+    graph.setTrainable("m", trains);
+    optimizer.setFrozen("m", trains);
+    EXPECT_EQ(moves(), !trains);
+    graph.setTrainable("m", trains);
+    EXPECT_EQ(moves(), trains);
+  }
 }
 
 TEST_F(ExportedNet, APatternLeavesTheNumbersOfFormulasAlone) {
