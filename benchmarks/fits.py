@@ -138,7 +138,9 @@ def trial(name: str, goal: int, seed: int) -> str:
     sizes = np.array(truth) * (unit**powers).prod(axis=1)
     x = np.linspace(0, 10, 60) + (0 if callable(last) else last)
     y = last(random, x) if callable(last) else formula(x, *truth) + random.normal(0, 0.1, x.size)
-    x, y = ((column * one).astype(np.float32 if seed % 2 else np.float64) for column, one in zip((x, y), unit, strict=True))
+    x, y = (
+        (column * one).astype(np.float32 if seed % 2 else np.float64) for column, one in zip((x, y), unit, strict=True)
+    )
 
     def terms(p: Sequence[Any], x: Array = x, y: Array = y) -> Any:
         return formula(x, y, *p) if name in LIKELIHOODS else formula(x, *p) - y
@@ -149,7 +151,9 @@ def trial(name: str, goal: int, seed: int) -> str:
     def least_from(shares: Array) -> float:
         if name in LIKELIHOODS:
             options = {"xatol": 1e-9, "fatol": 1e-11}
-            return float(optimize.minimize(lambda p: exactly(p).sum(), shares, method="Nelder-Mead", options=options).fun)
+            return float(
+                optimize.minimize(lambda p: exactly(p).sum(), shares, method="Nelder-Mead", options=options).fun
+            )
         found = optimize.least_squares(lambda p: exactly(p) / unit[1], shares, ftol=1e-14, xtol=1e-14, gtol=1e-14)
         return float(2 * found.cost * unit[1] ** 2)
 
@@ -201,7 +205,9 @@ def timings() -> None:
         (
             "Logistic regression, 8000×1000",
             lambda: fit(
-                LIKELIHOOD, lambda p: p[0].apply("binary_cross_entropy", np.matmul(tall, p[0]), labels), [np.zeros(1000)]
+                LIKELIHOOD,
+                lambda p: p[0].apply("binary_cross_entropy", np.matmul(tall, p[0]), labels),
+                [np.zeros(1000)],
             ),
             lambda: newton(tall, labels),
         ),

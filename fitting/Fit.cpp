@@ -86,7 +86,8 @@ Covariance covarianceAt(const Minimum& minimum, Goal goal, std::optional<double>
   if (!scale.has_value()) {
     return {{},
             "the negative log-likelihood is divided by the number or the weight of its terms, which would make the "
-            "errors too large; write it with mean(), or as a plain sum()"};
+            "errors too large; write it with mean(), or as a plain sum(). If the divisor is a variance, divide the "
+            "residuals by its root instead"};
   }
   const double freedom = observations - static_cast<double>(minimum.point.size());
   if (goal == Goal::SumOfSquares && freedom < 1) return {{}, "there must be more residuals than parameters"};
@@ -98,17 +99,23 @@ Covariance covarianceAt(const Minimum& minimum, Goal goal, std::optional<double>
   return {minimum.firmness.inverse * (goal == Goal::Likelihood ? 1 / *scale : 2 * minimum.loss / freedom), ""};
 }
 
-/// The loss that narrow variables have once they are rounded, if they cannot hold the minimum. Rounding may cost what
-/// it would cost to change all by the same small share. It costs far more only where they cancel each other, as an
-/// intercept and the slope of a time do.
-std::optional<double> lossIfSpoiltByRounding(const Minimum& minimum, const Parameters& parameters, const Loss& loss) {
+/// Makes the loss and the covariance those of the values that narrow variables hold.
+///
+/// Rounding may cost what it would cost to change all of them by the same small share. It costs far more only where
+/// they cancel each other, as an intercept and the slope of a time do. They then cannot hold the minimum.
+void accountForRounding(Minimum& minimum, Covariance& covariance, const Parameters& parameters, const Loss& loss) {
   const Vector held = parameters.rounded(minimum.point);
-  if (minimum.stop != Stop::Converged || held == minimum.point) return std::nullopt;
+  if (minimum.stop != Stop::Converged || held == minimum.point) return;
+  if (const Vector shift = held - minimum.point; covariance.matrix.has_value())
+    *covariance.matrix += shift * shift.transpose();
   Matrix points(held.size(), 2);
   points << held, minimum.point * (1 + std::sqrt(parameters.epsilon()));
   const Vector losses = loss.valuesAt(points);
-  const bool holds = losses[0] <= std::max(minimum.loss + 0.01 * std::abs(minimum.loss), losses[1]);
-  return holds ? std::nullopt : std::optional(losses[0]);
+  if (losses[0] <= minimum.loss + 0.01 * std::abs(minimum.loss)) return;
+  minimum.loss = losses[0];
+  if (losses[0] <= losses[1]) return;
+  minimum.stop = Stop::Stalled;
+  covariance = {{}, "the variables' types cannot hold its minimum; make them float64, or centre the columns"};
 }
 
 }  // namespace
@@ -157,18 +164,13 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
     const Search search{parameters.start(), objective.precision(), options.maxIterations, options.gradientTolerance,
                         progress};
     const Loss loss = objective.loss();
-    const Minimum minimum = squared ? solveSquares(objective.sumOfSquares(), loss, search)
-                                    : solveLoss(loss, search, goal == Goal::Likelihood);
+    Minimum minimum = squared ? solveSquares(objective.sumOfSquares(), loss, search)
+                              : solveLoss(loss, search, goal == Goal::Likelihood);
     objective.verifyAt(minimum.point);
-    const auto outcome =
-        std::make_shared<Fit::Outcome>(Fit::Outcome{minimum.loss, minimum.iterations, minimum.stop, parameters.names,
-                                                    covarianceAt(minimum, goal, scale, observations)});
-    if (const std::optional<double> spoilt = lossIfSpoiltByRounding(minimum, parameters, loss)) {
-      outcome->loss = *spoilt;
-      outcome->stop = Stop::Stalled;
-      outcome->covariance = {{},
-                             "the variables' types cannot hold its minimum; make them float64, or centre the columns"};
-    }
+    Covariance covariance = covarianceAt(minimum, goal, scale, observations);
+    accountForRounding(minimum, covariance, parameters, loss);
+    const auto outcome = std::make_shared<Fit::Outcome>(
+        Fit::Outcome{minimum.loss, minimum.iterations, minimum.stop, parameters.names, std::move(covariance)});
     if (const std::optional<Matrix>& matrix = outcome->covariance.matrix) {
       const Vector errors = matrix->diagonal().cwiseSqrt();
       for (size_t i = 0; i < parameters.names.size(); ++i)

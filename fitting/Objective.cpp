@@ -150,8 +150,29 @@ SumOfSquares Objective::sumOfSquares() {
           [this, isLinear](const Vector& point) { return linearizeAt(point, isLinear); }, isLinear};
 }
 
+Vector Objective::differenceSteps(const Vector& point) const {
+  return std::cbrt(precision_.epsilon) * asScales(point.cwiseAbs().cwiseMax(start_.cwiseAbs()));
+}
+
+/// A product's gradient is NaN where a row of zeros meets an infinite slope, as in sqrt(x w). Differences then stand
+/// in.
+Matrix Objective::samplesAt(const Matrix& points) {
+  constexpr Eigen::Index kMostByDifferences = 100;
+  Matrix samples = derived(lossAndGradient)(points);
+  const Eigen::Index size = points.rows();
+  for (Eigen::Index i = 0; i < points.cols() && size <= kMostByDifferences; ++i) {
+    if (!std::isfinite(samples(0, i)) || !samples.col(i).hasNaN()) continue;
+    const Vector steps = differenceSteps(points.col(i));
+    const Matrix moves = steps.asDiagonal();
+    const Function& loss = derived(lossAlone);
+    const Matrix change = loss(moves.colwise() + points.col(i)) - loss((-moves).colwise() + points.col(i));
+    samples.col(i).tail(size) = change.transpose().cwiseQuotient(2 * steps);
+  }
+  return samples;
+}
+
 Sample Objective::sampleAt(const Vector& point) {
-  const Matrix both = derived(lossAndGradient)(point);
+  const Matrix both = samplesAt(point);
   return {point, both(0), both.bottomRows(point.size())};
 }
 
@@ -173,12 +194,10 @@ Matrix Objective::hessianTimes(const Vector& point, const Matrix& directions) {
 }
 
 Matrix Objective::gradientDifferences(const Vector& point, const Matrix& directions) {
-  const Vector sizes = asScales(point.cwiseAbs().cwiseMax(start_.cwiseAbs()));
-  const Vector longest = (sizes.cwiseInverse().asDiagonal() * directions).cwiseAbs().colwise().maxCoeff().transpose();
-  const Vector steps = std::cbrt(precision_.epsilon) * asScales(longest).cwiseInverse();
+  const Matrix shares = differenceSteps(point).cwiseInverse().asDiagonal() * directions;
+  const Vector steps = asScales(shares.cwiseAbs().colwise().maxCoeff().transpose()).cwiseInverse();
   const Matrix moves = directions * steps.asDiagonal();
-  const Function& function = derived(lossAndGradient);
-  const Matrix change = function(moves.colwise() + point) - function((-moves).colwise() + point);
+  const Matrix change = samplesAt(moves.colwise() + point) - samplesAt((-moves).colwise() + point);
   return change.bottomRows(point.size()) * (2 * steps).cwiseInverse().asDiagonal();
 }
 

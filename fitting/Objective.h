@@ -42,7 +42,11 @@ class Objective {
   /// For a derivation that takes a direction.
   const Directional& directional(Derivation derivation);
 
+  /// For each column of points: the loss, and then the gradient.
+  Matrix samplesAt(const Matrix& points);
   Sample sampleAt(const Vector& point);
+  /// For each parameter, the step of a central difference.
+  Vector differenceSteps(const Vector& point) const;
   Matrix hessianTimes(const Vector& point, const Matrix& directions);
   Matrix gradientDifferences(const Vector& point, const Matrix& directions);
   Linearization linearizeAt(const Vector& point, bool isLinear);

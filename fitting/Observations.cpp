@@ -6,6 +6,8 @@ namespace {
 using ops::BuiltIn;
 using ops::Expression;
 
+bool keepsZeros(const graph::Node& node) { return onlyMoves(node) || isAny(node, {BuiltIn::abs}); }
+
 /// Whether a node multiplies or masks the one operand that depends on the parameters.
 bool isWeighting(const graph::Node& node, const std::vector<bool>& varies) {
   const std::vector<int>& in = node.inputs;
@@ -24,6 +26,8 @@ Formula weigh(Formula& formula, bool squared) {
   Editor editor(formula);
   const Expression weights = editor[given].as(DataType::DOUBLE);
   for (int& term : formula.terms) {
+    if (const auto& extents = formula.model.values[term].extents; extents.has_value() && extents->empty())
+      refuse("weights need a term for each row, so give the loss before its sum() or mean()");
     const Expression each = call(BuiltIn::broadcast_to, {weights, editor[term].shapeOf()});
     // If the shapes do not fit, the refusal gives this name.
     formula.model.values[each.value].name = "a weight for each term";
@@ -45,11 +49,11 @@ double observationCount(const Formula& formula, Objective& objective) {
   isOuter[formula.result] = true;
   std::vector<const graph::Node*> outer;
   for (auto node = formula.model.nodes.rbegin(); node != formula.model.nodes.rend(); ++node) {
-    if (!formula.model.computesAny(*node, isOuter) || !(onlyMoves(*node) || isWeighting(*node, varies))) continue;
+    if (!formula.model.computesAny(*node, isOuter) || !(keepsZeros(*node) || isWeighting(*node, varies))) continue;
     outer.push_back(&*node);
     for (const int input : node->inputs) isOuter[input] = varies[input];
   }
-  if (std::ranges::all_of(outer, [](const graph::Node* node) { return onlyMoves(*node); }))
+  if (std::ranges::all_of(outer, [](const graph::Node* node) { return keepsZeros(*node); }))
     return objective.termCount();
   Formula counting = formula;
   Editor editor(counting);

@@ -72,6 +72,11 @@ bool isAveragedByHand(const Formula& loss, const std::vector<bool>& isData, cons
   // The factor with which each value enters the loss, from the result inward, as far as the loss is linear.
   std::map<int, Expression> factors{{loss.result, editor.constant(NDArray::scalar(1.0))}};
   std::vector<int> measures;
+  // A fitted variance may stand between the sum and its divisor.
+  const auto scalesSum = [&](const Node& node) {
+    return isAny(node, {BuiltIn::multiply, BuiltIn::divide}) && isData[node.inputs[0]] != isData[node.inputs[1]] &&
+           model.values[node.outputs[0]].shape().length() == 1;
+  };
   for (auto node = model.nodes.rbegin(); node != model.nodes.rend(); ++node) {
     const int output = node->outputs[0];
     if (!factors.contains(output) || !isData[output] || !varies[output]) continue;
@@ -82,9 +87,10 @@ bool isAveragedByHand(const Formula& loss, const std::vector<bool>& isData, cons
     if (isAny(*node, {BuiltIn::multiply, BuiltIn::divide}) && isFixedNumber(number)) {
       if (isAny(*node, {BuiltIn::divide}) && isSum[number]) return true;
       factor = call(*node->op, {factor, editor[number].as(DataType::DOUBLE).reshape({})});
-    } else if (!onlyMoves(*node) && !isSignedSum(*node) && !isAny(*node, {BuiltIn::reduce_sum})) {
+    } else if (!onlyMoves(*node) && !isSignedSum(*node) && !isAny(*node, {BuiltIn::reduce_sum}) && !scalesSum(*node)) {
       const Expression rows = editor[output].expandDims(-1).shapeOf().block({0}, {1});
-      measures.insert(measures.end(), {factor.abs().value, sizeOf(editor[output]).value, rows.value});
+      measures.insert(measures.end(), {factor.abs().value, sizeOf(editor[output]).value, rows.value,
+                                       (editor[output] != 0).as(DataType::DOUBLE).sum().value});
       continue;
     }
     for (const int input : node->inputs) factors.emplace(input, factor);
@@ -93,11 +99,14 @@ bool isAveragedByHand(const Formula& loss, const std::vector<bool>& isData, cons
   formula.result = editor.joined(measures).value;
   const Vector found = objective.evaluate(std::move(formula));
   bool divides = false;
-  for (Eigen::Index i = 0; i < found.size(); i += 3) {
+  for (Eigen::Index i = 0; i < found.size(); i += 4) {
     // A factor of a half is usual, and says nothing.
     const double fewest = found[i + 2] > 2 ? found[i + 2] : found[i + 1];
     if (fewest <= 2) continue;
-    if (found[i] * fewest > 1.01) return false;
+    // A mask leaves fewer terms.
+    const bool isMaskedMean = found[i + 3] > 2 && isNear(found[i] * found[i + 3], 1);
+    if (!isMaskedMean && found[i] * fewest > 1.01) return false;
+    divides = divides || isMaskedMean;
     for (const double count : {found[i + 1], fewest})
       divides = divides || isNear(found[i] * count, 1) || isNear(found[i] * count, 0.5);
   }

@@ -59,7 +59,6 @@ Curvature::Curvature(Eigen::Index size, const LinearMap& times, const Precision&
   scales = products.diagonal().cwiseAbs().cwiseSqrt();
   factor = asScales(scales).asDiagonal();
   axes = asScales(scales).cwiseInverse().asDiagonal();
-  isNegative.setZero(size);
   Matrix along = axes.diagonal().asDiagonal() * products * axes.diagonal().asDiagonal();
   for (int round = 1;; ++round) {
     isFinite = along.allFinite();
@@ -90,9 +89,12 @@ double Curvature::turnByEigenvectors(const Matrix& along, const Precision& preci
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(along);
   const Vector sizes = solver.eigenvalues().cwiseAbs();
   const Vector roots = sizes.cwiseMax(precision.singular() * std::max(1.0, sizes.maxCoeff())).cwiseSqrt();
-  isNegative = solver.eigenvalues().array() < 0;
+  isPositive_ = solver.eigenvalues()[0] >= 0;
   axes = productOf(axes, solver.eigenvectors()) * roots.cwiseInverse().asDiagonal();
   factor = roots.asDiagonal() * productOf(solver.eigenvectors().transpose(), factor);
+  // A later round would mix this axis with the flat ones, whose rounding it has scaled up.
+  const bool isSteep = axes.col(0).cwiseProduct(asScales(scales)).squaredNorm() * precision.closeEnough() <= 1;
+  if (!isPositive_ && isSteep && !negativeAxis.has_value()) negativeAxis = axes.col(0);
   return sizes.maxCoeff() / sizes.minCoeff();
 }
 
@@ -100,8 +102,8 @@ Firmness Curvature::firmness(const Precision& precision) const {
   if (!isFinite) return {Vector::Zero(scales.size())};
   Matrix inverse = productOf(axes, axes.transpose());
   const Vector inflations = inverse.diagonal().cwiseProduct(scales.cwiseAbs2());
-  const bool isRegular = !isNegative.any() && scales.minCoeff() > 0 && inverse.allFinite() &&
-                         inflations.maxCoeff() * precision.singular() <= 1;
+  const bool isRegular =
+      isPositive_ && scales.minCoeff() > 0 && inverse.allFinite() && inflations.maxCoeff() * precision.singular() <= 1;
   return {scales, std::move(inverse), isRegular};
 }
 

@@ -44,13 +44,16 @@ class Curvature {
   Matrix axes;
   /// The inverse of `axes`.
   Matrix factor;
-  Eigen::Array<bool, Eigen::Dynamic, 1> isNegative;
+  /// The axis along which H is most negative, unless that is only rounding.
+  std::optional<Vector> negativeAxis;
 
  private:
   /// Both take H along the present axes, turn these, and return about its condition number. Cholesky's method is ten
   /// times as fast, but does nothing unless H is well conditioned.
   std::optional<double> turnByCholesky(const Matrix& along);
   double turnByEigenvectors(const Matrix& along, const Precision& precision);
+
+  bool isPositive_ = true;
 };
 
 }  // namespace sd::fitting

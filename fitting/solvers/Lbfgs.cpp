@@ -115,16 +115,6 @@ std::optional<Matrix> axesForSteps(const Curvature& hessian, const Sample& at, c
   return std::isfinite(axes.squaredNorm()) ? std::optional(axes) : std::nullopt;
 }
 
-/// The axis along which the loss curves down most, unless that is only rounding.
-std::optional<Vector> negativeAxisOf(const Curvature& hessian, const Precision& precision) {
-  if (!hessian.isFinite || !hessian.isNegative.any()) return std::nullopt;
-  const Vector lengths = (asScales(hessian.scales).asDiagonal() * hessian.axes).colwise().norm().transpose();
-  Eigen::Index steepest = 0;
-  const double length = Vector(hessian.isNegative.select(lengths, HUGE_VAL)).minCoeff(&steepest);
-  if (length * length * precision.closeEnough() > 1) return std::nullopt;
-  return hessian.axes.col(steepest);
-}
-
 Sample firstSample(const Loss& loss, const Vector& start) {
   Sample first = loss.sampleAt(start);
   if (!first.isFinite()) refuse(kNotFiniteAtStart);
@@ -262,9 +252,8 @@ class Descent {
   /// A lower point along an axis on which the loss curves down, if there is one.
   std::optional<Sample> belowSaddle() {
     constexpr int kMostTrials = 12;
-    const std::optional<Vector> axis = factorsHessian_
-                                           ? negativeAxisOf(hessian(), precision_)
-                                           : negativeAxisOf(loss_.hessianAt(at_.point), scales(), precision_);
+    const std::optional<Vector> axis =
+        factorsHessian_ ? hessian().negativeAxis : negativeAxisOf(loss_.hessianAt(at_.point), scales(), precision_);
     // The loss falls by about half the square of the length.
     double length = at_.loss == 0 ? 1 : std::sqrt(std::abs(at_.loss));
     for (int trial = 0; axis.has_value() && trial < kMostTrials; ++trial, length /= -3) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sd/Random.h"
+
 namespace sd::fitting {
 namespace {
 
@@ -22,9 +24,18 @@ Ladder ladderAlong(Vector direction, int reach) {
   return ladder;
 }
 
+/// Along a direction whose length means little: to both sides, by 2^-40 to 2^40.
+Ladder ladderOfAnySize(Vector direction) {
+  Ladder ladder{std::move(direction)};
+  for (int power = -40; power <= 40; power += 2)
+    ladder.offsets.insert(ladder.offsets.end(), {std::ldexp(1, power), std::ldexp(-1, power)});
+  return ladder;
+}
+
 class Prober {
  public:
-  Prober(const Minimum& end, const Loss& loss, const Precision& precision) : end_(end), loss_(loss) {
+  Prober(const Minimum& end, const Loss& loss, const Search& search) : end_(end), loss_(loss), start_(search.start) {
+    const Precision& precision = search.precision;
     // Small residuals are differences of terms that are about as large as what each parameter adds.
     const double rounding = 1000 * precision.epsilon * end.point.cwiseProduct(end.firmness.scales).stableNorm();
     visible_ = precision.closeEnough() * std::abs(end.loss) + rounding * (rounding + std::sqrt(std::abs(end.loss)));
@@ -33,8 +44,8 @@ class Prober {
   Surroundings run() const {
     Surroundings found;
     double lowest = -visible_;
-    const auto climb = [&](const Ladder& ladder) {
-      Vector rises = risesAlong(ladder);
+    const auto climb = [&](const Ladder& ladder, double enough = HUGE_VAL) {
+      Vector rises = risesAlong(ladder).cwiseMax(-enough);
       if (Eigen::Index best = 0; rises.minCoeff(&best) < lowest) {
         lowest = rises[best];
         found.lower = end_.point + ladder.offsets[best] * ladder.direction;
@@ -45,12 +56,18 @@ class Prober {
       const Vector rises = climb(ladder);
       found.isPlateau = found.isPlateau || fadesAway(ladder, rises);
     }
+    found.isPlateau = found.isPlateau || hasRunOff();
+    // The first rung that gains enough is taken, since the lowest may lie on a plateau.
+    const double enough = 0.01 * std::abs(end_.loss) + 2 * visible_;
+    for (const Ladder& ladder : laddersForFlatParameters()) climb(ladder, enough > 0 ? enough : HUGE_VAL);
     // A curve may also have settled on a part of the data, as a peak does on some noise. That is cheap to rule out for
     // a few parameters.
     constexpr Eigen::Index kFewParameters = 12;
     const Eigen::Index size = end_.point.size();
-    for (Eigen::Index i = 0; i < size && size <= kFewParameters; ++i)
-      climb(ladderAlong(Vector::Unit(size, i) * end_.point[i], 4));
+    for (Eigen::Index i = 0; i < size && size <= kFewParameters; ++i) {
+      const Vector unit = Vector::Unit(size, i);
+      climb(end_.point[i] == 0 ? ladderOfAnySize(unit) : ladderAlong(unit * end_.point[i], 4));
+    }
     return found;
   }
 
@@ -70,16 +87,49 @@ class Prober {
       if (std::pow(point[i] * scales[i], 2) <= visible_) {
         const Vector unit = Vector::Unit(point.size(), i);
         if (!isParabola(unit / scales[i])) alone.push_back(ladderAlong(unit * point[i], kReachAlone));
-      } else if (inverse.size() > 0 && inverse(i, i) * visible_ > point[i] * point[i] &&
-                 together.size() < kMostLadders) {
-        if (!isParabola(inverse.col(i) / std::sqrt(inverse(i, i))))
-          together.push_back(ladderAlong(inverse.col(i) * (point[i] / inverse(i, i)), kReachTogether));
+      } else if (together.size() < kMostLadders && isLoose(i)) {
+        together.push_back(ladderAlong(inverse.col(i) * (point[i] / inverse(i, i)), kReachTogether));
       }
     }
     // Classes that a plane separates leave all the parameters free to grow in proportion.
     if (!alone.empty()) alone.push_back(ladderAlong(point, kReachTogether));
     alone.insert(alone.end(), together.begin(), together.end());
     return alone;
+  }
+
+  /// Whether the other parameters could make up for a doubling of this one.
+  bool isLoose(Eigen::Index i) const {
+    const Matrix& inverse = end_.firmness.inverse;
+    return inverse.size() > 0 && inverse(i, i) * visible_ > end_.point[i] * end_.point[i] &&
+           !isParabola(inverse.col(i) / std::sqrt(inverse(i, i)));
+  }
+
+  /// Loose parameters that have grown by orders follow a curved valley, which no ladder can. A peak far outside the
+  /// data, which acts as a constant, lies in one.
+  bool hasRunOff() const {
+    constexpr double kOrders = 3;
+    const Eigen::ArrayXd orders = (end_.point.array() / start_.array()).abs().log10();
+    const Eigen::ArrayXd beyond = orders.isFinite().select(orders - kOrders, 0);
+    if (beyond.maxCoeff() <= 0 || end_.loss <= visible_) return false;
+    double total = 0;
+    for (Eigen::Index i = 0; i < beyond.size(); ++i) total += beyond[i] != 0 && isLoose(i) ? beyond[i] : 0;
+    return total > 0;
+  }
+
+  /// Parameters with no curvature may act only together, as the factors of a b c do at 0. They move in random ways.
+  std::vector<Ladder> laddersForFlatParameters() const {
+    constexpr int kLadders = 6;
+    const auto isFlat = end_.firmness.scales.array() == 0;
+    std::vector<Ladder> ladders;
+    Random random(2);
+    for (int count = 0; count < kLadders && isFlat.count() > 0; ++count) {
+      Matrix draws(end_.point.size(), 2);
+      rowsOf(draws).assign(random.normal(DataType::DOUBLE, {2, draws.rows()}));
+      // Each ladder lets the parameters' units lie further apart.
+      ladders.push_back(
+          ladderOfAnySize(isFlat.select(draws.col(0).array() * (2 * count * draws.col(1).array()).exp(), 0)));
+    }
+    return ladders;
   }
 
   /// A loss that is not finite counts as a rise.
@@ -140,14 +190,15 @@ class Prober {
 
   const Minimum& end_;
   const Loss& loss_;
+  const Vector& start_;
   /// The least change of the loss that is clearly more than rounding.
   double visible_;
 };
 
 }  // namespace
 
-Surroundings probeAround(const Minimum& end, const Loss& loss, const Precision& precision) {
-  return Prober(end, loss, precision).run();
+Surroundings probeAround(const Minimum& end, const Loss& loss, const Search& search) {
+  return Prober(end, loss, search).run();
 }
 
 }  // namespace sd::fitting

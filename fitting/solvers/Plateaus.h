@@ -11,10 +11,10 @@ namespace sd::fitting {
 struct Surroundings {
   /// The lowest point that a probe found, if that is lower than the end of the search.
   std::optional<Vector> lower = {};
-  /// Whether the loss rises to one side of a parameter, and fades away to the other.
+  /// Whether the loss rises to one side of a parameter and fades away to the other, or several have run off together.
   bool isPlateau = false;
 };
 
-Surroundings probeAround(const Minimum& end, const Loss& loss, const Precision& precision);
+Surroundings probeAround(const Minimum& end, const Loss& loss, const Search& search);
 
 }  // namespace sd::fitting

@@ -81,7 +81,7 @@ struct Minimum {
 };
 
 inline constexpr const char* kNotFiniteAtStart =
-    "the loss or its gradient is not finite at the variables' first values; look for NaN in the data, or start "
-    "elsewhere";
+    "the loss or its gradient is not finite at the variables' first values; look for NaN in the data, or for "
+    "0 times an infinity, which select() avoids; or start elsewhere";
 
 }  // namespace sd::fitting

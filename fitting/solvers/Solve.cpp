@@ -21,7 +21,7 @@ Minimum offPlateaus(const std::function<Minimum(const Search&)>& solver, const L
   Minimum end = solver(search);
   const bool isToRounding = search.gradientTolerance == 0;
   for (int escapes = 0; isToRounding && (end.stop == Stop::Converged || end.stop == Stop::Stalled); ++escapes) {
-    const Surroundings around = probeAround(end, loss, search.precision);
+    const Surroundings around = probeAround(end, loss, search);
     if (around.isPlateau || around.lower.has_value()) end.stop = Stop::Stalled;
     if (!around.lower.has_value() || escapes == kMostEscapes) break;
     const Sample lower = loss.sampleAt(*around.lower);
@@ -36,8 +36,11 @@ Minimum offPlateaus(const std::function<Minimum(const Search&)>& solver, const L
 
 Minimum leastSquaresPastSaddles(const SumOfSquares& squares, const Loss& loss, const Search& search) {
   Minimum end = levenbergMarquardt(squares, search);
-  if (end.stop != Stop::Converged || end.firmness.isRegular || squares.isLinear) return end;
-  // Where the Jacobian is singular, as that of a product is at 0, only the Hessian can show a way down.
+  if (end.stop != Stop::Converged || search.gradientTolerance > 0) return end;
+  // Only the Hessian shows a way down for a product at 0, or for a peak that lies midway between two in the data.
+  if (end.firmness.isRegular &&
+      !Curvature(end.point.size(), loss.hessianAt(end.point), search.precision).negativeAxis.has_value())
+    return end;
   Minimum further = lbfgs(loss, resumed(search, end.point, end.iterations), true);
   if (further.stop == Stop::Callback) return further;
   if (!(further.loss < end.loss * (1 - search.precision.closeEnough()))) {

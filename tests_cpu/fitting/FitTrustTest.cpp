@@ -123,6 +123,18 @@ TEST(FitTrust, RowsFarOutAndStartsFarOffAreFitted) {
   }
 }
 
+TEST(FitTrust, ARowOfZerosMayMeetAnInfiniteSlope) {
+  const NDArray x = parse("float64[4,2] 0 0 1 0 0 1 1 1");
+  const NDArray y = x.matmul(vectorOf({4, 5})).sqrt();
+  for (const Solver solver : kBothSolvers) {
+    Sketch sketch;
+    const Variable w = sketch.variable("w", vectorOf({2, 9}));
+    const Variable errors = sketch.column(x).matmul(w).sqrt().tile({2}) - sketch.column((y + 0.1).concat(0, {y - 0.1}));
+    EXPECT_TRUE(solver(errors).converged());
+    expectClose(w.value(), {4, 5}, 1e-7);
+  }
+}
+
 TEST(FitTrust, AWeibullRowMayBeCensoredAtZero) {
   std::vector<Values> found;
   for (const Values& censored : {Values{5}, Values{5, 0}}) {
@@ -249,6 +261,72 @@ TEST(FitTrust, AKinkPassesOnlyIfItIsTheMinimum) {
     converged += static_cast<int>(fit.converged());
   }
   EXPECT_GE(converged, 3);
+}
+
+TEST(FitTrust, PartsThatStartAlikeAreToldApart) {
+  const NDArray x = NDArray::linspace(kDouble, 0, 10, 80);
+  for (const Solver solver : kBothSolvers) {
+    Sketch sum;
+    const Variable decays = (-sum.variable("k", vectorOf({1, 1, 1})) * sum.column(x.expandDims())).exp();
+    const Fit fit = solver(decays.matmul(sum.variable("a", vectorOf({1, 1, 1}))) -
+                           sum.column((x * -3).exp() * 3 + (x * -0.8).exp() * 2 + (x * -0.1).exp()));
+    EXPECT_TRUE(fit.converged());
+    EXPECT_LT(fit.loss(), 1e-15);
+    Sketch peak;
+    solver((-(peak.column(x + 45) - peak.number("m", 50)).square()).exp() -
+           peak.column((-(x - 3.5).square()).exp() + (-(x - 6.5).square()).exp()));
+    EXPECT_NEAR(std::abs(peak.valueOf("m") - 50), 1.5, 0.1);
+  }
+}
+
+TEST(FitTrust, AStartWithNoSlopeAndNoCurvatureIsLeft) {
+  using Curve = Variable (*)(const Variable& x, const Variable& a, const Variable& b, const Variable& c);
+  const NDArray x = NDArray::linspace(kDouble, 0, 10, 80);
+  const std::vector<std::pair<Curve, NDArray>> cases{
+      {[](auto& t, auto& a, auto& b, auto& c) { return a * b * c * t; }, x * 2},
+      {[](auto& t, auto& a, auto& b, auto&) { return a * (1 - (-b * t).exp()).square(); },
+       (1 - (x * -0.5).exp()).square() * 3},
+      {[](auto& t, auto& a, auto&, auto&) { return a.abs() * t; }, x * 2},
+  };
+  for (const auto& [curve, y] : cases) {
+    for (const Solver solver : kBothSolvers) {
+      Sketch sketch;
+      const Variable predicted =
+          curve(sketch.column(x), sketch.number("a", 0), sketch.number("b", 0), sketch.number("c", 0));
+      EXPECT_LT(solver(predicted - sketch.column(y)).loss(), 1e-15);
+    }
+  }
+  EXPECT_FALSE(fitting::minimize(-Sketch().number("a", 0).square().square()).converged());
+}
+
+TEST(FitTrust, APeakThatRunsOffHasNotConverged) {
+  const NDArray x = NDArray::linspace(kDouble, 0, 10, 80);
+  Sketch sketch;
+  const Variable away = (sketch.column(x) - sketch.number("m", 13)) / sketch.number("s", 1);
+  const Fit fit = fitting::leastSquares(sketch.number("a", 4) / (1 + away.square()) -
+                                        sketch.column(4 / (1 + (x - 5).square()) + noiseOf(80) * 0.05));
+  EXPECT_EQ(fit.converged(), fit.loss() < 0.11) << fit.loss();
+}
+
+TEST(FitTrust, TheLossAndTheErrorsAreThoseOfTheRoundedVariables) {
+  Sketch sketch;
+  const NDArray times = noiseOf(80) + 1.7e9 + 50;
+  const Fit fit = fitting::leastSquares(sketch.number("m", 1.7e9, kFloat).cast(kDouble) - sketch.column(times));
+  EXPECT_NEAR(fit.loss() / (times - 1.7e9).square().sum().e<double>(0), 1, 1e-9);
+  EXPECT_NEAR(fit.standardErrors("m").e<double>(0), 50, 0.5);
+}
+
+TEST(FitTrust, AnAverageByHandShowsBehindAVarianceOrAMask) {
+  Sketch sketch;
+  const Variable squares = (sketch.column(noiseOf(50)) - sketch.number("m", 1)).square();
+  const Variable s = sketch.number("s", 1);
+  const Variable total = squares.sum() / (2 * s.square()) + 50 * s.log();
+  const Variable masked = squares * sketch.column((NDArray::arange(kDouble, 0, 50) < 20).cast(kDouble));
+  EXPECT_TRUE(fitting::maximizeLikelihood(total).hasCovariance());
+  EXPECT_THAT([&] { fitting::maximizeLikelihood(squares.mean(), {}, {.weights = NDArray::scalar(2.0)}); },
+              refusesWith("before its sum() or mean()"));
+  for (const Variable& loss : {total / 50, squares.sum() / 50 / (2 * s.square()) + s.log(), masked.sum() / 20})
+    EXPECT_THAT([&] { fitting::maximizeLikelihood(loss).covariance(); }, refusesWith("mean()"));
 }
 
 TEST(FitTrust, ASaddleIsLeftAtEverySize) {
