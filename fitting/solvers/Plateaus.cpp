@@ -52,21 +52,27 @@ class Prober {
       }
       return rises;
     };
+    bool isPlateau = false;
     for (const Ladder& ladder : ladders()) {
       const Vector rises = climb(ladder);
-      found.isPlateau = found.isPlateau || fadesAway(ladder, rises);
+      isPlateau = isPlateau || fadesAway(ladder, rises);
     }
-    found.isPlateau = found.isPlateau || hasRunOff();
     // The first rung that gains enough is taken, since the lowest may lie on a plateau.
     const double enough = 0.01 * std::abs(end_.loss) + 2 * visible_;
     for (const Ladder& ladder : laddersForFlatParameters()) climb(ladder, enough > 0 ? enough : HUGE_VAL);
-    // A curve may also have settled on a part of the data, as a peak does on some noise. That is cheap to rule out for
-    // a few parameters.
     constexpr Eigen::Index kFewParameters = 12;
     const Eigen::Index size = end_.point.size();
-    for (Eigen::Index i = 0; i < size && size <= kFewParameters; ++i) {
-      const Vector unit = Vector::Unit(size, i);
-      climb(end_.point[i] == 0 ? ladderOfAnySize(unit) : ladderAlong(unit * end_.point[i], 4));
+    const Eigen::Index probed = size <= kFewParameters ? size : 0;
+    for (Eigen::Index i = 0; i < probed; ++i) {
+      if (end_.point[i] == 0) climb(ladderOfAnySize(Vector::Unit(size, i)));
+    }
+    found.isMinimum = !isPlateau && !found.lower.has_value() && !hasRunOff();
+    // A curve may also have settled on a part of the data, as a peak does on some noise. That is cheap to rule out for
+    // a few parameters. They keep their signs, since a gamma likelihood has no bottom among negative shapes.
+    for (Eigen::Index i = 0; i < probed; ++i) {
+      Ladder ladder = ladderAlong(Vector::Unit(size, i) * end_.point[i], 4);
+      std::erase_if(ladder.offsets, [](double offset) { return offset <= -1; });
+      climb(ladder);
     }
     return found;
   }

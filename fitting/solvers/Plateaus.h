@@ -11,8 +11,8 @@ namespace sd::fitting {
 struct Surroundings {
   /// The lowest point that a probe found, if that is lower than the end of the search.
   std::optional<Vector> lower = {};
-  /// Whether the loss rises to one side of a parameter and fades away to the other, or several have run off together.
-  bool isPlateau = false;
+  /// Whether the end is on no plateau, so that a lower point can only be in another valley.
+  bool isMinimum = false;
 };
 
 Surroundings probeAround(const Minimum& end, const Loss& loss, const Search& search);

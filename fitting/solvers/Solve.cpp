@@ -15,23 +15,29 @@ Search resumed(Search search, const Vector& point, Long iterations) {
   return search;
 }
 
-/// Runs a solver again from any lower point that a probe finds around its result.
+/// Runs a solver again from any lower point that a probe finds around its result. If that search finds no minimum, the
+/// last one stands.
 Minimum offPlateaus(const std::function<Minimum(const Search&)>& solver, const Loss& loss, const Search& search) {
   constexpr int kMostEscapes = 10;
   Minimum end = solver(search);
+  std::optional<Minimum> best;
   const bool isToRounding = search.gradientTolerance == 0;
   for (int escapes = 0; isToRounding && (end.stop == Stop::Converged || end.stop == Stop::Stalled); ++escapes) {
     const Surroundings around = probeAround(end, loss, search);
-    if (around.isPlateau || around.lower.has_value()) end.stop = Stop::Stalled;
+    if (!around.isMinimum) end.stop = Stop::Stalled;
+    if (end.stop == Stop::Converged) best = end;
     if (!around.lower.has_value() || escapes == kMostEscapes) break;
     const Sample lower = loss.sampleAt(*around.lower);
     if (!lower.isFinite()) break;
-    if (end.iterations >= search.maxIterations) return {end.point, end.loss, end.iterations, Stop::IterationLimit};
+    if (end.iterations >= search.maxIterations)
+      return best.value_or(Minimum{end.point, end.loss, end.iterations, Stop::IterationLimit});
     if (!search.progress(end.iterations + 1, lower.loss, lower.point))
       return {lower.point, lower.loss, end.iterations + 1, Stop::Callback};
     end = solver(resumed(search, lower.point, end.iterations + 1));
   }
-  return end;
+  if (!best.has_value() || end.stop == Stop::Callback) return end;
+  best->iterations = end.iterations;
+  return *best;
 }
 
 Minimum leastSquaresPastSaddles(const SumOfSquares& squares, const Loss& loss, const Search& search) {

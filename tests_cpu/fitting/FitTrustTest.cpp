@@ -299,6 +299,18 @@ TEST(FitTrust, AStartWithNoSlopeAndNoCurvatureIsLeft) {
   EXPECT_FALSE(fitting::minimize(-Sketch().number("a", 0).square().square()).converged());
 }
 
+/// The gamma likelihood falls without bound beyond the poles of lgamma.
+TEST(FitTrust, AShapeStaysPositive) {
+  const NDArray y = (noiseOf(60) * 0.8).exp() * 6;
+  for (const double start : {1.2, 3.0, 9.0}) {
+    Sketch sketch;
+    const Variable k = sketch.number("k", start);
+    const Variable scaled = sketch.column(y) / sketch.number("s", 2);
+    EXPECT_TRUE(fitting::maximizeLikelihood(scaled - k * scaled.log() + k.lgamma()).converged());
+    EXPECT_NEAR(sketch.valueOf("k") * sketch.valueOf("s"), y.mean().e<double>(0), 1e-6);
+  }
+}
+
 TEST(FitTrust, APeakThatRunsOffHasNotConverged) {
   const NDArray x = NDArray::linspace(kDouble, 0, 10, 80);
   Sketch sketch;
