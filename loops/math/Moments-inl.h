@@ -59,11 +59,15 @@ struct RangedSquares : Reducer<Words, ResultType::Float, 2> {
 
   template <class V>
   SD_LANES static State<V> start(V x, V /*position*/) {
-    const auto tiny = abs(x) < 1 / kOrdinary;
+    const auto tiny = abs(x) < 1 / kOrdinary && x != 0;
     const auto huge = abs(x) > kOrdinary;
-    const V near = x * select(tiny, V(kScale), select(huge, V(1 / kScale), V(1)));
-    const V square = near * near;
-    State<V> state{zeroWhere(!tiny, square), zeroWhere(tiny || huge, square), zeroWhere(!huge, square)};
+    // Adding a negative zero changes nothing, so a compiler may skip it.
+    State<V> state{V(-0.0), x * x, V(-0.0)};
+    if (any(tiny || huge)) [[unlikely]] {
+      const V near = x * select(tiny, V(kScale), select(huge, V(1 / kScale), V(1)));
+      const V square = near * near;
+      state = {zeroWhere(!tiny, square), zeroWhere(tiny || huge, square), zeroWhere(!huge, square)};
+    }
     if constexpr (Words > 3) state[3] = x;
     return state;
   }
