@@ -170,8 +170,8 @@ def trial(name: str, goal: int, seed: int) -> str:
 
 
 def sweep(seeds: int) -> None:
-    solvers = [("leastSquares", LEAST_SQUARES, CURVES), ("minimize", MINIMIZE, CURVES)]
-    for title, goal, names in [*solvers, ("maximizeLikelihood", LIKELIHOOD, CURVES | LIKELIHOODS)]:
+    solvers = [("leastSquares", LEAST_SQUARES, [*CURVES]), ("minimize", MINIMIZE, [*CURVES])]
+    for title, goal, names in [*solvers, ("maximizeLikelihood", LIKELIHOOD, [*CURVES, *LIKELIHOODS])]:
         outcomes = {(name, seed): trial(name, goal, seed) for name in names for seed in range(seeds)}
         print(title, dict(Counter(outcomes.values())))
         missed = Counter((name, outcome) for (name, _), outcome in outcomes.items() if outcome != "reached the minimum")

@@ -149,7 +149,10 @@ Fit Fitter::fit(Goal goal, ListView<graph::Variable> terms, const Data& data, co
   Objective objective(formula, squared, data, deviceOf(parameters, data), parameters.start());
   if (isWeighted && objective.evaluate(*badWeights)[0] > 0) refuse("a weight is negative or not finite");
   if (squared) requireOneResidualEach(formula, objective);
-  const double observations = squared || isWeighted ? observationCount(formula, objective) : objective.termCount();
+  // Counting the terms of batches would take a pass, and only least squares needs their exact number.
+  const double observations = squared || isWeighted ? observationCount(formula, objective)
+                              : data.isBatched()    ? static_cast<double>(data.rows)
+                                                    : objective.termCount();
   if (observations == 0) refuse("there are no ", squared ? "residuals" : "terms", isWeighted ? " with a weight" : "");
   const std::optional<double> scale = goal == Goal::Likelihood ? likelihoodScale(formula, objective) : 1;
   if (goal == Goal::Likelihood) objective.requireHessian();

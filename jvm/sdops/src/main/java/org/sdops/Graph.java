@@ -55,7 +55,9 @@ public final class Graph extends Resource implements Serializable {
         }
     }
 
-    /** In SameDiff's format, so a name that ends in .onnx or .pb is refused. A failed save leaves the old file whole. */
+    /**
+     * In SameDiff's format, so a name that ends in .onnx or .pb is refused. A failed save leaves the old file whole.
+     */
     public void save(Path file) {
         try (Frame frame = new Frame()) {
             Frame.checkStatus(

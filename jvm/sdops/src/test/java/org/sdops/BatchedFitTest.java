@@ -178,9 +178,11 @@ class BatchedFitTest {
                 m -> Fitter.leastSquares(m.errors).weights(m.weight.sub(1).relu());
         FitResult expected = fitter.apply(new Model()).fit(data.all);
         assertTrue(fitter.apply(new Model()).fit(data).covariance().allClose(expected.covariance(), 1e-9, 0));
-        assertRefused("as a placeholder", () -> Fitter.leastSquares(new Model().errors)
-                .weights(data.all.get("weight"))
-                .fit(data));
+        assertRefused(
+                "as a placeholder",
+                () -> Fitter.leastSquares(new Model().errors)
+                        .weights(data.all.get("weight"))
+                        .fit(data));
     }
 
     /** Years near 2000 are all but the column of ones, so that the plain Gram matrix loses the slope. */

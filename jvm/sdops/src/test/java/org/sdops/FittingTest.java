@@ -109,7 +109,8 @@ class FittingTest {
 
     @Test
     void theGraphSaysWhatTrains() {
-        Variable loss = errors.sub(graph.constant("shift", NDArray.scalar(DataType.DOUBLE, 1))).square();
+        Variable loss = errors.sub(graph.constant("shift", NDArray.scalar(DataType.DOUBLE, 1)))
+                .square();
         graph.setTrainable("me*", false);
         graph.setTrainable("shift", true);
         assertEquals(Variable.Training.FROZEN, mean.training());
