@@ -163,7 +163,7 @@ Matrix DirectionalFunction::operator()(const Vector& point, const Matrix& direct
     const NDArray& rows = stacks.at(result_);
     if (first == 0) results.resize(rows.sizeAt(1), directions.cols());
     if (!rows.isEmpty()) rowsOf(results).slice(0, first, count).assign(rows.to(Device::host()));
-    Long each = 0;
+    Long each = 1;
     for (const auto& [value, stack] : stacks) each += stack.lengthOf() / count;
     batch_ = std::max({Long{1}, kStackedElements / each, std::min(kBusyBatch, kMostStackedElements / each)});
   }

@@ -86,7 +86,8 @@ class Optimizer::Trainer {
     const std::scoped_lock lock(shared->mutex);
     const graph::NamedModel& model = shared->model;
     if (!trained.empty() && seenChanges_ == model.trainingChanges.size()) return;
-    const std::set<int> changed(model.trainingChanges.begin() + seenChanges_, model.trainingChanges.end());
+    const std::span unseen = std::span(model.trainingChanges).subspan(seenChanges_);
+    const std::set<int> changed(unseen.begin(), unseen.end());
     for (const int index : variablesBehind(model, Internals::indicesIn(shared, {*loss}))) {
       const graph::Value& value = model.values[index];
       const auto [place, isNew] = places_.try_emplace(index, trained.size());

@@ -18,7 +18,7 @@ class IntegerFactor {
       : array_(given.dataType() == DataType::UINT64 ? given.cast(DataType::INT64) : given) {
     if (array_.isEmpty()) return;
     for (const Long end : {array_.min().e<Long>(0), array_.max().e<Long>(0)})
-      bits = std::max<int>(bits, std::bit_width(static_cast<uint64_t>(end < 0 ? ~end : end)));
+      bits = std::max(bits, static_cast<int>(std::bit_width(static_cast<uint64_t>(end < 0 ? ~end : end))));
   }
 
   int bits = 1;

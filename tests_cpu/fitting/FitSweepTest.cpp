@@ -82,7 +82,8 @@ struct Trial {
 };
 
 int sweepTrials() {
-  return std::getenv("SD_TEST_SAMPLES") == nullptr ? 12 : 12 * std::stoi(std::getenv("SD_TEST_SAMPLES"));
+  const char* factor = std::getenv("SD_TEST_SAMPLES");
+  return 12 * (factor == nullptr ? 1 : std::stoi(factor));
 }
 
 NDArray twice(const NDArray& first, const NDArray& second) { return first.concat(0, {second}); }
