@@ -1,6 +1,8 @@
 #include "fitting/Checksum.h"
 
 #define XXH_INLINE_ALL
+// GCC fails at -Og on the functions that xxHash forces inline.
+#define XXH_NO_INLINE_HINTS 1
 #include <xxhash.h>
 
 #include <array>
