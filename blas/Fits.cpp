@@ -21,7 +21,7 @@ FitOptions optionsOf(const SdFitOptions& given) {
 }  // namespace
 
 SdFitOptions sdFitDefaults() {
-  const FitOptions defaults;
+  static const FitOptions defaults;
   return {nullptr, 0, defaults.maxIterations, defaults.gradientTolerance, nullptr, nullptr, nullptr, nullptr};
 }
 
