@@ -1,6 +1,6 @@
 // Graph handles, and libnd4j's executeFlatGraph.
 #include "blas/Handles.h"
-#include "graph/flat/Format.h"
+#include "formats/samediff/Format.h"
 #include "libnd4j/Types.h"
 
 struct SdGraph {

@@ -6,8 +6,8 @@
 #include "blas/Boundary.h"
 #include "blas/DataBuffers.h"
 #include "blas/DeviceArguments.h"
-#include "libnd4j/Windows.h"
-#include "ops/Numbers.h"
+#include "libnd4j/Views.h"
+#include "ops/nd4j/Numbers.h"
 #include "sd/BroadcastOpsTuple.h"
 
 namespace sd::capi {
@@ -47,7 +47,7 @@ NDArray linedUp(const NDArray& array, ListView<Long> extents) {
       !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
     refuse("an operand has shape ", array.extents(), ", but must have shape ", extents);
   }
-  const std::optional<Window> window = reshaped(array.shape(), extents);
+  const std::optional<View> window = reshaped(array.shape(), extents);
   return window.has_value() ? viewOf(array, *window) : array.reshape(extents);
 }
 

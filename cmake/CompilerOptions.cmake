@@ -56,6 +56,12 @@ if(SD_SANITIZE OR SD_FUZZ)
   add_link_options(${sanitizers})
 endif()
 
+# Sets RESULT to the files below the current folder that match the patterns, so that a new file needs no entry.
+function(sd_find_sources result)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
 function(sd_add_layer name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE sd_internal)

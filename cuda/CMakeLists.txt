@@ -13,7 +13,7 @@ target_compile_options(sd_cuda_kernel_options INTERFACE
 
 add_library(sd_cuda_shared OBJECT kernels/IndexEntry.cu kernels/Sort.cu)
 target_link_libraries(sd_cuda_shared PRIVATE sd_cuda_kernel_options)
-sd_add_families(families sd_cuda kernels/FamilyKernels.cu sd_cuda_kernel_options)
+sd_add_shards(shards sd_cuda kernels/ShardKernels.cu sd_cuda_kernel_options)
 target_compile_options(sd_cuda_Powers PRIVATE -Xptxas=--warn-on-spills,--warning-as-error)
 
-set(SD_CUDA_OBJECTS sd_cuda sd_cuda_shared ${families} CUDA::cudart_static PARENT_SCOPE)
+set(SD_CUDA_OBJECTS sd_cuda sd_cuda_shared ${shards} CUDA::cudart_static PARENT_SCOPE)

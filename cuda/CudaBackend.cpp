@@ -3,7 +3,7 @@
 #include "cuda/Program.h"
 #include "cuda/RowProgram.h"
 #include "cuda/Runtime.h"
-#include "loops/Backend.h"
+#include "loops/kernels/Backend.h"
 
 namespace sd::cuda {
 namespace {

@@ -35,10 +35,10 @@ Long lanesFilledBy(Long groups) {
 }  // namespace
 
 // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every array's type has a size
-Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
+Geometry::Geometry(const Job& job, const LoopNest& plan) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
   launch_.divisor = job.divisor;
   launch_.attributes = job.attributes;
-  for (const PlanOperand& operand : plan.operands()) {
+  for (const LoopOperand& operand : plan.operands()) {
     launch_.operands[operand.slot].data = operand.data;
     launch_.operands[operand.slot].type = operand.type;
     if (!operand.summed) continue;
@@ -52,14 +52,14 @@ Geometry::Geometry(const Job& job, const Plan& plan) : groupLength_(kGroupBytes 
   foldAxes(plan, crossing != 0 ? crossing : rowLanes != 0 ? 1 : plan.rank);
   const bool sums = launch_.summing != Summing::None;
   chooseBlocks(sums ? kSummingLanes : crossing != 0 ? kCrossingLanes : std::max(rowLanes, Long{1}), crossing != 0);
-  for (const PlanOperand& operand : plan.operands()) {
+  for (const LoopOperand& operand : plan.operands()) {
     chooseAccess(operand.slot, operand.loopType);
     if (operand.summed) launch_.operands[operand.slot].access = Access::Summed;
   }
 }
 
 /// `inner` starts with axis 0, along which memory is densest. Without a sum, `outer` starts at `firstOuterAxis`.
-void Geometry::foldAxes(const Plan& plan, int firstOuterAxis) {
+void Geometry::foldAxes(const LoopNest& plan, int firstOuterAxis) {
   const auto outputs = plan.outputs();
   const auto summed = std::find_if(outputs.begin(), outputs.end(), [](const auto& output) { return output.summed; });
   const auto isOuter = [&](int axis) {
@@ -71,7 +71,7 @@ void Geometry::foldAxes(const Plan& plan, int firstOuterAxis) {
     int below = -1;
     for (int axis = 0; axis < plan.rank; ++axis) {
       if (isOuter(axis) != onOuter) continue;
-      for (const PlanOperand& operand : plan.operands()) {
+      for (const LoopOperand& operand : plan.operands()) {
         const int index = operand.slot;
         LaunchOperand& target = launch_.operands[index];
         if (below < 0) {

@@ -10,7 +10,7 @@ namespace sd::cuda {
 class Geometry {
  public:
   /// At most one output is summed.
-  Geometry(const Job& job, const Plan& plan);
+  Geometry(const Job& job, const LoopNest& plan);
 
   Summing summing() const { return launch_.summing; }
 
@@ -28,7 +28,7 @@ class Geometry {
   void redirectSums(std::byte* partials, DataType sumType);
 
  private:
-  void foldAxes(const Plan& plan, int firstOuterAxis);
+  void foldAxes(const LoopNest& plan, int firstOuterAxis);
   void chooseBlocks(Long wantedLanes, bool crosses);
   void chooseAccess(int index, DataType registerType);
   bool staysWithinGroups(int index) const;

@@ -1,8 +1,8 @@
 // Work that has a thread for each index, around a sort where it needs one. Each queues it on the call's stream.
 #pragma once
 
-#include "loops/IndexedRows.h"
-#include "loops/SlidingWindows.h"
+#include "loops/kernels/IndexedRows.h"
+#include "loops/kernels/SlidingWindows.h"
 #include "sd/NDArray.h"
 
 namespace sd::cuda {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loops/Products.h"
+#include "loops/kernels/Products.h"
 #include "sd/Device.h"
 
 namespace sd::cuda {

@@ -33,10 +33,10 @@ NDArray asBits(const NDArray& array) {
 }  // namespace
 
 const KernelSet& kernelSetOf(FunctorId functor) {
-#define SD_FAMILY(FAMILY) &kernelsOfFamily<FunctorFamily::FAMILY>,
-  static constexpr std::array kFamilies{SD_FAMILIES(SD_FAMILY)};
-#undef SD_FAMILY
-  return kFamilies.at(familyOf(functor))()[indexOf(functor)];
+#define SD_SHARD(SHARD) &kernelsOfShard<FunctorShard::SHARD>,
+  static constexpr std::array kShards{SD_SHARDS(SD_SHARD)};
+#undef SD_SHARD
+  return kShards.at(shardOf(functor))()[indexOf(functor)];
 }
 
 const NDArray& Program::scratch(const ShapeInfo& shape) {
@@ -93,7 +93,7 @@ void Program::addKernel(Job job) {
   const int outputs = (job.outputs[0].array == nullptr ? 0 : 1) + (job.outputs[1].array == nullptr ? 0 : 2);
   const Launcher launcher = (job.gradients ? kernels.gradients[outputs - 1] : kernels.forward)[job.computeType];
 
-  const Plan plan(job);
+  const LoopNest plan(job);
   Geometry geometry(job, plan);
   for (int i = 0; i < job.inputCount; ++i) {
     if (job.inputs[i].array->device().isHost())
@@ -104,9 +104,9 @@ void Program::addKernel(Job job) {
 }
 
 /// The kernel writes parts, and a further sum, which may come in parts again, adds them up.
-void Program::addSumOfParts(const Job& job, const Plan& plan, Geometry& geometry, Launcher launcher) {
+void Program::addSumOfParts(const Job& job, const LoopNest& plan, Geometry& geometry, Launcher launcher) {
   const auto outputs = plan.outputs();
-  const PlanOperand& output = *std::find_if(outputs.begin(), outputs.end(), [](const auto& one) { return one.summed; });
+  const LoopOperand& output = *std::find_if(outputs.begin(), outputs.end(), [](const auto& one) { return one.summed; });
   AxisValues partExtents;
   AxisValues sumExtents;
   AxisValues sumStrides;

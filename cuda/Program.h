@@ -23,7 +23,7 @@ class Program {
  private:
   void add(Job job);
   void addKernel(Job job);
-  void addSumOfParts(const Job& job, const Plan& plan, Geometry& geometry, Launcher launcher);
+  void addSumOfParts(const Job& job, const LoopNest& plan, Geometry& geometry, Launcher launcher);
   void addLaunches(Launcher launcher, const Geometry& geometry);
   const NDArray& scratch(const ShapeInfo& shape);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "loops/DenseRows.h"
-#include "loops/Functor.h"
+#include "loops/kernels/DenseRows.h"
+#include "loops/kernels/Functor.h"
 #include "sd/Device.h"
 
 namespace sd::cuda {

@@ -1,8 +1,8 @@
 #include "fitting/Checkpoint.h"
 
 #include "fitting/Checksum.h"
-#include "graph/Internals.h"
-#include "graph/flat/LargeFiles.h"
+#include "formats/samediff/LargeFiles.h"
+#include "graph/model/Internals.h"
 #include "libnd4j/Types.h"
 
 namespace sd::fitting {

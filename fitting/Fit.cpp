@@ -9,7 +9,7 @@
 #include "fitting/Variables.h"
 #include "fitting/Widening.h"
 #include "fitting/solvers/Solve.h"
-#include "graph/Internals.h"
+#include "graph/model/Internals.h"
 
 namespace sd::fitting {
 namespace {

@@ -1,7 +1,7 @@
 #include "fitting/Formula.h"
 
-#include "graph/Differentiate.h"
-#include "graph/Internals.h"
+#include "graph/autodiff/Differentiate.h"
+#include "graph/model/Internals.h"
 
 namespace sd::fitting {
 

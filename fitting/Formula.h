@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "graph/Model.h"
-#include "graph/NodeBuilder.h"
+#include "graph/model/Model.h"
+#include "graph/model/NodeBuilder.h"
 
 namespace sd::fitting {
 

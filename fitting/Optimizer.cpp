@@ -5,10 +5,10 @@
 
 #include "fitting/Checkpoint.h"
 #include "fitting/Variables.h"
-#include "graph/Internals.h"
-#include "graph/Tape.h"
-#include "graph/TapeEntry.h"
-#include "graph/Training.h"
+#include "graph/autodiff/Tape.h"
+#include "graph/autodiff/TapeEntry.h"
+#include "graph/model/Internals.h"
+#include "graph/model/Training.h"
 #include "libnd4j/Types.h"
 
 namespace sd::fitting {

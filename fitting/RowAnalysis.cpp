@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "graph/Feeds.h"
+#include "graph/model/Feeds.h"
 #include "sd/Random.h"
 
 namespace sd::fitting {

@@ -3,7 +3,7 @@
 
 #include "fitting/Data.h"
 #include "fitting/Formula.h"
-#include "graph/Interpreter.h"
+#include "graph/runtime/Interpreter.h"
 
 namespace sd::fitting {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fitting/RowAnalysis.h"
-#include "ops/declarable/ReducedAxes.h"
+#include "ops/declarable/reductions/ReducedAxes.h"
 
 namespace sd::fitting {
 namespace {

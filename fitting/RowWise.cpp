@@ -1,7 +1,7 @@
 #include "fitting/RowWise.h"
 
 #include "fitting/RowAnalysis.h"
-#include "graph/Internals.h"
+#include "graph/model/Internals.h"
 
 namespace sd::fitting {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/Model.h"
+#include "graph/model/Model.h"
 
 namespace sd::fitting {
 

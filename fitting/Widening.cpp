@@ -1,6 +1,6 @@
 #include "fitting/Widening.h"
 
-#include "graph/Feeds.h"
+#include "graph/model/Feeds.h"
 #include "libnd4j/Types.h"
 
 namespace sd::fitting {

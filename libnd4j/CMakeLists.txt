@@ -1,17 +1,2 @@
-sd_add_layer(sd_core
-  CpuQuota.cpp
-  DataBuffer.cpp
-  DeviceMemory.cpp
-  Error.cpp
-  Files.cpp
-  Memory.cpp
-  Mutex.cpp
-  NDArray.cpp
-  Overlap.cpp
-  ShapeInfo.cpp
-  Shapes.cpp
-  Threads.cpp
-  Types.cpp
-  Windows.cpp
-  WriteGuard.cpp
-)
+sd_find_sources(sources *.cpp)
+sd_add_layer(sd_core ${sources})

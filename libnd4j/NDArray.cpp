@@ -8,7 +8,7 @@
 #include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
-#include "libnd4j/Windows.h"
+#include "libnd4j/Views.h"
 #include "libnd4j/WriteGuard.h"
 
 namespace sd {

@@ -96,7 +96,7 @@ bool mayOverlap(const NDArray& a, const NDArray& b) {
   return first.begin < second.end && second.begin < first.end;
 }
 
-bool sameWindow(const NDArray& a, const NDArray& b) {
+bool sameView(const NDArray& a, const NDArray& b) {
   if (a.buffer() != b.buffer() || sizeOf(a.dataType()) != sizeOf(b.dataType())) return false;
   const ListView<Long> extents = significantExtents(a.extents());
   if (extents != significantExtents(b.extents())) return false;

@@ -19,7 +19,7 @@ ByteRange byteRange(const NDArray& array);
 bool mayOverlap(const NDArray& a, const NDArray& b);
 
 /// Whether both put the same index at the same bytes, so that one can be written while the other is read.
-bool sameWindow(const NDArray& a, const NDArray& b);
+bool sameView(const NDArray& a, const NDArray& b);
 
 /// Whether some byte belongs to both. Exact; refuses strides so intricate that a million steps do not decide.
 bool overlap(const NDArray& a, const NDArray& b);

@@ -142,7 +142,7 @@ template <class Work>
   return placement.device();
 }
 
-[[gnu::noinline]] void takeViews(const CheckedCall& checked, const std::vector<View>& views, Results& results) {
+[[gnu::noinline]] void takeViews(const CheckedCall& checked, const std::vector<InputView>& views, Results& results) {
   for (int i = 0; i < checked.shapes.size(); ++i) {
     const NDArray view = viewOf(checked.call.array(views[i].input), views[i].window);
     const DataType type = checked.shapes[i].type;
@@ -155,7 +155,7 @@ template <class Work>
   CheckedCall::with(call, {}, [&](const CheckedCall& checked) {
     requireNewOutputs(call.op, call.arguments);
     const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.arguments);
-    if (const auto all = views ? call.op.views(checked.call) : std::vector<View>(); !all.empty())
+    if (const auto all = views ? call.op.views(checked.call) : std::vector<InputView>(); !all.empty())
       return takeViews(checked, all, results);
     InlineVector<NDArray*, 4> outputs(checked.shapes.size());
     for (int i = 0; i < checked.shapes.size(); ++i) {

@@ -1,7 +1,7 @@
 // Chooses the types in which an elementwise call computes, and makes its job.
 #pragma once
 
-#include "loops/Job.h"
+#include "loops/kernels/Job.h"
 #include "ops/PartialShape.h"
 #include "sd/Kernels.h"
 

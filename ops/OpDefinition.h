@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "libnd4j/StableList.h"
-#include "libnd4j/Windows.h"
-#include "loops/Job.h"
-#include "loops/ProductJob.h"
-#include "loops/RowJob.h"
+#include "libnd4j/Views.h"
+#include "loops/kernels/Job.h"
+#include "loops/kernels/ProductJob.h"
+#include "loops/kernels/RowJob.h"
 #include "ops/PartialShape.h"
 #include "sd/OpDescriptor.h"
 
@@ -53,9 +53,9 @@ struct Call {
 using Shapes = StableList<PartialShape, 2>;
 
 /// An output that is a window on an input.
-struct View {
+struct InputView {
   int input;
-  Window window;
+  View window;
 };
 
 /// Takes the work that a call comes to. This class does it at once; a graph's planner notes it down instead.
@@ -73,9 +73,7 @@ class Lowering {
   const Device device;
 
   // The arrays that these give live as long as the lowering.
-  virtual const NDArray& view(const NDArray& base, const Window& window) {
-    return arrays_.emplace(viewOf(base, window));
-  }
+  virtual const NDArray& view(const NDArray& base, const View& window) { return arrays_.emplace(viewOf(base, window)); }
   virtual const NDArray& temporary(const ShapeInfo& shape) {
     return arrays_.emplace(NDArray::uninitialized(shape, device));
   }
@@ -153,14 +151,14 @@ class OpDefinition {
   virtual bool readsOutputs(const Arguments& /*arguments*/) const { return false; }
 
   /// One for each output, if they need no work but a cast; and otherwise none.
-  virtual std::vector<View> views(const Call& /*call*/) const { return {}; }
+  virtual std::vector<InputView> views(const Call& /*call*/) const { return {}; }
 
   /// If it only reorders the axes of input 0, and that order is known: the order. Otherwise it is empty.
   virtual AxisValues permutation(const Call& /*call*/) const { return {}; }
   /// Whether the order of its outputs' leading axes in memory costs it nothing.
   virtual bool writesAnyLayout() const { return false; }
 
-  /// The input of which an output is just the sum over stretched axes, if there is one. With none, it is a copy.
+  /// The input of which an output is just the sum over broadcast axes, if there is one. With none, it is a copy.
   virtual std::optional<int> inputSummedTo(int /*output*/) const { return std::nullopt; }
 
   virtual Flow flow() const { return gradientOp() == nullptr ? Flow::Refused : Flow::Gradient; }

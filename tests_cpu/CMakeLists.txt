@@ -1,16 +1,6 @@
-add_library(sd_test_support STATIC
-  support/Accuracy.cpp
-  support/ArithmeticRows.cpp
-  support/Calls.cpp
-  support/LayoutRows.cpp
-  support/Models.cpp
-  support/OpTable.cpp
-  support/RandomFormula.cpp
-  support/ReducingRows.cpp
-  support/ShapedOpTable.cpp
-  support/Values.cpp
-  support/WindowRows.cpp
-)
+sd_find_sources(sources support/*.cpp ops/cases/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(Heap|HostCalls).cpp$")
+add_library(sd_test_support STATIC ${sources})
 target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sd_test_support PUBLIC GTest::gmock ${MPFR_LIBRARY})
 # The tests' own code is not what needs to be fast.
@@ -35,85 +25,41 @@ add_library(sd_host_calls OBJECT support/HostCalls.cpp)
 target_link_libraries(sd_host_calls PRIVATE sd_test_support sd_internal)
 
 # The suites that tests_cuda runs too.
-add_library(sd_op_suites OBJECT
-  AccuracyTest.cpp
-  IGammaTest.cpp
-  KnownFaultsTest.cpp
-  LayoutTest.cpp
-  MatMulTest.cpp
-  OpTableTest.cpp
-  PowTest.cpp
-  RowTest.cpp
-  ShapedOpTest.cpp
-  ShortPowTest.cpp
-  WindowTest.cpp
-)
+sd_find_sources(sources ops/*Test.cpp)
+add_library(sd_op_suites OBJECT ${sources})
 target_link_libraries(sd_op_suites PRIVATE sd_test_support)
 
-add_executable(sdops_tests
-  CallersTest.cpp
-  CApiTest.cpp
-  LegacyTest.cpp
-  NDArrayTest.cpp
-  RefusalTest.cpp
-  RegistryTest.cpp
-  UnpackedLoopTest.cpp
-)
+sd_find_sources(sources api/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/DisplacedOpsTest.cpp$")
+add_executable(sdops_tests ${sources})
 target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 sd_add_tests(sdops_tests)
 
-add_executable(sdops_graph_tests
-  graph/FlatReadTest.cpp
-  graph/FlatWriteTest.cpp
-  graph/GraphCApiTest.cpp
-  graph/GraphTest.cpp
-  graph/PlanningTest.cpp
-  graph/ProductGraphTest.cpp
-  graph/RandomGraphTest.cpp
-  graph/SecondDerivativeTest.cpp
-  graph/ShapedGraphTest.cpp
-  graph/SimplifyTest.cpp
-  graph/TapeTest.cpp
-)
-target_compile_definitions(sdops_graph_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/graph")
-target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
+sd_find_sources(sources graph/*.cpp)
+add_executable(sdops_graph_tests ${sources})
+target_link_libraries(sdops_graph_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 sd_add_tests(sdops_graph_tests)
 
-add_executable(sdops_import_tests
-  import/CommandTest.cpp
-  import/FunctionTest.cpp
-  import/ImportTest.cpp
-  import/NpyTest.cpp
-  import/RuleCases.cpp
-  import/RuleTest.cpp
-  import/TrainingTest.cpp
-)
-target_compile_definitions(sdops_import_tests PRIVATE SD_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
-                           SD_COMMAND="$<TARGET_FILE:sdops_command>")
-target_link_libraries(sdops_import_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
-add_dependencies(sdops_import_tests sdops_command)
-sd_add_tests(sdops_import_tests)
+sd_find_sources(sources formats/*.cpp)
+add_executable(sdops_format_tests ${sources})
+target_compile_definitions(sdops_format_tests PRIVATE SD_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+                           SD_COMMAND="$<TARGET_FILE:sdops_command>" SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/formats")
+target_link_libraries(sdops_format_tests PRIVATE sd_host_calls sd_test_support sd_flatbuffers sdops::sdops GTest::gmock_main)
+add_dependencies(sdops_format_tests sdops_command)
+sd_add_tests(sdops_format_tests)
 add_test(NAME imported_ops_page COMMAND ${PROJECT_SOURCE_DIR}/tools/list-imported-ops.sh --check)
 
-add_executable(sdops_fitting_tests
-  fitting/DerivativesTest.cpp
-  fitting/FitCApiTest.cpp
-  fitting/FitSweepTest.cpp
-  fitting/FitTest.cpp
-  fitting/FitTrustTest.cpp
-  fitting/LossTest.cpp
-  fitting/OptimizerTest.cpp
-  fitting/RandomTest.cpp
-)
+sd_find_sources(sources fitting/*.cpp)
+add_executable(sdops_fitting_tests ${sources})
 target_compile_definitions(sdops_fitting_tests PRIVATE SD_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/fitting")
 target_link_libraries(sdops_fitting_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 sd_add_tests(sdops_fitting_tests)
 
-add_executable(sdops_displaced_tests DisplacedOpsTest.cpp)
+add_executable(sdops_displaced_tests api/DisplacedOpsTest.cpp)
 target_link_libraries(sdops_displaced_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 gtest_discover_tests(sdops_displaced_tests)
 
-add_executable(sdops_thread_tests ThreadsTest.cpp)
+add_executable(sdops_thread_tests resources/ThreadsTest.cpp)
 target_link_libraries(sdops_thread_tests PRIVATE sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)
 foreach(limit 1 3 1000)
   add_test(NAME threads.limit${limit} COMMAND sdops_thread_tests)
@@ -121,7 +67,7 @@ foreach(limit 1 3 1000)
                        ENVIRONMENT "OMP_THREAD_LIMIT=${limit};OMP_NUM_THREADS=4;OMP_WAIT_POLICY=passive")
 endforeach()
 
-add_executable(sdops_busy_tests BusyTest.cpp ${PROJECT_SOURCE_DIR}/libnd4j/CpuQuota.cpp)
+add_executable(sdops_busy_tests resources/BusyTest.cpp ${PROJECT_SOURCE_DIR}/libnd4j/CpuQuota.cpp)
 target_include_directories(sdops_busy_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(sdops_busy_tests PRIVATE sdops::sdops OpenMP::OpenMP_CXX GTest::gtest_main)
 # They wait for a helper, which needs a free core.
@@ -129,20 +75,20 @@ gtest_discover_tests(sdops_busy_tests PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)
-  add_executable(sdops_memory_tests MemoryTest.cpp ScarcityTest.cpp support/Heap.cpp)
+  add_executable(sdops_memory_tests resources/MemoryTest.cpp resources/ScarcityTest.cpp support/Heap.cpp)
   # Its operators must not be inlined into their callers.
   set_source_files_properties(support/Heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(sdops_memory_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
   gtest_discover_tests(sdops_memory_tests)
 endif()
 
-add_executable(sdops_large_tests LargeTest.cpp)
+add_executable(sdops_large_tests resources/LargeTest.cpp)
 target_link_libraries(sdops_large_tests PRIVATE sdops::sdops GTest::gtest_main)
 add_test(NAME large COMMAND sdops_large_tests CONFIGURATIONS large)
 
-add_executable(sdops_sweep Sweep.cpp)
+add_executable(sdops_sweep ops/Sweep.cpp)
 target_link_libraries(sdops_sweep PRIVATE sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX)
-set_source_files_properties(Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(ops/Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 add_subdirectory(release_0_1)
 add_subdirectory(release_0_2)

@@ -24,8 +24,8 @@ target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
 add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/Blas.cpp standin/IndexEntry.cpp standin/Sort.cpp
             standin/StandIn.cpp)
 target_link_libraries(sd_standin PRIVATE sd_internal sd_standin_options)
-sd_add_families(families sd_standin standin/FamilyKernels.cpp sd_internal sd_standin_options)
-sd_add_library(nd4jstandin sd_standin ${families})
+sd_add_shards(shards sd_standin standin/ShardKernels.cpp sd_internal sd_standin_options)
+sd_add_library(nd4jstandin sd_standin ${shards})
 
 add_executable(sdops_standin_tests ${device_sources} StandInTest.cpp)
 target_link_libraries(sdops_standin_tests PRIVATE sd_op_suites sd_test_support sd_standin_options nd4jstandin GTest::gmock_main)

@@ -31,8 +31,8 @@ TensorFlow's `Const` and `Placeholder` load too, and so do its attributes that o
 
 `tools/list-imported-ops.sh` writes this page from the rules.
 EOF
-  table ONNX importers/onnx/Rules.cpp
-  table TensorFlow importers/tensorflow/Rules.cpp
+  table ONNX formats/onnx/Rules.cpp
+  table TensorFlow formats/tensorflow/Rules.cpp
 }
 
 if [[ ${1-} == --check ]]; then

@@ -129,12 +129,12 @@ class ElementKernel {
     GroupTerms terms{};
     std::array<Pair<V>, kLength> prepared;
     std::array<decltype(Form::advance(Io(), prepared[0])), kLength> advanced;
-    device::Screen<V> everyday;
+    device::FastPathTest<V> everyday;
     SD_UNROLLED for (int i = 0; i < kLength; ++i) {
       const Io io{inputs[i], &terms[i]};
       prepared[i] = Form::Math::prepare(io.load(0));
       advanced[i] = Form::advance(io, prepared[i]);
-      Form::screen(everyday, io, prepared[i], advanced[i]);
+      Form::testFastPath(everyday, io, prepared[i], advanced[i]);
     }
     if (everyday.allPassed()) [[likely]] {
       SD_UNROLLED for (int i = 0; i < kLength; ++i) Form::finish(Io{inputs[i], &terms[i]}, prepared[i], advanced[i]);

@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/GlobalMemory.h"
-#include "loops/IndexedRows.h"
+#include "loops/kernels/IndexedRows.h"
 
 namespace sd::cuda {
 

@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/Launch.h"
 #include "cuda/kernels/RowLaunch.h"
-#include "loops/Functor.h"
+#include "loops/kernels/Functor.h"
 
 namespace sd::cuda {
 
@@ -24,9 +24,9 @@ struct KernelSet {
   PerDataType<RowLauncher> mergeParts = {};
 };
 
-/// A set for each of the family's functors.
-template <FunctorFamily Family>
-const KernelSet* kernelsOfFamily();
+/// A set for each of the shard's functors.
+template <FunctorShard Shard>
+const KernelSet* kernelsOfShard();
 
 const KernelSet& kernelSetOf(FunctorId functor);
 

@@ -11,7 +11,7 @@
 #include <cstddef>
 
 #include "cuda/kernels/Divisor.h"
-#include "loops/Plan.h"
+#include "loops/kernels/LoopNest.h"
 
 namespace sd::cuda {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/Launch.h"
-#include "loops/DenseRows.h"
+#include "loops/kernels/DenseRows.h"
 
 namespace sd::cuda {
 

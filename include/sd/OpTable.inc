@@ -515,7 +515,7 @@ SD_OP(strided_slice, StridedSlice, .tensorFlow = {"StridedSlice"})
 SD_METHOD(stridedSlice, Ranges, strided_slice, "A view of the first axes, each as Python's begin:end:step takes it.")
 
 SD_OP(broadcast_to, BroadcastTo, .tensorFlow = {"BroadcastTo"})
-SD_METHOD(broadcastTo, Extents, broadcast_to, "A view in which axes are stretched or added in front.")
+SD_METHOD(broadcastTo, Extents, broadcast_to, "A view in which axes are broadcast or added in front.")
 
 SD_OP(concat, Concat, .onnx = {"Concat"})
 SD_METHOD(concat, Others, concat, "This and the others, joined along the axis.")

@@ -6,16 +6,16 @@
 #include <string_view>
 
 #include "libnd4j/InlineVector.h"
-#include "loops/Backend.h"
-#include "loops/cpu/DenseCall.h"
-#include "loops/cpu/FamilyKernels.h"
 #include "loops/cpu/IndexPass.h"
-#include "loops/cpu/Pass.h"
-#include "loops/cpu/ProductPass.h"
-#include "loops/cpu/RowPass.h"
 #include "loops/cpu/Scratch.h"
-#include "loops/cpu/Team.h"
+#include "loops/cpu/ShardKernels.h"
 #include "loops/cpu/WindowPass.h"
+#include "loops/cpu/elementwise/DenseCall.h"
+#include "loops/cpu/elementwise/Pass.h"
+#include "loops/cpu/products/ProductPass.h"
+#include "loops/cpu/rows/RowPass.h"
+#include "loops/cpu/threads/Team.h"
+#include "loops/kernels/Backend.h"
 #include "loops/math/ShortExponents.h"
 #include "sd/NDArray.h"
 #include "sd/Runtime.h"
@@ -35,7 +35,7 @@ bool runAtOnce(const Job& job, Long cost) {
   return true;
 }
 
-[[gnu::noinline]] void runScheduled(const TileWork& work, const Plan& plan) {
+[[gnu::noinline]] void runScheduled(const TileWork& work, const LoopNest& plan) {
   const Pass pass(work, plan);
   Team team(plan.length, work.cost, pass.chunkCount());
   // Loops prefetch past their blocks, which must not take lines from another thread.
@@ -97,7 +97,7 @@ UnpackedLoop unpackedLoopOf(const Job& job) {
   work.attributes = &job.attributes;
   work.unpackedLoop = unpackedLoopOf(job);
   work.streams = work.unpackedLoop != nullptr && shouldStream(job);
-  runScheduled(work, Plan(job));
+  runScheduled(work, LoopNest(job));
 }
 
 /// A uniform input is converted once, and its value tells what the job costs.
@@ -116,7 +116,7 @@ class CompiledProgram final : public CompiledJob {
  public:
   explicit CompiledProgram(const FusedJob& job) : program_(job) {}
 
-  void run(const Plan& plan) const override {
+  void run(const LoopNest& plan) const override {
     runScheduled({&program_, nullptr, program_.cost, program_.widest}, plan);
   }
 

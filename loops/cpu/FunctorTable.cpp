@@ -1,27 +1,27 @@
 #include <hwy/targets.h>
 
 #include "libnd4j/Refuse.h"
-#include "loops/cpu/FamilyKernels.h"
+#include "loops/cpu/ShardKernels.h"
 #include "sd/Runtime.h"
 
 namespace sd {
 namespace {
 
-#define SD_FAMILY(FAMILY) &cpu::loopsOfFamily<FunctorFamily::FAMILY>,
-constexpr std::array kFamilies{SD_FAMILIES(SD_FAMILY)};
-#undef SD_FAMILY
+#define SD_SHARD(SHARD) &cpu::loopsOfShard<FunctorShard::SHARD>,
+constexpr std::array kShards{SD_SHARDS(SD_SHARD)};
+#undef SD_SHARD
 
 }  // namespace
 
-const cpu::FunctorLoops& cpu::loopsOf(FunctorId id) { return kFamilies[familyOf(id)]()[indexOf(id)]; }
+const cpu::FunctorLoops& cpu::loopsOf(FunctorId id) { return kShards[shardOf(id)]()[indexOf(id)]; }
 
 [[gnu::noinline]] FunctorId functorNamed(std::string_view name) {
-  for (const auto family : kFamilies) {
-    for (const cpu::FunctorLoops& loops : family()) {
+  for (const auto shard : kShards) {
+    for (const cpu::FunctorLoops& loops : shard()) {
       if (loops.traits.name == name) return FunctorId{loops.kernels.row};
     }
   }
-  refuse("no family lists the functor ", name);
+  refuse("no shard lists the functor ", name);
 }
 
 const FunctorTraits& traitsOf(FunctorId id) { return cpu::loopsOf(id).traits; }

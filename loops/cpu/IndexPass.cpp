@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "libnd4j/Types.h"
-#include "loops/cpu/Team.h"
+#include "loops/cpu/threads/Team.h"
 
 namespace sd::cpu {
 namespace {
@@ -62,6 +62,7 @@ void scatterRows(const IndexedRows rows, Long outer, Long first, Long end) {
         if (target >= first && target < end) table[target * rows.inner + i] += list[i];
       }
     } else if (const Long target = rows.rowOf(indices[row]); target >= first && target < end) {
+#pragma omp simd
       for (Long i = 0; i < rows.inner; ++i) table[target * rows.inner + i] += list[i];
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loops/IndexedRows.h"
+#include "loops/kernels/IndexedRows.h"
 
 namespace sd::cpu {
 

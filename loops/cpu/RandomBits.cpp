@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "loops/cpu/Team.h"
+#include "loops/cpu/threads/Team.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loops/cpu/RandomBits.cpp"

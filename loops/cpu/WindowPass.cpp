@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "loops/cpu/Scratch.h"
-#include "loops/cpu/Team.h"
+#include "loops/cpu/threads/Team.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loops/cpu/WindowPass.cpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loops/SlidingWindows.h"
+#include "loops/kernels/SlidingWindows.h"
 
 namespace sd::cpu {
 

@@ -6,7 +6,7 @@
 #define SD_BASICS_INL_H
 #endif
 
-#include "loops/Functor.h"
+#include "loops/kernels/Functor.h"
 #include "loops/lanes/Scalar-inl.h"
 
 SD_TARGET_BEGIN

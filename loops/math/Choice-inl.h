@@ -35,7 +35,7 @@ struct Extreme : OnNumbers<2> {
   }
 };
 
-/// y, stretched to the shape that it has with x.
+/// y, broadcast to the shape that it has with x.
 struct CopyPws : OnNumbers<2> {
   static constexpr std::array kGradientReads{0, 0};
 

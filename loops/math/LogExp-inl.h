@@ -7,9 +7,9 @@
 #endif
 
 #include "loops/math/Coefficients.h"
+#include "loops/math/FastPathTest-inl.h"
 #include "loops/math/LogExpTables.h"
 #include "loops/math/Scaled-inl.h"
-#include "loops/math/Screen-inl.h"
 
 SD_TARGET_BEGIN
 
@@ -24,9 +24,9 @@ using TablesOf = std::conditional_t<kIsAvx512 || kIsPortable, LogExpTables<Eleme
 
 /// log2Direct takes an x that is positive, and far enough from the ends of the range that no low part underflows.
 template <class V>
-SD_LANES void screenForLog2(Screen<V>& screen, V x) {
+SD_LANES void testForLog2(FastPathTest<V>& test, V x) {
   using F = FormatOf<V>;
-  screen.requireWithin(x, F::template kPowerOfTwo<-F::kBias / 2>, F::template kPowerOfTwo<F::kBias - 2>);
+  test.requireWithin(x, F::template kPowerOfTwo<-F::kBias / 2>, F::template kPowerOfTwo<F::kBias - 2>);
 }
 
 /// base + log2(x / c), for the c of x's table row. With s = (x - c) / (x + c), that logarithm is 2 atanh(s) / ln 2.
@@ -106,9 +106,9 @@ SD_LANES V toNaturalLog(const Pair<V>& log2, V addend = 0) {
 /// ln(x) + addend for any x, within 0.51 ULP when the addend is 0.
 template <class V>
 SD_LANES V naturalLog(V x, V addend = 0) {
-  Screen<V> screen;
-  screenForLog2(screen, x);
-  if (screen.allPassed()) return toNaturalLog(log2Direct(x), addend);
+  FastPathTest<V> test;
+  testForLog2(test, x);
+  if (test.allPassed()) return toNaturalLog(log2Direct(x), addend);
   const Pair<V> log2 = log2Pair(x);
   return select(isFinite(log2.high), toNaturalLog(log2, addend), log2.high);
 }
@@ -126,7 +126,7 @@ class Power {
   /// Whether the result is within 2^±limit.
   SD_LANES auto within(int limit) const { return abs(steps()) < limit; }
   /// Admits normal results.
-  SD_LANES void screen(Screen<V>& screen) const { screen.requireBelow(abs(steps()), F::kBias - 2); }
+  SD_LANES void testFastPath(FastPathTest<V>& test) const { test.requireBelow(abs(steps()), F::kBias - 2); }
 
   /// The result where it is normal. Apart from the logarithm's error, it is within 0.62 ULP (float64: 0.57).
   SD_LANES V direct() const { return joined(factors(stepBits())); }
@@ -147,8 +147,8 @@ class Power {
   }
 
   SD_LANES V value() const {
-    Screen<V> normal;
-    screen(normal);
+    FastPathTest<V> normal;
+    testFastPath(normal);
     return normal.allPassed() ? direct() : unscaled(anySize());
   }
 

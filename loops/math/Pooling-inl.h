@@ -6,7 +6,7 @@
 #define SD_POOLING_INL_H
 #endif
 
-#include "loops/SlidingWindows.h"
+#include "loops/kernels/SlidingWindows.h"
 #include "loops/math/Rows-inl.h"
 
 SD_TARGET_BEGIN

@@ -27,9 +27,9 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
   }
 
   template <FloatLanes V>
-  SD_LANES static void screen(Screen<V>& everyday, V x, V y, const Pair<V>& log2, V /*magnitude*/) {
-    screenForLog2(everyday, x);
-    Power(y, log2).screen(everyday);
+  SD_LANES static void testFastPath(FastPathTest<V>& everyday, V x, V y, const Pair<V>& log2, V /*magnitude*/) {
+    testForLog2(everyday, x);
+    Power(y, log2).testFastPath(everyday);
     everyday.requireOtherThan(y, 0.5);
   }
 
@@ -46,10 +46,10 @@ struct Pow : OnNumbers<2, 8>, PowGradients {
     const auto squareRoot = y == 0.5;
     if (all(squareRoot)) return root(x);
     const auto zero = x == 0 && y > 0;
-    Screen<V> screen;
-    screenForLog2(screen, abs(x));
-    Power(y, log2).screen(screen);
-    const bool direct = all(zero || screen.passed());
+    FastPathTest<V> test;
+    testForLog2(test, abs(x));
+    Power(y, log2).testFastPath(test);
+    const bool direct = all(zero || test.passed());
     const V z = select(y == 2, x * x, direct ? withSign(zeroWhere(zero, magnitude), x, y) : anyPower(x, y));
     return any(squareRoot) ? select(squareRoot, root(x), z) : z;
   }
@@ -104,8 +104,8 @@ struct PowDerivative : OnNumbers<2, 12> {
   }
 
   template <FloatLanes V, class Weighted>
-  SD_LANES static void screen(Screen<V>& everyday, V x, V y, const Pair<V>& log2, const Weighted& power) {
-    PowGradients::screenGradients(everyday, x, y, V(1), log2, power);
+  SD_LANES static void testFastPath(FastPathTest<V>& everyday, V x, V y, const Pair<V>& log2, const Weighted& power) {
+    PowGradients::testGradients(everyday, x, y, V(1), log2, power);
   }
 
   template <FloatLanes V, class Weighted>

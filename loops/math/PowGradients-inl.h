@@ -72,8 +72,8 @@ struct PowGradients {
 
   /// Admits the lanes in which x is positive and no intermediate value is near the ends of the range.
   template <class V, class Weighted>
-  SD_LANES static void screenGradients(Screen<V>& everyday, V x, V y, V g, const Pair<V>& /*log2*/,
-                                       const Weighted& weighted) {
+  SD_LANES static void testGradients(FastPathTest<V>& everyday, V x, V y, V g, const Pair<V>& /*log2*/,
+                                     const Weighted& weighted) {
     using F = FormatOf<V>;
     constexpr auto kFactorLimit = F::template kPowerOfTwo<kFifthOfRange<V>>;
     constexpr auto kWeightLimit = F::template kPowerOfTwo<3 * kFifthOfRange<V>>;
@@ -108,9 +108,9 @@ struct PowGradients {
   SD_LANES static Gradients<V> gradients(V x, V y, V g, const Pair<V>& log2, const Weighted& weighted) {
     using F = FormatOf<V>;
     const auto regular = abs(x) > 0 && isFinite(x) && isFinite(y);
-    Screen<V> screen;
-    screenGradients(screen, abs(x), select(y == 0, 1, y), g, log2, weighted);
-    const auto valid = screen.passed();
+    FastPathTest<V> test;
+    testGradients(test, abs(x), select(y == 0, 1, y), g, log2, weighted);
+    const auto valid = test.passed();
     auto [dx, dy] = finishGradients(abs(x), y, log2, weighted);
     if (any(regular && !valid)) {
       const Gradients<V> extreme = extremePowGradients(abs(x), y, g);

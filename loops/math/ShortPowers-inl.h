@@ -21,17 +21,17 @@ struct TwoPartPower {
 
   /// Admits the bases for which no part overflows or vanishes. For a positive power, zeros are among them.
   template <class V>
-  SD_LANES static void screen(Screen<V>& screen, V x) {
+  SD_LANES static void testFastPath(FastPathTest<V>& test, V x) {
     using F = FormatOf<V>;
     constexpr int kReach = 2 * (F::kBias - F::kMantissaBits - 4) / std::max({2, Halves, -Halves});
     constexpr auto kHigh = F::template kPowerOfTwo<kReach>;
     if constexpr (Halves < -2 && kWhole) {
-      screen.requireWithin(x * x, 1 / (kHigh * kHigh), kHigh * kHigh);
+      test.requireWithin(x * x, 1 / (kHigh * kHigh), kHigh * kHigh);
     } else if constexpr (Halves < 0) {
-      screen.requireWithin(kWhole ? abs(x) : x, 1 / kHigh, kHigh);
+      test.requireWithin(kWhole ? abs(x) : x, 1 / kHigh, kHigh);
     } else {
-      screen.requireAtLeastUnlessZero(abs(x), 1 / kHigh, x);
-      screen.requireBelow(abs(x), kHigh);
+      test.requireAtLeastUnlessZero(abs(x), 1 / kHigh, x);
+      test.requireBelow(abs(x), kHigh);
     }
   }
 
@@ -114,18 +114,18 @@ struct ShortPow : OnFloats<2, kShortPowCost> {
     } else if constexpr (Halves == 4) {
       return x * x;
     } else {
-      Screen<V> screen;
+      FastPathTest<V> test;
       if constexpr (Halves == 6) {
         // A cube has no time for a lower limit. Near the subnormals its one small term rounds by under half an ULP
         // more.
-        screen.requireBelow(x * x, FormatOf<V>::template kPowerOfTwo<FormatOf<V>::kBias * 2 / 3>);
+        test.requireBelow(x * x, FormatOf<V>::template kPowerOfTwo<FormatOf<V>::kBias * 2 / 3>);
       } else {
-        TwoPartPower<Halves>::screen(screen, x);
+        TwoPartPower<Halves>::testFastPath(test, x);
       }
       const V z = TwoPartPower<Halves>::rounded(x);
-      if (screen.allPassed()) [[likely]]
+      if (test.allPassed()) [[likely]]
         return z;
-      return select(screen.passed(), z, Pow::anyPower(x, V(kY)));
+      return select(test.passed(), z, Pow::anyPower(x, V(kY)));
     }
   }
 
@@ -137,14 +137,14 @@ struct ShortPow : OnFloats<2, kShortPowCost> {
       using F = FormatOf<V>;
       const Pair<V> slope = times(TwoPartPower<Halves - 2>::of(x), V(kY));
       const V dx = copySign(roundedProduct(slope, g), slope.high * g);
-      Screen<V> screen;
-      TwoPartPower<Halves - 2>::screen(screen, x);
+      FastPathTest<V> test;
+      TwoPartPower<Halves - 2>::testFastPath(test, x);
       // Near the subnormals, g times the low part would be rounded too coarsely.
-      screen.requireAtLeastUnlessZero(abs(dx), 256 * F::kSmallestNormal, min(abs(x), abs(g)));
-      screen.requireBelow(abs(dx), F::kInfinity);
-      if (screen.allPassed()) [[likely]]
+      test.requireAtLeastUnlessZero(abs(dx), 256 * F::kSmallestNormal, min(abs(x), abs(g)));
+      test.requireBelow(abs(dx), F::kInfinity);
+      if (test.allPassed()) [[likely]]
         return {.dx = dx, .dy = 0};
-      return {.dx = select(screen.passed(), dx, PowGradients::anyDx(x, V(kY), g)), .dy = 0};
+      return {.dx = select(test.passed(), dx, PowGradients::anyDx(x, V(kY), g)), .dy = 0};
     }
   }
 };

@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "loops/math/Screen-inl.h"
+#include "loops/math/FastPathTest-inl.h"
 #include "loops/math/ShortExponents.h"
 
 SD_TARGET_BEGIN
@@ -54,7 +54,7 @@ inline constexpr bool kGivesBool =
     Functor::kResultType == ResultType::Comparison || Functor::kResultType == ResultType::Logical;
 
 /// Long math comes in three stages, and a CPU runs each over a whole block, which keeps the dependency chains short.
-/// `prepare` and `advance` are the first two. `finish` is the third for everyday lanes, which `screen` tells, and
+/// `prepare` and `advance` are the first two. `finish` is the third for everyday lanes, which `testFastPath` tells, and
 /// `apply` for any lanes. Gradients have `advanceGradients` and so on, and `gradients`. A `shortcut` says whether it
 /// could do without the stages.
 template <class Functor>
@@ -81,8 +81,8 @@ struct Forward {
   }
 
   template <class V, class Io, class... Earlier>
-  SD_LANES static void screen(Screen<V>& everyday, const Io& io, const Earlier&... earlier) {
-    Functor::screen(everyday, io.load(0), io.load(1), earlier...);
+  SD_LANES static void testFastPath(FastPathTest<V>& everyday, const Io& io, const Earlier&... earlier) {
+    Functor::testFastPath(everyday, io.load(0), io.load(1), earlier...);
   }
 
   template <class Io, class... Earlier>
@@ -132,8 +132,8 @@ struct Backward {
   }
 
   template <class V, class Io, class... Earlier>
-  SD_LANES static void screen(Screen<V>& everyday, const Io& io, const Earlier&... earlier) {
-    Functor::screenGradients(everyday, io.load(0), io.load(1), io.load(2), earlier...);
+  SD_LANES static void testFastPath(FastPathTest<V>& everyday, const Io& io, const Earlier&... earlier) {
+    Functor::testGradients(everyday, io.load(0), io.load(1), io.load(2), earlier...);
   }
 
   template <class Io, class... Earlier>

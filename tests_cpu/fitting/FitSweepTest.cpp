@@ -31,7 +31,7 @@ const std::vector<SweptCurve> kCurves{
     {"Michaelis-Menten", SD_CURVE(p[0] * x / (p[1] + x)), {5, 2}, {{0, 1}, {1, 0}}},
     {"rising Hill", SD_CURVE(p[0] / (1 + (p[1] / x).pow(p[2]))), {5, 3, 2}, {{0, 1}, {1, 0}, {0, 0}}},
     {"falling Hill", SD_CURVE(p[0] / (1 + (x / p[1]).pow(p[2]))), {5, 3, 0.8}, {{0, 1}, {1, 0}, {0, 0}}},
-    {"stretched decay", SD_CURVE(p[0] * (-(x / p[1]).pow(p[2])).exp()), {5, 3, 0.7}, {{0, 1}, {1, 0}, {0, 0}}},
+    {"broadcast decay", SD_CURVE(p[0] * (-(x / p[1]).pow(p[2])).exp()), {5, 3, 0.7}, {{0, 1}, {1, 0}, {0, 0}}},
     {"diffusion", SD_CURVE((p[0] * x).sqrt() + p[1]), {2, 1}, {{-1, 2}, {0, 1}}},
     {"Arrhenius", SD_CURVE(p[0] * (-p[1] / x).exp()), {8, 4}, {{0, 1}, {1, 0}}},
     {"logistic", SD_CURVE(p[0] / (1 + (p[1] * (p[2] - x)).exp())), {5, 1.2, 4}, {{0, 1}, {-1, 0}, {1, 0}}},

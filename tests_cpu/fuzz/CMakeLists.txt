@@ -19,6 +19,6 @@ sd_add_fuzzer(call CallFuzzer.cpp)
 if(SD_FUZZ)
   # The element math takes very long to instrument or to optimise.
   list(TRANSFORM SD_FAMILIES PREPEND sd_kernels_ OUTPUT_VARIABLE families)
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/loops/cpu/FamilyKernels.cpp TARGET_DIRECTORY ${families}
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/loops/cpu/ShardKernels.cpp TARGET_DIRECTORY ${families}
                               PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O1")
 endif()

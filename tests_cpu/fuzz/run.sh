@@ -17,7 +17,7 @@ cmake --build "$build" --target "${target}_fuzzer"
 
 mkdir -p "$corpus"
 if [[ $target == graph ]]; then
-  cp tests_cpu/graph/*.fb "$corpus"
+  cp tests_cpu/formats/*.fb "$corpus"
   for example in box_cox focal_loss gamma_curve; do
     cmake --build "$build" --target "$example"
     "$build/examples/$example" "$corpus/$example.fb"

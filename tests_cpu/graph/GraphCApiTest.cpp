@@ -77,9 +77,9 @@ TEST_F(Handles, RecordViewsAndOpsForBackward) {
   const std::array<Long, 3> extents{3, 2, 2};
   const std::array axes{1, 0};
   const SdArray* square = own(sdArrayPermute(own(sdArrayReshape(x, &extents[1], 2)), axes.data(), 2));
-  const SdArray* stretched = own(sdArrayBroadcastTo(own(sdArraySlice(square, 0, 1, 1, 1)), extents.data(), 3));
-  SdArray* z = own(sdArrayAllocate(sdArrayShapeInfo(stretched), sdArrayDevice(x)));
-  ASSERT_EQ(sdExecute(ops::hashOpName("square"), &stretched, 1, &z, 1, nullptr), ND4J_STATUS_OK);
+  const SdArray* broadcast = own(sdArrayBroadcastTo(own(sdArraySlice(square, 0, 1, 1, 1)), extents.data(), 3));
+  SdArray* z = own(sdArrayAllocate(sdArrayShapeInfo(broadcast), sdArrayDevice(x)));
+  ASSERT_EQ(sdExecute(ops::hashOpName("square"), &broadcast, 1, &z, 1, nullptr), ND4J_STATUS_OK);
   EXPECT_TRUE(sdArrayIsTracked(z));
   EXPECT_FALSE(sdArrayIsTracked(own(sdArrayDetach(z))));
   ASSERT_EQ(sdArrayBackward(z), ND4J_STATUS_OK);

@@ -2,8 +2,8 @@
 #include <atomic>
 #include <thread>
 
+#include "ops/cases/OpTable.h"
 #include "support/Accuracy.h"
-#include "support/OpTable.h"
 #include "support/Refusals.h"
 
 namespace sd::ops {

@@ -63,7 +63,7 @@ TEST(ProductGraphs, HaveTheBitsOfSingleOps) {
             random.pick({Extents{1, 1}, Extents{1, 7}, Extents{5, 1}, Extents{3, 17}, Extents{2, 101}});
         const NDArray x = drawn(type, {rows[0], rows[1], k}, random);
         const NDArray other =
-            inLayout(drawn(type, stretchable({rows[0], rows[1], n}, random), random), random.pick(kLayouts), random);
+            inLayout(drawn(type, broadcastable({rows[0], rows[1], n}, random), random), random.pick(kLayouts), random);
         SCOPED_TRACE(testing::Message() << "form " << form << ", " << x.shape() << ", " << w.shape() << ", "
                                         << other.shape());
         const std::vector<NDArray> expected = layer(form, x, w, bias, other.dup());

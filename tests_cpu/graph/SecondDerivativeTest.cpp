@@ -1,9 +1,9 @@
 // Gradients of the `_bp` ops, against differences of their own results.
 #include <cmath>
 
-#include "support/OpTable.h"
+#include "ops/cases/OpTable.h"
+#include "ops/cases/ShapedOpTable.h"
 #include "support/Refusals.h"
-#include "support/ShapedOpTable.h"
 
 namespace sd::test {
 namespace {

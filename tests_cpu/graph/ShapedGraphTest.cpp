@@ -1,8 +1,8 @@
 // Views, reductions and joins in graphs, in files and on the tape.
 #include <cmath>
 
+#include "ops/cases/ShapedOpTable.h"
 #include "support/Refusals.h"
-#include "support/ShapedOpTable.h"
 
 namespace sd::test {
 

@@ -12,9 +12,9 @@ NDArray tracked(const std::string& text) { return parse(text).requireGradient();
 TEST(Tape, GivesGradientsAndLetsALoopUpdateItsWeights) {
   const NDArray x = parse("float64[3] 1 2 3");
   const NDArray w = tracked("float64[] 1");
-  const NDArray stretched = w.broadcastTo({3});
+  const NDArray broadcast = w.broadcastTo({3});
   for (int step = 0; step < 200; ++step) {
-    (x.pow(stretched) - x * x).pow(2).mean().backward();
+    (x.pow(broadcast) - x * x).pow(2).mean().backward();
     w.detach() -= w.gradient() * 0.01;
   }
   EXPECT_NEAR(w.e<double>(0), 2, 1e-9);

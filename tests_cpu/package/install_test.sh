@@ -28,7 +28,7 @@ mv installed moved
 if grep -r -I -F -e "$root" -e "$work" moved; then exit 1; fi
 (($(find moved -name libnd4jcpu.so -printf %s) <= 10 << 20))
 
-env -u LD_LIBRARY_PATH moved/bin/sdops info "$root/tests_cpu/graph/format-1.fb"
+env -u LD_LIBRARY_PATH moved/bin/sdops info "$root/tests_cpu/formats/format-1.fb"
 build_against_the_tree consumer
 consumer/build/consumer
 run_with_pkg_config moved c++ fitting/power_law.cpp -std=c++20
@@ -39,4 +39,4 @@ cpack --config "$build/CPackConfig.cmake" -B packages
 [[ $(dpkg-deb --field packages/sdops_*.deb Depends) == *libgomp*libhwy* ]]
 dpkg-deb --extract packages/sdops_*.deb unpacked
 run_with_pkg_config unpacked cc fitting/logistic_regression.c -lm
-env -u LD_LIBRARY_PATH unpacked/usr/bin/sdops info "$root/tests_cpu/graph/format-1.fb"
+env -u LD_LIBRARY_PATH unpacked/usr/bin/sdops info "$root/tests_cpu/formats/format-1.fb"

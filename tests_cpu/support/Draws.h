@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "ops/cases/ShapedOpTable.h"
 #include "support/Accuracy.h"
-#include "support/ShapedOpTable.h"
 
 namespace sd::test {
 
@@ -26,7 +26,7 @@ inline NDArray anyValues(DataType type, const Extents& shape, Random& random) {
   return filled(type, shape, [&] { return random.chance(0.2) ? random.pick(specials) : random.anyOf(type); });
 }
 
-inline Extents stretchable(Extents shape, Random& random) {
+inline Extents broadcastable(Extents shape, Random& random) {
   for (Long& extent : shape) extent = random.chance(0.3) ? 1 : extent;
   return shape;
 }

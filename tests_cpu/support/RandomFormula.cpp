@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/OpTable.h"
+#include "ops/cases/OpTable.h"
 
 namespace sd::test {
 namespace {

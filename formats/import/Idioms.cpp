@@ -1,0 +1,117 @@
+#include "formats/import/Idioms.h"
+
+#include "libnd4j/Types.h"
+
+namespace sd::importers {
+
+Expression listOf(ListView<Long> integers, const Expression& beside) {
+  return beside.builder->constant(NDArray::create<Long>({std::ssize(integers)}, integers));
+}
+
+Expression integerOf(Long integer, const Expression& beside) {
+  return beside.builder->constant(NDArray::scalar(integer));
+}
+
+std::optional<std::vector<Long>> knownIntegers(const Expression& list) {
+  const NDArray* elements = list.shape().elements();
+  return elements == nullptr ? std::nullopt : std::optional(elements->toVector<Long>());
+}
+
+Expression shapeOf(const Expression& x) { return call(BuiltIn::shape_of, {x}); }
+
+Expression rankOf(const Expression& x) { return call(BuiltIn::size, {shapeOf(x)}); }
+
+Expression between(const Expression& list, Long begin, Long end) { return list.stridedSlice({begin}, {end}, {1}); }
+
+Expression filledLike(const Expression& x, const NDArray& value) {
+  return call(BuiltIn::broadcast_to, {x.builder->constant(value), shapeOf(x)});
+}
+
+Expression unlessEmpty(const std::optional<Expression>& list, const Expression& otherwise) {
+  const Long length = list.has_value() ? list->shape().length() : 0;
+  if (length != kUnknown) return length == 0 ? otherwise : *list;
+  const Expression given = list->as(kIndex).reshape({-1});
+  const Expression taken = (call(BuiltIn::size, {given}) == 0).as(kIndex) * shapeOf(otherwise);
+  return given.concat(0, {call(BuiltIn::slice, {otherwise, listOf({0}, given), taken})});
+}
+
+bool namesDistinctAxes(const Expression& axes, const Expression& x) {
+  const Long length = axes.shape().length();
+  if (length == 0 || length == 1) return true;
+  const std::optional<std::vector<Long>> known = knownIntegers(axes);
+  if (!known.has_value()) return false;
+  std::set<Long> named;
+  for (const Long axis : *known) named.insert(axis < 0 ? axis + x.shape().rank() : axis);
+  const bool mayMeet = !x.shape().ranked && *named.begin() < 0 && *named.rbegin() >= 0;
+  return named.size() == known->size() && !mayMeet;
+}
+
+Expression distinctAxes(const Expression& axes, const Expression& x) {
+  if (namesDistinctAxes(axes, x)) return axes;
+  if (const std::optional<std::vector<Long>> known = knownIntegers(axes); known.has_value() && x.shape().ranked) {
+    std::set<Long> named;
+    for (const Long axis : *known) named.insert(normalizeAxis(axis, x.shape().rank()));
+    return listOf(std::vector(named.begin(), named.end()), x);
+  }
+  // The named axes move to places 1, 2 and so on of a list, and all others to place 0, which is dropped.
+  const Expression all = call(BuiltIn::range, {rankOf(x)});
+  const Expression isNamed = (all * 0).scatterAdd(axes, filledLike(axes, NDArray::scalar(Long{1}))).minimum(1);
+  const Expression moved = listOf({0}, x).concat(0, {all * 0}).scatterAdd(isNamed.cumsum(0) * isNamed, all);
+  return call(BuiltIn::slice, {moved, listOf({1}, x), isNamed.sum().reshape({1})});
+}
+
+Outputs foldInputs(const Node& n) {
+  const std::vector<Expression> inputs = n.inputs();
+  Expression result = inputs[0];
+  for (const Expression& next : std::span(inputs).subspan(1)) result = call(n.op, {result, next});
+  return result;
+}
+
+Outputs parts(BuiltIn op, ListView<Expression> inputs, const Arguments& arguments) {
+  Outputs all;
+  for (const std::optional<Expression>& part : inputs[0].builder->apply(builtIn(op), inputs, arguments, {}))
+    all.push_back(*part);
+  return all;
+}
+
+Expression product(const Expression& x, const Expression& y, bool transposesX, bool transposesY, double alpha) {
+  if (isFloat(x.dataType())) return call(BuiltIn::matmul, {x, y}, {.t = {alpha}, .i = {transposesX, transposesY}});
+  const Expression whole = call(BuiltIn::matmul, {x, y}, {.i = {transposesX, transposesY}, .d = {x.dataType()}});
+  return alpha == 1 ? whole : (whole.as(DataType::DOUBLE) * alpha).as(x.dataType());
+}
+
+Expression overAxes(BuiltIn op, const Expression& x, const Expression& axes, bool keepDims) {
+  if (axes.shape().length() > 0) return reduced(op, x, axes, keepDims);
+  // With one more axis, the list is never empty.
+  const Expression listed = axes.as(kIndex).reshape({-1});
+  const Expression shifted = listOf({0}, x).concat(0, {select(listed < 0, listed, listed + 1)});
+  const Expression result = reduced(op, x.expandDims(0), shifted, keepDims);
+  return keepDims ? result.squeeze({0}) : result;
+}
+
+Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expression>& axes, bool keepDims) {
+  const auto reduce = [&](BuiltIn how, const Expression& terms) {
+    return axes.has_value() ? call(how, {terms, *axes}, {.b = {keepDims}}) : call(how, {terms}, {.b = {keepDims}});
+  };
+  const DataType type = x.dataType();
+  if (!isInteger(type)) return reduce(op, x).as(type);
+  // These would round in float64.
+  if (op == BuiltIn::reduce_norm1) return reduce(BuiltIn::reduce_sum, x.abs());
+  if (op == BuiltIn::reduce_sqnorm) return reduce(BuiltIn::reduce_sum, x.square());
+  if (op != BuiltIn::reduce_mean) return reduce(op, x).as(type);
+  const DataType wide = isSigned(type) ? kIndex : DataType::UINT64;
+  const Expression count = reduce(BuiltIn::reduce_sum, filledLike(x, NDArray::scalar(1).cast(wide)));
+  return (reduce(BuiltIn::reduce_sum, x.as(wide)) / count).as(type);
+}
+
+Expression floatRange(const Node& n, const Expression& count) {
+  const Expression steps = call(BuiltIn::range, {count}).as(DataType::DOUBLE);
+  return (steps * n[2].as(DataType::DOUBLE) + n[0].as(DataType::DOUBLE)).as(n[0].dataType());
+}
+
+Expression oneHot(const Expression& indices, const Expression& depth, Long axis, const Expression& on,
+                  const Expression& off) {
+  return select(call(BuiltIn::onehot, {indices, depth}, {.i = {axis}, .d = {DataType::BOOL}}), on, off);
+}
+
+}  // namespace sd::importers

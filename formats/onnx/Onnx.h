@@ -1,0 +1,15 @@
+// ONNX models.
+#pragma once
+
+#include "formats/import/Rule.h"
+
+namespace sd::importers::onnx {
+
+inline constexpr int kFirstOpset = 7;
+inline constexpr int kLastOpset = 26;
+
+ForeignGraph read(const ModelFile& file);
+
+Rules rules();
+
+}  // namespace sd::importers::onnx

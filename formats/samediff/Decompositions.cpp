@@ -1,0 +1,333 @@
+#include "formats/samediff/Decompositions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "graph/model/NodeBuilder.h"
+#include "libnd4j/Types.h"
+#include "ops/declarable/indexing/Gather.h"
+#include "ops/declarable/nn/Channels.h"
+#include "ops/declarable/reductions/ReducedAxes.h"
+
+namespace sd::graph::flat {
+namespace {
+
+using ops::BuiltIn;
+using ops::call;
+using ops::Expression;
+using Inputs = std::vector<Expression>;
+using Spelling = std::optional<Expression>;
+
+/// A call of a built-in op.
+struct Use {
+  const ops::OpDefinition& op;
+  Inputs inputs;
+  const Arguments& arguments;
+  DataType result;
+
+  bool is(ListView<BuiltIn> any) const {
+    return std::ranges::any_of(any, [&](BuiltIn one) { return &op == &builtIn(one); });
+  }
+  ops::Role roleOf(size_t input) const {
+    return op.roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), arguments);
+  }
+  Expression with(const Inputs& others) const { return call(op, others, arguments); }
+  /// Likewise, as one node.
+  Expression unspelt(const Inputs& others) const {
+    return *static_cast<NodeBuilder*>(others[0].builder)->NodeBuilder::apply(op, others, arguments, {})[0];
+  }
+};
+
+/// SameDiff promotes no operand, and its conditions are bool.
+Spelling withCasts(const Use& use) {
+  using enum BuiltIn;
+  if (use.is({cast, assign, fill, range, onehot, cross_entropy})) return std::nullopt;
+  std::optional<PartialShape> common;
+  for (size_t i = 0; i < use.inputs.size(); ++i) {
+    const PartialShape input = use.inputs[i].shape();
+    if (use.roleOf(i) == ops::Role::Operand)
+      common = common.has_value() ? PartialShape::unranked(promote(common->type, input.type)) : input;
+  }
+  if (!common.has_value()) return std::nullopt;
+  const bool isLogic = use.is({boolean_and, boolean_or, boolean_xor, boolean_not, all, any});
+  const bool widens = isFloat(use.result) || use.is({reduce_sum, reduce_prod, cumsum, matmul});
+  DataType type = isLogic ? DataType::BOOL : widens ? use.result : common->type;
+  // A number that stands beside an array of floats is compared in that array's type.
+  if (!isLogic && use.result == DataType::BOOL && use.inputs.size() == 2)
+    type = promoteOperands(use.inputs[0].shape(), use.inputs[1].shape());
+  // A scalar op's number has its array's type, and would lose digits in 16 bits.
+  if (isFloat(type) && use.op.fileForm().family == ops::LegacyFamily::Scalar) type = computeType(type);
+  Inputs inputs = use.inputs;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (use.roleOf(i) == ops::Role::Operand) inputs[i] = inputs[i].as(type);
+  }
+  if (use.is({select})) inputs[0] = inputs[0].as(DataType::BOOL);
+  const bool isSame = std::ranges::equal(inputs, use.inputs, {}, &Expression::value, &Expression::value);
+  return isSame ? std::nullopt : Spelling(use.with(inputs).as(use.result));
+}
+
+// ND4J's softplus and log_softmax overflow, so these two shift their exponents.
+
+Expression binaryCrossEntropy(const Expression& x, const Expression& y) {
+  const Expression top = x.maximum(0);
+  return top - x * y + ((-top).exp() + (x - top).exp()).log();
+}
+
+Expression crossEntropy(const Expression& logits, const Expression& targets) {
+  // A masked logit must stay finite, since a target of 0 multiplies it.
+  const Expression x = logits.as(computeType(floatType(logits.dataType()))).maximum(-1e30);
+  const Expression shifted = x - x.max({-1}, true);
+  const Expression logShares = shifted - shifted.exp().sum({-1}, true).log();
+  if (isFloat(targets.dataType())) return -(targets * logShares).sum({-1});
+  const PartialShape shape = logits.shape();
+  if (!shape.ranked || shape.extents[shape.rank() - 1] == kUnknown) refuse("the number of classes is not known");
+  return -(targets.oneHot(shape.extents[shape.rank() - 1]).as(logShares.dataType()) * logShares).sum({-1});
+}
+
+/// SameDiff's norms need axes, and have no epsilon.
+Spelling norm(const Use& use) {
+  const bool centres = !use.is({BuiltIn::rms_norm});
+  const Arguments& arguments = use.arguments;
+  const bool hasAxesInput = use.is({BuiltIn::standardize}) && use.inputs.size() > 1;
+  if (hasAxesInput || (centres && arguments.t.empty() && !arguments.i.empty())) return std::nullopt;
+  const Expression& x = use.inputs[0];
+  const Expression distance = centres ? x - x.mean(arguments.i, true) : x;
+  Expression z = distance * (distance.square().mean(arguments.i, true) + ops::epsilonOf(arguments)).rsqrt();
+  const bool channelsFirst = ops::putsChannelsFirst(arguments, centres);
+  for (size_t i = 1; i < use.inputs.size(); ++i) {
+    Expression weight = use.inputs[i];
+    for (int axis = 2; channelsFirst && use.inputs[i].shape().rank() == 1 && axis < x.shape().rank(); ++axis)
+      weight = weight.expandDims(-1);
+    z = i == 1 ? z * weight : z + weight;
+  }
+  return z;
+}
+
+/// As a product with ones, since SameDiff's broadcast_to has no gradient, and turns bool into int64.
+Expression broadcastView(const Expression& x, const Expression& extents) {
+  const DataType type = x.dataType() == DataType::BOOL ? DataType::FLOAT32 : x.dataType();
+  return (x * call(BuiltIn::fill, {extents}, {.t = {1}, .d = {type}})).as(x.dataType());
+}
+
+/// SameDiff's products do not broadcast, and a vector beside a batch is no row or column to them.
+Spelling product(const Use& use) {
+  const PartialShape x = use.inputs[0].shape();
+  const PartialShape y = use.inputs[1].shape();
+  const auto batchOf = [](const PartialShape& factor) {
+    return ListView<Long>(factor.extents).first(factor.rank() - 2);
+  };
+  const auto agree = [](Long a, Long b) { return (a == 1) == (b == 1); };
+  const bool isPlain = std::ranges::all_of(ListView<Long>(use.arguments.i), std::logical_not());
+  if (isPlain && y.rank() == 1 && x.rank() > 1)
+    return use.with({use.inputs[0], use.inputs[1].expandDims(-1)}).squeeze({-1});
+  if (isPlain && x.rank() == 1 && y.rank() > 1)
+    return use.with({use.inputs[0].expandDims(0), use.inputs[1]}).squeeze({-2});
+  if (x.rank() < 2 || y.rank() < 2 || std::ranges::equal(batchOf(x), batchOf(y), agree)) return std::nullopt;
+  const Expression batch = (use.inputs[0].sum({-2, -1}, true) + use.inputs[1].sum({-2, -1}, true)).shapeOf();
+  return use.unspelt({broadcastView(use.inputs[0], batch), broadcastView(use.inputs[1], batch)});
+}
+
+/// SameDiff's select takes three arrays of one shape.
+Spelling selection(const Use& use) {
+  const Inputs& given = use.inputs;
+  const auto fits = [&](const Expression& one) {
+    return one.shape().isComplete() && ListView<Long>(one.shape().extents) == given[0].shape().extents;
+  };
+  if (std::ranges::all_of(given, fits)) return std::nullopt;
+  const Expression extents = (given[0] && given[1] == given[2]).shapeOf();
+  return use.unspelt(
+      {broadcastView(given[0], extents), broadcastView(given[1], extents), broadcastView(given[2], extents)});
+}
+
+/// SameDiff's numbered reductions go wrong if they keep an axis that is counted from the end.
+Spelling withAxesFromTheStart(const Use& use) {
+  std::vector<PartialShape> shapes;
+  for (const Expression& input : use.inputs) shapes.push_back(input.shape());
+  const std::optional<AxisValues> given = ops::Call{shapes, use.arguments}.integers(1, use.arguments.i, "the axes");
+  if (!given.has_value() || !ops::keepsDims(use.arguments)) return std::nullopt;
+  std::vector<Long> axes(given->begin(), given->end());
+  if (std::ranges::none_of(axes, [](Long axis) { return axis < 0; })) return std::nullopt;
+  const bool corrected = ops::correctionOf(use.arguments) != 0;
+  if (shapes[0].ranked) {
+    for (Long& axis : axes) axis = normalizeAxis(axis, shapes[0].rank());
+    return call(use.op, {use.inputs[0]}, {.i = axes, .b = {true, corrected}});
+  }
+  Expression z = call(use.op, {use.inputs[0]}, {.i = axes, .b = {false, corrected}});
+  std::ranges::sort(axes, {}, [](Long axis) { return std::abs(axis); });
+  for (const Long axis : axes) z = z.expandDims(axis);
+  return z;
+}
+
+/// SameDiff does not count a negative index from the end.
+Spelling withIndicesFromTheStart(const Use& use) {
+  const ListView<Long> listed = use.arguments.i;
+  const Expression& x = use.inputs[0];
+  Inputs inputs = use.inputs;
+  if (inputs.size() == 1) {
+    const ListView<Long> own = listed.subspan(1);
+    inputs.push_back(own.size() == 1 ? x.builder->constant(NDArray::scalar(own[0])) : integersBeside(x, own));
+  }
+  const NDArray* known = inputs[1].shape().elements();
+  const auto isNegative = [](Long index) { return index < 0; };
+  if (!isSigned(inputs[1].dataType()) || ops::refusesNegativeIndices(use.arguments) ||
+      (known != nullptr && std::ranges::none_of(known->toVector<Long>(), isNegative)))
+    return std::nullopt;
+
+  const bool hasAxisInput = use.is({BuiltIn::gather}) && inputs.size() > 2;
+  const Long axis = ops::integerOr(use.arguments, 0, 0);
+  const auto integer = [&](Long value) { return x.builder->constant(NDArray::scalar(value)); };
+  const auto extent = [&] {
+    const PartialShape shape = x.shape();
+    const Long declared = shape.ranked && !hasAxisInput ? shape.extents[normalizeAxis(axis, shape.rank())] : kUnknown;
+    if (declared != kUnknown) return integer(declared);
+    return x.shapeOf().gather(hasAxisInput ? inputs[2].reshape({1}) : integersBeside(x, {axis})).sum();
+  };
+  const Expression indices = inputs[1].as(DataType::INT64);
+  inputs[1] = indices + (indices < 0).as(DataType::INT64) * extent();
+  return static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, {.i = {axis}}, {})[0];
+}
+
+/// SameDiff would pass over an attribute that is an input.
+bool hasAttributeInputs(const ops::OpDefinition& op, size_t inputs) {
+  using enum BuiltIn;
+  const auto isOp = [&](BuiltIn one) { return &op == &builtIn(one); };
+  return inputs > 1 && std::ranges::any_of(std::array{relu, relu6, thresholdedrelu, lrelu, elu, clipbyvalue}, isOp);
+}
+
+/// SameDiff's expand_dims takes one axis.
+Spelling withOneAxisEach(const Use& use) {
+  std::vector<PartialShape> shapes;
+  for (const Expression& input : use.inputs) shapes.push_back(input.shape());
+  const std::optional<AxisValues> given = ops::Call{shapes, use.arguments}.integers(1, use.arguments.i, "the axes");
+  if (!given.has_value() || given->size() < 2 || !shapes[0].ranked) return std::nullopt;
+  std::vector<Long> axes;
+  for (const Long axis : *given) axes.push_back(normalizeAxis(axis, shapes[0].rank() + given->size()));
+  std::ranges::sort(axes);
+  Expression z = use.inputs[0];
+  for (const Long axis : axes) z = z.expandDims(axis);
+  return z;
+}
+
+/// The same op, with its arguments as SameDiff's class reads them.
+Spelling withTheirArguments(const Use& use) {
+  using enum BuiltIn;
+  constexpr size_t kPoolingArguments = 11;
+  const Arguments& given = use.arguments;
+  const auto with = [&](const Arguments& arguments) { return call(use.op, use.inputs, arguments); };
+  if (use.is({reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_prod, reduce_norm1, reduce_norm2, reduce_sqnorm,
+              reduce_variance, reduce_stdev, all, any}))
+    return withAxesFromTheStart(use);
+  if (use.is({expand_dims})) return withOneAxisEach(use);
+  if (use.is({reduce_logsumexp}) && !given.b.empty()) return with({.t = {given.b[0] ? 1.0 : 0.0}, .i = given.i});
+  if (use.is({log_softmax}) && given.i == ListView<Long>({-1})) return with({});
+  if (use.is({maxpool2d, avgpool2d}) && given.i.size() < kPoolingArguments) {
+    std::vector<Long> all(given.i.begin(), given.i.end());
+    all.resize(kPoolingArguments);
+    return with({.i = all});
+  }
+  return std::nullopt;
+}
+
+/// SameDiff's own losses are not used, since their gradients are right only at a graph's end.
+Spelling inOtherOps(const Use& use) {
+  using enum BuiltIn;
+  if (use.inputs.empty()) return std::nullopt;
+  const Expression& x = use.inputs[0];
+  const Expression& y = use.inputs[std::min<size_t>(1, use.inputs.size() - 1)];
+  const auto attribute = [&] {
+    return use.inputs.size() > 2 ? ops::ExpressionOrNumber(use.inputs[2].as(use.result))
+                                 : ops::ExpressionOrNumber(use.arguments.t.empty() ? 1 : use.arguments.t[0]);
+  };
+  if (use.is({standardize, layer_norm, rms_norm})) return norm(use);
+  if (use.is({gelu_erf})) return x * 0.5 * ((x / std::numbers::sqrt2).erf() + 1);
+  if (use.is({gelu_tanh})) return x * ((x + x.cube() * 0.044715) * ops::kGeluRate).sigmoid();
+  if (use.is({mish})) return x * x.softplus().tanh();
+  if (use.is({reversemod})) return y.mod(x);
+  if (use.is({axpy})) return x * attribute() + y;
+  if (use.is({squared_error})) return x.squaredDifference(y);
+  if (use.is({absolute_error})) return (x - y).abs();
+  if (use.is({binary_cross_entropy})) return binaryCrossEntropy(x, y);
+  if (use.is({cross_entropy})) return crossEntropy(x, y);
+  if (use.is({huber_error})) {
+    const Expression distance = (x - y).abs();
+    const Expression near = distance.minimum(attribute());
+    return near * (distance - near * 0.5);
+  }
+  if (use.is({broadcast_to})) return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.arguments.i));
+  if (use.is({assign})) return broadcastView(y.as(use.result), x.shapeOf());
+  if (use.is({pnormpool2d})) return use.op.decompose(use.inputs, use.arguments)[0]->as(use.result);
+  if (use.is({PowDerivative}) && y.shape().elements() == nullptr) return y * x.pow(y - 1);
+  if (use.is({truncatediv}) && isFloat(use.result)) return x.abs().floorDiv(y.abs()) * x.sign() * y.sign();
+  if (use.is({prelu})) return x.relu() - y * (-x).relu();
+  // SameDiff loads every variance as a corrected one.
+  if (use.is({reduce_variance}) && use.inputs.size() == 1 && ops::correctionOf(use.arguments) == 0)
+    return (x - x.mean(use.arguments.i, true)).square().mean(use.arguments.i, ops::keepsDims(use.arguments));
+  return std::nullopt;
+}
+
+class Speller final : public NodeBuilder {
+ public:
+  using NodeBuilder::NodeBuilder;
+
+  std::vector<Node> nodes;
+
+  static Spelling spell(const Use& use) {
+    if (!use.op.isBuiltIn()) return std::nullopt;
+    if (const Spelling cast = withCasts(use)) return cast;
+    if (const Spelling other = withTheirArguments(use)) return other;
+    if (use.is({BuiltIn::gather, BuiltIn::scatter_add})) return withIndicesFromTheStart(use);
+    return use.is({BuiltIn::select}) ? selection(use) : use.is({BuiltIn::matmul}) ? product(use) : inOtherOps(use);
+  }
+
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
+                         ListView<Expression> likes) override {
+    std::vector<PartialShape> shapes;
+    for (const Expression& input : inputs) shapes.push_back(input.shape());
+    const DataType type = inferOutputs({&op, {}, {}, arguments}, shapes).at(0).type;
+    if (const Spelling spelt = spell({op, {inputs.begin(), inputs.end()}, arguments, type})) return {spelt};
+    return NodeBuilder::apply(op, inputs, arguments, likes);
+  }
+
+ private:
+  int addValue(Value value) override { return model.add(std::move(value)); }
+  void addNode(Node node) override { nodes.push_back(std::move(node)); }
+};
+
+}  // namespace
+
+bool isMisread(const Model& model, const Node& node) {
+  using enum BuiltIn;
+  const auto is = [&](BuiltIn op) { return node.op == &builtIn(op); };
+  const size_t count = node.inputs.size();
+  if (count == 0) return false;
+  const PartialShape last = model.values[node.inputs.back()].shape();
+  if (is(expand_dims)) return count > 1 ? last.length() != 1 : node.arguments.i.size() > 1;
+  if (is(reverse)) return count > 1 && last.elements() == nullptr;
+  // A step that is negative and does not divide the distance loses SameDiff an element.
+  if (is(range) && count == 3 && !isFloat(last.type))
+    return last.elements() == nullptr || last.elements()->e<Long>(0) < -1;
+  // One attribute that is a constant number goes into a scalar op's node.
+  const bool isInNode =
+      node.op->fileForm().family == ops::LegacyFamily::Scalar && last.elements() != nullptr && last.isScalar();
+  return hasAttributeInputs(*node.op, count) && !isInNode;
+}
+
+std::vector<Node> spellOut(Model& model, const Node& node) {
+  if (node.outputs.size() != 1) return {};
+  Speller speller(model);
+  Inputs inputs;
+  for (const int input : node.inputs) inputs.emplace_back(speller, input);
+  const DataType type = model.values[node.outputs[0]].type;
+  try {
+    const Spelling spelt = Speller::spell({*node.op, inputs, node.arguments, type});
+    if (!spelt.has_value()) return {};
+    spelt->as(type);
+  } catch (const Error&) {
+    return {};
+  }
+  speller.nodes.back().outputs = node.outputs;
+  return std::move(speller.nodes);
+}
+
+}  // namespace sd::graph::flat

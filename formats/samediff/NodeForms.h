@@ -1,0 +1,36 @@
+// Between SameDiff's nodes and sdops's ops.
+#pragma once
+
+#include "formats/samediff/ForeignOps.h"
+
+namespace sd::graph::flat {
+
+/// What a node of a file means.
+struct NodeMeaning {
+  enum class Kind { Unsupported, Op, Foreign, IdentityOfEach, True };
+
+  Kind kind = Kind::Unsupported;
+  /// Without its inputs and outputs.
+  Node node = {nullptr, {}};
+  /// Whether the node's `scalar` is its second operand, or the attribute of an op that has only one.
+  bool takesScalar = false;
+  /// It takes the node's arguments.
+  ForeignOp foreign = nullptr;
+};
+
+/// Where sdops has spelt a node out for SameDiff, it reads that node again.
+inline const FlatNodeT& originalOf(const FlatNodeT& node) { return node.original == nullptr ? node : *node.original; }
+const FlatNodeT& originalOf(const FlatNodeT&& node) = delete;
+
+/// The inputs of the node's original.
+std::vector<Id> inputsOf(const FlatNodeT& spelt);
+
+NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);
+
+/// For a message: the op's name and number.
+std::string describeOp(const FlatNodeT& node);
+
+/// The op and its arguments, in a form that SameDiff loads if it has one. Returns the inputs that this form takes.
+std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encoded);
+
+}  // namespace sd::graph::flat

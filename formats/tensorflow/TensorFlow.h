@@ -1,0 +1,15 @@
+// TensorFlow's frozen graphs: a binary GraphDef whose weights are constants.
+#pragma once
+
+#include "formats/import/Rule.h"
+
+namespace sd::importers::tensorflow {
+
+ForeignGraph read(const ModelFile& file);
+
+/// Frozen, a batch norm is plain arithmetic. This finds its mean and variance there, and makes them constants.
+void keepStatisticsConstant(ForeignGraph& graph);
+
+Rules rules();
+
+}  // namespace sd::importers::tensorflow

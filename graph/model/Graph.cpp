@@ -1,0 +1,218 @@
+#include "sd/Graph.h"
+
+#include "formats/samediff/Format.h"
+#include "formats/samediff/LargeFiles.h"
+#include "graph/model/Feeds.h"
+#include "graph/model/Training.h"
+#include "libnd4j/Files.h"
+#include "libnd4j/Types.h"
+#include "ops/MethodBodies.h"
+
+namespace sd::graph {
+namespace {
+
+/// The model, locked until the end of the expression or of this object's life.
+class Locked {
+ public:
+  explicit Locked(const std::shared_ptr<SharedModel>& shared) : lock_(shared->mutex), model_(shared->model) {}
+
+  NamedModel* operator->() const { return &model_; }
+  NamedModel& operator*() const { return model_; }
+
+ private:
+  std::scoped_lock<Mutex> lock_;
+  NamedModel& model_;
+};
+
+Value copyOf(std::string_view name, VariableType kind, const NDArray& array) {
+  return Value::holding(std::string(name), kind, array.detach().dup());
+}
+
+using Dispatch = sd::detail::Dispatch<Variable>;
+
+}  // namespace
+}  // namespace sd::graph
+
+namespace sd {
+
+template <>
+struct detail::Dispatch<graph::Variable> {
+  using Variable = graph::Variable;
+
+  static std::vector<Variable> addNode(const std::shared_ptr<graph::SharedModel>& model, const ops::OpDefinition& op,
+                                       ListView<const Variable*> inputs, const Arguments& arguments) {
+    graph::Node node{&op, {}, {}, arguments};
+    for (const Variable* input : inputs) {
+      if (input->model_ != model) refuse(op.name(), ": '", input->name(), "' belongs to another graph");
+      node.inputs.push_back(input->index_);
+    }
+    std::vector<Variable> outputs;
+    for (const int output : graph::Locked(model)->addNode(std::move(node))) outputs.push_back({model, output});
+    return outputs;
+  }
+
+  static Variable apply(const ops::OpDefinition& op, ListView<const Variable*> inputs, const Arguments& arguments) {
+    const std::vector<Variable> outputs = addNode(inputs[0]->model_, op, inputs, arguments);
+    if (outputs.empty()) refuse(op.name(), " gives no output");
+    return outputs[0];
+  }
+
+  static std::vector<Variable> applyForAll(const ops::OpDefinition& op, ListView<const Variable*> inputs,
+                                           const Arguments& arguments) {
+    return addNode(inputs[0]->model_, op, inputs, arguments);
+  }
+
+  static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y) {
+    if (x.variable_ == nullptr && y.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
+    if (x.variable_ != nullptr && y.variable_ != nullptr) return apply(op, {x.variable_, y.variable_}, {});
+    const bool numberFirst = x.variable_ == nullptr;
+    const Variable& variable = numberFirst ? *y.variable_ : *x.variable_;
+    const DataType type = variable.dataType();
+    const NDArray sample = NDArray::withoutData(ShapeInfo(type, {}));
+    const NDArray constant = arrayFor((numberFirst ? x : y).number_, sample, op.isArithmetic());
+    const Variable result{variable.model_, addWithConstant(op, variable, constant, numberFirst ? 0 : 1)};
+    // A number that went in as float32 must not widen a result of rank 0.
+    const bool widened = isNarrowFloat(type) && constant.dataType() != type && result.dataType() != type;
+    return widened ? result.cast(type) : result;
+  }
+
+ private:
+  /// If the node is refused, the constant goes too.
+  static int addWithConstant(const ops::OpDefinition& op, const Variable& variable, const NDArray& constant,
+                             int input) {
+    const graph::Locked model(variable.model_);
+    graph::Node node{&op, {variable.index_, variable.index_}};
+    node.inputs[input] = model->addNamed(graph::copyOf("", graph::VariableType::Constant, constant), "constant");
+    try {
+      return model->addNode(std::move(node)).at(0);
+    } catch (const Error&) {
+      model->indexByName.erase(model->values.back().name);
+      model->values.pop_back();
+      throw;
+    }
+  }
+};
+
+template class Methods<graph::Variable, graph::Term>;
+
+}  // namespace sd
+
+namespace sd::graph {
+
+Graph::Graph() : model_(std::make_shared<SharedModel>()) {}
+
+Variable Graph::placeholder(std::string_view name, DataType type, std::optional<ListView<Long>> extents) {
+  Value value{std::string(name), VariableType::Placeholder, type};
+  if (extents.has_value()) value.extents.emplace(extents->begin(), extents->end());
+  value.requirePossibleShape();
+  return {model_, Locked(model_)->addNamed(std::move(value), "placeholder")};
+}
+
+Variable Graph::variable(std::string_view name, const NDArray& value) {
+  Value copy = copyOf(name, VariableType::Variable, value);
+  return {model_, Locked(model_)->addNamed(std::move(copy), "variable")};
+}
+
+Variable Graph::constant(std::string_view name, const NDArray& value) {
+  Value copy = copyOf(name, VariableType::Constant, value.detach().to(Device::host()));
+  return {model_, Locked(model_)->addNamed(std::move(copy), "constant")};
+}
+
+std::vector<Variable> Graph::apply(std::string_view op, ListView<Variable> inputs, const Arguments& arguments) {
+  std::vector<const Variable*> pointers;
+  for (const Variable& input : inputs) pointers.push_back(&input);
+  return Dispatch::addNode(model_, ops::opNamed(op), pointers, arguments);
+}
+
+Variable Graph::operator[](std::string_view name) const { return {model_, Locked(model_)->find(name)}; }
+
+std::vector<Variable> Graph::variables() const {
+  std::vector<Variable> all;
+  const auto count = static_cast<int>(Locked(model_)->values.size());
+  all.reserve(count);
+  for (int index = 0; index < count; ++index) all.push_back({model_, index});
+  return all;
+}
+
+std::vector<Variable> Graph::inputs() const {
+  const Locked model(model_);
+  std::vector<Variable> all;
+  for (int index = 0; index < std::ssize(model->values); ++index) {
+    const Value& value = model->values[index];
+    if (value.kind == VariableType::Placeholder && value.array == nullptr) all.push_back({model_, index});
+  }
+  return all;
+}
+
+std::vector<Variable> Graph::outputs() const {
+  const Locked model(model_);
+  for (const std::string& name : model->omissions.outputs) model->omissions.requireKept(name);
+  std::vector<Variable> all;
+  for (const int index : model->outputsOrEnds()) all.push_back({model_, index});
+  return all;
+}
+
+void Graph::setTrainable(std::string_view nameOrPattern, bool trainable) {
+  graph::setTrainable(*Locked(model_), nameOrPattern, trainable);
+}
+
+void Graph::setLosses(const std::vector<std::string>& names) {
+  const Locked model(model_);
+  model->losses = model->findAll(names);
+}
+
+std::vector<std::string> Graph::losses() const {
+  const Locked model(model_);
+  std::vector<std::string> names;
+  for (const int loss : model->losses) names.push_back(model->values[loss].name);
+  return names;
+}
+
+std::vector<uint8_t> Graph::toBytes() const { return flat::write(*Locked(model_)); }
+
+void Graph::save(const std::filesystem::path& file) const {
+  requireSuitableName(file, ".fb");
+  const flat::FileContents contents = flat::contentsOf(*Locked(model_));
+  replaceFiles({{file, [&](const ByteSink& sink) { flat::writeFile(contents, sink); }}}, ".fb");
+}
+
+std::string Variable::name() const { return Locked(model_)->values[index_].name; }
+VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }
+Training Variable::training() const { return trainingOf(Locked(model_)->values[index_]); }
+DataType Variable::dataType() const { return Locked(model_)->values[index_].type; }
+std::optional<std::vector<Long>> Variable::extents() const { return Locked(model_)->reportedExtents(index_); }
+
+Variable Variable::rename(std::string_view name) const {
+  const Locked model(model_);
+  if (index_ < model->loadedValues)
+    refuse("'", model->values[index_].name, "' keeps its name, which its file may use elsewhere");
+  model->rename(index_, std::string(name));
+  return *this;
+}
+
+NDArray Variable::value() const {
+  const Locked model(model_);
+  Value& own = model->values[index_];
+  if (own.array == nullptr) refuse("'", own.name, "' has a value only when the graph runs");
+  if (own.weight != nullptr || own.sharesArray)
+    own.array = std::make_shared<const NDArray>(own.sharesArray ? own.elements().dup() : own.elements());
+  own.weight = nullptr;
+  own.sharesArray = false;
+  own.handedOut = true;
+  return own.kind == VariableType::Variable ? *own.array : own.array->dup();
+}
+
+void Variable::setValue(const NDArray& value) const {
+  const Locked model(model_);
+  Value& own = model->values[index_];
+  if (own.kind != VariableType::Variable) refuse("'", own.name, "' is not a variable, so it cannot be set");
+  own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
+  own.weight = nullptr;
+  own.handedOut = own.sharesArray = false;
+}
+
+Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
+  return Dispatch::combine(ops::opNamed(op), x, y);
+}
+
+}  // namespace sd::graph

@@ -1,0 +1,34 @@
+// Views as arithmetic on extents and strides, which needs no elements.
+#pragma once
+
+#include <optional>
+
+#include "sd/NDArray.h"
+
+namespace sd {
+
+/// Elements of another array. The first lies `offset` elements from that array's first.
+struct View {
+  Long offset;
+  ShapeInfo shape;
+};
+
+/// Axis i of the result is `axes[i]`. Refuses a list that is no permutation.
+View permuted(const ShapeInfo& shape, ListView<Long> axes);
+/// With the axes in reverse order.
+View transposed(const ShapeInfo& shape);
+/// `count` elements along `axis`, from index `first`, `step` apart.
+View sliced(const ShapeInfo& shape, Long axis, Long first, Long count, Long step = 1);
+/// Likewise, of a window.
+inline View narrowed(const View& window, Long axis, Long first, Long count, Long step = 1) {
+  const View part = sliced(window.shape, axis, first, count, step);
+  return {part.shape.length() == 0 ? 0 : window.offset + part.offset, part.shape};
+}
+View broadcastView(const ShapeInfo& shape, ListView<Long> extents);
+/// The same elements in C order under extents of the same length, if strides can express that.
+std::optional<View> reshaped(const ShapeInfo& shape, ListView<Long> extents);
+
+/// It is not tracked.
+NDArray viewOf(const NDArray& base, const View& window);
+
+}  // namespace sd

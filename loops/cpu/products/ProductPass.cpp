@@ -1,0 +1,256 @@
+#include "loops/cpu/products/ProductPass.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "loops/cpu/Scratch.h"
+#include "loops/cpu/elementwise/Planes.h"
+#include "loops/cpu/products/ProductKernels.h"
+#include "loops/cpu/threads/FirstError.h"
+#include "loops/cpu/threads/Team.h"
+
+namespace sd::cpu {
+namespace {
+
+/// A strip of b this deep stays in or near the first-level cache.
+constexpr Long kMostDepth = 384;
+/// Each row of b is read this far at a time.
+constexpr Long kPackedRowBytes = 256;
+/// Multiply-adds in the time of one elementwise addition.
+constexpr Long kTermsPerAddition = 12;
+/// With b packed, a block of this many rows hides b's way from memory.
+constexpr Long kEnoughRows = 48;
+/// An epilogue gets about this much of c at a time: enough to pay for its set-up, and still in the cache.
+constexpr Long kFinishedBytes = 256 << 10;
+
+/// A block of a stays in the second-level cache. Where its size is unknown, sysconf gives 0.
+Long blockBytes() {
+  static const Long kBytes = std::clamp<Long>(sysconf(_SC_LEVEL2_CACHE_SIZE) * 3 / 8, 192 << 10, 384 << 10);
+  return kBytes;
+}
+
+/// Copies `count` columns of a tile, which lie `leading` bytes apart, side by side.
+template <Long Bytes>
+void gatherColumns(const std::byte* source, Long leading, Long count, std::byte* target) {
+  for (Long i = 0; i < count; ++i) std::memcpy(target + i * Bytes, source + i * leading, Bytes);
+}
+
+class BlockedProducts {
+ public:
+  explicit BlockedProducts(const Products& products)
+      : p_(products),
+        kernels_(productKernelsFor(p_.type)),
+        size_(sizeOf(p_.type)),
+        width_(kernels_.stripColumns),
+        copy_(planeCopierFor(static_cast<int>(size_))),
+        depth_(evenPiece(p_.k, kMostDepth, 1)),
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
+        rows_(evenPiece(p_.m, blockBytes() / size_ / depth_, kTileRows)),
+        columns_(roundUp(p_.n, width_)),
+        panelColumns_(std::min(columns_, p_.b.transposed || isPacked() ? width_ : kPackedRowBytes / size_)) {}
+
+  void run() {
+    const Long work = p_.count() * p_.m * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
+    Team team(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, width_));
+    divideAmong(team.size());
+    const Long bBytes = isPacked() ? 0 : roundUp(depth_ * panelColumns_ * size_, kCacheLine);
+    const Long bytes = bBytes + (packsA() ? roundUp(rows_ * packedRowStride() * size_, kCacheLine) : 0);
+    Scratch scratch(team.size() * bytes);
+    Tasks groups(team, divideUp(blockCount(), group_));
+    FirstError error;
+    team.run([&](int member) {
+      std::byte* own = scratch.data() + member * bytes;
+      const uintptr_t nextProduct = isPacked() ? p_.packedB->startInNext(columns_ < p_.n ? member : 0, team.size()) : 0;
+      groups.share(member, [&](Long task) {
+        error.catching([&] { runGroup(task, {own + bBytes, own, groups.continuesAfter(task), nextProduct}); });
+      });
+    });
+    error.rethrow();
+  }
+
+ private:
+  struct Worker {
+    std::byte* aPack;
+    std::byte* bPack;
+    /// Whether it goes on to the next block; and if not, what it will read first in the next product.
+    bool continues;
+    uintptr_t nextProduct;
+  };
+
+  /// Of the product with that index in the batch.
+  struct Block {
+    Long index;
+    Long firstRow;
+    Long rows;
+    Long firstColumn;
+    Long endColumn;
+  };
+
+  bool isPacked() const { return p_.packedB != nullptr; }
+  bool needsWholeRows() const { return p_.epilogue != nullptr && p_.epilogue->prefersWholeRows; }
+  Long blockCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
+
+  /// With several blocks for each, a late or slow thread holds up little. Each cut repeats some packing, so the longer
+  /// side is cut. If b is packed already, that is the rows, and a thread then has the same ones in the next product.
+  void divideAmong(int threads) {
+    const Long wanted = threads == 1 ? 1 : Long{threads} * (isPacked() && p_.m < 8 * kEnoughRows ? 2 : 3);
+    while (blockCount() < wanted) {
+      const bool prefersRows = (isPacked() || needsWholeRows()) && rows_ >= 2 * kEnoughRows;
+      const bool cutsColumns = !prefersRows && columns_ > width_ && (2 * columns_ >= rows_ || rows_ == kTileRows);
+      if (!cutsColumns && rows_ == kTileRows) return;
+      Long& side = cutsColumns ? columns_ : rows_;
+      side = roundUp(side / 2, cutsColumns ? width_ : kTileRows);
+    }
+    if (p_.epilogue != nullptr && blockCount() == p_.count())
+      group_ = std::clamp(kFinishedBytes / (p_.m * p_.n * size_), Long{1}, divideUp(p_.count(), wanted));
+  }
+
+  /// It pays where a block is used often, and its rows would evict one another or lie across the lines.
+  bool packsA() const {
+    const bool collides = p_.a.leading * size_ % (isPacked() ? 4096 : 1024) == 0 && rows_ > 4 * kTileRows;
+    return columns_ > 2 * width_ && (p_.a.transposed || collides);
+  }
+
+  Long packedRowStride() const { return roundUp(depth_ * size_, 2 * kCacheLine) / size_ + kCacheLine / size_; }
+
+  void placeA(Strip& strip, const std::byte* a, std::byte* pack) const {
+    const bool packs = packsA();
+    strip.a = packs ? pack : a;
+    strip.aRowStride = packs && !p_.a.transposed ? packedRowStride() : p_.a.rowStride();
+    strip.aStep = packs && p_.a.transposed ? kTileRows : p_.a.columnStride();
+    strip.aTileStride = kTileRows * (packs ? packedRowStride() : p_.a.rowStride());
+    if (!packs) return;
+    const Long leading = p_.a.leading * size_;
+    if (!p_.a.transposed)
+      return copy_(a, pack, {strip.depth, size_, size_}, {strip.rows, leading, strip.aRowStride * size_});
+    // A few columns at a time, so that the lines that neighbouring tiles share are still in the cache.
+    constexpr Long kColumns = 8;
+    for (Long step = 0; step < strip.depth; step += kColumns) {
+      for (Long row = 0; row < strip.rows; row += kTileRows) {
+        const std::byte* source = a + step * leading + row * size_;
+        std::byte* target = pack + (row * strip.aTileStride / kTileRows + step * kTileRows) * size_;
+        const Long count = std::min(kColumns, strip.depth - step);
+        if (row + kTileRows > strip.rows) {
+          copy_(source, target, {strip.rows - row, size_, size_}, {count, leading, kTileRows * size_});
+        } else {
+          (size_ == 4 ? gatherColumns<4 * kTileRows> : gatherColumns<8 * kTileRows>)(source, leading, count, target);
+        }
+      }
+    }
+  }
+
+  /// Into strips, of which the last is filled up with zeros.
+  void packB(const std::byte* b, Long columns, Long depth, std::byte* pack) const {
+    for (Long first = 0; first < columns; first += width_, pack += depth * width_ * size_) {
+      if (columns - first < width_) std::memset(pack, 0, depth * width_ * size_);
+      copy_(b + first * p_.b.columnStride() * size_, pack,
+            {std::min(width_, columns - first), p_.b.columnStride() * size_, size_},
+            {depth, p_.b.rowStride() * size_, width_ * size_});
+    }
+  }
+
+  /// Small products go to the epilogue several at a time.
+  void runGroup(Long task, const Worker& worker) const {
+    const Long across = divideUp(p_.n, columns_);
+    const Long down = divideUp(p_.m, rows_);
+    const Long first = task * group_;
+    const Long count = std::min(group_, blockCount() - first);
+    for (Long block = first; block < first + count; ++block) {
+      const Long row = block / across % down * rows_;
+      const Long column = block % across * columns_;
+      runBlock({block / across / down, row, std::min(rows_, p_.m - row), column, std::min(column + columns_, p_.n)},
+               worker);
+    }
+    if (group_ > 1) p_.epilogue->finish({first * p_.m, count * p_.m, 0, p_.n});
+  }
+
+  void runBlock(const Block& block, const Worker& worker) const {
+    const std::byte* a = p_.start(p_.a, block.index) + block.firstRow * p_.a.rowStride() * size_;
+    Strip strip{};
+    strip.rows = block.rows;
+    strip.cRowStride = p_.c.leading;
+    strip.alpha = p_.alpha;
+    Long finished = block.firstColumn;
+    for (Long term = 0; term < p_.k; term += depth_) {
+      strip.depth = std::min(depth_, p_.k - term);
+      strip.beta = term == 0 ? p_.beta : 1;
+      placeA(strip, a + term * p_.a.columnStride() * size_, worker.aPack);
+      const bool finishes = p_.epilogue != nullptr && group_ == 1 && term + depth_ >= p_.k;
+      for (Long column = block.firstColumn; column < block.endColumn; column += panelColumns_) {
+        const Long end = std::min(column + panelColumns_, block.endColumn);
+        strip.c = p_.start(p_.c, block.index) + (block.firstRow * p_.c.leading + column) * size_;
+        isPacked() ? runPackedStrip(strip, block, term, column, worker) : runPanel(strip, block, term, column, worker);
+        const bool isFull = !needsWholeRows() && (end - finished) * block.rows * size_ >= kFinishedBytes;
+        if (!finishes || (!isFull && end < block.endColumn)) continue;
+        p_.epilogue->finish({block.index * p_.m + block.firstRow, block.rows, finished, end - finished});
+        finished = end;
+      }
+    }
+  }
+
+  /// The next strip is fetched evenly over the tiles.
+  void runPackedStrip(Strip& strip, const Block& block, Long term, Long column, const Worker& worker) const {
+    const auto stripAt = [&](Long first, Long from) {
+      return p_.packedB->strips.get() + (first * p_.k + from * width_) * size_;
+    };
+    const bool endsRow = column + width_ >= block.endColumn;
+    const bool endsBlock = endsRow && term + depth_ >= p_.k;
+    const std::byte* inThis = endsBlock ? stripAt(block.endColumn == p_.n ? 0 : block.endColumn, 0)
+                              : endsRow ? stripAt(block.firstColumn, term + depth_)
+                                        : stripAt(column + width_, term);
+    const uintptr_t next = endsBlock && !worker.continues ? worker.nextProduct : reinterpret_cast<uintptr_t>(inThis);
+    const Long step = divideUp(width_ * size_ * kTileRows, std::max(strip.rows, kTileRows));
+    strip.next = {next, step, step, step * strip.depth, next == 0 ? 0 : divideUp(strip.rows, kTileRows)};
+    strip.b = stripAt(column, term);
+    strip.bStep = width_;
+    strip.columns = std::min(width_, block.endColumn - column);
+    kernels_.strip(strip);
+  }
+
+  /// If it is packed, the first tiles fetch a line of each row of the next.
+  void runPanel(Strip strip, const Block& block, Long term, Long column, const Worker& worker) const {
+    const std::byte* b = p_.start(p_.b, block.index) + (term * p_.b.rowStride() + column * p_.b.columnStride()) * size_;
+    const Long columns = std::min(panelColumns_, block.endColumn - column);
+    // A copy pays only if it is read many times, or if the strip's rows would evict one another.
+    const bool inPlace = !p_.b.transposed && columns % width_ == 0 &&
+                         (strip.rows <= 3 * kTileRows || p_.b.leading * size_ <= kPackedRowBytes);
+    if (!inPlace) packB(b, columns, strip.depth, worker.bPack);
+    if (!inPlace && !p_.b.transposed && column + columns < p_.n) {
+      strip.next = {reinterpret_cast<uintptr_t>(b + columns * size_), p_.b.leading * size_, 0, kCacheLine,
+                    kPackedRowBytes / kCacheLine};
+    }
+    for (Long first = 0; first < columns; first += width_, strip.next = {}) {
+      strip.b = inPlace ? b + first * size_ : worker.bPack + first * strip.depth * size_;
+      strip.bStep = inPlace ? p_.b.leading : width_;
+      strip.columns = std::min(width_, columns - first);
+      kernels_.strip(strip);
+      strip.c = static_cast<std::byte*>(strip.c) + strip.columns * size_;
+    }
+  }
+
+  const Products& p_;
+  const ProductKernels& kernels_;
+  Long size_;
+  /// Of a strip.
+  Long width_;
+  PlaneCopier copy_;
+  /// Of a block.
+  Long depth_;
+  Long rows_;
+  Long columns_;
+  /// The strips that are packed together.
+  Long panelColumns_;
+  /// The blocks in a task.
+  Long group_ = 1;
+};
+
+}  // namespace
+
+void runProducts(const Products& products) {
+  const bool hasVector = (products.m == 1 || products.n == 1) && products.k > 1;
+  hasVector ? runVectorProducts(products) : BlockedProducts(products).run();
+}
+
+}  // namespace sd::cpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "libnd4j/Memory.h"
+#include "loops/kernels/Products.h"
+
+namespace sd::cpu {
+
+/// Threads take blocks of c, and the order of an element's terms follows from the shapes and strides alone. So the bits
+/// do not depend on the threads.
+void runProducts(const Products& products);
+
+/// With one row or one column, each element of the matrix is used once, so it is read where it lies.
+void runVectorProducts(const Products& p);
+
+/// The length of equal pieces that are at most about `most`.
+inline Long evenPiece(Long length, Long most, Long multiple) {
+  return roundUp(divideUp(length, divideUp(length, most)), multiple);
+}
+
+}  // namespace sd::cpu

@@ -1,0 +1,98 @@
+// The threads that run one call, and how they share its tasks.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "libnd4j/InlineArray.h"
+#include "loops/cpu/elementwise/Schedule.h"
+#include "loops/cpu/threads/FloatMode.h"
+#include "loops/cpu/threads/Helper.h"
+
+namespace sd::cpu {
+
+class Team {
+ public:
+  /// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
+  Team(Long elements, Long cost, Long tasks)
+      : shares_(elements / std::max(Long{1}, kWorkPerThread / cost)),
+        size_(std::min(shares_, tasks) > 1 ? recruit(std::min(shares_, tasks)) : 1),
+        seats_(size_ - 1) {}
+
+  int size() const { return size_; }
+
+  /// Calls `work(0)`, and `work(member)` on each helper that arrives before that has returned. So any member must be
+  /// ready to do it all, as with Tasks.
+  template <class Work>
+  void run(const Work& work) {
+    const auto call = [](const void* context, int member) {
+      const StandardFloatMode mode;
+      (*static_cast<const Work*>(context))(member);
+    };
+    size_ == 1 ? call(&work, 0) : runWithHelpers(call, &work);
+  }
+
+ private:
+  /// Starts the helpers that are missing, and returns how many of `wanted` threads this caller may have.
+  static int recruit(Long wanted);
+  void runWithHelpers(void (*work)(const void*, int), const void* context);
+
+  /// The work, in units that each pay for a thread.
+  Long shares_;
+  int size_;
+  InlineArray<Seat, 7> seats_;
+};
+
+/// Numbered tasks for a team. Each member starts on a range of its own, which keeps an array in the same caches from
+/// call to call, and then helps with the others' ranges.
+class Tasks {
+ public:
+  Tasks(const Team& team, Long count) : count_(count), ranges_(team.size() > 1 && count > 0 ? team.size() : 0) {}
+
+  /// Whether whoever takes a task is likely to take the next too.
+  bool continuesAfter(Long task) const {
+    const Long size = std::max<Long>(std::ssize(ranges_), 1);
+    return count_ * divideUp((task + 1) * size, count_) / size != task + 1;
+  }
+
+  /// Members call this within Team::run. It returns when all tasks have been taken.
+  template <class Task>
+  void share(int member, Task task) {
+    if (ranges_.empty()) {
+      for (Long i = 0; i < count_; ++i) task(i);
+      return;
+    }
+    const auto size = static_cast<Long>(ranges_.size());
+    for (Long turn = 0; turn < size; ++turn) {
+      const Long range = (member + turn) % size;
+      const Long first = count_ * range / size;
+      const Long end = count_ * (range + 1) / size;
+      // Taking tasks stalls the stores in flight, so a member takes several at a time.
+      const Long batch = divideUp(end - first, kBatchesPerRange);
+      for (Long start = 0; (start = first + ranges_[range].taken.fetch_add(batch)) < end;) {
+        for (Long i = start; i < std::min(start + batch, end); ++i) task(i);
+      }
+    }
+  }
+
+ private:
+  static constexpr Long kBatchesPerRange = 16;
+
+  struct alignas(kCacheLine) Range {
+    std::atomic<Long> taken = 0;
+  };
+
+  Long count_;
+  std::vector<Range> ranges_;
+};
+
+/// Calls `work(task)` for each, on as many threads as pay.
+template <class Work>
+void shareTasks(Long tasks, Long elements, Long cost, const Work& work) {
+  Team team(elements, cost, tasks);
+  Tasks all(team, tasks);
+  team.run([&](int member) { all.share(member, work); });
+}
+
+}  // namespace sd::cpu

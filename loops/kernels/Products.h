@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+
+#include "libnd4j/Shapes.h"
+#include "loops/kernels/PackedFactor.h"
+
+namespace sd {
+
+/// One matrix of each product in a batch. Strides count elements, and none is negative.
+struct Matrices {
+  std::byte* data;
+  /// Whether its columns are dense, and not its rows.
+  bool transposed;
+  /// From one dense row or column to the next: at least their length, and below 2^31 on a GPU.
+  Long leading;
+  AxisValues batchStrides;
+
+  Long rowStride() const { return transposed ? 1 : leading; }
+  Long columnStride() const { return transposed ? leading : 1; }
+};
+
+/// Work on a product's result that is best done while that is in the cache.
+class Epilogue {
+ public:
+  /// Of c, whose rows are numbered through its batch.
+  struct Block {
+    Long firstRow;
+    Long rows;
+    Long firstColumn;
+    Long columns;
+  };
+
+  explicit Epilogue(bool prefers) : prefersWholeRows(prefers) {}
+  Epilogue(const Epilogue&) = delete;
+  Epilogue& operator=(const Epilogue&) = delete;
+
+  const bool prefersWholeRows;
+
+  /// Any thread may call it. A product gives it all of c or nothing, and whole rows always or never.
+  virtual void finish(const Block& block) = 0;
+
+ protected:
+  ~Epilogue() = default;
+};
+
+/// c = alpha a b + beta c, for each index of the batch. a is m by k, b is k by n, and none of the three is 0. All are
+/// aligned float32 or float64. c is not transposed, overlaps nothing, and is not read if beta is 0.
+struct Products {
+  DataType type;
+  AxisValues batch;
+  Long m;
+  Long n;
+  Long k;
+  Matrices a;
+  Matrices b;
+  Matrices c;
+  double alpha;
+  double beta;
+  /// Only for a CPU. With this, b has no data, and m and n are above 1.
+  const PackedFactor* packedB = nullptr;
+  Epilogue* epilogue = nullptr;
+
+  Long count() const {
+    Long all = 1;
+    for (const Long extent : batch) all *= extent;
+    return all;
+  }
+
+  /// The first element of the matrix at a C-order index of the batch.
+  std::byte* start(const Matrices& matrices, Long index) const {
+    Long offset = 0;
+    for (int axis = batch.size(); axis-- > 0; index /= batch[axis])
+      offset += index % batch[axis] * matrices.batchStrides[axis];
+    return matrices.data + offset * sizeOf(type);
+  }
+};
+
+}  // namespace sd

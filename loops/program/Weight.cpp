@@ -1,0 +1,60 @@
+#include "loops/program/Weight.h"
+
+#include "libnd4j/Shapes.h"
+#include "libnd4j/Types.h"
+#include "libnd4j/Views.h"
+
+namespace sd::graph {
+namespace {
+
+NDArray oriented(const NDArray& matrix, bool isTransposed) {
+  return isTransposed ? viewOf(matrix, transposed(matrix.shape())) : matrix;
+}
+
+}  // namespace
+
+/// A small one stays in the cache, where packing it anew costs little.
+bool Weight::suits(const NDArray& array) {
+  constexpr Long kFewestElements = 4096;
+  return array.rankOf() == 2 && isFloat(array.dataType()) && array.device().isHost() && array.shape().isDense() &&
+         array.lengthOf() >= kFewestElements;
+}
+
+NDArray Weight::plain() {
+  const std::scoped_lock lock(mutex_);
+  keepsPlain_ = true;
+  return restored();
+}
+
+std::optional<bool> Weight::isTransposedIn(const ShapeInfo& window) const {
+  const ShapeInfo turned = transposed(shape_).shape;
+  for (const ShapeInfo* own : {&shape_, &turned}) {
+    if (significantExtents(window.extents()) == own->extents() &&
+        ListView<Long>(window.strides().last(2)) == own->strides())
+      return own == &turned;
+  }
+  return std::nullopt;
+}
+
+const NDArray& Weight::restored() {
+  if (plain_.has_value()) return *plain_;
+  const NDArray matrix = NDArray::uninitialized(shape_);
+  const bool isTransposed = orientations_[0].packed == nullptr;
+  orientations_[isTransposed ? 1 : 0].packed->unpackInto(oriented(matrix, isTransposed));
+  return plain_.emplace(matrix);
+}
+
+Weight::Factor Weight::asFactor(bool transposed, DataType computeType) {
+  const std::scoped_lock lock(mutex_);
+  Orientation& own = orientations_[transposed ? 1 : 0];
+  const bool isSuited = computeType == sd::computeType(shape_.dataType());
+  keepsPlain_ = keepsPlain_ || !isSuited;
+  if (!isSuited || !std::exchange(own.used, true)) return {restored(), nullptr};
+  if (own.packed == nullptr) {
+    own.packed = std::make_shared<const PackedFactor>(oriented(restored(), transposed), computeType);
+    if (!keepsPlain_) plain_.reset();
+  }
+  return {std::nullopt, own.packed};
+}
+
+}  // namespace sd::graph

@@ -1,0 +1,209 @@
+// Ops that take an array apart along an axis: split, split_v and unstack. And stack, which undoes the last.
+#include <algorithm>
+#include <numeric>
+
+#include "ops/declarable/BuiltInDefinition.h"
+
+namespace sd::ops {
+namespace {
+
+/// As many as the C API takes.
+constexpr Long kMostParts = 1024;
+
+void requirePartCount(Long count) {
+  if (count < 1 || count > kMostParts) refuse("the number of parts must be from 1 to ", kMostParts, ", not ", count);
+}
+
+/// The parts' extents along the axis. Any may be kUnknown, and so may the axis.
+struct Cuts {
+  Long axis;
+  std::vector<Long> sizes;
+};
+
+class Parts : public ViewDefinition {
+ public:
+  void infer(const Call& call, Shapes& outputs) const final {
+    const PartialShape& x = call.inputs[0];
+    const Cuts cuts = cutsOf(call);
+    for (const Long size : cuts.sizes) {
+      PartialShape& part = outputs.emplace(x.ranked ? PartialShape(x.type, {}) : PartialShape::unranked(x.type));
+      for (int axis = 0; axis < x.rank(); ++axis) {
+        if (axis != cuts.axis || !dropsAxis_)
+          part.extents.push_back(cuts.axis == kUnknown ? kUnknown : axis == cuts.axis ? size : x.extents[axis]);
+      }
+    }
+  }
+
+  std::vector<InputView> views(const Call& call) const final {
+    Shapes shapes;
+    infer(call, shapes);
+    const Cuts cuts = cutsOf(call);
+    std::vector<InputView> parts;
+    for (Long first = 0; const Long size : cuts.sizes) {
+      const View part = sliced(call.array(0).shape(), cuts.axis, std::exchange(first, first + size), size);
+      parts.push_back({0, {part.offset, reshaped(part.shape, shapes[static_cast<int>(parts.size())].extents)->shape}});
+    }
+    return parts;
+  }
+
+ protected:
+  Parts(const OpRow& row, const Signature& counts, bool dropsAxis)
+      : ViewDefinition(row, counts), dropsAxis_(dropsAxis) {}
+
+  virtual Cuts cutsOf(const Call& call) const = 0;
+
+  /// Input `input`, or else I argument `argument`, or else 0.
+  static Long axisOf(const Call& call, int input, size_t argument) {
+    const std::optional<Long> axis = oneAxis(call, input, {integerOr(call.arguments, argument, 0)});
+    return axis.has_value() && call.inputs[0].ranked ? normalizeAxis(*axis, call.inputs[0].rank()) : kUnknown;
+  }
+
+  static Long extentAt(const Call& call, Long axis) {
+    return axis == kUnknown ? kUnknown : call.inputs[0].extents[static_cast<int>(axis)];
+  }
+
+  static Expression joined(BuiltIn op, const Backward& backward, size_t input, size_t argument) {
+    std::vector<Expression> parts;
+    for (const std::optional<Expression>& part : backward.upstream) parts.push_back(*part);
+    const bool fed = backward.inputs.size() > input;
+    if (fed) parts.push_back(backward.inputs[input]);
+    return call(op, parts, {.i = {integerOr(backward.arguments, argument, 0)}, .b = {fed}});
+  }
+
+ private:
+  bool dropsAxis_;
+};
+
+/// The I arguments are the number of equal parts and the axis, unless that is input 1.
+class Split final : public Parts {
+ public:
+  explicit Split(const OpRow& row)
+      : Parts(row, {.inputs = 1, .optionalInputs = 1, .outputs = -1, .iArguments = 1}, false) {}
+
+  void gradient(Backward& backward) const override { backward.gradients[0] = joined(BuiltIn::concat, backward, 1, 1); }
+
+ private:
+  Cuts cutsOf(const Call& call) const override {
+    const Long count = call.arguments.i[0];
+    requirePartCount(count);
+    const Long axis = axisOf(call, 1, 1);
+    const Long extent = extentAt(call, axis);
+    if (extent != kUnknown && extent % count != 0)
+      refuse("an extent of ", extent, " does not divide into ", count, " equal parts");
+    return {axis, std::vector(count, extent == kUnknown ? kUnknown : extent / count)};
+  }
+};
+
+/// Input 1 has the sizes, of which one may be -1. The axis is input 2, or else I argument 0.
+class SplitBySizes final : public Parts {
+ public:
+  explicit SplitBySizes(const OpRow& row)
+      : Parts(row, {.inputs = 2, .optionalInputs = 1, .outputs = -1, .iArguments = -2}, false) {}
+
+  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+    return input == 0 ? Role::Operand : Role::Parameter;
+  }
+
+  void gradient(Backward& backward) const override { backward.gradients[0] = joined(BuiltIn::concat, backward, 2, 0); }
+
+ private:
+  Cuts cutsOf(const Call& call) const override {
+    const PartialShape& list = call.inputs[1];
+    if (!list.isComplete() || !isInteger(list.type))
+      refuse("the sizes must be integers, and their number must be known");
+    requirePartCount(list.length());
+    const Long axis = axisOf(call, 2, 0);
+    if (list.elements() == nullptr) return {axis, std::vector(list.length(), kUnknown)};
+    std::vector<Long> sizes = list.array->toVector<Long>();
+    const auto open = std::find(sizes.begin(), sizes.end(), -1);
+    const Long extent = extentAt(call, axis);
+    const auto rest = extent - std::accumulate(sizes.begin(), sizes.end(), __int128_t{open == sizes.end() ? 0 : 1});
+    const bool fits = extent == kUnknown || (open == sizes.end() ? rest == 0 : rest >= 0);
+    if (!fits ||
+        std::count_if(sizes.begin(), sizes.end(), [](Long size) { return size < 0; }) > (open == sizes.end() ? 0 : 1))
+      refuse("the sizes ", ListView<Long>(sizes), " do not add up to the extent along axis ", axis);
+    if (open != sizes.end() && extent != kUnknown) *open = static_cast<Long>(rest);
+    return {axis, sizes};
+  }
+};
+
+/// The I arguments are the axis and, for a graph that does not know it, its extent.
+class Unstack final : public Parts {
+ public:
+  explicit Unstack(const OpRow& row) : Parts(row, {.inputs = 1, .outputs = -1, .iArguments = -2}, true) {}
+
+  void gradient(Backward& backward) const override { backward.gradients[0] = joined(BuiltIn::stack, backward, 1, 0); }
+
+ private:
+  Cuts cutsOf(const Call& call) const override {
+    const Long axis = axisOf(call, 1, 0);
+    const Long extent = extentAt(call, axis);
+    const Long count = integerOr(call.arguments, 1, extent);
+    if (count == kUnknown) refuse("the extent along the axis must be known, or given as I argument 1");
+    if (extent != kUnknown && count != extent) refuse("axis ", axis, " has extent ", extent, ", not ", count);
+    requirePartCount(count);
+    return {axis, std::vector<Long>(count, 1)};
+  }
+};
+
+/// I argument 0 is the new axis.
+class Stack final : public BuiltInDefinition {
+ public:
+  explicit Stack(const OpRow& row) : BuiltInDefinition(row, {.inputs = -1, .iArguments = -2}) {}
+
+  void infer(const Call& call, Shapes& outputs) const override {
+    PartialShape each = PartialShape::unranked(call.inputs[0].type);
+    for (const PartialShape& part : call.inputs) {
+      const DataType type = promote(each.type, part.type);
+      if (!each.ranked) each = part.as(type);
+      each.type = type;
+      bool fits = !part.shapeless && (!part.ranked || part.rank() == each.rank());
+      for (int axis = 0; fits && axis < part.rank(); ++axis) {
+        if (each.extents[axis] == kUnknown) each.extents[axis] = part.extents[axis];
+        fits = part.extents[axis] == kUnknown || part.extents[axis] == each.extents[axis];
+      }
+      if (!fits) refuse(part, " does not have the shape of the arrays before it");
+    }
+    if (each.rank() == kMaxRank) refuse("the result would have more than ", kMaxRank, " axes");
+    std::vector<Long> extents(each.extents.begin(), each.extents.end());
+    if (each.ranked)
+      extents.insert(extents.begin() + normalizeAxis(integerOr(call.arguments, 0, 0), each.rank() + 1), call.size());
+    outputs.emplace(each.ranked ? PartialShape(each.type, extents) : each);
+  }
+
+  void lower(Lowering& lowering) const override {
+    const Call& call = lowering.call;
+    Shapes whole;
+    infer(call, whole);
+    const NDArray& z = lowering.withUnitAxes(*lowering.outputs[0], whole[0].extents);
+    requireDistinctElements({&z});
+    std::vector<const NDArray*> sources(call.size());
+    for (int i = 0; i < call.size(); ++i) sources[i] = &lowering.apartFromOutputs(i);
+    for (int i = 0; i < call.size(); ++i) {
+      const View place = sliced(z.shape(), integerOr(call.arguments, 0, 0), i, 1);
+      const NDArray part = viewOf(z, {place.offset, reshaped(place.shape, sources[i]->extents())->shape});
+      Job job = copyJob(*sources[i], part);
+      job.outputs[0].via = whole[0].type;
+      lowering.run(job);
+    }
+  }
+
+  Flow flow() const override { return Flow::Gradient; }
+  bool gradientReadsOperands() const override { return false; }
+
+  void gradient(Backward& backward) const override {
+    const Long axis = integerOr(backward.arguments, 0, 0);
+    for (Long i = 0; i < std::ssize(backward.inputs); ++i) {
+      if (backward.wanted[i]) backward.gradients[i] = call(BuiltIn::gather, {backward.g()}, {.i = {axis, i}});
+    }
+  }
+};
+
+}  // namespace
+
+Definition defineSplit(const OpRow& row) { return std::make_unique<Split>(row); }
+Definition defineSplitBySizes(const OpRow& row) { return std::make_unique<SplitBySizes>(row); }
+Definition defineUnstack(const OpRow& row) { return std::make_unique<Unstack>(row); }
+Definition defineStack(const OpRow& row) { return std::make_unique<Stack>(row); }
+
+}  // namespace sd::ops
