@@ -272,8 +272,8 @@ NDArray naiveResult(const OpRow& row, const NDArray& x, const NDArray& y, const 
       values.push_back(asGiven ? own[i] : castTo(widened ? DataType::FLOAT32 : type, own[i]));
     return values;
   };
-  Values results = broadcastView(x);
-  const Values others = broadcastView(y);
+  Values results = broadcast(x);
+  const Values others = broadcast(y);
   // Operands repeat, and some oracles are slow.
   thread_local std::map<std::tuple<const void*, Value, Value>, Value> known;
   const auto onFloats = [&](Value a, Value b) {
