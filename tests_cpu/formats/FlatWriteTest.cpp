@@ -154,20 +154,20 @@ TEST(FlatWrite, GivesSameDiffNoNegativeIndex) {
   }
 }
 
-class Folder : public testing::Test {
+class SavedFile : public testing::Test {
  protected:
-  Folder() {
+  SavedFile() {
     fs::create_directory(folder);
     graph.variable("w", parse("float32[5000] 1"));
   }
-  ~Folder() override { fs::remove_all(folder); }
+  ~SavedFile() override { fs::remove_all(folder); }
 
   fs::path folder = fs::temp_directory_path() / ("sdops-test-" + std::to_string(getpid()));
   fs::path file = folder / "a $graph; %s.fb";
   Graph graph;
 };
 
-TEST_F(Folder, AFailedSaveLeavesTheOldFileWhole) {
+TEST_F(SavedFile, AFailedSaveLeavesTheOldFileWhole) {
   graph.save(file);
   graph["w"].value().assign(2);
   rlimit limit{};
@@ -181,7 +181,7 @@ TEST_F(Folder, AFailedSaveLeavesTheOldFileWhole) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder), fs::directory_iterator()), 1);
 }
 
-TEST_F(Folder, ASaveKeepsLinksAndPermissions) {
+TEST_F(SavedFile, ASaveKeepsLinksAndPermissions) {
   Graph().save(file);
   fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink(file, folder / "link");
@@ -190,7 +190,7 @@ TEST_F(Folder, ASaveKeepsLinksAndPermissions) {
   EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
-TEST_F(Folder, ASaveMakesALinksTargetAndRespectsAReadOnlyFile) {
+TEST_F(SavedFile, ASaveMakesALinksTargetAndRespectsAReadOnlyFile) {
   fs::create_symlink(file.filename(), folder / "link");
   graph.save(folder / "link");
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
@@ -201,7 +201,7 @@ TEST_F(Folder, ASaveMakesALinksTargetAndRespectsAReadOnlyFile) {
   EXPECT_THAT([&] { graph.save(folder / "circle"); }, refusesWith("symbolic links"));
 }
 
-TEST_F(Folder, ASaveKeepsTheOwner) {
+TEST_F(SavedFile, ASaveKeepsTheOwner) {
   graph.save(file);
   if (chown(file.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "only root can give a file away";
   graph.save(file);
@@ -210,7 +210,7 @@ TEST_F(Folder, ASaveKeepsTheOwner) {
   EXPECT_EQ(std::pair(saved.st_uid, saved.st_gid), std::pair(1234U, 5678U));
 }
 
-TEST_F(Folder, AKilledSaveLeavesNothing) {
+TEST_F(SavedFile, AKilledSaveLeavesNothing) {
   const auto saveUntilKilled = [&] {
     const rlimit small{1000, 1000};
     const rlimit none{0, 0};
@@ -224,7 +224,7 @@ TEST_F(Folder, AKilledSaveLeavesNothing) {
 }
 
 /// Only the large tests write such a file. This one is made by hand, from the manual.
-TEST_F(Folder, ArraysMayFollowTheFlatBuffer) {
+TEST_F(SavedFile, ArraysMayFollowTheFlatBuffer) {
   const auto load = [&](Long firstOffset, Long secondOffset, size_t bytes, Long moreLength = 0) {
     FlatFile flat = twoConstants();
     std::string elements;
@@ -255,7 +255,7 @@ TEST_F(Folder, ArraysMayFollowTheFlatBuffer) {
   });
 }
 
-TEST_F(Folder, BadPathsAreRefusedByName) {
+TEST_F(SavedFile, BadPathsAreRefusedByName) {
   graph.save(file);
   expectRefusals({
       {[&] { Graph::load(folder / "absent"); }, "absent: No such file"},
