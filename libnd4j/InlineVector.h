@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "libnd4j/InlineArray.h"
@@ -13,13 +14,15 @@ namespace sd {
 template <class T, size_t Inline>
 class InlineVector {
  public:
-  explicit InlineVector(size_t capacity) : room_(capacity) {}
+  explicit InlineVector(size_t capacity) : room_(capacity), capacity_(capacity) {}
   InlineVector(const InlineVector&) = delete;
   InlineVector& operator=(const InlineVector&) = delete;
   ~InlineVector() { std::destroy_n(first_, size_); }
 
+  /// Throws std::length_error if the list is full, which is a fault of the caller's code.
   template <class... Parts>
   T& emplace(Parts&&... parts) {
+    if (size_ == capacity_) overflow();
     T& item = *std::construct_at(first_ + size_, std::forward<Parts>(parts)...);
     ++size_;
     return item;
@@ -30,8 +33,11 @@ class InlineVector {
   std::span<T> items() const { return {first_, size_}; }
 
  private:
+  [[noreturn, gnu::cold, gnu::noinline]] static void overflow() { throw std::length_error("an InlineVector is full"); }
+
   InlineArray<std::aligned_union_t<0, T>, Inline> room_;
   T* first_ = reinterpret_cast<T*>(room_.data());
+  size_t capacity_;
   size_t size_ = 0;
 };
 
