@@ -9,6 +9,8 @@
 #include <atomic>
 #include <csignal>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <set>
 #include <sstream>
 #include <thread>
@@ -23,12 +25,14 @@ namespace fs = std::filesystem;
 
 std::mutex seenMutex;
 std::set<pthread_t> seenThreads;
+std::map<pthread_t, pid_t> kernelIds;
 
 /// Doubles x, and notes who did.
 void notingLoop(const void* const* inputs, void* const* outputs, Long count) {
   for (Long i = 0; i < count; ++i) static_cast<float*>(outputs[0])[i] = 2 * static_cast<const float*>(inputs[0])[i];
   const std::scoped_lock lock(seenMutex);
   seenThreads.insert(pthread_self());
+  kernelIds[pthread_self()] = gettid();
 }
 
 std::set<int> coresOf(pthread_t thread) {
@@ -39,6 +43,22 @@ std::set<int> coresOf(pthread_t thread) {
     if (CPU_ISSET(core, &mask)) cores.insert(core);
   }
   return cores;
+}
+
+/// Whether a helper sleeps through a span that is longer than any of its rests, and so waits for a call.
+bool sleepsUntilCalled(pthread_t helper) {
+  // The lines of the thread's status that give its state, and count the times that it has left a core.
+  const auto activity = [&] {
+    std::ifstream status("/proc/self/task/" + std::to_string(kernelIds.at(helper)) + "/status");
+    std::string lines;
+    for (std::string line; std::getline(status, line);) {
+      if (line.starts_with("State:") || line.find("ctxt_switches") != std::string::npos) lines += line;
+    }
+    return lines;
+  };
+  const std::string before = activity();
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  return before.starts_with("State:\tS") && activity() == before;
 }
 
 void bindTo(int core) {
@@ -133,7 +153,12 @@ TEST_F(Busy, AHelperSleepsAwayFromItsCallersCore) {
     callUntilHelped();
     seenThreads.erase(pthread_self());
   }).join();
-  while (coresOf(*seenThreads.begin()) != others) usleep(1000);
+  ASSERT_FALSE(seenThreads.empty());
+  for (const pthread_t helper : seenThreads) {
+    for (int looks = 1; !sleepsUntilCalled(helper); ++looks)
+      ASSERT_LT(looks, 200) << "a helper with no work stays awake";
+    EXPECT_EQ(coresOf(helper), others);
+  }
 }
 
 TEST_F(Busy, AThreadGetsItsCoresBackUnlessItWasGivenOthers) {
