@@ -1,6 +1,7 @@
 #include "support/Values.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -46,13 +47,21 @@ std::vector<Long> offsetsOf(ListView<Long> extents, ListView<Long> strides) {
 }
 
 template <class Visit>
-void forEachElement(const NDArray& array, Visit visit) {
-  if (array.isEmpty()) return;
-  withType(array.dataType(), [&](auto sample) {
-    for (const Long offset : offsetsOf(array.extents(), array.strides())) {
-      visit(sample, static_cast<char*>(array.buffer()) + offset * Long{sizeof sample});
-    }
-  });
+void forEachAddress(const NDArray& array, Visit visit) {
+  const Long size = sizeOf(array.dataType());
+  for (const Long offset : offsetsOf(array.extents(), array.strides()))
+    visit(static_cast<char*>(array.buffer()) + offset * size);
+}
+
+/// 2^exponent, from float64's least number to just past its greatest. std::ldexp would take much of the suites' time.
+Value powerOfTwo(int exponent) {
+  constexpr int kLeast = -1074;
+  static constexpr auto kPowers = [] {
+    std::array<Value, 1024 - kLeast + 1> powers{0x1p-1074L};
+    for (size_t i = 1; i < powers.size(); ++i) powers[i] = 2 * powers[i - 1];
+    return powers;
+  }();
+  return kPowers.at(exponent - kLeast);
 }
 
 }  // namespace
@@ -67,8 +76,8 @@ bool isSignedInteger(DataType type) { return type >= DataType::INT8 && type <= D
 
 Value highestOf(DataType type) {
   if (type == DataType::BOOL) return 1;
-  if (isInteger(type)) return std::ldexp(1.0L, 8 * sizeOf(type) - (isSignedInteger(type) ? 1 : 0)) - 1;
-  return std::ldexp(1 - std::ldexp(1.0L, -formatOf(type).digits), formatOf(type).maxExponent);
+  if (isInteger(type)) return powerOfTwo(8 * sizeOf(type) - (isSignedInteger(type) ? 1 : 0)) - 1;
+  return (1 - powerOfTwo(-formatOf(type).digits)) * powerOfTwo(formatOf(type).maxExponent);
 }
 
 Value lowestOf(DataType type) {
@@ -79,7 +88,7 @@ Value lowestOf(DataType type) {
 Value ulpAt(DataType type, Value value) {
   const auto [digits, maxExponent] = formatOf(type);
   const int exponent = value == 0 ? -maxExponent : std::ilogb(value);
-  return std::ldexp(1.0L, std::clamp(exponent, 2 - maxExponent, maxExponent - 1) + 1 - digits);
+  return powerOfTwo(std::clamp(exponent, 2 - maxExponent, maxExponent - 1) + 1 - digits);
 }
 
 Value wrapTo(DataType type, __int128_t value) {
@@ -96,7 +105,8 @@ Value castTo(DataType type, Value value, bool fromInteger) {
     return std::isnan(value) ? 0 : std::clamp(std::trunc(value), lowestOf(type), highestOf(type)) + 0.0L;
   }
   if (!std::isfinite(value)) return value;
-  const Value rounded = std::rint(value / ulpAt(type, value)) * ulpAt(type, value);
+  const Value ulp = ulpAt(type, value);
+  const Value rounded = std::rint(value / ulp) * ulp;
   return std::abs(rounded) > highestOf(type) ? std::copysign(kInf, value) : rounded;
 }
 
@@ -104,7 +114,7 @@ Value ulpsBetween(DataType type, Value actual, Value exact, Value least) {
   if (std::isnan(actual) || std::isnan(exact)) return std::isnan(actual) && std::isnan(exact) ? 0 : kInf;
   if (actual == exact) return 0;
   if (!isFloat(type)) return kInf;
-  const Value limit = std::ldexp(1.0L, formatOf(type).maxExponent);
+  const Value limit = powerOfTwo(formatOf(type).maxExponent);
   exact = std::clamp(exact, -limit, limit);
   return std::abs(std::clamp(actual, -limit, limit) - exact) / ulpAt(type, std::max(std::abs(exact), least));
 }
@@ -114,26 +124,33 @@ bool sameBits(Value a, Value b) {
 }
 
 Values valuesOf(const NDArray& array) {
-  Values values;
-  values.reserve(array.lengthOf());
-  forEachElement(array, [&](auto element, const char* address) {
-    std::memcpy(&element, address, sizeof element);
-    values.push_back(element);
+  if (array.isEmpty()) return {};
+  Values values(array.lengthOf());
+  withType(array.dataType(), [&](auto element) {
+    size_t next = 0;
+    forEachAddress(array, [&](const char* address) {
+      std::memcpy(&element, address, sizeof element);
+      values[next++] = element;
+    });
   });
   return values;
 }
 
 void setValues(const NDArray& array, const Values& values) {
-  size_t next = 0;
-  forEachElement(array, [&]<class T>(T element, char* address) {
-    const Value value = values[next++ % values.size()];
-    if constexpr (std::is_floating_point_v<T>) {
-      element = static_cast<T>(value);
-    } else {
-      using Wide = std::conditional_t<std::is_integral_v<T>, T, float>;
-      element = T(static_cast<Wide>(castTo(array.dataType(), value)));
+  if (array.isEmpty()) return;
+  withType(array.dataType(), [&]<class T>(T /*sample*/) {
+    // A long array repeats a few values, each of which is converted once.
+    std::vector<T> elements(std::min<size_t>(values.size(), array.lengthOf()));
+    for (size_t i = 0; i < elements.size(); ++i) {
+      if constexpr (std::is_floating_point_v<T>) {
+        elements[i] = static_cast<T>(values[i]);
+      } else {
+        using Wide = std::conditional_t<std::is_integral_v<T>, T, float>;
+        elements[i] = T(static_cast<Wide>(castTo(array.dataType(), values[i])));
+      }
     }
-    std::memcpy(address, &element, sizeof element);
+    size_t next = 0;
+    forEachAddress(array, [&](char* address) { std::memcpy(address, &elements[next++ % elements.size()], sizeof(T)); });
   });
 }
 

@@ -144,13 +144,15 @@ ShapedCall drawUpdater(DataType type, Random& random, size_t arrays, Long rates,
     values[i] = valuesOf(array);
     if (i < arrays) call.inputs.push_back(array);
   }
+  std::vector<Values> results(arrays);
+  for (size_t i = 0; i < values[0].size(); ++i) {
+    const Values step = rule(values[0][i], values[1][i], values[2][i]);
+    for (size_t output = 0; output < arrays; ++output) results[output].push_back(step[output]);
+  }
   for (size_t output = 0; output < arrays; ++output) {
-    Values results;
-    for (size_t i = 0; i < values[0].size(); ++i)
-      results.push_back(rule(values[0][i], values[1][i], values[2][i])[output]);
     const bool holdsSquares = output == 1 && rule != nesterovs;
-    call.expected.push_back(
-        arrayOf(holdsSquares && type == DataType::HALF ? DataType::FLOAT32 : floatTypeFor(type), shape, results));
+    call.expected.push_back(arrayOf(holdsSquares && type == DataType::HALF ? DataType::FLOAT32 : floatTypeFor(type),
+                                    shape, results[output]));
   }
   const bool asInputs = random.chance(0.3);
   for (const double rate : std::span(kRates).first(rates))

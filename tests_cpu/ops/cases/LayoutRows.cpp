@@ -36,13 +36,17 @@ ShapedCall drawReshape(DataType type, Random& random) {
     for (; rest % factor == 0; rest /= factor) after[random.between(0, std::ssize(after) - 1)] *= factor;
   }
   const bool fortran = random.chance(0.3);
-  const auto order = [&](Extents list) { return fortran ? Extents(list.rbegin(), list.rend()) : list; };
+  // The axis of a shape that is the nth slowest in this order.
+  const auto axisAt = [&](const Extents& shape, size_t n) { return fortran ? shape.size() - 1 - n : n; };
   const NDArray expected = gathered(x, after, [&](const Extents& index) {
     Long flat = 0;
-    for (size_t axis = 0; axis < after.size(); ++axis) flat = flat * order(after)[axis] + order(index)[axis];
-    Extents source = order(before);
-    for (auto at = source.rbegin(); at != source.rend(); ++at) flat /= std::exchange(*at, flat % *at);
-    return order(source);
+    for (size_t n = 0; n < after.size(); ++n) flat = flat * after[axisAt(after, n)] + index[axisAt(after, n)];
+    Extents source = before;
+    for (size_t n = source.size(); n-- > 0;) {
+      Long& at = source[axisAt(source, n)];
+      flat /= std::exchange(at, flat % at);
+    }
+    return source;
   });
   if (random.chance(0.5)) after[random.between(0, std::ssize(after) - 1)] = -1;
   return withLists({{x}, {.i = fortran ? Extents{-'f'} : Extents(random.between(0, 1), -'c')}, {expected}}, {after},

@@ -264,12 +264,13 @@ NDArray naiveResult(const OpRow& row, const NDArray& x, const NDArray& y, const 
   const bool asGiven = row.gives == Gives::Truth || (row.gives == Gives::Bool && integers);
 
   const auto broadcast = [&](const NDArray& operand) {
-    const Values own = valuesOf(operand);
+    Values own = valuesOf(operand);
     const bool widened =
         row.gives != Gives::Bool && isFloat(type) && sizeOf(type) == 2 && operand.rankOf() == 0 && !shape.empty();
+    for (Value& value : own) value = asGiven ? value : castTo(widened ? DataType::FLOAT32 : type, value);
     Values values;
-    for (const size_t i : broadcastIndices(extentsOf(operand), shape))
-      values.push_back(asGiven ? own[i] : castTo(widened ? DataType::FLOAT32 : type, own[i]));
+    values.reserve(lengthOf(shape));
+    for (const size_t i : broadcastIndices(extentsOf(operand), shape)) values.push_back(own[i]);
     return values;
   };
   Values results = broadcast(x);
