@@ -7,9 +7,8 @@
 namespace sd::test {
 namespace {
 
-using enum DataType;
-
 Long numberOf(DataType type, bool onnx) {
+  using enum DataType;
   static const std::map<DataType, std::pair<Long, Long>> kNumbers{
       {FLOAT32, {1, 1}},  {UINT8, {2, 4}},    {INT8, {3, 6}},       {UINT16, {4, 17}}, {INT16, {5, 5}},
       {INT32, {6, 3}},    {INT64, {7, 9}},    {BOOL, {9, 10}},      {HALF, {10, 19}},  {DOUBLE, {11, 2}},
