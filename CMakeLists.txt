@@ -25,6 +25,7 @@ include(GNUInstallDirs)
 set(SD_INSTALL_INCLUDEDIR ${CMAKE_INSTALL_INCLUDEDIR}/sdops)
 
 include(cmake/CompilerOptions.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/OpSelection.cmake)
 include(cmake/Shards.cmake)
 include(cmake/Cuda.cmake)

@@ -39,21 +39,13 @@ target_compile_options(sd_internal INTERFACE
 target_compile_definitions(sd_internal INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
-set(SD_IS_SANITIZED 0)
-if(SD_SANITIZE OR SD_FUZZ)
-  set(SD_IS_SANITIZED $<NOT:$<BOOL:$<TARGET_PROPERTY:SD_UNSANITIZED>>>)
-  set(SD_LINK_TIME_OPTIMIZATION OFF)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  if(SD_FUZZ)
-    list(APPEND sanitizers -fsanitize=fuzzer-no-link)
-  else()
-    # A check at each use of a pointer doubles the build. AddressSanitizer still reports a null or stray one.
-    list(APPEND sanitizers -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
-  endif()
-  # Only the library is instrumented, and its vector math then takes too long to optimise further.
-  target_compile_options(sd_internal INTERFACE
-    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,${SD_IS_SANITIZED}>:${sanitizers};-O1;-g1;-fno-omit-frame-pointer>")
-  add_link_options(${sanitizers})
+# The development build is for a short wait after an edit. Its library runs only on machines like the one that built it.
+if(CMAKE_BUILD_TYPE STREQUAL Dev)
+  set(CMAKE_UNITY_BUILD OFF)
+  # A program need not be linked again when only the library has changed.
+  set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+  target_compile_options(sd_internal INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-march=native>)
+  target_compile_definitions(sd_internal INTERFACE HWY_COMPILE_ONLY_STATIC)
 endif()
 
 # Sets RESULT to the files below the current folder that match the patterns, so that a new file needs no entry.
@@ -70,6 +62,9 @@ function(sd_add_layer name)
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize;-fno-tree-loop-distribute-patterns>")
   # Instrumented, they compile in little more than half the time.
   target_compile_options(${name} PRIVATE $<$<BOOL:${SD_SANITIZE}>:-Og>)
+  if(name IN_LIST SD_UNSANITIZED_LAYERS)
+    set_target_properties(${name} PROPERTIES SD_UNSANITIZED ON)
+  endif()
   # -O3 would only lengthen the link.
   target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<BOOL:${SD_LINK_TIME_OPTIMIZATION}>>:-O2>)
   set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${SD_LINK_TIME_OPTIMIZATION})

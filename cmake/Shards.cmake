@@ -5,8 +5,8 @@ file(READ ${shard_list} SD_SHARDS)
 string(REGEX MATCHALL "\n  SHARD\\([A-Za-z]+" SD_SHARDS "${SD_SHARDS}")
 list(TRANSFORM SD_SHARDS REPLACE ".*\\(" "")
 
-# Instrumenting them all would double the build. This one takes in the loops that all share: on elements, and on rows.
-set(SD_SANITIZED_SHARDS Basics CACHE STRING "The shards of element math that the sanitizers see")
+# Instrumenting every shard would double the build. InstrumentedLoops.cpp covers the CPU loops that the shards share.
+set(SD_SANITIZED_SHARDS Basics CACHE STRING "The shards of element math that the sanitizers see in full")
 
 # An object library PREFIX_<shard> of SOURCE for each shard, linked to the further arguments. Their names go to RESULT.
 function(sd_add_shards result prefix source)

@@ -4,7 +4,7 @@ add_library(sd_test_support STATIC ${sources})
 target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sd_test_support PUBLIC GTest::gmock ${MPFR_LIBRARY})
 # The tests' own code is not what needs to be fast.
-target_compile_options(sd_test_support INTERFACE -O1)
+target_compile_options(sd_test_support INTERFACE $<$<NOT:$<CONFIG:Dev>>:-O1>)
 
 # A process for each test. An instrumented one takes longer to start than most tests to run, so it gets many.
 function(sd_add_tests program)
@@ -32,6 +32,7 @@ target_link_libraries(sd_op_suites PRIVATE sd_test_support)
 sd_find_sources(sources api/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/DisplacedOpsTest.cpp$")
 add_executable(sdops_tests ${sources})
+target_include_directories(sdops_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(sdops_tests PRIVATE sd_op_suites sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)
 sd_add_tests(sdops_tests)
 
@@ -90,6 +91,7 @@ add_executable(sdops_sweep ops/Sweep.cpp)
 target_link_libraries(sdops_sweep PRIVATE sd_host_calls sd_test_support sdops::sdops OpenMP::OpenMP_CXX)
 set_source_files_properties(ops/Sweep.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
+add_subdirectory(sanitizers)
 add_subdirectory(release_0_1)
 add_subdirectory(release_0_2)
 

@@ -21,7 +21,7 @@
 #include "sd/Export.h"
 
 /// Inlined into the loop that calls it.
-#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__OPTIMIZE__) && !defined(SD_INSTRUMENTED)
 #define SD_LANES SD_HOST_DEVICE inline __attribute__((always_inline))
 #else
 #define SD_LANES SD_HOST_DEVICE inline

@@ -146,8 +146,9 @@ struct Vector {
   SD_LANES void store(T* target) const {
     for (int i = 0; i < kRegisters; ++i) hn::StoreU(at[i], Tag(), target + i * kRegisterLanes<T>);
   }
+  // The sanitizers cannot see masked or streaming accesses, so an instrumented build makes plain ones.
   SD_LANES static Vector loadFirst(const T* source, Long count) {
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && !defined(SD_INSTRUMENTED)
     SD_EACH_REGISTER(Vector, hn::MaskedLoad(firstLanes(count, i), Tag(), source + i * kRegisterLanes<T>));
 #else
     std::array<T, Lanes> padded{};
@@ -156,7 +157,7 @@ struct Vector {
 #endif
   }
   SD_LANES void storeFirst(T* target, Long count) const {
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && !defined(SD_INSTRUMENTED)
     for (int i = 0; i < kRegisters; ++i)
       hn::BlendedStore(at[i], firstLanes(count, i), Tag(), target + i * kRegisterLanes<T>);
 #else
@@ -168,6 +169,9 @@ struct Vector {
   SD_LANES static Vector laneNumbers() { SD_EACH_REGISTER(Vector, hn::Iota(Tag(), i * kRegisterLanes<T>)); }
   /// Stores past the caches. It needs only the 16-byte alignment that most arrays have.
   SD_LANES void stream(T* target) const {
+#ifdef SD_INSTRUMENTED
+    store(target);
+#endif
     for (int i = 0; i < kRegisters; ++i) streamBlocks(at[i], target + i * kRegisterLanes<T>);
   }
 

@@ -10,9 +10,11 @@ for folder in "${@:3}"; do seeds+=("$(realpath "$folder")"); done
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 tools/install-packages.sh clang libclang-rt-dev libomp-dev
+# The functors of tests_cpu/sanitizers/InstrumentedLoops.cpp are instrumented, and no whole shard.
 build=blasbuild/fuzz
 corpus=$build/corpus-$target
-CC=clang CXX=clang++ cmake -S . -B "$build" -G Ninja --log-level=WARNING -DSD_FUZZ=ON -DSD_BUILD_EXAMPLES=ON
+CC=clang CXX=clang++ cmake -S . -B "$build" -G Ninja --log-level=WARNING -DSD_FUZZ=ON -DSD_BUILD_EXAMPLES=ON \
+  -DSD_SANITIZED_SHARDS=
 cmake --build "$build" --target "${target}_fuzzer"
 
 mkdir -p "$corpus"

@@ -35,7 +35,7 @@ Arrays outputsFor(const std::string& op, const Arrays& inputs, Args args = {});
 
 Arrays evaluate(const std::string& op, const Arrays& inputs, const Args& args = {});
 
-/// Runs `body` once on each instruction set that this machine has.
+/// Runs `body` once on each instruction set that this machine has, or on the best if SD_TEST_BEST_ONLY is set.
 void forEachInstructionSet(const std::function<void()>& body);
 
 /// The instruction set in use, or "CUDA".

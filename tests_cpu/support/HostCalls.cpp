@@ -1,6 +1,7 @@
 // The suites' calls as they run on the CPU. tests_cuda has the same functions for a GPU.
 #include <hwy/targets.h>
 
+#include <cstdlib>
 #include <memory>
 
 #include "support/Calls.h"
@@ -23,6 +24,7 @@ void forEachInstructionSet(const std::function<void()>& body) {
     ASSERT_STREQ(instructionSet(), portable ? "portable" : hwy::TargetName(target));
     SCOPED_TRACE(instructionSet());
     body();
+    if (std::getenv("SD_TEST_BEST_ONLY") != nullptr) break;
   }
 }
 
