@@ -20,5 +20,6 @@ expect_refusal "unknown chip 'tpu'" -c tpu
 expect_refusal "unknown build type" -b fast
 expect_refusal "-j needs a positive number" -j many
 expect_refusal "the tests need every op" -t -g Pow
+expect_refusal "--target builds only a part" -t --target sdops_tests
 expect_refusal "a JVM cannot load a sanitized library" --jvm --sanitize
 [[ $("$script" --help) == *--sanitize* ]]
