@@ -8,11 +8,9 @@ for argument in "$@"; do
   [[ $argument != -* || $argument =~ ^(-cc|-j|-V|--setup)$ ]] ||
     { printf 'The check packs a release build of all ops, so it does not take %s\n' "$argument" >&2 && exit 2; }
 done
-./buildnativeoperations.sh -c cuda "$@"
+./buildnativeoperations.sh -c cuda --build-tests --target sdops_device_tests --target sdops_no_gpu_tests "$@"
 
 build=blasbuild/cuda
-cmake -B "$build" -S . --log-level=WARNING -DSD_BUILD_TESTS=ON
-cmake --build "$build" --parallel "$(nproc)" --target sdops_device_tests sdops_no_gpu_tests
 tests_cuda/kernels_test.sh "$build/blas/libnd4jcuda.so"
 
 pack=blasbuild/gpu-check
