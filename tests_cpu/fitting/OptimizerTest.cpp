@@ -135,7 +135,8 @@ TEST_F(Optimizers, ClipAHugeGradient) {
       expectClose(w.detach(), Values(4, kind == Rule::Kind::Sgd ? -0.05 : -0.1), 1e-6);
     }
     const NDArray w = NDArray(type, {4}).requireGradient();
-    EXPECT_THAT([&] { Optimizer({{"w", w}}, {}).step(w * slope); }, refusesWith("too large for Adam"));
+    const NDArray loss = w * slope;
+    EXPECT_THAT([&] { Optimizer({{"w", w}}, {}).step(loss); }, refusesWith("too large for Adam"));
   }
 }
 

@@ -220,7 +220,7 @@ TEST(Copies, KeepEveryBitOfLongRowsThatAreDenseMirroredOrStretched) {
       forEachInstructionSet([&] {
         for (const NDArray& source : sources)
           ASSERT_TRUE(matches(evaluate("permute", {source}, {.i = {0, 1}})[0], source));
-        const NDArray target = mirrored(NDArray(type, extents));
+        const NDArray target = mirrored(NDArray(x.dataType(), extents));
         exec("permute", {x}, {target}, {.i = {0, 1}});
         ASSERT_TRUE(matches(target, x));
       });

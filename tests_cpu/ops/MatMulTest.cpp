@@ -31,6 +31,7 @@ TEST(MatMul, IsRightAcrossItsBlocksInEitherOrderAndAddsToItsOutput) {
       const Arrays given{smallWholes(type, {m, k}, random), smallWholes(type, {k, n}, random),
                          smallWholes(type, {m, n}, random)};
       const NDArray expected = naiveProduct(given[0], given[1], 2, -given[2]);
+      SCOPED_TRACE(testing::Message() << m << 'x' << k << 'x' << n);
       forEachInstructionSet([&] {
         for (int orders = 0; orders < 8; ++orders) {
           const auto laid = [&](int i) {
@@ -38,7 +39,7 @@ TEST(MatMul, IsRightAcrossItsBlocksInEitherOrderAndAddsToItsOutput) {
           };
           const NDArray z = laid(2);
           exec("matmul", {laid(0), laid(1)}, {z}, {.t = {2, -1}});
-          ASSERT_TRUE(matches(z, expected, 0, false)) << m << 'x' << k << 'x' << n << ", orders " << orders;
+          ASSERT_TRUE(matches(z, expected, 0, false)) << "orders " << orders;
         }
       });
     }
