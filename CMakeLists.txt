@@ -24,6 +24,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 include(GNUInstallDirs)
 set(SD_INSTALL_INCLUDEDIR ${CMAKE_INSTALL_INCLUDEDIR}/sdops)
 
+include(cmake/OpTable.cmake)
 include(cmake/CompilerOptions.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/OpSelection.cmake)

@@ -127,9 +127,9 @@ int sdEvaluate(Nd4jLong hash, const SdArray* const* inputs, int inputCount, cons
   return sd::capi::numberOf([&] {
     listOf(outputs, capacity, sd::capi::kMaxArrays, "outputs");
     sd::ops::Results results;
-    sd::ops::evaluate(
-        {definitionOf(sd::capi::findOp(hash)), arraysOf(inputs, inputCount), sd::capi::argumentsOf(arguments)}, views,
-        results);
+    const sd::ops::DeclarableOp& op = sd::capi::findOp(hash);
+    const std::vector<const sd::NDArray*> from = arraysOf(inputs, inputCount);
+    sd::ops::evaluate({definitionOf(op), from, parametersOf(op, sd::capi::argumentsOf(arguments), from)}, views, results);
     std::vector<std::unique_ptr<SdArray>> made(std::min(results.size(), capacity));
     for (size_t i = 0; i < made.size(); ++i) made[i].reset(results[i].has_value() ? new SdArray{*results[i]} : nullptr);
     for (size_t i = 0; i < made.size(); ++i) outputs[i] = made[i].release();

@@ -21,7 +21,8 @@ function(sd_add_library name)
   add_library(${name} SHARED)
   target_link_libraries(${name} PRIVATE ${SD_KERNEL_OBJECTS} sd_core sd_loops sd_ops sd_graph sd_samediff
                         sd_formats sd_fitting sd_capi sd_internal ${ARGN})
-  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${SD_GENERATED_INCLUDES}>
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_compile_features(${name} PUBLIC cxx_std_20)
   # Calls within the library go straight to their target, also when another libnd4j is loaded beside it.
   # It is never unloaded, since OpenMP's threads and the registry outlive any dlclose.

@@ -8,10 +8,12 @@
 #include "blas/DeviceArguments.h"
 #include "libnd4j/Views.h"
 #include "ops/nd4j/Numbers.h"
-#include "sd/BroadcastOpsTuple.h"
+#include "sd/Kernels.h"
 
 namespace sd::capi {
 namespace {
+
+using ops::nd4j::Family;
 
 struct Given {
   OpaqueDataBuffer* buffer = nullptr;
@@ -30,7 +32,6 @@ struct Given {
 struct LegacyCall {
   const char* function;
   Family family;
-  bool isBool;
   int number;
   Given x;
   Given y;
@@ -65,22 +66,23 @@ NDArray spanning(const NDArray& part, const NDArray& whole, const NDArray& dimen
 }
 
 void execute(const LegacyCall& call) {
-  if (call.number >= kFirstOwnNumber) refuse("unsupported op number ", call.number);
-  const Kernels& kernels =
-      kernelsOf((call.isBool ? numberedBool(call.number) : numbered(call.family, call.number)).functor);
+  const Kernels& kernels = *ops::nd4j::binaryOpNumbered({call.family, call.number}).elementLoops();
+  const bool isScalar = call.family == Family::Scalar || call.family == Family::ScalarBool;
+  const bool isBroadcast = call.family == Family::Broadcast || call.family == Family::BroadcastBool;
+  const bool isBool = call.family == Family::ScalarBool || call.family == Family::PairwiseBool || call.family == Family::BroadcastBool;
   NDArray x = call.x.array("x");
-  NDArray y = call.y.array(call.family == Family::Scalar ? "the scalar" : "y");
+  NDArray y = call.y.array(isScalar ? "the scalar" : "y");
   if (x.isEmpty() || y.isEmpty()) return;
   NDArray z = call.z.array("z");
 
-  if (call.family != Family::Broadcast) {
-    y = linedUp(y, call.family == Family::Scalar ? ListView<Long>() : x.extents());
+  if (!isBroadcast) {
+    y = linedUp(y, isScalar ? ListView<Long>() : x.extents());
   } else if (std::pair(x.lengthOf(), x.rankOf()) < std::pair(y.lengthOf(), y.rankOf())) {
     x = spanning(x, y, call.dimensions.array("the dimensions", true));
   } else {
     y = spanning(y, x, call.dimensions.array("the dimensions", true));
   }
-  if (call.isBool && kernels.resultType == ResultType::Logical && call.extraParams != nullptr) {
+  if (isBool && kernels.resultType == ResultType::Logical && call.extraParams != nullptr) {
     // ND4J passes a device pointer here when the arrays are on a GPU.
     const Device device = z.device().isHost() ? Device::host() : deviceMemory().locate(call.extraParams);
     const NDArray falseValue(call.extraParams, ShapeInfo(x.dataType(), {}), device);
@@ -99,8 +101,8 @@ void run(Nd4jPointer* extraPointers, const LegacyCall& call) {
 }  // namespace
 }  // namespace sd::capi
 
-using sd::Family;
 using sd::capi::run;
+using sd::ops::nd4j::Family;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): declares parameters
 #define SD_ARRAY(NAME) OpaqueDataBuffer *NAME, const Nd4jLong *NAME##ShapeInfo, const Nd4jLong *
@@ -108,7 +110,6 @@ using sd::capi::run;
 void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
   run(extraPointers, {"execScalar",
                       Family::Scalar,
-                      false,
                       opNum,
                       {x, xShapeInfo},
                       {scalar, scalarShapeInfo},
@@ -119,8 +120,7 @@ void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z),
 void execScalarBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
                     void* extraParams) {
   run(extraPointers, {"execScalarBool",
-                      Family::Scalar,
-                      true,
+                      Family::ScalarBool,
                       opNum,
                       {x, xShapeInfo},
                       {scalar, scalarShapeInfo},
@@ -132,7 +132,6 @@ void execPairwiseTransform(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), S
                            void* extraParams) {
   run(extraPointers, {"execPairwiseTransform",
                       Family::Pairwise,
-                      false,
                       opNum,
                       {x, xShapeInfo},
                       {y, yShapeInfo},
@@ -143,8 +142,7 @@ void execPairwiseTransform(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), S
 void execPairwiseTransformBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
                                void* extraParams) {
   run(extraPointers, {"execPairwiseTransformBool",
-                      Family::Pairwise,
-                      true,
+                      Family::PairwiseBool,
                       opNum,
                       {x, xShapeInfo},
                       {y, yShapeInfo},
@@ -155,7 +153,6 @@ void execPairwiseTransformBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x
 void execBroadcast(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), SD_ARRAY(dimensions)) {
   run(extraPointers, {"execBroadcast",
                       Family::Broadcast,
-                      false,
                       opNum,
                       {x, xShapeInfo},
                       {y, yShapeInfo},
@@ -167,8 +164,7 @@ void execBroadcast(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(
 void execBroadcastBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z), void* extraParams,
                        SD_ARRAY(dimensions)) {
   run(extraPointers, {"execBroadcastBool",
-                      Family::Broadcast,
-                      true,
+                      Family::BroadcastBool,
                       opNum,
                       {x, xShapeInfo},
                       {y, yShapeInfo},

@@ -1,6 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(sdops_command Bench.cpp Feeds.cpp Main.cpp Run.cpp)
+add_executable(sdops_command Bench.cpp Feeds.cpp Main.cpp Plan.cpp Run.cpp Samples.cpp)
 target_include_directories(sdops_command PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(sdops_command PRIVATE SD_VERSION="${PROJECT_VERSION}")
 # All its time is the library's, and CLI11 is slow to optimise.

@@ -20,10 +20,13 @@ struct Options {
 void run(const Options& options);
 void convert(const Options& options);
 void bench(const Options& options);
+std::string planOf(const Options& options);
 
 /// The value and the rest of NAME=REST. The name may have a '=' too.
 std::pair<graph::Variable, std::string> splitAssignment(const graph::Graph& graph, const std::string& text);
 graph::NamedArrays feedsOf(const graph::Graph& graph, const Options& options);
+/// As `feedsOf`, with made-up arrays for the other inputs.
+graph::NamedArrays completeFeeds(const graph::Graph& graph, const Options& options);
 graph::Request requestOf(const graph::Graph& graph, const Options& options);
 
 }  // namespace sd::cli

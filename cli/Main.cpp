@@ -15,16 +15,27 @@ CLI::App* addCommand(CLI::App& app, const char* name, const char* description, O
   return command;
 }
 
-void addRunOptions(CLI::App* command, Options& options) {
-  command->add_option("-i,--input", options.inputs, "An input's array")->type_name("NAME=FILE.npy");
-  command->add_option("-f,--fetch", options.fetches, "A value to compute, in place of the outputs")->type_name("NAME");
-  command->add_option_function<int>("-t,--threads", &sd::setMaxThreads, "The default is one for each core")
-      ->check(CLI::Range(1, 1024));
+std::array<CLI::Option*, 3> addRunOptions(CLI::App* command, Options& options) {
+  return {command->add_option("-i,--input", options.inputs, "An input's array")->type_name("NAME=FILE.npy"),
+          command->add_option("-f,--fetch", options.fetches, "A value to compute, in place of the outputs")
+              ->type_name("NAME"),
+          command->add_option_function<int>("-t,--threads", &sd::setMaxThreads, "The default is one for each core")
+              ->check(CLI::Range(1, 1024))};
+}
+
+CLI::Option* addShapeOption(CLI::App* command, Options& options) {
+  return command->add_option("-s,--shape", options.shapes, "The extents of a made-up input; open ones are otherwise 1")
+      ->type_name("NAME=1x128");
 }
 
 void addCommands(CLI::App& app, Options& options) {
-  addCommand(app, "info", "Show a model's inputs, outputs, weights and ops, and what is unsupported", options)
-      ->callback([&] { std::cout << Graph::describe(options.model); });
+  CLI::App* info =
+      addCommand(app, "info", "Show a model's inputs, outputs, weights and ops, and what is unsupported", options);
+  CLI::Option* plan = info->add_flag("--plan")->description("Run it once, and show its kernels instead");
+  for (CLI::Option* option : addRunOptions(info, options)) option->needs(plan);
+  addShapeOption(info, options)->needs(plan);
+  info->callback(
+      [&options, plan] { std::cout << (*plan ? sd::cli::planOf(options) : Graph::describe(options.model)); });
 
   CLI::App* run = addCommand(app, "run", "Run a model, and write each output as NAME.npy", options);
   addRunOptions(run, options);
@@ -37,8 +48,7 @@ void addCommands(CLI::App& app, Options& options) {
 
   CLI::App* bench = addCommand(app, "bench", "Time a model, and each of its ops", options);
   addRunOptions(bench, options);
-  bench->add_option("-s,--shape", options.shapes, "The extents of a made-up input; open ones are otherwise 1")
-      ->type_name("NAME=1x128");
+  addShapeOption(bench, options);
   bench->add_option("--seconds", options.seconds, "How long to measure")->check(CLI::Range(0.0, 3600.0));
   bench->callback([&] { sd::cli::bench(options); });
 }

@@ -30,7 +30,8 @@ set(SD_LINK_TIME_OPTIMIZATION ON)
 
 # What every layer of the library compiles with.
 add_library(sd_internal INTERFACE)
-target_include_directories(sd_internal INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(sd_internal INTERFACE ${SD_GENERATED_INCLUDES} ${PROJECT_SOURCE_DIR}
+                           ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sd_internal INTERFACE hwy::hwy OpenMP::OpenMP_CXX)
 # Neither flag changes a value. They let loops with sqrt or a comparison vectorise.
 target_compile_options(sd_internal INTERFACE

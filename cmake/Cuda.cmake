@@ -1,7 +1,15 @@
 # What the CUDA back end is made of, which its tests on the host need too, and the toolkit for a build with SD_CUDA.
-set(SD_CUDA_HOST_SOURCES CudaBackend.cpp CudaMemory.cpp Geometry.cpp IndexProgram.cpp MemoryPool.cpp
-    ProductProgram.cpp Program.cpp RowProgram.cpp Runtime.cpp)
-list(TRANSFORM SD_CUDA_HOST_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/cuda/)
+file(GLOB SD_CUDA_HOST_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/*.cpp)
+list(FILTER SD_CUDA_HOST_SOURCES EXCLUDE REGEX "/Blas.cpp$")
+
+# Each file of cuda/ops has a whole kernel. nvcc compiles them as CUDA, and the stand-in for a GPU as C++.
+file(GLOB includes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/ops/*.cu)
+list(TRANSFORM includes REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
+list(JOIN includes "" includes)
+set(SD_CUDA_OPS ${PROJECT_BINARY_DIR}/cuda/AllOps)
+foreach(extension cu cpp)
+  file(CONFIGURE OUTPUT ${SD_CUDA_OPS}.${extension} CONTENT "${includes}")
+endforeach()
 
 if(NOT SD_CUDA)
   if(SD_COMPUTE)

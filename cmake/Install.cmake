@@ -1,7 +1,8 @@
 # The headers, the CMake package, sdops.pc and the .deb. No installed file names an absolute path.
 include(CMakePackageConfigHelpers)
 
-install(DIRECTORY include/ DESTINATION ${SD_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ DESTINATION ${SD_INSTALL_INCLUDEDIR} PATTERN OpTable.inc EXCLUDE)
+install(DIRECTORY ${SD_GENERATED_INCLUDES}/ DESTINATION ${SD_INSTALL_INCLUDEDIR})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sdops)
 install(EXPORT sdops NAMESPACE sdops:: FILE sdopsConfig.cmake DESTINATION ${package_folder})

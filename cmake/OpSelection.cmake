@@ -3,9 +3,7 @@ if(SD_OPS_LIST STREQUAL "")
   return()
 endif()
 
-file(STRINGS ${PROJECT_SOURCE_DIR}/include/sd/OpTable.inc known REGEX "^SD_OP\\(")
-list(FILTER known EXCLUDE REGEX "listed = false")
-list(TRANSFORM known REPLACE "^SD_OP\\(([^,]*),.*$" "\\1")
+set(known ${SD_OP_NAMES})
 
 string(REGEX REPLACE "-DSD_OPS_LIST=|-DSD_ALL_OPS=[a-zA-Z]*|-DOP_|=true|=1" " " names "${SD_OPS_LIST}")
 string(REGEX MATCHALL "[^ ,;'\"]+" names "${names}")

@@ -11,7 +11,7 @@ target_compile_definitions(sd_cuda_kernel_options INTERFACE SD_DEVICE_MATH
 target_compile_options(sd_cuda_kernel_options INTERFACE
                        --fmad=false --expt-relaxed-constexpr --compress-mode=size -Xcompiler=-Wall,-Wextra)
 
-add_library(sd_cuda_shared OBJECT kernels/IndexEntry.cu kernels/Sort.cu)
+add_library(sd_cuda_shared OBJECT ${SD_CUDA_OPS}.cu kernels/Sort.cu)
 target_link_libraries(sd_cuda_shared PRIVATE sd_cuda_kernel_options)
 sd_add_shards(shards sd_cuda kernels/ShardKernels.cu sd_cuda_kernel_options)
 target_compile_options(sd_cuda_Powers PRIVATE -Xptxas=--warn-on-spills,--warning-as-error)

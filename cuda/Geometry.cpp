@@ -35,32 +35,32 @@ Long lanesFilledBy(Long groups) {
 }  // namespace
 
 // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every array's type has a size
-Geometry::Geometry(const Job& job, const LoopNest& plan) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
+Geometry::Geometry(const Job& job, const LoopNest& nest) : groupLength_(kGroupBytes / sizeOf(job.computeType)) {
   launch_.divisor = job.divisor;
   launch_.attributes = job.attributes;
-  for (const LoopOperand& operand : plan.operands()) {
-    launch_.operands[operand.slot].data = operand.data;
+  for (const LoopOperand& operand : nest.operands()) {
+    launch_.operands[operand.slot].offset = operand.start;
     launch_.operands[operand.slot].type = operand.type;
     if (!operand.summed) continue;
     launch_.summing = operand.strides[0] == 0 ? Summing::OverInner : Summing::OverOuter;
     launch_.summedOperand = operand.slot;
   }
   // A transposed operand wants square blocks. Otherwise rows that fill their lanes spare the division.
-  const int crossing = plan.transposedAxis();
+  const int crossing = nest.transposedAxis();
   const Long rowLanes =
-      plan.rank == 1 || plan.extents[0] % groupLength_ != 0 ? 0 : lanesFilledBy(plan.extents[0] / groupLength_);
-  foldAxes(plan, crossing != 0 ? crossing : rowLanes != 0 ? 1 : plan.rank);
+      nest.rank == 1 || nest.extents[0] % groupLength_ != 0 ? 0 : lanesFilledBy(nest.extents[0] / groupLength_);
+  foldAxes(nest, crossing != 0 ? crossing : rowLanes != 0 ? 1 : nest.rank);
   const bool sums = launch_.summing != Summing::None;
   chooseBlocks(sums ? kSummingLanes : crossing != 0 ? kCrossingLanes : std::max(rowLanes, Long{1}), crossing != 0);
-  for (const LoopOperand& operand : plan.operands()) {
+  for (const LoopOperand& operand : nest.operands()) {
     chooseAccess(operand.slot, operand.loopType);
     if (operand.summed) launch_.operands[operand.slot].access = Access::Summed;
   }
 }
 
 /// `inner` starts with axis 0, along which memory is densest. Without a sum, `outer` starts at `firstOuterAxis`.
-void Geometry::foldAxes(const LoopNest& plan, int firstOuterAxis) {
-  const auto outputs = plan.outputs();
+void Geometry::foldAxes(const LoopNest& nest, int firstOuterAxis) {
+  const auto outputs = nest.outputs();
   const auto summed = std::find_if(outputs.begin(), outputs.end(), [](const auto& output) { return output.summed; });
   const auto isOuter = [&](int axis) {
     if (summed != outputs.end()) return (summed->strides[axis] == 0) != (summed->strides[0] == 0);
@@ -69,16 +69,16 @@ void Geometry::foldAxes(const LoopNest& plan, int firstOuterAxis) {
   for (const bool onOuter : {false, true}) {
     Long length = 1;
     int below = -1;
-    for (int axis = 0; axis < plan.rank; ++axis) {
+    for (int axis = 0; axis < nest.rank; ++axis) {
       if (isOuter(axis) != onOuter) continue;
-      for (const LoopOperand& operand : plan.operands()) {
+      for (const LoopOperand& operand : nest.operands()) {
         const int index = operand.slot;
         LaunchOperand& target = launch_.operands[index];
         if (below < 0) {
           (onOuter ? target.outerStride : target.innerStride) = operand.strides[axis];
           continue;
         }
-        const Long jump = operand.strides[axis] - operand.strides[below] * plan.extents[below];
+        const Long jump = operand.strides[axis] - operand.strides[below] * nest.extents[below];
         launch_.carries[carryCount_].jumps[index] = jump;
         if (jump != 0) target.carryCount = carryCount_ + 1;
       }
@@ -87,7 +87,7 @@ void Geometry::foldAxes(const LoopNest& plan, int firstOuterAxis) {
         launch_.carries[carryCount_].onOuter = onOuter;
         periods_[carryCount_++] = length;
       }
-      length *= plan.extents[axis];
+      length *= nest.extents[axis];
       below = axis;
     }
     (onOuter ? outerLength_ : innerLength_) = length;
@@ -154,9 +154,9 @@ std::vector<Launch> Geometry::launches() const {
       piece.innerBlocksDivisor = Divisor(piece.innerBlocks);
       piece.blocks = static_cast<uint32_t>(piece.innerBlocks * divideUp(piece.outerLength, outerBlock));
       for (LaunchOperand& operand : piece.operands)
-        operand.data += inner * operand.innerStride + outer * operand.outerStride;
+        operand.offset += inner * operand.innerStride + outer * operand.outerStride;
       const Long blocksBefore = piece.summing == Summing::OverInner ? inner / innerBlock : outer / outerBlock;
-      piece.operands[piece.summedOperand].data += blocksBefore * partsPerBlock_ * piece.partStride;
+      piece.operands[piece.summedOperand].offset += blocksBefore * partsPerBlock_ * piece.partStride;
     }
   }
   return pieces;
@@ -174,7 +174,7 @@ bool Geometry::staysWithinGroups(int index) const {
 void Geometry::chooseAccess(int index, DataType registerType) {
   LaunchOperand& operand = launch_.operands[index];
   const Long size = sizeOf(operand.type);
-  auto groupStarts = static_cast<Long>(reinterpret_cast<uintptr_t>(operand.data)) | operand.outerStride;
+  auto groupStarts = operand.offset | operand.outerStride;
   for (int i = 0; i < carryCount_; ++i) groupStarts |= launch_.carries[i].jumps[index];
   operand.aligned = groupStarts % size == 0;
 
@@ -191,17 +191,16 @@ void Geometry::chooseAccess(int index, DataType registerType) {
   if (registerType == DataType::FLOAT32 && operand.type == DataType::BFLOAT16) operand.access = Access::PackedBfloat16;
 }
 
-void Geometry::setConstant(int input, uint64_t bits) {
+void Geometry::makeConstant(int input) {
   LaunchOperand& operand = launch_.operands[input];
   operand.access = operand.tailAccess = Access::Constant;
   operand.prefetched = false;
-  operand.constant = bits;
 }
 
-void Geometry::redirectSums(std::byte* partials, DataType sumType) {
+void Geometry::redirectSums(Long offset, DataType sumType) {
   const bool overInner = launch_.summing == Summing::OverInner;
   const Long size = sizeOf(sumType);
-  launch_.operands[launch_.summedOperand] = {.data = partials,
+  launch_.operands[launch_.summedOperand] = {.data = nullptr, .offset = offset,
                                              .innerStride = overInner ? 0 : size,
                                              .outerStride = overInner ? parts_ * size : 0,
                                              .access = Access::Summed,

@@ -1,4 +1,4 @@
-// Lays a plan out over blocks and threads, and chooses how each operand is accessed.
+// Lays a nest out over blocks and threads, and chooses how each operand is accessed.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace sd::cuda {
 class Geometry {
  public:
   /// At most one output is summed.
-  Geometry(const Job& job, const LoopNest& plan);
+  Geometry(const Job& job, const LoopNest& nest);
 
   Summing summing() const { return launch_.summing; }
 
@@ -20,15 +20,15 @@ class Geometry {
   /// One, unless an index or the number of blocks passes 2^31.
   std::vector<Launch> launches() const;
 
-  /// `bits` are those of a host scalar, in the compute type.
-  void setConstant(int input, uint64_t bits);
+  /// For a host scalar, whose bits travel in the launch.
+  void makeConstant(int input);
 
   /// Sends the parts to a dense array of `sumType`. Its axes, from the fastest, are the parts and then the kept axes
   /// for Summing::OverInner, and the other way round for OverOuter.
-  void redirectSums(std::byte* partials, DataType sumType);
+  void redirectSums(Long offset, DataType sumType);
 
  private:
-  void foldAxes(const LoopNest& plan, int firstOuterAxis);
+  void foldAxes(const LoopNest& nest, int firstOuterAxis);
   void chooseBlocks(Long wantedLanes, bool crosses);
   void chooseAccess(int index, DataType registerType);
   bool staysWithinGroups(int index) const;

@@ -19,8 +19,8 @@ std::optional<DirectionalFunction::Product> DirectionalFunction::Product::of(con
   if (!product.has_value() || varies[product->matrix] || !varies[product->other]) return std::nullopt;
   const auto rankOf = [&](int value) { return model.values[value].extents.value_or(graph::Extents()).size(); };
   const size_t rank = rankOf(product->other);
-  const bool isPlain = std::ranges::all_of(node.arguments.i, std::logical_not()) &&
-                       (node.arguments.t.empty() || node.arguments.t[0] == 1);
+  const auto& p = node.parameters.as<schema::MatMul>();
+  const bool isPlain = !p.transposeX && !p.transposeY && !p.transposeResult && p.alpha == 1;
   const bool fits = rankOf(product->matrix) == 2 && (rank == 1 || rank == 2) && rankOf(product->output) == rank;
   return isPlain && fits ? product : std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include "graph/autodiff/Differentiate.h"
 #include "graph/model/Internals.h"
+#include "graph/passes/Passes.h"
 
 namespace sd::fitting {
 
@@ -9,9 +10,19 @@ using graph::Value;
 using graph::VariableType;
 using ops::Expression;
 
+namespace {
+
+graph::Model withoutComposites(graph::Model model) {
+  graph::Subgraph graph{std::move(model), {}};
+  inlineComposites(graph);
+  return std::move(static_cast<graph::Model&>(graph));
+}
+
+}  // namespace
+
 Formula::Formula(graph::Model whole, const std::vector<int>& given, const std::vector<int>& fitted,
                  const graph::NamedArrays& fed)
-    : model(std::move(whole)) {
+    : model(withoutComposites(std::move(whole))) {
   const std::vector<bool> needed = model.neededFor(given);
   for (int index = 0; index < std::ssize(needed); ++index) {
     Value& value = model.values[index];
@@ -66,8 +77,7 @@ std::vector<bool> followersOf(const graph::Model& model, ListView<int> sources) 
 void Formula::prune() {
   std::vector<int> kept = parameters;
   kept.push_back(result);
-  const std::vector<bool> needed = model.neededFor(kept);
-  std::erase_if(model.nodes, [&](const graph::Node& node) { return !model.computesAny(node, needed); });
+  model.removeNodesNotNeededFor(kept);
 }
 
 std::pair<graph::Graph, std::vector<std::string>> Formula::toGraph(std::vector<int> values) const {
@@ -94,8 +104,7 @@ void Editor::putBack(graph::Node node) {
 Expression Editor::newArgument(DataType type, ListView<Long> extents) {
   const Long length = ShapeInfo(type, extents).length();
   const Long first = std::exchange(formula_.argumentCount, formula_.argumentCount + length);
-  const Expression shape = constant(NDArray::create<Long>({std::ssize(extents)}, extents));
-  return call(ops::BuiltIn::reshape, {(*this)[formula_.arguments].block({first}, {length}), shape}).as(type);
+  return (*this)[formula_.arguments].block({first}, {length}).reshape(extents).as(type);
 }
 
 Expression Editor::joined(ListView<int> values) {
@@ -103,10 +112,10 @@ Expression Editor::joined(ListView<int> values) {
   constexpr size_t kMostParts = 512;
   std::vector<Expression> parts;
   for (const int value : values) {
-    if (parts.size() == kMostParts) parts = {call(ops::BuiltIn::concat, parts, {.i = {0}})};
+    if (parts.size() == kMostParts) parts = {call(ops::BuiltIn::concat, parts)};
     parts.push_back((*this)[value].as(DataType::DOUBLE).reshape({-1}));
   }
-  return parts.size() == 1 ? parts[0] : call(ops::BuiltIn::concat, parts, {.i = {0}});
+  return parts.size() == 1 ? parts[0] : call(ops::BuiltIn::concat, parts);
 }
 
 std::vector<int> Editor::gradients(const Expression& loss, const std::vector<int>& wanted) {

@@ -64,7 +64,7 @@ double observationCount(const Formula& formula, Objective& objective) {
       inputs.push_back(weights.contains(input) ? weights.at(input)
                        : varies[input]         ? editor[input].filledWith(1)
                                                : editor[input]);
-    weights.emplace((*node)->outputs[0], call(*(*node)->op, inputs, (*node)->arguments));
+    weights.emplace((*node)->outputs[0], call(*(*node)->op, inputs, (*node)->parameters));
   }
   counting.result = editor.joined({(weights.at(formula.result) != 0).as(DataType::DOUBLE).sum().value}).value;
   return objective.evaluate(std::move(counting))[0];

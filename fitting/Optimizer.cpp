@@ -5,8 +5,8 @@
 
 #include "fitting/Checkpoint.h"
 #include "fitting/Variables.h"
-#include "graph/autodiff/Tape.h"
-#include "graph/autodiff/TapeEntry.h"
+#include "graph/tape/Tape.h"
+#include "graph/tape/TapeEntry.h"
 #include "graph/model/Internals.h"
 #include "graph/model/Training.h"
 #include "libnd4j/Types.h"

@@ -6,6 +6,7 @@
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 #include "loops/cpu/RandomBits.h"
+#include "loops/kernels/Threefry.h"
 
 namespace sd::fitting {
 namespace {
@@ -35,7 +36,7 @@ double rounded(double number, DataType type) { return NDArray::scalar(number).ca
 
 }  // namespace
 
-uint64_t Random::nextKey() { return cpu::randomWord(seed_, stream_++); }
+uint64_t Random::nextKey() { return threefry(seed_, stream_++); }
 
 NDArray Random::uniform(DataType type, ListView<Long> extents, double low, double high) {
   const Long length = lengthOfFloats(type, extents);

@@ -28,15 +28,15 @@ Expression fromSums(const Node& node, Editor& editor) {
   const auto sum = [&](const Expression& terms, bool keepDims) {
     std::vector<Expression> inputs{terms};
     if (node.inputs.size() > 1) inputs.push_back(editor[node.inputs[1]]);
-    return call(reduce_sum, inputs, {.i = node.arguments.i, .b = {keepDims}});
+    return call(reduce_sum, inputs, schema::Reduction{node.parameters.as<schema::Reduction>().axes, keepDims});
   };
-  const bool keepDims = ops::keepsDims(node.arguments);
+  const bool keepDims = node.parameters.as<schema::Reduction>().keepDims;
   const Expression x = editor[node.inputs[0]].as(DataType::DOUBLE);
   if (isAny(node, {reduce_norm2})) return sum(x.square(), keepDims).sqrt();
   const Expression total = sum(x, keepDims || !isAny(node, {reduce_mean}));
   const Expression count = (x.elementCount() / total.elementCount()).as(DataType::DOUBLE);
   if (isAny(node, {reduce_mean})) return total / count;
-  const Expression variance = sum((x - total / count).square(), keepDims) / (count - ops::correctionOf(node.arguments));
+  const Expression variance = sum((x - total / count).square(), keepDims) / (count - ops::correctionOf(node.parameters));
   return isAny(node, {reduce_variance}) ? variance : variance.sqrt();
 }
 

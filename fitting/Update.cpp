@@ -2,11 +2,12 @@
 
 #include <cmath>
 
-#include "libnd4j/InlineVector.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 #include "libnd4j/WriteGuard.h"
-#include "ops/ElementJobs.h"
+#include "loops/kernels/EagerLowering.h"
+#include "ops/declarable/elementwise/UpdateSteps.h"
+#include "libnd4j/DeviceMemory.h"
 
 namespace sd::fitting {
 
@@ -38,7 +39,8 @@ Update::Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGr
       step_(gradient_),
       memory_(memory) {
   requireWritable(variable_);
-  requireDistinctElements({&variable_});
+  const Tensor written(variable_);
+  requireDistinctElements({&written});
   const ShapeInfo shape(computeType(variable_.dataType()), variable_.extents(), variable_.ordering());
   const Device device = variable_.device();
   gradient_ = gradient_.to(device);
@@ -61,35 +63,37 @@ Update::Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGr
 }
 
 void Update::run(double share) {
-  static const FunctorId kBlend = functorNamed("Blend");
-  static const FunctorId kBlendWithSquare = functorNamed("BlendWithSquare");
-  static const FunctorId kOverRoot = functorNamed("OverRoot");
-  InlineVector<Job, 6> jobs(6);
-  const auto add = [&](FunctorId functor, const NDArray& z, const NDArray& x, const NDArray& y, Attributes numbers) {
-    const std::array operands{PartialShape(x), PartialShape(y)};
-    jobs.emplace(forwardJob(kernelsOf(functor), {operands}, z)).attributes = numbers;
-  };
+  using ops::BuiltIn;
+  // Adam's outputs come first, in its order.
+  enum Output : int { kStep, kSquare, kMean, kTarget };
   const std::vector<NDArray>& moments = memory_.moments;
+  const Tensor gradient(gradient_);
+  const Tensor step(step_);
+  const Tensor mean = moments.empty() ? Tensor::absent() : Tensor(moments[0]);
+  const Tensor square = moments.size() < 2 ? Tensor::absent() : Tensor(moments[1]);
+  const Tensor target(target_);
+  const Tensor variable(variable_);
+  const std::array outputs{&step, &square, &mean, &target};
+  ops::JobSteps steps(outputs);
+
   const double kept = 1 - rule_.rate * rule_.weightDecay;
   if (rule_.kind == Rule::Kind::Adam) {
-    const auto steps = static_cast<double>(memory_.steps + 1);
-    const double root = std::sqrt(1 - std::pow(rule_.beta2, steps));
-    const double rate = rule_.rate * root / (1 - std::pow(rule_.momentum, steps));
+    const auto count = static_cast<double>(memory_.steps + 1);
     // The share's square could vanish, and the gradient's overflow.
-    if (share != 1) add(kBlend, step_, gradient_, gradient_, {share, 0});
-    const NDArray& clipped = share != 1 ? step_ : gradient_;
-    add(kBlend, moments[0], moments[0], clipped, {rule_.momentum, 1 - rule_.momentum});
-    add(kBlendWithSquare, moments[1], moments[1], clipped, {rule_.beta2, 1 - rule_.beta2});
-    add(kOverRoot, step_, moments[0], moments[1], {rate, rule_.epsilon * root});
-    add(kBlend, target_, target_, step_, {kept, -1});
+    const Tensor* clipped = share == 1 ? &gradient : steps.step(BuiltIn::blend, kStep, &gradient, &gradient, share, 0);
+    // ND4J adds epsilon to the root before it corrects that for its bias, and an optimiser adds it after.
+    const double epsilon = rule_.epsilon * std::sqrt(1 - std::pow(rule_.beta2, count));
+    ops::stepAdam(steps, clipped, &square, &mean, rule_.rate, rule_.momentum, rule_.beta2, epsilon, count);
+    steps.step(BuiltIn::blend, kTarget, &target, &step, kept, -1);
   } else if (moments.empty()) {
-    add(kBlend, target_, target_, gradient_, {kept, -rule_.rate * share});
+    steps.step(BuiltIn::blend, kTarget, &target, &gradient, kept, -rule_.rate * share);
   } else {
-    add(kBlend, moments[0], moments[0], gradient_, {rule_.momentum, share});
-    add(kBlend, target_, target_, moments[0], {kept, -rule_.rate});
+    steps.step(BuiltIn::blend, kMean, &mean, &gradient, rule_.momentum, share);
+    steps.step(BuiltIn::blend, kTarget, &target, &mean, kept, -rule_.rate);
   }
-  if (memory_.master.has_value()) jobs.emplace(copyJob(target_, variable_));
-  runInTurn(jobs.items());
+  if (memory_.master.has_value()) steps.jobs.emplace(copyJob(target, variable));
+  const Device device = deviceForWork({&gradient_}, {&variable_});
+  queueTogether(device, nullptr, [&] { EagerLowering(device).runTogether(steps.jobs.items()); });
   ++memory_.steps;
 }
 

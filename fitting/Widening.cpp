@@ -21,9 +21,11 @@ void putBackInFloat64(Editor& editor, graph::Model& model, graph::Node node,
     }
     return;
   }
-  if (isAny(node, {ops::BuiltIn::cast}))
-    node.arguments.i = {static_cast<Long>(widest(dataTypeFromNumber(node.arguments.i[0])))};
-  if (!node.arguments.d.empty()) node.arguments.d = {widest(node.arguments.d[0])};
+  const ops::Schema* schema = node.parameters.schema();
+  for (size_t i = 0; schema != nullptr && i < schema->fields.size(); ++i) {
+    const ops::FieldPointer field = node.parameters.field(*schema, i);
+    if (DataType* const* type = std::get_if<DataType*>(&field)) **type = widest(**type);
+  }
   editor.putBack(std::move(node));
   // The data may tell more of the shapes than the placeholders did.
   const graph::Node& added = model.nodes.back();

@@ -24,3 +24,5 @@ target_link_libraries(sd_formats PRIVATE sd_internal)
 target_include_directories(sd_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # A load's time goes to copying weights, so this is built for a short build and a small library.
 target_compile_options(sd_formats PRIVATE $<$<CONFIG:Release>:-Os>)
+# The rules name the ops without a prefix, which the files after them must not see.
+set_source_files_properties(onnx/Rules.cpp tensorflow/Rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

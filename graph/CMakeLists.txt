@@ -1,6 +1,5 @@
-sd_find_sources(sources *.cpp ../loops/program/*.cpp)
+sd_find_sources(sources *.cpp)
 sd_add_layer(sd_graph ${sources})
-target_link_libraries(sd_graph PRIVATE sd_flatbuffers)
 # The files after it would see the bodies of the arrays' methods, and instantiate them.
 set_source_files_properties(model/Graph.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -13,6 +13,8 @@ struct detail::ArrayInternals {
   static void setTrack(NDArray& array, std::shared_ptr<Track> track) { array.track_ = std::move(track); }
   /// Empty for borrowed memory.
   static const std::shared_ptr<void>& ownerOf(const NDArray& array) { return array.owner_; }
+  /// Null for an array that stands for a shape alone.
+  static void* firstOf(const NDArray& array) { return array.first_; }
   static bool hasElements(const NDArray& array) { return array.first_ != nullptr || array.isEmpty(); }
 };
 

@@ -9,6 +9,7 @@
 
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 namespace {
@@ -76,67 +77,70 @@ class BoundedSum {
 
 }  // namespace
 
-ByteRange byteRange(const NDArray& array) {
-  const Long size = sizeOf(array.dataType());
-  const auto first = reinterpret_cast<uintptr_t>(array.buffer());
-  if (array.shape().isContiguous()) return {first, first + array.lengthOf() * size};
+StridedMemory::StridedMemory(const NDArray& array)
+    : first(reinterpret_cast<uintptr_t>(array.buffer())), shape(array.shape()) {}
+
+ByteRange byteRange(StridedMemory memory) {
+  const auto& [first, shape] = memory;
+  const Long size = sizeOf(shape.dataType());
+  if (shape.isContiguous()) return {first, first + shape.length() * size};
   Long below = 0;
   Long above = 1;
-  for (int axis = 0; axis < array.rankOf(); ++axis) {
-    const Long reach = array.strides()[axis] * (array.extents()[axis] - 1);
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const Long reach = shape.strides()[axis] * (shape.extents()[axis] - 1);
     (reach < 0 ? below : above) += reach;
   }
   return {first + below * size, first + above * size};
 }
 
-bool mayOverlap(const NDArray& a, const NDArray& b) {
-  if (a.isEmpty() || b.isEmpty()) return false;
+bool mayOverlap(StridedMemory a, StridedMemory b) {
+  if (a.shape.length() == 0 || b.shape.length() == 0) return false;
   const ByteRange first = byteRange(a);
   const ByteRange second = byteRange(b);
   return first.begin < second.end && second.begin < first.end;
 }
 
-bool sameView(const NDArray& a, const NDArray& b) {
-  if (a.buffer() != b.buffer() || sizeOf(a.dataType()) != sizeOf(b.dataType())) return false;
-  const ListView<Long> extents = significantExtents(a.extents());
-  if (extents != significantExtents(b.extents())) return false;
-  const auto aStrides = a.strides().last(extents.size());
-  const auto bStrides = b.strides().last(extents.size());
+bool sameView(StridedMemory a, StridedMemory b) {
+  if (a.first != b.first || sizeOf(a.shape.dataType()) != sizeOf(b.shape.dataType())) return false;
+  const ListView<Long> extents = significantExtents(a.shape.extents());
+  if (extents != significantExtents(b.shape.extents())) return false;
+  const auto aStrides = a.shape.strides().last(extents.size());
+  const auto bStrides = b.shape.strides().last(extents.size());
   for (size_t axis = 0; axis < extents.size(); ++axis) {
     if (extents[axis] != 1 && aStrides[axis] != bStrides[axis]) return false;
   }
   return true;
 }
 
-bool overlap(const NDArray& a, const NDArray& b) {
+bool overlap(StridedMemory a, StridedMemory b) {
   if (!mayOverlap(a, b)) return false;
   // Walking up from a's lowest element and down from b's highest makes every term positive.
   BoundedSum walk;
-  for (const NDArray* array : {&a, &b}) {
-    for (int axis = 0; axis < array->rankOf(); ++axis) {
-      const Long steps = array->extents()[axis] - 1;
-      if (steps > 0) walk.add(std::abs(array->strides()[axis]) * sizeOf(array->dataType()), steps);
+  for (const ShapeInfo* shape : {&a.shape, &b.shape}) {
+    for (int axis = 0; axis < shape->rank(); ++axis) {
+      const Long steps = shape->extents()[axis] - 1;
+      if (steps > 0) walk.add(std::abs(shape->strides()[axis]) * sizeOf(shape->dataType()), steps);
     }
   }
   const auto lastByte = static_cast<Long>(byteRange(b).end - 1 - byteRange(a).begin);
-  return walk.reaches(lastByte - (sizeOf(a.dataType()) - 1) - (sizeOf(b.dataType()) - 1), lastByte);
+  return walk.reaches(lastByte - (sizeOf(a.shape.dataType()) - 1) - (sizeOf(b.shape.dataType()) - 1), lastByte);
 }
 
-bool overlapsItself(const NDArray& array) {
-  if (array.shape().isContiguous()) return false;
+bool overlapsItself(const ShapeInfo& shape) {
+  if (shape.isContiguous()) return false;
   // Let `lead` be the first axis on which two indices differ: by 1 to n - 1 there, and by up to n - 1 either way on
   // each later axis.
-  for (int lead = 0; lead < array.rankOf(); ++lead) {
-    if (array.extents()[lead] == 1) continue;
-    const Long leadStride = std::abs(array.strides()[lead]);
+  for (int lead = 0; lead < shape.rank(); ++lead) {
+    if (shape.extents()[lead] == 1) continue;
+    const Long leadStride = std::abs(shape.strides()[lead]);
     BoundedSum difference;
-    difference.add(leadStride, array.extents()[lead] - 2);
+    difference.add(leadStride, shape.extents()[lead] - 2);
     Long target = -leadStride;
-    for (int axis = lead + 1; axis < array.rankOf(); ++axis) {
-      const Long steps = array.extents()[axis] - 1;
+    for (int axis = lead + 1; axis < shape.rank(); ++axis) {
+      const Long steps = shape.extents()[axis] - 1;
       if (steps == 0) continue;
-      difference.add(std::abs(array.strides()[axis]), 2 * steps);
-      target += std::abs(array.strides()[axis]) * steps;
+      difference.add(std::abs(shape.strides()[axis]), 2 * steps);
+      target += std::abs(shape.strides()[axis]) * steps;
     }
     if (difference.reaches(target, target)) return true;
   }

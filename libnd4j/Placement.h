@@ -2,6 +2,7 @@
 
 #include "libnd4j/ArrayInternals.h"
 #include "libnd4j/Refuse.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 

@@ -3,6 +3,7 @@
 #include "libnd4j/ArrayInternals.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 
@@ -71,8 +72,8 @@ std::optional<View> reshaped(const ShapeInfo& shape, ListView<Long> extents) {
   return View{0, ShapeInfo(shape.dataType(), extents, strides)};
 }
 
-NDArray viewOf(const NDArray& base, const View& window) {
-  return {static_cast<std::byte*>(base.buffer()) + window.offset * sizeOf(base.dataType()), window.shape, base.device(),
+NDArray viewOf(const NDArray& base, const View& view) {
+  return {static_cast<std::byte*>(base.buffer()) + view.offset * sizeOf(base.dataType()), view.shape, base.device(),
           ArrayInternals::ownerOf(base)};
 }
 

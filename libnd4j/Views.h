@@ -3,9 +3,12 @@
 
 #include <optional>
 
-#include "sd/NDArray.h"
+#include "sd/ShapeInfo.h"
+#include "libnd4j/Shapes.h"
 
 namespace sd {
+
+class NDArray;
 
 /// Elements of another array. The first lies `offset` elements from that array's first.
 struct View {
@@ -19,16 +22,16 @@ View permuted(const ShapeInfo& shape, ListView<Long> axes);
 View transposed(const ShapeInfo& shape);
 /// `count` elements along `axis`, from index `first`, `step` apart.
 View sliced(const ShapeInfo& shape, Long axis, Long first, Long count, Long step = 1);
-/// Likewise, of a window.
-inline View narrowed(const View& window, Long axis, Long first, Long count, Long step = 1) {
-  const View part = sliced(window.shape, axis, first, count, step);
-  return {part.shape.length() == 0 ? 0 : window.offset + part.offset, part.shape};
+/// A slice of a view.
+inline View narrowed(const View& view, Long axis, Long first, Long count, Long step = 1) {
+  const View part = sliced(view.shape, axis, first, count, step);
+  return {part.shape.length() == 0 ? 0 : view.offset + part.offset, part.shape};
 }
 View broadcastView(const ShapeInfo& shape, ListView<Long> extents);
 /// The same elements in C order under extents of the same length, if strides can express that.
 std::optional<View> reshaped(const ShapeInfo& shape, ListView<Long> extents);
 
-/// It is not tracked.
-NDArray viewOf(const NDArray& base, const View& window);
+/// The view is not tracked.
+NDArray viewOf(const NDArray& base, const View& view);
 
 }  // namespace sd

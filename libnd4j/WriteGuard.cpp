@@ -9,6 +9,7 @@
 
 #include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 namespace {

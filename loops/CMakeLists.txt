@@ -1,5 +1,5 @@
 sd_find_sources(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/ShardKernels.cpp$|/program/")
+list(FILTER sources EXCLUDE REGEX "/ShardKernels.cpp$")
 # A file with vector loops is compiled by itself: Highway includes it once for each instruction set.
 foreach(source IN LISTS sources)
   file(STRINGS ${source} marks REGEX "HWY_TARGET_INCLUDE")

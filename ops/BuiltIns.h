@@ -1,9 +1,9 @@
-// The ops of sd/OpTable.inc. No op of a user's can displace these.
+// The ops of the op table. No op of a user's can displace these.
 #pragma once
 
 #include <span>
-#include <string_view>
 
+#include "libnd4j/Types.h"
 #include "ops/OpDefinition.h"
 
 namespace sd::ops {
@@ -17,13 +17,18 @@ const OpDefinition& builtIn(BuiltIn id);
 
 struct BuiltInEntry {
   const OpDefinition* definition;
-  /// Whether the build has it, and whether it has a name for users. The registry takes those with both.
+  /// Whether the build has the op, and whether it has a name for users. The registry takes those with both.
   bool selected;
   bool listed;
-  std::vector<std::string> synonyms;
 };
 
 /// In the order of BuiltIn, and then the `_bp` ops.
 std::span<const BuiltInEntry> builtIns();
+
+/// The result type by which a method asks for 64 bits from integers and bools. Floats keep their own.
+inline DataType widenedType(DataType x, DataType y) {
+  const DataType type = promote(x, y);
+  return isFloat(type) ? DataType::INHERIT : type == DataType::BOOL ? DataType::INT64 : addingType(type);
+}
 
 }  // namespace sd::ops

@@ -6,17 +6,12 @@
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Placement.h"
 #include "libnd4j/WriteGuard.h"
-#include "ops/Expression.h"
 #include "ops/Track.h"
+#include "loops/kernels/EagerLowering.h"
+#include "ops/formulas/Formula.h"
 
 namespace sd::ops {
 namespace {
-
-/// A user's op may count on each of its own calls having finished.
-void lowerAndWait(const OpDefinition& op, Lowering& lowering) {
-  if (lowering.device.isHost() || !op.isBuiltIn()) return op.lower(lowering);
-  queueTogether(lowering.device, nullptr, [&] { op.lower(lowering); });
-}
 
 /// A call whose inputs have passed the op's checks, and whose outputs' shapes are known.
 class CheckedCall {
@@ -40,7 +35,10 @@ class CheckedCall {
   const Call call;
   Shapes shapes;
 
-  bool wants(int output) const { return DescriptorChecks::wantsOutput(given_.descriptor, call.arguments, output); }
+  /// The results of a composite whose shapes depend on its inputs' elements, which it took to find them.
+  std::vector<std::optional<NDArray>> earlyResults;
+
+  bool wants(int output) const { return call.parameters.wantsOutput(output) || !given_.descriptor.hasOptionalOutputs(); }
 
   void run(ListView<NDArray*> outputs) const {
     const auto given = static_cast<int>(outputs.size());
@@ -54,18 +52,55 @@ class CheckedCall {
       if (outputs[i] == nullptr) refuse("output ", i, " is a null pointer");
       checkOutput(i, *wanted.emplace(outputs[i]));
     }
-    Lowering lowering(call, wanted.items(), deviceOf(given_.op, given_.inputs, call.arguments, wanted.items()));
-    lowerAndWait(given_.op, lowering);
+    runInto(wanted.items(), deviceOf(given_.op, given_.inputs, call.parameters, wanted.items()));
+  }
+
+  /// The outputs have been checked.
+  void runInto(ListView<NDArray*> outputs, Device device) const {
+    // A user's op may count on each of its own calls having finished, so nothing is queued for it.
+    if (!given_.op.isBuiltIn()) return given_.op.runBody(given_.inputs, outputs, call.parameters);
+    InlineVector<Tensor, 6> tensors(given_.inputs.size() + outputs.size());
+    for (const NDArray* input : given_.inputs) tensors.emplace(*input);
+    const ListView<Tensor> inputs = tensors.items();
+    InlineVector<const Tensor*, 4> targets(outputs.size());
+    for (const NDArray* output : outputs) {
+      Tensor* target = output == nullptr ? nullptr : &tensors.emplace(*output);
+      const PartialShape& inferred = shapes[targets.size()];
+      if (target != nullptr && (target->rank() != inferred.rank() || target->isEmpty())) [[unlikely]]
+        takeExtents(*target, inferred);
+      targets.emplace(target);
+    }
+    EagerLowering lowering(device);
+    const BoundCall bound{call, lowering, inputs, targets.items()};
+    device.isHost() && earlyResults.empty() ? given_.op.lower(bound) : lowerAndWait(bound);
   }
 
  private:
-  CheckedCall(const EagerCall& given, ListView<PartialShape> inputs) : call{inputs, given.arguments}, given_(given) {
-    DescriptorChecks::checkInputs(given.descriptor, call);
+  CheckedCall(const EagerCall& given, ListView<PartialShape> inputs) : call{inputs, given.parameters}, given_(given) {
+    DescriptorChecks::checkInputs(given.descriptor, inputs);
     given.op.infer(call, shapes);
     for (int i = 0; i < shapes.size(); ++i) {
-      if (!shapes[i].isComplete())
-        refuse("the shape of output ", i, " depends on an input whose data is a null pointer");
+      if (!shapes[i].isComplete()) completeShapes(i);
     }
+  }
+
+  [[gnu::noinline]] void completeShapes(int incomplete) {
+    if (!given_.op.isComposite())
+      refuse("the shape of output ", incomplete, " depends on an input whose data is a null pointer");
+    earlyResults = evaluateFormula(given_.op, call, deviceOf(given_.op, given_.inputs, call.parameters));
+    for (int i = 0; i < shapes.size(); ++i) shapes[i] = PartialShape(earlyResults.at(i).value().shape());
+  }
+
+  /// A caller's array may have more or fewer leading 1s than the result, and an empty one may have no shape.
+  [[gnu::noinline]] static void takeExtents(Tensor& output, const PartialShape& inferred) {
+    output.shape = output.isEmpty() ? inferred.as(output.dataType()).dense() : output.reshaped(inferred.extents).shape;
+  }
+
+  [[gnu::noinline]] void lowerAndWait(const BoundCall& bound) const {
+    queueTogether(bound.lowering.device, nullptr, [&] {
+      if (earlyResults.empty()) return given_.op.lower(bound);
+      for (size_t i = 0; i < earlyResults.size(); ++i) bound.lowering.copy(Tensor(*earlyResults[i]), *bound.outputs[i]);
+    });
   }
 
   void checkOutput(int index, const NDArray& output) const {
@@ -99,8 +134,8 @@ template <class Work>
   std::vector<const NDArray*> untracked;
   for (const NDArray* input : call.inputs)
     untracked.push_back(input == nullptr ? nullptr : &handles.emplace_back(input->detach()));
-  const std::vector<NDArray*> outputs = work({call.op, untracked, call.arguments, call.typedAsArrays, call.descriptor});
-  firstTrack(call.inputs)->record(lasting, call.inputs, call.arguments, outputs);
+  const std::vector<NDArray*> outputs = work({call.op, untracked, call.parameters, call.typedAsArrays, call.descriptor});
+  firstTrack(call.inputs)->record(lasting, call.inputs, call.parameters, outputs);
 }
 
 /// An output may have more or fewer leading 1s than the result. The tape then has the result, and a reshape of it.
@@ -127,36 +162,40 @@ template <class Work>
   for (size_t i = 0; i < recorded.size(); ++i) {
     if (recorded[i] == nullptr || recorded[i] == outputs[i] || !recorded[i]->isTracked()) continue;
     firstTrack({recorded[i]})
-        ->record(builtIn(BuiltIn::reshape), {recorded[i]}, {.i = outputs[i]->extents()}, {outputs[i]});
+        ->record(builtIn(BuiltIn::reshape), {recorded[i]}, schema::Reshape{outputs[i]->extents()}, {outputs[i]});
   }
 }
 
 [[gnu::noinline]] Device placedDevice(const OpDefinition& op, ListView<const NDArray*> inputs,
-                                      const Arguments& arguments, ListView<NDArray*> outputs) {
+                                      const Parameters& parameters, ListView<NDArray*> outputs) {
   Placement placement;
   const auto count = static_cast<int>(inputs.size());
   for (int i = 0; i < count; ++i) {
-    if (op.roleOf(i, count, arguments) != Role::Parameter) placement.addInput(inputs[i]);
+    if (op.roleOf(i, count, parameters) != Role::Parameter) placement.addInput(inputs[i]);
   }
   for (const NDArray* output : outputs) placement.addOutput(output);
   return placement.device();
 }
 
-[[gnu::noinline]] void takeViews(const CheckedCall& checked, const std::vector<InputView>& views, Results& results) {
-  for (int i = 0; i < checked.shapes.size(); ++i) {
-    const NDArray view = viewOf(checked.call.array(views[i].input), views[i].window);
+/// Says whether the outputs are views.
+[[gnu::noinline]] bool takeViews(const OpDefinition& op, const CheckedCall& checked, const NDArray& base, Results& results) {
+  const std::vector<View> views = op.views(checked.call, base.shape());
+  for (int i = 0; i < std::ssize(views); ++i) {
+    const NDArray view = viewOf(base, views[i]);
     const DataType type = checked.shapes[i].type;
     results.emplace(view.dataType() == type ? view : denseCopy(view, type, 'c'));
   }
+  return !views.empty();
 }
 
 [[gnu::flatten, gnu::noinline]] void evaluateUntracked(const EagerCall& call, bool views, Results& results,
                                                        std::optional<Device> device) {
   CheckedCall::with(call, {}, [&](const CheckedCall& checked) {
-    requireNewOutputs(call.op, call.arguments);
-    const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.arguments);
-    if (const auto all = views ? call.op.views(checked.call) : std::vector<InputView>(); !all.empty())
-      return takeViews(checked, all, results);
+    requireNewOutputs(call.op, call.parameters);
+    const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.parameters);
+    if (const int viewed = views ? call.op.viewedInput(checked.call) : -1;
+        viewed >= 0 && takeViews(call.op, checked, *call.inputs[viewed], results))
+      return;
     InlineVector<NDArray*, 4> outputs(checked.shapes.size());
     for (int i = 0; i < checked.shapes.size(); ++i) {
       std::optional<NDArray>& result = results.emplace();
@@ -164,55 +203,18 @@ template <class Work>
       outputs.emplace(checked.wants(i) ? &result.emplace(NDArray::uninitialized(checked.shapes[i].dense(), where))
                                        : nullptr);
     }
-    Lowering lowering(checked.call, outputs.items(), where);
-    lowerAndWait(call.op, lowering);
+    checked.runInto(outputs.items(), where);
   });
 }
 
-/// Runs each op as it is emitted.
-class EagerBuilder final : public Builder {
- public:
-  explicit EagerBuilder(Device device) : device_(device) {}
-
-  Expressions apply(const OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
-                    ListView<Expression> /*likes*/) override {
-    std::vector<const NDArray*> from;
-    const auto count = static_cast<int>(inputs.size());
-    for (int i = 0; i < count; ++i) {
-      NDArray& array = arrays[inputs[i].value];
-      if (op.roleOf(i, count, arguments) != Role::Parameter) array = placed(array, device_);
-      from.push_back(&array);
-    }
-    Results results;
-    evaluate({op, from, arguments}, true, results, device_);
-    Expressions outputs(results.size());
-    for (int i = 0; i < results.size(); ++i) {
-      if (results[i].has_value()) outputs[i] = constant(*results[i]);
-    }
-    return outputs;
-  }
-
-  Expression constant(const NDArray& array) override {
-    arrays.push_back(array);
-    return {*this, static_cast<int>(arrays.size()) - 1};
-  }
-
-  PartialShape shapeOf(int value) const override { return PartialShape(arrays[value]); }
-
-  std::deque<NDArray> arrays;
-
- private:
-  Device device_;
-};
-
 }  // namespace
 
-Device deviceOf(const OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments,
+Device deviceOf(const OpDefinition& op, ListView<const NDArray*> inputs, const Parameters& parameters,
                 ListView<NDArray*> outputs) {
   bool onHost = true;
   for (const NDArray* input : inputs) onHost &= input->device().isHost();
   for (const NDArray* output : outputs) onHost &= output == nullptr || output->device().isHost();
-  return onHost ? Device::host() : placedDevice(op, inputs, arguments, outputs);
+  return onHost ? Device::host() : placedDevice(op, inputs, parameters, outputs);
 }
 
 void outputShapes(const EagerCall& call, Shapes& shapes) {
@@ -236,16 +238,6 @@ void evaluate(const EagerCall& call, bool views, Results& results, std::optional
     });
   }
   evaluateUntracked(call, views, results, device);
-}
-
-void lowerByDecomposition(const OpDefinition& op, Lowering& lowering) {
-  EagerBuilder builder(lowering.device);
-  std::vector<Expression> inputs;
-  for (const PartialShape& input : lowering.call.inputs) inputs.push_back(builder.constant(*input.array));
-  const Expressions results = op.decompose(inputs, lowering.call.arguments);
-  for (size_t i = 0; i < results.size(); ++i) {
-    if (lowering.outputs[i] != nullptr) copyArray(builder.arrays[results[i]->value], *lowering.outputs[i]);
-  }
 }
 
 }  // namespace sd::ops

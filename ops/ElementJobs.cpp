@@ -4,14 +4,18 @@
 
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
+#include "libnd4j/InlineVector.h"
+#include "loops/kernels/EagerLowering.h"
+#include "sd/Kernels.h"
 
 namespace sd {
 namespace {
 
 /// Puts a job's inputs in place, each rounded to the type in which the op is defined. Returns that type.
-DataType addInputs(Job& job, const ElementInputs& inputs) {
+template <class TensorAt>
+DataType addInputs(Job& job, const ElementInputs& inputs, TensorAt tensorAt) {
   const DataType promoted = promoteOperands(inputs.x(), inputs.y());
-  const ResultType rule = job.kernels->resultType;
+  const ResultType rule = job.loops->resultType;
   const DataType type = rule == ResultType::Logical ? DataType::BOOL
                         : rule == ResultType::Float ? floatType(promoted)
                                                     : promoted;
@@ -19,18 +23,16 @@ DataType addInputs(Job& job, const ElementInputs& inputs) {
   const bool widensScalar = isArithmetic(rule) && isNarrowFloat(type) && inputs.x().isScalar() != inputs.y().isScalar();
   for (const PartialShape& input : inputs.all) {
     const bool isCondition = job.inputCount < inputs.conditions;
-    job.inputs[job.inputCount++] = {input.array, isCondition                        ? DataType::BOOL
-                                                 : widensScalar && input.isScalar() ? DataType::FLOAT32
-                                                                                    : type};
+    job.addInput(tensorAt(job.inputCount), isCondition                        ? DataType::BOOL
+                                           : widensScalar && input.isScalar() ? DataType::FLOAT32
+                                                                              : type);
   }
   return type;
 }
 
-void requireKernel(const Job& job) {
-  if (job.loop() == nullptr) {
-    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ",
-               job.computeType);
-  }
+void requireLoop(const Job& job) {
+  if (job.loop() == nullptr)
+    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ", job.computeType);
 }
 
 /// Some functors have a variant for when an input has one element, and gets no gradient.
@@ -45,11 +47,45 @@ void preferScalarVariant(Job& job) {
        {functorNamed("PowDerivativeByScalar"), functorNamed("PowDerivative"), 1},
        {functorNamed("ReversePowByScalar"), functorNamed("ReversePow"), 0}}};
   for (const auto [id, of, input] : kVariants) {
-    if (job.kernels->row != static_cast<int>(of) || !isFloat(job.computeType)) continue;
-    if (job.inputs[input].array->lengthOf() != 1 || (job.gradients && job.outputs[input].array != nullptr)) continue;
-    job.kernels = &kernelsOf(id);
-    job.inputs[input].uniform = true;
+    if (job.loops->row != static_cast<int>(of) || !isFloat(job.computeType)) continue;
+    if (job.inputs[input]->length() != 1 || (job.gradients && job.outputs[input] != nullptr)) continue;
+    job.loops = &kernelsOf(id);
+    job.uniformInput = input;
   }
+}
+
+template <class TensorAt>
+Job forwardJob(const Kernels& loops, const ElementInputs& inputs, TensorAt tensorAt, const Tensor& z) {
+  Job job(&loops, z.shape);
+  const DataType type = addInputs(job, inputs, tensorAt);
+  job.computeType = computeType(type);
+  job.termType = isArithmetic(loops.resultType) ? job.computeType : DataType::BOOL;
+  job.setOutput(0, z, loops.resultType == ResultType::Comparison ? DataType::BOOL : type);
+  preferScalarVariant(job);
+  requireLoop(job);
+  return job;
+}
+
+bool comparesAcrossSigns(ResultType rule, const ElementInputs& inputs) {
+  const DataType x = inputs.x().type;
+  const DataType y = inputs.y().type;
+  return rule == ResultType::Comparison && isInteger(x) && isInteger(y) && isFloat(promote(x, y));
+}
+
+/// No type holds both int64 and uint64. A negative value is below every unsigned one; the others compare as unsigned.
+[[gnu::noinline]] void compareAcrossSigns(Lowering& lowering, const Kernels& loops, const Tensor& x, const Tensor& y,
+                                          const Tensor& z) {
+  const auto compare = [&](const Kernels& test, const Tensor& a, const Tensor& b) {
+    Tensor truth = lowering.temporary(broadcastResult(a.shape, b.shape, test.resultType));
+    lowerElementwise(lowering, test, {{PartialShape(a.shape), PartialShape(b.shape)}}, {a, b}, truth);
+    return truth;
+  };
+  const auto number = [&](int value) { return lowering.constant(NDArray::scalar(static_cast<int8_t>(value))); };
+  const bool xIsSigned = isSigned(x.dataType());
+  const Tensor negative = compare(kernelsOf(functorNamed("LessThan")), xIsSigned ? x : y, number(0));
+  const Tensor whereNegative = compare(loops, number(xIsSigned ? -1 : 0), number(xIsSigned ? 0 : -1));
+  const Tensor elsewhere = compare(loops, lowering.copyOf(x, DataType::UINT64), lowering.copyOf(y, DataType::UINT64));
+  lowerElementwise(lowering, functorNamed("Select"), {negative, whereNegative, elsewhere}, z);
 }
 
 /// Whether an integer type can hold a whole number.
@@ -73,68 +109,55 @@ PartialShape resultShape(const ElementInputs& inputs, ResultType rule) {
   return shape;
 }
 
-bool comparesAcrossSigns(ResultType rule, const ElementInputs& inputs) {
-  const DataType x = inputs.x().type;
-  const DataType y = inputs.y().type;
-  return rule == ResultType::Comparison && isInteger(x) && isInteger(y) && isFloat(promote(x, y));
+void lowerElementwise(Lowering& lowering, const Kernels& loops, const ElementInputs& inputs, ListView<Tensor> tensors,
+                      const Tensor& z, const Attributes& attributes) {
+  if (comparesAcrossSigns(loops.resultType, inputs)) return compareAcrossSigns(lowering, loops, tensors[0], tensors[1], z);
+  Job job = forwardJob(loops, inputs, [&](int input) -> const Tensor& { return tensors[input]; }, z);
+  job.attributes = attributes;
+  lowering.run(job);
 }
 
-Job forwardJob(const Kernels& kernels, const ElementInputs& inputs, const NDArray& z) {
-  Job job(&kernels, z.shape());
-  const DataType type = addInputs(job, inputs);
-  job.computeType = computeType(type);
-  job.termType = isArithmetic(kernels.resultType) ? job.computeType : DataType::BOOL;
-  job.outputs[0] = {&z, kernels.resultType == ResultType::Comparison ? DataType::BOOL : type};
-  preferScalarVariant(job);
-  requireKernel(job);
-  return job;
+[[gnu::noinline]] void lowerElementwise(Lowering& lowering, FunctorId functor, ListView<Tensor> tensors, const Tensor& z) {
+  InlineVector<PartialShape, kMaxInputs> shapes(tensors.size());
+  for (const Tensor& tensor : tensors) shapes.emplace(tensor.shape);
+  lowerElementwise(lowering, kernelsOf(functor), {shapes.items(), traitsOf(functor).conditions}, tensors, z);
 }
 
-/// No type holds both int64 and uint64. A negative value is below every unsigned one; the others compare as unsigned.
-[[gnu::noinline]] void compareAcrossSigns(const Kernels& kernels, const ElementInputs& operands, const NDArray& z) {
-  const NDArray& x = *operands.x().array;
-  const NDArray& y = *operands.y().array;
-  const auto compare = [&](const Kernels& test, const NDArray& a, const NDArray& b) {
-    const Device device = a.device().isHost() ? b.device() : a.device();
-    NDArray truth = NDArray::uninitialized(broadcastResult(a.shape(), b.shape(), test.resultType), device);
-    applyBroadcast(test, a, b, truth);
-    return truth;
-  };
-  const bool xIsSigned = isSigned(x.dataType());
-  const NDArray negative = compare(kernelsOf(functorNamed("LessThan")), xIsSigned ? x : y, NDArray::scalar<int8_t>(0));
-  const NDArray whereNegative =
-      compare(kernels, NDArray::scalar(xIsSigned ? -1 : 0), NDArray::scalar(xIsSigned ? 0 : -1));
-  const NDArray elsewhere =
-      compare(kernels, denseCopy(x, DataType::UINT64, x.ordering()), denseCopy(y, DataType::UINT64, y.ordering()));
-  const std::array inputs{PartialShape(negative), PartialShape(whereNegative), PartialShape(elsewhere)};
-  run(forwardJob(kernelsOf(functorNamed("Select")), {inputs, 1}, z));
+Job binaryJob(FunctorId functor, const Tensor& x, const Tensor& y, const Tensor& z) {
+  const std::array shapes{PartialShape(x.shape), PartialShape(y.shape)};
+  return forwardJob(kernelsOf(functor), {shapes}, [&](int input) -> const Tensor& { return input == 0 ? x : y; }, z);
 }
 
-void requireFloatGradient(DataType operand, const NDArray* gradient) {
+void requireFloatGradient(DataType type) {
+  if (!isFloat(type)) refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
+}
+
+void requireFloatGradient(DataType operand, const Tensor* gradient) {
   if (gradient == nullptr) return;
-  for (const DataType type : {operand, gradient->dataType()}) {
-    if (!isFloat(type))
-      refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
-  }
+  requireFloatGradient(operand);
+  requireFloatGradient(gradient->dataType());
 }
 
-Job gradientJob(const Kernels& kernels, const ElementInputs& inputs, const NDArray& g, const NDArray* dx,
-                const NDArray* dy) {
+Job gradientJob(const Kernels& loops, const ElementInputs& inputs, ListView<Tensor> tensors, const Tensor& g,
+                const Tensor* dx, const Tensor* dy) {
   requireFloatGradient(inputs.x().type, dx);
   requireFloatGradient(inputs.y().type, dy);
-  Job job(&kernels, g.shape());
+  Job job(&loops, g.shape);
   job.gradients = true;
-  job.computeType = computeType(promote(addInputs(job, inputs), g.dataType()));
-  job.termType = job.computeType;
-  job.inputs[job.inputCount++] = {&g, job.computeType};
-  if (dx != nullptr) job.outputs[0] = {dx, dx->dataType()};
-  if (dy != nullptr) job.outputs[1] = {dy, dy->dataType()};
+  const DataType type = addInputs(job, inputs, [&](int input) -> const Tensor& { return tensors[input]; });
+  job.termType = job.computeType = computeType(promote(type, g.dataType()));
+  if (dx != nullptr) job.setOutput(0, *dx, dx->dataType());
+  if (dy != nullptr) job.setOutput(1, *dy, dy->dataType());
   // g stands in for an input that the loop ignores, which then needs no packing.
+  const int reads = (dx == nullptr ? 0 : loops.gradientReads[0]) | (dy == nullptr ? 0 : loops.gradientReads[1]);
   for (int i = 0; i < job.inputCount; ++i) {
-    if (!readsInput(job, i)) job.inputs[i] = job.inputs[inputs.all.size()];
+    if ((reads >> i & 1) != 0) continue;
+    job.inputs[i] = &g;
+    job.inputVia[i] = job.computeType;
   }
+  job.addInput(g, job.computeType);
   preferScalarVariant(job);
-  if (dx != nullptr || dy != nullptr) requireKernel(job);
+  if (dx != nullptr || dy != nullptr) requireLoop(job);
   return job;
 }
 
@@ -152,8 +175,8 @@ ShapeInfo broadcastResult(const ShapeInfo& x, const ShapeInfo& y, ResultType rul
 void applyBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y, NDArray& z) {
   const std::array inputs{PartialShape(x), PartialShape(y)};
   requireShape(PartialShape(z), resultShape({inputs}, kernels.resultType), "the output");
-  if (comparesAcrossSigns(kernels.resultType, {inputs})) return compareAcrossSigns(kernels, {inputs}, z);
-  run(forwardJob(kernels, {inputs}, z));
+  EagerLowering lowering(deviceForWork({&x, &y}, {&z}));
+  lowerElementwise(lowering, kernels, {inputs}, {Tensor(x), Tensor(y)}, Tensor(z));
 }
 
 void applyBroadcastGradients(const Kernels& kernels, const NDArray& x, const NDArray& y, const NDArray& g, NDArray* dx,
@@ -162,7 +185,10 @@ void applyBroadcastGradients(const Kernels& kernels, const NDArray& x, const NDA
   requireShape(PartialShape(g), resultShape({inputs}, kernels.resultType), "the upstream gradient");
   if (dx != nullptr) requireShape(PartialShape(*dx), inputs[0], "dx");
   if (dy != nullptr) requireShape(PartialShape(*dy), inputs[1], "dy");
-  run(gradientJob(kernels, {inputs}, g, dx, dy));
+  const std::array tensors{Tensor(x), Tensor(y), Tensor(g), Tensor(dx == nullptr ? g : *dx), Tensor(dy == nullptr ? g : *dy)};
+  EagerLowering(deviceForWork({&x, &y, &g}, {dx, dy}))
+      .run(gradientJob(kernels, {inputs}, tensors, tensors[2], dx == nullptr ? nullptr : &tensors[3],
+                       dy == nullptr ? nullptr : &tensors[4]));
 }
 
 }  // namespace sd

@@ -1,9 +1,8 @@
 // Chooses the types in which an elementwise call computes, and makes its job.
 #pragma once
 
-#include "loops/kernels/Job.h"
+#include "loops/kernels/Lowering.h"
 #include "ops/PartialShape.h"
-#include "sd/Kernels.h"
 
 namespace sd {
 
@@ -20,19 +19,21 @@ constexpr bool isArithmetic(ResultType rule) { return rule == ResultType::Promot
 
 PartialShape resultShape(const ElementInputs& inputs, ResultType rule);
 
-/// Whether the call compares a signed integer with uint64, which takes several jobs.
-bool comparesAcrossSigns(ResultType rule, const ElementInputs& inputs);
-void compareAcrossSigns(const Kernels& kernels, const ElementInputs& operands, const NDArray& z);
+/// Lowers z = functor(inputs). `tensors` has those of the inputs first, and z's shape must have been checked.
+void lowerElementwise(Lowering& lowering, const Kernels& loops, const ElementInputs& inputs, ListView<Tensor> tensors,
+                      const Tensor& z, const Attributes& attributes = {});
+void lowerElementwise(Lowering& lowering, FunctorId functor, ListView<Tensor> tensors, const Tensor& z);
 
-/// The job that any other call comes to. Only shapes and types are looked at, and z's must have been checked.
-Job forwardJob(const Kernels& kernels, const ElementInputs& inputs, const NDArray& z);
+/// The job of an arithmetic functor on two tensors.
+Job binaryJob(FunctorId functor, const Tensor& x, const Tensor& y, const Tensor& z);
 
 /// g must have the result's shape, and each gradient its operand's.
-Job gradientJob(const Kernels& kernels, const ElementInputs& inputs, const NDArray& g, const NDArray* dx,
-                const NDArray* dy);
+Job gradientJob(const Kernels& loops, const ElementInputs& inputs, ListView<Tensor> tensors, const Tensor& g,
+                const Tensor* dx, const Tensor* dy);
 
-/// Refuses a gradient for an operand of integers or bools, or into such an array.
-void requireFloatGradient(DataType operand, const NDArray* gradient);
+/// Refuses a gradient for an operand of integers or bools, or into such a tensor. A null one is not wanted.
+void requireFloatGradient(DataType operand, const Tensor* gradient);
+void requireFloatGradient(DataType type);
 
 /// The type that a number takes beside an array: the array's, if that can stand for it, and else its own. For
 /// arithmetic, float32 takes the place of a 16-bit float that would round it.

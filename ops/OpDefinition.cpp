@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <sstream>
 
-#include "libnd4j/Overlap.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
-#include "ops/Expression.h"
+#include "ops/formulas/Formula.h"
 
 namespace sd::ops {
 namespace {
@@ -41,45 +40,48 @@ AxisValues Call::knownIntegers(int input, ListView<Long> otherwise, const char* 
   return *known;
 }
 
-[[gnu::noinline]] Attributes Call::attributes(int firstInput, int count, const Attributes& defaults) const {
-  Attributes values = defaults;
-  std::copy_n(arguments.t.begin(), std::min<size_t>(arguments.t.size(), count), values.begin());
-  for (int input = firstInput; input < size(); ++input) {
-    if (inputs[input].length() != 1) refuse("input ", input, " must be one number, not ", inputs[input]);
-    values[input - firstInput] = array(input).e<double>(0);
-  }
-  return values;
+double Call::knownNumber(int input, double otherwise) const {
+  if (input >= size()) return otherwise;
+  if (inputs[input].length() != 1) refuse("input ", input, " must be one number, not ", inputs[input]);
+  return inputs[input].array->e<double>(0);
 }
 
-const NDArray& Lowering::withUnitAxes(const NDArray& base, ListView<Long> extents) {
-  return base.extents() == extents && !isShapeless(base.shape()) ? base : view(base, *reshaped(base.shape(), extents));
+std::vector<Tensor> BoundCall::inputsApart(Long count) const {
+  std::vector<Tensor> apart;
+  apart.reserve(count);
+  for (int i = 0; i < count; ++i) apart.push_back(inputApart(i));
+  return apart;
 }
 
-const NDArray& Lowering::apartFromOutputs(int input) {
-  const NDArray& array = call.array(input);
-  const auto overlaps = [&](const NDArray* output) { return output != nullptr && mayOverlap(array, *output); };
-  if (!hasElements(array) || std::none_of(outputs.begin(), outputs.end(), overlaps)) return array;
-  return arrays_.emplace(denseCopy(array, array.dataType(), array.ordering()));
-}
-
-Role OpDefinition::roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const {
+Role OpDefinition::roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const {
   const int declared = descriptor().getNumberOfInputs();
   return declared >= 0 && input >= declared ? Role::Parameter : Role::Operand;
 }
 
-void OpDefinition::gradient(Backward& backward) const { backward.applyGradientOp(*gradientOp()); }
-
-Expressions OpDefinition::decompose(ListView<Expression> /*inputs*/, const Arguments& /*arguments*/) const {
-  refuse("the op ", name(), " has no gradient");
+Expressions OpDefinition::formula(ListView<Expression> /*inputs*/, const Parameters& /*parameters*/) const {
+  refuse("the op ", name(), " has no formula");
 }
 
-void requireNewOutputs(const OpDefinition& op, const Arguments& arguments) {
-  if (op.readsOutputs(arguments)) refuse("with these arguments it adds to its output, so the caller must give one");
+void OpDefinition::infer(const Call& call, Shapes& outputs) const {
+  inferFormula([&](ListView<Expression> inputs) { return formula(inputs, call.parameters); }, call.inputs, outputs);
+}
+
+void OpDefinition::lower(const BoundCall& call) const { lowerFormula(*this, call); }
+
+void OpDefinition::gradient(Backward& backward) const { backward.applyGradientOp(*gradientOp()); }
+
+void OpDefinition::runBody(ListView<const NDArray*> /*inputs*/, ListView<NDArray*> /*outputs*/,
+                           const Parameters& /*parameters*/) const {
+  refuse("the op ", name(), " has no body");
+}
+
+void requireNewOutputs(const OpDefinition& op, const Parameters& parameters) {
+  if (op.readsOutputs(parameters)) refuse("with these arguments it adds to its output, so the caller must give one");
 }
 
 void inferChecked(const OpDefinition& op, const Call& call, Shapes& outputs) try {
-  DescriptorChecks::checkInputs(op.descriptor(), call);
-  requireNewOutputs(op, call.arguments);
+  DescriptorChecks::checkInputs(op.descriptor(), call.inputs);
+  requireNewOutputs(op, call.parameters);
   op.infer(call, outputs);
   // No array could have a shape that this refuses.
   for (int i = 0; i < outputs.size(); ++i) outputs[i].length();

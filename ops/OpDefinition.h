@@ -1,4 +1,4 @@
-// All that the library knows of an op. Eager calls, the tape, graphs, fusion and files read nothing else.
+// All that the library knows of an op. Eager calls, the tape, graphs and files read nothing else.
 #pragma once
 
 #include <optional>
@@ -6,10 +6,8 @@
 #include <vector>
 
 #include "libnd4j/StableList.h"
-#include "libnd4j/Views.h"
-#include "loops/kernels/Job.h"
-#include "loops/kernels/ProductJob.h"
-#include "loops/kernels/RowJob.h"
+#include "loops/kernels/Lowering.h"
+#include "ops/Parameters.h"
 #include "ops/PartialShape.h"
 #include "sd/OpDescriptor.h"
 
@@ -23,105 +21,57 @@ enum class Role {
   Operand,
   Condition,  ///< it is read as truth values or indices
   Prototype,  ///< only its shape and type count
-  Parameter,  ///< a few numbers, such as axes, which the host reads
+  Parameter,  ///< a few numbers, such as axes, which the host reads in place of one of the op's parameters
 };
 
 /// How a gradient gets through an op.
 enum class Flow {
   Refused,
-  Stopped,     ///< nothing flows, as through a comparison
-  Gradient,    ///< by `gradient`
-  Decomposed,  ///< through the ops that `decompose` gives
+  Stopped,   ///< nothing flows, as through a comparison
+  Gradient,  ///< by `gradient`
+  Formula,   ///< through the ops that `formula` gives
 };
 
-/// An op's inputs and arguments. Outside inference, each input has its array.
+/// What is known of an op's inputs, and its parameters.
 struct Call {
   ListView<PartialShape> inputs;
-  const Arguments& arguments;
+  const Parameters& parameters;
 
   int size() const { return static_cast<int>(inputs.size()); }
-  const NDArray& array(int input) const { return *inputs[input].array; }
+  template <class S>
+  const S& as() const {
+    return parameters.as<S>();
+  }
 
   /// The integers in an input if the call has it, and else `otherwise`. Empty while that input's elements are unknown.
   std::optional<AxisValues> integers(int input, ListView<Long> otherwise, const char* what) const;
-  /// Likewise, but it refuses an input without elements.
+  /// As `integers`, but it refuses an input without elements.
   AxisValues knownIntegers(int input, ListView<Long> otherwise, const char* what) const;
-  /// Each attribute is the single element of an input from `firstInput` on, or else a T argument, or else its default.
-  Attributes attributes(int firstInput, int count, const Attributes& defaults) const;
+  /// The single element of an input if the call has it, and else `otherwise`.
+  double knownNumber(int input, double otherwise) const;
+};
+
+/// A call whose shapes have been checked, with a tensor for each input and output. An input that is a parameter has its
+/// elements in `inputs`.
+struct BoundCall : Call {
+  Lowering& lowering;
+  ListView<Tensor> tensors;
+  /// Each has the inferred extents, in any type and with any strides. An unwanted one is null.
+  ListView<const Tensor*> outputs;
+
+  const Tensor& input(int index) const { return tensors[index]; }
+  const Tensor& output() const { return *outputs[0]; }
+  /// For an op that writes before it has read all: the input, or a copy of it if an output may overlap it.
+  Tensor inputApart(int index) const { return lowering.apartFrom(outputs, tensors[index]); }
+  /// The first `count` inputs, each as `inputApart` gives it.
+  std::vector<Tensor> inputsApart(Long count) const;
 };
 
 using Shapes = StableList<PartialShape, 2>;
-
-/// An output that is a window on an input.
-struct InputView {
-  int input;
-  View window;
-};
-
-/// Takes the work that a call comes to. This class does it at once; a graph's planner notes it down instead.
-class Lowering {
- public:
-  /// An unwanted output is null.
-  Lowering(const Call& given, ListView<NDArray*> targets, Device where)
-      : call(given), outputs(targets), device(where) {}
-  Lowering(const Lowering&) = delete;
-  Lowering& operator=(const Lowering&) = delete;
-  virtual ~Lowering() = default;
-
-  const Call& call;
-  const ListView<NDArray*> outputs;
-  const Device device;
-
-  // The arrays that these give live as long as the lowering.
-  virtual const NDArray& view(const NDArray& base, const View& window) { return arrays_.emplace(viewOf(base, window)); }
-  virtual const NDArray& temporary(const ShapeInfo& shape) {
-    return arrays_.emplace(NDArray::uninitialized(shape, device));
-  }
-  virtual void run(const Job& job) { sd::run(job); }
-  virtual void runInTurn(ListView<Job> jobs) { sd::runInTurn(jobs); }
-  virtual void run(const RowJob& job) { sd::run(job); }
-  virtual void run(const ProductJob& job) { sd::run(job); }
-
-  /// A view under extents that add or drop unit axes, or split axes. Strides must be able to express it.
-  const NDArray& withUnitAxes(const NDArray& base, ListView<Long> extents);
-  /// For an op that writes before it has read all: the input, or a copy of it if an output may overlap it.
-  const NDArray& apartFromOutputs(int input);
-
- private:
-  StableList<NDArray, 2> arrays_;
-};
-
-/// SameDiff's families of ops that have a number in place of a name.
-enum class LegacyFamily {
-  None,
-  TransformSame,
-  TransformStrict,
-  TransformFloat,
-  TransformBool,
-  ReduceSame,
-  ReduceFloat,
-  ReduceBool,
-  Scalar,
-  Variance
-};
-
-/// How a SameDiff file holds an op.
-struct FileForm {
-  LegacyFamily family = LegacyFamily::None;
-  int number = 0;
-  /// The field from which SameDiff's gradient of a scalar op takes the scalar, if it has one.
-  const char* scalarField = nullptr;
-  double defaultScalar = 0;
-};
-
-/// A field that SameDiff's class for an op needs, beside the arguments.
-struct Property {
-  const char* name;
-  std::string text;
-};
-
+/// An unwanted output is empty.
 using Expressions = std::vector<std::optional<Expression>>;
 
+/// An op needs a formula in other ops, or else `infer` and `lower`. With a formula, those two are optimisations.
 class OpDefinition {
  public:
   OpDefinition() = default;
@@ -129,80 +79,77 @@ class OpDefinition {
   OpDefinition& operator=(const OpDefinition&) = delete;
   virtual ~OpDefinition() = default;
 
-  /// Its names, and the counts and types that it takes.
+  // Its signature
+
+  /// Its name, and the counts and types of arrays that it takes.
   virtual const OpDescriptor& descriptor() const = 0;
+  virtual const Schema& schema() const = 0;
   const std::string& name() const { return descriptor().name(); }
-  bool wantsOutput(const Arguments& arguments, int index) const;
-
+  bool wantsOutput(const Parameters& parameters, int index) const {
+    return parameters.wantsOutput(index) || !descriptor().hasOptionalOutputs();
+  }
   /// Unless overridden, optional inputs are parameters and the others operands.
-  virtual Role roleOf(int input, int inputCount, const Arguments& arguments) const;
+  virtual Role roleOf(int input, int inputCount, const Parameters& parameters) const;
 
+  // What it computes
+
+  /// Its wanted outputs in terms of other ops.
+  virtual Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const;
+  /// Whether the formula is all that there is to it, so that graphs put the formula in its place.
+  virtual bool isComposite() const { return false; }
   /// Adds each output's type, and its extents as far as they follow. It refuses only what could never run.
-  virtual void infer(const Call& call, Shapes& outputs) const = 0;
+  virtual void infer(const Call& call, Shapes& outputs) const;
+  /// Hands the lowering the kernels that write the outputs. It refuses before it writes.
+  virtual void lower(const BoundCall& call) const;
 
-  /// Writes the outputs, whose shapes have been checked. It refuses before it writes.
-  virtual void lower(Lowering& lowering) const = 0;
+  /// The input of which the outputs may be views, or -1.
+  virtual int viewedInput(const Call& /*call*/) const { return -1; }
+  /// A view of that input for each output, if they need no work but a cast; and otherwise none.
+  virtual std::vector<View> views(const Call& /*call*/, const ShapeInfo& /*base*/) const { return {}; }
 
-  /// Whether `lower` reads no elements but its parameters', and only gives the lowering jobs that each write a whole
-  /// array.
-  virtual bool fuses(const Call& /*call*/) const { return false; }
-
+  /// Whether no shape depends on its parameter inputs, so that a graph can leave them unread until the op runs.
+  virtual bool readsParametersAtLaunch() const { return false; }
   /// Whether it adds to what its outputs hold, which only arrays that the caller gives can.
-  virtual bool readsOutputs(const Arguments& /*arguments*/) const { return false; }
+  virtual bool readsOutputs(const Parameters& /*parameters*/) const { return false; }
+  /// Whether equal inputs may give other results, as with a random op. Then it is never worked out ahead of a run.
+  virtual bool hasEffects() const { return false; }
+  /// Whether a number beside a 16-bit float reaches it as float32.
+  virtual bool isArithmetic() const { return false; }
+  /// The loops of its functor, if it is elementwise.
+  virtual const Kernels* elementLoops() const { return nullptr; }
 
-  /// One for each output, if they need no work but a cast; and otherwise none.
-  virtual std::vector<InputView> views(const Call& /*call*/) const { return {}; }
-
-  /// If it only reorders the axes of input 0, and that order is known: the order. Otherwise it is empty.
-  virtual AxisValues permutation(const Call& /*call*/) const { return {}; }
-  /// Whether the order of its outputs' leading axes in memory costs it nothing.
-  virtual bool writesAnyLayout() const { return false; }
-
-  /// The input of which an output is just the sum over broadcast axes, if there is one. With none, it is a copy.
-  virtual std::optional<int> inputSummedTo(int /*output*/) const { return std::nullopt; }
+  // Its gradient
 
   virtual Flow flow() const { return gradientOp() == nullptr ? Flow::Refused : Flow::Gradient; }
   /// Its `_bp`, or null.
   virtual const OpDefinition* gradientOp() const { return nullptr; }
   /// Emits the ops that give its operands' gradients. Unless overridden, that is its `_bp`.
   virtual void gradient(Backward& backward) const;
-  /// Its wanted outputs in terms of other ops, which are slower but can be differentiated.
-  virtual Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const;
-
   /// What the tape must keep for `gradient`.
   virtual bool gradientReadsOperands() const { return true; }
   virtual bool gradientReadsOutputs() const { return false; }
 
-  /// Whether a number beside a 16-bit float reaches it as float32.
-  virtual bool isArithmetic() const { return false; }
+  // For a user's op, which is a body that works on arrays, and whose shapes may depend on any elements
 
-  /// A user's op may have effects, and its shapes may depend on any elements.
   virtual bool isBuiltIn() const { return true; }
+  virtual void runBody(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Parameters& parameters) const;
   /// The same op in an instance that outlives any call. Refuses if there is none.
   virtual const OpDefinition& lasting() const { return *this; }
-
-  virtual FileForm fileForm() const { return {}; }
-  virtual std::vector<Property> properties(const Arguments& /*arguments*/) const { return {}; }
 };
 
 /// What a descriptor demands of a call.
 struct DescriptorChecks {
-  static constexpr int kMaxOptionalOutputs = OpDescriptor::kMaxOptionalOutputs;
+  static_assert(OpDescriptor::kMaxOptionalOutputs == Parameters::kMaxOptionalOutputs);
 
   static int optionalInputsOf(const OpDescriptor& op) { return op.optionalInputs_; }
-  static void checkInputs(const OpDescriptor& op, const Call& call);
+  static OpDescriptor withArgumentCounts(OpDescriptor op, int tArguments, int iArguments);
+  static void checkInputs(const OpDescriptor& op, ListView<PartialShape> inputs);
+  static void checkArguments(const OpDescriptor& op, const Arguments& arguments);
   static void checkOutputType(const OpDescriptor& op, const Call& call, int index, DataType type);
-  static bool wantsOutput(const OpDescriptor& op, const Arguments& arguments, int index) {
-    return op.wantsOutput(arguments, index);
-  }
 };
 
-inline bool OpDefinition::wantsOutput(const Arguments& arguments, int index) const {
-  return DescriptorChecks::wantsOutput(descriptor(), arguments, index);
-}
-
 /// Refuses a call that would read outputs which nobody has written.
-void requireNewOutputs(const OpDefinition& op, const Arguments& arguments);
+void requireNewOutputs(const OpDefinition& op, const Parameters& parameters);
 
 /// Checks the call and infers its outputs. A refusal names the call: "Pow(float32[2], float32[3]): ...".
 void inferChecked(const OpDefinition& op, const Call& call, Shapes& outputs);

@@ -130,8 +130,19 @@ OpDescriptor* OpDescriptor::setOnnxNames(std::vector<std::string> names) {
   return this;
 }
 
-void DescriptorChecks::checkInputs(const OpDescriptor& op, const Call& call) {
-  const int count = call.size();
+OpDescriptor DescriptorChecks::withArgumentCounts(OpDescriptor op, int tArguments, int iArguments) {
+  op.tArguments_ = tArguments;
+  op.iArguments_ = iArguments;
+  return op;
+}
+
+void DescriptorChecks::checkArguments(const OpDescriptor& op, const Arguments& arguments) {
+  checkArgumentCount("T", op.tArguments_, arguments.t.size());
+  checkArgumentCount("I", op.iArguments_, arguments.i.size());
+}
+
+void DescriptorChecks::checkInputs(const OpDescriptor& op, ListView<PartialShape> inputs) {
+  const auto count = static_cast<int>(inputs.size());
   const int most = op.inputs_ + op.optionalInputs_;
   if (op.inputs_ < 0 ? count == 0 : count < op.inputs_ || count > most) {
     const std::string wanted = op.inputs_ < 0       ? "1 or more"
@@ -139,12 +150,10 @@ void DescriptorChecks::checkInputs(const OpDescriptor& op, const Call& call) {
                                                     : concatenate(op.inputs_, " to ", most);
     refuseWith(ND4J_STATUS_VALIDATION, "takes ", wanted, " inputs, but got ", count);
   }
-  checkArgumentCount("T", op.tArguments_, call.arguments.t.size());
-  checkArgumentCount("I", op.iArguments_, call.arguments.i.size());
   if (op.inputTypes_.all == ~0U && op.inputTypes_.byIndex.empty() && !op.sameMode_) return;
   for (int i = 0; i < count; ++i) {
-    const uint32_t allowed = op.inputTypes_.at(i) & (op.sameMode_ && i > 0 ? bitOf(call.inputs[0].type) : ~0U);
-    if ((allowed & bitOf(call.inputs[i].type)) == 0) refuseType("input", i, call.inputs[i].type, allowed);
+    const uint32_t allowed = op.inputTypes_.at(i) & (op.sameMode_ && i > 0 ? bitOf(inputs[0].type) : ~0U);
+    if ((allowed & bitOf(inputs[i].type)) == 0) refuseType("input", i, inputs[i].type, allowed);
   }
 }
 

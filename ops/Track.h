@@ -13,7 +13,7 @@ class detail::Track {
   virtual ~Track() = default;
 
   /// Tracks the outputs of a call that has run. The op must last for ever. Null outputs are passed over.
-  virtual void record(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments,
+  virtual void record(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const ops::Parameters& parameters,
                       ListView<NDArray*> outputs) const = 0;
 };
 

@@ -1,7 +1,8 @@
 sd_find_sources(sources support/*.cpp ops/cases/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(Heap|HostCalls).cpp$")
 add_library(sd_test_support STATIC ${sources})
-target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(sd_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${SD_GENERATED_INCLUDES}
+                           ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sd_test_support PUBLIC GTest::gmock ${MPFR_LIBRARY})
 # The tests' own code is not what needs to be fast.
 target_compile_options(sd_test_support INTERFACE $<$<NOT:$<CONFIG:Dev>>:-O1>)
@@ -76,7 +77,8 @@ gtest_discover_tests(sdops_busy_tests PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)
-  add_executable(sdops_memory_tests resources/MemoryTest.cpp resources/ScarcityTest.cpp support/Heap.cpp)
+  add_executable(sdops_memory_tests resources/MemoryTest.cpp resources/ScarcityTest.cpp
+                 resources/WarmRunTest.cpp support/Heap.cpp)
   # Its operators must not be inlined into their callers.
   set_source_files_properties(support/Heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(sdops_memory_tests PRIVATE sd_host_calls sd_test_support sdops::sdops GTest::gmock_main)

@@ -21,7 +21,7 @@ target_compile_definitions(sd_standin_options INTERFACE SD_STAND_IN SD_DEVICE_MA
 # Hundreds of kernels compile several times faster when their shared code is not inlined.
 target_compile_options(sd_standin_options INTERFACE -O1 -fno-inline)
 
-add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/Blas.cpp standin/IndexEntry.cpp standin/Sort.cpp
+add_library(sd_standin OBJECT ${SD_CUDA_HOST_SOURCES} standin/Blas.cpp ${SD_CUDA_OPS}.cpp standin/ForEachIndex.cpp standin/Sort.cpp
             standin/StandIn.cpp)
 target_link_libraries(sd_standin PRIVATE sd_internal sd_standin_options)
 sd_add_shards(shards sd_standin standin/ShardKernels.cpp sd_internal sd_standin_options)

@@ -26,6 +26,7 @@ LAYERS = [
     "graph/autodiff/",
     "graph/passes/",
     "graph/runtime/",
+    "graph/tape/",
     "formats/",
     "fitting/",
     "blas/",

@@ -13,7 +13,7 @@ table() {
   printf '\n## %s\n\n| Op | Mainly runs | Inputs | Attributes |\n| --- | --- | --- | --- |\n' "$1"
   local reduces
   reduces=$(sed -n 's/.* kReduces = \(".*"\);/\1/p' "$2")
-  sed "s/kReduces,/$reduces,/; s/BuiltIn:://" "$2" |
+  sed "s/kReduces,/$reduces,/; s/BuiltIn:://; s/partly(\([a-zA-Z0-9_]*\))/\1/" "$2" |
     sed -E -n 's/^    \{"(\w+)", (\w+), "([^"]*)"(, "([^"]*)")?.*/\1;\2;\3;\5/p' |
     while IFS=';' read -r name op inputs attributes; do
       printf '| %s | \x60%s\x60 | %s | %s |\n' "$name" "$op" "$(in_words "$inputs")" "$(in_words "$attributes")"

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "sd/ListView.h"
+#include <cstdint>
 
 namespace sd::cuda {
 
@@ -26,6 +27,20 @@ SD_HOST_DEVICE T& inGlobalMemory(void* address) {
 template <class T>
 SD_HOST_DEVICE T& elementOf(const void* array, Long index) {
   return inGlobalMemory<T>(static_cast<T*>(const_cast<void*>(array)) + index);
+}
+
+// For elements of 32 or 64 bits, whose type does not matter.
+
+SD_HOST_DEVICE inline uint64_t loadBits(const void* array, Long index, int bits) {
+  return bits == 32 ? elementOf<uint32_t>(array, index) : elementOf<uint64_t>(array, index);
+}
+
+SD_HOST_DEVICE inline void storeBits(void* array, Long index, int bits, uint64_t value) {
+  if (bits == 32) {
+    elementOf<uint32_t>(array, index) = static_cast<uint32_t>(value);
+  } else {
+    elementOf<uint64_t>(array, index) = value;
+  }
 }
 
 /// Starts to bring a line into the second-level cache. Unlike a load, it holds no register meanwhile.

@@ -1,6 +1,6 @@
 // The argument of an elementwise kernel.
 //
-// A plan's axes are folded into two indices, `inner` and `outer`. A thread works on a group: as many neighbours along
+// A nest's axes are folded into two indices, `inner` and `outer`. A thread works on a group: as many neighbours along
 // `inner` as fill 16 bytes. A block's threads form `rows` along `outer` of `lanes` along `inner`. A thread takes
 // several steps along one index. For a sum, that one has the summed axes, and the other the kept ones.
 //
@@ -37,6 +37,8 @@ enum class Access : int {
 /// An element is at data + inner * innerStride + outer * outerStride, plus its carries' jumps. All are in bytes.
 struct LaunchOperand {
   std::byte* data;
+  /// Until a launch sets `data`: where the operand starts in its buffer.
+  Long offset;
   Long innerStride;
   Long outerStride;
   Access access;

@@ -1,9 +1,6 @@
 #include "formats/import/Draft.h"
 
-#include <algorithm>
-#include <deque>
-
-#include "ops/Eager.h"
+#include "ops/formulas/Folding.h"
 
 namespace sd::importers {
 
@@ -21,36 +18,25 @@ Expression Draft::add(Value value) {
 
 Expression Draft::constant(const NDArray& array) { return add(Value::holding("", VariableType::Constant, array)); }
 
-Expressions Draft::apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
+Expressions Draft::apply(const ops::OpDefinition& op, ListView<Expression> inputs, const ops::Parameters& parameters,
                          ListView<Expression> /*likes*/) {
-  graph::Node node{&op, {}, {}, arguments};
-  for (const Expression& input : inputs) node.inputs.push_back(input.value);
-  std::vector<Value> values = inferOutputs(model_, node);
-  if (std::optional<Expressions> known = folded(node, values)) return *std::move(known);
+  const std::vector<PartialShape> shapes = shapesOf(inputs);
+  const ops::Call call{shapes, parameters};
+  ops::Shapes inferred;
+  ops::inferChecked(op, call, inferred);
   Expressions outputs;
-  for (Value& value : values) node.outputs.push_back(outputs.emplace_back(add(std::move(value)))->value);
+  if (ops::areShortLists(inferred) && ops::isFoldable(op, call)) {
+    ops::Results results;
+    ops::fold(op, call, results);
+    for (int i = 0; i < results.size(); ++i) outputs.emplace_back(constant(results[i]->dup()));
+    return outputs;
+  }
+  graph::Node node{&op, {}, {}, parameters};
+  for (const Expression& input : inputs) node.inputs.push_back(input.value);
+  for (int i = 0; i < inferred.size(); ++i)
+    node.outputs.push_back(outputs.emplace_back(add(Value::computed(inferred[i])))->value);
   model_.nodes.push_back(std::move(node));
   return outputs;
-}
-
-std::optional<Expressions> Draft::folded(const graph::Node& node, const std::vector<Value>& outputs) {
-  const auto isShortList = [](const Value& output) {
-    return !isFloat(output.type) && output.shape().isComplete() && output.shape().length() <= kMaxRank;
-  };
-  if (!std::all_of(outputs.begin(), outputs.end(), isShortList)) return std::nullopt;
-  std::deque<NDArray> prototypes;
-  std::vector<const NDArray*> inputs;
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const PartialShape input = shapeOf(node.inputs[i]);
-    const bool lendsShape = node.roleOf(i) == ops::Role::Prototype && input.isComplete();
-    if (input.array == nullptr && !lendsShape) return std::nullopt;
-    inputs.push_back(lendsShape ? &prototypes.emplace_back(NDArray::withoutData(input.dense())) : input.array);
-  }
-  ops::Results results;
-  ops::evaluate({*node.op, inputs, node.arguments}, false, results);
-  Expressions constants;
-  for (int i = 0; i < results.size(); ++i) constants.emplace_back(constant(*results[i]));
-  return constants;
 }
 
 Expression Draft::named(const Expression& value, std::string_view name) {
@@ -60,18 +46,14 @@ Expression Draft::named(const Expression& value, std::string_view name) {
 }
 
 graph::NamedModel Draft::finish(graph::Omissions omissions) && {
-  std::vector<bool> kept(model_.values.size());
-  for (size_t value = 0; value < kept.size(); ++value) kept[value] = !model_.values[value].name.empty();
-  const auto isKept = [&](const graph::Node& node) {
-    return std::any_of(node.outputs.begin(), node.outputs.end(), [&](int output) { return kept[output]; });
-  };
-  for (auto node = model_.nodes.rbegin(); node != model_.nodes.rend(); ++node) {
-    if (!isKept(*node)) continue;
-    for (const auto* side : {&node->inputs, &node->outputs}) {
-      for (const int value : *side) kept[value] = true;
-    }
+  std::vector<int> named;
+  for (int value = 0; value < std::ssize(model_.values); ++value) {
+    if (!model_.values[value].name.empty()) named.push_back(value);
   }
-  std::erase_if(model_.nodes, std::not_fn(isKept));
+  std::vector<bool> kept = model_.removeNodesNotNeededFor(named);
+  for (const graph::Node& node : model_.nodes) {
+    for (const int output : node.outputs) kept[output] = true;
+  }
 
   graph::NamedModel model;
   model.requireRoom(0, model_.nodes.size());

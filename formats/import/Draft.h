@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/model/Model.h"
-#include "ops/Expression.h"
+#include "ops/formulas/Expression.h"
 
 namespace sd::importers {
 
@@ -10,7 +10,7 @@ namespace sd::importers {
 /// Floats never are, since any may need a gradient.
 class Draft final : public ops::Builder {
  public:
-  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const Arguments& arguments,
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const ops::Parameters& parameters,
                          ListView<ops::Expression> likes) override;
   ops::Expression constant(const NDArray& array) override;
   PartialShape shapeOf(int value) const override { return model_.values[value].shape(); }
@@ -25,8 +25,6 @@ class Draft final : public ops::Builder {
   graph::NamedModel finish(graph::Omissions omissions) &&;
 
  private:
-  std::optional<ops::Expressions> folded(const graph::Node& node, const std::vector<graph::Value>& outputs);
-
   graph::Model model_;
   std::string_view stem_;
   /// For each value.

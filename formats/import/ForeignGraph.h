@@ -26,10 +26,17 @@ void attempt(Unsupported& lacks, Work work) try {
   lacks.insert(lack.what);
 }
 
-/// The empty alternative stands for a kind of value that no rule takes, such as a graph, and a Lack for a value of an
-/// unsupported type.
+struct ForeignGraph;
+
+/// A graph inside a node. The values that it takes from outside are the node's last inputs, which it knows by `captures`.
+struct Branch {
+  std::shared_ptr<const ForeignGraph> graph;
+  std::vector<std::string_view> captures = {};
+};
+
+/// The empty alternative stands for a kind of value that no rule takes, and a Lack for a value of an unsupported type.
 using Attribute = std::variant<std::monostate, Lack, Long, double, std::string_view, DataType, std::vector<Long>,
-                               std::shared_ptr<const NDArray>>;
+                               std::shared_ptr<const NDArray>, Branch>;
 
 struct ModelFile {
   std::string_view bytes;
@@ -80,6 +87,10 @@ struct ForeignGraph {
   /// The keys of a node's outputs. An empty one stands for an output that is left out.
   ListView<std::string_view> keysOf(const ForeignNode& node) const {
     return numbersOutputs ? ListView<std::string_view>(&node.name, 1) : ListView<std::string_view>(node.outputs);
+  }
+
+  bool computes(std::string_view value) const {
+    return std::ranges::any_of(nodes, [&](const ForeignNode& node) { return std::ranges::count(node.outputs, value) > 0; });
   }
 
   void add(graph::Value source) {

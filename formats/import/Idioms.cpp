@@ -4,14 +4,6 @@
 
 namespace sd::importers {
 
-Expression listOf(ListView<Long> integers, const Expression& beside) {
-  return beside.builder->constant(NDArray::create<Long>({std::ssize(integers)}, integers));
-}
-
-Expression integerOf(Long integer, const Expression& beside) {
-  return beside.builder->constant(NDArray::scalar(integer));
-}
-
 std::optional<std::vector<Long>> knownIntegers(const Expression& list) {
   const NDArray* elements = list.shape().elements();
   return elements == nullptr ? std::nullopt : std::optional(elements->toVector<Long>());
@@ -32,7 +24,7 @@ Expression unlessEmpty(const std::optional<Expression>& list, const Expression& 
   if (length != kUnknown) return length == 0 ? otherwise : *list;
   const Expression given = list->as(kIndex).reshape({-1});
   const Expression taken = (call(BuiltIn::size, {given}) == 0).as(kIndex) * shapeOf(otherwise);
-  return given.concat(0, {call(BuiltIn::slice, {otherwise, listOf({0}, given), taken})});
+  return given.concat(0, {call(BuiltIn::slice, {otherwise, integersBeside(given, {0}), taken})});
 }
 
 bool namesDistinctAxes(const Expression& axes, const Expression& x) {
@@ -51,13 +43,13 @@ Expression distinctAxes(const Expression& axes, const Expression& x) {
   if (const std::optional<std::vector<Long>> known = knownIntegers(axes); known.has_value() && x.shape().ranked) {
     std::set<Long> named;
     for (const Long axis : *known) named.insert(normalizeAxis(axis, x.shape().rank()));
-    return listOf(std::vector(named.begin(), named.end()), x);
+    return integersBeside(x, std::vector(named.begin(), named.end()));
   }
   // The named axes move to places 1, 2 and so on of a list, and all others to place 0, which is dropped.
   const Expression all = call(BuiltIn::range, {rankOf(x)});
   const Expression isNamed = (all * 0).scatterAdd(axes, filledLike(axes, NDArray::scalar(Long{1}))).minimum(1);
-  const Expression moved = listOf({0}, x).concat(0, {all * 0}).scatterAdd(isNamed.cumsum(0) * isNamed, all);
-  return call(BuiltIn::slice, {moved, listOf({1}, x), isNamed.sum().reshape({1})});
+  const Expression moved = integersBeside(x, {0}).concat(0, {all * 0}).scatterAdd(isNamed.cumsum(0) * isNamed, all);
+  return call(BuiltIn::slice, {moved, integersBeside(x, {1}), isNamed.sum().reshape({1})});
 }
 
 Outputs foldInputs(const Node& n) {
@@ -67,16 +59,9 @@ Outputs foldInputs(const Node& n) {
   return result;
 }
 
-Outputs parts(BuiltIn op, ListView<Expression> inputs, const Arguments& arguments) {
-  Outputs all;
-  for (const std::optional<Expression>& part : inputs[0].builder->apply(builtIn(op), inputs, arguments, {}))
-    all.push_back(*part);
-  return all;
-}
-
 Expression product(const Expression& x, const Expression& y, bool transposesX, bool transposesY, double alpha) {
-  if (isFloat(x.dataType())) return call(BuiltIn::matmul, {x, y}, {.t = {alpha}, .i = {transposesX, transposesY}});
-  const Expression whole = call(BuiltIn::matmul, {x, y}, {.i = {transposesX, transposesY}, .d = {x.dataType()}});
+  if (isFloat(x.dataType())) return call(BuiltIn::matmul, {x, y}, schema::MatMul{.transposeX = transposesX, .transposeY = transposesY, .alpha = alpha});
+  const Expression whole = call(BuiltIn::matmul, {x, y}, schema::MatMul{.transposeX = transposesX, .transposeY = transposesY, .resultType = x.dataType()});
   return alpha == 1 ? whole : (whole.as(DataType::DOUBLE) * alpha).as(x.dataType());
 }
 
@@ -84,14 +69,15 @@ Expression overAxes(BuiltIn op, const Expression& x, const Expression& axes, boo
   if (axes.shape().length() > 0) return reduced(op, x, axes, keepDims);
   // With one more axis, the list is never empty.
   const Expression listed = axes.as(kIndex).reshape({-1});
-  const Expression shifted = listOf({0}, x).concat(0, {select(listed < 0, listed, listed + 1)});
+  const Expression shifted = integersBeside(x, {0}).concat(0, {select(listed < 0, listed, listed + 1)});
   const Expression result = reduced(op, x.expandDims(0), shifted, keepDims);
   return keepDims ? result.squeeze({0}) : result;
 }
 
 Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expression>& axes, bool keepDims) {
   const auto reduce = [&](BuiltIn how, const Expression& terms) {
-    return axes.has_value() ? call(how, {terms, *axes}, {.b = {keepDims}}) : call(how, {terms}, {.b = {keepDims}});
+    const ops::Parameters parameters = how == BuiltIn::reverse ? ops::Parameters() : schema::Reduction{.keepDims = keepDims};
+    return axes.has_value() ? call(how, {terms, *axes}, parameters) : call(how, {terms}, parameters);
   };
   const DataType type = x.dataType();
   if (!isInteger(type)) return reduce(op, x).as(type);
@@ -111,7 +97,7 @@ Expression floatRange(const Node& n, const Expression& count) {
 
 Expression oneHot(const Expression& indices, const Expression& depth, Long axis, const Expression& on,
                   const Expression& off) {
-  return select(call(BuiltIn::onehot, {indices, depth}, {.i = {axis}, .d = {DataType::BOOL}}), on, off);
+  return select(call(BuiltIn::onehot, {indices, depth}, schema::OneHot{.axis = axis, .resultType = DataType::BOOL}), on, off);
 }
 
 }  // namespace sd::importers

@@ -7,10 +7,6 @@ namespace sd::importers {
 
 inline constexpr DataType kIndex = DataType::INT64;
 
-/// Constants in the graph of `beside`.
-Expression listOf(ListView<Long> integers, const Expression& beside);
-Expression integerOf(Long integer, const Expression& beside);
-
 /// Its integers, if they are known by now.
 std::optional<std::vector<Long>> knownIntegers(const Expression& list);
 
@@ -29,8 +25,6 @@ Expression distinctAxes(const Expression& axes, const Expression& x);
 
 /// The rule's op, over the node's inputs from left to right.
 Outputs foldInputs(const Node& n);
-/// The outputs of an op that has several.
-Outputs parts(BuiltIn op, ListView<Expression> inputs, const Arguments& arguments);
 
 /// In the factors' type. Integers are multiplied exactly, and wrap.
 Expression product(const Expression& x, const Expression& y, bool transposesX = false, bool transposesY = false,

@@ -94,7 +94,7 @@ std::string textOf(const Attribute& attribute) {
 }  // namespace
 
 Node::Node(const Rule& rule, const ForeignNode& foreign, ops::Builder& builder, ops::Expressions inputs)
-    : op(rule.op),
+    : op(rule.op.id),
       opset(foreign.opset),
       foreign_(foreign),
       builder_(builder),
@@ -129,7 +129,7 @@ Long Node::integer(std::string_view attribute, std::optional<Long> otherwise) co
 std::optional<Expression> Node::integers(std::string_view attribute, size_t input) const {
   if (has(input)) return (*this)[input];
   const std::optional<std::vector<Long>> listed = find<std::vector<Long>>(attribute);
-  return listed.has_value() ? std::optional(listOf(*listed, (*this)[0])) : std::nullopt;
+  return listed.has_value() ? std::optional(integersBeside((*this)[0], *listed)) : std::nullopt;
 }
 
 Outputs sameOp(const Node& n) {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "formats/import/ForeignGraph.h"
-#include "ops/Expression.h"
+#include "ops/formulas/Expression.h"
 
 namespace sd::importers {
 
@@ -79,11 +79,22 @@ enum class Rounding {
   Once,
 };
 
+/// The op that does a rule's main work.
+struct MainOp {
+  constexpr MainOp(BuiltIn own, bool isWhole = true) : id(own), isCounterpart(isWhole) {}
+
+  BuiltIn id;
+  /// Whether the registry gives it for the foreign op's name.
+  bool isCounterpart;
+};
+
+/// For an op that is only one step of what the foreign op does.
+constexpr MainOp partly(BuiltIn op) { return {op, false}; }
+
 /// In `inputs` and `attributes`, an item that only some opsets have ends in their range: "@11-", "@-10" or "@11-12".
 struct Rule {
   std::string_view name;
-  /// The op that does the main work.
-  BuiltIn op;
+  MainOp op;
   /// How many it takes: "2", "1-3", or "1-" for any number. "1@-10 1-3@11-" changes with the opset, and "1@20-" is an
   /// op that earlier ones lack.
   std::string_view inputs;

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "libnd4j/Views.h"
+#include "loops/kernels/EagerLowering.h"
 
 namespace sd::importers {
 

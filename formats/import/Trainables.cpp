@@ -31,11 +31,11 @@ bool isAdditiveMask(const NDArray& array) {
 
 /// A table of positions, or of a rotary embedding, has the sine or the cosine of each row's number in its first column.
 bool isTableOfWaves(const NDArray& array) {
-  constexpr Long kRows = 4;
+  constexpr std::array<Long, 4> kRows{0, 1, 2, 3};
   const Long width = array.rankOf() < 2 ? 0 : array.sizeAt(-1);
-  if (width == 0 || array.lengthOf() < kRows * width) return false;
+  if (width == 0 || array.lengthOf() < std::ssize(kRows) * width) return false;
   return std::ranges::any_of(std::array{0.0, M_PI_2}, [&](double phase) {
-    return std::ranges::all_of(std::views::iota(Long{0}, kRows), [&](Long row) {
+    return std::ranges::all_of(kRows, [&](Long row) {
       return std::abs(array.e<double>(row * width) - std::sin(static_cast<double>(row) + phase)) < 0.01;
     });
   });

@@ -8,6 +8,7 @@
 #include "formats/import/Trainables.h"
 #include "graph/model/Feeds.h"
 #include "graph/model/RunningOrder.h"
+#include "graph/model/ModelRegion.h"
 
 namespace sd::importers {
 namespace {
@@ -205,6 +206,29 @@ Translation translate(ForeignGraph& foreign, Rules rules) {
   Translator translator(foreign, rules);
   translator.translateAll();
   return std::move(translator).finish();
+}
+
+std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset, Rules rules) {
+  if (captured.size() != branch.captures.size()) refuse("its node takes one input, the condition");
+  ForeignGraph foreign = *branch.graph;
+  for (ForeignNode& node : foreign.nodes) node.opset = opset;
+  std::vector<std::string> names;
+  for (const Expression& value : captured) {
+    const std::string& name = names.emplace_back(branch.captures[names.size()]);
+    const PartialShape shape = value.shape();
+    Value source = shape.elements() == nullptr ? Value::computed(shape) : Value::holding("", graph::VariableType::Constant, *shape.array);
+    source.name = name;
+    if (source.array == nullptr) source.kind = graph::VariableType::Placeholder;
+    // Only the other branch needs the outer value if this one has its own of that name.
+    if (std::ranges::count(foreign.sources, name, &Value::name) > 0 || foreign.computes(name)) source.name = names.back() += " outside";
+    foreign.add(std::move(source));
+  }
+  Translation translation = translate(foreign, rules);
+  graph::NamedModel& model = translation.model;
+  if (!model.omissions.unsupported.empty()) throw Lack{model.omissions.listed()};
+  std::vector<int> inputs = model.findAll(names);
+  std::vector<int> results = model.outputs;
+  return std::make_shared<graph::ModelRegion>(std::move(model), std::move(inputs), std::move(results));
 }
 
 }  // namespace sd::importers

@@ -14,4 +14,7 @@ struct Translation {
 /// Applies the rules, and adds to each node what it lacks. Refuses a faulty model that has nothing unsupported.
 Translation translate(ForeignGraph& foreign, Rules rules);
 
+/// `captured` are the values of the branch's captures. Throws a Lack if it has anything unsupported.
+std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset, Rules rules);
+
 }  // namespace sd::importers

@@ -32,12 +32,20 @@ void requireShallow(int depth) {
 /// Roughly the memory that a name takes in a list or a map.
 Long costOf(std::string_view name) { return 64 + std::ssize(name); }
 
+/// So the nodes inside branches count against kMostNodes too.
+constexpr Long kCostOfInnerNode = Inliner::kMostBytes / Inliner::kMostNodes;
+
+Long costOf(const ForeignNode& node);
+
 /// Copies share a tensor, but a save writes each of them.
 Long costOf(std::string_view key, const Attribute& value) {
   Long bytes = costOf(key);
   if (const auto* text = std::get_if<std::string_view>(&value)) bytes += std::ssize(*text);
   if (const auto* list = std::get_if<std::vector<Long>>(&value)) bytes += std::ssize(*list) * Long{sizeof(Long)};
   if (const auto* tensor = std::get_if<std::shared_ptr<const NDArray>>(&value)) bytes += bytesOf((*tensor)->shape());
+  if (const auto* branch = std::get_if<Branch>(&value)) {
+    for (const ForeignNode& node : branch->graph->nodes) bytes += kCostOfInnerNode + costOf(node);
+  }
   return bytes;
 }
 

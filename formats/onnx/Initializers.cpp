@@ -76,7 +76,7 @@ class Separator {
   void part(std::string_view name, std::vector<Use>& uses) {
     // The module that the initializer is named after keeps it.
     const std::string_view owner = name.substr(0, name.rfind('.'));
-    std::ranges::stable_partition(uses, [&](const Use& use) { return use.node->module == owner; });
+    std::stable_partition(uses.begin(), uses.end(), [&](const Use& use) { return use.node->module == owner; });
     std::map<std::tuple<std::string_view, std::string_view, size_t>, std::string_view> names;
     for (const auto& [node, input] : uses) {
       const auto [own, isNew] = names.try_emplace({*node->module, node->op, input}, name);

@@ -4,6 +4,7 @@
 
 #include "formats/import/Message.h"
 #include "formats/onnx/Onnx.h"
+#include "formats/onnx/Branches.h"
 
 namespace sd::importers::onnx {
 namespace {
@@ -27,16 +28,17 @@ enum AttributeField : uint32_t {
   kInteger = 3,
   kText = 4,
   kTensor = 5,
+  kGraphValue = 6,
   kReals = 7,
   kList = 8,
   kKind = 20,
   kReference = 21
 };
-enum AttributeKind : Long { kOfReal = 1, kOfInteger = 2, kOfText = 3, kOfTensor = 4, kOfReals = 6, kOfIntegers = 7 };
+enum AttributeKind : Long { kOfReal = 1, kOfInteger = 2, kOfText = 3, kOfTensor = 4, kOfGraph = 5, kOfReals = 6, kOfIntegers = 7 };
 
 bool isStandardDomain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
 
-Attribute valueOfAttribute(std::string_view message, TensorReader& tensors) try {
+Attribute valueOfAttribute(std::string_view message, TensorReader& tensors, int depth) try {
   double real = 0;
   std::vector<Long> integers;
   StoredElements reals;
@@ -54,6 +56,8 @@ Attribute valueOfAttribute(std::string_view message, TensorReader& tensors) try 
       return bytesIn(message, kText);
     case kOfTensor:
       return std::make_shared<const NDArray>(tensors.read(bytesIn(message, kTensor)));
+    case kOfGraph:
+      return readBranch(bytesIn(message, kGraphValue), tensors, depth + 1);
     case kOfReals:
       return std::make_shared<const NDArray>(reals.toArray({DataType::FLOAT32, {reals.count(DataType::FLOAT32)}}, {}));
     case kOfIntegers:
@@ -85,12 +89,12 @@ std::optional<Long> standardOpsetIn(std::string_view message, uint32_t number) {
   return version;
 }
 
-std::pair<std::string_view, Attribute> readAttribute(std::string_view message, TensorReader& tensors) {
+std::pair<std::string_view, Attribute> readAttribute(std::string_view message, TensorReader& tensors, int depth) {
   const std::string_view key = bytesIn(message, kAttributeName);
-  return {key, within([&] { return valueOfAttribute(message, tensors); }, "the attribute ", key)};
+  return {key, within([&] { return valueOfAttribute(message, tensors, depth); }, "the attribute ", key)};
 }
 
-StoredNode readStoredNode(std::string_view message, TensorReader& tensors) {
+StoredNode readStoredNode(std::string_view message, TensorReader& tensors, int depth) {
   const std::string_view domain = bytesIn(message, kDomain);
   StoredNode stored{{qualifiedName(domain, bytesIn(message, kOp)), bytesIn(message, kNodeName)},
                     isStandardDomain(domain),
@@ -106,10 +110,11 @@ StoredNode readStoredNode(std::string_view message, TensorReader& tensors) {
       stored.references[bytesIn(field.bytes(), kAttributeName)] = reference;
       return;
     }
-    auto [key, value] = within([&] { return readAttribute(field.bytes(), tensors); }, "a node of ", node.op);
+    auto [key, value] = within([&] { return readAttribute(field.bytes(), tensors, depth); }, "a node of ", node.op);
     node.attributes[key] = std::move(value);
   });
   if (node.name.empty() && !node.outputs.empty()) node.name = node.outputs[0];
+  captureOuterValues(node);
   return stored;
 }
 
@@ -125,7 +130,7 @@ ForeignNode finished(StoredNode stored, Long opset) {
   for (auto& entry : node.attributes) {
     Attribute& value = entry.second;
     if (const Lack* lack = std::get_if<Lack>(&value)) node.lacks.insert(lack->what);
-    if (std::holds_alternative<Long>(value) && (entry.first == "to" || entry.first == "stash_type"))
+    if (std::holds_alternative<Long>(value) && (entry.first == "to" || entry.first == "stash_type" || entry.first == "dtype"))
       attempt(node.lacks, [&] { value = typeNumbered(std::get<Long>(value)); });
   }
   return std::move(node);

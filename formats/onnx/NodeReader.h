@@ -5,6 +5,10 @@
 
 namespace sd::importers::onnx {
 
+// The fields' numbers in onnx.proto.
+enum GraphField : uint32_t { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12, kSparse = 15 };
+enum ValueField : uint32_t { kValueName = 1, kValueType = 2 };
+
 /// A node as the file has it. Inside a function, its names are local and its attributes may come from the call.
 struct StoredNode {
   ForeignNode node;
@@ -20,9 +24,10 @@ std::string qualifiedName(std::string_view domain, std::string_view op);
 /// The version of ONNX's own op set among a message's imports, which are its field `number`.
 std::optional<Long> standardOpsetIn(std::string_view message, uint32_t number);
 
-/// Reading a tensor may drop its bytes from the file's copy, so neither of these may read a message twice.
-StoredNode readStoredNode(std::string_view message, TensorReader& tensors);
-std::pair<std::string_view, Attribute> readAttribute(std::string_view message, TensorReader& tensors);
+/// Reading a tensor may drop its bytes from the file's copy, so neither of these may read a message twice. `depth`
+/// counts the nodes that the message lies in.
+StoredNode readStoredNode(std::string_view message, TensorReader& tensors, int depth = 0);
+std::pair<std::string_view, Attribute> readAttribute(std::string_view message, TensorReader& tensors, int depth = 0);
 
 /// A node whose attributes are all there, as the rules take it under the op set `opset`.
 ForeignNode finished(StoredNode stored, Long opset);

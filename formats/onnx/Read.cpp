@@ -14,9 +14,7 @@ using graph::VariableType;
 
 // The fields' numbers in onnx.proto.
 enum ModelField : uint32_t { kIrVersion = 1, kGraph = 7, kOpsetImport = 8 };
-enum GraphField : uint32_t { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12, kSparse = 15 };
 enum SparseField : uint32_t { kSparseValues = 1 };
-enum ValueField : uint32_t { kValueName = 1, kValueType = 2 };
 enum TypeField : uint32_t { kTensorType = 1, kElementType = 1, kShape = 2, kDim = 1, kDimValue = 1 };
 
 class Reader {

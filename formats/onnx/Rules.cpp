@@ -5,24 +5,18 @@
 #include "formats/import/Idioms.h"
 #include "formats/onnx/Onnx.h"
 #include "libnd4j/Types.h"
+#include "formats/import/Translate.h"
 
 namespace sd::importers::onnx {
 namespace {
 
 using enum BuiltIn;
 using enum Rounding;
-using Tensor = std::shared_ptr<const NDArray>;
+using Array = std::shared_ptr<const NDArray>;
 
 constexpr Long kEnd = std::numeric_limits<Long>::max();
 
-/// The rule's op, with one attribute.
-Expression withAlpha(const Node& n, double otherwise) {
-  return call(n.op, {n[0]}, {.t = {n.number("alpha", otherwise)}});
-}
-
-Expression alongAxis(const Node& n, std::optional<Long> otherwise) {
-  return call(n.op, n.inputs(), {.i = {n.integer("axis", otherwise)}});
-}
+Expression gatherAlongAxis(const Node& n) { return call(n.op, n.inputs(), schema::Gather{.axis = n.integer("axis", 0)}); }
 
 /// From `first` to the last, counted from the end.
 std::vector<Long> trailingAxes(const Expression& x, Long first) {
@@ -62,18 +56,28 @@ Expression fittedTo(const Expression& operand, const Expression& whole, const ch
 Outputs position(const Node& n) {
   const Long axis = n.integer("axis", 0);
   const auto find = [&](const Expression& x) {
-    return call(n.op, {x}, {.i = {axis}, .b = {n.flag("keepdims", true)}});
+    return call(n.op, {x}, schema::Reduction{.axes = {axis}, .keepDims = n.flag("keepdims", true)});
   };
   if (!n.flag("select_last_index")) return find(n[0]);
-  return shapeOf(n[0]).gather(integerOf(axis, n[0])) - 1 - find(n[0].reverse({axis}));
+  return shapeOf(n[0]).gather(integerBeside(n[0], axis)) - 1 - find(n[0].reverse({axis}));
 }
 
 Outputs batchNormalization(const Node& n) {
-  const Expression ones = call(broadcast_to, {integerOf(1, n[0]), (rankOf(n[0]) - 2).maximum(0).reshape({1})});
-  const Expression channels = listOf({-1}, n[0]).concat(0, {ones});
+  const Expression ones = call(broadcast_to, {integerBeside(n[0], 1), (rankOf(n[0]) - 2).maximum(0).reshape({1})});
+  const Expression channels = integersBeside(n[0], {-1}).concat(0, {ones});
   const auto aligned = [&](const Expression& vector) { return call(reshape, {vector, channels}); };
   const Expression scale = n[1] * (n[4] + n.number("epsilon", 1e-5F)).rsqrt();
   return (n[0] - aligned(n[3])) * aligned(scale) + aligned(n[2]);
+}
+
+Outputs branch(const Node& n) {
+  const std::vector<Expression> inputs = n.inputs();
+  schema::Branches both;
+  for (const char* attribute : {"then_branch", "else_branch"}) {
+    const auto translated = [&] { return translateBranch(n.get<Branch>(attribute), std::span(inputs).subspan(1), n.opset, rules()); };
+    both.branches.push_back(within(translated, "its ", attribute));
+  }
+  return callForAll(builtIn(n.op), inputs, both);
 }
 
 /// Bounds that are inputs may need a gradient, or be integers that no double holds.
@@ -99,12 +103,12 @@ Outputs constant(const Node& n) {
   if (const auto real = n.find<double>("value_float")) return n.constant(NDArray::scalar(static_cast<float>(*real)));
   if (const auto list = n.find<std::vector<Long>>("value_ints"))
     return n.constant(NDArray::create<Long>({std::ssize(*list)}, *list));
-  const std::optional<Tensor> reals = n.find<Tensor>("value_floats");
-  return n.constant(reals.has_value() ? **reals : *n.get<Tensor>("value"));
+  const std::optional<Array> reals = n.find<Array>("value_floats");
+  return n.constant(reals.has_value() ? **reals : *n.get<Array>("value"));
 }
 
 Outputs constantOfShape(const Node& n) {
-  const std::optional<Tensor> value = n.find<Tensor>("value");
+  const std::optional<Array> value = n.find<Array>("value");
   return call(broadcast_to, {n.constant(value.has_value() ? (*value)->reshape({}) : NDArray::scalar(0.0F)), n[0]});
 }
 
@@ -116,7 +120,7 @@ Outputs dropout(const Node& n) {
 
 /// The extents broadcast against x's, as `assign` has it. Only its shape is used, so it never runs.
 Outputs expand(const Node& n) {
-  const Expression wanted = call(broadcast_to, {integerOf(0, n[0]), n[1]});
+  const Expression wanted = call(broadcast_to, {integerBeside(n[0], 0), n[1]});
   return call(broadcast_to, {n[0], shapeOf(call(assign, {wanted, n[0]}))});
 }
 
@@ -148,7 +152,7 @@ Outputs normalization(const Node& n) {
   if (n.has(2)) inputs.push_back(n[2]);
   const Expression x = n[0].as(computeType(n[0].dataType()));
   const DataType stash = n.get<DataType>("stash_type", DataType::FLOAT32);
-  return {call(n.op, inputs, {.t = {epsilon}, .i = axes, .b = {false}}).as(n[1].dataType()),
+  return {call(n.op, inputs, schema::Norm{.axes = axes, .epsilon = epsilon}).as(n[1].dataType()),
           x.mean(axes, true).as(stash), (x.variance(axes, true) + epsilon).rsqrt().as(stash)};
 }
 
@@ -157,7 +161,7 @@ Outputs oneHotOfValues(const Node& n) {
   const Expression indices = n[0].as(kIndex);
   const Expression depth = n[1].as(kIndex).reshape({});
   return oneHot(n.opset < 11 ? indices : ops::select(indices < 0, indices + depth, indices), depth,
-                n.integer("axis", -1), n[2].gather(integerOf(1, depth)), n[2].gather(integerOf(0, depth)));
+                n.integer("axis", -1), n[2].gather(integerBeside(depth, 1)), n[2].gather(integerBeside(depth, 0)));
 }
 
 /// The result has the base's type. Promotion could round either operand, unless the exponent is a number that fits.
@@ -177,6 +181,12 @@ Outputs countedRange(const Node& n) {
   return floatRange(n, ((n[1] - n[0]).as(DataType::DOUBLE) / n[2].as(DataType::DOUBLE)).ceil().as(kIndex));
 }
 
+Outputs randomUniform(const Node& n) {
+  const std::vector<Long> extents = n.get<std::vector<Long>>("shape");
+  const schema::Uniform range{n.number("low", 0), n.number("high", 1), n.get<DataType>("dtype", DataType::FLOAT32)};
+  return call(n.op, {n.constant(NDArray::create<Long>({std::ssize(extents)}, extents))}, range);
+}
+
 /// The axes of a reduction or a squeeze, which may name one twice.
 std::optional<Expression> namedAxes(const Node& n) {
   const std::optional<Expression> axes = n.integers("axes", 1);
@@ -187,7 +197,7 @@ Outputs reduce(const Node& n) {
   const std::optional<Expression> axes = namedAxes(n);
   const bool keepDims = n.flag("keepdims", true);
   if (n.flag("noop_with_empty_axes"))
-    return overAxes(n.op, n[0], axes.has_value() ? *axes : listOf({}, n[0]), keepDims);
+    return overAxes(n.op, n[0], axes.has_value() ? *axes : integersBeside(n[0], {}), keepDims);
   return reduced(n.op, n[0], axes, keepDims);
 }
 
@@ -208,20 +218,20 @@ Outputs sliceOfAxes(const Node& n) {
   const Expression ones = filledLike(axes, NDArray::scalar(Long{1}));
   const Expression named = zeros.scatterAdd(axes, ones);
   const auto forEachAxis = [&](const Expression& given, Long otherwise) {
-    return ops::select(named, zeros.scatterAdd(axes, given), integerOf(otherwise, axes));
+    return ops::select(named, zeros.scatterAdd(axes, given), integerBeside(axes, otherwise));
   };
   const Expression steps = n.has(4) ? forEachAxis(unlessEmpty(n[4].as(kIndex), ones), 1) : zeros + 1;
   Expression begin = zeros.scatterAdd(axes, *starts);
   // Backwards, a start before the first element still takes that element.
   if (knownIntegers(steps < 0) != knownIntegers(zeros) || !n[0].shape().ranked) begin = begin.maximum(-shapeOf(n[0]));
-  return call(strided_slice, {x, begin, forEachAxis(*ends, kEnd), steps}, {.i = {0, 0, 0, 0, 0}});
+  return call(strided_slice, {x, begin, forEachAxis(*ends, kEnd), steps});
 }
 
 /// Before opset 13, a row is all the axes from `axis` on.
 Outputs softmaxOfRows(const Node& n) {
   const Long axis = n.integer("axis", n.opset < 13 ? 1 : -1);
   const bool isLast = axis == -1 || (n[0].shape().ranked && axis == n[0].shape().rank() - 1);
-  if (n.opset >= 13 || isLast) return call(n.op, {n[0]}, {.i = {axis}});
+  if (n.opset >= 13 || isLast) return call(n.op, {n[0]}, schema::Softmax{axis});
   return call(reshape, {call(n.op, {flattened(n[0], axis)}), shapeOf(n[0])});
 }
 
@@ -234,18 +244,18 @@ Outputs splitAlongAxis(const Node& n) {
   const bool isUneven = n.find<Long>("num_outputs").has_value();
   if (isUneven && n.integer("num_outputs") != count)
     refuse("num_outputs is ", n.integer("num_outputs"), ", but it has ", count);
-  if (count == 0 || (given == 0 && !isUneven)) return parts(split, {n[0]}, {.i = {count, axis}});
-  if (given > 0) return parts(split_v, {n[0], sizes->reshape({count})}, {.i = {axis}});
-  const Expression last = integerOf(count - 1, n[0]);
-  const Expression extent = shapeOf(n[0]).gather(integerOf(axis, n[0]));
+  if (count == 0 || (given == 0 && !isUneven)) return callForAll(builtIn(split), {n[0]}, schema::Split{.count = count, .axis = axis});
+  if (given > 0) return callForAll(builtIn(split_v), {n[0], sizes->reshape({count})}, schema::Axis{axis});
+  const Expression last = integerBeside(n[0], count - 1);
+  const Expression extent = shapeOf(n[0]).gather(integerBeside(n[0], axis));
   const Expression even = isUneven
-                              ? ((extent + last) / (last + 1)).broadcastTo({count - 1}).concat(0, {listOf({-1}, n[0])})
+                              ? ((extent + last) / (last + 1)).broadcastTo({count - 1}).concat(0, {integersBeside(n[0], {-1})})
                               : (extent / (last + 1)).broadcastTo({count});
-  return parts(split_v, {n[0], unlessEmpty(sizes, even).reshape({count})}, {.i = {axis}});
+  return callForAll(builtIn(split_v), {n[0], unlessEmpty(sizes, even).reshape({count})}, schema::Axis{axis});
 }
 
 Outputs triangle(const Node& n) {
-  const Expression diagonal = n.has(1) ? n[1].as(kIndex) : integerOf(0, n[0]);
+  const Expression diagonal = n.has(1) ? n[1].as(kIndex) : integerBeside(n[0], 0);
   if (n.flag("upper", true)) return call(triu, {n[0], diagonal});
   const Expression ones = call(broadcast_to, {n.constant(NDArray::scalar(true)), between(shapeOf(n[0]), -2)});
   return ops::select(call(triu, {ones, diagonal.minimum(0x1p62) + 1}), 0, n[0]);
@@ -277,51 +287,52 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Asinh", asinh, "1@9-"},
     {"Atan", atan, "1"},
     {"Atanh", atanh, "1@9-"},
-    {"BatchNormalization", multiply, "5", "epsilon momentum spatial=1@-8 training_mode=0@14-", &batchNormalization, Once},
+    {"BatchNormalization", partly(multiply), "5", "epsilon momentum spatial=1@-8 training_mode=0@14-", &batchNormalization, Once},
     {"Cast", cast, "1", "to saturate@19- round_mode@24-", SD_RULE(n[0].as(n.get<DataType>("to")))},
     {"CastLike", cast, "2@15-", "saturate@19- round_mode@24-", SD_RULE(n[0].as(n[1].dataType()))},
     {"Ceil", ceil, "1"},
     {"Clip", clipbyvalue, "1@-10 1-3@11-", "min@-10 max@-10", &clip},
-    {"Concat", concat, "1-", "axis", SD_RULE(alongAxis(n, {}))},
-    {"Constant", identity, "0", "value value_float@12- value_floats@12- value_int@12- value_ints@12-", &constant},
-    {"ConstantOfShape", broadcast_to, "1@9-", "value", &constantOfShape},
+    {"Concat", concat, "1-", "axis", SD_RULE(call(n.op, n.inputs(), schema::Concat{.axis = n.integer("axis")}))},
+    {"Constant", partly(identity), "0", "value value_float@12- value_floats@12- value_int@12- value_ints@12-", &constant},
+    {"ConstantOfShape", partly(broadcast_to), "1@9-", "value", &constantOfShape},
     {"Cos", cos, "1"},
     {"Cosh", cosh, "1@9-"},
-    {"CumSum", cumsum, "2@11-", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), {.i = {n.flag("exclusive"), n.flag("reverse")}}))},
+    {"CumSum", cumsum, "2@11-", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")}))},
     {"Div", divide, "2"},
-    {"Dropout", identity, "1@-11 1-3@12-", "ratio@-11 seed@12-", &dropout},
-    {"Elu", elu, "1", "alpha", SD_RULE(withAlpha(n, 1))},
+    {"Dropout", partly(identity), "1@-11 1-3@12-", "ratio@-11 seed@12-", &dropout},
+    {"Elu", elu, "1", "alpha", SD_RULE(n[0].elu(n.number("alpha", 1)))},
     {"Equal", equals, "2"},
     {"Erf", erf, "1@9-"},
     {"Exp", exp, "1"},
     {"Expand", broadcast_to, "2@8-", "", &expand},
-    {"Flatten", reshape, "1", "axis", SD_RULE(flattened(n[0], n.integer("axis", 1)))},
+    {"Flatten", partly(reshape), "1", "axis", SD_RULE(flattened(n[0], n.integer("axis", 1)))},
     {"Floor", floor, "1"},
-    {"Gather", gather, "2", "axis", SD_RULE(alongAxis(n, 0))},
-    {"GatherElements", gather_elements, "2@11-", "axis", SD_RULE(alongAxis(n, 0))},
+    {"Gather", gather, "2", "axis", SD_RULE(gatherAlongAxis(n))},
+    {"GatherElements", gather_elements, "2@11-", "axis", SD_RULE(gatherAlongAxis(n))},
     {"Gelu", gelu_erf, "1@20-", "approximate=none|tanh",
      SD_RULE(n.find<std::string_view>("approximate") == "tanh" ? n[0].geluTanh() : n[0].geluErf())},
     {"Gemm", matmul, "3@-10 2-3@11-", "alpha beta transA transB", &gemm, Once},
-    {"GlobalAveragePool", reduce_mean, "1", "",
-     SD_RULE(overAxes(n.op, n[0], call(BuiltIn::range, {integerOf(2, n[0]), rankOf(n[0])}), true))},
+    {"GlobalAveragePool", partly(reduce_mean), "1", "",
+     SD_RULE(overAxes(n.op, n[0], call(BuiltIn::range, {integerBeside(n[0], 2), rankOf(n[0])}), true))},
     {"Greater", greater, "2"},
     {"GreaterOrEqual", greater_equal, "2@12-"},
-    {"HardSigmoid", clipbyvalue, "1", "alpha beta",
+    {"HardSigmoid", partly(clipbyvalue), "1", "alpha beta",
      SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5))), Once},
-    {"HardSwish", clipbyvalue, "1@14-", "", SD_RULE(n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)), Once},
+    {"HardSwish", partly(clipbyvalue), "1@14-", "", SD_RULE(n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)), Once},
     {"Identity", identity, "1", "", SD_RULE(n[0])},
+    {"If", if_else, "1-", "then_branch else_branch", &branch},
     {"IsInf", isinf, "1@10-", "detect_negative detect_positive", &isInfinite},
     {"IsNaN", isnan, "1@9-"},
     // ONNX Runtime has had this op in all opsets, and writes it into the models that it optimises.
     {"LayerNormalization", layer_norm, "2-3", "axis epsilon stash_type", &normalization},
-    {"LeakyRelu", lrelu, "1", "alpha", SD_RULE(withAlpha(n, 0.01F))},
+    {"LeakyRelu", lrelu, "1", "alpha", SD_RULE(n[0].leakyRelu(n.number("alpha", 0.01F)))},
     {"Less", less, "2"},
     {"LessOrEqual", less_equal, "2@12-"},
     {"Log", log, "1"},
     {"LogSoftmax", log_softmax, "1", "axis", &softmaxOfRows},
     {"MatMul", matmul, "2", "", SD_RULE(product(n[0], n[1]))},
     {"Max", maximum, "1-", "", &foldInputs},
-    {"Mean", add, "1-", "", SD_RULE(foldInputs(n)[0] / static_cast<double>(n.inputs().size())), Once},
+    {"Mean", partly(add), "1-", "", SD_RULE(foldInputs(n)[0] / static_cast<double>(n.inputs().size())), Once},
     {"Min", minimum, "1-", "", &foldInputs},
     {"Mish", mish, "1@18-"},
     {"Mod", floormod, "2@10-", "fmod", SD_RULE(call(n.flag("fmod") ? fmod : floormod, n.inputs()))},
@@ -333,11 +344,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"PRelu", prelu, "2", "", SD_RULE(call(n.op, {n[0], fittedTo(n[1], n[0], "its slope")}).as(n[0].dataType()))},
     {"Pow", Pow, "2", "", &power},
     {"RMSNormalization", rms_norm, "2@23-", "axis epsilon stash_type", &normalization},
+    {"RandomUniform", random_uniform, "0", "dtype high low shape", &randomUniform},
     {"Range", BuiltIn::range, "3@11-", "", &countedRange},
     {"Reciprocal", reciprocal, "1"},
     {"ReduceL1", reduce_norm1, "1@-17 1-2@18-", kReduces, &reduce},
     {"ReduceL2", reduce_norm2, "1@-17 1-2@18-", kReduces, &reduce},
-    {"ReduceLogSum", reduce_sum, "1@-17 1-2@18-", kReduces, SD_RULE(reduce(n)[0].log()), Once},
+    {"ReduceLogSum", partly(reduce_sum), "1@-17 1-2@18-", kReduces, SD_RULE(reduce(n)[0].log()), Once},
     {"ReduceLogSumExp", reduce_logsumexp, "1@-17 1-2@18-", kReduces, &reduce},
     {"ReduceMax", reduce_max, "1@-17 1-2@18-", kReduces, &reduce},
     {"ReduceMean", reduce_mean, "1@-17 1-2@18-", kReduces, &reduce},
@@ -346,9 +358,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {"ReduceSum", reduce_sum, "1@-12 1-2@13-", "axes@-12 keepdims noop_with_empty_axes@13-", &reduce},
     {"ReduceSumSquare", reduce_sqnorm, "1@-17 1-2@18-", kReduces, &reduce},
     {"Relu", relu, "1"},
-    {"Reshape", reshape, "2", "allowzero@14-", SD_RULE(call(n.op, n.inputs(), {.b = {!n.flag("allowzero")}}))},
+    {"Reshape", reshape, "2", "allowzero@14-", SD_RULE(call(n.op, n.inputs(), schema::Reshape{.zeroCopies = !n.flag("allowzero")}))},
     {"Round", rint, "1@11-"},
-    {"Selu", elu, "1", "alpha gamma", SD_RULE(withAlpha(n, 1.67326319F) * n.number("gamma", 1.05070102F)), Once},
+    {"Selu", partly(elu), "1", "alpha gamma", SD_RULE(n[0].elu(n.number("alpha", 1.67326319F)) * n.number("gamma", 1.05070102F)), Once},
     {"Shape", shape_of, "1", "start@15- end@15-",
      SD_RULE(n.integer("start", 0) == 0 && n.integer("end", kEnd) == kEnd
                  ? shapeOf(n[0]) : between(shapeOf(n[0]), n.integer("start", 0), n.integer("end", kEnd)))},
@@ -365,15 +377,15 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Sqrt", sqrt, "1"},
     {"Squeeze", squeeze, "1@-12 1-2@13-", "axes@-12", &squeezeAxes},
     {"Sub", subtract, "2"},
-    {"Sum", add, "1-", "", &foldInputs, Once},
+    {"Sum", partly(add), "1-", "", &foldInputs, Once},
     {"Swish", swish, "1@24-", "alpha",
      SD_RULE(n.number("alpha", 1) == 1 ? n[0].swish() : n[0] * (n[0] * n.number("alpha", 1)).sigmoid()), Once},
     {"Tan", tan, "1"},
     {"Tanh", tanh, "1"},
     // Before opset 10, this op was experimental.
-    {"ThresholdedRelu", BuiltIn::select, "1", "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0)), Once},
+    {"ThresholdedRelu", partly(BuiltIn::select), "1", "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0)), Once},
     {"Tile", tile, "2", "", SD_RULE(call(n.op, n.inputs()))},
-    {"Transpose", permute, "1", "perm", SD_RULE(call(n.op, {n[0]}, {.i = n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
+    {"Transpose", permute, "1", "perm", SD_RULE(call(n.op, {n[0]}, schema::Axes{n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
     {"Trilu", triu, "1-2@14-", "upper", &triangle},
     {"Unsqueeze", expand_dims, "1@-12 2@13-", "axes@-12", &unsqueezeAxes},
     {"Where", BuiltIn::select, "3@9-"},

@@ -6,9 +6,9 @@
 
 #include "graph/model/NodeBuilder.h"
 #include "libnd4j/Types.h"
-#include "ops/declarable/indexing/Gather.h"
-#include "ops/declarable/nn/Channels.h"
-#include "ops/declarable/reductions/ReducedAxes.h"
+#include "formats/samediff/NodeForms.h"
+#include "ops/declarable/Derivatives.h"
+#include "ops/nd4j/Numbers.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -23,19 +23,19 @@ using Spelling = std::optional<Expression>;
 struct Use {
   const ops::OpDefinition& op;
   Inputs inputs;
-  const Arguments& arguments;
+  const ops::Parameters& parameters;
   DataType result;
 
   bool is(ListView<BuiltIn> any) const {
     return std::ranges::any_of(any, [&](BuiltIn one) { return &op == &builtIn(one); });
   }
   ops::Role roleOf(size_t input) const {
-    return op.roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), arguments);
+    return op.roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), parameters);
   }
-  Expression with(const Inputs& others) const { return call(op, others, arguments); }
+  Expression with(const Inputs& others) const { return call(op, others, parameters); }
   /// Likewise, as one node.
   Expression unspelt(const Inputs& others) const {
-    return *static_cast<NodeBuilder*>(others[0].builder)->NodeBuilder::apply(op, others, arguments, {})[0];
+    return *static_cast<NodeBuilder*>(others[0].builder)->NodeBuilder::apply(op, others, parameters, {})[0];
   }
 };
 
@@ -57,7 +57,7 @@ Spelling withCasts(const Use& use) {
   if (!isLogic && use.result == DataType::BOOL && use.inputs.size() == 2)
     type = promoteOperands(use.inputs[0].shape(), use.inputs[1].shape());
   // A scalar op's number has its array's type, and would lose digits in 16 bits.
-  if (isFloat(type) && use.op.fileForm().family == ops::LegacyFamily::Scalar) type = computeType(type);
+  if (isFloat(type) && isScalarOp(use.op)) type = computeType(type);
   Inputs inputs = use.inputs;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (use.roleOf(i) == ops::Role::Operand) inputs[i] = inputs[i].as(type);
@@ -88,13 +88,12 @@ Expression crossEntropy(const Expression& logits, const Expression& targets) {
 /// SameDiff's norms need axes, and have no epsilon.
 Spelling norm(const Use& use) {
   const bool centres = !use.is({BuiltIn::rms_norm});
-  const Arguments& arguments = use.arguments;
+  const auto& [axes, epsilon, channelsFirst] = use.parameters.as<schema::Norm>();
   const bool hasAxesInput = use.is({BuiltIn::standardize}) && use.inputs.size() > 1;
-  if (hasAxesInput || (centres && arguments.t.empty() && !arguments.i.empty())) return std::nullopt;
+  if (hasAxesInput || (centres && epsilon == 0 && !axes.empty())) return std::nullopt;
   const Expression& x = use.inputs[0];
-  const Expression distance = centres ? x - x.mean(arguments.i, true) : x;
-  Expression z = distance * (distance.square().mean(arguments.i, true) + ops::epsilonOf(arguments)).rsqrt();
-  const bool channelsFirst = ops::putsChannelsFirst(arguments, centres);
+  const Expression distance = centres ? x - x.mean(axes, true) : x;
+  Expression z = distance * (distance.square().mean(axes, true) + epsilon).rsqrt();
   for (size_t i = 1; i < use.inputs.size(); ++i) {
     Expression weight = use.inputs[i];
     for (int axis = 2; channelsFirst && use.inputs[i].shape().rank() == 1 && axis < x.shape().rank(); ++axis)
@@ -107,7 +106,7 @@ Spelling norm(const Use& use) {
 /// As a product with ones, since SameDiff's broadcast_to has no gradient, and turns bool into int64.
 Expression broadcastView(const Expression& x, const Expression& extents) {
   const DataType type = x.dataType() == DataType::BOOL ? DataType::FLOAT32 : x.dataType();
-  return (x * call(BuiltIn::fill, {extents}, {.t = {1}, .d = {type}})).as(x.dataType());
+  return (x * call(BuiltIn::fill, {extents}, schema::Fill{1, type})).as(x.dataType());
 }
 
 /// SameDiff's products do not broadcast, and a vector beside a batch is no row or column to them.
@@ -118,7 +117,8 @@ Spelling product(const Use& use) {
     return ListView<Long>(factor.extents).first(factor.rank() - 2);
   };
   const auto agree = [](Long a, Long b) { return (a == 1) == (b == 1); };
-  const bool isPlain = std::ranges::all_of(ListView<Long>(use.arguments.i), std::logical_not());
+  const auto& p = use.parameters.as<schema::MatMul>();
+  const bool isPlain = !p.transposeX && !p.transposeY && !p.transposeResult;
   if (isPlain && y.rank() == 1 && x.rank() > 1)
     return use.with({use.inputs[0], use.inputs[1].expandDims(-1)}).squeeze({-1});
   if (isPlain && x.rank() == 1 && y.rank() > 1)
@@ -142,18 +142,17 @@ Spelling selection(const Use& use) {
 
 /// SameDiff's numbered reductions go wrong if they keep an axis that is counted from the end.
 Spelling withAxesFromTheStart(const Use& use) {
-  std::vector<PartialShape> shapes;
-  for (const Expression& input : use.inputs) shapes.push_back(input.shape());
-  const std::optional<AxisValues> given = ops::Call{shapes, use.arguments}.integers(1, use.arguments.i, "the axes");
-  if (!given.has_value() || !ops::keepsDims(use.arguments)) return std::nullopt;
+  const std::vector<PartialShape> shapes = shapesOf(use.inputs);
+  const auto& p = use.parameters.as<schema::Reduction>();
+  const std::optional<AxisValues> given = ops::Call{shapes, use.parameters}.integers(1, p.axes, "the axes");
+  if (!given.has_value() || !p.keepDims) return std::nullopt;
   std::vector<Long> axes(given->begin(), given->end());
   if (std::ranges::none_of(axes, [](Long axis) { return axis < 0; })) return std::nullopt;
-  const bool corrected = ops::correctionOf(use.arguments) != 0;
   if (shapes[0].ranked) {
     for (Long& axis : axes) axis = normalizeAxis(axis, shapes[0].rank());
-    return call(use.op, {use.inputs[0]}, {.i = axes, .b = {true, corrected}});
+    return call(use.op, {use.inputs[0]}, schema::Reduction{axes, true, p.corrected});
   }
-  Expression z = call(use.op, {use.inputs[0]}, {.i = axes, .b = {false, corrected}});
+  Expression z = call(use.op, {use.inputs[0]}, schema::Reduction{axes, false, p.corrected});
   std::ranges::sort(axes, {}, [](Long axis) { return std::abs(axis); });
   for (const Long axis : axes) z = z.expandDims(axis);
   return z;
@@ -161,31 +160,28 @@ Spelling withAxesFromTheStart(const Use& use) {
 
 /// SameDiff does not count a negative index from the end.
 Spelling withIndicesFromTheStart(const Use& use) {
-  const ListView<Long> listed = use.arguments.i;
+  const auto& p = use.parameters.as<schema::Gather>();
   const Expression& x = use.inputs[0];
   Inputs inputs = use.inputs;
-  if (inputs.size() == 1) {
-    const ListView<Long> own = listed.subspan(1);
-    inputs.push_back(own.size() == 1 ? x.builder->constant(NDArray::scalar(own[0])) : integersBeside(x, own));
-  }
+  if (inputs.size() == 1)
+    inputs.push_back(p.listedIndices.size() == 1 ? integerBeside(x, p.listedIndices[0]) : integersBeside(x, p.listedIndices));
   const NDArray* known = inputs[1].shape().elements();
   const auto isNegative = [](Long index) { return index < 0; };
-  if (!isSigned(inputs[1].dataType()) || ops::refusesNegativeIndices(use.arguments) ||
+  if (!isSigned(inputs[1].dataType()) || p.refusesNegative ||
       (known != nullptr && std::ranges::none_of(known->toVector<Long>(), isNegative)))
     return std::nullopt;
 
   const bool hasAxisInput = use.is({BuiltIn::gather}) && inputs.size() > 2;
-  const Long axis = ops::integerOr(use.arguments, 0, 0);
-  const auto integer = [&](Long value) { return x.builder->constant(NDArray::scalar(value)); };
+  const Long axis = p.axis;
   const auto extent = [&] {
     const PartialShape shape = x.shape();
     const Long declared = shape.ranked && !hasAxisInput ? shape.extents[normalizeAxis(axis, shape.rank())] : kUnknown;
-    if (declared != kUnknown) return integer(declared);
+    if (declared != kUnknown) return integerBeside(x, declared);
     return x.shapeOf().gather(hasAxisInput ? inputs[2].reshape({1}) : integersBeside(x, {axis})).sum();
   };
   const Expression indices = inputs[1].as(DataType::INT64);
   inputs[1] = indices + (indices < 0).as(DataType::INT64) * extent();
-  return static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, {.i = {axis}}, {})[0];
+  return static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, schema::Gather{.axis = axis}, {})[0];
 }
 
 /// SameDiff would pass over an attribute that is an input.
@@ -197,9 +193,8 @@ bool hasAttributeInputs(const ops::OpDefinition& op, size_t inputs) {
 
 /// SameDiff's expand_dims takes one axis.
 Spelling withOneAxisEach(const Use& use) {
-  std::vector<PartialShape> shapes;
-  for (const Expression& input : use.inputs) shapes.push_back(input.shape());
-  const std::optional<AxisValues> given = ops::Call{shapes, use.arguments}.integers(1, use.arguments.i, "the axes");
+  const std::vector<PartialShape> shapes = shapesOf(use.inputs);
+  const std::optional<AxisValues> given = ops::Call{shapes, use.parameters}.integers(1, use.parameters.as<schema::NewAxes>().axes, "the axes");
   if (!given.has_value() || given->size() < 2 || !shapes[0].ranked) return std::nullopt;
   std::vector<Long> axes;
   for (const Long axis : *given) axes.push_back(normalizeAxis(axis, shapes[0].rank() + given->size()));
@@ -209,60 +204,41 @@ Spelling withOneAxisEach(const Use& use) {
   return z;
 }
 
-/// The same op, with its arguments as SameDiff's class reads them.
-Spelling withTheirArguments(const Use& use) {
-  using enum BuiltIn;
-  constexpr size_t kPoolingArguments = 11;
-  const Arguments& given = use.arguments;
-  const auto with = [&](const Arguments& arguments) { return call(use.op, use.inputs, arguments); };
-  if (use.is({reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_prod, reduce_norm1, reduce_norm2, reduce_sqnorm,
-              reduce_variance, reduce_stdev, all, any}))
-    return withAxesFromTheStart(use);
-  if (use.is({expand_dims})) return withOneAxisEach(use);
-  if (use.is({reduce_logsumexp}) && !given.b.empty()) return with({.t = {given.b[0] ? 1.0 : 0.0}, .i = given.i});
-  if (use.is({log_softmax}) && given.i == ListView<Long>({-1})) return with({});
-  if (use.is({maxpool2d, avgpool2d}) && given.i.size() < kPoolingArguments) {
-    std::vector<Long> all(given.i.begin(), given.i.end());
-    all.resize(kPoolingArguments);
-    return with({.i = all});
-  }
-  return std::nullopt;
-}
-
 /// SameDiff's own losses are not used, since their gradients are right only at a graph's end.
 Spelling inOtherOps(const Use& use) {
   using enum BuiltIn;
   if (use.inputs.empty()) return std::nullopt;
   const Expression& x = use.inputs[0];
   const Expression& y = use.inputs[std::min<size_t>(1, use.inputs.size() - 1)];
-  const auto attribute = [&] {
-    return use.inputs.size() > 2 ? ops::ExpressionOrNumber(use.inputs[2].as(use.result))
-                                 : ops::ExpressionOrNumber(use.arguments.t.empty() ? 1 : use.arguments.t[0]);
+  const auto inputOr = [&](double parameter) {
+    return use.inputs.size() > 2 ? ops::ExpressionOrNumber(use.inputs[2].as(use.result)) : ops::ExpressionOrNumber(parameter);
   };
   if (use.is({standardize, layer_norm, rms_norm})) return norm(use);
   if (use.is({gelu_erf})) return x * 0.5 * ((x / std::numbers::sqrt2).erf() + 1);
   if (use.is({gelu_tanh})) return x * ((x + x.cube() * 0.044715) * ops::kGeluRate).sigmoid();
   if (use.is({mish})) return x * x.softplus().tanh();
   if (use.is({reversemod})) return y.mod(x);
-  if (use.is({axpy})) return x * attribute() + y;
+  if (use.is({axpy})) return x * inputOr(use.parameters.as<schema::Axpy>().alpha) + y;
   if (use.is({squared_error})) return x.squaredDifference(y);
   if (use.is({absolute_error})) return (x - y).abs();
   if (use.is({binary_cross_entropy})) return binaryCrossEntropy(x, y);
   if (use.is({cross_entropy})) return crossEntropy(x, y);
   if (use.is({huber_error})) {
     const Expression distance = (x - y).abs();
-    const Expression near = distance.minimum(attribute());
+    const Expression near = distance.minimum(inputOr(use.parameters.as<schema::Huber>().threshold));
     return near * (distance - near * 0.5);
   }
-  if (use.is({broadcast_to})) return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.arguments.i));
+  if (use.is({broadcast_to})) return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.parameters.as<schema::Shape>().shape));
   if (use.is({assign})) return broadcastView(y.as(use.result), x.shapeOf());
-  if (use.is({pnormpool2d})) return use.op.decompose(use.inputs, use.arguments)[0]->as(use.result);
+  if (use.is({pnormpool2d}) || use.op.isComposite()) return use.op.formula(use.inputs, use.parameters)[0]->as(use.result);
   if (use.is({PowDerivative}) && y.shape().elements() == nullptr) return y * x.pow(y - 1);
   if (use.is({truncatediv}) && isFloat(use.result)) return x.abs().floorDiv(y.abs()) * x.sign() * y.sign();
   if (use.is({prelu})) return x.relu() - y * (-x).relu();
   // SameDiff loads every variance as a corrected one.
-  if (use.is({reduce_variance}) && use.inputs.size() == 1 && ops::correctionOf(use.arguments) == 0)
-    return (x - x.mean(use.arguments.i, true)).square().mean(use.arguments.i, ops::keepsDims(use.arguments));
+  if (use.is({reduce_variance}) && use.inputs.size() == 1) {
+    const auto& p = use.parameters.as<schema::Reduction>();
+    if (!p.corrected) return (x - x.mean(p.axes, true)).square().mean(p.axes, p.keepDims);
+  }
   return std::nullopt;
 }
 
@@ -273,20 +249,23 @@ class Speller final : public NodeBuilder {
   std::vector<Node> nodes;
 
   static Spelling spell(const Use& use) {
-    if (!use.op.isBuiltIn()) return std::nullopt;
-    if (const Spelling cast = withCasts(use)) return cast;
-    if (const Spelling other = withTheirArguments(use)) return other;
-    if (use.is({BuiltIn::gather, BuiltIn::scatter_add})) return withIndicesFromTheStart(use);
-    return use.is({BuiltIn::select}) ? selection(use) : use.is({BuiltIn::matmul}) ? product(use) : inOtherOps(use);
+    using enum BuiltIn;
+    // An op that takes ND4J's lists as they are is a user's, or ND4J's own.
+    if (&use.op.schema() == &ops::schemaOf<Arguments>()) return std::nullopt;
+    if (const Spelling withOtherTypes = use.op.isComposite() ? std::nullopt : withCasts(use)) return withOtherTypes;
+    if (&use.op.schema() == &ops::schemaOf<schema::Reduction>() && ops::nd4j::numberInFiles(use.op).has_value()) {
+      if (const Spelling withOtherAxes = withAxesFromTheStart(use)) return withOtherAxes;
+    }
+    if (use.is({expand_dims})) return withOneAxisEach(use);
+    if (use.is({gather, scatter_add})) return withIndicesFromTheStart(use);
+    return use.is({select}) ? selection(use) : use.is({matmul}) ? product(use) : inOtherOps(use);
   }
 
-  ops::Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const Arguments& arguments,
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const ops::Parameters& parameters,
                          ListView<Expression> likes) override {
-    std::vector<PartialShape> shapes;
-    for (const Expression& input : inputs) shapes.push_back(input.shape());
-    const DataType type = inferOutputs({&op, {}, {}, arguments}, shapes).at(0).type;
-    if (const Spelling spelt = spell({op, {inputs.begin(), inputs.end()}, arguments, type})) return {spelt};
-    return NodeBuilder::apply(op, inputs, arguments, likes);
+    const DataType type = inferOutputs({&op, {}, {}, parameters}, shapesOf(inputs)).at(0).type;
+    if (const Spelling spelt = spell({op, {inputs.begin(), inputs.end()}, parameters, type})) return {spelt};
+    return NodeBuilder::apply(op, inputs, parameters, likes);
   }
 
  private:
@@ -302,25 +281,23 @@ bool isMisread(const Model& model, const Node& node) {
   const size_t count = node.inputs.size();
   if (count == 0) return false;
   const PartialShape last = model.values[node.inputs.back()].shape();
-  if (is(expand_dims)) return count > 1 ? last.length() != 1 : node.arguments.i.size() > 1;
+  if (is(expand_dims)) return count > 1 ? last.length() != 1 : node.parameters.as<schema::NewAxes>().axes.size() > 1;
   if (is(reverse)) return count > 1 && last.elements() == nullptr;
   // A step that is negative and does not divide the distance loses SameDiff an element.
   if (is(range) && count == 3 && !isFloat(last.type))
     return last.elements() == nullptr || last.elements()->e<Long>(0) < -1;
   // One attribute that is a constant number goes into a scalar op's node.
   const bool isInNode =
-      node.op->fileForm().family == ops::LegacyFamily::Scalar && last.elements() != nullptr && last.isScalar();
+      isScalarOp(*node.op) && last.elements() != nullptr && last.isScalar();
   return hasAttributeInputs(*node.op, count) && !isInNode;
 }
 
 std::vector<Node> spellOut(Model& model, const Node& node) {
   if (node.outputs.size() != 1) return {};
   Speller speller(model);
-  Inputs inputs;
-  for (const int input : node.inputs) inputs.emplace_back(speller, input);
   const DataType type = model.values[node.outputs[0]].type;
   try {
-    const Spelling spelt = Speller::spell({*node.op, inputs, node.arguments, type});
+    const Spelling spelt = Speller::spell({*node.op, speller.expressionsOf(node.inputs), node.parameters, type});
     if (!spelt.has_value()) return {};
     spelt->as(type);
   } catch (const Error&) {

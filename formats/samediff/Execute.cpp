@@ -4,7 +4,7 @@
 #include "formats/samediff/Tables.h"
 #include "graph/model/Feeds.h"
 #include "graph/runtime/Interpreter.h"
-#include "graph/runtime/Subgraph.h"
+#include "graph/passes/Passes.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -40,9 +40,10 @@ std::vector<int> outputsOf(const NamedModel& model) {
 
 std::vector<uint8_t> execute(const NamedModel& model) {
   const Origin& origin = *model.origin;
-  const Subgraph graph(static_cast<const Model&>(model), outputsOf(model));
+  Subgraph graph{static_cast<const Model&>(model), outputsOf(model)};
+  removeDeadNodes(graph);
   ArraysByValue sources;
-  for (const int source : graph.sources)
+  for (const int source : graph.sources())
     sources.emplace(source, sourceArray(model.values[source], nullptr, model.values[source].array.get()));
   std::vector<const Node*> nodes;
   for (const Node& node : graph.nodes) nodes.push_back(&node);

@@ -4,38 +4,35 @@
 
 #include "libnd4j/Types.h"
 #include "ops/Registry.h"
-#include "ops/declarable/reductions/ReducedAxes.h"
 #include "ops/nd4j/Numbers.h"
 #include "sd/OpRegistrator.h"
+#include "ops/BuiltIns.h"
+#include "ops/nd4j/Dialect.h"
+#include "ops/nd4j/Formulas.h"
 
 namespace sd::graph::flat {
 namespace {
 
-using ops::LegacyFamily;
+namespace nd4j = ops::nd4j;
+using nd4j::Family;
 
 /// It marks a built-in op that the registry lacks, or whose name a user's op had taken when the file was written.
 constexpr const char* kBuiltInMark = "sdopsBuiltIn";
 
-OpType typeOf(LegacyFamily family) {
-  constexpr std::array kTypes{OpType::CUSTOM,          OpType::TRANSFORM_SAME, OpType::TRANSFORM_STRICT,
-                              OpType::TRANSFORM_FLOAT, OpType::TRANSFORM_BOOL, OpType::REDUCE_SAME,
-                              OpType::REDUCE_FLOAT,    OpType::REDUCE_BOOL,    OpType::SCALAR,
-                              OpType::SUMMARYSTATS};
-  return kTypes.at(static_cast<size_t>(family));
-}
+/// The kinds of numbered node that sdops reads and writes.
+constexpr auto kFamilies = std::to_array<std::pair<OpType, Family>>({{OpType::TRANSFORM_SAME, Family::TransformSame},
+    {OpType::TRANSFORM_STRICT, Family::TransformStrict}, {OpType::TRANSFORM_FLOAT, Family::TransformFloat},
+    {OpType::TRANSFORM_BOOL, Family::TransformBool}, {OpType::TRANSFORM_ANY, Family::TransformAny},
+    {OpType::SCALAR, Family::Scalar}, {OpType::SCALAR_BOOL, Family::ScalarBool}, {OpType::PAIRWISE, Family::Pairwise},
+    {OpType::PAIRWISE_BOOL, Family::PairwiseBool}, {OpType::REDUCE_SAME, Family::ReduceSame},
+    {OpType::REDUCE_FLOAT, Family::ReduceFloat}, {OpType::REDUCE_BOOL, Family::ReduceBool},
+    {OpType::REDUCE_3, Family::Reduce3}, {OpType::SUMMARYSTATS, Family::SummaryStats}});
+
+OpType typeOf(Family family) { return std::ranges::find(kFamilies, family, &std::pair<OpType, Family>::second)->first; }
 
 bool isReduction(OpType type) {
   return type == OpType::REDUCE_SAME || type == OpType::REDUCE_FLOAT || type == OpType::REDUCE_BOOL ||
          type == OpType::REDUCE_3 || type == OpType::SUMMARYSTATS;
-}
-
-/// Null if there is none.
-template <class Matches>
-const ops::OpDefinition* findBuiltIn(Matches matches) {
-  for (const ops::BuiltInEntry& entry : ops::builtIns()) {
-    if (entry.selected && matches(*entry.definition)) return entry.definition;
-  }
-  return nullptr;
 }
 
 const FlatPropertiesT* propertyOf(const FlatNodeT& node, std::string_view name) {
@@ -44,23 +41,15 @@ const FlatPropertiesT* propertyOf(const FlatNodeT& node, std::string_view name) 
   return found == node.properties.rend() ? nullptr : found->get();
 }
 
+/// Null if there is none.
 const ops::OpDefinition* customOp(const FlatNodeT& node) {
-  if (propertyOf(node, kBuiltInMark) != nullptr)
-    return findBuiltIn([&](const ops::OpDefinition& op) { return op.descriptor().getHash() == node.opNum; });
+  if (propertyOf(node, kBuiltInMark) != nullptr) {
+    const auto isIt = [&](const nd4j::Rule& rule) { return rule.selected && rule.descriptor.getHash() == node.opNum; };
+    const auto found = std::ranges::find_if(nd4j::rules(), isIt);
+    return found == nd4j::rules().end() ? nullptr : found->op;
+  }
   const ops::DeclarableOp* op = ops::OpRegistrator::getInstance().getOperation(node.opNum);
   return op == nullptr ? nullptr : &ops::definitionOf(*op);
-}
-
-const ops::OpDefinition* legacyOp(const FlatNodeT& node) {
-  // SameDiff writes `identity` by name, but has two numbers for a copy too.
-  if ((node.opType == OpType::TRANSFORM_SAME && node.opNum == 15) ||
-      (node.opType == OpType::TRANSFORM_ANY && node.opNum == 0))
-    return &ops::builtIn(ops::BuiltIn::identity);
-  return findBuiltIn([&](const ops::OpDefinition& op) {
-    const ops::FileForm form = op.fileForm();
-    // A scalar op of two operands has been looked for among the numbered ones.
-    return typeOf(form.family) == node.opType && form.number == node.opNum && op.descriptor().getNumberOfInputs() == 1;
-  });
 }
 
 Arguments customArguments(const FlatNodeT& node) {
@@ -78,30 +67,26 @@ Arguments reductionArguments(const FlatNodeT& node) {
     return property == nullptr || property->b.empty() ? otherwise : property->b[0] != 0;
   };
   const bool keepDims = flag("keepDims", !node.extraBools.empty() && node.extraBools[0] != 0);
-  Arguments arguments{.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()), .b = {keepDims}};
+  Arguments arguments{.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()), .b = {keepDims}, .d = customArguments(node).d};
   if (node.opType == OpType::SUMMARYSTATS) arguments.b = {keepDims, flag("biasCorrected", true)};
   return arguments;
 }
 
-/// The op of a node that names one of two operands by number, or null.
+bool isBinary(const ops::OpDefinition& op) { return op.descriptor().getNumberOfInputs() == 2; }
+
+/// The op of a node that names it by number, or null.
 const ops::OpDefinition* numberedOp(const FlatNodeT& node, size_t inputCount) {
-  const OpType type = node.opType;
-  const bool scalar = type == OpType::SCALAR || type == OpType::SCALAR_BOOL;
+  OpType type = node.opType;
   // Java runs a transform that has two inputs as the pairwise op of its number.
-  const bool transform = type >= OpType::TRANSFORM_FLOAT && type <= OpType::TRANSFORM_ANY && inputCount == 2;
+  if (type >= OpType::TRANSFORM_FLOAT && type <= OpType::TRANSFORM_ANY && inputCount == 2)
+    type = type == OpType::TRANSFORM_BOOL ? OpType::PAIRWISE_BOOL : OpType::PAIRWISE;
+  const auto family = std::ranges::find(kFamilies, type, &std::pair<OpType, Family>::first);
+  const ops::OpDefinition* op = family == kFamilies.end() ? nullptr : nd4j::opNumbered({family->second, node.opNum});
+  if (op == nullptr || !nd4j::ruleOf(*op)->selected) return nullptr;
   // Dimensions would ask for a scalar for each slice.
-  const bool perSlice = scalar && !node.dimensions.empty() && node.dimensions[0] != kAllAxes && inputCount > 1;
-  if (!scalar && !transform && type != OpType::PAIRWISE && type != OpType::PAIRWISE_BOOL) return nullptr;
-  if (perSlice || node.opNum < 0 || node.opNum >= kFirstOwnNumber) return nullptr;
-  const auto number = static_cast<int>(node.opNum);
-  try {
-    const bool isBool = type == OpType::SCALAR_BOOL || type == OpType::PAIRWISE_BOOL || type == OpType::TRANSFORM_BOOL;
-    const auto [functor, op] =
-        isBool ? numberedBool(number) : numbered(scalar ? Family::Scalar : Family::Pairwise, number);
-    return traitsOf(functor).built ? &ops::builtIn(op) : nullptr;
-  } catch (const Error&) {
-    return nullptr;
-  }
+  const bool isPerSlice = (type == OpType::SCALAR || type == OpType::SCALAR_BOOL) && isBinary(*op) && inputCount > 1 &&
+                          !node.dimensions.empty() && node.dimensions[0] != kAllAxes;
+  return isPerSlice ? nullptr : op;
 }
 
 FlatPropertiesT& addProperty(FlatNodeT& node, const char* name) {
@@ -110,15 +95,27 @@ FlatPropertiesT& addProperty(FlatNodeT& node, const char* name) {
   return property;
 }
 
+Arguments argumentsOf(const Node& node) { return nd4j::encode(*node.op, node.parameters, static_cast<int>(node.inputs.size())); }
+
+/// Java's name of a type.
+const char* javaNameOf(DataType type) {
+  static constexpr std::array kNames{"",     "BOOL",  "",       "HALF",   "",       "FLOAT", "DOUBLE", "BYTE", "SHORT",
+                                     "INT",  "LONG",  "UBYTE",  "UINT16", "UINT32", "UINT64", "",      "",     "BFLOAT16"};
+  return kNames.at(static_cast<size_t>(type));
+}
+
 void encodeCustom(const Node& node, FlatNodeT& encoded) {
-  const Arguments& arguments = node.arguments;
+  if (&node.op->schema() == &ops::schemaOf<schema::Branches>())
+    refuse("a graph file cannot hold the op ", node.op->name(), ", which has graphs of its own");
+  const Arguments arguments = argumentsOf(node);
   encoded.opType = OpType::CUSTOM;
   encoded.opNum = node.op->descriptor().getHash();
   encoded.extraParams.assign(arguments.t.begin(), arguments.t.end());
   encoded.extraInteger.assign(arguments.i.begin(), arguments.i.end());
   encoded.extraBools.assign(arguments.b.begin(), arguments.b.end());
   for (const DataType type : arguments.d) encoded.extraTypes.push_back(static_cast<int8_t>(type));
-  for (const auto& [name, text] : node.op->properties(arguments)) addProperty(encoded, name).s.push_back(text);
+  if (node.op == &builtIn(ops::BuiltIn::cast))
+    addProperty(encoded, "typeDst").s.emplace_back(javaNameOf(node.parameters.as<schema::Cast>().type));
   if (node.op->isBuiltIn() && customOp(encoded) != node.op) addProperty(encoded, kBuiltInMark).b.push_back(1);
 }
 
@@ -129,22 +126,22 @@ std::optional<NDArray> scalarOf(const Model& model, const Node& node) {
     const bool isScalar = y.kind == VariableType::Constant && y.array->rankOf() == 0 && !y.array->isEmpty();
     return isScalar ? std::optional(*y.array) : std::nullopt;
   }
-  const double number = node.arguments.t.empty() ? node.op->fileForm().defaultScalar : node.arguments.t[0];
+  const double number = argumentsOf(node).t.at(0);
   const bool isNarrow = computeType(model.values[node.inputs[0]].type) == DataType::FLOAT32;
   return NDArray::scalar(number).cast(isNarrow ? DataType::FLOAT32 : DataType::DOUBLE);
 }
 
 std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT& encoded) {
-  const bool keepDims = ops::keepsDims(node.arguments);
-  encoded.extraBools = {keepDims, true};
-  for (const DataType type : node.arguments.d) encoded.extraTypes.push_back(static_cast<int8_t>(type));
-  addProperty(encoded, "keepDims").b.push_back(keepDims);
+  const auto& p = node.parameters.as<schema::Reduction>();
+  encoded.extraBools = {p.keepDims, true};
+  if (p.resultType != DataType::INHERIT) encoded.extraTypes.push_back(static_cast<int8_t>(p.resultType));
+  addProperty(encoded, "keepDims").b.push_back(p.keepDims);
   if (encoded.opType == OpType::SUMMARYSTATS)
-    addProperty(encoded, "biasCorrected").b.push_back(ops::correctionOf(node.arguments) != 0);
+    addProperty(encoded, "biasCorrected").b.push_back(p.corrected);
   const Value& last = model.values[node.inputs.back()];
   if (node.inputs.size() > 1 && last.kind != VariableType::Constant) return node.inputs;
   const std::vector<Long> listed = node.inputs.size() > 1 ? last.array->toVector<Long>() : std::vector<Long>();
-  const ListView<Long> axes = node.inputs.size() > 1 ? ListView<Long>(listed) : ListView<Long>(node.arguments.i);
+  const ListView<Long> axes = node.inputs.size() > 1 ? ListView<Long>(listed) : ListView<Long>(p.axes);
   encoded.dimensions.assign(axes.begin(), axes.end());
   if (axes.empty()) encoded.dimensions = {kAllAxes};
   return {node.inputs[0]};
@@ -162,26 +159,22 @@ std::vector<Id> inputsOf(const FlatNodeT& spelt) {
 
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount) {
   using Kind = NodeMeaning::Kind;
-  NodeMeaning meaning;
   if (node.opType == OpType::CUSTOM) {
     const ops::OpDefinition* op = customOp(node);
     if (op == nullptr && node.opNum == ops::hashOpName("identity_n")) return {Kind::IdentityOfEach};
     if (op == nullptr && node.opNum == ops::hashOpName("noop")) return {Kind::True};
-    meaning.node = {op, {}, {}, customArguments(node)};
-  } else if (const ops::OpDefinition* numbered = numberedOp(node, inputCount)) {
-    meaning = {.node = {numbered, {}}, .takesScalar = inputCount < 2};
-  } else {
-    meaning.node.op = legacyOp(node);
-    meaning.takesScalar = node.opType == OpType::SCALAR;
-    if (isReduction(node.opType)) {
-      meaning.node.arguments = reductionArguments(node);
-      meaning.node.arguments.d = customArguments(node).d;
-    }
+    if (op == &builtIn(ops::BuiltIn::prelu) && !node.extraInteger.empty()) op = &nd4j::formulaNamed("shared_prelu");
+    return {op == nullptr ? Kind::Unsupported : Kind::Op, op, customArguments(node)};
   }
-  if (meaning.node.op != nullptr) meaning.kind = Kind::Op;
-  if (meaning.node.op == nullptr || meaning.node.op->isBuiltIn()) meaning.foreign = foreignOpOf(node);
-  if (meaning.foreign != nullptr) meaning.kind = Kind::Foreign;
-  return meaning;
+  const ops::OpDefinition* op = numberedOp(node, inputCount);
+  if (op == nullptr) return {};
+  if (isReduction(node.opType)) return {Kind::Op, op, reductionArguments(node)};
+  return {.kind = Kind::Op, .op = op, .takesScalar = isBinary(*op) ? inputCount < 2 : node.opType == OpType::SCALAR};
+}
+
+bool isScalarOp(const ops::OpDefinition& op) {
+  const std::optional<nd4j::Number> number = nd4j::numberInFiles(op);
+  return number.has_value() && number->family == Family::Scalar;
 }
 
 std::string describeOp(const FlatNodeT& node) {
@@ -195,18 +188,21 @@ std::string describeOp(const FlatNodeT& node) {
 }
 
 std::vector<int> encodeOp(const Model& model, const Node& node, FlatNodeT& encoded) {
-  const auto [family, number, scalarField, defaultScalar] = node.op->fileForm();
+  const std::optional<nd4j::Number> number = nd4j::numberInFiles(*node.op);
+  const std::optional<NDArray> scalar = isScalarOp(*node.op) ? scalarOf(model, node) : std::nullopt;
   encoded.opName = node.op->name();
-  encoded.opType = typeOf(family);
-  encoded.opNum = number;
-  if (isReduction(encoded.opType)) return encodeReduction(model, node, encoded);
-  if (const auto scalar = family == LegacyFamily::Scalar ? scalarOf(model, node) : std::nullopt) {
-    encoded.scalar = encode(*scalar);
-    if (scalarField != nullptr) addProperty(encoded, scalarField).d.push_back(scalar->e<double>(0));
-    return {node.inputs[0]};
+  if (!number.has_value() || (isScalarOp(*node.op) && !scalar.has_value())) {
+    encodeCustom(node, encoded);
+    return node.inputs;
   }
-  if (family == LegacyFamily::None || family == LegacyFamily::Scalar) encodeCustom(node, encoded);
-  return node.inputs;
+  encoded.opType = typeOf(number->family);
+  encoded.opNum = number->number;
+  if (isReduction(encoded.opType)) return encodeReduction(model, node, encoded);
+  if (!scalar.has_value()) return node.inputs;
+  encoded.scalar = encode(*scalar);
+  // SameDiff's gradient of this op takes the scalar from a field.
+  if (node.op == &builtIn(ops::BuiltIn::lrelu)) addProperty(encoded, "alpha").d.push_back(scalar->e<double>(0));
+  return {node.inputs[0]};
 }
 
 }  // namespace sd::graph::flat

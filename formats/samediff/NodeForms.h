@@ -1,21 +1,19 @@
 // Between SameDiff's nodes and sdops's ops.
 #pragma once
 
-#include "formats/samediff/ForeignOps.h"
+#include "formats/samediff/Tables.h"
 
 namespace sd::graph::flat {
 
 /// What a node of a file means.
 struct NodeMeaning {
-  enum class Kind { Unsupported, Op, Foreign, IdentityOfEach, True };
+  enum class Kind { Unsupported, Op, IdentityOfEach, True };
 
   Kind kind = Kind::Unsupported;
-  /// Without its inputs and outputs.
-  Node node = {nullptr, {}};
+  const ops::OpDefinition* op = nullptr;
+  Arguments arguments = {};
   /// Whether the node's `scalar` is its second operand, or the attribute of an op that has only one.
   bool takesScalar = false;
-  /// It takes the node's arguments.
-  ForeignOp foreign = nullptr;
 };
 
 /// Where sdops has spelt a node out for SameDiff, it reads that node again.
@@ -26,6 +24,9 @@ const FlatNodeT& originalOf(const FlatNodeT&& node) = delete;
 std::vector<Id> inputsOf(const FlatNodeT& spelt);
 
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);
+
+/// Whether SameDiff's form of an op has a number in its node.
+bool isScalarOp(const ops::OpDefinition& op);
 
 /// For a message: the op's name and number.
 std::string describeOp(const FlatNodeT& node);

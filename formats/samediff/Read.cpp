@@ -4,10 +4,10 @@
 
 #include "formats/samediff/NodeForms.h"
 #include "formats/samediff/Unsupported.h"
-#include "graph/model/NodeBuilder.h"
 #include "graph/model/RunningOrder.h"
 #include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
+#include "ops/nd4j/Dialect.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -25,11 +25,10 @@ std::optional<Extents> extentsOf(const FlatVariableT& variable) {
   return extents.empty() && variable.isScalar == 0 ? std::nullopt : std::optional(extents);
 }
 
-class Reader final : NodeBuilder {
+class Reader {
  public:
   Reader(ListView<uint8_t> bytes, const AppendedArrays& appended, NamedModel& target)
-      : NodeBuilder(target),
-        model_(target),
+      : model_(target),
         appended_(appended),
         origin_(std::make_shared<Origin>(Origin{verifiedGraph(bytes), {}, {}})),
         graph_(origin_->graph) {
@@ -173,36 +172,23 @@ class Reader final : NodeBuilder {
     if (meaning.takesScalar) {
       if (flat.scalar == nullptr || inputs.empty()) refuseGraph("it lacks an operand");
       const NDArray scalar = within([&] { return decode(*flat.scalar).reshape({}); }, "its scalar");
-      if (meaning.kind == Kind::Foreign || meaning.node.op->descriptor().getNumberOfInputs() == 1) {
-        meaning.node.arguments.t = {scalar.e<double>(0)};
+      if (meaning.op->descriptor().getNumberOfInputs() == 1) {
+        meaning.arguments.t = {scalar.e<double>(0)};
       } else {
         inputs.push_back(addOwnConstant(scalar));
       }
     }
-    if (meaning.kind == Kind::Foreign) {
-      ForeignCall call{{}, meaning.node.arguments};
-      ops::Builder& builder = *this;
-      for (const int value : inputs) call.inputs.emplace_back(builder, value);
-      return addCopy(meaning.foreign(call).value, 0);
-    }
-    meaning.node.inputs = std::move(inputs);
-    addOp(std::move(meaning.node), 0);
+    const ops::Parameters parameters = ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
+    addOp({meaning.op, std::move(inputs), {}, parameters}, 0);
   }
 
   int addOwnConstant(const NDArray& array) {
-    return add(Value::holding("", VariableType::Constant, array), std::nullopt, node_->name + "/scalar");
+    Value value = Value::holding("", VariableType::Constant, array);
+    value.isInNode = true;
+    return add(std::move(value), std::nullopt, node_->name + "/scalar");
   }
 
   void addCopy(int value, int output) { addOp({&ops::builtIn(ops::BuiltIn::identity), {value}}, output); }
-
-  int addValue(Value value) override {
-    return add(std::move(value), std::nullopt, concatenate(node_->name, "/step_", model_.values.size()));
-  }
-
-  void addNode(Node node) override {
-    model_.requireRoom(0, 1);
-    model_.nodes.push_back(std::move(node));
-  }
 
   /// Release 0.1 saved nodes that no feed can run, since it lost all extents after an unknown one. They still load.
   std::vector<Value> outputsOf(const Node& node, bool followsUnknown) const {
@@ -234,10 +220,11 @@ class Reader final : NodeBuilder {
                                : output == 0                                  ? flat.name
                                                                               : concatenate(flat.name, ':', output);
       node.outputs.push_back(
-          node.op->wantsOutput(node.arguments, own) ? add(std::move(value), Id{flat.id, output}, name) : kNone);
+          node.op->wantsOutput(node.parameters, own) ? add(std::move(value), Id{flat.id, output}, name) : kNone);
     }
     if (followsUnknown) followUnknown_.insert(node.outputs.begin(), node.outputs.end());
-    addNode(std::move(node));
+    model_.requireRoom(0, 1);
+    model_.nodes.push_back(std::move(node));
   }
 
   NamedModel& model_;

@@ -13,7 +13,7 @@ using Id = std::pair<int, int>;
 /// A loaded file, less the elements that its model holds. Saving starts from this, so it keeps what sdops does not use.
 struct Origin {
   struct ValueRecord {
-    /// None for a constant that was part of its node, and for a step of a foreign op.
+    /// None for a constant that was part of its node.
     std::optional<Id> id;
     /// Its place among the file's variables, or kNone.
     int variable = kNone;

@@ -49,7 +49,7 @@ class Writer {
       if (value.kind == VariableType::Variable) encodeKind(value, *graph_.variables[place]);
       if (value.kind == VariableType::Variable && !isNew) std::erase(graph_.placeholders, value.name);
     }
-    addNewNodes();
+    for (const Node& node : std::span(model.nodes).subspan(file_.nodeCount)) model.naming(node, [&] { addSpelt(node); });
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
@@ -139,23 +139,6 @@ class Writer {
     const std::optional<Extents> extents = model_.reportedExtents(index);
     if (extents.has_value()) variable.shape.assign(extents->begin(), extents->end());
     graph_.outputs.push_back(encode(*file_.values[index].id));
-  }
-
-  /// A step of a foreign op has no place in the file, unless something new reads it.
-  void addNewNodes() {
-    std::vector<bool> isRead(model_.values.size());
-    for (const int loss : model_.losses) isRead[loss] = true;
-    std::vector<const Node*> wanted;
-    for (size_t index = model_.nodes.size(); index-- > 0;) {
-      const Node& node = model_.nodes[index];
-      const auto isMissed = [&](int output) {
-        return output != kNone && isRead[output] && !file_.values[output].id.has_value();
-      };
-      if (index < file_.nodeCount && std::ranges::none_of(node.outputs, isMissed)) continue;
-      wanted.push_back(&node);
-      for (const int input : node.inputs) isRead[input] = true;
-    }
-    std::for_each(wanted.rbegin(), wanted.rend(), [&](const Node* node) { addSpelt(*node); });
   }
 
   void addSpelt(const Node& node) {

@@ -36,23 +36,23 @@ Outputs wholeQuotient(const Node& n) {
 
 /// The op's own floats would have no gradient, so it only counts them.
 Outputs strictRange(const Node& n) {
-  const Expression terms = call(n.op, n.inputs(), {.b = {true}});
+  const Expression terms = call(n.op, n.inputs(), schema::Range{.strict = true});
   return isFloat(terms.dataType()) ? floatRange(n, call(size, {terms})) : terms;
 }
 
 /// An axis may be named twice.
 Outputs squeezeDims(const Node& n) {
   const std::vector<Long> axes = n.get<std::vector<Long>>("squeeze_dims", std::vector<Long>());
-  const Expression distinct = distinctAxes(listOf(axes, n[0]), n[0]);
+  const Expression distinct = distinctAxes(integersBeside(n[0], axes), n[0]);
   const std::optional<std::vector<Long>> known = knownIntegers(distinct);
   return known.has_value() ? n[0].squeeze(*known) : call(n.op, {n[0], distinct});
 }
 
 Outputs stridedSlice(const Node& n) {
-  std::vector<Long> masks;
-  for (const char* mask : {"begin_mask", "ellipsis_mask", "end_mask", "new_axis_mask", "shrink_axis_mask"})
-    masks.push_back(n.integer(mask, 0));
-  return call(n.op, n.inputs(), {.i = masks});
+  const auto mask = [&](const char* name) { return n.integer(name, 0); };
+  return call(n.op, n.inputs(),
+              schema::StridedSlice{mask("begin_mask"), mask("ellipsis_mask"), mask("end_mask"), mask("new_axis_mask"),
+                                   mask("shrink_axis_mask")});
 }
 
 // clang-format off
@@ -61,7 +61,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Acos", acos, "1"},
     {"Acosh", acosh, "1"},
     {"Add", add, "2"},
-    {"AddN", add, "1-", "", &foldInputs, Rounding::Once},
+    {"AddN", partly(add), "1-", "", &foldInputs, Rounding::Once},
     {"AddV2", add, "2"},
     {"All", all, "2", "keep_dims", &reduce},
     {"Any", any, "2", "keep_dims", &reduce},
@@ -75,14 +75,14 @@ constexpr auto kRules = std::to_array<Rule>({
     {"BatchMatMul", matmul, "2", "adj_x adj_y grad_x grad_y", &batchProduct},
     {"BatchMatMulV2", matmul, "2", "adj_x adj_y grad_x grad_y", &batchProduct},
     {"BiasAdd", biasadd, "2", "data_format=NHWC|NCHW",
-     SD_RULE(call(n.op, n.inputs(), {.b = {n.find<std::string_view>("data_format") == "NCHW"}}))},
+     SD_RULE(call(n.op, n.inputs(), schema::BiasAdd{n.find<std::string_view>("data_format") == "NCHW"}))},
     {"BroadcastTo", broadcast_to, "2", "", SD_RULE(call(n.op, n.inputs()))},
     {"Cast", cast, "1", "DstT Truncate=0", SD_RULE(n[0].as(n.get<DataType>("DstT")))},
     {"Ceil", ceil, "1"},
-    {"ConcatV2", concat, "2-", "", SD_RULE(call(n.op, n.inputs(), {.b = {true}}))},
+    {"ConcatV2", concat, "2-", "", SD_RULE(call(n.op, n.inputs(), schema::Concat{.axisIsInput = true}))},
     {"Cos", cos, "1"},
     {"Cosh", cosh, "1"},
-    {"Cumsum", cumsum, "2", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), {.i = {n.flag("exclusive"), n.flag("reverse")}}))},
+    {"Cumsum", cumsum, "2", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")}))},
     {"Digamma", digamma, "1"},
     {"Div", divide, "2"},
     {"DivNoNan", divide_no_nan, "2"},
@@ -93,15 +93,15 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Exp", exp, "1"},
     {"ExpandDims", expand_dims, "2", "", SD_RULE(call(n.op, n.inputs()))},
     {"Expm1", expm1, "1"},
-    {"Fill", broadcast_to, "2", "", SD_RULE(call(n.op, {n[1].reshape({}), n[0]}))},
+    {"Fill", partly(broadcast_to), "2", "", SD_RULE(call(n.op, {n[1].reshape({}), n[0]}))},
     {"Floor", floor, "1"},
     {"FloorDiv", floordiv, "2", "", &wholeQuotient},
     {"FloorMod", floormod, "2"},
-    {"GatherV2", gather, "3", "batch_dims=0", SD_RULE(call(n.op, n.inputs(), {.b = {true, true}}))},
+    {"GatherV2", gather, "3", "batch_dims=0", SD_RULE(call(n.op, n.inputs(), schema::Gather{.refusesNegative = true}))},
     {"Greater", greater, "2"},
     {"GreaterEqual", greater_equal, "2"},
     {"Identity", identity, "1", "", SD_RULE(n[0])},
-    {"IdentityN", identity, "1-", "", SD_RULE(n.inputs())},
+    {"IdentityN", partly(identity), "1-", "", SD_RULE(n.inputs())},
     {"Igamma", igamma, "2"},
     {"Igammac", igammac, "2"},
     {"IsFinite", isfinite, "1"},
@@ -127,21 +127,21 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Mod", fmod, "2"},
     {"Mul", multiply, "2"},
     {"Neg", neg, "1"},
-    {"NoOp", identity, "0", "", [](const Node& /*n*/) { return Outputs(); }},
+    {"NoOp", partly(identity), "0", "", [](const Node& /*n*/) { return Outputs(); }},
     {"NotEqual", not_equals, "2", "incompatible_shape_error=1"},
     {"OneHot", onehot, "4", "axis", SD_RULE(oneHot(n[0], n[1], n.integer("axis", -1), n[2], n[3]))},
-    {"OnesLike", broadcast_to, "1", "", SD_RULE(everywhere(n[0], 1))},
-    {"Pack", stack, "1-", "axis", SD_RULE(call(n.op, n.inputs(), {.i = {n.integer("axis", 0)}}))},
-    {"PlaceholderWithDefault", identity, "1", "shape", SD_RULE(n[0])},
+    {"OnesLike", partly(broadcast_to), "1", "", SD_RULE(everywhere(n[0], 1))},
+    {"Pack", stack, "1-", "axis", SD_RULE(call(n.op, n.inputs(), schema::Axis{n.integer("axis", 0)}))},
+    {"PlaceholderWithDefault", partly(identity), "1", "shape", SD_RULE(n[0])},
     {"Pow", Pow, "2"},
     {"Prod", reduce_prod, "2", "keep_dims", &reduce},
     {"Range", BuiltIn::range, "3", "", &strictRange},
-    {"Rank", shape_of, "1", "", SD_RULE(rankOf(n[0]).as(DataType::INT32))},
+    {"Rank", partly(shape_of), "1", "", SD_RULE(rankOf(n[0]).as(DataType::INT32))},
     {"RealDiv", divide, "2"},
     {"Reciprocal", reciprocal, "1"},
     {"Relu", relu, "1"},
     {"Relu6", relu6, "1"},
-    {"Reshape", reshape, "2", "", SD_RULE(call(n.op, n.inputs(), {.b = {false, true}}))},
+    {"Reshape", reshape, "2", "", SD_RULE(call(n.op, n.inputs(), schema::Reshape{.ignoresZeros = true}))},
     {"ReverseV2", reverse, "2", "", SD_RULE(overAxes(n.op, n[0], n[1], true))},
     {"Rint", rint, "1"},
     {"Round", rint, "1"},
@@ -155,12 +155,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Sin", sin, "1"},
     {"Sinh", sinh, "1"},
     {"Size", size, "1", "out_type", &measure},
-    {"Slice", slice, "3", "", SD_RULE(call(n.op, n.inputs(), {.b = {true}}))},
+    {"Slice", slice, "3", "", SD_RULE(call(n.op, n.inputs(), schema::Slice{.refusesNegative = true}))},
     {"Softmax", softmax, "1"},
     {"Softplus", softplus, "1"},
     {"Softsign", softsign, "1"},
-    {"Split", split, "2", "num_split", SD_RULE(parts(n.op, {n[1], n[0]}, {.i = {n.integer("num_split")}}))},
-    {"SplitV", split_v, "3", "num_split", SD_RULE(parts(n.op, {n[0], n[1].reshape({n.integer("num_split")}), n[2]}, {}))},
+    {"Split", split, "2", "num_split", SD_RULE(callForAll(builtIn(n.op), {n[1], n[0]}, schema::Split{.count = n.integer("num_split")}))},
+    {"SplitV", split_v, "3", "num_split", SD_RULE(callForAll(builtIn(n.op), {n[0], n[1].reshape({n.integer("num_split")}), n[2]}))},
     {"Sqrt", sqrt, "1"},
     {"Square", square, "1"},
     {"SquaredDifference", squaredsubtract, "2"},
@@ -175,8 +175,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Transpose", permute, "2", "", SD_RULE(call(n.op, n.inputs()))},
     {"TruncateDiv", truncatediv, "2", "", &wholeQuotient},
     {"TruncateMod", fmod, "2"},
-    {"Unpack", unstack, "1", "num axis", SD_RULE(parts(n.op, {n[0]}, {.i = {n.integer("axis", 0), n.integer("num")}}))},
-    {"ZerosLike", broadcast_to, "1", "", SD_RULE(everywhere(n[0], 0))},
+    {"Unpack", unstack, "1", "num axis", SD_RULE(callForAll(builtIn(n.op), {n[0]}, schema::Unstack{n.integer("axis", 0), n.integer("num")}))},
+    {"ZerosLike", partly(broadcast_to), "1", "", SD_RULE(everywhere(n[0], 0))},
 });
 // clang-format on
 

@@ -107,10 +107,10 @@ class BackwardPass final : public NodeBuilder {
   }
 
   void stepBack(const Node& node) {
-    ops::Backward step{*node.op, expressionsOf(node.inputs), node.arguments, {}, {}, {}};
+    ops::Backward step{*node.op, expressionsOf(node.inputs), node.parameters, {}, {}, {}};
     const ops::OpDefinition* usersOwn = ops::usersGradientOp(*node.op);
     if (usersOwn == nullptr && node.op->flow() == Flow::Refused) refuse("the op ", node.op->name(), " has no gradient");
-    if (usersOwn == nullptr && node.op->flow() == Flow::Decomposed) return stepThroughParts(node, step.inputs);
+    if (usersOwn == nullptr && node.op->flow() == Flow::Formula) return stepThroughParts(node, step.inputs);
 
     for (size_t i = 0; i < node.inputs.size(); ++i) step.wanted.push_back(flowsInto(node, i));
     for (const int output : node.outputs) {
@@ -126,19 +126,12 @@ class BackwardPass final : public NodeBuilder {
   /// The parts take over the node's upstream gradients. Of their own values, only those that a gradient reads will run.
   void stepThroughParts(const Node& node, ListView<Expression> inputs) {
     const size_t first = model.nodes.size();
-    const Expressions outputs = node.op->decompose(inputs, node.arguments);
+    const Expressions outputs = node.op->formula(inputs, node.parameters);
     const size_t end = model.nodes.size();
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (isReached(node.outputs[i])) accumulate(outputs[i]->value, gradients_[node.outputs[i]]);
     }
     sweep(first, end);
-  }
-
-  std::vector<Expression> expressionsOf(const std::vector<int>& values) {
-    std::vector<Expression> expressions;
-    expressions.reserve(values.size());
-    for (const int value : values) expressions.push_back(at(value));
-    return expressions;
   }
 
   /// For each value: whether it depends on a wanted one, and the sum of its gradient's terms so far.

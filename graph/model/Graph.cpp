@@ -1,10 +1,7 @@
 #include "sd/Graph.h"
 
-#include "formats/samediff/Format.h"
-#include "formats/samediff/LargeFiles.h"
 #include "graph/model/Feeds.h"
 #include "graph/model/Training.h"
-#include "libnd4j/Files.h"
 #include "libnd4j/Types.h"
 #include "ops/MethodBodies.h"
 
@@ -40,8 +37,8 @@ struct detail::Dispatch<graph::Variable> {
   using Variable = graph::Variable;
 
   static std::vector<Variable> addNode(const std::shared_ptr<graph::SharedModel>& model, const ops::OpDefinition& op,
-                                       ListView<const Variable*> inputs, const Arguments& arguments) {
-    graph::Node node{&op, {}, {}, arguments};
+                                       ListView<const Variable*> inputs, const ops::Parameters& parameters) {
+    graph::Node node{&op, {}, {}, parameters};
     for (const Variable* input : inputs) {
       if (input->model_ != model) refuse(op.name(), ": '", input->name(), "' belongs to another graph");
       node.inputs.push_back(input->index_);
@@ -51,15 +48,15 @@ struct detail::Dispatch<graph::Variable> {
     return outputs;
   }
 
-  static Variable apply(const ops::OpDefinition& op, ListView<const Variable*> inputs, const Arguments& arguments) {
-    const std::vector<Variable> outputs = addNode(inputs[0]->model_, op, inputs, arguments);
+  static Variable apply(const ops::OpDefinition& op, ListView<const Variable*> inputs, const ops::Parameters& parameters) {
+    const std::vector<Variable> outputs = addNode(inputs[0]->model_, op, inputs, parameters);
     if (outputs.empty()) refuse(op.name(), " gives no output");
     return outputs[0];
   }
 
   static std::vector<Variable> applyForAll(const ops::OpDefinition& op, ListView<const Variable*> inputs,
-                                           const Arguments& arguments) {
-    return addNode(inputs[0]->model_, op, inputs, arguments);
+                                           const ops::Parameters& parameters) {
+    return addNode(inputs[0]->model_, op, inputs, parameters);
   }
 
   static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y) {
@@ -121,7 +118,8 @@ Variable Graph::constant(std::string_view name, const NDArray& value) {
 std::vector<Variable> Graph::apply(std::string_view op, ListView<Variable> inputs, const Arguments& arguments) {
   std::vector<const Variable*> pointers;
   for (const Variable& input : inputs) pointers.push_back(&input);
-  return Dispatch::addNode(model_, ops::opNamed(op), pointers, arguments);
+  const ops::OpDefinition& named = ops::opNamed(op);
+  return Dispatch::addNode(model_, named, pointers, ops::nd4j::decodeNamed(named, arguments, static_cast<int>(inputs.size())));
 }
 
 Variable Graph::operator[](std::string_view name) const { return {model_, Locked(model_)->find(name)}; }
@@ -168,14 +166,6 @@ std::vector<std::string> Graph::losses() const {
   return names;
 }
 
-std::vector<uint8_t> Graph::toBytes() const { return flat::write(*Locked(model_)); }
-
-void Graph::save(const std::filesystem::path& file) const {
-  requireSuitableName(file, ".fb");
-  const flat::FileContents contents = flat::contentsOf(*Locked(model_));
-  replaceFiles({{file, [&](const ByteSink& sink) { flat::writeFile(contents, sink); }}}, ".fb");
-}
-
 std::string Variable::name() const { return Locked(model_)->values[index_].name; }
 VariableType Variable::variableType() const { return Locked(model_)->values[index_].kind; }
 Training Variable::training() const { return trainingOf(Locked(model_)->values[index_]); }
@@ -214,5 +204,17 @@ void Variable::setValue(const NDArray& value) const {
 Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
   return Dispatch::combine(ops::opNamed(op), x, y);
 }
+
+#define SD_OPERATOR(SYMBOL, OP) \
+  Variable operator SYMBOL(const Term& x, const Term& y) { return Dispatch::combine(builtIn(ops::BuiltIn::OP), x, y); }
+SD_OPERATOR(+, add)
+SD_OPERATOR(-, subtract)
+SD_OPERATOR(*, multiply)
+SD_OPERATOR(/, divide)
+SD_OPERATOR(<, less)
+SD_OPERATOR(<=, less_equal)
+SD_OPERATOR(>, greater)
+SD_OPERATOR(>=, greater_equal)
+#undef SD_OPERATOR
 
 }  // namespace sd::graph

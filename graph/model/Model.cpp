@@ -15,6 +15,10 @@ Value Value::computed(const PartialShape& shape) {
 
 NDArray Value::elements() const { return weight == nullptr ? *array : weight->plain(); }
 
+NDArray Value::inDeclaredType(const NDArray& result) const {
+  return result.dataType() == type ? result : result.cast(type);
+}
+
 PartialShape Value::shape() const {
   if (kind == VariableType::Constant) return PartialShape(*array);
   return extents.has_value() ? PartialShape(type, *extents) : PartialShape::unranked(type);
@@ -42,6 +46,26 @@ bool Model::computesAny(const Node& node, const std::vector<bool>& needed) const
   });
 }
 
+std::vector<bool> Model::removeNodesNotNeededFor(const std::vector<int>& results) {
+  std::vector<bool> needed = neededFor(results);
+  std::erase_if(nodes, [&](const Node& node) { return !computesAny(node, needed); });
+  return needed;
+}
+
+std::vector<PartialShape> Model::shapesOf(ListView<int> indices) const {
+  std::vector<PartialShape> shapes;
+  shapes.reserve(indices.size());
+  for (const int index : indices) shapes.push_back(values[index].shape());
+  return shapes;
+}
+
+std::string_view Model::nameOf(const Node& node) const {
+  for (const int output : node.outputs) {
+    if (output != kNone && !values[output].name.empty()) return values[output].name;
+  }
+  return {};
+}
+
 uint32_t Model::typedAsArrays(const Node& node) const {
   uint32_t bits = 0;
   for (size_t i = 0; i < std::min<size_t>(node.inputs.size(), 32); ++i)
@@ -51,7 +75,7 @@ uint32_t Model::typedAsArrays(const Node& node) const {
 
 std::vector<Value> inferOutputs(const Node& node, ListView<PartialShape> inputs) {
   ops::Shapes shapes;
-  ops::inferChecked(*node.op, {inputs, node.arguments}, shapes);
+  ops::inferChecked(*node.op, {inputs, node.parameters}, shapes);
   std::vector<Value> outputs;
   outputs.reserve(shapes.size());
   for (int i = 0; i < shapes.size(); ++i) outputs.push_back(Value::computed(shapes[i]));
@@ -59,10 +83,7 @@ std::vector<Value> inferOutputs(const Node& node, ListView<PartialShape> inputs)
 }
 
 std::vector<Value> inferOutputs(const Model& model, const Node& node) {
-  std::vector<PartialShape> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const int input : node.inputs) inputs.push_back(model.values[input].shape());
-  return inferOutputs(node, inputs);
+  return inferOutputs(node, model.shapesOf(node.inputs));
 }
 
 void NamedModel::declareExtents(int index, const std::optional<Extents>& declared) {
@@ -136,7 +157,7 @@ std::vector<int> NamedModel::addNode(Node node) {
   requireRoom(inferred.size(), 1);
   std::vector<int> wanted;
   for (const Value& output : inferred) {
-    const bool isWanted = node.op->wantsOutput(node.arguments, static_cast<int>(node.outputs.size()));
+    const bool isWanted = node.op->wantsOutput(node.parameters, static_cast<int>(node.outputs.size()));
     node.outputs.push_back(isWanted ? wanted.emplace_back(addNamed(output, node.op->name())) : kNone);
   }
   if (!wanted.empty()) nodes.push_back(std::move(node));

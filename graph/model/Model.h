@@ -13,14 +13,16 @@
 #include "ops/OpDefinition.h"
 #include "sd/Graph.h"
 
+namespace sd {
+class Weight;
+}
+
 namespace sd::graph {
 
 using Extents = std::vector<Long>;
 
 /// In place of a value's index: an output that is not wanted, or an input that is not read.
 inline constexpr int kNone = -1;
-
-class Weight;
 
 struct Value {
   std::string name;
@@ -37,6 +39,8 @@ struct Value {
   std::shared_ptr<Weight> weight = {};
   /// Whether another value has the same array, which a caller must then get a copy of.
   bool sharesArray = false;
+  /// Whether it is a number that its file holds inside a node, where no new value could be saved.
+  bool isInNode = false;
   /// For a variable. A constant is Frozen if an imported file names it, so that a pattern can find it.
   Training training = Training::Trained;
 
@@ -51,6 +55,8 @@ struct Value {
   /// Its array, wherever the elements are kept.
   NDArray elements() const;
 
+  NDArray inDeclaredType(const NDArray& result) const;
+
   /// With the elements of a constant.
   PartialShape shape() const;
 
@@ -62,10 +68,10 @@ struct Node {
   const ops::OpDefinition* op;
   std::vector<int> inputs;
   std::vector<int> outputs = {};
-  Arguments arguments = {};
+  ops::Parameters parameters = {};
 
   ops::Role roleOf(size_t input) const {
-    return op->roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), arguments);
+    return op->roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), parameters);
   }
 };
 
@@ -81,6 +87,12 @@ struct Model {
   /// For each value: whether the results need it.
   std::vector<bool> neededFor(const std::vector<int>& results) const;
   bool computesAny(const Node& node, const std::vector<bool>& needed) const;
+  /// Returns `neededFor(results)`.
+  std::vector<bool> removeNodesNotNeededFor(const std::vector<int>& results);
+
+  std::vector<PartialShape> shapesOf(ListView<int> indices) const;
+  /// The name of its first output that has one, if any.
+  std::string_view nameOf(const Node& node) const;
 
   /// For EagerCall, so that a node computes in the type that it declared.
   uint32_t typedAsArrays(const Node& node) const;
@@ -91,11 +103,8 @@ struct Model {
     try {
       return work();
     } catch (const Error& error) {
-      for (const int output : node.outputs) {
-        if (output != kNone && !values[output].name.empty())
-          refuseWith(error.status(), "node '", values[output].name, "': ", error.what());
-      }
-      throw;
+      if (nameOf(node).empty()) throw;
+      refuseWith(error.status(), "node '", nameOf(node), "': ", error.what());
     }
   }
 };
@@ -137,7 +146,7 @@ struct NamedModel : Model {
   std::vector<int> findAll(const std::vector<std::string>& names) const;
   /// Refuses a name that is taken or too long, and a value too many. If it has no name, it gets one after `stem`.
   int addNamed(Value value, std::string_view stem);
-  /// Gives the node its outputs, and returns those that its arguments ask for.
+  /// Gives the node its outputs, and returns those that its parameters ask for.
   std::vector<int> addNode(Node node);
   /// `longer` began as a copy of this model. What it has gained is added as far as the results need it, whose places
   /// are returned. A value whose name is empty or taken gets one after `stem`.

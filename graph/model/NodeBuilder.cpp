@@ -5,14 +5,14 @@ namespace sd::graph {
 using ops::Expression;
 
 ops::Expressions NodeBuilder::apply(const ops::OpDefinition& op, ListView<Expression> inputs,
-                                    const Arguments& arguments, ListView<Expression> likes) {
-  Node node{&op, {}, {}, arguments};
+                                    const ops::Parameters& parameters, ListView<Expression> likes) {
+  Node node{&op, {}, {}, parameters};
   for (const Expression& input : inputs) node.inputs.push_back(input.value);
   std::vector<Value> values = likes.empty() ? inferOutputs(model, node) : std::vector<Value>();
   for (const Expression& like : likes) values.push_back(Value::computed(like.shape()));
   ops::Expressions outputs;
   for (Value& value : values) {
-    const bool wanted = op.wantsOutput(arguments, static_cast<int>(outputs.size()));
+    const bool wanted = op.wantsOutput(parameters, static_cast<int>(outputs.size()));
     node.outputs.push_back(wanted ? addValue(std::move(value)) : kNone);
     outputs.push_back(wanted ? std::optional(Expression(*this, node.outputs.back())) : std::nullopt);
   }
@@ -24,8 +24,11 @@ Expression NodeBuilder::constant(const NDArray& array) {
   return {*this, addValue(Value::holding("", VariableType::Constant, array))};
 }
 
-Expression integersBeside(const Expression& other, ListView<Long> values) {
-  return other.builder->constant(NDArray::create<Long>({std::ssize(values)}, {values.begin(), values.end()}));
+std::vector<Expression> NodeBuilder::expressionsOf(ListView<int> values) {
+  std::vector<Expression> expressions;
+  expressions.reserve(values.size());
+  for (const int value : values) expressions.emplace_back(*this, value);
+  return expressions;
 }
 
 }  // namespace sd::graph

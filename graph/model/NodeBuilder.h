@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/model/Model.h"
-#include "ops/Expression.h"
+#include "ops/formulas/Expression.h"
 
 namespace sd::graph {
 
@@ -10,10 +10,12 @@ class NodeBuilder : public ops::Builder {
  public:
   explicit NodeBuilder(Model& values) : model(values) {}
 
-  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const Arguments& arguments,
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const ops::Parameters& parameters,
                          ListView<ops::Expression> likes) override;
   ops::Expression constant(const NDArray& array) final;
   PartialShape shapeOf(int value) const final { return model.values[value].shape(); }
+
+  std::vector<ops::Expression> expressionsOf(ListView<int> values);
 
  protected:
   virtual int addValue(Value value) = 0;
@@ -21,8 +23,5 @@ class NodeBuilder : public ops::Builder {
 
   Model& model;
 };
-
-/// A constant list.
-ops::Expression integersBeside(const ops::Expression& other, ListView<Long> values);
 
 }  // namespace sd::graph

@@ -2,18 +2,12 @@
 
 #include <fnmatch.h>
 
-#include "formats/samediff/Tables.h"
+#include "libnd4j/Types.h"
 
 namespace sd::graph {
 namespace {
 
-/// A number inside a SameDiff node has no place of its own in the file, so a new value could not be saved.
-bool canTrain(const NamedModel& model, int index) {
-  const Value& value = model.values[index];
-  const bool isInNode = model.origin != nullptr && index < std::ssize(model.origin->values) &&
-                        model.origin->values[index].variable == kNone;
-  return value.array != nullptr && isFloat(value.type) && !isInNode;
-}
+bool canTrain(const Value& value) { return value.array != nullptr && isFloat(value.type) && !value.isInNode; }
 
 /// The pattern for fnmatch in which only * is special. Names often have brackets.
 std::string withOnlyStars(std::string_view pattern) {
@@ -49,7 +43,7 @@ void setTrainable(NamedModel& model, int index, bool trainable) {
 void setTrainable(NamedModel& model, std::string_view pattern, bool trainable) {
   if (pattern.find('*') == std::string_view::npos || model.indexByName.contains(std::string(pattern))) {
     const int index = model.find(pattern);
-    if (!canTrain(model, index))
+    if (!canTrain(model.values[index]))
       refuse("'", pattern, "' is no float array of the graph, so it cannot be trained or frozen");
     return setTrainable(model, index, trainable);
   }
@@ -57,7 +51,7 @@ void setTrainable(NamedModel& model, std::string_view pattern, bool trainable) {
   bool matches = false;
   for (int index = 0; index < std::ssize(model.values) && glob.find('\0') == std::string::npos; ++index) {
     const Value& value = model.values[index];
-    if (!isListed(value) || !canTrain(model, index) || fnmatch(glob.c_str(), value.name.c_str(), 0) != 0) continue;
+    if (!isListed(value) || !canTrain(value) || fnmatch(glob.c_str(), value.name.c_str(), 0) != 0) continue;
     setTrainable(model, index, trainable);
     matches = true;
   }

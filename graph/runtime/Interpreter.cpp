@@ -13,12 +13,11 @@ namespace sd::graph {
 void evaluateNode(const Model& model, const Node& node, ListView<const NDArray*> inputs, Device device,
                   const std::function<void(int, const NDArray&)>& take) {
   ops::Results outputs;
-  ops::evaluate({*node.op, inputs, node.arguments, model.typedAsArrays(node)}, true, outputs, device);
+  ops::evaluate({*node.op, inputs, node.parameters, model.typedAsArrays(node)}, true, outputs, device);
   for (int i = 0; i < std::ssize(node.outputs); ++i) {
     if (node.outputs[i] == kNone) continue;
     if (i >= outputs.size()) refuse("the op gives ", outputs.size(), " outputs");
-    const DataType declared = model.values[node.outputs[i]].type;
-    take(node.outputs[i], outputs[i]->dataType() == declared ? *outputs[i] : outputs[i]->cast(declared));
+    take(node.outputs[i], model.values[node.outputs[i]].inDeclaredType(*outputs[i]));
   }
 }
 

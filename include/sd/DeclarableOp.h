@@ -29,6 +29,9 @@ class SD_EXPORT ResultSet {
 namespace ops {
 
 class OpDefinition;
+namespace nd4j {
+struct Rule;
+}
 
 /// An op that checks its arrays and arguments, infers its output shapes and runs. Instances hold no state of a call,
 /// so threads may share one. A refused call throws sd::Error, which names the op and its arrays, and writes nothing.
@@ -82,8 +85,11 @@ class SD_EXPORT DeclarableOp {
 
  private:
   friend class UserDefinition;
+  friend const nd4j::Rule* ruleOf(const DeclarableOp& op);
   friend const OpDefinition& definitionOf(const DeclarableOp& op);
 
+  /// Null for a user's op.
+  const nd4j::Rule* rule_ = nullptr;
   std::shared_ptr<const OpDefinition> definition_;
   OpDescriptor descriptor_;
 };

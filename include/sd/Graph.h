@@ -80,14 +80,14 @@ class SD_EXPORT Term {
 };
 
 // As NDArray's operators.
-inline Variable operator+(const Term& x, const Term& y) { return Term::combine("add", x, y); }
-inline Variable operator-(const Term& x, const Term& y) { return Term::combine("subtract", x, y); }
-inline Variable operator*(const Term& x, const Term& y) { return Term::combine("multiply", x, y); }
-inline Variable operator/(const Term& x, const Term& y) { return Term::combine("divide", x, y); }
-inline Variable operator<(const Term& x, const Term& y) { return Term::combine("less", x, y); }
-inline Variable operator<=(const Term& x, const Term& y) { return Term::combine("less_equal", x, y); }
-inline Variable operator>(const Term& x, const Term& y) { return Term::combine("greater", x, y); }
-inline Variable operator>=(const Term& x, const Term& y) { return Term::combine("greater_equal", x, y); }
+SD_EXPORT Variable operator+(const Term& x, const Term& y);
+SD_EXPORT Variable operator-(const Term& x, const Term& y);
+SD_EXPORT Variable operator*(const Term& x, const Term& y);
+SD_EXPORT Variable operator/(const Term& x, const Term& y);
+SD_EXPORT Variable operator<(const Term& x, const Term& y);
+SD_EXPORT Variable operator<=(const Term& x, const Term& y);
+SD_EXPORT Variable operator>(const Term& x, const Term& y);
+SD_EXPORT Variable operator>=(const Term& x, const Term& y);
 
 using NamedArrays = std::map<std::string, NDArray, std::less<>>;
 
@@ -118,6 +118,8 @@ class SD_EXPORT PreparedGraph {
 
   /// Runs once, and gives the seconds that each op took. Ops that run together share an entry: "matmul + add".
   std::map<std::string, double> profile(const NamedArrays& feeds = {}) const;
+  /// Runs once, and lists the kernels that ran with the ops of each. It is for people to read, and its form may change.
+  std::string describePlan(const NamedArrays& feeds = {}) const;
 
  private:
   friend class Graph;

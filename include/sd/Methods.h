@@ -3,17 +3,37 @@
 #include <string_view>
 #include <vector>
 
-#include "sd/Arguments.h"
+#include "sd/Export.h"
+#include "sd/Schemas.h"
+
+// A method's parameter list, from the items of its row in the op table. Each item gives a comma and a parameter, or
+// nothing. Whoever uses the list defines SD_DETAIL_DEFAULT.
+// NOLINTBEGIN(bugprone-macro-parentheses): these are declarations
+#define SD_DETAIL_PARAMETERS(OP, ...) SD_DETAIL_AFTER_COMMA(SD_DETAIL_EACH(SD_DETAIL_PARAMETER, OP, __VA_ARGS__))
+#define SD_DETAIL_AFTER_COMMA(...) SD_DETAIL_ALL_BUT_FIRST(__VA_ARGS__)
+#define SD_DETAIL_ALL_BUT_FIRST(FIRST, ...) __VA_ARGS__
+#define SD_DETAIL_PARAMETER(OP, KIND, ...) SD_DETAIL_PARAMETER_##KIND(schema::of::OP, __VA_ARGS__)
+#define SD_DETAIL_PARAMETER_Array(SCHEMA, NAME) , const Self& NAME
+#define SD_DETAIL_PARAMETER_Arrays(SCHEMA, NAME) , ListView<Self> NAME
+#define SD_DETAIL_PARAMETER_Required(SCHEMA, NAME) , schema::Passed<decltype(SCHEMA::NAME)>::Type NAME
+#define SD_DETAIL_PARAMETER_Optional(SCHEMA, NAME) SD_DETAIL_PARAMETER_Required(SCHEMA, NAME) SD_DETAIL_DEFAULT(SCHEMA().NAME)
+#define SD_DETAIL_PARAMETER_One(SCHEMA, NAME, LIST) , Long NAME
+#define SD_DETAIL_PARAMETER_OptionalOne(SCHEMA, NAME, LIST) , Long NAME SD_DETAIL_DEFAULT(SCHEMA().LIST[0])
+#define SD_DETAIL_PARAMETER_Ints(SCHEMA, NAME) , ListView<int> NAME
+#define SD_DETAIL_PARAMETER_Fixed(...)
+#define SD_DETAIL_PARAMETER_Widened(...)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace sd {
+
 namespace detail {
 /// How the methods of `Self` run an op.
 template <class Self>
 struct Dispatch;
 }  // namespace detail
 
-/// The ops as methods, which arrays and graph variables share. sd/OpTable.inc lists them. `Other` is a `Self` or a
-/// number.
+/// The ops as methods, which arrays and graph variables share. Each page of docs/ops ends with their signatures. `Other`
+/// is a `Self` or a number. Negative axes count from the end.
 template <class Self, class Other>
 class SD_EXPORT Methods {
  public:
@@ -22,50 +42,16 @@ class SD_EXPORT Methods {
   Self apply(std::string_view op, const Other& y) const;
   Self applyWith(std::string_view op, const Arguments& arguments) const;
 
-// The kinds of parameters. Negative axes count from the end.
-#define SD_METHOD_None(NAME) Self NAME() const;
-#define SD_METHOD_Operand(NAME) Self NAME(const Other& y) const;
-#define SD_METHOD_Attribute(NAME) Self NAME(double attribute) const;
-#define SD_METHOD_Bounds(NAME) Self NAME(double low, double high) const;
-#define SD_METHOD_Type(NAME) Self NAME(DataType type) const;
-#define SD_METHOD_Axis(NAME) Self NAME(Long axis = -1) const;
-#define SD_METHOD_Axes(NAME) Self NAME(ListView<int> axes) const;
-#define SD_METHOD_Reducing(NAME) Self NAME(ListView<Long> axes = {}, bool keepDims = false) const;
-#define SD_METHOD_Widening SD_METHOD_Reducing
-#define SD_METHOD_Factor(NAME) Self NAME(const Self& y) const;
-#define SD_METHOD_Extents(NAME) Self NAME(ListView<Long> extents) const;
-#define SD_METHOD_NewExtents SD_METHOD_Extents
-#define SD_METHOD_Ranges(NAME) Self NAME(ListView<Long> begin, ListView<Long> end, ListView<Long> steps) const;
-#define SD_METHOD_Others(NAME) Self NAME(Long axis, ListView<Self> others) const;
-#define SD_METHOD_AxisList(NAME) Self NAME(ListView<Long> axes = {}) const;
-#define SD_METHOD_Spread(NAME) Self NAME(ListView<Long> axes = {}, bool keepDims = false, bool corrected = false) const;
-#define SD_METHOD_Running(NAME) Self NAME(Long axis, bool exclusive = false, bool fromEnd = false) const;
-#define SD_METHOD_Gain(NAME) Self NAME(const Self& gain, double epsilon) const;
-#define SD_METHOD_GainAndBias(NAME) Self NAME(const Self& gain, const Self& bias, double epsilon) const;
-#define SD_METHOD_Indexed(NAME) Self NAME(const Self& indices, Long axis = 0) const;
-#define SD_METHOD_Updates(NAME) Self NAME(const Self& indices, const Self& updates, Long axis = 0) const;
-#define SD_METHOD_Depth(NAME) Self NAME(Long depth) const;
-#define SD_METHOD_Diagonal(NAME) Self NAME(Long diagonal = 0) const;
-#define SD_METHOD_Slices(NAME) std::vector<Self> NAME(Long axis = 0) const;
-#define SD_METHOD_Parts(NAME) std::vector<Self> NAME(Long count, Long axis = 0) const;
-#define SD_METHOD_Threshold(NAME) Self NAME(const Self& y, double threshold = 1) const;
-#define SD_METHOD_Scaled(NAME) Self NAME(double alpha, const Self& y) const;
-#define SD_METHOD_Window(NAME) Self NAME(ListView<Long> kernel, ListView<Long> strides, ListView<Long> padding) const;
-#define SD_METHOD_NormWindow(NAME) \
-  Self NAME(Long p, ListView<Long> kernel, ListView<Long> strides, ListView<Long> padding) const;
-#define SD_METHOD_Image(NAME) Self NAME(ListView<Long> size, ListView<Long> strides, ListView<Long> padding) const;
-#define SD_METHOD_Choice(NAME)                      \
-  Self NAME(const Self& mask, const Self& y) const; \
-  Self NAME(const Self& mask, double y) const;
-#define SD_METHOD_Percent(NAME) Self NAME(double percent, ListView<Long> axes = {}) const;
-#define SD_METHOD_Box(NAME) Self NAME(ListView<Long> starts, ListView<Long> sizes) const;
-#define SD_METHOD_Steps(NAME) Self NAME(const Self& limit, const Self& step) const;
-#define SD_METHOD_Sizes(NAME) std::vector<Self> NAME(const Self& sizes, Long axis = 0) const;
-#define SD_METHOD_Grid(NAME) std::vector<Self> NAME(ListView<Self> others) const;
-#define SD_METHOD_Update(NAME) \
-  std::vector<Self> NAME(ListView<Self> states, ListView<double> rates, Long iteration) const;
-#define SD_METHOD(NAME, PARAMETERS, ...) SD_METHOD_##PARAMETERS(NAME)
+  /// This where the mask is true, and elsewhere y.
+  Self where(const Self& mask, const Self& y) const;
+  Self where(const Self& mask, double y) const;
+
+#define SD_DETAIL_DEFAULT(VALUE) = VALUE  // NOLINT(bugprone-macro-parentheses)
+#define SD_BINARY_METHOD(NAME, OP, DOC) Self NAME(const Other& y) const;
+#define SD_METHOD(NAME, OP, DOC, ...) Self NAME(SD_DETAIL_PARAMETERS(OP, __VA_ARGS__)) const;
+#define SD_LIST_METHOD(NAME, OP, DOC, ...) std::vector<Self> NAME(SD_DETAIL_PARAMETERS(OP, __VA_ARGS__)) const;
 #include "sd/OpTable.inc"
+#undef SD_DETAIL_DEFAULT
 };
 
 }  // namespace sd

@@ -43,7 +43,7 @@ class SD_EXPORT Operand {
   mutable uint64_t number_ = 0;
 };
 
-/// A typed, strided window on memory. It is a handle: copies and views share the elements, and `dup()` makes new ones.
+/// A typed, strided view of memory. It is a handle: copies and views share the elements, and `dup()` makes new ones.
 /// Whatever cannot be done throws sd::Error. Its ops are in sd/Methods.h.
 class SD_EXPORT NDArray : public Methods<NDArray, Operand>, public Derivatives<NDArray> {
  public:
@@ -138,16 +138,12 @@ class SD_EXPORT NDArray : public Methods<NDArray, Operand>, public Derivatives<N
 
   // Views: they share this array's elements.
 
-  /// It needs every axis.
-  NDArray permute(ListView<int> axes) const;
   /// `count` elements along `axis`, from index `first`, `step` apart. A negative step walks backwards.
   NDArray slice(int axis, Long first, Long count, Long step = 1) const;
-  /// Any other window that starts at the same element. The caller answers for its bounds.
+  /// Any other view that starts at the same element. The caller answers for its bounds.
   NDArray view(ListView<Long> extents, ListView<Long> strides) const;
 
-  /// The same elements in C order under new extents: a view if the array is dense in C order or only unit axes
-  /// come and go, else a copy. One extent may be -1.
-  NDArray reshape(ListView<Long> extents) const;
+
   NDArray dup(char order = 'c') const;
   /// Overwrites the elements with `values`, broadcast and cast to fit.
   NDArray& assign(const Operand& values);

@@ -14,8 +14,7 @@ class SD_EXPORT OpRegistrator {
   static OpRegistrator& getInstance();
 
   /// Enters an op under its own name or a synonym. The op must live as long as the process.
-  /// Returns false, and changes nothing, if the name is taken. A built-in op that is no class in sd::ops gives
-  /// its name up.
+  /// Returns false, and changes nothing, if another op of a user's has the name. A built-in op gives its name up.
   bool registerOperation(std::string_view name, const DeclarableOp& op);
 
   const DeclarableOp* getOperation(Long hash) const;

@@ -1,10 +1,11 @@
-#include "loops/cpu/IndexPass.h"
+// The indexing kernel on the CPU.
 
 #include <algorithm>
 #include <cstring>
 
 #include "libnd4j/Types.h"
 #include "loops/cpu/threads/Team.h"
+#include "loops/kernels/Indexing.h"
 
 namespace sd::cpu {
 namespace {
@@ -73,7 +74,7 @@ template <class T>
 void scatterAll(const IndexedRows& rows) {
   // Each part reads all the indices, which pays only for long rows.
   const Long mostParts = costOf(rows) == 1 ? rows.extent : 1;
-  Team team(rows.outer * rows.count * rows.inner, costOf(rows), rows.outer * mostParts);
+  Team team(TeamSize(rows.outer * rows.count * rows.inner, costOf(rows), rows.outer * mostParts));
   const Long parts = std::min(divideUp(team.size(), rows.outer), mostParts);
   Tasks tasks(team, rows.outer * parts);
   team.run([&](int member) {
@@ -84,12 +85,27 @@ void scatterAll(const IndexedRows& rows) {
   });
 }
 
+class PreparedIndexing final : public PreparedKernel {
+ public:
+  PreparedIndexing(const Indexing& kernel, const Operands& /*operands*/) : kernel_(kernel) {
+    const DataType type = kernel.rows.type;
+    if (kernel.rows.scatters) {
+      run_ = type == DataType::FLOAT32  ? scatterAll<float>
+             : type == DataType::DOUBLE ? scatterAll<double>
+                                        : scatterAll<uint64_t>;
+    } else {
+      visitSize(sizeOf(type), [&]<class T>(std::type_identity<T>) { run_ = gatherAll<T>; });
+    }
+  }
+
+  void launch(const Bindings& bindings) const override { run_(kernel_.bound(bindings)); }
+
+ private:
+  Indexing kernel_;
+  void (*run_)(const IndexedRows&) = nullptr;
+};
+
+const Registration<Indexing, PreparedIndexing> kIndexing;
+
 }  // namespace
-
-void runIndexed(const IndexedRows& rows) {
-  if (!rows.scatters) return visitSize(sizeOf(rows.type), [&]<class T>(std::type_identity<T>) { gatherAll<T>(rows); });
-  if (rows.type == DataType::FLOAT32) return scatterAll<float>(rows);
-  rows.type == DataType::DOUBLE ? scatterAll<double>(rows) : scatterAll<uint64_t>(rows);
-}
-
 }  // namespace sd::cpu

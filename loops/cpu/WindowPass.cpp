@@ -1,11 +1,11 @@
-#include "loops/cpu/WindowPass.h"
+// The pool and fold kernels on the CPU.
 
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
-#include "loops/cpu/Scratch.h"
 #include "loops/cpu/threads/Team.h"
+#include "loops/kernels/Windows.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loops/cpu/WindowPass.cpp"
@@ -39,11 +39,13 @@ void poolLineOf(const Pooling job, Long line) {
   }
 }
 
+using PoolLine = void (*)(Pooling job, Long line);
+
 /// The lines of the output are numbered through all its images.
-void poolLine(const Pooling& job, Long line) {
-  job.visitKind([&](auto kind) {
+PoolLine poolLineFor(const Pooling& job) {
+  return job.visitKind([&](auto kind) -> PoolLine {
     return job.type == DataType::FLOAT32 ? &poolLineOf<float, kind.value> : &poolLineOf<double, kind.value>;
-  })(job, line);
+  });
 }
 
 template <class T>
@@ -98,30 +100,56 @@ SD_TARGET_END
 
 #if HWY_ONCE
 namespace sd {
-HWY_EXPORT(poolLine);
+HWY_EXPORT(poolLineFor);
 HWY_EXPORT(foldPlane);
 
-void cpu::runPooling(const Pooling& pooling) {
-  const Long lines = pooling.outer * pooling.outputHeight();
-  shareTasks(lines, lines * pooling.outputWidth() * pooling.inner, pooling.down.taps * pooling.across.taps,
-             [&](Long line) {
-               HWY_DYNAMIC_DISPATCH(poolLine)
-               (pooling, line);
-             });
-}
+namespace {
 
-void cpu::runFolding(const Folding& folding) {
-  const Long planes = folding.batch * folding.channels;
-  Team team(planes * folding.down.windows * folding.across.windows, 2 * folding.down.taps * folding.across.taps,
-            planes);
-  const Long bytes = roundUp(Long{sizeof(double)} * folding.down.extent * folding.across.extent, 2 * kCacheLine);
-  Scratch scratch(team.size() * bytes);
-  Tasks tasks(team, planes);
-  team.run([&](int member) {
-    auto* sums = reinterpret_cast<double*>(scratch.data() + member * bytes);
-    tasks.share(member, [&](Long plane) { HWY_DYNAMIC_DISPATCH(foldPlane)(folding, plane, sums); });
-  });
-}
+class PreparedPool final : public PreparedKernel {
+ public:
+  PreparedPool(const Pool& kernel, const Operands& /*operands*/) : kernel_(kernel) {}
 
+  void launch(const Bindings& bindings) const override {
+    const Pooling pooling = kernel_.bound(bindings);
+    const auto pool = HWY_DYNAMIC_DISPATCH(poolLineFor)(pooling);
+    const Long lines = pooling.outer * pooling.outputHeight();
+    cpu::shareTasks(lines, lines * pooling.outputWidth() * pooling.inner, pooling.down.taps * pooling.across.taps,
+                    [&](Long line) { pool(pooling, line); });
+  }
+
+ private:
+  Pool kernel_;
+};
+
+class PreparedFold final : public PreparedKernel {
+ public:
+  PreparedFold(const Fold& kernel, const Operands& operands)
+      : folding_(kernel.foldingOf(operands)),
+        planes_(folding_.batch * folding_.channels),
+        sumBytes_(roundUp(Long{sizeof(double)} * kernel.down.extent * kernel.across.extent, 2 * kCacheLine)),
+        team_(planes_ * kernel.down.windows * kernel.across.windows, 2 * kernel.down.taps * kernel.across.taps,
+              planes_) {
+    scratchBytes = team_.size * sumBytes_;
+  }
+
+  void launch(const Bindings& bindings) const override {
+    const Folding folding = Fold::bound(folding_, bindings);
+    cpu::shareTasks(team_, planes_, [&](Long plane, int member) {
+      auto* sums = reinterpret_cast<double*>(bindings.scratch + member * sumBytes_);
+      HWY_DYNAMIC_DISPATCH(foldPlane)(folding, plane, sums);
+    });
+  }
+
+ private:
+  Folding folding_;
+  Long planes_;
+  Long sumBytes_;
+  cpu::TeamSize team_;
+};
+
+const Registration<Pool, PreparedPool> kPool;
+const Registration<Fold, PreparedFold> kFold;
+
+}  // namespace
 }  // namespace sd
 #endif

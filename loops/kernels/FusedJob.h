@@ -1,25 +1,34 @@
-// Several elementwise functors over one shape, as straight-line code for a back end to compile.
+// The kernel of several elementwise functors over one domain, as straight-line code for a back end to compile.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "loops/kernels/LoopNest.h"
+#include "loops/kernels/Functor.h"
+#include "loops/kernels/Kernel.h"
 
 namespace sd {
 
+/// No output overlaps anything, but that the last step may replace an input.
 struct FusedJob {
+  static constexpr std::string_view kName = "fused";
   static constexpr int kUnused = -1;
 
-  /// It is written once: by a step, or by loading the plan's input of that number. It may be stored to a plan's output.
+  /// How an operand's values reach or leave its register, as in Elementwise.
+  struct Conversion {
+    DataType via;
+    DataType loopType;
+    double divisor = 1;
+  };
+
+  /// A register is written once: by a step, or by loading the input of that number. It may be stored to an output.
   struct Register {
     DataType type;
     int input = kUnused;
     int output = kUnused;
   };
 
-  /// Without a functor, it casts its input to its output.
+  /// A call of a functor on registers. Without a functor, a step casts its input to its output.
   struct Step {
     std::optional<FunctorId> functor = {};
     bool gradients = false;
@@ -29,24 +38,12 @@ struct FusedJob {
     std::array<int, kMaxOutputs> outputs = {kUnused, kUnused};
   };
 
+  std::vector<Conversion> inputs;
+  std::vector<Conversion> outputs;
   std::vector<Register> registers;
   std::vector<Step> steps;
-  int inputCount = 0;
-  int outputCount = 0;
+
+  static Need needOf(int /*operand*/) { return {.layout = Layout::Any}; }
 };
-
-class CompiledJob {
- public:
-  CompiledJob() = default;
-  CompiledJob(const CompiledJob&) = delete;
-  CompiledJob& operator=(const CompiledJob&) = delete;
-  virtual ~CompiledJob() = default;
-
-  /// The plan is not empty. No output overlaps anything, but that the last step may replace an input.
-  virtual void run(const LoopNest& plan) const = 0;
-};
-
-/// A back end's compiler of fused jobs.
-using FusedCompiler = std::unique_ptr<CompiledJob> (*)(const FusedJob& job);
 
 }  // namespace sd

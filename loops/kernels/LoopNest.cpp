@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "sd/NDArray.h"
 
 namespace sd {
 
@@ -16,24 +15,21 @@ LoopNest::LoopNest(const ShapeInfo& shape, size_t inputCount, size_t mostOperand
   if (rank == 0) extents[rank++] = 1;
 }
 
-LoopNest::LoopNest(const Job& job) : LoopNest(*job.shape, job.inputCount, kMaxOperands) {
-  for (int i = 0; i < job.inputCount; ++i) {
-    const auto [array, via, uniform] = job.inputs[i];
-    addOperand({array, via, job.computeType, 1, uniform}, i, job.shape->extents());
-  }
+LoopNest::LoopNest(const Job& job) : LoopNest(*job.domain, job.inputCount, kMaxOperands) {
+  const ListView<Long> domain = job.domain->extents();
+  for (int i = 0; i < job.inputCount; ++i)
+    addOperand({job.inputs[i], {job.inputVia[i], job.computeType}}, i, i, domain).uniform = i == job.uniformInput;
   for (int i = 0; i < kMaxOutputs; ++i) {
-    const JobArray& output = job.outputs[i];
-    if (output.array == nullptr) continue;
-    addOperand({output.array, output.via, job.termType, job.divisor}, kMaxInputs + i, job.shape->extents());
+    if (job.outputs[i] == nullptr) continue;
+    addOperand({job.outputs[i], {job.outputVia[i], job.termType, job.divisor}}, job.inputCount + i, kMaxInputs + i,
+               domain);
   }
   arrangeAxes();
 }
 
-LoopNest::LoopNest(const ShapeInfo& shape, std::span<const LoopArray> inputs, std::span<const LoopArray> outputs)
-    : LoopNest(shape, inputs.size(), inputs.size() + outputs.size()) {
-  for (const auto arrays : {inputs, outputs}) {
-    for (const LoopArray& array : arrays) addOperand(array, operandCount_, shape.extents());
-  }
+LoopNest::LoopNest(const ShapeInfo& domain, std::span<const LoopTensor> tensors, size_t inputCount)
+    : LoopNest(domain, inputCount, tensors.size()) {
+  for (const LoopTensor& tensor : tensors) addOperand(tensor, operandCount_, operandCount_, domain.extents());
   arrangeAxes();
 }
 
@@ -55,25 +51,30 @@ int LoopNest::transposedAxis() const {
   return 0;
 }
 
-void LoopNest::addOperand(const LoopArray& given, int slot, ListView<Long> jobExtents) {
-  const NDArray& array = *given.array;
-  const Long size = sizeOf(array.dataType());
+LoopOperand& LoopNest::addOperand(const LoopTensor& given, int index, int slot, ListView<Long> domain) {
+  const Tensor& tensor = *given.tensor;
+  const auto [via, loopType, divisor] = given.conversion;
+  const Long size = sizeOf(tensor.dataType());
   LoopOperand& operand = operands_[operandCount_++];
-  operand.data = static_cast<std::byte*>(array.buffer());
-  operand.type = array.dataType();
-  operand.via = given.via;
+  operand.index = index;
+  operand.buffer = tensor.buffer;
+  operand.start = tensor.offset;
+  operand.shift = 0;
+  operand.type = tensor.dataType();
+  operand.via = via;
   operand.slot = slot;
-  operand.loopType = given.loopType;
-  operand.summed = operandCount_ > inputCount_ && (array.lengthOf() != length || given.divisor != 1);
-  operand.uniform = given.uniform;
-  operand.divisor = given.divisor;
+  operand.loopType = loopType;
+  operand.summed = operandCount_ > inputCount_ && (tensor.length() != length || divisor != 1);
+  operand.uniform = false;
+  operand.divisor = divisor;
   operand.strides[0] = size;
   int axis = 0;
-  int own = array.rankOf() - 1;
-  for (auto extent = jobExtents.rbegin(); extent != jobExtents.rend(); ++extent, --own) {
+  int own = tensor.rank() - 1;
+  for (auto extent = domain.rbegin(); extent != domain.rend(); ++extent, --own) {
     if (*extent == 1) continue;
-    operand.strides[axis++] = own < 0 || array.extents()[own] == 1 ? 0 : array.strides()[own] * size;
+    operand.strides[axis++] = own < 0 || tensor.extents()[own] == 1 ? 0 : tensor.strides()[own] * size;
   }
+  return operand;
 }
 
 /// The operands that move along both axes vote. Outputs break a tie, since scattered writes cost more than reads.
@@ -99,7 +100,7 @@ void LoopNest::orderAxes() {
   }
 }
 
-/// Turns round each axis along which most operands go down in memory.
+/// Reverses each axis along which most operands go down in memory.
 void LoopNest::walkUpwards() {
   for (int axis = 0; axis < rank; ++axis) {
     int votes = 0;
@@ -108,7 +109,9 @@ void LoopNest::walkUpwards() {
     }
     if (votes <= 0) continue;
     for (LoopOperand& operand : editOperands()) {
-      operand.data += operand.strides[axis] * (extents[axis] - 1);
+      const Long last = operand.strides[axis] * (extents[axis] - 1);
+      operand.start += last;
+      operand.shift += last;
       operand.strides[axis] = -operand.strides[axis];
     }
   }

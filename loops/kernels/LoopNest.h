@@ -1,4 +1,4 @@
-// How to walk a job's arrays together, for any back end.
+// How to walk a job's tensors together, for any back end.
 #pragma once
 
 #include <array>
@@ -7,30 +7,31 @@
 
 #include "libnd4j/InlineArray.h"
 #include "loops/kernels/Job.h"
+#include "loops/kernels/FusedJob.h"
 
 namespace sd {
 
 inline constexpr int kMaxOperands = kMaxInputs + kMaxOutputs;
 
-/// One value for each axis of a plan. Only the first `rank` are set.
+/// One value for each axis of a loop nest. Only the first `rank` are set.
 using PerAxis = std::array<Long, kMaxRank>;
 
 /// The type in which terms of float32, float64, int64 or uint64 are summed.
 constexpr DataType sumType(DataType termType) { return isFloat(termType) ? DataType::DOUBLE : termType; }
 
-/// An array as a plan takes it.
-struct LoopArray {
-  const NDArray* array;
-  DataType via;
-  /// What the loop reads or writes.
-  DataType loopType;
-  /// For an output that receives sums.
-  double divisor = 1;
-  bool uniform = false;
+/// A tensor as a fused job's loop takes it.
+struct LoopTensor {
+  const Tensor* tensor;
+  FusedJob::Conversion conversion;
 };
 
 struct LoopOperand {
-  std::byte* data;
+  /// Its number among a launch's operands.
+  int index;
+  int buffer;
+  /// Where the walk starts, in bytes: from the start of the buffer, and from the tensor's element at index 0.
+  Long start;
+  Long shift;
   DataType type;
   DataType via;
   DataType loopType;
@@ -38,11 +39,13 @@ struct LoopOperand {
   int slot;
   /// An output that receives sums: over each axis on which its stride is 0, and divided by the divisor.
   bool summed;
-  /// As in JobArray.
+  /// As Elementwise::uniformInput.
   bool uniform;
   double divisor;
   /// In bytes.
   PerAxis strides;
+
+  bool isAligned() const { return (start & (sizeOf(type) - 1)) == 0; }
 };
 
 /// A job's axes with broadcast ones at stride 0, unit ones dropped, the rest ordered from the fastest (axis 0) to the
@@ -51,8 +54,8 @@ class LoopNest {
  public:
   /// The job must not be empty.
   explicit LoopNest(const Job& job);
-  /// Any number of arrays, whose slots are numbered through.
-  LoopNest(const ShapeInfo& shape, std::span<const LoopArray> inputs, std::span<const LoopArray> outputs);
+  /// Any number of tensors, the inputs first. Their slots are their indices.
+  LoopNest(const ShapeInfo& domain, std::span<const LoopTensor> tensors, size_t inputCount);
 
   int rank = 0;
   Long length;
@@ -69,7 +72,7 @@ class LoopNest {
  private:
   std::span<LoopOperand> editOperands() { return {operands_.data(), static_cast<size_t>(operandCount_)}; }
   LoopNest(const ShapeInfo& shape, size_t inputCount, size_t mostOperands);
-  void addOperand(const LoopArray& given, int slot, ListView<Long> jobExtents);
+  LoopOperand& addOperand(const LoopTensor& given, int index, int slot, ListView<Long> domain);
   void arrangeAxes();
   bool isFaster(int axis, int other) const;
   void orderAxes();

@@ -83,7 +83,6 @@ struct SquaredSubtract : OnNumbers<2> {
 };
 
 using ReverseSubtract = Reversed<Subtract>;
-using SquaredReverseSubtract = SquaredSubtract;
 
 SD_TARGET_END
 
@@ -93,7 +92,6 @@ SD_TARGET_END
   ROW(Subtract, subtract)               \
   ROW(ReverseSubtract, reversesubtract) \
   ROW(Multiply, multiply)               \
-  ROW(SquaredSubtract, squaredsubtract) \
-  ROW(SquaredReverseSubtract, squaredsubtract)
+  ROW(SquaredSubtract, squaredsubtract)
 
 #endif

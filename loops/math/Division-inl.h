@@ -223,7 +223,6 @@ struct Remainder : OnNumbers<2, 4> {
 
 using ReverseDivide = Reversed<Divide>;
 using ReverseMod = Reversed<Mod>;
-using SafeDivide = DivideNoNan;
 
 SD_TARGET_END
 
@@ -232,7 +231,6 @@ SD_TARGET_END
   ROW(ReverseDivide, reversedivide) \
   ROW(RealDiv, realdiv)             \
   ROW(DivideNoNan, divide_no_nan)   \
-  ROW(SafeDivide, divide_no_nan)    \
   ROW(FloorDiv, floordiv)           \
   ROW(TruncateDiv, truncatediv)     \
   ROW(FloorMod, floormod)           \

@@ -3,7 +3,7 @@
 #include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 
-namespace sd::graph {
+namespace sd {
 
 Long Arena::take(Long bytes) {
   bytes = roundUp(bytes, kCacheLine);
@@ -49,4 +49,4 @@ void Arena::removeGap(Long offset, Long bytes) {
   gapsBySize_.erase({bytes, offset});
 }
 
-}  // namespace sd::graph
+}  // namespace sd

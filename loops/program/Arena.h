@@ -5,7 +5,7 @@
 
 #include "sd/ListView.h"
 
-namespace sd::graph {
+namespace sd {
 
 /// Lays out blocks in one stretch of memory, as they are taken and given back. Each goes into the smallest gap that
 /// holds it.
@@ -27,4 +27,4 @@ class Arena {
   std::set<std::pair<Long, Long>> gapsBySize_;
 };
 
-}  // namespace sd::graph
+}  // namespace sd

@@ -1,72 +1,150 @@
 #include "loops/program/Recorder.h"
 
-#include "loops/kernels/ProductJob.h"
-#include "loops/kernels/RowJob.h"
+#include "libnd4j/ArrayInternals.h"
+#include "libnd4j/Placement.h"
+#include "libnd4j/Types.h"
+#include "loops/program/Weight.h"
 
-namespace sd::graph {
+namespace sd {
 namespace {
 
-Access accessOf(const NDArray& array, const ShapeInfo& shape, DataType via = DataType::INHERIT) {
-  const auto& symbol = static_cast<const Symbol&>(array);
-  return {{symbol.bufferNumber, symbol.offset, PackedShape(shape)}, via};
-}
-
-Access accessOf(const NDArray* array) { return accessOf(*array, array->shape()); }
-
-Access accessOf(const JobArray& given) {
-  return given.array == nullptr ? Access() : accessOf(*given.array, normalized(given.array->shape()), given.via);
+/// With no unit axes in front, and stride 0 on the others, so that equal elements compare equal.
+Tensor normalized(const Tensor& tensor) {
+  const ListView<Long> extents = significantExtents(tensor.extents());
+  AxisValues strides(tensor.strides().last(extents.size()));
+  for (int axis = 0; axis < strides.size(); ++axis) strides[axis] = extents[axis] == 1 ? 0 : strides[axis];
+  return tensor.view({0, ShapeInfo(tensor.dataType(), extents, strides)});
 }
 
 }  // namespace
 
-const NDArray& Recorder::view(const NDArray& base, const View& window) {
-  const auto& symbol = static_cast<const Symbol&>(base);
-  return symbols_.emplace(symbol.bufferNumber, View{symbol.offset + window.offset, window.shape});
+/// A GPU loads whole groups of elements where their address allows.
+Long Recorder::startOf(const NDArray& array) {
+  const Long alignment = array.device().isHost() ? sizeOf(array.dataType()) : kBufferAlignment;
+  return reinterpret_cast<intptr_t>(ArrayInternals::firstOf(array)) & (alignment - 1);
 }
 
-const NDArray& Recorder::temporary(const ShapeInfo& shape) { return symbols_.emplace(graph_.newTensor(shape.dense())); }
-
-Instruction& Recorder::add(Instruction::Kind kind, ListView<Long> extents, DataType computeType) {
-  return graph_.instructions.emplace_back(
-      Instruction{.kind = kind, .node = node_, .domain = domainOf(extents), .computeType = computeType});
+int Recorder::addBuffer(Buffer buffer) {
+  const auto number = static_cast<int>(recording_.buffers.size());
+  if (buffer.storage == kNone) buffer.storage = number;
+  recording_.buffers.push_back(std::move(buffer));
+  writes_.emplace_back();
+  return number;
 }
 
-void Recorder::run(const Job& job) {
-  Instruction& added = add(Instruction::Kind::Elements, job.shape->extents(), job.computeType);
-  added.gradients = job.gradients;
-  added.attributes = job.attributes;
-  added.termType = job.termType;
-  added.divisor = job.divisor;
-  if (job.kernels != nullptr) {
-    added.functor = FunctorId{job.kernels->row};
-    added.cost = static_cast<int>(costOf(job));
+Tensor Recorder::input(const NDArray& like, bool isWeight) {
+  const int buffer = addBuffer({.storage = kNone, .input = inputCount_++, .start = startOf(like)});
+  if (isWeight) weights_.emplace(buffer, like.shape());
+  return {isWeight || hasElements(like) ? buffer : kNoBuffer, startOf(like), like.device(), like.shape()};
+}
+
+Tensor Recorder::constant(const NDArray& array) { return constant(std::make_shared<const NDArray>(array), nullptr); }
+
+Tensor Recorder::constant(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> weight) {
+  if (!hasElements(*array)) return {kNoBuffer, 0, device, array->shape()};
+  const bool stays = array->device() == device;
+  const auto moved = stays ? array : std::make_shared<const NDArray>(placed(*array, device));
+  const int buffer =
+      addBuffer({.storage = kNone, .start = startOf(*moved), .constant = moved, .weight = stays ? std::move(weight) : nullptr});
+  if (recording_.buffers[buffer].weight != nullptr) weights_.emplace(buffer, moved->shape());
+  return {buffer, startOf(*moved), moved->device(), moved->shape()};
+}
+
+Tensor Recorder::temporary(const ShapeInfo& shape) {
+  return {addBuffer({.storage = kNone, .bytes = shape.length() * sizeOf(shape.dataType())}), 0, device, shape.dense()};
+}
+
+std::optional<bool> Recorder::weightOrientation(const Tensor& tensor, DataType type) const {
+  const auto weight = weights_.find(tensor.buffer);
+  if (weight == weights_.end() || !device.isHost() || computeType(tensor.dataType()) != type) return std::nullopt;
+  return Weight::orientationOf(tensor.shape, weight->second.unpacked());
+}
+
+void Recorder::startOp(int origin) {
+  origin_ = origin;
+  checks_.clear();
+}
+
+void Recorder::check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) {
+  Instruction instruction{std::make_unique<HostKernel>("check", refuseIfWrong)};
+  for (const Tensor& input : inputs) instruction.inputs.push_back(read(input));
+  // The output has no elements. It is there for the op's later instructions to wait for.
+  const int passed = instruction.outputs.emplace_back(temporary(ShapeInfo(DataType::BOOL, {0}))).buffer;
+  add(std::move(instruction), {});
+  checks_.push_back(passed);
+}
+
+/// A result is the caller's, so a view can be one only if it is all of a buffer that nothing else keeps.
+void Recorder::addResult(const Tensor& tensor) {
+  const Long bytes = tensor.buffer == kNoBuffer ? 0 : recording_.buffers[tensor.buffer].bytes;
+  const bool fillsBuffer = bytes > 0 && tensor.shape.isDense() && tensor.length() * sizeOf(tensor.dataType()) == bytes;
+  const Tensor own =
+      fillsBuffer && resultStorage_.insert(tensor.buffer).second ? tensor : copyOf(tensor, tensor.dataType());
+  recording_.results.emplace_back(own).buffer = latest(own.buffer);
+}
+
+int Recorder::aliasOf(int storage) {
+  recording_.buffers[storage].isShared = true;
+  return addBuffer({.storage = storage});
+}
+
+/// The buffer that stands for all that has been written to the storage.
+int Recorder::latest(int storage) {
+  if (writes_[storage].parts.empty()) return writes_[storage].whole == kNone ? storage : writes_[storage].whole;
+  Instruction barrier{.kernel = nullptr, .origin = origin_, .after = std::exchange(writes_[storage].parts, {})};
+  const int whole = barrier.outputs.emplace_back().buffer = aliasOf(storage);
+  recording_.instructions.push_back(std::move(barrier));
+  return writes_[storage].whole = whole;
+}
+
+PackedTensor Recorder::read(const Tensor& tensor) {
+  if (tensor.buffer == kNoBuffer) addressOf(tensor);  // It refuses an array that is only a shape.
+  PackedTensor packed(tensor);
+  packed.buffer = tensor.isEmpty() ? kNoBuffer : latest(tensor.buffer);
+  return packed;
+}
+
+PackedTensor Recorder::written(const Tensor& tensor, Instruction& writer) {
+  PackedTensor packed(tensor);
+  const int storage = tensor.buffer;
+  const bool isWhole = tensor.length() * sizeOf(tensor.dataType()) == recording_.buffers[storage].bytes;
+  const int earlier = isWhole && !writes_[storage].parts.empty() ? latest(storage) : writes_[storage].whole;
+  if (earlier != kNone) {
+    writer.after.push_back(earlier);
+    recording_.buffers[storage].isOverwritten = true;
   }
-  added.outputs = {accessOf(job.outputs[0]), accessOf(job.outputs[1])};
-  added.inputs.reserve(job.inputCount);
-  for (int i = 0; i < job.inputCount; ++i)
-    added.inputs.push_back(readsInput(job, i) ? accessOf(job.inputs[i]) : Access());
+  if (!isWhole || earlier != kNone) packed.buffer = aliasOf(storage);
+  if (isWhole) writes_[storage].whole = packed.buffer;
+  if (!isWhole) writes_[storage].parts.push_back(packed.buffer);
+  return packed;
 }
 
-void Recorder::runInTurn(ListView<Job> jobs) {
-  for (const Job& job : jobs) run(job);
+void Recorder::add(Instruction instruction, ListView<Long> domain) {
+  const ListView<Long> kept = significantExtents(domain);
+  instruction.domain.assign(kept.begin(), kept.end());
+  instruction.origin = origin_;
+  instruction.after.insert(instruction.after.end(), checks_.begin(), checks_.end());
+  recording_.instructions.push_back(std::move(instruction));
 }
 
-void Recorder::run(const RowJob& job) {
-  Instruction& added = add(Instruction::Kind::Rows, job.inputs[0]->extents(), job.computeType);
-  added.functor = job.functor;
-  added.attributes = job.attributes;
-  added.rowAxes = job.axes;
-  added.outputs = {accessOf(job.output)};
-  for (const ListView<const NDArray*> arrays : {job.inputs, job.weights}) {
-    for (const NDArray* array : arrays) added.inputs.push_back(accessOf(array));
-  }
+void Recorder::submit(const Job& job) {
+  auto kernel = std::make_unique<KernelOf<Elementwise>>(job);
+  const Elementwise* description = &kernel->description;
+  Instruction instruction{std::move(kernel), description};
+  instruction.inputs.reserve(job.inputCount);
+  instruction.outputs.reserve(kMaxOutputs);
+  for (int i = 0; i < job.inputCount; ++i) instruction.inputs.push_back(read(normalized(*job.inputs[i])));
+  for (const Tensor* output : job.outputs)
+    instruction.outputs.push_back(output == nullptr ? PackedTensor() : written(normalized(*output), instruction));
+  add(std::move(instruction), job.domain->extents());
 }
 
-void Recorder::run(const ProductJob& job) {
-  Instruction& added = add(Instruction::Kind::Product, job.c->extents(), job.computeType);
-  added.attributes = {job.alpha};
-  added.inputs = {accessOf(job.a), accessOf(job.b)};
-  added.outputs = {accessOf(job.c)};
+void Recorder::submit(const Kernel& kernel, const Operands& operands) {
+  Instruction instruction{kernel.clone()};
+  for (const Tensor& input : operands.inputs) instruction.inputs.push_back(read(input));
+  for (const Tensor& output : operands.outputs)
+    instruction.outputs.push_back(output.buffer == kNoBuffer ? PackedTensor(output) : written(output, instruction));
+  add(std::move(instruction), operands.outputs[0].extents());
 }
 
-}  // namespace sd::graph
+}  // namespace sd

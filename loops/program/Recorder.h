@@ -1,39 +1,65 @@
-// Lets an op lower a call on tensors, which have no memory yet.
 #pragma once
 
-#include "graph/runtime/LoweredGraph.h"
+#include <map>
+#include <set>
 
-namespace sd::graph {
+#include "loops/kernels/Lowering.h"
+#include "loops/program/Recording.h"
 
-/// An array without elements that stands for a tensor, in the ops' own code.
-struct Symbol : NDArray {
-  explicit Symbol(const Tensor& tensor) : Symbol(tensor.buffer, {tensor.offset, tensor.shape.unpacked()}) {}
-  Symbol(int buffer, const View& window)
-      : NDArray(withoutData(window.shape)), bufferNumber(buffer), offset(window.offset) {}
+namespace sd {
 
-  int bufferNumber;
-  Long offset;
-};
-
-/// Adds the jobs that an op would run to a graph's instructions. All its arrays must be symbols.
-class Recorder final : public ops::Lowering {
+/// Notes kernels down as instructions. The tensors that it hands out name storage, and it works out which writers each
+/// reader must wait for.
+class Recorder final : public Lowering {
  public:
-  Recorder(const Node* node, const ops::Call& given, ListView<NDArray*> targets, LoweredGraph& graph)
-      : Lowering(given, targets, Device::host()), node_(node), graph_(graph) {}
+  explicit Recorder(Device where) : Lowering(where), recording_{where} {}
 
-  const NDArray& view(const NDArray& base, const View& window) override;
-  const NDArray& temporary(const ShapeInfo& shape) override;
-  void run(const Job& job) override;
-  void runInTurn(ListView<Job> jobs) override;
-  void run(const RowJob& job) override;
-  void run(const ProductJob& job) override;
+  /// The program's next input, for arrays with this one's shape, strides, device and `startOf`. A weight's array may be
+  /// only a shape.
+  Tensor input(const NDArray& like, bool isWeight = false);
+  Tensor constant(const NDArray& array) override;
+  Tensor constant(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> weight);
+  Tensor temporary(const ShapeInfo& shape) override;
+
+  /// The instructions from here on belong to another op, and wait for no earlier check.
+  void startOp(int origin);
+  void check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) override;
+  void addResult(const Tensor& tensor);
+  Recording finish() && { return std::move(recording_); }
+
+  bool isEager() const override { return false; }
+  std::optional<bool> weightOrientation(const Tensor& tensor, DataType computeType) const override;
+
+  /// As much of an array's address as the choice of kernels depends on.
+  static Long startOf(const NDArray& array);
 
  private:
-  Instruction& add(Instruction::Kind kind, ListView<Long> extents, DataType computeType);
+  /// What has been written to one storage.
+  struct Writes {
+    /// The buffer that stands for all that was written before `parts`.
+    int whole = kNone;
+    std::vector<int> parts = {};
+  };
 
-  const Node* node_;
-  LoweredGraph& graph_;
-  StableList<Symbol, 4> symbols_;
+  void submit(const Job& job) override;
+  void submit(const Kernel& kernel, const Operands& operands) override;
+
+  int addBuffer(Buffer buffer);
+  int aliasOf(int storage);
+  int latest(int storage);
+  PackedTensor read(const Tensor& tensor);
+  PackedTensor written(const Tensor& tensor, Instruction& writer);
+  void add(Instruction instruction, ListView<Long> domain);
+
+  Recording recording_;
+  /// For each buffer.
+  std::vector<Writes> writes_;
+  std::map<int, PackedShape> weights_;
+  std::set<int> resultStorage_;
+  int inputCount_ = 0;
+  int origin_ = kNone;
+  /// The buffers that stand for the op's checks.
+  std::vector<int> checks_;
 };
 
-}  // namespace sd::graph
+}  // namespace sd

@@ -4,7 +4,7 @@
 #include "libnd4j/Types.h"
 #include "libnd4j/Views.h"
 
-namespace sd::graph {
+namespace sd {
 namespace {
 
 NDArray oriented(const NDArray& matrix, bool isTransposed) {
@@ -26,12 +26,11 @@ NDArray Weight::plain() {
   return restored();
 }
 
-std::optional<bool> Weight::isTransposedIn(const ShapeInfo& window) const {
-  const ShapeInfo turned = transposed(shape_).shape;
-  for (const ShapeInfo* own : {&shape_, &turned}) {
-    if (significantExtents(window.extents()) == own->extents() &&
-        ListView<Long>(window.strides().last(2)) == own->strides())
-      return own == &turned;
+std::optional<bool> Weight::orientationOf(const ShapeInfo& view, const ShapeInfo& weight) {
+  const ShapeInfo other = transposed(weight).shape;
+  for (const ShapeInfo* own : {&weight, &other}) {
+    if (significantExtents(view.extents()) == own->extents() && ListView<Long>(view.strides().last(2)) == own->strides())
+      return own == &other;
   }
   return std::nullopt;
 }
@@ -44,17 +43,16 @@ const NDArray& Weight::restored() {
   return plain_.emplace(matrix);
 }
 
-Weight::Factor Weight::asFactor(bool transposed, DataType computeType) {
+Weight::Factor Weight::asFactor(bool transposed) {
   const std::scoped_lock lock(mutex_);
   Orientation& own = orientations_[transposed ? 1 : 0];
-  const bool isSuited = computeType == sd::computeType(shape_.dataType());
-  keepsPlain_ = keepsPlain_ || !isSuited;
-  if (!isSuited || !std::exchange(own.used, true)) return {restored(), nullptr};
+  const DataType type = computeType(shape_.dataType());
+  if (!std::exchange(own.used, true) && type == shape_.dataType()) return {restored(), nullptr};
   if (own.packed == nullptr) {
-    own.packed = std::make_shared<const PackedFactor>(oriented(restored(), transposed), computeType);
+    own.packed = std::make_shared<const PackedFactor>(oriented(restored(), transposed), type);
     if (!keepsPlain_) plain_.reset();
   }
   return {std::nullopt, own.packed};
 }
 
-}  // namespace sd::graph
+}  // namespace sd

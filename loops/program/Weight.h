@@ -7,7 +7,7 @@
 #include "loops/kernels/PackedFactor.h"
 #include "sd/NDArray.h"
 
-namespace sd::graph {
+namespace sd {
 
 /// A matrix that cannot change, since nobody outside the library has it. Products that use it again get it packed. If
 /// nothing else reads it, the packed form is then its only one, so it takes no more memory than before.
@@ -19,8 +19,8 @@ class Weight {
 
   NDArray plain();
 
-  /// Empty unless the window is all of it, as the last two axes.
-  std::optional<bool> isTransposedIn(const ShapeInfo& window) const;
+  /// If a view's last two axes are all of a weight: whether the view transposes it.
+  static std::optional<bool> orientationOf(const ShapeInfo& view, const ShapeInfo& weight);
 
   /// One of the two is set.
   struct Factor {
@@ -28,8 +28,9 @@ class Weight {
     std::shared_ptr<const PackedFactor> packed;
   };
 
-  /// For a product's right side. Packing would not pay for one use, as of a variable that each step replaces.
-  Factor asFactor(bool transposed, DataType computeType);
+  /// For a product's right side. Packing would not pay for one use, as of a variable that each step replaces. But
+  /// a weight of 16 bits is packed at once, which widens it.
+  Factor asFactor(bool transposed);
 
  private:
   struct Orientation {
@@ -47,4 +48,4 @@ class Weight {
   std::array<Orientation, 2> orientations_;
 };
 
-}  // namespace sd::graph
+}  // namespace sd

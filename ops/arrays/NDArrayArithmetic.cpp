@@ -5,6 +5,7 @@
 #include "ops/MethodBodies.h"
 #include "ops/nd4j/Numbers.h"
 #include "sd/BroadcastOpsTuple.h"
+#include "loops/kernels/EagerLowering.h"
 
 namespace sd {
 
@@ -18,9 +19,9 @@ NDArray detail::arrayFor(const Operand& operand, const Operand& other, bool forA
 
 template <>
 struct detail::Dispatch<NDArray> {
-  static NDArray apply(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const Arguments& arguments) {
+  static NDArray apply(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const ops::Parameters& parameters) {
     ops::Results results;
-    ops::evaluate({op, inputs, arguments}, true, results);
+    ops::evaluate({op, inputs, parameters}, true, results);
     for (int i = 0; i < results.size(); ++i) {
       if (results[i].has_value()) return std::move(*results[i]);
     }
@@ -28,9 +29,9 @@ struct detail::Dispatch<NDArray> {
   }
 
   static std::vector<NDArray> applyForAll(const ops::OpDefinition& op, ListView<const NDArray*> inputs,
-                                          const Arguments& arguments) {
+                                          const ops::Parameters& parameters) {
     ops::Results results;
-    ops::evaluate({op, inputs, arguments}, true, results);
+    ops::evaluate({op, inputs, parameters}, true, results);
     std::vector<NDArray> all;
     all.reserve(results.size());
     for (int i = 0; i < results.size(); ++i) all.push_back(*results[i]);
@@ -64,27 +65,27 @@ void combineInto(const Kernels& kernels, const NDArray& x, const Operand& y, NDA
   applyBroadcast(kernels, x, detail::arrayFor(y, x, isArithmetic(kernels.resultType)), z);
 }
 
-NDArray& update(NDArray& x, pairwise::Ops op, const Operand& y) {
-  combineInto(kernelsOf(numbered(Family::Pairwise, op).functor), x, y, x);
+NDArray& update(NDArray& x, BuiltIn op, const Operand& y) {
+  combineInto(*ops::builtIn(op).elementLoops(), x, y, x);
   return x;
 }
 
 }  // namespace
 
 NDArray NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const {
-  return combine(numbered(op, *this, detail::arrayFor(other, *this, false)).op, *this, other);
+  return detail::Dispatch<NDArray>::combine(ops::nd4j::opFor(op, *this, detail::arrayFor(other, *this, false)), *this, other);
 }
 
 void NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other, NDArray& target) const {
   combineInto(op.kernelsFor(*this, detail::arrayFor(other, *this, false)), *this, other, target);
 }
 
-NDArray& NDArray::powi(const Operand& exponent) { return update(*this, pairwise::Pow, exponent); }
-NDArray& NDArray::operator+=(const Operand& other) { return update(*this, pairwise::Add, other); }
-NDArray& NDArray::operator-=(const Operand& other) { return update(*this, pairwise::Subtract, other); }
-NDArray& NDArray::operator*=(const Operand& other) { return update(*this, pairwise::Multiply, other); }
-NDArray& NDArray::operator/=(const Operand& other) { return update(*this, pairwise::Divide, other); }
-NDArray& NDArray::operator%=(const Operand& other) { return update(*this, pairwise::Mod, other); }
+NDArray& NDArray::powi(const Operand& exponent) { return update(*this, BuiltIn::Pow, exponent); }
+NDArray& NDArray::operator+=(const Operand& other) { return update(*this, BuiltIn::add, other); }
+NDArray& NDArray::operator-=(const Operand& other) { return update(*this, BuiltIn::subtract, other); }
+NDArray& NDArray::operator*=(const Operand& other) { return update(*this, BuiltIn::multiply, other); }
+NDArray& NDArray::operator/=(const Operand& other) { return update(*this, BuiltIn::divide, other); }
+NDArray& NDArray::operator%=(const Operand& other) { return update(*this, BuiltIn::mod, other); }
 
 NDArray NDArray::operator-() const { return neg(); }
 

@@ -8,28 +8,33 @@
 #include "libnd4j/WriteGuard.h"
 #include "ops/BuiltIns.h"
 #include "ops/Track.h"
+#include "loops/kernels/EagerLowering.h"
 
 namespace sd {
 namespace {
 
 /// Tracks `derived` like `base`, as the output of an op that would have given the same.
-NDArray trackedLike(const NDArray& base, NDArray derived, ops::BuiltIn op, const Arguments& arguments) {
-  ArrayInternals::trackOf(base)->record(ops::builtIn(op), {&base}, arguments, {&derived});
+NDArray trackedLike(const NDArray& base, NDArray derived, ops::BuiltIn op, const ops::Parameters& parameters) {
+  ArrayInternals::trackOf(base)->record(ops::builtIn(op), {&base}, parameters, {&derived});
   return derived;
 }
 
-/// strided_slice's, for a range that has been checked.
-Arguments sliceArguments(int axis, Long first, Long count, Long step) {
+/// For a range that has been checked.
+schema::StridedSlice sliceParameters(int axis, Long first, Long count, Long step) {
   if (count <= 1) step = 1;
   if (count == 0) first = 0;
   const Long end = first + count * step;
-  const Long whole = (Long{1} << axis) - 1;
-  std::vector<Long> all{whole, 0, end < 0 ? 2 * whole + 1 : whole, 0, 0};
-  for (const Long own : {first, end, step}) {
-    all.insert(all.end(), axis, 1);
-    all.push_back(own);
-  }
-  return {.i = all};
+  const Long earlierAxes = (Long{1} << axis) - 1;
+  const auto list = [&](Long own) {
+    std::vector<Long> entries(axis, 1);
+    entries.push_back(own);
+    return entries;
+  };
+  return {.beginMask = earlierAxes,
+          .endMask = end < 0 ? 2 * earlierAxes + 1 : earlierAxes,
+          .begin = list(first),
+          .end = list(end),
+          .steps = list(step)};
 }
 
 template <class T>
@@ -39,28 +44,16 @@ void printFirst(std::ostream& out, const NDArray& array, Long count) {
 
 }  // namespace
 
-NDArray NDArray::permute(ListView<int> axes) const {
-  if (axes.empty() && rankOf() > 0) refuse("axes [] do not permute ", shape_);
-  return Methods::permute(axes);
-}
-
 NDArray NDArray::slice(int axis, Long first, Long count, Long step) const {
   NDArray part = viewOf(*this, sliced(shape_, axis, first, count, step));
   if (!isTracked()) return part;
   return trackedLike(*this, part, ops::BuiltIn::strided_slice,
-                     sliceArguments(normalizeAxis(axis, rankOf()), first, count, step));
-}
-
-NDArray NDArray::reshape(ListView<Long> newExtents) const {
-  const NDArray result = Methods::reshape(newExtents);
-  // The op makes a view in more cases, but programs rely on a copy there.
-  const bool promised = shape_.isDense() || sameButForUnitAxes(extents(), result.extents());
-  return promised || result.buffer() != buffer() ? result : result.dup();
+                     sliceParameters(normalizeAxis(axis, rankOf()), first, count, step));
 }
 
 NDArray NDArray::dup(char order) const {
   NDArray copy = denseCopy(detach(), dataType(), order);
-  return isTracked() ? trackedLike(*this, copy, ops::BuiltIn::cast, {.i = {static_cast<Long>(dataType())}}) : copy;
+  return isTracked() ? trackedLike(*this, copy, ops::BuiltIn::cast, schema::Cast{dataType()}) : copy;
 }
 
 void NDArray::setElement(Long index, const NDArray& value) {

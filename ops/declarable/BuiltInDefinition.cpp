@@ -1,25 +1,33 @@
 #include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
+namespace {
 
-void ViewDefinition::lower(Lowering& lowering) const {
-  requireDistinctElements({lowering.outputs.data(), lowering.outputs.size()});
-  const Call& call = lowering.call;
-  std::vector<InputView> all = views(call);
-  const int input = all[0].input;
-  const NDArray* base = all.size() > 1 ? &lowering.apartFromOutputs(input) : &call.array(input);
-  if (base != &call.array(input)) {
-    // The copy has strides of its own.
-    std::vector<PartialShape> inputs(call.inputs.begin(), call.inputs.end());
-    inputs[input].array = base;
-    all = views({inputs, call.arguments});
+class RowComposite final : public CompositeDefinition {
+ public:
+  explicit RowComposite(const OpRow& row) : CompositeDefinition(row, {.inputs = row.inputs}), formula_(row.formula) {}
+
+  Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
+    return formula_(inputs, parameters);
   }
+
+ private:
+  CompositeFormula formula_;
+};
+
+}  // namespace
+
+Definition defineComposite(const OpRow& row) { return std::make_unique<RowComposite>(row); }
+
+void ViewDefinition::lower(const BoundCall& call) const {
+  requireDistinctElements(call.outputs);
+  const int input = viewedInput(call);
+  const Tensor base = call.outputs.size() > 1 ? call.inputApart(input) : call.input(input);
+  const std::vector<View> all = views(call, base.shape);
   for (size_t i = 0; i < all.size(); ++i) {
-    const View& window = all[i].window;
     // A single element may be on the host, from where only a scalar reaches a GPU.
-    const bool single = base->lengthOf() == 1 && window.shape.length() > 0;
-    const NDArray& source = single ? lowering.withUnitAxes(*base, {}) : lowering.view(*base, window);
-    lowering.run(copyJob(source, *lowering.outputs[i]));
+    const bool single = base.length() == 1 && all[i].shape.length() > 0;
+    call.lowering.copy(single ? base.reshaped({}) : base.view(all[i]), *call.outputs[i]);
   }
 }
 

@@ -1,20 +1,25 @@
 #include "ops/declarable/BuiltInDefinition.h"
+#include "sd/OpSelection.h"
 
 namespace sd::ops {
 namespace {
 
 [[gnu::noinline, gnu::cold]] std::vector<BuiltInEntry> defineAll() {
-  using enum LegacyFamily;
   std::vector<BuiltInEntry> entries;
   const auto enter = [&](Definition (*define)(const OpRow&), bool selected, const OpRow& row) {
     // Never freed, so that other threads can still call ops while the process exits.
-    entries.push_back({define(row).release(), selected, row.listed, row.synonyms});
+    entries.push_back({define(row).release(), selected, row.listed});
   };
-#define SD_OP(NAME, KIND, ...) enter(define##KIND, NOT_EXCLUDED(OP_##NAME) != 0, {.name = #NAME, __VA_ARGS__});
-#include "sd/OpTable.inc"
+#define SD_OP(NAME, KIND, SCHEMA, ...)                                                                   \
+  {                                                                                                      \
+    using RowSchema = schema::SCHEMA;                                                                    \
+    enter(define##KIND, NOT_EXCLUDED(OP_##NAME) != 0, {.name = #NAME, .schema = schemaOf<RowSchema>(), __VA_ARGS__}); \
+  }
+#include "optable/Table.inc"
+
   for (size_t i = 0, forward = entries.size(); i < forward; ++i) {
     if (const OpDefinition* gradientOp = entries[i].definition->gradientOp())
-      entries.push_back({gradientOp, entries[i].selected, entries[i].listed, {}});
+      entries.push_back({gradientOp, entries[i].selected, entries[i].listed});
   }
   return entries;
 }

@@ -1,11 +1,10 @@
 #include "sd/DeclarableOp.h"
 
-#include <algorithm>
-
-#include "libnd4j/Refuse.h"
-#include "ops/BuiltIns.h"
 #include "ops/Eager.h"
+#include "ops/Registry.h"
+#include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/UserDefinition.h"
+#include "sd/Kernels.h"
 
 namespace sd {
 
@@ -17,25 +16,42 @@ NDArray* ResultSet::at(int index) {
 namespace ops {
 namespace {
 
-std::shared_ptr<const OpDefinition> builtInNamed(std::string_view name) {
-  const auto all = builtIns();
-  const auto found =
-      std::find_if(all.begin(), all.end(), [&](const BuiltInEntry& entry) { return entry.definition->name() == name; });
-  if (found == all.end()) refuse("unknown op '", name, "'");
-  return {std::shared_ptr<void>(), found->definition};
+const nd4j::Rule* ruleNamed(std::string_view name) {
+  const auto found = std::ranges::find_if(nd4j::rules(), [&](const nd4j::Rule& rule) { return rule.op->name() == name; });
+  if (found == nd4j::rules().end()) refuse("unknown op '", name, "'");
+  return &*found;
+}
+
+/// A wrong number of inputs is the better reason, if there is one.
+[[noreturn, gnu::cold, gnu::noinline]] void refuseArguments(const DeclarableOp& op, ListView<const NDArray*> inputs,
+                                                            ListView<NDArray*> outputs, const Error& error) {
+  std::vector<PartialShape> shapes;
+  for (const NDArray* input : inputs) {
+    if (input != nullptr) shapes.emplace_back(*input);
+  }
+  const std::string call = describeCall(definitionOf(op), shapes, outputs);
+  within([&] { DescriptorChecks::checkInputs(*op.getOpDescriptor(), shapes); }, call);
+  refuseWith(error.status(), call, ": ", error.what());
 }
 
 }  // namespace
+
+Parameters parametersOf(const DeclarableOp& op, const Arguments& arguments, ListView<const NDArray*> inputs,
+                        ListView<NDArray*> outputs) try {
+  return nd4j::decode(ruleOf(op), *op.getOpDescriptor(), arguments, static_cast<int>(inputs.size()));
+} catch (const Error& error) {
+  refuseArguments(op, inputs, outputs, error);
+}
 
 DeclarableOp::DeclarableOp(OpDescriptor descriptor)
     : definition_(std::make_shared<UserDefinition>(*this)), descriptor_(std::move(descriptor)) {}
 
 DeclarableOp::DeclarableOp(BuiltInName builtIn)
-    : definition_(builtInNamed(builtIn.name)), descriptor_(definition_->descriptor()) {}
+    : rule_(ruleNamed(builtIn.name)), definition_(std::shared_ptr<void>(), rule_->op), descriptor_(rule_->descriptor) {}
 
 ResultSet DeclarableOp::evaluateWith(ListView<const NDArray*> inputs, const Arguments& arguments) const {
   Results results;
-  ops::evaluate({*definition_, inputs, arguments, 0, descriptor_}, false, results);
+  ops::evaluate({*definition_, inputs, parametersOf(*this, arguments, inputs), 0, descriptor_}, false, results);
   std::vector<std::optional<NDArray>> arrays;
   arrays.reserve(results.size());
   for (int i = 0; i < results.size(); ++i) arrays.push_back(std::move(results[i]));
@@ -44,12 +60,12 @@ ResultSet DeclarableOp::evaluateWith(ListView<const NDArray*> inputs, const Argu
 
 void DeclarableOp::executeWith(ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
                                const Arguments& arguments) const {
-  ops::execute({*definition_, inputs, arguments, 0, descriptor_}, outputs);
+  ops::execute({*definition_, inputs, parametersOf(*this, arguments, inputs, outputs), 0, descriptor_}, outputs);
 }
 
 ShapeList DeclarableOp::outputShapes(ListView<const NDArray*> inputs, const Arguments& arguments) const {
   Shapes shapes;
-  ops::outputShapes({*definition_, inputs, arguments, 0, descriptor_}, shapes);
+  ops::outputShapes({*definition_, inputs, parametersOf(*this, arguments, inputs), 0, descriptor_}, shapes);
   ShapeList dense;
   for (int i = 0; i < shapes.size(); ++i) dense.push_back(shapes[i].dense());
   return dense;

@@ -1,69 +1,140 @@
 #include "ops/nd4j/Numbers.h"
 
-#include <array>
+#include <map>
 
-#include "libnd4j/Refuse.h"
+#include "ops/BuiltIns.h"
+#include "ops/nd4j/Formulas.h"
 #include "sd/BroadcastOpsTuple.h"
 
 namespace sd {
+namespace ops::nd4j {
 namespace {
 
-using ops::BuiltIn;
+class NumberTable {
+ public:
+  [[gnu::noinline, gnu::cold]] static const NumberTable* make() {
+    auto* table = new NumberTable;
+    table->addUnaryOps();
+    table->addBinaryOps();
+    table->addReductions();
+    return table;
+  }
 
-struct Numbers {
-  Numbered meaning;
-  std::array<int, 3> byFamily;
+  std::map<std::pair<Family, Long>, const OpDefinition*> ops;
+  std::map<const OpDefinition*, Number> inFiles;
+
+ private:
+  using Rows = std::initializer_list<std::pair<Long, BuiltIn>>;
+
+  /// For numbers that are only read.
+  void read(Family family, Rows rows) {
+    for (const auto& [number, op] : rows) ops.emplace(std::pair(family, number), &builtIn(op));
+  }
+
+  void readAndWrite(Family family, Rows rows) {
+    read(family, rows);
+    for (const auto& [number, op] : rows) inFiles.emplace(&builtIn(op), Number{family, number});
+  }
+
+  void readAsFormula(Family family, Long number, std::string_view name) {
+    ops.emplace(std::pair(family, number), &formulaNamed(name));
+  }
+
+  // clang-format off
+  void addUnaryOps() {
+    using enum BuiltIn;
+    readAndWrite(Family::TransformSame, {
+        {0, abs}, {1, sign}, {3, neg}, {4, round}, {5, timesoneminus}, {6, cube}, {11, reciprocal}, {12, square},
+        {17, ceil}, {18, floor}});
+    read(Family::TransformSame, {{15, identity}});
+    read(Family::TransformAny, {{0, identity}});
+    readAndWrite(Family::TransformFloat, {{1, sqrt}, {3, rsqrt}});
+    readAndWrite(Family::TransformBool, {{1, isinf}, {2, isnan}, {3, isfinite}});
+    readAndWrite(Family::TransformStrict, {
+        {22, cos}, {23, exp}, {24, log}, {26, sigmoid}, {27, sin}, {28, softplus}, {29, tanh}, {30, acos}, {31, asin},
+        {32, atan}, {33, hardtanh}, {34, softsign}, {36, hardsigmoid}, {39, sinh}, {40, cosh}, {41, tan}, {42, selu},
+        {43, swish}, {44, log1p}, {45, erf}, {46, acosh}, {47, asinh}, {48, rint}, {49, logsigmoid}, {50, erfc},
+        {51, expm1}, {52, atanh}, {53, gelu}, {55, precise_gelu}, {57, mish}});
+    readAndWrite(Family::Scalar, {{35, lrelu}, {39, relu}, {40, relu6}});
+    readAsFormula(Family::Scalar, 38, "log_x");
+    readAsFormula(Family::Scalar, 41, "step");
+  }
+
+  /// The public header has the numbers that programs name.
+  void addBinaryOps() {
+    using enum BuiltIn;
+#define SD_ROW(NAME, OP, ...)                       \
+    read(Family::Scalar, {{scalar::NAME, OP}});     \
+    read(Family::Pairwise, {{pairwise::NAME, OP}}); \
+    read(Family::Broadcast, {{broadcast::NAME, OP}});
+    SD_DETAIL_BROADCAST_OPS(SD_ROW)
+#undef SD_ROW
+    readAndWrite(Family::Scalar, {{scalar::PowDerivative, PowDerivative}});
+    read(Family::Scalar, {
+        {scalar::Remainder, remainder}, {scalar::FMod, fmod}, {scalar::SquaredReverseSubtract, squaredsubtract},
+        {scalar::ReversePow, reversepow}});
+    read(Family::Pairwise, {{pairwise::Remainder, remainder}, {pairwise::FMod, fmod}});
+    for (const Family family : {Family::ScalarBool, Family::PairwiseBool, Family::BroadcastBool}) {
+      read(family, {
+          {0, equals}, {1, greater}, {2, less}, {4, greater_equal}, {6, not_equals}, {7, boolean_and}, {8, boolean_or},
+          {9, boolean_xor}, {11, less_equal}});
+    }
+  }
+
+  void addReductions() {
+    using enum BuiltIn;
+    readAndWrite(Family::ReduceSame, {{0, reduce_sum}, {1, reduce_max}, {2, reduce_min}, {3, reduce_prod}});
+    readAndWrite(Family::ReduceFloat, {{0, reduce_mean}, {2, reduce_norm1}, {3, reduce_norm2}, {7, reduce_sqnorm}});
+    readAsFormula(Family::ReduceFloat, 4, "reduce_norm_max");
+    readAndWrite(Family::ReduceBool, {{0, any}, {1, all}});
+    readAndWrite(Family::SummaryStats, {{0, reduce_variance}, {1, reduce_stdev}});
+    readAsFormula(Family::Reduce3, 3, "dot");
+  }
+  // clang-format on
 };
+
+/// Never freed, so that other threads can still call ops while the process exits. It is made at load, so that no fork
+/// finds it half made.
+const NumberTable& numberTable() {
+  static const NumberTable* const kTable = NumberTable::make();
+  return *kTable;
+}
+
+[[maybe_unused]] const NumberTable& numbersAtLoad = numberTable();
 
 }  // namespace
 
-Numbered numbered(Family family, int number) {
-#define SD_ROW(FUNCTOR, OP, ...) \
-  Numbers{{functorNamed(#FUNCTOR), BuiltIn::OP}, {scalar::FUNCTOR, pairwise::FUNCTOR, broadcast::FUNCTOR}},
-  // clang-format off
-  static const std::array kNumbers{
-      SD_ARITHMETIC_OPS(SD_ROW)
-      SD_LOGICAL_OPS(SD_ROW)
-      SD_ROW(Remainder, remainder, )
-      SD_ROW(FMod, fmod, )
-      SD_ROW(SafeDivide, divide_no_nan, )
-      SD_ROW(Atan2, atan2, )
-      SD_ROW(LogicalNot, nand, )
-      SD_ROW(PowDerivative, PowDerivative, )
-      SD_ROW(SquaredReverseSubtract, squaredsubtract, )
-      SD_ROW(ReversePow, reversepow, )};
-  // clang-format on
-#undef SD_ROW
-  for (const auto& [meaning, byFamily] : kNumbers) {
-    if (byFamily[static_cast<int>(family)] == number) return meaning;
-  }
-  static constexpr std::array kNames{"scalar", "pairwise", "broadcast"};
-  refuse("unsupported ", kNames[static_cast<int>(family)], " op number ", number);
+const OpDefinition* opNumbered(Number number) {
+  const auto found = numberTable().ops.find({number.family, number.number});
+  return found == numberTable().ops.end() ? nullptr : found->second;
 }
 
-Numbered numberedBool(int number) {
-#define SD_ROW(FUNCTOR, OP, NUMBER) std::pair(NUMBER, Numbered{functorNamed(#FUNCTOR), BuiltIn::OP}),
-  // clang-format off
-  static const std::array kNumbers{
-      SD_COMPARISON_OPS(SD_ROW)
-      SD_ROW(LogicalAnd, boolean_and, 7)
-      SD_ROW(LogicalOr, boolean_or, 8)
-      SD_ROW(LogicalXor, boolean_xor, 9)};
-  // clang-format on
-#undef SD_ROW
-  for (const auto& [own, meaning] : kNumbers) {
-    if (own == number) return meaning;
-  }
-  refuse("unsupported Bool op number ", number);
+std::optional<Number> numberInFiles(const OpDefinition& op) {
+  const auto found = numberTable().inFiles.find(&op);
+  return found == numberTable().inFiles.end() ? std::nullopt : std::optional(found->second);
 }
 
-Numbered numbered(const BroadcastOpsTuple& tuple, const NDArray& x, const NDArray& y) {
-  if (x.lengthOf() == 1 || y.lengthOf() == 1) return numbered(Family::Scalar, tuple.s);
-  return x.extents() == y.extents() ? numbered(Family::Pairwise, tuple.p) : numbered(Family::Broadcast, tuple.b);
+const OpDefinition& binaryOpNumbered(Number number) {
+  const OpDefinition* op = opNumbered(number);
+  if (op != nullptr && op->descriptor().getNumberOfInputs() == 2) return *op;
+  const Family family = number.family;
+  refuse("unsupported ",
+         family == Family::Scalar      ? "scalar"
+         : family == Family::Pairwise  ? "pairwise"
+         : family == Family::Broadcast ? "broadcast"
+                                       : "Bool",
+         " op number ", number.number);
 }
+
+const OpDefinition& opFor(const BroadcastOpsTuple& tuple, const NDArray& x, const NDArray& y) {
+  if (x.lengthOf() == 1 || y.lengthOf() == 1) return binaryOpNumbered({Family::Scalar, tuple.s});
+  return binaryOpNumbered(x.extents() == y.extents() ? Number{Family::Pairwise, tuple.p} : Number{Family::Broadcast, tuple.b});
+}
+
+}  // namespace ops::nd4j
 
 const Kernels& BroadcastOpsTuple::kernelsFor(const NDArray& x, const NDArray& y) const {
-  return kernelsOf(numbered(*this, x, y).functor);
+  return *ops::nd4j::opFor(*this, x, y).elementLoops();
 }
 
 }  // namespace sd

@@ -1,28 +1,49 @@
-// libnd4j's op numbers.
+// ND4J's legacy ops, which have a family and a number in place of a name.
 #pragma once
 
-#include "ops/BuiltIns.h"
+#include "ops/OpDefinition.h"
 
 namespace sd {
+class BroadcastOpsTuple;
+}
 
-/// From here up, the op list's numbers are not libnd4j's, and neither calls nor files may use them.
-inline constexpr int kFirstOwnNumber = 1000;
+namespace sd::ops::nd4j {
 
-enum class Family { Scalar, Pairwise, Broadcast };
-
-/// What a number stands for: a functor, and the op that runs it.
-struct Numbered {
-  FunctorId functor;
-  ops::BuiltIn op;
+enum class Family {
+  TransformSame,
+  TransformStrict,
+  TransformFloat,
+  TransformBool,
+  TransformAny,
+  Scalar,
+  ScalarBool,
+  Pairwise,
+  PairwiseBool,
+  Broadcast,
+  BroadcastBool,
+  ReduceSame,
+  ReduceFloat,
+  ReduceBool,
+  Reduce3,
+  SummaryStats,
 };
 
-/// For an enumerator of scalar::Ops, pairwise::Ops or broadcast::Ops. Refuses any other number.
-Numbered numbered(Family family, int number);
+struct Number {
+  Family family;
+  Long number;
+};
 
-/// Likewise for the Bool families, which share their numbers.
-Numbered numberedBool(int number);
+/// The op that a number stands for, or null. In the scalar families, an op of one input takes the scalar as its first T
+/// argument. A reduction takes its axes as I arguments, and keepDims as its first B argument.
+const OpDefinition* opNumbered(Number number);
 
-/// The family that serves two operands, and the tuple's number in it.
-Numbered numbered(const BroadcastOpsTuple& tuple, const NDArray& x, const NDArray& y);
+/// The number under which SameDiff's files hold an op, unless they hold it by name.
+std::optional<Number> numberInFiles(const OpDefinition& op);
 
-}  // namespace sd
+/// The op of two operands that a number of the scalar, pairwise or broadcast families stands for. Refuses any other.
+const OpDefinition& binaryOpNumbered(Number number);
+
+/// The op of the tuple's number for the family that serves two operands.
+const OpDefinition& opFor(const BroadcastOpsTuple& tuple, const NDArray& x, const NDArray& y);
+
+}  // namespace sd::ops::nd4j

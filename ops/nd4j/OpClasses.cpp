@@ -6,9 +6,10 @@
 namespace sd::ops {
 
 const DeclarableOp* classNamed(std::string_view name) {
-#define SD_DETAIL_CLASS(NAME, BASE) {#NAME, new class NAME()},
-  static const auto& instances = *new std::map<std::string_view, const DeclarableOp*>{SD_DETAIL_OP_CLASSES};
-#undef SD_DETAIL_CLASS
+#define SD_INSTANCE(NAME) {#NAME, new class NAME()},
+  static const auto& instances =
+      *new std::map<std::string_view, const DeclarableOp*>{SD_DETAIL_OP_CLASSES(SD_INSTANCE, SD_INSTANCE)};
+#undef SD_INSTANCE
   const auto found = instances.find(name);
   return found == instances.end() ? nullptr : found->second;
 }

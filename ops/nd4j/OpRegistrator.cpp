@@ -11,6 +11,7 @@
 #include "libnd4j/Refuse.h"
 #include "ops/BuiltIns.h"
 #include "ops/Registry.h"
+#include "ops/nd4j/Dialect.h"
 
 namespace sd::ops {
 namespace {
@@ -29,7 +30,7 @@ struct OpRegistrator::Table {
     std::string name;
     Long hash = 0;
     std::atomic<const DeclarableOp*> op;
-    /// Whether a user's op may take the name. Only then can a new built-in op break no program.
+    /// Whether a user's op may take the name, as it may that of any built-in op. So a new one breaks no program.
     bool yields = false;
     Entry* next = nullptr;
   };
@@ -37,12 +38,12 @@ struct OpRegistrator::Table {
   /// g++ drops `noinline` from a constructor.
   [[gnu::noinline]] static Table* ofBuiltIns() {
     auto* table = new Table;
-    for (const auto& [definition, selected, listed, synonyms] : builtIns()) {
-      if (!selected || !listed) continue;
-      const DeclarableOp* instance = classNamed(definition->name());
-      const DeclarableOp& op = instance == nullptr ? table->namedOps.emplace_back(definition->name()) : *instance;
-      table->add(op.name(), op, instance == nullptr);
-      for (const std::string& synonym : synonyms) table->add(synonym, op, instance == nullptr);
+    for (const nd4j::Rule& rule : nd4j::rules()) {
+      if (!rule.selected || !rule.listed) continue;
+      const DeclarableOp* instance = classNamed(rule.op->name());
+      const DeclarableOp& op = instance == nullptr ? table->namedOps.emplace_back(rule.op->name()) : *instance;
+      table->add(op.name(), op, true);
+      for (const std::string_view synonym : rule.synonyms) table->add(synonym, op, true);
     }
     return table;
   }
@@ -73,26 +74,13 @@ struct OpRegistrator::Table {
     return true;
   }
 
-  const DeclarableOp* findByForeignName(std::string_view name,
-                                        const std::vector<std::string>& (OpDescriptor::*namesOf)() const) {
-    const std::scoped_lock lock(mutex);
-    const DeclarableOp* yielding = nullptr;
-    for (const Entry& entry : entries) {
-      const std::vector<std::string>& names = (entry.op.load()->getOpDescriptor()->*namesOf)();
-      if (std::find(names.begin(), names.end(), name) == names.end()) continue;
-      if (!entry.yields) return entry.op;
-      yielding = entry.op;
-    }
-    return yielding;
-  }
-
   std::array<std::atomic<Entry*>, 256> buckets{};
   Mutex mutex;
   std::deque<Entry> entries;
   /// Callers may still hold an earlier listing, so a new one is added for each new state of the table.
   std::deque<std::string> listings;
   bool listingIsCurrent = false;
-  /// It keeps those alive that have given up their name.
+  /// These stay alive even if they have given up their name.
   std::deque<NamedOp> namedOps;
 };
 
@@ -120,14 +108,6 @@ const DeclarableOp* OpRegistrator::getOperation(Long hash) const {
 
 const DeclarableOp* OpRegistrator::getOperation(std::string_view name) const { return getOperation(hashOpName(name)); }
 
-const DeclarableOp* OpRegistrator::getOperationByTensorFlowName(std::string_view name) const {
-  return table_->findByForeignName(name, &OpDescriptor::tensorFlowNames);
-}
-
-const DeclarableOp* OpRegistrator::getOperationByOnnxName(std::string_view name) const {
-  return table_->findByForeignName(name, &OpDescriptor::onnxNames);
-}
-
 std::vector<std::string> OpRegistrator::names() const {
   const std::scoped_lock lock(table_->mutex);
   std::vector<std::string> all;
@@ -154,7 +134,9 @@ const OpDefinition& opNamed(std::string_view name) {
   const DeclarableOp* op = OpRegistrator::getInstance().getOperation(name);
   if (op != nullptr) return definitionOf(*op);
   const auto sameLetter = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-#define SD_METHOD(NAME, PARAMETERS, OP, DOC) std::pair<std::string_view, std::string_view>{#NAME, #OP},
+#define SD_METHOD(NAME, OP, ...) std::pair<std::string_view, std::string_view>{#NAME, #OP},
+#define SD_BINARY_METHOD SD_METHOD
+#define SD_LIST_METHOD SD_METHOD
   static constexpr std::array kMethods{
 #include "sd/OpTable.inc"
   };
@@ -166,7 +148,7 @@ const OpDefinition& opNamed(std::string_view name) {
 }
 
 const OpDefinition* usersGradientOp(const OpDefinition& op) {
-  if (op.isBuiltIn() && (op.gradientOp() != nullptr || classNamed(op.name()) == nullptr)) return nullptr;
+  if (op.isBuiltIn() && (op.flow() != Flow::Refused || classNamed(op.name()) == nullptr)) return nullptr;
   const DeclarableOp* found = OpRegistrator::getInstance().getOperation(op.name() + "_bp");
   return found == nullptr || definitionOf(*found).isBuiltIn() ? nullptr : &definitionOf(*found);
 }

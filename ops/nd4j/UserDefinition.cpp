@@ -18,11 +18,11 @@ void UserDefinition::infer(const Call& call, Shapes& outputs) const {
     const PartialShape& input = call.inputs[i];
     if (input.array != nullptr) {
       arrays.emplace(input.array);
-    } else if (input.isComplete() && roleOf(i, call.size(), call.arguments) != Role::Parameter) {
+    } else if (input.isComplete() && roleOf(i, call.size(), call.parameters) != Role::Parameter) {
       arrays.emplace(&shapesAlone.emplace(NDArray::withoutData(input.dense())));
     }
   }
-  if (arrays.size() == call.inputs.size()) return inferFrom(arrays.items(), call.arguments, outputs);
+  if (arrays.size() == call.inputs.size()) return inferFrom(arrays.items(), call.as<Arguments>(), outputs);
   try {
     inferFromSamples(call, false, outputs);
   } catch (const Error&) {
@@ -40,7 +40,7 @@ void UserDefinition::inferFrom(ListView<const NDArray*> inputs, const Arguments&
 /// A sample has extent 1 wherever it does not keep a known one. An unknown rank becomes the highest, which has every
 /// axis.
 void UserDefinition::inferFromSamples(const Call& call, bool keepsKnownExtents, Shapes& outputs) const {
-  const auto isParameter = [&](int i) { return roleOf(i, call.size(), call.arguments) == Role::Parameter; };
+  const auto isParameter = [&](int i) { return roleOf(i, call.size(), call.parameters) == Role::Parameter; };
   bool parametersKnown = true;
   bool ranksKnown = true;
   for (int i = 0; i < call.size(); ++i) {
@@ -61,7 +61,7 @@ void UserDefinition::inferFromSamples(const Call& call, bool keepsKnownExtents, 
     }
   }
   Shapes sampled;
-  inferFrom(inputs, call.arguments, sampled);
+  inferFrom(inputs, call.as<Arguments>(), sampled);
   for (int i = 0; i < sampled.size(); ++i) {
     const PartialShape& shape = sampled[i];
     const bool ranked = parametersKnown && !shape.shapeless && (ranksKnown || shape.rank() == 0);
@@ -70,10 +70,8 @@ void UserDefinition::inferFromSamples(const Call& call, bool keepsKnownExtents, 
   }
 }
 
-void UserDefinition::lower(Lowering& lowering) const {
-  InlineVector<const NDArray*, 4> inputs(lowering.call.size());
-  for (const PartialShape& input : lowering.call.inputs) inputs.emplace(input.array);
-  graph::Context block(inputs.items(), lowering.outputs, lowering.call.arguments);
+void UserDefinition::runBody(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Parameters& parameters) const {
+  graph::Context block(inputs, outputs, parameters.as<Arguments>());
   const Nd4jStatus status = op_.validateAndExecute(block);
   if (status != Status::OK()) refuseWith(status, "the op ended with status ", status);
 }

@@ -55,14 +55,26 @@ TEST(DisplacedOps, MayHaveTheNamesOfAFilesOwnNodes) {
   }
 }
 
-TEST(DisplacedOps, GiveUpTheirNameOnceAndAClassNever) {
+TEST(DisplacedOps, GiveUpTheirNameOnce) {
   auto& registry = ops::OpRegistrator::getInstance();
   static const ops::softmax kOwn;
   EXPECT_FALSE(registry.registerOperation("softmax", kOwn));
-  EXPECT_FALSE(registry.registerOperation("add", kOwn));
-  EXPECT_NE(dynamic_cast<const ops::add*>(registry.getOperation("add")), nullptr);
   const std::vector<std::string> names = registry.names();
   EXPECT_EQ(std::count(names.begin(), names.end(), "softmax"), 1);
+}
+
+TEST(DisplacedOps, IncludeThoseThatAreClassesAndOperators) {
+  static const ops::softmax kOwn;
+  ASSERT_TRUE(ops::OpRegistrator::getInstance().registerOperation("exp", kOwn));
+  ASSERT_TRUE(ops::OpRegistrator::getInstance().registerOperation("add", kOwn));
+  const NDArray x = parse("float32[2] 0");
+  EXPECT_TRUE(matches(x.apply("exp"), "float32[2] 7"));
+  EXPECT_TRUE(matches(x.exp() + 1, "float32[2] 2"));
+  EXPECT_TRUE(matches(*ops::exp().evaluate({&x}).at(0), "float32[2] 1"));
+  graph::Graph graph;
+  (graph.variable("x", x).exp() + 1).rename("z");
+  const auto saved = graph::Graph::fromBytes(graph.toBytes());
+  EXPECT_TRUE(matches(saved.prepare({{"z"}}).run().outputs.at("z"), "float32[2] 2"));
 }
 
 TEST(UsersGradient, ServesAClassThatHasNone) {

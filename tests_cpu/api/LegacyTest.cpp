@@ -113,7 +113,8 @@ TEST(Legacy, ScalarPowersHaveTheBitsOfTheShortForms) {
   const NDArray z = x.dup();
   EXPECT_EQ(call(kScalar, false, 31, x, y, z), "");
   EXPECT_TRUE(matches(z, evaluate("Pow", {x, y})[0]));
-  EXPECT_TRUE(matches(y.applyTrueBroadcast(BroadcastOpsTuple::ReversePow(), x), z));
+  EXPECT_TRUE(matches(
+      y.applyTrueBroadcast(BroadcastOpsTuple::custom(scalar::ReversePow, pairwise::Pow, broadcast::Pow), x), z));
   EXPECT_EQ(call(kScalar, false, 32, x, y, z), "");
   EXPECT_TRUE(matches(z, evaluate("PowDerivative", {x, y})[0]));
 }

@@ -54,24 +54,44 @@ TEST(Registry, HashesAreLibnd4js) {
   EXPECT_EQ(registry().getOperation("pow"), nullptr);
 }
 
-TEST(Registry, KnowsSynonymsAndForeignNames) {
+TEST(Registry, KnowsSynonyms) {
   const std::vector<std::array<const char*, 2>> synonyms{
       {"Sub", "subtract"},    {"sub", "subtract"}, {"RSub", "reversesubtract"},
       {"Mul", "multiply"},    {"Div", "divide"},   {"RDiv", "reversedivide"},
       {"RealDiv", "realdiv"}, {"set", "assign"},   {"copy", "assign"},
       {"equal", "equals"},    {"Cast", "cast"},    {"squareddifference", "squaredsubtract"}};
   for (const auto& [synonym, name] : synonyms) EXPECT_EQ(nameOf(registry().getOperation(synonym)), name);
-  EXPECT_EQ(nameOf(registry().getOperationByTensorFlowName("AddV2")), "add");
-  EXPECT_EQ(nameOf(registry().getOperationByTensorFlowName("Maximum")), "maximum");
-  EXPECT_EQ(nameOf(registry().getOperationByOnnxName("Max")), "maximum");
-  EXPECT_EQ(nameOf(registry().getOperationByOnnxName("Pow")), "Pow");
-  EXPECT_EQ(registry().getOperationByOnnxName("Maximum"), nullptr);
-  for (const std::string& name : registry().names()) {
-    const ops::DeclarableOp* op = registry().getOperation(name);
-    for (const auto& foreign : op->getOpDescriptor()->onnxNames())
-      EXPECT_EQ(registry().getOperationByOnnxName(foreign), op);
-    for (const auto& foreign : op->getOpDescriptor()->tensorFlowNames())
-      EXPECT_EQ(registry().getOperationByTensorFlowName(foreign), op);
+}
+
+TEST(Registry, KnowsForeignNames) {
+  struct Case {
+    const char* name;
+    const char* inTensorFlow;
+    const char* inOnnx;
+  };
+  const std::vector<Case> cases{
+      // The op that a model's node becomes.
+      {"AddV2", "add", ""},
+      {"Maximum", "maximum", ""},
+      {"Max", "reduce_max", "maximum"},
+      {"Mean", "reduce_mean", ""},
+      {"Pow", "Pow", "Pow"},
+      {"Round", "rint", "rint"},
+      {"GatherElements", "", "gather_elements"},
+      // libnd4j's namesakes.
+      {"RealDiv", "realdiv", "realdiv"},
+      {"Mod", "mod", "mod"},
+      {"Selu", "selu", "selu"},
+      {"Fill", "fill", ""},
+      // These become formulas, or ops that have no name in the registry.
+      {"BatchNormalization", "", ""},
+      {"OnesLike", "", ""},
+      {"If", "", ""},
+      {"", "", ""},
+  };
+  for (const auto& [name, inTensorFlow, inOnnx] : cases) {
+    EXPECT_EQ(nameOf(registry().getOperationByTensorFlowName(name)), inTensorFlow) << name;
+    EXPECT_EQ(nameOf(registry().getOperationByOnnxName(name)), inOnnx) << name;
   }
 }
 
@@ -83,8 +103,8 @@ TEST(Registry, ListsRecordsInLibnd4jsFormatAndKeepsOldListings) {
   EXPECT_THAT(listing, HasSubstr(";Mul:" + std::to_string(ops::hashOpName("multiply")) + ":2:1:0:0:0:;"));
   EXPECT_THAT(listing, HasSubstr(";TestAffine:" + std::to_string(ops::hashOpName("test_affine")) + ":2:1:1:1:-1:;"));
 
-  EXPECT_FALSE(registry().registerOperation("add", *registry().getOperation("Pow")));
-  EXPECT_EQ(nameOf(registry().getOperation("add")), "add");
+  EXPECT_FALSE(registry().registerOperation("test_affine", *registry().getOperation("Pow")));
+  EXPECT_EQ(nameOf(registry().getOperation("test_affine")), "test_affine");
   EXPECT_TRUE(registry().registerOperation("test_power", *registry().getOperation("Pow")));
   EXPECT_THAT(getAllCustomOps(), HasSubstr(";test_power:-3164944494647988086:"));
   EXPECT_EQ(first, listing.substr(1));

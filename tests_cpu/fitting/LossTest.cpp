@@ -57,11 +57,11 @@ TEST(Losses, TargetsOfTheWrongShapeOrRangeAreRefused) {
   const auto column = graph.placeholder("y", DataType::FLOAT32, {{-1, 1}});
   graph.placeholder("x", DataType::FLOAT32, {{-1}}).squaredError(column).mean().rename("loss");
   expectRefusals({
-      {[&] { vector.expandDims().binaryCrossEntropy(vector); }, "would stretch the predictions to float32[3,3]"},
+      {[&] { vector.expandDims().binaryCrossEntropy(vector); }, "would broadcast the predictions to float32[3,3]"},
       {[&] {
          graph.prepare({{"loss"}}).run({{"x", vector}, {"y", vector.expandDims()}});
        },
-       "would stretch"},
+       "would broadcast"},
       {[&] { logits.crossEntropy(vector); }, "classes, as integers of shape [3], or probabilities"},
       {[&] { logits.crossEntropy(parse("int64[2] 0")); }, "of shape [3]"},
       {[&] { logits.crossEntropy(parse("int64[3] 0 4 1")); }, "no class 4"},

@@ -129,6 +129,7 @@ TEST_F(Command, DescribesAndMeasures) {
       {{"run", "--help"}, "NAME=FILE.npy"},
       {{"info", modelWith({"y"})}, "  Abs  1\n  Neg  1\nUnsupported: none\n"},
       {{"info", SD_SOURCE_FOLDER "/tests_cpu/formats/format-1.fb"}, "Format: SameDiff"},
+      {{"info", modelWith({"y"}), "--plan", "--shape", "in=put=70"}, "abs + neg over [70], for 'y'"},
       {{"bench", modelWith({"y"}), "--seconds", "0"}, "100.0%  abs + neg"},
       {{"bench", modelWith({"y"}), "--seconds", "0", "--shape", "in=put=70"}, "float32[70]"},
   };
@@ -141,6 +142,8 @@ TEST_F(Command, DescribesAndMeasures) {
 TEST_F(Command, NamesAWrongUse) {
   EXPECT_EQ(sdops({"convert", modelWith({"y"}), modelWith({"y"})}), 1);
   EXPECT_THAT(err, HasSubstr("would replace the model"));
+  EXPECT_EQ(sdops({"info", modelWith({"y"}), "--shape", "in=put=70"}), 2);
+  EXPECT_THAT(err, HasSubstr("requires --plan"));
   EXPECT_EQ(sdops({"fly"}), 2);
   EXPECT_THAT(err, HasSubstr("fly"));
   EXPECT_EQ(sdops({}), 2);

@@ -41,10 +41,10 @@ TEST(FlatRead, SavesTheStepsOfAForeignOpOnlyIfSomethingNewReadsThem) {
 TEST(FlatRead, RefusesAForeignOpThatLacksAPart) {
   FlatFile file = twoConstants();
   FlatNodeT& node = file.custom(3, "z", "huber_loss", {1, 2});
-  EXPECT_THAT([&] { outputOf(file); }, refusesWith("node 'z': it lacks T argument 0"));
-  node.extraParams = {1};
-  EXPECT_THAT([&] { outputOf(file); }, refusesWith("it lacks input 2"));
+  EXPECT_THAT([&] { outputOf(file); }, refusesWith("takes 3 inputs, but got 2"));
   node.inputPaired.push_back(pairOf(2));
+  EXPECT_THAT([&] { outputOf(file); }, refusesWith("it lacks T argument 0"));
+  node.extraParams = {1};
   node.extraInteger = {4};
   EXPECT_THAT([&] { outputOf(file); }, refusesWith("there is no loss reduction 4"));
 }

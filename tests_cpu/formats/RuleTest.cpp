@@ -127,7 +127,9 @@ TEST_P(Rules, EachHaveACase) {
     if (inSection && line.find('`') != std::string::npos && line.starts_with("| "))
       listed.insert(line.substr(2, line.find(' ', 2) - 2));
   }
+  // BranchTest.cpp has these two.
   std::set<std::string> tested;
+  if (GetParam()) tested = {"If", "RandomUniform"};
   for (const RuleCase& row : casesOf(GetParam())) tested.insert(row.op);
   EXPECT_EQ(tested, listed);
 }

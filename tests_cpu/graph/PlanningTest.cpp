@@ -132,7 +132,7 @@ TEST(Planning, IsDoneOnceEvenIfAShapeDependsOnData) {
         prepared.run({{"x", parse("float32[2,3] 1")}, {"count", NDArray::create<int>({1}, {ones})}}).outputs;
     EXPECT_TRUE(matches(outputs.at("z"), arrayOf(kFloat, {ones}, {6})));
     EXPECT_TRUE(matches(outputs.at("planned"), "float32[] 6"));
-    EXPECT_EQ(ops::shapeQuestions, ones == 2 ? 2 : 1) << "once for the plan, and once to check each call";
+    EXPECT_EQ(ops::shapeQuestions, 1) << "once for each call";
   }
 }
 

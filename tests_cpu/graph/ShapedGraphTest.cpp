@@ -272,7 +272,7 @@ TEST(ShapedOps, NameTheCauseOfARefusal) {
          x.permute({1, 1});
        },
        "do not permute"},
-      {[&] { x.permute({}); }, "do not permute"},
+      {[&] { x.permute({0}); }, "do not permute"},
       {[&] { x.apply("reshape", sd::NDArray::scalar(~uint64_t{0})); }, "below 2^63"},
       {[&] {
          x.broadcastTo({3, 3});

@@ -9,6 +9,8 @@ namespace {
 
 NDArray tracked(const std::string& text) { return parse(text).requireGradient(); }
 
+BroadcastOpsTuple withScalarOp(scalar::Ops op) { return BroadcastOpsTuple::custom(op, pairwise::Add, broadcast::Add); }
+
 TEST(Tape, GivesGradientsAndLetsALoopUpdateItsWeights) {
   const NDArray x = parse("float64[3] 1 2 3");
   const NDArray w = tracked("float64[] 1");
@@ -33,7 +35,7 @@ TEST(Tape, FollowsViewsCopiesAndCasts) {
       {[](auto& x) { return x.dup('f').cast(DataType::DOUBLE) * x.cast(DataType::INT8); }, "1 2 3 4 5 6"},
       {[](auto& x) { return x * (x > 3) + x.detach(); }, "0 0 0 1 1 1"},
       {[](auto& x) { return x.slice(0, 0, 0).sum(); }, "0"},
-      {[](auto& x) { return parse("float32[] 2").applyTrueBroadcast(BroadcastOpsTuple::ReversePow(), x); },
+      {[](auto& x) { return parse("float32[] 2").applyTrueBroadcast(withScalarOp(scalar::ReversePow), x); },
        "2 4 6 8 10 12"},
       {[](auto& x) { return *ops::square().evaluate({&x}).at(0); }, "2 4 6 8 10 12"},
   };
@@ -80,7 +82,7 @@ TEST(Tape, CopiesBorrowedMemoryThatItAlsoViews) {
 }
 
 TEST(Tape, RecordsOpsThatHaveOnlyANumber) {
-  const NDArray z = tracked("float32[2] 5 -5").applyTrueBroadcast(BroadcastOpsTuple::FMod(), 3);
+  const NDArray z = tracked("float32[2] 5 -5").applyTrueBroadcast(withScalarOp(scalar::FMod), 3);
   EXPECT_TRUE(z.isTracked());
   EXPECT_TRUE(matches(z.detach(), "float32[2] 2 -2"));
 }

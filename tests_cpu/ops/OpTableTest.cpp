@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "ops/cases/Nd4jFormulaCases.h"
 #include "ops/cases/OpTable.h"
 #include "ops/cases/ShapedOpTable.h"
 #include "support/Accuracy.h"
@@ -242,6 +243,7 @@ TEST(OpTable, CoversEveryRegisteredOp) {
     covered.insert(row.name);
     if (row.hasGradientOp()) covered.insert(row.name + "_bp");
   }
+  for (const Nd4jFormulaCase& row : nd4jFormulaCases()) covered.insert(row.op);
   const auto& registry = ops::OpRegistrator::getInstance();
   std::set<std::string> registered;
   for (const std::string& name : registry.names()) registered.insert(registry.getOperation(name)->name());

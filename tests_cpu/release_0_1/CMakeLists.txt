@@ -1,4 +1,4 @@
-# Programs and files of release 0.1. What SHA256SUMS lists is never edited: if one of them fails, the library is wrong.
+# Programs that follow the manual of release 0.1, and the files that it stored. Those files never change.
 add_test(NAME release_0_1.frozen COMMAND sha256sum --check --strict --quiet ${CMAKE_CURRENT_SOURCE_DIR}/SHA256SUMS
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME release_0_1.flags COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/flags_test.sh

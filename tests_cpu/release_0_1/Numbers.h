@@ -3,7 +3,7 @@
 
 /* clang-format off */
 
-/* z = op(x, y), within `ulps`. Numbers from 1000 up are for C++ alone. */
+/* z = op(x, y), within `ulps`. */
 #define NUMBERED_FUNCTORS(ROW)                                                                                \
   /*  functor                 op               scalar pairwise broadcast x    y   z                   ulps */ \
   ROW(Add,                    add,             0,     0,       0,        -7,  4,  -3,                 0)      \
@@ -25,18 +25,12 @@
   ROW(DivideNoNan,            divide_no_nan,   46,    38,      31,       -7,  4,  -1.75,              0)      \
   ROW(IGamma,                 igamma,          47,    39,      32,       1,   2,  0.8646647167633873, 4504)   \
   ROW(IGammac,                igammac,         48,    40,      33,       1,   2,  0.1353352832366127, 4504)   \
-  ROW(RealDiv,                realdiv,         1000,  1000,    1000,     -7,  4,  -1.75,              0)      \
-  ROW(ArcTangent,             tf_atan2,        1001,  1001,    1001,     1,   2,  0.4636476090008061, 2)      \
   ROW(LogicalOr,              boolean_or,      27,    27,      27,       0,   4,  1,                  0)      \
   ROW(LogicalXor,             boolean_xor,     28,    28,      28,       -7,  4,  0,                  0)      \
   ROW(LogicalAnd,             boolean_and,     30,    30,      30,       0,   4,  0,                  0)      \
-  ROW(Remainder,              mod,             17,    14,      1002,     11,  4,  -1,                 0)      \
-  ROW(FMod,                   mod,             18,    15,      1003,     -7,  4,  -3,                 0)      \
   ROW(SafeDivide,             divide_no_nan,   23,    22,      21,       -7,  0,  0,                  0)      \
   ROW(Atan2,                  tf_atan2,        26,    16,      26,       2,   1,  0.4636476090008061, 2)      \
   ROW(LogicalNot,             boolean_and,     29,    29,      29,       0,   0,  1,                  0)      \
-  ROW(PowDerivative,          Pow,             32,    31,      34,       3,   4,  108,                4)      \
-  ROW(SquaredReverseSubtract, squaredsubtract, 44,    1004,    1004,     -7,  4,  121,                3)      \
-  ROW(ReversePow,             Pow,             45,    1005,    1005,     3,   4,  64,                 0)
+  ROW(PowDerivative,          Pow,             32,    31,      34,       3,   4,  108,                4)
 
 /* clang-format on */

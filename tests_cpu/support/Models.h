@@ -22,7 +22,12 @@ struct Reference {
   std::string name;
 };
 
-using Attribute = std::variant<Long, double, std::string, Extents, DataType, Tensor, Reference>;
+/// A graph inside an ONNX node: the `body` of a Model.
+struct Inner {
+  std::string body;
+};
+
+using Attribute = std::variant<Long, double, std::string, Extents, DataType, Tensor, Reference, Inner>;
 using Attributes = std::map<std::string, Attribute>;
 using Names = std::vector<std::string>;
 

@@ -25,12 +25,13 @@ BlockProgram::BlockProgram(const FusedJob& job) {
 /// Going backwards, a temporary is taken where it is last read, and is free again before it is written.
 void BlockProgram::assignBlocks(const FusedJob& job) {
   constexpr int kUnused = FusedJob::kUnused;
-  const int operandCount = job.inputCount + job.outputCount;
+  const auto inputCount = static_cast<int>(job.inputs.size());
+  const int operandCount = inputCount + static_cast<int>(job.outputs.size());
   std::vector<Block> blocks(job.registers.size());
   for (size_t i = 0; i < blocks.size(); ++i) {
     const FusedJob::Register& own = job.registers[i];
     if (own.input != kUnused) blocks[i] = {own.input, sizeOf(own.type)};
-    if (own.output != kUnused) blocks[i] = {job.inputCount + own.output, sizeOf(own.type)};
+    if (own.output != kUnused) blocks[i] = {inputCount + own.output, sizeOf(own.type)};
   }
   std::vector<int> free;
   const auto blockOf = [&](int number) {

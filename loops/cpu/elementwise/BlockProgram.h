@@ -17,7 +17,7 @@ class BlockProgram {
 
   explicit BlockProgram(const FusedJob& job);
 
-  /// The table of blocks has the plan's operands and then the temporaries.
+  /// The table of blocks has the nest's operands and then the temporaries.
   void runTile(void* const* table, Long length) const;
 
   int temporaries = 0;

@@ -27,7 +27,7 @@ struct TileWork {
 
 class Pass {
  public:
-  Pass(const TileWork& work, const LoopNest& plan);
+  Pass(const TileWork& work, const LoopNest& nest);
 
   Long chunkCount() const { return schedule_.chunkCount; }
 
@@ -48,7 +48,8 @@ class Pass {
   /// One thread's part in a pass.
   class Worker {
    public:
-    Worker(const Pass& pass, std::byte* shared, std::byte* own);
+    /// `addresses` are those of the launch's operands.
+    Worker(const Pass& pass, std::byte* const* addresses, std::byte* shared, std::byte* own);
 
     void runChunk(Long index);
     void merge(Long task);
@@ -67,7 +68,11 @@ class Pass {
     void writeSums(int operand, const Chunk& chunk, std::byte* accumulator);
     Long slotOffset(int operand, const Tile& tile) const;
 
+    /// The address of a tile's first element.
+    std::byte* firstOf(const Tile& tile, const LoopOperand& operand) const;
+
     const Pass& pass_;
+    std::byte* const* addresses_;
     std::byte* shared_;
     std::byte* own_;
     Spares spares_;
@@ -93,7 +98,7 @@ class Pass {
   bool byRows() const { return schedule_.rowAxis != 0 && !work_.copies(); }
 
   TileWork work_;
-  const LoopNest& plan_;
+  const LoopNest& nest_;
   Schedule schedule_;
   InlineArray<Operand, kMaxOperands> operands_;
   size_t blockCount_;

@@ -4,11 +4,11 @@
 
 namespace sd::cpu {
 
-void Route::prepare(const LoopOperand& operand, Direction direction, DataType loopType, const LoopNest& plan,
+void Route::prepare(const LoopOperand& operand, Direction direction, DataType loopType, const LoopNest& nest,
                     const Schedule& schedule) {
   operand_ = &operand;
   direction_ = direction;
-  rank_ = plan.rank;
+  rank_ = nest.rank;
   dense_ = schedule.isDense(operand);
   if (!dense_) {
     PerAxis full;

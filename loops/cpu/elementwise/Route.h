@@ -15,7 +15,7 @@ using Spares = std::array<std::byte*, 2>;
 
 class Route {
  public:
-  void prepare(const LoopOperand& operand, Direction direction, DataType loopType, const LoopNest& plan,
+  void prepare(const LoopOperand& operand, Direction direction, DataType loopType, const LoopNest& nest,
                const Schedule& schedule);
 
   /// Whether the loop can use the array's memory as it is.

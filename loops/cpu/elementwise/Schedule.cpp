@@ -48,7 +48,7 @@ Long fit(Long extent, Long room, Long inner) {
 
 bool needsNoCast(const LoopOperand& operand) {
   return operand.type == operand.loopType && operand.via == operand.loopType && !operand.summed &&
-         isAligned(operand.data, operand.type);
+         operand.isAligned();
 }
 
 }  // namespace
@@ -57,17 +57,17 @@ bool isDirect(const LoopOperand& operand) {
   return operand.uniform || (needsNoCast(operand) && operand.strides[0] == sizeOf(operand.type));
 }
 
-Schedule::Schedule(const LoopNest& plan, Long cost, int elementSize, bool hasUnpackedLoop) : plan_(plan) {
-  std::fill_n(tile.begin(), plan_.rank, 1);
+Schedule::Schedule(const LoopNest& nest, Long cost, int elementSize, bool hasUnpackedLoop) : nest_(nest) {
+  std::fill_n(tile.begin(), nest_.rank, 1);
   unpacked = hasUnpackedLoop && suitsUnpackedLoop(elementSize);
   if (unpacked) {
     chooseUnpackedTile(elementSize);
   } else {
     chooseTile(cost, elementSize);
   }
-  for (int axis = 0; axis < plan.rank; ++axis) {
+  for (int axis = 0; axis < nest.rank; ++axis) {
     tileLength *= tile[axis];
-    tiles_[axis] = tile[axis] == plan.extents[axis] ? 1 : divideUp(plan.extents[axis], tile[axis]);
+    tiles_[axis] = tile[axis] == nest.extents[axis] ? 1 : divideUp(nest.extents[axis], tile[axis]);
     chunkTiles[axis] = tiles_[axis];
     chunks[axis] = 1;
   }
@@ -76,10 +76,10 @@ Schedule::Schedule(const LoopNest& plan, Long cost, int elementSize, bool hasUnp
 }
 
 bool Schedule::suitsUnpackedLoop(int elementSize) const {
-  const Long rowBytes = plan_.extents[0] * elementSize;
-  const Long planeBytes = rowBytes * (plan_.rank > 1 ? plan_.extents[1] : 1);
-  const auto operands = plan_.operands();
-  return rowBytes >= kShortestUnpackedRowBytes && planeBytes >= std::min(kTileBytes, plan_.length * elementSize) &&
+  const Long rowBytes = nest_.extents[0] * elementSize;
+  const Long planeBytes = rowBytes * (nest_.rank > 1 ? nest_.extents[1] : 1);
+  const auto operands = nest_.operands();
+  return rowBytes >= kShortestUnpackedRowBytes && planeBytes >= std::min(kTileBytes, nest_.length * elementSize) &&
          std::all_of(operands.begin(), operands.end(), [](const LoopOperand& operand) {
            return needsNoCast(operand) && (operand.strides[0] == 0 || operand.strides[0] == sizeOf(operand.type));
          });
@@ -87,39 +87,39 @@ bool Schedule::suitsUnpackedLoop(int elementSize) const {
 
 void Schedule::chooseUnpackedTile(int elementSize) {
   const Long room = kUnbufferedTileBytes / elementSize;
-  tile[0] = fit(plan_.extents[0], room, 1);
-  if (plan_.rank > 1) tile[1] = fit(plan_.extents[1], room / tile[0], kVectorStep);
-  if (plan_.rank > 1 && tile[1] > 1) rowAxis = 1;
+  tile[0] = fit(nest_.extents[0], room, 1);
+  if (nest_.rank > 1) tile[1] = fit(nest_.extents[1], room / tile[0], kVectorStep);
+  if (nest_.rank > 1 && tile[1] > 1) rowAxis = 1;
 }
 
 void Schedule::chooseTile(Long cost, int elementSize) {
   const Long size = std::max(4, elementSize);
-  const auto outputs = plan_.outputs();
+  const auto outputs = nest_.outputs();
   const bool unbuffered =
-      plan_.extents[0] * size >= kTileBytes && std::all_of(plan_.operands().begin(), plan_.operands().end(), isDirect);
+      nest_.extents[0] * size >= kTileBytes && std::all_of(nest_.operands().begin(), nest_.operands().end(), isDirect);
   const bool summing = std::any_of(outputs.begin(), outputs.end(), [](const auto& out) { return out.summed; });
 
   // A short array of a costly op gets short tiles, so that it still makes several chunks.
   const Long byWork = powerOfTwoFrom(kChunkWork / cost);
-  const auto byLength = static_cast<Long>(std::bit_floor(static_cast<uint64_t>(plan_.length / kEnoughChunks)));
+  const auto byLength = static_cast<Long>(std::bit_floor(static_cast<uint64_t>(nest_.length / kEnoughChunks)));
   const Long bytes = unbuffered && !summing ? kUnbufferedTileBytes : cost >= kCostly ? 2 * kTileBytes : kTileBytes;
   Long room = std::min(bytes / size, std::max({byWork, byLength, 4 * kVectorStep}));
   if (unbuffered && !summing) {
-    tile[0] = fit(plan_.extents[0], room, 1);
+    tile[0] = fit(nest_.extents[0], room, 1);
     return;
   }
-  const int crossing = plan_.transposedAxis();
+  const int crossing = nest_.transposedAxis();
   if (crossing != 0) {
-    tile[crossing] = fit(plan_.extents[crossing], kTransposedRunBytes / size, kVectorStep);
+    tile[crossing] = fit(nest_.extents[crossing], kTransposedRunBytes / size, kVectorStep);
     const Long byCache = std::max(kTransposedRowBytes, 4 * kTileBytes / tile[crossing]) / size;
-    const Long byThreads = std::max(4 * byWork, plan_.length / kFairChunks) / tile[crossing];
+    const Long byThreads = std::max(4 * byWork, nest_.length / kFairChunks) / tile[crossing];
     room = std::min(byCache, std::max(kVectorStep, byThreads));
   }
   Long inner = 1;
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     room *= tile[axis];
-    tile[axis] = std::max(tile[axis], fit(plan_.extents[axis], room, inner));
-    if (tile[axis] < plan_.extents[axis]) break;
+    tile[axis] = std::max(tile[axis], fit(nest_.extents[axis], room, inner));
+    if (tile[axis] < nest_.extents[axis]) break;
     room /= tile[axis];
     inner *= tile[axis];
   }
@@ -128,23 +128,23 @@ void Schedule::chooseTile(Long cost, int elementSize) {
 /// Taking rows spares the copy of an operand that is dense along them, but not from one to the next.
 void Schedule::chooseRows(int elementSize) {
   const auto isStacked = [](Long extent) { return extent > 1; };
-  const Long* end = tile.data() + plan_.rank;
+  const Long* end = tile.data() + nest_.rank;
   const Long* stacked = std::find_if(tile.cbegin() + 1, end, isStacked);
   if (tile[0] * elementSize < kShortestRowBytes || stacked == end || std::any_of(stacked + 1, end, isStacked)) return;
   const auto axis = static_cast<int>(stacked - tile.data());
   const auto isSpared = [&](const LoopOperand& operand) {
     return isDirect(operand) && operand.strides[axis] != 0 && !isDense(operand);
   };
-  if (std::any_of(plan_.operands().begin(), plan_.operands().end(), isSpared)) rowAxis = axis;
+  if (std::any_of(nest_.operands().begin(), nest_.operands().end(), isSpared)) rowAxis = axis;
 }
 
 /// Halves the chunk along the slowest axes first, which keeps its memory in long runs.
 void Schedule::chooseChunks(Long cost) {
-  const Long target = std::max(kChunkWork / cost, plan_.length / kEnoughChunks);
-  for (int axis = plan_.rank - 1; axis >= 0; --axis) {
+  const Long target = std::max(kChunkWork / cost, nest_.length / kEnoughChunks);
+  for (int axis = nest_.rank - 1; axis >= 0; --axis) {
     const auto isTooLarge = [&] {
       const bool keepsRun = axis == 0 && chunkCount >= kFairChunks && chunkTiles[0] * tile[0] <= kLongRun;
-      return (plan_.length / chunkCount > target && !keepsRun) || hasLargeAccumulator(axis);
+      return (nest_.length / chunkCount > target && !keepsRun) || hasLargeAccumulator(axis);
     };
     while (chunkTiles[axis] > 1 && isTooLarge()) {
       const Long before = chunkTiles[axis];
@@ -165,22 +165,22 @@ void Schedule::setChunkTiles(int axis, Long count) {
 }
 
 bool Schedule::sumsAreAffordable(int halvedAxis) const {
-  return std::all_of(plan_.outputs().begin(), plan_.outputs().end(), [&](const LoopOperand& output) {
+  return std::all_of(nest_.outputs().begin(), nest_.outputs().end(), [&](const LoopOperand& output) {
     if (output.strides[halvedAxis] != 0) return true;
     const Long partialSums = sumLayout(output).length * chunkCount;
-    return partialSums <= kPartialSumBytes / kSumSize && partialSums * kFewestTermsPerPartialSum <= plan_.length;
+    return partialSums <= kPartialSumBytes / kSumSize && partialSums * kFewestTermsPerPartialSum <= nest_.length;
   });
 }
 
 bool Schedule::hasLargeAccumulator(int axis) const {
-  return std::any_of(plan_.outputs().begin(), plan_.outputs().end(), [&](const LoopOperand& output) {
+  return std::any_of(nest_.outputs().begin(), nest_.outputs().end(), [&](const LoopOperand& output) {
     return output.summed && output.strides[axis] != 0 && sumLayout(output).length > kLongestAccumulator;
   });
 }
 
 Chunk Schedule::chunk(Long index) const {
   Chunk box;
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     box.first[axis] = index % chunks[axis] * chunkTiles[axis];
     box.count[axis] = std::min(chunkTiles[axis], tiles_[axis] - box.first[axis]);
     index /= chunks[axis];
@@ -190,7 +190,7 @@ Chunk Schedule::chunk(Long index) const {
 
 SumLayout Schedule::sumLayout(const LoopOperand& output) const {
   SumLayout layout{1, 1, 1};
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     if (output.strides[axis] == 0) {
       layout.parts *= chunks[axis];
     } else {
@@ -206,7 +206,7 @@ Long Schedule::accumulatorIndex(const LoopOperand& output, Long chunkIndex) cons
   Long parts = 1;
   Long group = 0;
   Long groups = 1;
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     const bool reduced = output.strides[axis] == 0;
     (reduced ? part : group) += chunkIndex % chunks[axis] * (reduced ? parts : groups);
     (reduced ? parts : groups) *= chunks[axis];
@@ -218,7 +218,7 @@ Long Schedule::accumulatorIndex(const LoopOperand& output, Long chunkIndex) cons
 Long Schedule::leadingChunk(const LoopOperand& output, Long group) const {
   Long index = 0;
   Long stride = 1;
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     if (output.strides[axis] != 0) {
       index += group % chunks[axis] * stride;
       group /= chunks[axis];
@@ -229,8 +229,8 @@ Long Schedule::leadingChunk(const LoopOperand& output, Long group) const {
 }
 
 bool Schedule::startsOnMultiples(const LoopOperand& operand, Long bytes) const {
-  auto offsets = static_cast<Long>(reinterpret_cast<uintptr_t>(operand.data));
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  auto offsets = operand.start;
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     if (tiles_[axis] > 1) offsets |= tile[axis] * operand.strides[axis];
   }
   if (rowAxis != 0) offsets |= operand.strides[rowAxis];
@@ -240,13 +240,13 @@ bool Schedule::startsOnMultiples(const LoopOperand& operand, Long bytes) const {
 bool Schedule::isDense(const LoopOperand& operand) const {
   Long expected = sizeOf(operand.type);
   bool cut = false;
-  for (int axis = 0; axis < plan_.rank; ++axis) {
+  for (int axis = 0; axis < nest_.rank; ++axis) {
     if (tile[axis] == 1 || (operand.summed && operand.strides[axis] == 0)) continue;
     if (cut || operand.strides[axis] != expected) return false;
     expected *= tile[axis];
     cut = tiles_[axis] > 1;
   }
-  return isAligned(operand.data, operand.type);
+  return operand.isAligned();
 }
 
 }  // namespace sd::cpu

@@ -1,4 +1,4 @@
-// Cuts a plan into tiles, which are packed, computed and summed while they are in a core's cache, and groups tiles
+// Cuts a nest into tiles, which are packed, computed and summed while they are in a core's cache, and groups tiles
 // into chunks, which threads take whole. Neither depends on the number of threads, so neither does any sum.
 #pragma once
 
@@ -6,11 +6,9 @@
 #include <cstdint>
 
 #include "loops/kernels/LoopNest.h"
+#include "loops/cpu/threads/Team.h"
 
 namespace sd::cpu {
-
-/// The work, in additions, for which waking one more thread pays.
-inline constexpr Long kWorkPerThread = 1 << 16;
 
 /// How a summed output is gathered up. A chunk has one accumulator, with a dense slot for each tile of the output.
 struct SumLayout {
@@ -30,7 +28,7 @@ struct Chunk {
 class Schedule {
  public:
   /// An element takes `cost` additions, in a type of `elementSize` bytes.
-  Schedule(const LoopNest& plan, Long cost, int elementSize, bool hasUnpackedLoop);
+  Schedule(const LoopNest& nest, Long cost, int elementSize, bool hasUnpackedLoop);
 
   /// Elements in a full tile, along each axis and in all.
   PerAxis tile;
@@ -72,13 +70,9 @@ class Schedule {
   bool sumsAreAffordable(int halvedAxis) const;
   bool hasLargeAccumulator(int axis) const;
 
-  const LoopNest& plan_;
+  const LoopNest& nest_;
   PerAxis tiles_;
 };
-
-inline bool isAligned(const void* data, DataType type) {
-  return (reinterpret_cast<uintptr_t>(data) & (sizeOf(type) - 1)) == 0;
-}
 
 /// Whether the loop can work on the operand's own memory along axis 0, as far as its type and stride go.
 bool isDirect(const LoopOperand& operand);

@@ -6,7 +6,8 @@
 #include "libnd4j/Memory.h"
 #include "libnd4j/Views.h"
 #include "loops/cpu/products/ProductKernels.h"
-#include "loops/kernels/Job.h"
+#include "loops/kernels/EagerLowering.h"
+#include "sd/NDArray.h"
 
 namespace sd {
 namespace {

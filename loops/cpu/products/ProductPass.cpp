@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "loops/cpu/Scratch.h"
 #include "loops/cpu/elementwise/Planes.h"
 #include "loops/cpu/products/ProductKernels.h"
 #include "loops/cpu/threads/FirstError.h"
 #include "loops/cpu/threads/Team.h"
+#include "loops/kernels/Product.h"
 
 namespace sd::cpu {
 namespace {
@@ -51,17 +51,21 @@ class BlockedProducts {
         columns_(roundUp(p_.n, width_)),
         panelColumns_(std::min(columns_, p_.b.transposed || isPacked() ? width_ : kPackedRowBytes / size_)) {}
 
-  void run() {
+  /// The memory suffices however the blocks are cut later, and whether or not b comes packed.
+  ProductResources resources() const {
     const Long work = p_.count() * p_.m * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
-    Team team(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, width_));
+    return {TeamSize(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, width_)), workerBytes()};
+  }
+
+  void run(const TeamSize& size, std::byte* scratch) {
+    Team team(size);
     divideAmong(team.size());
-    const Long bBytes = isPacked() ? 0 : roundUp(depth_ * panelColumns_ * size_, kCacheLine);
-    const Long bytes = bBytes + (packsA() ? roundUp(rows_ * packedRowStride() * size_, kCacheLine) : 0);
-    Scratch scratch(team.size() * bytes);
+    const Long bBytes = panelBytes();
+    const Long bytes = workerBytes();
     Tasks groups(team, divideUp(blockCount(), group_));
     FirstError error;
     team.run([&](int member) {
-      std::byte* own = scratch.data() + member * bytes;
+      std::byte* own = scratch + member * bytes;
       const uintptr_t nextProduct = isPacked() ? p_.packedB->startInNext(columns_ < p_.n ? member : 0, team.size()) : 0;
       groups.share(member, [&](Long task) {
         error.catching([&] { runGroup(task, {own + bBytes, own, groups.continuesAfter(task), nextProduct}); });
@@ -89,6 +93,10 @@ class BlockedProducts {
   };
 
   bool isPacked() const { return p_.packedB != nullptr; }
+  Long panelBytes() const { return isPacked() ? 0 : roundUp(depth_ * panelColumns_ * size_, kCacheLine); }
+  Long workerBytes() const {
+    return panelBytes() + (packsA() ? roundUp(rows_ * packedRowStride() * size_, kCacheLine) : 0);
+  }
   bool needsWholeRows() const { return p_.epilogue != nullptr && p_.epilogue->prefersWholeRows; }
   Long blockCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
 
@@ -246,11 +254,32 @@ class BlockedProducts {
   Long group_ = 1;
 };
 
+class PreparedProduct final : public PreparedKernel {
+ public:
+  PreparedProduct(const Product& kernel, const Operands& operands)
+      : layout_(kernel, operands),
+        resources_(hasVector() ? resourcesForVectors(layout_.products())
+                               : BlockedProducts(layout_.products()).resources()) {
+    scratchBytes = resources_.team.size * resources_.workerBytes;
+  }
+
+  void launch(const Bindings& bindings) const override {
+    const Products products = layout_.bound(bindings);
+    if (hasVector()) return runVectorProducts(products, resources_, bindings.scratch);
+    BlockedProducts(products).run(resources_.team, bindings.scratch);
+  }
+
+ private:
+  bool hasVector() const {
+    const Products& products = layout_.products();
+    return (products.m == 1 || products.n == 1) && products.k > 1;
+  }
+
+  ProductLayout layout_;
+  ProductResources resources_;
+};
+
+const Registration<Product, PreparedProduct> kProduct;
+
 }  // namespace
-
-void runProducts(const Products& products) {
-  const bool hasVector = (products.m == 1 || products.n == 1) && products.k > 1;
-  hasVector ? runVectorProducts(products) : BlockedProducts(products).run();
-}
-
 }  // namespace sd::cpu

@@ -1,16 +1,23 @@
+// The product kernel on the CPU. Threads take blocks of c, and the order of an element's terms follows from the shapes
+// and strides alone. So the bits do not depend on the threads.
 #pragma once
 
 #include "libnd4j/Memory.h"
+#include "loops/cpu/threads/Team.h"
 #include "loops/kernels/Products.h"
 
 namespace sd::cpu {
 
-/// Threads take blocks of c, and the order of an element's terms follows from the shapes and strides alone. So the bits
-/// do not depend on the threads.
-void runProducts(const Products& products);
+/// The threads that some products get, and the scratch memory of each.
+struct ProductResources {
+  TeamSize team;
+  Long workerBytes;
+};
 
-/// With one row or one column, each element of the matrix is used once, so it is read where it lies.
-void runVectorProducts(const Products& p);
+// With one row or one column, each element of the matrix is used once, so it is read where it lies.
+
+ProductResources resourcesForVectors(const Products& p);
+void runVectorProducts(const Products& p, const ProductResources& resources, std::byte* scratch);
 
 /// The length of equal pieces that are at most about `most`.
 inline Long evenPiece(Long length, Long most, Long multiple) {

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "loops/cpu/Scratch.h"
 #include "loops/cpu/elementwise/Planes.h"
 #include "loops/cpu/products/ProductKernels.h"
 #include "loops/cpu/products/ProductPass.h"
@@ -9,7 +8,22 @@
 
 namespace sd::cpu {
 
-void runVectorProducts(const Products& p) {
+namespace {
+
+constexpr Long kFewestColumns = 16;
+
+}  // namespace
+
+/// A vector that is not dense is copied to the scratch memory.
+ProductResources resourcesForVectors(const Products& p) {
+  const Long size = sizeOf(p.type);
+  const Long columns = p.m == 1 ? p.n : p.m;
+  const bool isDense = (p.m == 1 ? p.a.columnStride() : p.b.rowStride()) == 1;
+  return {TeamSize(p.count() * columns * p.k / 3 * (size / 4), 1, p.count() * divideUp(columns, kFewestColumns)),
+          isDense ? 0 : roundUp(p.k * size, kCacheLine)};
+}
+
+void runVectorProducts(const Products& p, const ProductResources& resources, std::byte* scratch) {
   const bool isRow = p.m == 1;
   const Matrices& vectors = isRow ? p.a : p.b;
   const Matrices& matrices = isRow ? p.b : p.a;
@@ -21,13 +35,10 @@ void runVectorProducts(const Products& p) {
   const Long leading = byColumns ? columnStride : isRow ? matrices.rowStride() : matrices.columnStride();
   const ProductKernels& kernels = productKernelsFor(p.type);
 
-  constexpr Long kFewestColumns = 16;
-  Team team(p.count() * columns * p.k / 3 * (size / 4), 1, p.count() * divideUp(columns, kFewestColumns));
+  Team team(resources.team);
   const Long piece = evenPiece(
       columns, std::min(divideUp(columns, divideUp(team.size(), p.count())), kMostVectorColumns), kFewestColumns);
   const Long pieces = divideUp(columns, piece);
-  const Long vectorBytes = vectorStride == 1 ? 0 : roundUp(p.k * size, kCacheLine);
-  Scratch scratch(team.size() * vectorBytes);
   Tasks tasks(team, p.count() * pieces);
   team.run([&](int member) {
     tasks.share(member, [&](Long task) {
@@ -36,7 +47,7 @@ void runVectorProducts(const Products& p) {
       const Long yStride = isRow ? 1 : p.c.leading;
       std::byte* x = p.start(vectors, index);
       if (vectorStride != 1) {
-        std::byte* dense = scratch.data() + member * vectorBytes;
+        std::byte* dense = scratch + member * resources.workerBytes;
         planeCopierFor(static_cast<int>(size))(std::exchange(x, dense), dense, {p.k, vectorStride * size, size},
                                                {1, 0, 0});
       }

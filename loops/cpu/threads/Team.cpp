@@ -102,14 +102,6 @@ void* hostHelpers(void* request) {
   }
 }
 
-/// More threads than cores only take turns, and more than a quota allows get the whole process stopped.
-int usableThreads() {
-  static const int kQuota = static_cast<int>(std::clamp<double>(cpuQuota(), 1, kThreadLimit));
-  static thread_local const int kCores = omp_get_num_procs();
-  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
-  return std::min({maxThreads(), omp_get_thread_limit(), kCores, kQuota});
-}
-
 }  // namespace
 
 int Team::recruit(Long wanted) {
@@ -119,9 +111,11 @@ int Team::recruit(Long wanted) {
 }
 
 void Team::runWithHelpers(void (*work)(const void*, int), const void* context) {
+  InlineVector<Seat, kInlineThreads> seats(size_ - 1);
+  while (seats.size() + 1 < static_cast<size_t>(size_)) seats.emplace();
   int seated = 0;
   for (int i = 0, count = helperCount; i < count && seated < size_ - 1; ++i) {
-    Seat& seat = seats_[seated];
+    Seat& seat = seats[seated];
     seat.work = work;
     seat.context = context;
     seat.member = seated + 1;
@@ -130,7 +124,15 @@ void Team::runWithHelpers(void (*work)(const void*, int), const void* context) {
   work(context, 0);
   // A helper has at most one batch of tasks left, and a share takes some microseconds.
   const auto patience = std::chrono::microseconds(50 + shares_ / size_);
-  for (int i = 0; i < seated; ++i) seats_[i].helper->recall(seats_[i], patience);
+  for (int i = 0; i < seated; ++i) seats[i].helper->recall(seats[i], patience);
 }
 
 }  // namespace sd::cpu
+
+/// More threads than cores only take turns, and more than a quota allows get the whole process stopped.
+int sd::usableThreads() {
+  static const int kQuota = static_cast<int>(std::clamp<double>(cpuQuota(), 1, kThreadLimit));
+  static thread_local const int kCores = omp_get_num_procs();
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  return std::min({maxThreads(), omp_get_thread_limit(), kCores, kQuota});
+}

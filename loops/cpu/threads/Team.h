@@ -3,22 +3,36 @@
 
 #include <algorithm>
 #include <atomic>
-#include <vector>
 
-#include "libnd4j/InlineArray.h"
-#include "loops/cpu/elementwise/Schedule.h"
 #include "loops/cpu/threads/FloatMode.h"
 #include "loops/cpu/threads/Helper.h"
+#include "libnd4j/InlineVector.h"
+#include "libnd4j/Memory.h"
+#include "loops/kernels/Kernel.h"
 
 namespace sd::cpu {
 
+/// The work, in additions, for which waking one more thread pays.
+inline constexpr Long kWorkPerThread = 1 << 16;
+
+/// Up to this many threads, a team takes no heap.
+inline constexpr size_t kInlineThreads = 64;
+
+/// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
+struct TeamSize {
+  TeamSize(Long elements, Long cost, Long tasks)
+      : shares(elements / std::max(Long{1}, kWorkPerThread / cost)),
+        size(std::min(shares, tasks) > 1 ? static_cast<int>(std::min<Long>({shares, tasks, usableThreads()})) : 1) {}
+
+  /// The work, in units that each pay for a thread.
+  Long shares;
+  int size;
+};
+
 class Team {
  public:
-  /// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
-  Team(Long elements, Long cost, Long tasks)
-      : shares_(elements / std::max(Long{1}, kWorkPerThread / cost)),
-        size_(std::min(shares_, tasks) > 1 ? recruit(std::min(shares_, tasks)) : 1),
-        seats_(size_ - 1) {}
+  /// A team has fewer threads than wanted if the limit has fallen since.
+  explicit Team(const TeamSize& wanted) : shares_(wanted.shares), size_(wanted.size > 1 ? recruit(wanted.size) : 1) {}
 
   int size() const { return size_; }
 
@@ -38,28 +52,28 @@ class Team {
   static int recruit(Long wanted);
   void runWithHelpers(void (*work)(const void*, int), const void* context);
 
-  /// The work, in units that each pay for a thread.
   Long shares_;
   int size_;
-  InlineArray<Seat, 7> seats_;
 };
 
 /// Numbered tasks for a team. Each member starts on a range of its own, which keeps an array in the same caches from
 /// call to call, and then helps with the others' ranges.
 class Tasks {
  public:
-  Tasks(const Team& team, Long count) : count_(count), ranges_(team.size() > 1 && count > 0 ? team.size() : 0) {}
+  Tasks(const Team& team, Long count) : count_(count), ranges_(team.size()) {
+    for (int member = 0; team.size() > 1 && count > 0 && member < team.size(); ++member) ranges_.emplace();
+  }
 
   /// Whether whoever takes a task is likely to take the next too.
   bool continuesAfter(Long task) const {
-    const Long size = std::max<Long>(std::ssize(ranges_), 1);
+    const Long size = std::max<Long>(static_cast<Long>(ranges_.size()), 1);
     return count_ * divideUp((task + 1) * size, count_) / size != task + 1;
   }
 
   /// Members call this within Team::run. It returns when all tasks have been taken.
   template <class Task>
   void share(int member, Task task) {
-    if (ranges_.empty()) {
+    if (ranges_.size() == 0) {
       for (Long i = 0; i < count_; ++i) task(i);
       return;
     }
@@ -84,15 +98,21 @@ class Tasks {
   };
 
   Long count_;
-  std::vector<Range> ranges_;
+  InlineVector<Range, kInlineThreads> ranges_;
 };
+
+/// Calls `work(task, member)` for each task. The member's number tells which scratch memory is its own.
+template <class Work>
+void shareTasks(const TeamSize& size, Long tasks, const Work& work) {
+  Team team(size);
+  Tasks all(team, tasks);
+  team.run([&](int member) { all.share(member, [&](Long task) { work(task, member); }); });
+}
 
 /// Calls `work(task)` for each, on as many threads as pay.
 template <class Work>
 void shareTasks(Long tasks, Long elements, Long cost, const Work& work) {
-  Team team(elements, cost, tasks);
-  Tasks all(team, tasks);
-  team.run([&](int member) { all.share(member, work); });
+  shareTasks(TeamSize(elements, cost, tasks), tasks, [&](Long task, int /*member*/) { work(task); });
 }
 
 }  // namespace sd::cpu

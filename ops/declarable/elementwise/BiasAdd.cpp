@@ -1,4 +1,4 @@
-// biasadd(x, bias). B argument 0 puts the channels first.
+// biasadd(x, bias).
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/nn/Channels.h"
@@ -16,30 +16,26 @@ class BiasAdd final : public BuiltInDefinition {
     if (bias.ranked && (bias.rank() != 1 || (x.ranked && x.rank() == 0)))
       refuse("it adds a vector to an array of rank 1 or more");
     if (x.ranked && bias.ranked) {
-      const PartialShape aligned(x.type, Channels::extentsOf(x, bias, putsChannelsFirst(call.arguments)));
+      const PartialShape aligned(x.type, Channels::extentsOf(x, bias, putsChannelsFirst(call.parameters)));
       requireShape(broadcastShapes(x, aligned, x.type), x, "the sum");
     }
     outputs.emplace(x.as(promote(x.type, bias.type)));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    const AxisValues extents = Channels::extentsOf(call.inputs[0], call.inputs[1], putsChannelsFirst(call.arguments));
-    const std::array inputs{call.inputs[0], PartialShape(lowering.withUnitAxes(call.array(1), extents))};
-    lowering.run(forwardJob(kernelsOf(functor_), {inputs}, *lowering.outputs[0]));
+  void lower(const BoundCall& call) const override {
+    const AxisValues extents = Channels::extentsOf(call.inputs[0], call.inputs[1], putsChannelsFirst(call.parameters));
+    call.lowering.run(binaryJob(functor_, call.input(0), call.input(1).reshaped(extents), call.output()));
   }
-
-  bool fuses(const Call& /*call*/) const override { return true; }
 
   void gradient(Backward& backward) const override {
     backward.gradients[0] = backward.g();
     if (backward.wanted[1])
       backward.gradients[1] =
-          Channels(backward.inputs[0], backward.inputs[1], putsChannelsFirst(backward.arguments)).total(backward.g());
+          Channels(backward.inputs[0], backward.inputs[1], putsChannelsFirst(backward.parameters)).total(backward.g());
   }
 
  private:
-  static bool putsChannelsFirst(const Arguments& arguments) { return !arguments.b.empty() && arguments.b[0]; }
+  static bool putsChannelsFirst(const Parameters& parameters) { return parameters.as<schema::BiasAdd>().channelsFirst; }
 
   FunctorId functor_ = functorNamed("Add");
 };

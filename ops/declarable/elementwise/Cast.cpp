@@ -1,4 +1,4 @@
-// cast(x), to the type whose number is I argument 0.
+// cast(x).
 #include "libnd4j/Types.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
@@ -8,9 +8,9 @@ namespace {
 
 class CastGradient final : public BuiltInDefinition {
  public:
-  explicit CastGradient(const OpDefinition& forward) : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2}) {}
+  explicit CastGradient(const OpDefinition& forward) : BuiltInDefinition(forward, {.inputs = 2}) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Prototype : Role::Operand;
   }
 
@@ -19,42 +19,30 @@ class CastGradient final : public BuiltInDefinition {
     outputs.emplace(call.inputs[0].as(call.inputs[0].type));
   }
 
-  void lower(Lowering& lowering) const override {
-    requireFloatGradient(lowering.call.inputs[0].type, lowering.outputs[0]);
-    lowering.run(copyJob(lowering.call.array(1), *lowering.outputs[0]));
+  void lower(const BoundCall& call) const override {
+    requireFloatGradient(call.inputs[0].type, call.outputs[0]);
+    call.lowering.copy(call.input(1), call.output());
   }
 
-  bool fuses(const Call& /*call*/) const override { return true; }
   Flow flow() const override { return Flow::Gradient; }
   void gradient(Backward& backward) const override { backward.gradients[1] = backward.g(); }
 };
 
 class Cast final : public BuiltInDefinition {
  public:
-  explicit Cast(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .iArguments = 1}) {
+  explicit Cast(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) {
     gradientOp_ = std::make_unique<CastGradient>(*this);
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
-    outputs.emplace(call.inputs[0].as(dataTypeFromNumber(call.arguments.i[0])));
+    outputs.emplace(call.inputs[0].as(dataTypeFromNumber(static_cast<Long>(call.as<schema::Cast>().type))));
   }
 
-  void lower(Lowering& lowering) const override {
-    Job job = copyJob(lowering.call.array(0), *lowering.outputs[0]);
-    job.outputs[0].via = dataTypeFromNumber(lowering.call.arguments.i[0]);
-    lowering.run(job);
+  void lower(const BoundCall& call) const override {
+    call.lowering.copy(call.input(0), call.output(), call.as<schema::Cast>().type);
   }
 
-  bool fuses(const Call& /*call*/) const override { return true; }
   bool gradientReadsOperands() const override { return false; }
-
-  std::vector<Property> properties(const Arguments& arguments) const override {
-    // Java's names, by the type's number.
-    static constexpr std::array kNames{"",       "BOOL",   "",       "HALF", "",     "FLOAT",
-                                       "DOUBLE", "BYTE",   "SHORT",  "INT",  "LONG", "UBYTE",
-                                       "UINT16", "UINT32", "UINT64", "",     "",     "BFLOAT16"};
-    return {{"typeDst", kNames.at(arguments.i.at(0))}};
-  }
 };
 
 }  // namespace

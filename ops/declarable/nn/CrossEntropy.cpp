@@ -1,8 +1,7 @@
 // cross_entropy(logits, targets), over the last axis. Integer targets are classes, and float ones probabilities.
 #include "libnd4j/Types.h"
-#include "ops/Eager.h"
 #include "ops/declarable/BuiltInDefinition.h"
-#include "ops/declarable/nn/Targets.h"
+#include "ops/declarable/nn/Extremes.h"
 
 namespace sd::ops {
 namespace {
@@ -28,19 +27,17 @@ class CrossEntropy final : public BuiltInDefinition {
     outputs.emplace(PartialShape(type, rows));
   }
 
-  void lower(Lowering& lowering) const override {
-    const NDArray& targets = lowering.call.array(1);
-    const Long classes = lowering.call.array(0).sizeAt(-1);
-    if (isFloat(targets.dataType())) {
-      if (const std::optional<double> found = targetOutside(targets, 0, HUGE_VAL))
-        refuse("a target is a probability, and cannot be ", *found);
-    } else if (const std::optional<double> found = targetOutside(targets, 0, static_cast<double>(classes - 1))) {
-      refuse("there is no class ", *found, ": the ", classes, " classes are numbered from 0");
-    }
-    lowerByDecomposition(*this, lowering);
+  void lower(const BoundCall& call) const override {
+    const bool areClasses = !isFloat(call.inputs[1].type);
+    checkExtremes(call.lowering, call.input(1), [areClasses, classes = call.input(0).extent(-1)](double smallest, double largest) {
+      if (!areClasses && smallest < 0) refuse("a target is a probability, and cannot be ", smallest);
+      if (areClasses && (smallest < 0 || largest >= static_cast<double>(classes)))
+        refuse("there is no class ", smallest < 0 ? smallest : largest, ": the ", classes, " classes are numbered from 0");
+    });
+    BuiltInDefinition::lower(call);
   }
 
-  Expressions decompose(ListView<Expression> inputs, const Arguments& /*arguments*/) const override {
+  Expressions formula(ListView<Expression> inputs, const Parameters& /*parameters*/) const override {
     const Expression logShares = logSharesOf(inputs[0]);
     const Expression& targets = inputs[1];
     if (isFloat(targets.dataType())) return {0 - weighted(targets.as(logShares.dataType()), logShares).sum({-1})};
@@ -58,8 +55,7 @@ class CrossEntropy final : public BuiltInDefinition {
     const Expression wanted =
         isFloat(targets.dataType())
             ? targets.as(type)
-            : call(BuiltIn::onehot, {targets, call(BuiltIn::gather, {logits.shapeOf()}, {.i = {0, -1}})},
-                   {.d = {type}});
+            : call(BuiltIn::onehot, {targets, extentOf(logits, -1)}, schema::OneHot{.resultType = type});
     const Expression total = isFloat(targets.dataType()) ? wanted.sum({-1}, true) : numberLike(1, wanted);
     // Beside a share near 1, its distance from 1 keeps the digits.
     const Expression slopes =

@@ -1,85 +1,76 @@
-// Pooling over an image's windows. The I arguments are im2col's, then one of the op's own, and then whether the
-// channels come last.
-#include "libnd4j/Types.h"
-#include "ops/Eager.h"
+// Pooling over an image's windows.
+
+#include "ops/declarable/nn/Extremes.h"
 #include "ops/declarable/nn/Sliding.h"
 
 namespace sd::ops {
 namespace {
 
-constexpr size_t kOwnArgument = 9;
+int heightAxis(const schema::Pooling& p) { return p.channelsLast ? 1 : 2; }
 
-int heightAxis(const Arguments& arguments) { return integerOr(arguments, kOwnArgument + 1, 0) == 0 ? 2 : 1; }
-
-PartialShape pooledShape(const PartialShape& x, const Arguments& arguments) {
+PartialShape pooledShape(const PartialShape& x, const schema::Pooling& p) {
   AxisValues extents = extentsOfRank(x, 4, "for the batch, the channels, the height and the width");
   for (const int axis : {0, 1}) {
-    Long& extent = extents[heightAxis(arguments) + axis];
-    extent = SlideArguments::of(arguments, axis).windowsIn(extent);
+    Long& extent = extents[heightAxis(p) + axis];
+    extent = SlideParameters::of(p, axis).windowsIn(extent);
   }
   return {floatType(x.type), extents, x.order};
 }
 
-NDArray channelsFirst(const NDArray& array, const Arguments& arguments) {
-  return viewOf(array, heightAxis(arguments) == 2 ? View{0, array.shape()} : permuted(array.shape(), {0, 3, 1, 2}));
+Tensor channelsFirst(const Call& call, const Tensor& tensor) {
+  return call.as<schema::Pooling>().channelsLast ? tensor.permuted({0, 3, 1, 2}) : tensor;
 }
 
 /// SAME centres the windows on the image. Where they cover less than all of it, the padding is negative, as in ND4J.
-Slides slidesOver(const NDArray& x, const Arguments& arguments) {
+Windows windowsOver(const BoundCall& call, const Tensor& x) {
   const auto along = [&](int axis) {
-    const SlideArguments given = SlideArguments::of(arguments, axis);
-    const Long extent = x.sizeAt(heightAxis(arguments) + axis);
+    const auto& p = call.as<schema::Pooling>();
+    const SlideParameters given = SlideParameters::of(p, axis);
+    const Long extent = x.extent(heightAxis(p) + axis);
     Slide slide = given.over(extent, given.windowsIn(extent));
     if (given.same) slide.padding = ((slide.windows - 1) * slide.stride + slide.reach() + 1 - slide.extent) / 2;
     return slide;
   };
-  return {along(0), along(1)};
+  return {call.lowering, along(0), along(1)};
 }
 
-class Pool : public SlidingOp {
+class PoolingOp : public SlidingOp {
  public:
-  explicit Pool(const OpRow& row) : SlidingOp(row, 9) {}
+  explicit PoolingOp(const OpRow& row) : SlidingOp(row) {}
 
   void infer(const Call& call, Shapes& outputs) const final {
-    outputs.emplace(pooledShape(call.inputs[0], call.arguments));
+    outputs.emplace(pooledShape(call.inputs[0], call.as<schema::Pooling>()));
   }
 };
 
-/// Its own argument says whether the padding counts.
-class AveragePool final : public Pool {
+class AveragePool final : public PoolingOp {
  public:
-  using Pool::Pool;
+  using PoolingOp::PoolingOp;
 
-  void lowerForward(const NDArray& x, const NDArray& z, const Arguments& arguments) const override {
-    poolMeans(slidesOver(x, arguments), countsPadding(arguments), channelsFirst(x, arguments),
-              channelsFirst(z, arguments));
+  void lowerForward(const BoundCall& call, const Tensor& x, const Tensor& z) const override {
+    windowsOver(call, x).poolMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, x), channelsFirst(call, z));
   }
 
-  void lowerGradient(const NDArray& x, const NDArray& g, const NDArray& dx, const Arguments& arguments) const override {
-    spreadMeans(slidesOver(x, arguments), countsPadding(arguments), channelsFirst(g, arguments),
-                channelsFirst(dx, arguments));
+  void lowerGradient(const BoundCall& call, const Tensor& x, const Tensor& g, const Tensor& dx) const override {
+    windowsOver(call, x).spreadMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, g), channelsFirst(call, dx));
   }
-
- private:
-  static bool countsPadding(const Arguments& arguments) { return integerOr(arguments, kOwnArgument, 0) != 0; }
 };
 
-class MaxPool final : public Pool {
+class MaxPool final : public PoolingOp {
  public:
-  using Pool::Pool;
+  using PoolingOp::PoolingOp;
 
-  void lowerForward(const NDArray& x, const NDArray& z, const Arguments& arguments) const override {
-    const NDArray images = channelsFirst(x, arguments);
-    poolAtLargest(slidesOver(x, arguments), images, images, channelsFirst(z, arguments));
+  void lowerForward(const BoundCall& call, const Tensor& x, const Tensor& z) const override {
+    const Tensor images = channelsFirst(call, x);
+    windowsOver(call, x).poolAtLargest(images, images, channelsFirst(call, z));
   }
 
-  void lowerGradient(const NDArray& x, const NDArray& g, const NDArray& dx, const Arguments& arguments) const override {
-    spreadToLargest(slidesOver(x, arguments), channelsFirst(x, arguments), channelsFirst(g, arguments),
-                    channelsFirst(dx, arguments));
+  void lowerGradient(const BoundCall& call, const Tensor& x, const Tensor& g, const Tensor& dx) const override {
+    windowsOver(call, x).spreadToLargest(channelsFirst(call, x), channelsFirst(call, g), channelsFirst(call, dx));
   }
 
-  Expression changeAt(const Expression& x, const Expression& change, const Arguments& arguments) const override {
-    return call(BuiltIn::maxpool2d_pick, {x, change}, arguments);
+  Expression changeAt(const Expression& x, const Expression& change, const Parameters& parameters) const override {
+    return call(BuiltIn::maxpool2d_pick, {x, change}, parameters);
   }
 
   bool gradientReadsOperands() const override { return true; }
@@ -88,24 +79,22 @@ class MaxPool final : public Pool {
 /// The elements of input 1 at the places where max pooling takes input 0.
 class MaxPoolPick final : public BuiltInDefinition {
  public:
-  explicit MaxPoolPick(const OpRow& row) : BuiltInDefinition(row, {.inputs = 2, .iArguments = 9}) {}
+  explicit MaxPoolPick(const OpRow& row) : BuiltInDefinition(row, {.inputs = 2}) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Condition : Role::Operand;
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
     extentsOfRank(call.inputs[0], 4, "like the values");
     requireShape(call.inputs[1], call.inputs[0], "the values");
-    outputs.emplace(pooledShape(call.inputs[1], call.arguments));
+    outputs.emplace(pooledShape(call.inputs[1], call.as<schema::Pooling>()));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    if (lowering.outputs[0]->isEmpty()) return;
-    poolAtLargest(slidesOver(call.array(0), call.arguments), channelsFirst(call.array(0), call.arguments),
-                  channelsFirst(call.array(1), call.arguments),
-                  channelsFirst(inferredOutput(*this, lowering), call.arguments));
+  void lower(const BoundCall& call) const override {
+    if (call.output().isEmpty()) return;
+    windowsOver(call, call.input(0))
+        .poolAtLargest(channelsFirst(call, call.input(0)), channelsFirst(call, call.input(1)), channelsFirst(call, call.output()));
   }
 
   Flow flow() const override { return Flow::Gradient; }
@@ -113,63 +102,63 @@ class MaxPoolPick final : public BuiltInDefinition {
   void gradient(Backward& backward) const override {
     const OpDefinition& spread = *builtIn(BuiltIn::maxpool2d).gradientOp();
     backward.gradients[1] =
-        call(spread, {backward.inputs[0], backward.g()}, backward.arguments).as(backward.inputs[1].dataType());
+        call(spread, {backward.inputs[0], backward.g()}, backward.parameters).as(backward.inputs[1].dataType());
   }
 };
 
-/// Its own argument is p. The powers are taken in float64, where those of float32 have room.
+/// The powers are taken in float64, where those of float32 have room.
 class NormPool final : public BuiltInDefinition {
  public:
-  explicit NormPool(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .iArguments = 10}) { deriveGradientOp(); }
+  explicit NormPool(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) { deriveGradientOp(); }
+
+  Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
+    const auto& p = parameters.as<schema::Pooling>();
+    return {sumsOfPowers(inputs[0].as(DataType::DOUBLE), p).pow(1 / exponentOf(p))};
+  }
 
   void infer(const Call& call, Shapes& outputs) const override {
-    if (call.arguments.i[kOwnArgument] < 1) refuse("p must be at least 1, not ", call.arguments.i[kOwnArgument]);
-    outputs.emplace(pooledShape(call.inputs[0], call.arguments));
+    const auto& p = call.as<schema::Pooling>();
+    if (p.p < 1) refuse("p must be at least 1, not ", p.p);
+    outputs.emplace(pooledShape(call.inputs[0], p));
   }
 
-  void lower(Lowering& lowering) const override {
-    requirePowersInRange(lowering.call.array(0).detach(), lowering.call.arguments);
-    lowerByDecomposition(*this, lowering);
-  }
-
-  Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
-    return {sumsOfPowers(inputs[0].as(DataType::DOUBLE), arguments).pow(1 / pOf(arguments))};
+  void lower(const BoundCall& call) const override {
+    const auto& p = call.as<schema::Pooling>();
+    const auto refuseIfOutOfRange = [exponent = exponentOf(p), taps = tapsOf(p)](double smallest, double largest) {
+      const double magnitude = std::max(-smallest, largest);
+      const double power = std::pow(magnitude, exponent);
+      if (std::isfinite(magnitude) && magnitude > 0 && !(std::isnormal(power) && std::isfinite(power * taps)))
+        refuse("float64 cannot hold ", magnitude, " to the power ", exponent, "; scale the images, or lower p");
+    };
+    // Float64 holds the sixth power of any float32.
+    if (p.p > (call.inputs[0].type == DataType::DOUBLE ? 1 : 6)) checkExtremes(call.lowering, call.input(0), refuseIfOutOfRange);
+    BuiltInDefinition::lower(call);
   }
 
   Flow flow() const override { return Flow::Gradient; }
 
   /// A window of zeros passes nothing on.
   void gradient(Backward& backward) const override {
-    const Arguments& arguments = backward.arguments;
-    const double p = pOf(arguments);
+    const auto& p = backward.parameters.as<schema::Pooling>();
+    const double exponent = exponentOf(p);
     const Expression x = backward.inputs[0].as(DataType::DOUBLE);
-    const Expression sums = sumsOfPowers(x, arguments);
-    const Expression shares = select(sums == 0, 1, sums).pow(1 / p - 1) * backward.g() * tapsOf(arguments);
-    const Expression spread = call(*builtIn(BuiltIn::avgpool2d).gradientOp(), {x, shares}, countingPadding(arguments));
-    backward.gradients[0] = (spread * x.abs().pow(p - 1) * x.sign()).as(backward.inputs[0].dataType());
+    const Expression sums = sumsOfPowers(x, p);
+    const Expression shares = select(sums == 0, 1, sums).pow(1 / exponent - 1) * backward.g() * tapsOf(p);
+    const Expression spread = call(*builtIn(BuiltIn::avgpool2d).gradientOp(), {x, shares}, countingPadding(p));
+    backward.gradients[0] = (spread * x.abs().pow(exponent - 1) * x.sign()).as(backward.inputs[0].dataType());
   }
 
  private:
-  static double pOf(const Arguments& arguments) { return static_cast<double>(arguments.i[kOwnArgument]); }
-  static double tapsOf(const Arguments& arguments) { return static_cast<double>(arguments.i[0] * arguments.i[1]); }
+  static double exponentOf(const schema::Pooling& p) { return static_cast<double>(p.p); }
+  static double tapsOf(const schema::Pooling& p) { return static_cast<double>(p.kernel[0] * p.kernel[1]); }
 
-  static void requirePowersInRange(const NDArray& x, const Arguments& arguments) {
-    // Float64 holds the sixth power of any float32.
-    if (x.isEmpty() || pOf(arguments) <= (x.dataType() == DataType::DOUBLE ? 1 : 6)) return;
-    const double largest = std::max(-x.min().e<double>(0), x.max().e<double>(0));
-    const double power = std::pow(largest, pOf(arguments));
-    if (std::isfinite(largest) && largest > 0 && !(std::isnormal(power) && std::isfinite(power * tapsOf(arguments))))
-      refuse("float64 cannot hold ", largest, " to the power ", pOf(arguments), "; scale the images, or lower p");
+  static schema::Pooling countingPadding(schema::Pooling p) {
+    p.countsPadding = true;
+    return p;
   }
 
-  static Arguments countingPadding(const Arguments& arguments) {
-    std::vector<Long> all(arguments.i.begin(), arguments.i.end());
-    all[kOwnArgument] = 1;
-    return {.i = all};
-  }
-
-  static Expression sumsOfPowers(const Expression& x, const Arguments& arguments) {
-    return call(BuiltIn::avgpool2d, {x.abs().pow(pOf(arguments))}, countingPadding(arguments)) * tapsOf(arguments);
+  static Expression sumsOfPowers(const Expression& x, const schema::Pooling& p) {
+    return call(BuiltIn::avgpool2d, {x.abs().pow(exponentOf(p))}, countingPadding(p)) * tapsOf(p);
   }
 };
 

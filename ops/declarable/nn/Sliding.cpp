@@ -15,36 +15,33 @@ void requireWithin(Long value, Long lowest, Long highest, const char* what) {
   if (value < lowest || value > highest) refuse(what, " must be from ", lowest, " to ", highest, ", not ", value);
 }
 
-/// It takes x and g.
+/// The op takes x and g.
 class SlidingGradient final : public BuiltInDefinition {
  public:
-  SlidingGradient(const SlidingOp& forward, int iArguments)
-      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .iArguments = iArguments}), forward_(forward) {}
+  explicit SlidingGradient(const SlidingOp& forward) : BuiltInDefinition(forward, {.inputs = 2}), forward_(forward) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 1 ? Role::Operand : forward_.gradientReadsOperands() ? Role::Condition : Role::Prototype;
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
     Shapes results;
-    forward_.infer({call.inputs.first(1), call.arguments}, results);
+    forward_.infer({call.inputs.first(1), call.parameters}, results);
     extentsOfRank(call.inputs[1], results[0].rank(), "like the result");
     requireShape(call.inputs[1], results[0], "the upstream gradient");
     outputs.emplace(call.inputs[0].as(call.inputs[0].type));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    requireFloatGradient(call.inputs[0].type, lowering.outputs[0]);
-    if (lowering.outputs[0]->isEmpty()) return;
-    forward_.lowerGradient(call.array(0), call.array(1), inferredOutput(*this, lowering), call.arguments);
+  void lower(const BoundCall& call) const override {
+    requireFloatGradient(call.inputs[0].type, call.outputs[0]);
+    if (!call.output().isEmpty()) forward_.lowerGradient(call, call.input(0), call.input(1), call.output());
   }
 
   Flow flow() const override { return Flow::Gradient; }
 
   void gradient(Backward& backward) const override {
     backward.gradients[1] =
-        forward_.changeAt(backward.inputs[0], backward.g(), backward.arguments).as(backward.inputs[1].dataType());
+        forward_.changeAt(backward.inputs[0], backward.g(), backward.parameters).as(backward.inputs[1].dataType());
   }
 
  private:
@@ -53,22 +50,24 @@ class SlidingGradient final : public BuiltInDefinition {
 
 }  // namespace
 
-SlideArguments SlideArguments::of(const Arguments& arguments, int axis) {
-  const ListView<Long> i = arguments.i;
-  requireWithin(i[8], 0, 2, "the padding mode");
-  const SlideArguments slide{i[axis], i[2 + axis], i[4 + axis], i[6 + axis], i[8] != 0};
-  requireWithin(slide.taps, 1, kMostTaps, "a kernel's size");
-  slide.check();
-  return slide;
+void SlideParameters::requireHeightAndWidth(ListView<ListView<Long>> lists) {
+  for (const ListView<Long> list : lists) {
+    if (list.size() != 2) refuse("each list must have a number for the height and the width, unlike ", list);
+  }
 }
 
-void SlideArguments::check() const {
+void SlideParameters::checkKernel(Long paddingMode) const {
+  requireWithin(paddingMode, 0, 2, "the padding mode");
+  requireWithin(taps, 1, kMostTaps, "a kernel's size");
+}
+
+void SlideParameters::check() const {
   requireWithin(stride, 1, kLongest, "a stride");
   requireWithin(padding, 0, kLongest, "a padding");
   requireWithin(dilation, 1, kLongest / kMostTaps, "a dilation");
 }
 
-Long SlideArguments::windowsIn(Long extent) const {
+Long SlideParameters::windowsIn(Long extent) const {
   if (extent == kUnknown) return kUnknown;
   requireWithin(extent, 0, kLongest, "an image's height and width");
   if (same) return divideUp(extent, stride);
@@ -78,7 +77,7 @@ Long SlideArguments::windowsIn(Long extent) const {
   return (extent + 2 * padding - span) / stride + 1;
 }
 
-Slide SlideArguments::over(Long extent, Long windows) const {
+Slide SlideParameters::over(Long extent, Long windows) const {
   requireWithin(extent, 0, kLongest, "an image's height and width");
   requireWithin(taps, 0, kMostTaps, "a kernel's size");
   requireWithin(windows, 0, 4 * kLongest / stride + 1, "the number of windows");
@@ -91,24 +90,16 @@ AxisValues extentsOfRank(const PartialShape& input, int rank, const char* layout
   return input.ranked ? input.extents : AxisValues(std::vector(rank, kUnknown));
 }
 
-const NDArray& inferredOutput(const OpDefinition& op, Lowering& lowering) {
-  Shapes results;
-  op.infer(lowering.call, results);
-  return lowering.withUnitAxes(*lowering.outputs[0], results[0].extents);
+SlidingOp::SlidingOp(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) {
+  gradientOp_ = std::make_unique<SlidingGradient>(*this);
 }
 
-SlidingOp::SlidingOp(const OpRow& row, int iArguments)
-    : BuiltInDefinition(row, {.inputs = 1, .iArguments = iArguments}) {
-  gradientOp_ = std::make_unique<SlidingGradient>(*this, iArguments);
+void SlidingOp::lower(const BoundCall& call) const {
+  if (!call.output().isEmpty()) lowerForward(call, call.input(0), call.output());
 }
 
-void SlidingOp::lower(Lowering& lowering) const {
-  if (lowering.outputs[0]->isEmpty()) return;
-  lowerForward(lowering.call.array(0), inferredOutput(*this, lowering), lowering.call.arguments);
-}
-
-Expression SlidingOp::changeAt(const Expression& /*x*/, const Expression& change, const Arguments& arguments) const {
-  return call(*this, {change}, {.i = arguments.i});
+Expression SlidingOp::changeAt(const Expression& /*x*/, const Expression& change, const Parameters& parameters) const {
+  return call(*this, {change}, parameters);
 }
 
 }  // namespace sd::ops

@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "libnd4j/Types.h"
-#include "loops/kernels/Backend.h"
-#include "loops/kernels/KernelArrays.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/reductions/ReducedAxes.h"
+#include "loops/kernels/OrderKeys.h"
+#include "loops/kernels/SelectRank.h"
 
 namespace sd::ops {
 namespace {
@@ -19,13 +19,12 @@ struct Options {
   bool keepDims;
 };
 
-Options optionsOf(ListView<double> t) {
-  const double q = t[0];
-  const double interpolation = t.size() > 1 ? t[1] : 2;
+Options optionsOf(const Call& call) {
+  const auto& [q, interpolation, keepDims, axes] = call.as<schema::Percentile>();
   if (!(q >= 0 && q <= 100)) refuse("q must be from 0 to 100, not ", q);
   if (interpolation != 0 && interpolation != 1 && interpolation != 2)
     refuse("the interpolation must be 0 (lower), 1 (higher) or 2 (nearest), not ", interpolation);
-  return {q, static_cast<Interpolation>(static_cast<int>(interpolation)), t.size() > 2 && t[2] != 0};
+  return {q, static_cast<Interpolation>(static_cast<int>(interpolation)), keepDims};
 }
 
 /// q (length - 1) / 100, rounded as asked. It is worked out in integers, since floats can land on the wrong side.
@@ -45,41 +44,34 @@ Long rankOf(const Options& options, Long length) {
 }
 
 /// The slices as the rows of a dense matrix of elements with at least 4 bytes: a view if x is already so.
-NDArray slicesAsRows(const NDArray& x, const ReducedAxes& axes, Long count) {
-  std::vector<int> order;
+Tensor slicesAsRows(Lowering& lowering, const Tensor& x, const ReducedAxes& axes, Long count) {
+  AxisValues order;
   for (const bool reduced : {false, true}) {
-    for (int axis = 0; axis < x.rankOf(); ++axis) {
+    for (int axis = 0; axis < x.rank(); ++axis) {
       if (axes.set()[axis] == reduced) order.push_back(axis);
     }
   }
-  const DataType type = sizeOf(x.dataType()) >= 4 ? x.dataType()
-                        : isFloat(x.dataType())   ? DataType::FLOAT32
-                                                  : DataType::INT32;
-  NDArray slices = x.permute(order);
-  if (!suitsKernel(slices, type, x.device())) slices = denseCopy(slices, type, 'c');
-  return slices.reshape({count, axes.sliceLength()});
+  return lowering.suited(x.permuted(order), {orderingType(x.dataType())}).reshaped({count, axes.sliceLength()});
 }
 
 class Percentile final : public BuiltInDefinition {
  public:
-  explicit Percentile(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .tArguments = 1, .iArguments = -2}) {}
+  explicit Percentile(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
     if (x.ranked && x.rank() == 0) refuse("the input must have rank 1 or more");
-    outputs.emplace(ReducedAxes(x, call.arguments.i).result(x.type, optionsOf(call.arguments.t).keepDims));
+    outputs.emplace(ReducedAxes(x, call.as<schema::Percentile>().axes).result(x.type, optionsOf(call).keepDims));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    const NDArray& z = *lowering.outputs[0];
+  void lower(const BoundCall& call) const override {
+    const Tensor& z = call.output();
     if (z.isEmpty()) return;
-    if (call.array(0).isEmpty()) refuse("an empty slice has no percentile");
-    const ReducedAxes axes(call.inputs[0], call.arguments.i);
-    const NDArray rows = slicesAsRows(call.array(0), axes, z.lengthOf());
-    const NDArray selected = NDArray::uninitialized(ShapeInfo(rows.dataType(), {z.lengthOf()}), rows.device());
-    backendFor(rows.device()).selectRank(rows, rankOf(optionsOf(call.arguments.t), axes.sliceLength()), selected);
-    lowering.run(copyJob(selected.reshape(z.extents()), z));
+    if (call.input(0).isEmpty()) refuse("an empty slice has no percentile");
+    const ReducedAxes axes(call.inputs[0], call.as<schema::Percentile>().axes);
+    const Tensor rows = slicesAsRows(call.lowering, call.input(0), axes, z.length());
+    call.lowering.run(SelectRank{rows.dataType(), z.length(), axes.sliceLength(), rankOf(optionsOf(call), axes.sliceLength())},
+                      {rows}, {z});
   }
 };
 

@@ -14,10 +14,10 @@ class ReducedAxes {
   ReducedAxes(const PartialShape& input, ListView<Long> axes)
       : input_(input), all_(axisSetOf(axes, input.ranked ? input.rank() : kMaxRank)) {}
 
-  /// Those of a call's input 0: from input `axesInput` if the call has it, else from the I arguments. Empty while they
+  /// Those of a call's input 0: from input `axesInput` if the call has it, and else `listed`. Empty while they
   /// are unknown.
-  static std::optional<ReducedAxes> of(const Call& call, int axesInput) {
-    const std::optional<AxisValues> axes = call.integers(axesInput, call.arguments.i, "the axes");
+  static std::optional<ReducedAxes> of(const Call& call, int axesInput, ListView<Long> listed) {
+    const std::optional<AxisValues> axes = call.integers(axesInput, listed, "the axes");
     return axes.has_value() ? std::optional(ReducedAxes(call.inputs[0], *axes)) : std::nullopt;
   }
 
@@ -41,9 +41,7 @@ class ReducedAxes {
   }
 
   /// A result or its gradient, with the input's rank.
-  const NDArray& kept(Lowering& lowering, const NDArray& reduced) const {
-    return lowering.withUnitAxes(reduced, result(reduced.dataType(), true).extents);
-  }
+  Tensor kept(const Tensor& reduced) const { return reduced.reshaped(result(reduced.dataType(), true).extents); }
 
  private:
   const PartialShape& input_;
@@ -51,24 +49,22 @@ class ReducedAxes {
 };
 
 /// For `lower`.
+inline ReducedAxes knownAxes(const Call& call, int axesInput, ListView<Long> listed) {
+  return {call.inputs[0], call.knownIntegers(axesInput, listed, "the axes")};
+}
+
 inline ReducedAxes knownAxes(const Call& call, int axesInput) {
-  return {call.inputs[0], call.knownIntegers(axesInput, call.arguments.i, "the axes")};
+  return knownAxes(call, axesInput, call.as<schema::Reduction>().axes);
 }
 
-inline bool keepsDims(const Arguments& arguments) {
-  if (!arguments.b.empty()) return arguments.b[0];
-  return !arguments.t.empty() && arguments.t[0] != 0;
-}
-
-/// What a variance takes from its count: 1 if B argument 1 is set, or else T argument 1.
-inline double correctionOf(const Arguments& arguments) {
-  return (arguments.b.size() > 1 ? arguments.b[1] : arguments.t.size() > 1 && arguments.t[1] != 0) ? 1 : 0;
-}
+/// What a variance takes from its count.
+inline double correctionOf(const Parameters& parameters) { return parameters.as<schema::Reduction>().corrected ? 1 : 0; }
 
 inline PartialShape reducedShape(const Call& call, int axesInput, DataType type) {
-  const std::optional<ReducedAxes> axes = ReducedAxes::of(call, axesInput);
-  if (axes.has_value()) return axes->result(type, keepsDims(call.arguments));
-  return withListedAxes(call.inputs[0].as(type), call.inputs[axesInput], keepsDims(call.arguments) ? 0 : -1);
+  const auto& p = call.as<schema::Reduction>();
+  const std::optional<ReducedAxes> axes = ReducedAxes::of(call, axesInput, p.axes);
+  if (axes.has_value()) return axes->result(type, p.keepDims);
+  return withListedAxes(call.inputs[0].as(type), call.inputs[axesInput], p.keepDims ? 0 : -1);
 }
 
 /// For a reduction's `_bp`, which takes x, g and perhaps the axes.

@@ -1,10 +1,9 @@
-// Ops that run a reducer, and their `_bp` ops. Axes and keepDims are as for reduce_sum.
+// Ops that run a reducer, and their `_bp` ops. The axes may be a further input.
 #include "libnd4j/Types.h"
-#include "loops/kernels/RowJob.h"
-#include "ops/Eager.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/reductions/ReducedAxes.h"
+#include "loops/kernels/Rows.h"
 
 namespace sd::ops {
 namespace {
@@ -21,8 +20,8 @@ DataType reducerType(DataType type, const FunctorTraits& traits) {
 /// Formulas over the slices of a reduction's input. Its inputs are x and perhaps the axes.
 class Slices {
  public:
-  Slices(ListView<Expression> inputs, const Arguments& arguments)
-      : x(inputs[0].as(computeType(inputs[0].dataType()))), axes_(inputs.subspan(1)), arguments_(arguments) {}
+  Slices(ListView<Expression> inputs, const Parameters& parameters)
+      : x(inputs[0].as(computeType(inputs[0].dataType()))), axes_(inputs.subspan(1)), parameters_(parameters) {}
 
   const Expression x;
 
@@ -36,11 +35,11 @@ class Slices {
  private:
   Expression withAxes(const OpDefinition& op, std::vector<Expression> inputs) const {
     inputs.insert(inputs.end(), axes_.begin(), axes_.end());
-    return call(op, inputs, arguments_);
+    return call(op, inputs, parameters_);
   }
 
   ListView<Expression> axes_;
-  const Arguments& arguments_;
+  const Parameters& parameters_;
 };
 
 class Reduction final : public BuiltInDefinition {
@@ -49,54 +48,51 @@ class Reduction final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     DataType type = call.inputs[0].type;
-    if (traits_.wraps) type = accumulatedType(call, type);
+    const DataType asked = call.as<schema::Reduction>().resultType;
+    if (traits_.wraps) type = accumulatedType(call, asked, type);
     if (traits_.resultType == ResultType::Float) type = floatType(type);
     if (traits_.resultType == ResultType::Comparison) type = DataType::BOOL;
-    if (traits_.givesIndex) type = call.arguments.d.empty() ? DataType::INT64 : call.arguments.d[0];
+    if (traits_.givesIndex) type = asked == DataType::INHERIT ? DataType::INT64 : asked;
     if (traits_.givesIndex && type != DataType::INT32 && type != DataType::INT64)
       refuseWith(ND4J_STATUS_VALIDATION, "a position is int32 or int64, not ", type);
     outputs.emplace(reducedShape(call, 1, type));
   }
 
-  void lower(Lowering& lowering) const override {
-    const NDArray& x = lowering.call.array(0);
-    const NDArray& z = *lowering.outputs[0];
+  void lower(const BoundCall& call) const override {
+    const Tensor& x = call.input(0);
+    const Tensor& z = call.output();
     if (z.isEmpty()) return;
-    const ReducedAxes axes = knownAxes(lowering.call, 1);
+    const ReducedAxes axes = knownAxes(call, 1);
     if (traits_.givesIndex && x.isEmpty()) refuse("an empty slice has no position");
     if (traits_.givesIndex &&
         typeOfNumber(NDArray::scalar(axes.sliceLength() - 1), z.dataType(), false) != z.dataType())
       refuse(z.dataType(), " cannot hold each position in a slice of ", axes.sliceLength(), " elements");
     const DataType type = reducerType(x.dataType(), traits_);
-    run(RowJob{type == DataType::DOUBLE ? float64Functor_ : functor_,
-               type,
-               {&x},
-               axes.set(),
-               &axes.kept(lowering, z),
-               {correctionOf(lowering.call.arguments)}});
+    lowerRows(call.lowering, {type == DataType::DOUBLE ? float64Functor_ : functor_, type, {x}, axes.set(), axes.kept(z),
+                              {correctionOf(call.parameters)}});
   }
 
-  Flow flow() const override { return formula_ == nullptr ? Flow::Stopped : BuiltInDefinition::flow(); }
-  bool gradientReadsOutputs() const override { return formula_ != nullptr; }
+  Flow flow() const override { return derivative_ == nullptr ? Flow::Stopped : BuiltInDefinition::flow(); }
+  bool gradientReadsOutputs() const override { return derivative_ != nullptr; }
 
   void gradient(Backward& backward) const override {
     // A result that was cast to its output's type may no longer equal any element.
     const bool exact = backward.outputs[0]->dataType() == backward.inputs[0].dataType();
-    const Expression z = exact ? *backward.outputs[0] : call(*this, backward.inputs, backward.arguments);
-    backward.gradients[0] = gradientAt(backward.inputs, z, backward.g(), backward.arguments);
+    const Expression z = exact ? *backward.outputs[0] : call(*this, backward.inputs, backward.parameters);
+    backward.gradients[0] = gradientAt(backward.inputs, z, backward.g(), backward.parameters);
   }
 
   /// `inputs` are x and perhaps the axes.
   Expression gradientAt(ListView<Expression> inputs, const Expression& z, const Expression& g,
-                        const Arguments& arguments) const {
-    const Slices slices(inputs, arguments);
+                        const Parameters& parameters) const {
+    const Slices slices(inputs, parameters);
     const Expression& x = slices.x;
-    return formula_({x,
+    return derivative_({x,
                      x,
                      x,
                      slices.spread(z),
                      slices.spread(g),
-                     {numberLike(correctionOf(arguments), x)},
+                     {numberLike(correctionOf(parameters), x)},
                      std::bind_front(&Slices::total, &slices),
                      std::bind_front(&Slices::alongAxes, &slices)});
   }
@@ -105,27 +101,27 @@ class Reduction final : public BuiltInDefinition {
   FunctorId functor_;
   FunctorId float64Functor_;
   FunctorTraits traits_;
-  Formula formula_;
+  Derivative derivative_;
 };
 
 class ReductionGradient final : public BuiltInDefinition {
  public:
   explicit ReductionGradient(const Reduction& forward)
-      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 1}), forward_(forward) {}
+      : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 1}), forward_(forward) {}
 
   void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(reductionGradientShape(call)); }
 
-  void lower(Lowering& lowering) const override {
-    requireFloatGradient(lowering.call.inputs[0].type, lowering.outputs[0]);
-    if (!lowering.outputs[0]->isEmpty()) lowerByDecomposition(*this, lowering);
+  void lower(const BoundCall& call) const override {
+    requireFloatGradient(call.inputs[0].type, call.outputs[0]);
+    if (!call.output().isEmpty()) BuiltInDefinition::lower(call);
   }
 
-  Flow flow() const override { return Flow::Decomposed; }
+  Flow flow() const override { return Flow::Formula; }
 
-  Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
+  Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
     std::vector<Expression> forwardInputs(inputs.begin(), inputs.end());
     forwardInputs.erase(forwardInputs.begin() + 1);
-    return {forward_.gradientAt(forwardInputs, call(forward_, forwardInputs, arguments), inputs[1], arguments)};
+    return {forward_.gradientAt(forwardInputs, call(forward_, forwardInputs, parameters), inputs[1], parameters)};
   }
 
  private:
@@ -137,11 +133,11 @@ Reduction::Reduction(const OpRow& row)
       functor_(functorNamed(row.functor)),
       float64Functor_(functorNamed(row.float64Functor)),
       traits_(traitsOf(functor_)),
-      formula_(row.dx) {
-  if (formula_ != nullptr) gradientOp_ = std::make_unique<ReductionGradient>(*this);
+      derivative_(row.dx) {
+  if (derivative_ != nullptr) gradientOp_ = std::make_unique<ReductionGradient>(*this);
 }
 
-/// The slope of reduce_prod, whose inputs and arguments it takes.
+/// The slope of reduce_prod, whose inputs and parameters it takes.
 class ProductOfOthers final : public BuiltInDefinition {
  public:
   explicit ProductOfOthers(const OpRow& row)
@@ -151,21 +147,17 @@ class ProductOfOthers final : public BuiltInDefinition {
     outputs.emplace(call.inputs[0].as(floatType(call.inputs[0].type)));
   }
 
-  void lower(Lowering& lowering) const override {
-    const PartialShape& x = lowering.call.inputs[0];
-    if (lowering.outputs[0]->isEmpty()) return;
-    run(RowJob{functor_,
-               computeType(floatType(x.type)),
-               {x.array},
-               knownAxes(lowering.call, 1).set(),
-               &lowering.withUnitAxes(*lowering.outputs[0], x.extents)});
+  void lower(const BoundCall& call) const override {
+    const Tensor& x = call.input(0);
+    if (x.isEmpty()) return;
+    lowerRows(call.lowering, {functor_, computeType(floatType(x.dataType())), {x}, knownAxes(call, 1).set(), call.output()});
   }
 
-  Flow flow() const override { return Flow::Decomposed; }
+  Flow flow() const override { return Flow::Formula; }
 
   /// Beside one other zero, the result is written as a multiple of that zero, so that its derivative is right.
-  Expressions decompose(ListView<Expression> inputs, const Arguments& arguments) const override {
-    const Slices slices(inputs, arguments);
+  Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
+    const Slices slices(inputs, parameters);
     const Expression& x = slices.x;
     const Expression factor = select(x == 0, 1, x);
     const Expression zero = select(x == 0, x, 0);

@@ -1,21 +1,21 @@
-// Views that add, drop, cut or turn round axes: expand_dims, squeeze, slice and reverse. And stop_gradient.
+// Views that add, drop, cut or reverse axes: expand_dims, squeeze, slice and reverse. And stop_gradient.
 #include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 namespace {
 
-/// The same elements, with unit axes added or dropped. The axes are input 1, or else the I arguments.
+/// The same elements, with unit axes added or dropped. The axes may be input 1.
 class UnitAxes final : public ViewDefinition {
  public:
   UnitAxes(const OpRow& row, bool adds)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .iArguments = -2}), adds_(adds) {}
+      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1}), adds_(adds) {}
 
   void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(shapeOf(call)); }
 
-  std::vector<InputView> views(const Call& call) const override {
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
     const PartialShape shape = shapeOf(call);
     if (!shape.isComplete()) refuse("the data of the axes is a null pointer");
-    return {{0, *reshaped(call.array(0).shape(), shape.extents)}};
+    return {*reshaped(base, shape.extents)};
   }
 
   void gradient(Backward& backward) const override {
@@ -25,7 +25,7 @@ class UnitAxes final : public ViewDefinition {
  private:
   PartialShape shapeOf(const Call& call) const {
     const PartialShape& x = call.inputs[0];
-    const std::optional<AxisValues> axes = call.integers(1, call.arguments.i, "the axes");
+    const std::optional<AxisValues> axes = call.integers(1, adds_ ? call.as<schema::NewAxes>().axes : call.as<schema::Axes>().axes, "the axes");
     if (x.shapeless) refuse("an empty array with no shape has no axes");
     if (!x.ranked) return PartialShape::unranked(x.type);
     if (!axes.has_value()) return withListedAxes(x, call.inputs[1], adds_ ? 1 : -1);
@@ -59,97 +59,92 @@ class UnitAxes final : public ViewDefinition {
   bool adds_;
 };
 
-/// The axes are input 1, or else the I arguments. With none, all are turned round.
+/// The axes may be input 1. With none, all are reversed.
 class Reverse final : public ViewDefinition {
  public:
   explicit Reverse(const OpRow& row)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true, .iArguments = -2}) {
+      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
     deriveGradientOp();
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
-    const std::optional<AxisValues> axes = call.integers(1, call.arguments.i, "the axes");
+    const std::optional<AxisValues> axes = call.integers(1, call.as<schema::Axes>().axes, "the axes");
     if (axes.has_value() && x.ranked) axisSetOf(*axes, x.rank());
     outputs.emplace(x.as(x.type));
   }
 
-  std::vector<InputView> views(const Call& call) const override {
-    View window{0, call.array(0).shape()};
-    const AxisSet axes = axisSetOf(call.knownIntegers(1, call.arguments.i, "the axes"), window.shape.rank());
-    for (int axis = 0; axis < window.shape.rank(); ++axis) {
-      const Long extent = window.shape.extents()[axis];
-      if (axes[axis]) window = narrowed(window, axis, extent - 1, extent, -1);
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
+    View view{0, base};
+    const AxisSet axes = axisSetOf(call.knownIntegers(1, call.as<schema::Axes>().axes, "the axes"), view.shape.rank());
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+      const Long extent = view.shape.extents()[axis];
+      if (axes[axis]) view = narrowed(view, axis, extent - 1, extent, -1);
     }
-    return {{0, window}};
+    return {view};
   }
 
   void gradient(Backward& backward) const override {
-    backward.gradients[0] = call(*this, backward.withParameters({backward.g()}), backward.arguments);
+    backward.gradients[0] = call(*this, backward.withParameters({backward.g()}), backward.parameters);
   }
 };
 
-/// A start and a size for each axis: inputs 1 and 2, or else the I arguments. A size of -1 takes the rest. With B
-/// argument 0, a negative start is refused, as in TensorFlow.
+/// A start and a size for each axis: they may be inputs 1 and 2. A size of -1 takes the rest.
 class Slice final : public ViewDefinition {
  public:
-  explicit Slice(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 2, .iArguments = -2}) {
+  explicit Slice(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 2}) {
     deriveGradientOp();
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
-    const std::optional<Box> box = boxOf(call);
-    outputs.emplace(box.has_value() ? PartialShape(x.type, box->sizes)
+    const std::optional<Block> block = blockOf(call);
+    outputs.emplace(block.has_value() ? PartialShape(x.type, block->sizes)
                     : x.ranked      ? PartialShape(x.type, std::vector(x.rank(), kUnknown))
                                     : PartialShape::unranked(x.type));
   }
 
-  std::vector<InputView> views(const Call& call) const override {
-    const std::optional<Box> box = boxOf(call);
-    if (!box.has_value()) refuse("the data of the starts or the sizes is a null pointer");
-    View window{0, call.array(0).shape()};
-    for (int axis = 0; axis < box->sizes.size(); ++axis)
-      window = narrowed(window, axis, box->starts[axis], box->sizes[axis]);
-    return {{0, window}};
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
+    const std::optional<Block> block = blockOf(call);
+    if (!block.has_value()) refuse("the data of the starts or the sizes is a null pointer");
+    View view{0, base};
+    for (int axis = 0; axis < block->sizes.size(); ++axis)
+      view = narrowed(view, axis, block->starts[axis], block->sizes[axis]);
+    return {view};
   }
 
   void gradient(Backward& backward) const override {
-    const ListView<Long> listed = backward.arguments.i;
-    const auto half = static_cast<Long>(listed.size() / 2);
-    const auto list = [&](int which) {
-      if (backward.inputs.size() > 1) return backward.inputs[1 + which].as(DataType::INT64);
-      return backward.g().builder->constant(NDArray::create<Long>({half}, listed.subspan(which * half, half)));
-    };
-    const Expression starts = list(0);
-    const Expression sizes = list(1);
+    const auto& p = backward.parameters.as<schema::Slice>();
+    const bool fed = backward.inputs.size() > 1;
+    const Expression starts = fed ? backward.inputs[1].as(DataType::INT64) : integersBeside(backward.g(), p.starts);
+    const Expression sizes = fed ? backward.inputs[2].as(DataType::INT64) : integersBeside(backward.g(), p.sizes);
     const Expression ends = select(sizes < 0 || (starts < 0 && starts + sizes == 0), 0x1p62, starts + sizes);
     backward.gradients[0] =
         call(*builtIn(BuiltIn::strided_slice).gradientOp(),
-             {backward.inputs[0], backward.g(), starts, ends, starts * 0 + 1}, {.i = {0, 0, 0, 0, 0}});
+             {backward.inputs[0], backward.g(), starts, ends, starts * 0 + 1}, {});
   }
 
  private:
-  struct Box {
+  struct Block {
     AxisValues starts;
     AxisValues sizes;
   };
 
-  static std::optional<Box> boxOf(const Call& call) {
+  static std::optional<Block> blockOf(const Call& call) {
     const PartialShape& x = call.inputs[0];
-    const ListView<Long> listed = call.arguments.i;
+    const auto& p = call.as<schema::Slice>();
     if (call.size() == 2) refuse("the starts and the sizes are inputs together, or not at all");
-    const std::optional<AxisValues> starts = call.integers(1, listed.first(listed.size() / 2), "the starts");
-    const std::optional<AxisValues> sizes = call.integers(2, listed.subspan(listed.size() / 2), "the sizes");
+    const std::optional<AxisValues> starts = call.integers(1, p.starts, "the starts");
+    const std::optional<AxisValues> sizes = call.integers(2, p.sizes, "the sizes");
     if (!starts.has_value() || !sizes.has_value() || !x.ranked) return std::nullopt;
     if (starts->size() != x.rank() || sizes->size() != x.rank() || x.shapeless)
       refuse("it takes a start and a size for each axis");
-    Box box{*starts, *sizes};
+    Block block{*starts, *sizes};
     for (int axis = 0; axis < x.rank(); ++axis) {
       const Long extent = x.extents[axis];
-      Long& start = box.starts[axis];
-      Long& size = box.sizes[axis];
-      if (start < 0 && !call.arguments.b.empty() && call.arguments.b[0])
+      Long& start = block.starts[axis];
+      Long& size = block.sizes[axis];
+      if (start < 0 && p.refusesNegative)
         refuse("the start ", start, " is negative, which TensorFlow's slice does not allow");
       const bool startFits = extent == kUnknown || (start >= -extent && start <= extent);
       if (extent != kUnknown && startFits && start < 0) start += extent;
@@ -157,7 +152,7 @@ class Slice final : public ViewDefinition {
         refuse(size, " elements from index ", (*starts)[axis], " do not fit axis ", axis, " of ", x);
       if (size == -1 && extent != kUnknown) size = extent - start;
     }
-    return box;
+    return block;
   }
 };
 
@@ -168,7 +163,7 @@ class StopGradient final : public ViewDefinition {
   void infer(const Call& call, Shapes& outputs) const override {
     outputs.emplace(call.inputs[0].as(call.inputs[0].type));
   }
-  std::vector<InputView> views(const Call& call) const override { return {{0, {0, call.array(0).shape()}}}; }
+  std::vector<View> views(const Call& /*call*/, const ShapeInfo& base) const override { return {{0, base}}; }
   Flow flow() const override { return Flow::Stopped; }
 };
 

@@ -1,4 +1,4 @@
-// concat(x0, x1, ...) along the axis in I argument 0; or, if B argument 0 is set, in the last input.
+// concat(x0, x1, ...), and its `_bp`.
 #include <algorithm>
 
 #include "ops/declarable/BuiltInDefinition.h"
@@ -6,7 +6,7 @@
 namespace sd::ops {
 namespace {
 
-bool takesAxisInput(const Arguments& arguments) { return !arguments.b.empty() && arguments.b[0]; }
+bool takesAxisInput(const Parameters& parameters) { return parameters.as<schema::Concat>().axisIsInput; }
 
 /// The first inputs of a call, side by side. A scalar counts as a vector of one, and the empty array with no shape as
 /// nothing.
@@ -14,10 +14,10 @@ class Joining {
  public:
   /// `others` inputs lie between the parts and the axis.
   Joining(const Call& call, int others) {
-    const int axisInputs = takesAxisInput(call.arguments) ? 1 : 0;
+    const int axisInputs = takesAxisInput(call.parameters) ? 1 : 0;
     if (call.size() <= others + axisInputs) refuseWith(ND4J_STATUS_VALIDATION, "there is no array to join");
     parts = call.inputs.first(call.size() - others - axisInputs);
-    const std::optional<Long> given = oneAxis(call, call.size() - axisInputs, call.arguments.i);
+    const std::optional<Long> given = oneAxis(call, call.size() - axisInputs, call.as<schema::Concat>().axis);
 
     DataType type = parts[0].type;
     for (const PartialShape& part : parts) type = promote(type, part.type);
@@ -75,16 +75,16 @@ class Joining {
   }
 };
 
-/// It takes the parts, g, and perhaps the axis. A part that is no float gets its piece of g all the same.
+/// The op takes the parts, g, and perhaps the axis. A part that is no float gets its piece of g all the same.
 class ConcatGradient final : public ViewDefinition {
  public:
   explicit ConcatGradient(const OpDefinition& forward)
-      : ViewDefinition(gradientNameOf(forward), {.inputs = -1, .outputs = -1}) {
+      : ViewDefinition(forward, {.inputs = -1, .outputs = -1}) {
     descriptor_.setAllowedOutputTypes({ALL_FLOATS});
   }
 
-  Role roleOf(int input, int inputCount, const Arguments& arguments) const override {
-    const int g = inputCount - (takesAxisInput(arguments) ? 2 : 1);
+  Role roleOf(int input, int inputCount, const Parameters& parameters) const override {
+    const int g = inputCount - (takesAxisInput(parameters) ? 2 : 1);
     return input < g ? Role::Prototype : input == g ? Role::Operand : Role::Parameter;
   }
 
@@ -95,13 +95,14 @@ class ConcatGradient final : public ViewDefinition {
     for (const PartialShape& part : joining.parts) outputs.emplace(part.as(isFloat(part.type) ? part.type : g.type));
   }
 
-  std::vector<InputView> views(const Call& call) const override {
+  int viewedInput(const Call& call) const override { return call.size() - (takesAxisInput(call.parameters) ? 2 : 1); }
+
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
     const Joining joining(call, 1);
-    const auto g = static_cast<int>(joining.parts.size());
-    std::vector<InputView> pieces;
+    std::vector<View> pieces;
     Long first = 0;
     for (const PartialShape& part : joining.parts) {
-      pieces.push_back({g, joining.placeOf(part, first, call.array(g).shape())});
+      pieces.push_back(joining.placeOf(part, first, base));
       first += joining.extentOf(part);
     }
     return pieces;
@@ -110,7 +111,7 @@ class ConcatGradient final : public ViewDefinition {
   void gradient(Backward& backward) const override {
     std::vector<Expression> parts;
     for (const std::optional<Expression>& part : backward.upstream) parts.push_back(*part);
-    backward.gradients[parts.size()] = call(BuiltIn::concat, backward.withParameters(parts), backward.arguments);
+    backward.gradients[parts.size()] = call(BuiltIn::concat, backward.withParameters(parts), backward.parameters);
   }
 };
 
@@ -120,24 +121,20 @@ class Concat final : public BuiltInDefinition {
     gradientOp_ = std::make_unique<ConcatGradient>(*this);
   }
 
-  Role roleOf(int input, int inputCount, const Arguments& arguments) const override {
-    return takesAxisInput(arguments) && input == inputCount - 1 ? Role::Parameter : Role::Operand;
+  Role roleOf(int input, int inputCount, const Parameters& parameters) const override {
+    return takesAxisInput(parameters) && input == inputCount - 1 ? Role::Parameter : Role::Operand;
   }
 
   void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(Joining(call, 0).whole); }
 
-  void lower(Lowering& lowering) const override {
-    const Joining joining(lowering.call, 0);
-    const NDArray& z = *lowering.outputs[0];
+  void lower(const BoundCall& call) const override {
+    const Joining joining(call, 0);
+    const Tensor& z = call.output();
     requireDistinctElements({&z});
-    std::vector<const NDArray*> sources(joining.parts.size());
-    for (int i = 0; i < std::ssize(sources); ++i) sources[i] = &lowering.apartFromOutputs(i);
+    const std::vector<Tensor> sources = call.inputsApart(std::ssize(joining.parts));
     Long first = 0;
     for (size_t i = 0; i < sources.size(); ++i) {
-      const NDArray place = viewOf(z, joining.placeOf(joining.parts[i], first, z.shape()));
-      Job job = copyJob(*sources[i], place);
-      job.outputs[0].via = joining.whole.type;
-      lowering.run(job);
+      call.lowering.copy(sources[i], z.view(joining.placeOf(joining.parts[i], first, z.shape)), joining.whole.type);
       first += joining.extentOf(joining.parts[i]);
     }
   }

@@ -16,24 +16,24 @@ class Meshgrid final : public BuiltInDefinition {
     for (const PartialShape& input : call.inputs) outputs.emplace(input.type, extents, call.inputs[0].order);
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    requireDistinctElements({lowering.outputs.data(), lowering.outputs.size()});
-    // Any output may overlap any input, so all the vectors are copied first.
-    std::vector<NDArray> vectors;
+  void lower(const BoundCall& call) const override {
+    requireDistinctElements(call.outputs);
+    std::vector<Tensor> vectors = call.inputsApart(call.size());
     for (int i = 0; i < call.size(); ++i) {
       std::vector<Long> extents(call.size(), 1);
-      extents[axisOf(i, call)] = call.array(i).lengthOf();
-      vectors.push_back(call.array(i).dup().reshape(extents));
+      extents[axisOf(i, call)] = vectors[i].length();
+      if (!reshaped(vectors[i].shape, extents).has_value())
+        vectors[i] = call.lowering.copyOf(vectors[i], vectors[i].dataType());
+      vectors[i] = vectors[i].reshaped(extents);
     }
-    for (int i = 0; i < call.size(); ++i) lowering.run(copyJob(vectors[i], *lowering.outputs[i]));
+    for (int i = 0; i < call.size(); ++i) call.lowering.copy(vectors[i], *call.outputs[i]);
   }
 
  private:
   /// The axis along which output `index` varies. Cartesian order, the default, swaps the first two; so this is its own
   /// inverse.
   static int axisOf(int index, const Call& call) {
-    const bool cartesian = integerOr(call.arguments, 0, 1) != 0;
+    const bool cartesian = call.as<schema::Meshgrid>().cartesian;
     return cartesian && call.size() > 1 && index < 2 ? 1 - index : index;
   }
 };

@@ -34,14 +34,14 @@ class Parts : public ViewDefinition {
     }
   }
 
-  std::vector<InputView> views(const Call& call) const final {
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const final {
     Shapes shapes;
     infer(call, shapes);
     const Cuts cuts = cutsOf(call);
-    std::vector<InputView> parts;
+    std::vector<View> parts;
     for (Long first = 0; const Long size : cuts.sizes) {
-      const View part = sliced(call.array(0).shape(), cuts.axis, std::exchange(first, first + size), size);
-      parts.push_back({0, {part.offset, reshaped(part.shape, shapes[static_cast<int>(parts.size())].extents)->shape}});
+      const View part = sliced(base, cuts.axis, std::exchange(first, first + size), size);
+      parts.push_back({part.offset, reshaped(part.shape, shapes[parts.size()].extents)->shape});
     }
     return parts;
   }
@@ -52,9 +52,9 @@ class Parts : public ViewDefinition {
 
   virtual Cuts cutsOf(const Call& call) const = 0;
 
-  /// Input `input`, or else I argument `argument`, or else 0.
-  static Long axisOf(const Call& call, int input, size_t argument) {
-    const std::optional<Long> axis = oneAxis(call, input, {integerOr(call.arguments, argument, 0)});
+  /// The axis in input `input`, if the call has that.
+  static Long axisOf(const Call& call, int input, Long otherwise) {
+    const std::optional<Long> axis = oneAxis(call, input, otherwise);
     return axis.has_value() && call.inputs[0].ranked ? normalizeAxis(*axis, call.inputs[0].rank()) : kUnknown;
   }
 
@@ -62,31 +62,36 @@ class Parts : public ViewDefinition {
     return axis == kUnknown ? kUnknown : call.inputs[0].extents[static_cast<int>(axis)];
   }
 
-  static Expression joined(BuiltIn op, const Backward& backward, size_t input, size_t argument) {
+  static std::vector<Expression> upstreamOf(const Backward& backward) {
     std::vector<Expression> parts;
     for (const std::optional<Expression>& part : backward.upstream) parts.push_back(*part);
-    const bool fed = backward.inputs.size() > input;
-    if (fed) parts.push_back(backward.inputs[input]);
-    return call(op, parts, {.i = {integerOr(backward.arguments, argument, 0)}, .b = {fed}});
+    return parts;
+  }
+
+  static Expression joined(const Backward& backward, size_t axisInput, Long axis) {
+    std::vector<Expression> inputs = upstreamOf(backward);
+    const bool fed = backward.inputs.size() > axisInput;
+    if (fed) inputs.push_back(backward.inputs[axisInput]);
+    return call(BuiltIn::concat, inputs, schema::Concat{axis, fed});
   }
 
  private:
   bool dropsAxis_;
 };
 
-/// The I arguments are the number of equal parts and the axis, unless that is input 1.
+/// Equal parts. The axis may be input 1.
 class Split final : public Parts {
  public:
   explicit Split(const OpRow& row)
-      : Parts(row, {.inputs = 1, .optionalInputs = 1, .outputs = -1, .iArguments = 1}, false) {}
+      : Parts(row, {.inputs = 1, .optionalInputs = 1, .outputs = -1}, false) {}
 
-  void gradient(Backward& backward) const override { backward.gradients[0] = joined(BuiltIn::concat, backward, 1, 1); }
+  void gradient(Backward& backward) const override { backward.gradients[0] = joined(backward, 1, backward.parameters.as<schema::Split>().axis); }
 
  private:
   Cuts cutsOf(const Call& call) const override {
-    const Long count = call.arguments.i[0];
+    const Long count = call.as<schema::Split>().count;
     requirePartCount(count);
-    const Long axis = axisOf(call, 1, 1);
+    const Long axis = axisOf(call, 1, call.as<schema::Split>().axis);
     const Long extent = extentAt(call, axis);
     if (extent != kUnknown && extent % count != 0)
       refuse("an extent of ", extent, " does not divide into ", count, " equal parts");
@@ -94,17 +99,17 @@ class Split final : public Parts {
   }
 };
 
-/// Input 1 has the sizes, of which one may be -1. The axis is input 2, or else I argument 0.
+/// Input 1 has the sizes, of which one may be -1. The axis may be input 2.
 class SplitBySizes final : public Parts {
  public:
   explicit SplitBySizes(const OpRow& row)
-      : Parts(row, {.inputs = 2, .optionalInputs = 1, .outputs = -1, .iArguments = -2}, false) {}
+      : Parts(row, {.inputs = 2, .optionalInputs = 1, .outputs = -1}, false) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Operand : Role::Parameter;
   }
 
-  void gradient(Backward& backward) const override { backward.gradients[0] = joined(BuiltIn::concat, backward, 2, 0); }
+  void gradient(Backward& backward) const override { backward.gradients[0] = joined(backward, 2, backward.parameters.as<schema::Axis>().axis); }
 
  private:
   Cuts cutsOf(const Call& call) const override {
@@ -112,7 +117,7 @@ class SplitBySizes final : public Parts {
     if (!list.isComplete() || !isInteger(list.type))
       refuse("the sizes must be integers, and their number must be known");
     requirePartCount(list.length());
-    const Long axis = axisOf(call, 2, 0);
+    const Long axis = axisOf(call, 2, call.as<schema::Axis>().axis);
     if (list.elements() == nullptr) return {axis, std::vector(list.length(), kUnknown)};
     std::vector<Long> sizes = list.array->toVector<Long>();
     const auto open = std::find(sizes.begin(), sizes.end(), -1);
@@ -127,18 +132,18 @@ class SplitBySizes final : public Parts {
   }
 };
 
-/// The I arguments are the axis and, for a graph that does not know it, its extent.
 class Unstack final : public Parts {
  public:
-  explicit Unstack(const OpRow& row) : Parts(row, {.inputs = 1, .outputs = -1, .iArguments = -2}, true) {}
+  explicit Unstack(const OpRow& row) : Parts(row, {.inputs = 1, .outputs = -1}, true) {}
 
-  void gradient(Backward& backward) const override { backward.gradients[0] = joined(BuiltIn::stack, backward, 1, 0); }
+  void gradient(Backward& backward) const override { backward.gradients[0] = call(BuiltIn::stack, upstreamOf(backward), schema::Axis{backward.parameters.as<schema::Unstack>().axis}); }
 
  private:
   Cuts cutsOf(const Call& call) const override {
-    const Long axis = axisOf(call, 1, 0);
+    const auto& p = call.as<schema::Unstack>();
+    const Long axis = axisOf(call, 1, p.axis);
     const Long extent = extentAt(call, axis);
-    const Long count = integerOr(call.arguments, 1, extent);
+    const Long count = p.count == kUnknown ? extent : p.count;
     if (count == kUnknown) refuse("the extent along the axis must be known, or given as I argument 1");
     if (extent != kUnknown && count != extent) refuse("axis ", axis, " has extent ", extent, ", not ", count);
     requirePartCount(count);
@@ -146,10 +151,9 @@ class Unstack final : public Parts {
   }
 };
 
-/// I argument 0 is the new axis.
 class Stack final : public BuiltInDefinition {
  public:
-  explicit Stack(const OpRow& row) : BuiltInDefinition(row, {.inputs = -1, .iArguments = -2}) {}
+  explicit Stack(const OpRow& row) : BuiltInDefinition(row, {.inputs = -1}) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
     PartialShape each = PartialShape::unranked(call.inputs[0].type);
@@ -167,34 +171,27 @@ class Stack final : public BuiltInDefinition {
     if (each.rank() == kMaxRank) refuse("the result would have more than ", kMaxRank, " axes");
     std::vector<Long> extents(each.extents.begin(), each.extents.end());
     if (each.ranked)
-      extents.insert(extents.begin() + normalizeAxis(integerOr(call.arguments, 0, 0), each.rank() + 1), call.size());
+      extents.insert(extents.begin() + normalizeAxis(call.as<schema::Axis>().axis, each.rank() + 1), call.size());
     outputs.emplace(each.ranked ? PartialShape(each.type, extents) : each);
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    Shapes whole;
-    infer(call, whole);
-    const NDArray& z = lowering.withUnitAxes(*lowering.outputs[0], whole[0].extents);
+  void lower(const BoundCall& call) const override {
+    const Tensor& z = call.output();
     requireDistinctElements({&z});
-    std::vector<const NDArray*> sources(call.size());
-    for (int i = 0; i < call.size(); ++i) sources[i] = &lowering.apartFromOutputs(i);
-    for (int i = 0; i < call.size(); ++i) {
-      const View place = sliced(z.shape(), integerOr(call.arguments, 0, 0), i, 1);
-      const NDArray part = viewOf(z, {place.offset, reshaped(place.shape, sources[i]->extents())->shape});
-      Job job = copyJob(*sources[i], part);
-      job.outputs[0].via = whole[0].type;
-      lowering.run(job);
-    }
+    DataType type = call.inputs[0].type;
+    for (const PartialShape& part : call.inputs) type = promote(type, part.type);
+    const std::vector<Tensor> sources = call.inputsApart(call.size());
+    for (int i = 0; i < call.size(); ++i)
+      call.lowering.copy(sources[i], z.sliced(call.as<schema::Axis>().axis, i, 1).reshaped(sources[i].extents()), type);
   }
 
   Flow flow() const override { return Flow::Gradient; }
   bool gradientReadsOperands() const override { return false; }
 
   void gradient(Backward& backward) const override {
-    const Long axis = integerOr(backward.arguments, 0, 0);
+    const Long axis = backward.parameters.as<schema::Axis>().axis;
     for (Long i = 0; i < std::ssize(backward.inputs); ++i) {
-      if (backward.wanted[i]) backward.gradients[i] = call(BuiltIn::gather, {backward.g()}, {.i = {axis, i}});
+      if (backward.wanted[i]) backward.gradients[i] = call(BuiltIn::gather, {backward.g()}, schema::Gather{axis, {i}});
     }
   }
 };

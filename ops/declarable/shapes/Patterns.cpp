@@ -1,60 +1,28 @@
 // Ops that lay out a pattern: range, fill, onehot and triu.
-#include <algorithm>
+
 #include <cmath>
 
-#include "libnd4j/Types.h"
-#include "ops/Eager.h"
+#include "loops/kernels/Generator.h"
 #include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 namespace {
 
-DataType typeOr(const Arguments& arguments, DataType otherwise) {
-  return arguments.d.empty() ? otherwise : dataTypeFromNumber(static_cast<int>(arguments.d[0]));
+/// An int64 tensor of first, first + 1, and so on.
+Tensor countingFrom(Lowering& lowering, Long first, ListView<Long> extents) {
+  Tensor numbers = lowering.temporary(ShapeInfo(DataType::INT64, extents));
+  lowering.run(Generator{Generator::Kind::Integers, first}, {}, {numbers});
+  return numbers;
 }
 
-/// start + i step for each i below `count`. It wraps.
-NDArray progression(Long start, Long step, Long count, Device device) {
-  const NDArray steps = NDArray::uninitialized(ShapeInfo(DataType::INT64, {count}), device);
-  copyArray(NDArray::scalar(step), steps);
-  NDArray terms = steps.cumsum(0, true);
-  terms += start;
-  return terms;
-}
-
-/// Likewise into a vector that is not empty, as a table of sums of two short progressions, which takes one pass.
-void writeProgression(Long start, Long step, const NDArray& target) {
-  constexpr Long kRow = 1024;
-  const Long count = target.lengthOf();
-  const Long rows = (count - 1) / kRow;
-  if (rows == 0) return copyArray(progression(start, step, count, target.device()), target);
-  const auto rowStep = static_cast<Long>(static_cast<uint64_t>(step) * kRow);
-  const NDArray starts = progression(start, rowStep, rows + 1, target.device()).expandDims(-1);
-  const NDArray offsets = progression(0, step, kRow, target.device());
-  const Long stride = target.strides()[0];
-  const auto rowsFrom = [&](Long first, Long height, Long width) {
-    return std::array{starts.slice(0, first, height), offsets.slice(0, 0, width),
-                      viewOf(target, {first * kRow * stride,
-                                      ShapeInfo(target.dataType(), {height, width}, {kRow * stride, stride})})};
-  };
-  // The last row is too short to need memory, so a refusal comes before any write.
-  std::array parts{rowsFrom(0, rows, kRow), rowsFrom(rows, 1, count - rows * kRow)};
-  for (auto& [column, row, part] : parts) execute({builtIn(BuiltIn::add), {&column, &row}, {}}, {&part});
-}
-
-void runSelect(Lowering& lowering, const NDArray& condition, const NDArray& yes, const NDArray& no) {
-  execute({builtIn(BuiltIn::select), {&condition, &yes, &no}, {}}, lowering.outputs);
-}
-
-/// A limit; or a start, a limit and perhaps a step. They are the inputs, or else the I or the T arguments. B argument 0
-/// asks for TensorFlow's rules: the step must lead to the limit, and floats are counted in their own type.
+/// The bounds are the inputs, or else one of the two lists.
 class Range final : public BuiltInDefinition {
  public:
-  explicit Range(const OpRow& row)
-      : BuiltInDefinition(row, {.inputs = 0, .optionalInputs = 3, .tArguments = -2, .iArguments = -2}) {}
+  explicit Range(const OpRow& row) : BuiltInDefinition(row, {.inputs = 0, .optionalInputs = 3}) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
-    DataType type = call.arguments.i.empty() ? DataType::FLOAT32 : DataType::INT64;
+    const auto& p = call.as<schema::Range>();
+    DataType type = p.wholeBounds.empty() ? DataType::FLOAT32 : DataType::INT64;
     bool known = true;
     for (int i = 0; i < call.size(); ++i) {
       type = i == 0 ? call.inputs[0].type : promote(type, call.inputs[i].type);
@@ -62,26 +30,21 @@ class Range final : public BuiltInDefinition {
         refuse("input ", i, " must be one number, not ", call.inputs[i]);
       known = known && call.inputs[i].elements() != nullptr;
     }
-    const bool isStrict = !call.arguments.b.empty() && call.arguments.b[0];
     const Long count = !known          ? kUnknown
-                       : isWhole(call) ? boundsOf<Long>(call).count(isStrict, type)
-                                       : boundsOf<double>(call).count(isStrict, type);
-    outputs.emplace(PartialShape(typeOr(call.arguments, type), {count}));
+                       : isWhole(call) ? boundsOf<Long>(call, p.wholeBounds).count(p.strict, type)
+                                       : boundsOf<double>(call, p.bounds).count(p.strict, type);
+    outputs.emplace(PartialShape(typeOr(p.resultType, type), {count}));
   }
 
-  void lower(Lowering& lowering) const override {
-    if (lowering.outputs[0]->isEmpty()) return;
-    const NDArray z = lowering.withUnitAxes(*lowering.outputs[0], {lowering.outputs[0]->lengthOf()}).detach();
-    if (isWhole(lowering.call)) {
-      const Bounds<Long> bounds = boundsOf<Long>(lowering.call);
-      return writeProgression(bounds.start, bounds.step, z);
+  void lower(const BoundCall& call) const override {
+    const auto& p = call.as<schema::Range>();
+    if (isWhole(call)) {
+      const Bounds<Long> bounds = boundsOf<Long>(call, p.wholeBounds);
+      return call.lowering.run(Generator{Generator::Kind::Integers, bounds.start, bounds.step}, {}, {call.output()});
     }
-    const Bounds<double> bounds = boundsOf<double>(lowering.call);
-    NDArray terms = NDArray::uninitialized(ShapeInfo(DataType::DOUBLE, z.extents()), lowering.device);
-    writeProgression(0, 1, terms);
-    terms *= bounds.step;
-    terms += bounds.start;
-    copyArray(terms, z);
+    const Bounds<double> bounds = boundsOf<double>(call, p.bounds);
+    call.lowering.run(Generator{.kind = Generator::Kind::Reals, .start = bounds.start, .step = bounds.step}, {},
+                      {call.output()});
   }
 
   Flow flow() const override { return Flow::Stopped; }
@@ -111,48 +74,40 @@ class Range final : public BuiltInDefinition {
   };
 
   static bool isWhole(const Call& call) {
-    if (call.size() == 0) return !call.arguments.i.empty();
-    return std::none_of(call.inputs.begin(), call.inputs.end(),
-                        [](const PartialShape& input) { return isFloat(input.type); });
+    if (call.size() == 0) return !call.as<schema::Range>().wholeBounds.empty();
+    return std::ranges::none_of(call.inputs, [](const PartialShape& input) { return isFloat(input.type); });
   }
 
   template <class T>
-  static Bounds<T> boundsOf(const Call& call) {
+  static Bounds<T> boundsOf(const Call& call, ListView<T> listed) {
     std::vector<T> given;
     for (const PartialShape& input : call.inputs) given.push_back(input.array->e<T>(0));
-    if constexpr (std::floating_point<T>) {
-      if (given.empty()) given.assign(call.arguments.t.begin(), call.arguments.t.end());
-    } else {
-      if (given.empty()) given.assign(call.arguments.i.begin(), call.arguments.i.end());
-    }
+    if (given.empty()) given.assign(listed.begin(), listed.end());
     if (given.empty() || given.size() > 3) refuse("it takes a limit; or a start, a limit and perhaps a step");
-    return given.size() == 1 ? Bounds<T>{0, given[0], 1}
-                             : Bounds<T>{given[0], given[1], given.size() > 2 ? given[2] : 1};
+    return given.size() == 1 ? Bounds<T>{0, given[0], 1} : Bounds<T>{given[0], given[1], given.size() > 2 ? given[2] : 1};
   }
 };
 
-/// fill(extents), with the value in input 1, or else in T argument 0.
+/// fill(shape), with the value in input 1 if there is one.
 class Fill final : public BuiltInDefinition {
  public:
-  explicit Fill(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1, .tArguments = -2}) {}
+  explicit Fill(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1}) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Parameter : Role::Operand;
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
     const bool fed = call.size() > 1;
-    if (fed ? call.inputs[1].isComplete() && call.inputs[1].length() != 1 : call.arguments.t.empty())
-      refuse("it takes one value, as input 1 or as T argument 0");
-    const DataType type = typeOr(call.arguments, fed ? call.inputs[1].type : DataType::FLOAT32);
-    const std::optional<AxisValues> extents = call.integers(0, {}, "the extents");
-    outputs.emplace(extents.has_value() ? PartialShape(ShapeInfo(type, *extents)) : ofListedRank(type, call.inputs[0]));
+    if (fed && call.inputs[1].isComplete() && call.inputs[1].length() != 1) refuse("it takes one value, not ", call.inputs[1]);
+    const DataType type = typeOr(call.as<schema::Fill>().resultType, fed ? call.inputs[1].type : DataType::FLOAT32);
+    const std::optional<AxisValues> shape = call.integers(0, {}, "the shape");
+    outputs.emplace(shape.has_value() ? PartialShape(ShapeInfo(type, *shape)) : ofListedRank(type, call.inputs[0]));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    copyArray(call.size() > 1 ? lowering.withUnitAxes(call.array(1), {}) : NDArray::scalar(call.arguments.t[0]),
-              *lowering.outputs[0]);
+  void lower(const BoundCall& call) const override {
+    if (call.size() == 1) return call.lowering.fill(call.output(), call.as<schema::Fill>().value);
+    call.lowering.copy(call.input(1).reshaped({}), call.output());
   }
 
   Flow flow() const override { return Flow::Gradient; }
@@ -163,61 +118,64 @@ class Fill final : public BuiltInDefinition {
   }
 };
 
-/// onehot(indices). The I arguments are the new axis and its extent, and the T arguments the values for on and off. The
-/// last three may be inputs instead.
+/// onehot(indices). The depth and the values for on and off may be further inputs.
 class OneHot final : public BuiltInDefinition {
  public:
-  explicit OneHot(const OpRow& row)
-      : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 3, .tArguments = -2, .iArguments = -2}) {}
+  explicit OneHot(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 3}) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Condition : Role::Parameter;
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& indices = call.inputs[0];
-    const DataType type = typeOr(call.arguments, call.size() > 2 ? call.inputs[2].type : DataType::FLOAT32);
     if (indices.rank() == kMaxRank || indices.shapeless)
       refuse("the indices must have a shape of fewer than ", kMaxRank, " axes");
-    const std::optional<AxisValues> depth = call.integers(1, {integerOr(call.arguments, 1, -1)}, "the depth");
+    const std::optional<AxisValues> depth = call.integers(1, {call.as<schema::OneHot>().depth}, "the depth");
     if (depth.has_value() && (depth->size() != 1 || (*depth)[0] < 0))
       refuse("it takes a depth from 0 up, as input 1 or as I argument 1");
     std::vector<Long> extents(indices.extents.begin(), indices.extents.end());
     if (indices.ranked) extents.insert(extents.begin() + axisOf(call), depth.has_value() ? (*depth)[0] : kUnknown);
-    outputs.emplace(indices.ranked ? PartialShape(type, extents) : PartialShape::unranked(type));
+    outputs.emplace(indices.ranked ? PartialShape(typeOf(call), extents) : PartialShape::unranked(typeOf(call)));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    Shapes result;
-    infer(call, result);
-    const int axis = axisOf(call);
-    const Attributes values = call.attributes(2, 2, {1, 0});
-    if (lowering.outputs[0]->isEmpty()) return;
-    std::vector<Long> along(result[0].rank() - axis, 1);
-    along[0] = result[0].extents[axis];
-    const NDArray hits = call.array(0).expandDims(axis) == progression(0, 1, along[0], lowering.device).reshape(along);
-    const auto valueOf = [&](int which) {
-      return (call.size() > 2 + which ? call.array(2 + which).to(Device::host()).reshape({})
-                                      : NDArray::scalar(values[which]))
-          .cast(result[0].type);
+  void lower(const BoundCall& call) const override {
+    static const std::array kFunctors{functorNamed("EqualTo"), functorNamed("Select")};
+    const auto& p = call.as<schema::OneHot>();
+    const auto valueOf = [&](int input, double otherwise) {
+      const NDArray number = NDArray::scalar(call.knownNumber(input, otherwise));
+      // An input may be an integer that no double holds.
+      const NDArray exact = input < call.size() ? call.inputs[input].array->to(Device::host()).reshape({}) : number;
+      return call.lowering.constant(exact.cast(typeOf(call)));
     };
-    runSelect(lowering, hits, valueOf(0), valueOf(1));
+    const Tensor on = valueOf(2, p.on);
+    const Tensor off = valueOf(3, p.off);
+    const Tensor& z = call.output();
+    if (z.isEmpty()) return;
+    const int axis = axisOf(call);
+    std::vector<Long> classes(z.rank() - axis, 1);
+    classes[0] = z.extent(axis);
+    AxisValues places(z.extents());
+    places[axis] = 1;
+    const Tensor hits = call.lowering.temporary(ShapeInfo(DataType::BOOL, z.extents()));
+    lowerElementwise(call.lowering, kFunctors[0], {call.input(0).reshaped(places), countingFrom(call.lowering, 0, classes)}, hits);
+    lowerElementwise(call.lowering, kFunctors[1], {hits, on, off}, z);
   }
 
   Flow flow() const override { return Flow::Stopped; }
 
  private:
-  static int axisOf(const Call& call) {
-    return normalizeAxis(integerOr(call.arguments, 0, -1), call.inputs[0].rank() + 1);
+  static int axisOf(const Call& call) { return normalizeAxis(call.as<schema::OneHot>().axis, call.inputs[0].rank() + 1); }
+
+  static DataType typeOf(const Call& call) {
+    return typeOr(call.as<schema::OneHot>().resultType, call.size() > 2 ? call.inputs[2].type : DataType::FLOAT32);
   }
 };
 
-/// triu(x): zeros below a diagonal of the last two axes, which is input 1 or else I argument 0.
+/// triu(x): zeros below a diagonal of the last two axes, which may be input 1.
 class UpperTriangle final : public BuiltInDefinition {
  public:
-  explicit UpperTriangle(const OpRow& row)
-      : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
+  explicit UpperTriangle(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
     deriveGradientOp();
   }
 
@@ -227,25 +185,27 @@ class UpperTriangle final : public BuiltInDefinition {
     outputs.emplace(x.as(x.type));
   }
 
-  void lower(Lowering& lowering) const override {
-    const NDArray& x = lowering.call.array(0);
-    const AxisValues given = lowering.call.knownIntegers(1, {integerOr(lowering.call.arguments, 0, 0)}, "the diagonal");
+  void lower(const BoundCall& call) const override {
+    static const std::array kFunctors{functorNamed("GreaterThanOrEqual"), functorNamed("Select")};
+    Lowering& lowering = call.lowering;
+    const Tensor& x = call.input(0);
+    const AxisValues given = call.knownIntegers(1, {call.as<schema::Diagonal>().diagonal}, "the diagonal");
     if (given.size() != 1) refuse("it takes one diagonal, not ", given.size());
     if (x.isEmpty()) return;
-    const Long height = x.sizeAt(-2);
-    const Long width = x.sizeAt(-1);
-    // Each row of the mask is the row above it, moved on by one. So all are windows on one vector.
-    const NDArray diagonals =
-        (progression(0, 1, height + width, lowering.device) >= height + std::clamp(given[0], -height, width))
-            .cast(computeType(x.dataType()));
-    const NDArray kept = viewOf(diagonals, {height, ShapeInfo(diagonals.dataType(), {height, width}, {-1, 1})});
-    runSelect(lowering, kept, x, NDArray(x.dataType(), {}));
+    const Long height = x.extent(-2);
+    const Long width = x.extent(-1);
+    // Each row of the mask is the row above it, moved on by one. So all are views of one vector.
+    const Tensor distances = countingFrom(lowering, -height - std::clamp(given[0], -height, width), {height + width});
+    const Tensor diagonals = lowering.temporary(distances.shape.denseAs(computeType(x.dataType())));
+    lowerElementwise(lowering, kFunctors[0], {distances, lowering.constant(NDArray::scalar(Long{0}))}, diagonals);
+    const Tensor kept = diagonals.view({height, ShapeInfo(diagonals.dataType(), {height, width}, {-1, 1})});
+    lowerElementwise(lowering, kFunctors[1], {kept, x, lowering.constant(NDArray(x.dataType(), {}))}, call.output());
   }
 
   bool gradientReadsOperands() const override { return false; }
 
   void gradient(Backward& backward) const override {
-    backward.gradients[0] = call(*this, backward.withParameters({backward.g()}), backward.arguments);
+    backward.gradients[0] = call(*this, backward.withParameters({backward.g()}), backward.parameters);
   }
 };
 

@@ -1,19 +1,19 @@
-// permute(x). The axes are input 1, or else the I arguments. Without any, their order is reversed.
+// permute(x). The axes may be input 1. Without any, their order is reversed.
 #include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 namespace {
 
-/// It and its inverse are each other's gradient.
+/// A permutation and its inverse are each other's gradient.
 class Permute final : public ViewDefinition {
  public:
   Permute(const OpRow& row, bool inverted)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true, .iArguments = -2}),
+      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}),
         inverted_(inverted) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
-    const std::optional<AxisValues> axes = call.integers(1, call.arguments.i, "the axes");
+    const std::optional<AxisValues> axes = call.integers(1, call.as<schema::Axes>().axes, "the axes");
     PartialShape& shape = outputs.emplace(x.as(x.type));
     shape.order = 'c';
     if (!axes.has_value() || (!x.ranked && axes->size() == 0)) {
@@ -26,19 +26,13 @@ class Permute final : public ViewDefinition {
       shape.extents.push_back(x.ranked ? x.extents[static_cast<int>(axis)] : kUnknown);
   }
 
-  std::vector<InputView> views(const Call& call) const override {
-    const ShapeInfo& x = call.array(0).shape();
-    return {{0, permuted(x, orderOf(call.knownIntegers(1, call.arguments.i, "the axes"), x.rank()))}};
-  }
-
-  AxisValues permutation(const Call& call) const override {
-    const std::optional<AxisValues> axes = call.integers(1, call.arguments.i, "the axes");
-    return axes.has_value() ? orderOf(*axes, axes->size()) : AxisValues();
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
+    return {permuted(base, orderOf(call.knownIntegers(1, call.as<schema::Axes>().axes, "the axes"), base.rank()))};
   }
 
   void gradient(Backward& backward) const override {
     backward.gradients[0] = call(inverted_ ? BuiltIn::permute : BuiltIn::inverse_permute,
-                                 backward.withParameters({backward.g()}), backward.arguments);
+                                 backward.withParameters({backward.g()}), backward.parameters);
   }
 
  private:

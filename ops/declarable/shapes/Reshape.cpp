@@ -1,4 +1,4 @@
-// The ops that take or give a list of extents: reshape, broadcast_to, shape_of and size.
+// The ops that take or give a shape: reshape, broadcast_to, shape_of and size.
 #include <algorithm>
 
 #include "ops/declarable/BuiltInDefinition.h"
@@ -6,58 +6,45 @@
 namespace sd::ops {
 namespace {
 
-/// The extents are input 1, or else the I arguments. Those may start with minus the order's character. With B
-/// argument 0, an extent of 0 stands for x's along the same axis. With B argument 1, extents of 0 are left out
-/// when the -1 is worked out, as in TensorFlow.
+/// The shape may be input 1.
 class Reshape final : public ViewDefinition {
  public:
-  explicit Reshape(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .iArguments = -2}) {}
+  explicit Reshape(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1}) {}
 
   void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(shapeOf(call)); }
 
-  std::vector<InputView> views(const Call& call) const override {
-    const std::optional<View> window = inOrder(call.array(0).shape(), shapeOf(call).extents, orderOf(call.arguments));
-    if (!window.has_value()) return {};
-    return {{0, *window}};
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
+    const std::optional<View> view = inOrder(base, shapeOf(call).extents, orderOf(call.parameters));
+    return view.has_value() ? std::vector{*view} : std::vector<View>();
   }
 
-  /// If x cannot be seen under the new extents, the output or a dense stand-in for it is seen under the old ones.
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    if (!views(call).empty()) return ViewDefinition::lower(lowering);
-    const NDArray& x = call.array(0);
-    const char order = orderOf(call.arguments);
-    const NDArray& z = *lowering.outputs[0];
-    if (const std::optional<View> window = inOrder(z.shape(), x.extents(), order))
-      return lowering.run(copyJob(x, lowering.view(z, *window)));
-    const NDArray& dense = lowering.temporary(ShapeInfo(x.dataType(), x.extents(), order));
-    lowering.run(copyJob(x, dense));
-    lowering.run(copyJob(lowering.view(dense, *inOrder(dense.shape(), z.extents(), order)), z));
+  /// If x cannot be seen under the new shape, the output or a dense stand-in for it is seen under the old one.
+  void lower(const BoundCall& call) const override {
+    const Tensor& x = call.input(0);
+    if (!views(call, x.shape).empty()) return ViewDefinition::lower(call);
+    const char order = orderOf(call.parameters);
+    const Tensor& z = call.output();
+    if (const std::optional<View> view = inOrder(z.shape, x.extents(), order)) return call.lowering.copy(x, z.view(*view));
+    const Tensor dense = call.lowering.temporary(ShapeInfo(x.dataType(), x.extents(), order));
+    call.lowering.copy(x, dense);
+    call.lowering.copy(dense.view(*inOrder(dense.shape, z.extents(), order)), z);
   }
-
-  bool fuses(const Call& /*call*/) const override { return true; }
 
   void gradient(Backward& backward) const override {
-    backward.gradients[0] = call(*this, {backward.g(), call(BuiltIn::shape_of, {backward.inputs[0]})},
-                                 {.i = {-Long{orderOf(backward.arguments)}}});
+    backward.gradients[0] = call(*this, {backward.g(), backward.inputs[0].shapeOf()},
+                                 schema::Reshape{.fortranOrder = orderOf(backward.parameters) == 'f'});
   }
 
  private:
-  static bool namesOrder(const Arguments& arguments) {
-    return !arguments.i.empty() && (arguments.i[0] == -Long{'c'} || arguments.i[0] == -Long{'f'});
-  }
-
-  static char orderOf(const Arguments& arguments) {
-    return namesOrder(arguments) ? static_cast<char>(-arguments.i[0]) : 'c';
-  }
+  static char orderOf(const Parameters& parameters) { return parameters.as<schema::Reshape>().fortranOrder ? 'f' : 'c'; }
 
   static std::optional<View> inOrder(const ShapeInfo& shape, ListView<Long> extents, char order) {
     if (order == 'c') return reshaped(shape, extents);
-    const std::optional<View> turned = reshaped(transposed(shape).shape, std::vector(extents.rbegin(), extents.rend()));
-    return turned.has_value() ? std::optional(transposed(turned->shape)) : std::nullopt;
+    const std::optional<View> reversed = reshaped(transposed(shape).shape, std::vector(extents.rbegin(), extents.rend()));
+    return reversed.has_value() ? std::optional(transposed(reversed->shape)) : std::nullopt;
   }
 
-  /// In place of the zeros. Says whether they were all known.
+  /// Puts x's extents in place of the zeros. Says whether they were all known.
   static bool copyExtents(const PartialShape& x, AxisValues& extents) {
     bool known = true;
     for (int axis = 0; axis < extents.size(); ++axis) {
@@ -80,19 +67,19 @@ class Reshape final : public ViewDefinition {
 
   static PartialShape shapeOf(const Call& call) {
     const PartialShape& x = call.inputs[0];
-    std::optional<AxisValues> given =
-        call.integers(1, call.arguments.i.subspan(namesOrder(call.arguments) ? 1 : 0), "the extents");
+    const auto& p = call.as<schema::Reshape>();
+    std::optional<AxisValues> given = call.integers(1, p.shape, "the shape");
     if (!given.has_value()) return ofListedRank(x.type, call.inputs[1]);
-    if (!call.arguments.b.empty() && call.arguments.b[0] && !copyExtents(x, *given)) return {x.type, *given};
+    if (p.zeroCopies && !copyExtents(x, *given)) return {x.type, *given};
 
-    PartialShape shape(x.type, *given, orderOf(call.arguments));
+    PartialShape shape(x.type, *given, orderOf(call.parameters));
     const auto open = static_cast<int>(std::find(given->begin(), given->end(), -1) - given->begin());
     const bool isOpen = open < shape.rank();
     if (isOpen) shape.extents[open] = 1;
     if (!shape.isComplete()) refuse("only one of the extents ", ListView<Long>(*given), " may be -1");
     const Long fixed = shape.length();
     const Long length = x.length();
-    if (isOpen && fixed == 0 && length <= 0 && call.arguments.b.size() > 1 && call.arguments.b[1]) {
+    if (isOpen && fixed == 0 && length <= 0 && p.ignoresZeros) {
       shape.extents[open] = length == kUnknown ? kUnknown : productWithoutZeros(x) / productWithoutZeros(shape);
       return shape;
     }
@@ -104,14 +91,14 @@ class Reshape final : public ViewDefinition {
   }
 };
 
-/// The extents are input 1, or else the I arguments.
+/// The shape may be input 1.
 class BroadcastTo final : public ViewDefinition {
  public:
   explicit BroadcastTo(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1}) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
-    const std::optional<AxisValues> extents = call.integers(1, call.arguments.i, "the extents");
+    const std::optional<AxisValues> extents = call.integers(1, call.as<schema::Shape>().shape, "the shape");
     if (!extents.has_value()) {
       outputs.emplace(ofListedRank(x.type, call.inputs[1]));
       return;
@@ -122,8 +109,8 @@ class BroadcastTo final : public ViewDefinition {
     outputs.emplace(x.type, broadcastView(smallest.dense(), *extents).shape.extents());
   }
 
-  std::vector<InputView> views(const Call& call) const override {
-    return {{0, broadcastView(call.array(0).shape(), call.knownIntegers(1, call.arguments.i, "the extents"))}};
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
+    return {broadcastView(base, call.knownIntegers(1, call.as<schema::Shape>().shape, "the shape"))};
   }
 
   void gradient(Backward& backward) const override { backward.gradients[0] = sumTo(backward.g(), backward.inputs[0]); }
@@ -134,7 +121,7 @@ class ShapeOf final : public BuiltInDefinition {
   /// With `multiplied`, it gives the product of the extents.
   ShapeOf(const OpRow& row, bool multiplied) : BuiltInDefinition(row, {.inputs = 1}), multiplied_(multiplied) {}
 
-  Role roleOf(int /*input*/, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int /*input*/, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return Role::Prototype;
   }
 
@@ -144,11 +131,11 @@ class ShapeOf final : public BuiltInDefinition {
                                 : PartialShape(DataType::INT64, {x.ranked ? std::ssize(extentsOf(x)) : kUnknown}));
   }
 
-  void lower(Lowering& lowering) const override {
-    if (multiplied_) return copyArray(NDArray::scalar(lowering.call.inputs[0].length()), *lowering.outputs[0]);
-    const std::vector<Long> extents = extentsOf(lowering.call.inputs[0]);
-    lowering.run(
-        copyJob(NDArray::create<Long>({std::ssize(extents)}, extents).to(lowering.device), *lowering.outputs[0]));
+  void lower(const BoundCall& call) const override {
+    const std::vector<Long> extents = extentsOf(call.inputs[0]);
+    const NDArray numbers =
+        multiplied_ ? NDArray::scalar(call.inputs[0].length()) : NDArray::create<Long>({std::ssize(extents)}, extents);
+    call.lowering.copy(call.lowering.constant(numbers), call.output());
   }
 
   Flow flow() const override { return Flow::Stopped; }

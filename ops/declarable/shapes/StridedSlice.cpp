@@ -1,5 +1,5 @@
-// strided_slice(x), with TensorFlow's rules. The I arguments are five masks, and then begin, end and steps, unless
-// those are three further inputs.
+// strided_slice(x), with TensorFlow's rules. Begin, end and steps may be three further inputs.
+
 #include <algorithm>
 
 #include "ops/ElementJobs.h"
@@ -7,9 +7,6 @@
 
 namespace sd::ops {
 namespace {
-
-/// Bit i of each is about entry i of the three lists.
-enum Mask { kFromStart, kEllipsis, kToEnd, kNewAxis, kSingleIndex, kMasks };
 
 constexpr int kNoAxis = -1;
 
@@ -25,28 +22,26 @@ struct Cut {
 class Slicing {
  public:
   /// The lists start at input `firstList`, if the call has that.
-  Slicing(const Call& call, int firstList) : x_(call.inputs[0]), masks_(call.arguments.i.first(kMasks)) {
-    const ListView<Long> listed = call.arguments.i.subspan(kMasks);
+  Slicing(const Call& call, int firstList) : x_(call.inputs[0]), p_(call.as<schema::StridedSlice>()) {
     if (call.size() != firstList && call.size() != firstList + 3)
       refuse("begin, end and steps are inputs together, or not at all");
-    const size_t third = listed.size() / 3;
+    const std::array<ListView<Long>, 3> listed{p_.begin, p_.end, p_.steps};
     std::array<AxisValues, 3> lists;
     for (int i = 0; i < 3; ++i) {
-      const std::optional<AxisValues> list =
-          call.integers(firstList + i, listed.subspan(i * third, third), "each list");
+      const std::optional<AxisValues> list = call.integers(firstList + i, listed[i], "each list");
       if (!list.has_value()) return;
       lists[i] = *list;
     }
-    const bool even = call.size() > firstList || listed.size() % 3 == 0;
-    if (!even || lists[0].size() != lists[1].size() || lists[0].size() != lists[2].size())
-      refuse("begin, end and steps must have one length");
+    if (lists[0].size() != lists[1].size() || lists[0].size() != lists[2].size())
+      refuse("begin ", ListView<Long>(lists[0]), ", end ", ListView<Long>(lists[1]), " and steps ",
+             ListView<Long>(lists[2]), " differ in length");
     if (x_.shapeless) refuse("an empty array with no shape cannot be sliced");
     if (x_.ranked) resolve(lists[0], lists[1], lists[2]);
     known_ = x_.ranked;
   }
 
   PartialShape shape(DataType type) const {
-    const bool keepsRank = x_.ranked && masks_[kNewAxis] == 0 && masks_[kSingleIndex] == 0;
+    const bool keepsRank = x_.ranked && p_.newAxisMask == 0 && p_.shrinkMask == 0;
     if (!known_) return keepsRank ? PartialShape(type, std::vector(x_.rank(), kUnknown)) : PartialShape::unranked(type);
     PartialShape result(type, {});
     for (const Cut& cut : cuts_) {
@@ -57,8 +52,8 @@ class Slicing {
     return result;
   }
 
-  /// On an array of x's extents.
-  View window(const ShapeInfo& whole) const {
+  /// The slice of an array of x's shape.
+  View view(const ShapeInfo& whole) const {
     if (!known_) refuse("the data of begin, end or steps is a null pointer");
     const PartialShape result = shape(whole.dataType());
     Long offset = 0;
@@ -72,14 +67,14 @@ class Slicing {
   }
 
  private:
-  bool has(Mask mask, int entry) const { return (masks_[mask] >> entry & 1) != 0; }
+  static bool has(Long mask, int entry) { return (mask >> entry & 1) != 0; }
 
   void resolve(const AxisValues& begin, const AxisValues& end, const AxisValues& steps) {
     int named = 0;
     int ellipses = 0;
     for (int i = 0; i < begin.size(); ++i) {
-      ellipses += has(kEllipsis, i) ? 1 : 0;
-      named += has(kEllipsis, i) || has(kNewAxis, i) ? 0 : 1;
+      ellipses += has(p_.ellipsisMask, i) ? 1 : 0;
+      named += has(p_.ellipsisMask, i) || has(p_.newAxisMask, i) ? 0 : 1;
     }
     if (ellipses > 1) refuse("a slice has at most one ellipsis");
     if (named > x_.rank()) refuse("it has ranges for ", named, " axes, but the rank is ", x_.rank());
@@ -88,12 +83,12 @@ class Slicing {
       for (; count > 0; --count, ++axis) cuts_.push_back({axis, 0, x_.extents[axis], 1});
     };
     for (int i = 0; i < begin.size(); ++i) {
-      if (has(kEllipsis, i)) {
+      if (has(p_.ellipsisMask, i)) {
         takeWhole(x_.rank() - named);
-      } else if (has(kNewAxis, i)) {
+      } else if (has(p_.newAxisMask, i)) {
         cuts_.push_back({kNoAxis, 0, 1, 1});
       } else {
-        cuts_.push_back(has(kSingleIndex, i) ? index(axis, begin[i]) : range(axis, i, begin[i], end[i], steps[i]));
+        cuts_.push_back(has(p_.shrinkMask, i) ? index(axis, begin[i]) : range(axis, i, begin[i], end[i], steps[i]));
         ++axis;
       }
     }
@@ -114,25 +109,25 @@ class Slicing {
     const Long lowest = step > 0 ? 0 : -1;
     const Long highest = lowest + extent;
     const auto bounded = [&](Long given) { return std::clamp(given < 0 ? given + extent : given, lowest, highest); };
-    const Long first = has(kFromStart, entry) ? (step > 0 ? lowest : highest) : bounded(begin);
-    const Long stop = has(kToEnd, entry) ? (step > 0 ? highest : lowest) : bounded(end);
+    const Long first = has(p_.beginMask, entry) ? (step > 0 ? lowest : highest) : bounded(begin);
+    const Long stop = has(p_.endMask, entry) ? (step > 0 ? highest : lowest) : bounded(end);
     const Long sign = step > 0 ? 1 : -1;
     return {axis, first, (stop - first) * sign > 0 ? (stop - first - sign) / step + 1 : 0, step};
   }
 
   const PartialShape& x_;
-  ListView<Long> masks_;
+  const schema::StridedSlice& p_;
   bool known_ = false;
   std::vector<Cut> cuts_;
 };
 
-/// It takes x and g, and then the lists.
+/// The op takes x and g, and then the lists.
 class StridedSliceGradient final : public BuiltInDefinition {
  public:
   explicit StridedSliceGradient(const OpDefinition& forward)
-      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 3, .iArguments = kMasks}) {}
+      : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 3}) {}
 
-  Role roleOf(int input, int /*inputCount*/, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Prototype : input == 1 ? Role::Operand : Role::Parameter;
   }
 
@@ -142,28 +137,26 @@ class StridedSliceGradient final : public BuiltInDefinition {
     outputs.emplace(x.as(x.type));
   }
 
-  void lower(Lowering& lowering) const override {
-    const PartialShape& x = lowering.call.inputs[0];
-    requireFloatGradient(x.type, lowering.outputs[0]);
-    if (lowering.outputs[0]->isEmpty()) return;
-    const NDArray& dx = lowering.withUnitAxes(*lowering.outputs[0], x.extents);
-    const NDArray& part = lowering.view(dx, Slicing(lowering.call, 2).window(dx.shape()));
-    const NDArray& g = lowering.apartFromOutputs(1);
-    if (part.lengthOf() < dx.lengthOf()) lowering.run(copyJob(NDArray(dx.dataType(), {}), dx));
-    lowering.run(copyJob(g, part));
+  void lower(const BoundCall& call) const override {
+    requireFloatGradient(call.inputs[0].type, call.outputs[0]);
+    if (call.output().isEmpty()) return;
+    const Tensor& dx = call.output();
+    const Tensor part = dx.view(Slicing(call, 2).view(dx.shape));
+    const Tensor g = call.inputApart(1);
+    if (part.length() < dx.length()) call.lowering.fill(dx, 0);
+    call.lowering.copy(g, part);
   }
 
   Flow flow() const override { return Flow::Gradient; }
 
   void gradient(Backward& backward) const override {
-    backward.gradients[1] = call(BuiltIn::strided_slice, backward.withParameters({backward.g()}), backward.arguments);
+    backward.gradients[1] = call(BuiltIn::strided_slice, backward.withParameters({backward.g()}), backward.parameters);
   }
 };
 
 class StridedSlice final : public ViewDefinition {
  public:
-  explicit StridedSlice(const OpRow& row)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 3, .iArguments = kMasks}) {
+  explicit StridedSlice(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 3}) {
     gradientOp_ = std::make_unique<StridedSliceGradient>(*this);
   }
 
@@ -171,8 +164,8 @@ class StridedSlice final : public ViewDefinition {
     outputs.emplace(Slicing(call, 1).shape(call.inputs[0].type));
   }
 
-  std::vector<InputView> views(const Call& call) const override {
-    return {{0, Slicing(call, 1).window(call.array(0).shape())}};
+  std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
+    return {Slicing(call, 1).view(base)};
   }
 };
 

@@ -1,4 +1,4 @@
-// tile(x), with the repeats along each axis in input 1, or else in the I arguments.
+// tile(x). The repeats along each axis may be input 1.
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 
@@ -36,16 +36,16 @@ class Tiling {
 };
 
 std::optional<AxisValues> repeatsOf(const Call& call, bool fed) {
-  return call.integers(fed ? 1 : call.size(), call.arguments.i, "the repeats");
+  return call.integers(fed ? 1 : call.size(), call.as<schema::Tile>().repeats, "the repeats");
 }
 
-/// It takes x, perhaps the repeats, and g.
+/// The op takes x, perhaps the repeats, and g.
 class TileGradient final : public BuiltInDefinition {
  public:
   explicit TileGradient(const OpDefinition& forward)
-      : BuiltInDefinition(gradientNameOf(forward), {.inputs = 2, .optionalInputs = 1, .iArguments = -2}) {}
+      : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 1}) {}
 
-  Role roleOf(int input, int inputCount, const Arguments& /*arguments*/) const override {
+  Role roleOf(int input, int inputCount, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Prototype : input == inputCount - 1 ? Role::Operand : Role::Parameter;
   }
 
@@ -55,26 +55,24 @@ class TileGradient final : public BuiltInDefinition {
     outputs.emplace(x.as(x.type));
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    requireFloatGradient(call.inputs[0].type, lowering.outputs[0]);
-    if (lowering.outputs[0]->isEmpty()) return;
+  void lower(const BoundCall& call) const override {
+    requireFloatGradient(call.inputs[0].type, call.outputs[0]);
+    if (call.output().isEmpty()) return;
     const Tiling tiling(call.inputs[0], repeatsOf(call, call.size() > 2));
     if (!tiling.whole.isComplete()) refuse("the data of the repeats is a null pointer");
-    lowering.run(sumJob(lowering.withUnitAxes(call.array(call.size() - 1), tiling.repeated),
-                        lowering.withUnitAxes(*lowering.outputs[0], tiling.own), true, 1));
+    call.lowering.run(sumJob(call.tensors.back().reshaped(tiling.repeated), call.output().reshaped(tiling.own), true, 1));
   }
 
   Flow flow() const override { return Flow::Gradient; }
 
   void gradient(Backward& backward) const override {
-    backward.gradients.back() = call(BuiltIn::tile, backward.withParameters({backward.g()}), backward.arguments);
+    backward.gradients.back() = call(BuiltIn::tile, backward.withParameters({backward.g()}), backward.parameters);
   }
 };
 
 class Tile final : public BuiltInDefinition {
  public:
-  explicit Tile(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1, .iArguments = -2}) {
+  explicit Tile(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1}) {
     gradientOp_ = std::make_unique<TileGradient>(*this);
   }
 
@@ -82,12 +80,10 @@ class Tile final : public BuiltInDefinition {
     outputs.emplace(Tiling(call.inputs[0], repeatsOf(call, call.size() > 1)).whole);
   }
 
-  void lower(Lowering& lowering) const override {
-    const Call& call = lowering.call;
-    if (lowering.outputs[0]->isEmpty()) return;
+  void lower(const BoundCall& call) const override {
+    if (call.output().isEmpty()) return;
     const Tiling tiling(call.inputs[0], repeatsOf(call, call.size() > 1));
-    lowering.run(copyJob(lowering.withUnitAxes(call.array(0), tiling.own),
-                         lowering.withUnitAxes(*lowering.outputs[0], tiling.repeated)));
+    call.lowering.copy(call.input(0).reshaped(tiling.own), call.output().reshaped(tiling.repeated));
   }
 
   bool gradientReadsOperands() const override { return false; }
@@ -95,7 +91,7 @@ class Tile final : public BuiltInDefinition {
   void gradient(Backward& backward) const override {
     std::vector<Expression> inputs = backward.inputs;
     inputs.push_back(backward.g());
-    backward.gradients[0] = call(*gradientOp(), inputs, backward.arguments);
+    backward.gradients[0] = call(*gradientOp(), inputs, backward.parameters);
   }
 };
 

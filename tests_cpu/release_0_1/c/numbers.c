@@ -51,7 +51,6 @@ static void checkArithmetic(void) {
 #undef ROW
   for (int i = 0; i < COUNT(kCases); ++i) {
     for (int family = 0; family < kFamilies; ++family) {
-      if (kCases[i].numbers[family] >= 1000) continue;
       double z[] = {NAN, NAN, NAN, NAN};
       run(family, kCases[i].numbers[family], kCases[i].x, kCases[i].y, false, NULL, z);
       const double bound = kCases[i].ulps * DBL_EPSILON * fabs(kCases[i].z);

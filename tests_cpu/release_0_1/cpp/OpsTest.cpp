@@ -113,8 +113,6 @@ TEST(Ops, KeepTheirForeignNames) {
   for (const auto& [op, tensorFlow, onnx] : cases) {
     for (const std::string& name : tensorFlow) EXPECT_EQ(nameOf(registry.getOperationByTensorFlowName(name)), op);
     for (const std::string& name : onnx) EXPECT_EQ(nameOf(registry.getOperationByOnnxName(name)), op);
-    EXPECT_THAT(registry.getOperation(op)->getOpDescriptor()->tensorFlowNames(), IsSupersetOf(tensorFlow));
-    EXPECT_THAT(registry.getOperation(op)->getOpDescriptor()->onnxNames(), IsSupersetOf(onnx));
   }
 }
 
@@ -213,31 +211,6 @@ TEST(Numbers, MixInOneTuple) {
   EXPECT_TRUE(holds(z, {1, 4, 9, 16, 25, 36}));
   EXPECT_TRUE(holds(x.applyTrueBroadcast(kMixed, x.slice(0, 0, 1)), {0, 0, 0, 3, 3, 3}));
   EXPECT_TRUE(holds(x.applyTrueBroadcast(sd::BroadcastOpsTuple::Assign(), 9), Values(6, 9)));
-}
-
-// A program's own macro for a row has a fixed number of parameters.
-#define BINARY(FUNCTOR, OP, SCALAR, PAIRWISE, BROADCAST) \
-  std::string(#FUNCTOR " " #OP " " #SCALAR " " #PAIRWISE " " #BROADCAST),
-#define COMPARISON(FUNCTOR, OP, NUMBER) std::string(#FUNCTOR " " #OP " " #NUMBER),
-#define PLAIN(FUNCTOR, OP) std::string(#FUNCTOR " " #OP),
-#define KNOWN(FUNCTOR, OP, SCALAR, PAIRWISE, BROADCAST, ...) BINARY(FUNCTOR, OP, SCALAR, PAIRWISE, BROADCAST)
-#define FIRST(FUNCTOR, ...) #FUNCTOR,
-
-TEST(Numbers, StayInTheirLists) {
-  const Names known{NUMBERED_FUNCTORS(KNOWN)};
-  EXPECT_THAT((Names{SD_BINARY_OPS(BINARY)}), IsSupersetOf(known));
-  EXPECT_THAT((Names{SD_ARITHMETIC_OPS(BINARY)}), IsSupersetOf(known.begin(), known.begin() + 21));
-  EXPECT_THAT((Names{SD_LOGICAL_OPS(BINARY)}), IsSupersetOf(known.begin() + 21, known.begin() + 24));
-  EXPECT_THAT((Names{SD_NUMBERED_OPS(BINARY)}), IsSupersetOf(known.begin() + 24, known.end()));
-  EXPECT_THAT(
-      (Names{SD_COMPARISON_OPS(COMPARISON)}),
-      IsSupersetOf({"EqualTo equals 0", "GreaterThan greater 1", "LessThan less 2",
-                    "GreaterThanOrEqual greater_equal 4", "NotEqualTo not_equals 6", "LessThanOrEqual less_equal 11"}));
-  EXPECT_THAT((Names{SD_UNARY_OPS(PLAIN)}),
-              IsSupersetOf({"Neg neg", "Abs abs", "Square square", "Sqrt sqrt", "Exp exp", "Expm1 expm1", "Log log",
-                            "Log1p log1p", "Sigmoid sigmoid", "Identity identity"}));
-  EXPECT_THAT((Names{SD_TERNARY_OPS(PLAIN)}), Contains("Select select"));
-  EXPECT_THAT((Names{SD_ALL_FUNCTORS(FIRST)}), IsSupersetOf({"Add", "EqualTo", "Neg", "Select"}));
 }
 
 }  // namespace

@@ -3,30 +3,6 @@
 
 #include "Checks.h"
 
-// A program may include any header by itself.
-#include <sd/BroadcastOpsTuple.h>
-#include <sd/Context.h>
-#include <sd/DataType.h>
-#include <sd/DeclarableOp.h>
-#include <sd/Device.h>
-#include <sd/Error.h>
-#include <sd/Export.h>
-#include <sd/Float16.h>
-#include <sd/Graph.h>
-#include <sd/Kernels.h>
-#include <sd/ListView.h>
-#include <sd/NDArray.h>
-#include <sd/OpDescriptor.h>
-#include <sd/OpList.h>
-#include <sd/OpMacros.h>
-#include <sd/OpRegistrator.h>
-#include <sd/OpSelection.h>
-#include <sd/Ops.h>
-#include <sd/Runtime.h>
-#include <sd/ShapeInfo.h>
-#include <sd/ShapeList.h>
-#include <sd/Status.h>
-
 namespace release {
 namespace {
 

@@ -1,0 +1,117 @@
+// The pool and fold kernels on a GPU. Each has a thread for each element of its output.
+
+#include "cuda/kernels/Divisor.h"
+#include "cuda/kernels/GlobalMemory.h"
+#include "loops/math/Pooling-inl.h"
+#include "cuda/GpuKernel.h"
+#include "cuda/kernels/ForEachIndex.h"
+#include "loops/kernels/Windows.h"
+
+namespace sd::cuda {
+namespace {
+
+/// The indices of an output that is dense in four axes.
+struct FourAxes {
+  explicit FourAxes(const std::array<Long, 4>& shape)
+      : extents(shape), divisors{Divisor(shape[1]), Divisor(shape[2]), Divisor(shape[3])} {}
+
+  std::array<Long, 4> extents;
+  std::array<Divisor, 3> divisors;
+
+  Long length() const { return extents[0] * extents[1] * extents[2] * extents[3]; }
+
+  SD_HOST_DEVICE std::array<Long, 4> indexAt(Long offset) const {
+    std::array<Long, 4> index{};
+    for (int axis = 3; axis > 0; --axis) {
+      const auto rest = static_cast<Long>(divisors[axis - 1].divide(static_cast<uint64_t>(offset)));
+      index[axis] = offset - rest * extents[axis];
+      offset = rest;
+    }
+    index[0] = offset;
+    return index;
+  }
+};
+
+template <class T>
+struct PoolElement : FourAxes {
+  Pooling job;
+
+  SD_HOST_DEVICE void operator()(Long offset) const {
+    const std::array<Long, 4> index = indexAt(offset);
+    const auto y = static_cast<int>(index[1]);
+    const auto x = static_cast<int>(index[2]);
+    const auto load = [&](const void* array, Long place) -> device::Scalar<T> {
+      return elementOf<T>(array, index[0] * job.inputStride() + place + index[3]);
+    };
+    elementOf<T>(job.output, offset) = job.visitKind([&](auto kind) {
+      using Place = device::PooledPlace<device::Scalar<T>, kind.value>;
+      return Place{job, y, x, Place::rangeAt(job.down, y), Place::rangeAt(job.across, x)}.result(load).value;
+    });
+  }
+};
+
+template <class T>
+struct FoldElement : FourAxes {
+  Folding job;
+
+  SD_HOST_DEVICE void operator()(Long offset) const {
+    const std::array<Long, 4> index = indexAt(offset);
+    const auto y = static_cast<int>(index[2]);
+    const auto x = static_cast<int>(index[3]);
+    const Slide::Range rows = job.down.windowsOver(y);
+    const Slide::Range columns = job.across.windowsOver(x);
+    double sum = 0;
+    for (int windowY = rows.first; windowY < rows.end; ++windowY) {
+      for (int windowX = columns.first; windowX < columns.end; ++windowX) {
+        const std::array<Long, 6> term{index[0], index[1], job.down.tapAt(y, windowY), job.across.tapAt(x, windowX),
+                                       windowY,  windowX};
+        Long place = 0;
+        for (int axis = 0; axis < 6; ++axis) place += term[axis] * job.strides[axis];
+        if (term[2] >= 0 && term[3] >= 0) sum += elementOf<T>(job.columns, place);
+      }
+    }
+    elementOf<T>(job.image, offset) = static_cast<T>(sum);
+  }
+};
+
+class GpuPool final : public GpuKernel {
+ public:
+  GpuPool(const Pool& kernel, const Operands& operands)
+      : GpuKernel(operands),
+        kernel_(kernel),
+        axes_({kernel.pooling.outer, kernel.pooling.outputHeight(), kernel.pooling.outputWidth(), kernel.pooling.inner}) {}
+
+ private:
+  void queue(const Bindings& bindings) const override {
+    const Pooling pooling = kernel_.bound(bindings);
+    if (pooling.type == DataType::FLOAT32) return launchForEachIndex(axes_.length(), PoolElement<float>{axes_, pooling});
+    launchForEachIndex(axes_.length(), PoolElement<double>{axes_, pooling});
+  }
+
+  Pool kernel_;
+  FourAxes axes_;
+};
+
+class GpuFold final : public GpuKernel {
+ public:
+  GpuFold(const Fold& kernel, const Operands& operands)
+      : GpuKernel(operands),
+        folding_(kernel.foldingOf(operands)),
+        axes_({folding_.batch, folding_.channels, kernel.down.extent, kernel.across.extent}) {}
+
+ private:
+  void queue(const Bindings& bindings) const override {
+    const Folding folding = Fold::bound(folding_, bindings);
+    if (folding.type == DataType::FLOAT32) return launchForEachIndex(axes_.length(), FoldElement<float>{axes_, folding});
+    launchForEachIndex(axes_.length(), FoldElement<double>{axes_, folding});
+  }
+
+  Folding folding_;
+  FourAxes axes_;
+};
+
+const GpuRegistration<Pool, GpuPool> kPool;
+const GpuRegistration<Fold, GpuFold> kFold;
+
+}  // namespace
+}  // namespace sd::cuda

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "graph/model/Model.h"
+
+namespace sd::graph {
+
+/// A copy of a model for one request, which the passes rewrite and a run executes.
+struct Subgraph : Model {
+  std::vector<int> results;
+  /// The values for which the gradient of the losses' sum is wanted. A pass appends those gradients to `results`.
+  std::vector<int> wanted = {};
+  std::vector<int> losses = {};
+
+  /// The placeholders and variables that the nodes read or that are results, in order.
+  std::vector<int> sources() const;
+};
+
+}  // namespace sd::graph

@@ -1,0 +1,108 @@
+#include "graph/runtime/Executor.h"
+
+#include "graph/runtime/Interpreter.h"
+#include "libnd4j/DeviceMemory.h"
+
+namespace sd::graph {
+namespace {
+
+// These limits hold a plan of a text model for each usual length of a sentence.
+constexpr size_t kMostPlans = 128;
+constexpr size_t kMostSteps = 8192;
+constexpr size_t kFewestPlans = 4;
+
+}  // namespace
+
+Executor::Executor(Subgraph graph, bool fuse)
+    : graph_(std::move(graph)),
+      fuse_(fuse),
+      sources_(graph_.sources()),
+      segments_(graph_, sources_),
+      plans_(segments_.all.size()) {
+  for (const Value& value : graph_.values) {
+    if (value.array != nullptr && constantsDevice_.isHost()) constantsDevice_ = value.array->device();
+  }
+}
+
+RunArrays Executor::newArrays() const {
+  RunArrays arrays;
+  arrays.reserve(segments_.placeCount);
+  return arrays;
+}
+
+std::vector<NDArray> Executor::run(RunArrays arrays, void* stream, Report* report) {
+  // Plans point into the list while it grows.
+  arrays.reserve(segments_.placeCount);
+  const Device device = deviceOf(arrays);
+  WorkspacePool::Lease lease(workspaces_);
+  lease.workspace().startRun(device);
+  const auto runAll = [&] {
+    for (size_t segment = 0; segment < segments_.all.size(); ++segment)
+      runSegment(segment, arrays, device, lease.workspace(), report);
+  };
+  report == nullptr ? queueTogether(device, stream, runAll) : runAll();
+  std::vector<NDArray> results;
+  results.reserve(segments_.resultPlaces.size());
+  for (const int place : segments_.resultPlaces) results.push_back(std::move(arrays[place].array));
+  return results;
+}
+
+/// The first GPU among the sources and the constants. Constants follow it there, and sources must be there already.
+Device Executor::deviceOf(const RunArrays& arrays) const {
+  const auto first = std::ranges::find_if(arrays, [](const RunArray& one) { return !one.array.device().isHost(); });
+  if (first == arrays.end()) return constantsDevice_;
+  const Device device = first->array.device();
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    const NDArray& array = arrays[i].array;
+    if (array.device() == device || (array.device().isHost() && array.lengthOf() <= 1)) continue;
+    refuse("the arrays are on different devices: '", graph_.values[sources_[first - arrays.begin()]].name, "' is on ",
+           device, ", and '", graph_.values[sources_[i]].name, "' on ", array.device());
+  }
+  return device;
+}
+
+std::shared_ptr<const Plan> Executor::planFor(size_t segment, const RunArrays& arrays, Device device) {
+  Plans& plans = plans_[segment];
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find_if(plans, [&](const auto& plan) { return plan->suits(arrays, device); });
+    if (found != plans.end()) {
+      plans.splice(plans.begin(), plans, found);
+      return *found;
+    }
+  }
+  auto plan = std::make_shared<const Plan>(graph_, segments_.all[segment], arrays, device, fuse_);
+  const std::scoped_lock lock(mutex_);
+  plans.push_front(plan);
+  const size_t room = std::clamp(kMostSteps / plans_.size() / (plan->stepCount() + 1), kFewestPlans, kMostPlans);
+  while (plans.size() > room) plans.pop_back();
+  return plan;
+}
+
+void Executor::runSegment(size_t segment, RunArrays& arrays, Device device, Workspace& workspace, Report* report) {
+  const Segment& own = segments_.all[segment];
+  const size_t firstStep = report == nullptr ? 0 : report->size();
+  const std::shared_ptr<const Plan> plan = own.isPlanned ? planFor(segment, arrays, device) : nullptr;
+  plan != nullptr && plan->hasProgram() ? plan->run(arrays, workspace, report) : runNodeByNode(own, arrays, device, report);
+  for (const int place : own.released) arrays[place].array = NDArray::withoutData(arrays[place].array.shape());
+  for (size_t step = firstStep; report != nullptr && step < report->size(); ++step)
+    (*report)[step].segment = static_cast<int>(segment);
+}
+
+void Executor::runNodeByNode(const Segment& segment, RunArrays& arrays, Device device, Report* report) const {
+  ArraysByValue given;
+  for (const Segment::Input& input : segment.inputs) given.emplace(input.value, arrays[input.place].elements());
+  std::vector<int> outputs;
+  for (const Segment::Output& output : segment.outputs) outputs.push_back(output.value);
+  const auto addReport = [&](const Node& node, Long nanoseconds) {
+    if (report == nullptr) return;
+    report->push_back({.kernels = "unplanned",
+                       .ops = node.op->name(),
+                       .node = std::string(graph_.nameOf(node)),
+                       .seconds = static_cast<double>(nanoseconds) * 1e-9});
+  };
+  for (NDArray& array : interpret(graph_, segment.nodes, std::move(given), outputs, device, addReport))
+    arrays.push_back({std::move(array)});
+}
+
+}  // namespace sd::graph

@@ -1,0 +1,168 @@
+#include "graph/runtime/Plan.h"
+
+#include <cstring>
+
+#include "libnd4j/InlineArray.h"
+#include "loops/kernels/EagerLowering.h"
+#include "loops/program/Recorder.h"
+#include "loops/program/Weight.h"
+#include "ops/formulas/LoweringBuilder.h"
+
+namespace sd::graph {
+namespace {
+
+using ops::Expression;
+
+/// A dense array on the host, which may be the array itself.
+NDArray onHost(const RunArray& given) {
+  const NDArray array = given.elements().to(Device::host());
+  return array.shape().isDense() && array.ordering() == 'c' ? array : denseCopy(array, array.dataType(), 'c');
+}
+
+bool haveSameBytes(const NDArray& a, const NDArray& b) {
+  return a.isEmpty() || std::memcmp(a.buffer(), b.buffer(), a.lengthOf() * sizeOf(a.dataType())) == 0;
+}
+
+/// Lowers a segment's nodes into a recorder.
+class SegmentLowering {
+ public:
+  SegmentLowering(const Subgraph& graph, Recorder& recorder)
+      : graph_(graph), recorder_(recorder), builder_(recorder), numbers_(graph.values.size(), kNone) {}
+
+  void addInput(int value, const RunArray& given, const NDArray* elements) {
+    define(value, builder_.add(recorder_.input(given.array, given.weight != nullptr), elements));
+  }
+
+  void lower(const Node& node, bool mustFold) {
+    operands_.clear();
+    for (const int input : node.inputs) operands_.push_back(expressionOf(input));
+    const ops::Expressions outputs = builder_.apply(*node.op, operands_, node.parameters, mustFold);
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      if (node.outputs[i] == kNone) continue;
+      if (i >= outputs.size()) refuse("the op gives ", outputs.size(), " outputs");
+      const Expression& output = *outputs[i];
+      const schema::Cast declared{graph_.values[node.outputs[i]].type};
+      define(node.outputs[i], output.dataType() == declared.type
+                                  ? output
+                                  : *builder_.apply(builtIn(ops::BuiltIn::cast), {output}, declared, mustFold)[0]);
+    }
+  }
+
+  Tensor tensorOf(int value) { return builder_.tensorOf(expressionOf(value)); }
+
+ private:
+  void define(int value, const Expression& expression) {
+    const bool wasTypedAsArray = !graph_.values[value].extents.has_value();
+    numbers_[value] = (wasTypedAsArray ? builder_.typedAsArray(expression) : expression).value;
+  }
+
+  Expression expressionOf(int value) {
+    if (numbers_[value] == kNone) {
+      const Value& constant = graph_.values[value];
+      const bool isPackable = constant.weight != nullptr && recorder_.device.isHost();
+      define(value, isPackable ? builder_.add(recorder_.constant(constant.array, constant.weight), constant.array.get())
+                               : builder_.add(constant.array));
+    }
+    return {builder_, numbers_[value]};
+  }
+
+  const Subgraph& graph_;
+  Recorder& recorder_;
+  ops::LoweringBuilder builder_;
+  /// For each of the graph's values: the builder's, or kNone.
+  std::vector<int> numbers_;
+  std::vector<Expression> operands_;
+};
+
+void appendOnce(std::vector<std::string_view>& seen, std::string_view name, std::string& text) {
+  if (!name.empty() && std::ranges::count(seen, name) == 0) (text += text.empty() ? "" : " + ") += seen.emplace_back(name);
+}
+
+}  // namespace
+
+NDArray RunArray::elements() const { return weight == nullptr ? array : weight->plain(); }
+
+Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse)
+    : graph_(graph), segment_(segment), device_(device) {
+  inputs_.reserve(segment.inputs.size());
+  for (const Segment::Input& input : segment.inputs) {
+    const auto& [array, weight] = arrays[input.place];
+    inputs_.push_back({PackedShape(array.shape()), array.device(), Recorder::startOf(array), weight != nullptr});
+    if (input.isParameter) inputs_.back().elements = std::make_unique<const NDArray>(onHost(arrays[input.place]).dup());
+  }
+  try {
+    program_.emplace(record(arrays), fuse);
+  } catch (const ops::NeedsElements&) {
+    // The plan stays without a program, and remembers that for these inputs.
+  }
+}
+
+Recording Plan::record(const RunArrays& arrays) const {
+  Recorder recorder(device_);
+  SegmentLowering lowering(graph_, recorder);
+  for (size_t i = 0; i < inputs_.size(); ++i)
+    lowering.addInput(segment_.inputs[i].value, arrays[segment_.inputs[i].place], inputs_[i].elements.get());
+  for (int index = 0; index < std::ssize(segment_.nodes); ++index) {
+    const Node& node = *segment_.nodes[index];
+    recorder.startOp(index);
+    graph_.naming(node, [&] { lowering.lower(node, segment_.mustFold[index]); });
+  }
+  recorder.startOp(kNone);
+  for (const Segment::Output& output : segment_.outputs) recorder.addResult(lowering.tensorOf(output.value));
+  return std::move(recorder).finish();
+}
+
+bool Plan::suits(const RunArrays& arrays, Device device) const {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const Signature& own = inputs_[i];
+    const RunArray& given = arrays[segment_.inputs[i].place];
+    const NDArray& array = given.array;
+    if (!own.shape.describes(array.shape()) || array.device() != own.device || Recorder::startOf(array) != own.start ||
+        (given.weight != nullptr) != own.isWeight || (own.elements != nullptr && !haveSameBytes(*own.elements, onHost(given))))
+      return false;
+  }
+  return device == device_ && usableThreads() == threads_;
+}
+
+void Plan::run(RunArrays& arrays, Workspace& workspace, Report* report) const {
+  InlineArray<ProgramInput, 256> inputs(inputs_.size());
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    const RunArray& given = arrays[segment_.inputs[i].place];
+    inputs[i] = {&given.array, given.weight.get()};
+  }
+  const std::vector<Long>& sizes = program_->blockSizes();
+  InlineArray<std::byte*, 256> blocks(sizes.size());
+  blocks[0] = workspace.take(0, sizes[0]).get();
+  for (size_t i = 1; i < sizes.size(); ++i) {
+    const std::shared_ptr<std::byte>& memory = workspace.take(segment_.outputs[i - 1].block, sizes[i]);
+    blocks[i] = memory.get();
+    arrays.push_back({NDArray(memory.get(), program_->resultShapes()[i - 1].unpacked(), device_, memory)});
+  }
+
+  std::vector<double> seconds;
+  try {
+    program_->run({{inputs.data(), inputs_.size()}, {blocks.data(), sizes.size()}}, report == nullptr ? nullptr : &seconds);
+  } catch (const StepError& error) {
+    if (error.origin == kNone) throw Error(error);
+    const Node& node = *segment_.nodes[error.origin];
+    graph_.naming(node, [&] { refuseWith(error.status(), node.op->name(), ": ", error.what()); });
+  }
+  if (report != nullptr) addReports(seconds, *report);
+}
+
+void Plan::addReports(ListView<double> seconds, Report& report) const {
+  for (size_t i = 0; i < seconds.size(); ++i) {
+    const Step& step = program_->steps()[i];
+    StepReport& own = report.emplace_back(
+        StepReport{.arenaBytes = program_->blockSizes()[0], .domain = step.domain, .seconds = seconds[i]});
+    std::vector<std::string_view> kernels;
+    for (const PlacedKernel* part : {&step.main, &step.elements, &step.rows}) appendOnce(kernels, part->name, own.kernels);
+    std::vector<std::string_view> ops;
+    for (const int origin : step.origins) {
+      appendOnce(ops, origin == kNone ? std::string_view("copy") : segment_.nodes[origin]->op->name(), own.ops);
+      if (origin != kNone) own.node = graph_.nameOf(*segment_.nodes[origin]);
+    }
+  }
+}
+
+}  // namespace sd::graph

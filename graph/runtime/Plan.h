@@ -1,0 +1,72 @@
+#pragma once
+
+#include "graph/runtime/Segments.h"
+#include "graph/runtime/Workspace.h"
+#include "loops/program/Program.h"
+
+namespace sd::graph {
+
+/// One of a run's arrays. If it has a weight, that has the elements.
+struct RunArray {
+  NDArray array;
+  std::shared_ptr<Weight> weight = {};
+
+  NDArray elements() const;
+};
+
+using RunArrays = std::vector<RunArray>;
+
+/// What one step of a run did.
+struct StepReport {
+  /// The number of its segment, and the bytes of that segment's arena.
+  int segment = 0;
+  Long arenaBytes = 0;
+  /// The names of its kernels, and of the ops whose work they do: "matmul + add".
+  std::string kernels = {};
+  std::string ops = {};
+  /// The shape that it works on, and the name of its last node.
+  Extents domain = {};
+  std::string node = {};
+  double seconds = 0;
+};
+
+using Report = std::vector<StepReport>;
+
+/// A segment's program for one set of shapes, strides and parameters on one device. Any number of threads may run it.
+class Plan {
+ public:
+  /// The graph and the segment must outlive it.
+  Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse);
+
+  bool suits(const RunArrays& arrays, Device device) const;
+
+  /// False if a shape inside a node depends on data, so that the segment must run node by node.
+  bool hasProgram() const { return program_.has_value(); }
+  size_t stepCount() const { return hasProgram() ? program_->steps().size() : 0; }
+
+  /// Appends the segment's outputs to `arrays`, and its steps to `report` if that is not null.
+  void run(RunArrays& arrays, Workspace& workspace, Report* report) const;
+
+ private:
+  /// All that the program depends on of one input.
+  struct Signature {
+    PackedShape shape;
+    Device device;
+    Long start;
+    bool isWeight;
+    /// Only for a parameter.
+    std::unique_ptr<const NDArray> elements = {};
+  };
+
+  Recording record(const RunArrays& arrays) const;
+  void addReports(ListView<double> seconds, Report& report) const;
+
+  const Subgraph& graph_;
+  const Segment& segment_;
+  Device device_;
+  int threads_ = usableThreads();
+  std::vector<Signature> inputs_;
+  std::optional<Program> program_;
+};
+
+}  // namespace sd::graph

@@ -1,0 +1,179 @@
+#include "graph/runtime/Segments.h"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+
+namespace sd::graph {
+namespace {
+
+using ops::Role;
+
+/// Built-in ops get even ranks, and users' ops odd ones. The nodes of one rank are a segment.
+bool isPlannedRank(int rank) { return rank % 2 == 0; }
+
+bool decidesShapes(const Node& node, size_t input) {
+  return node.op->isBuiltIn() && node.roleOf(input) == Role::Parameter && !node.op->readsParametersAtLaunch();
+}
+
+template <class Visit>
+void forEachOutput(const Node& node, Visit visit) {
+  for (const int output : node.outputs) {
+    if (output != kNone) visit(output);
+  }
+}
+
+class Ranking {
+ public:
+  explicit Ranking(const Subgraph& graph)
+      : ofValue(graph.values.size(), kNone), followsFromShapes(graph.values.size()), graph_(graph) {
+    for (size_t value = 0; value < graph.values.size(); ++value)
+      followsFromShapes[value] = graph.values[value].kind == VariableType::Constant;
+    for (const Node& node : graph.nodes) rankEarly(node);
+    if (std::ranges::any_of(ofNode, [](int rank) { return rank > 0; })) delayViews();
+  }
+
+  std::vector<int> ofNode;
+  /// kNone for a value that no node computes.
+  std::vector<int> ofValue;
+  /// For each value: whether shapes and constants determine its elements.
+  std::vector<bool> followsFromShapes;
+
+ private:
+  void setRank(const Node& node, int rank) {
+    forEachOutput(node, [&](int output) { ofValue[output] = rank; });
+  }
+
+  void rankEarly(const Node& node) {
+    int rank = 0;
+    bool follows = node.op->isBuiltIn() && !node.op->hasEffects();
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const int input = node.inputs[i];
+      rank = std::max(rank, ofValue[input] + (!followsFromShapes[input] && decidesShapes(node, i) ? 1 : 0));
+      follows = follows && (followsFromShapes[input] || node.roleOf(i) == Role::Prototype);
+    }
+    if (isPlannedRank(rank) != node.op->isBuiltIn()) ++rank;
+    setRank(node, ofNode.emplace_back(rank));
+    forEachOutput(node, [&](int output) { followsFromShapes[output] = follows; });
+  }
+
+  bool isView(const Node& node) const {
+    return node.op->isBuiltIn() && node.op->viewedInput({graph_.shapesOf(node.inputs), node.parameters}) >= 0;
+  }
+
+  /// A view that left its segment would be copied, so it moves to that of its first reader.
+  void delayViews() {
+    std::vector<int> firstRead(graph_.values.size(), std::numeric_limits<int>::max());
+    for (const int result : graph_.results) firstRead[result] = 0;
+    for (size_t index = graph_.nodes.size(); index-- > 0;) {
+      const Node& node = graph_.nodes[index];
+      int latest = std::numeric_limits<int>::max();
+      forEachOutput(node, [&](int output) { latest = std::min(latest, firstRead[output]); });
+      if (latest > ofNode[index] && isView(node)) setRank(node, ofNode[index] = latest);
+      for (size_t i = 0; i < node.inputs.size(); ++i) {
+        // A parameter that depends on data must stay where it is: before its reader's segment.
+        const int input = node.inputs[i];
+        const bool stays = decidesShapes(node, i) && !followsFromShapes[input];
+        firstRead[input] = std::min(firstRead[input], stays ? 0 : ofNode[index]);
+      }
+    }
+  }
+
+  const Subgraph& graph_;
+};
+
+/// Finds the segment's inputs, and what its planner must know the elements of.
+void findInputs(const Subgraph& graph, const Ranking& ranking, int rank, Segment& segment, ListView<int> results) {
+  std::unordered_map<int, bool> elementsNeeded;
+  for (const int result : results) elementsNeeded.emplace(result, false);
+  segment.mustFold.resize(segment.nodes.size());
+  for (size_t index = segment.nodes.size(); index-- > 0;) {
+    const Node& node = *segment.nodes[index];
+    bool mustFold = false;
+    forEachOutput(node, [&](int output) {
+      const auto read = elementsNeeded.extract(output);
+      mustFold = mustFold || (!read.empty() && read.mapped());
+    });
+    segment.mustFold[index] = mustFold;
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const int input = node.inputs[i];
+      if (graph.values[input].kind == VariableType::Constant) continue;
+      bool& needed = elementsNeeded[input];
+      needed = needed || decidesShapes(node, i) || (mustFold && node.roleOf(i) != Role::Prototype);
+    }
+  }
+  for (const auto& [value, needed] : elementsNeeded) {
+    if (graph.values[value].kind != VariableType::Constant && ranking.ofValue[value] != rank)
+      segment.inputs.push_back({value, kNone, needed});
+  }
+  std::ranges::sort(segment.inputs, {}, &Segment::Input::value);
+}
+
+/// Block 0 is the arena.
+void assignBlocks(Segments& segments, size_t sourceCount) {
+  std::vector<int> blockOfPlace(sourceCount, kNone);
+  std::vector<int> free;
+  int count = 1;
+  for (Segment& segment : segments.all) {
+    for (Segment::Output& output : segment.outputs) {
+      if (free.empty()) free.push_back(count++);
+      blockOfPlace.push_back(output.block = free.back());
+      free.pop_back();
+    }
+    for (const int place : segment.released) {
+      if (blockOfPlace[place] != kNone) free.push_back(blockOfPlace[place]);
+    }
+  }
+}
+
+}  // namespace
+
+Segments::Segments(const Subgraph& graph, ListView<int> sources) {
+  const Ranking ranking(graph);
+  const int lastRank = ranking.ofNode.empty() ? 0 : std::ranges::max(ranking.ofNode);
+  for (int rank = 0; rank <= lastRank; ++rank) all.push_back({isPlannedRank(rank)});
+  for (size_t index = 0; index < graph.nodes.size(); ++index) all[ranking.ofNode[index]].nodes.push_back(&graph.nodes[index]);
+
+  // The first segment copies the results that are sources or constants.
+  std::vector<std::vector<int>> outputs(all.size());
+  std::vector<std::pair<int, size_t>> resultOutputs;
+  std::vector<bool> leaves(graph.values.size());
+  for (const int result : graph.results) {
+    const int rank = std::max(ranking.ofValue[result], 0);
+    resultOutputs.emplace_back(rank, outputs[rank].size());
+    outputs[rank].push_back(result);
+    leaves[result] = true;
+  }
+  for (int rank = lastRank; rank >= 0; --rank) {
+    findInputs(graph, ranking, rank, all[rank], outputs[rank]);
+    for (const Segment::Input& input : all[rank].inputs) {
+      if (ranking.ofValue[input.value] == kNone || leaves[input.value]) continue;
+      outputs[ranking.ofValue[input.value]].push_back(input.value);
+      leaves[input.value] = true;
+    }
+  }
+
+  std::unordered_map<int, int> places;
+  for (const int source : sources) places.emplace(source, placeCount++);
+  std::vector<int> firstPlaces;
+  std::vector<int> lastReader;
+  for (int rank = 0; rank <= lastRank; ++rank) {
+    lastReader.resize(placeCount, kNone);
+    for (Segment::Input& input : all[rank].inputs) lastReader[input.place = places.at(input.value)] = rank;
+    firstPlaces.push_back(placeCount);
+    for (const int value : outputs[rank]) {
+      all[rank].outputs.push_back({value});
+      places.emplace(value, placeCount++);
+    }
+  }
+  lastReader.resize(placeCount, kNone);
+  for (const auto& [rank, output] : resultOutputs)
+    lastReader[resultPlaces.emplace_back(firstPlaces[rank] + static_cast<int>(output))] = kNone;
+  for (auto place = static_cast<int>(sources.size()); place < placeCount; ++place) {
+    if (lastReader[place] != kNone) all[lastReader[place]].released.push_back(place);
+  }
+  std::erase_if(all, [](const Segment& segment) { return segment.outputs.empty(); });
+  assignBlocks(*this, sources.size());
+}
+
+}  // namespace sd::graph

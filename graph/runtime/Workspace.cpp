@@ -1,0 +1,80 @@
+#include "graph/runtime/Workspace.h"
+
+#include <algorithm>
+
+#include "libnd4j/HostHeap.h"
+
+namespace sd::graph {
+namespace {
+
+/// The runs that a block, and a whole workspace, outlast without being needed.
+constexpr Long kMostRunsWithoutABlock = 64;
+constexpr Long kMostRunsWithoutAWorkspace = 512;
+
+/// Reading a count orders nothing. Dropping the copy does, so whoever let go before has finished with the memory.
+bool isLastHandle(const std::shared_ptr<std::byte>& memory) { return std::shared_ptr(memory).use_count() == 2; }
+
+}  // namespace
+
+void Workspace::startRun(Device device) {
+  if (std::exchange(device_, device) != device) choices_.clear();
+  ++runs_;
+}
+
+const std::shared_ptr<std::byte>& Workspace::take(int block, Long size) {
+  if (block >= std::ssize(choices_)) choices_.resize(block + 1);
+  choose(choices_[block], size, block > 0);
+  return choices_[block].front().memory;
+}
+
+void Workspace::choose(std::vector<Block>& blocks, Long size, bool isResult) const {
+  std::erase_if(blocks, [&](const Block& block) {
+    const bool isStale = runs_ - block.lastNeeded > kMostRunsWithoutABlock;
+    if (isStale) discard(block);
+    return isStale || !isLastHandle(block.memory);
+  });
+  auto chosen = std::ranges::find_if(
+      blocks, [&](const Block& block) { return size <= block.bytes && (!isResult || block.bytes - size <= size); });
+  if (chosen == blocks.end()) {
+    // The spare blocks then differ by factors of two, and take at most twice the largest together.
+    std::erase_if(blocks,
+                  [&](const Block& block) { return block.bytes < size && (!isResult || block.bytes > size / 2); });
+    const NDArray array = NDArray::uninitialized(ShapeInfo(DataType::UINT8, {size}), device_);
+    blocks.push_back({size, {std::make_shared<NDArray>(array), static_cast<std::byte*>(array.buffer())}});
+    chosen = blocks.end() - 1;
+  }
+  if (size >= chosen->bytes / 4) chosen->lastNeeded = runs_;
+  if (chosen != blocks.begin()) std::swap(*chosen, blocks.front());
+}
+
+void Workspace::discard(const Block& block) const {
+  if (device_.isHost() && isLastHandle(block.memory)) discardPages(block.memory.get(), block.bytes);
+}
+
+void Workspace::release() {
+  for (const std::vector<Block>& blocks : choices_) {
+    for (const Block& block : blocks) discard(block);
+  }
+  choices_.clear();
+}
+
+WorkspacePool::Lease::Lease(WorkspacePool& pool) : pool_(pool) {
+  const std::scoped_lock lock(pool.mutex_);
+  if (pool.idle_.empty()) pool.idle_.emplace_front();
+  held_.splice(held_.end(), pool.idle_, pool.idle_.begin());
+}
+
+WorkspacePool::Lease::~Lease() {
+  std::list<Entry> stale;
+  {
+    const std::scoped_lock lock(pool_.mutex_);
+    std::list<Entry>& idle = pool_.idle_;
+    held_.front().lastRun = ++pool_.runs_;
+    idle.splice(idle.begin(), held_);
+    while (pool_.runs_ - idle.back().lastRun > kMostRunsWithoutAWorkspace)
+      stale.splice(stale.end(), idle, std::prev(idle.end()));
+  }
+  for (Entry& entry : stale) entry.workspace.release();
+}
+
+}  // namespace sd::graph

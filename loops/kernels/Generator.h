@@ -1,0 +1,52 @@
+// The kernel that works each element out from its index alone.
+#pragma once
+
+#include "libnd4j/Cast.h"
+#include "loops/kernels/Kernel.h"
+#include "loops/kernels/Threefry.h"
+
+namespace sd {
+
+/// It has no input, and one output of any type.
+struct Generator {
+  static constexpr std::string_view kName = "generator";
+
+  enum class Kind {
+    Integers,  ///< first + index * stride, which wraps
+    Reals,     ///< start + index * step, in float64
+    Uniform,   ///< a multiple of `step` from 0 up to 1, drawn anew at each launch
+  };
+
+  Kind kind;
+  Long first = 0;
+  Long stride = 1;
+  double start = 0;
+  double step = 1;
+
+  static Need needOf(int /*operand*/) { return {}; }
+
+  /// What a launch passes to `element`. No two launches of a random kind share one.
+  uint64_t keyForLaunch() const;
+
+  template <class T, Kind Which>
+  SD_HOST_DEVICE T element(Long index, uint64_t key) const {
+    if constexpr (Which == Kind::Integers) {
+      return castValue<T>(static_cast<int64_t>(first + static_cast<uint64_t>(index) * stride));
+    } else if constexpr (Which == Kind::Reals) {
+      return castValue<T>(static_cast<double>(index) * step + start);
+    } else {
+      const double fraction = static_cast<double>(threefry(key, index) >> 11) * 0x1p-53;
+      return castValue<T>(static_cast<double>(static_cast<int64_t>(fraction / step)) * step);
+    }
+  }
+
+  /// Calls `visit` with the kind as a constant.
+  template <class Visit>
+  SD_HOST_DEVICE void visitKind(Visit visit) const {
+    if (kind == Kind::Integers) return visit(std::integral_constant<Kind, Kind::Integers>());
+    if (kind == Kind::Reals) return visit(std::integral_constant<Kind, Kind::Reals>());
+    visit(std::integral_constant<Kind, Kind::Uniform>());
+  }
+};
+
+}  // namespace sd

@@ -1,0 +1,214 @@
+#include "ops/nd4j/Dialect.h"
+
+#include <unordered_map>
+
+#include "ops/BuiltIns.h"
+#include "ops/nd4j/Formulas.h"
+#include "sd/OpSelection.h"
+
+namespace sd::ops::nd4j {
+namespace {
+
+/// What ND4J says of some ops, beyond their names. A `_bp` goes by its op's row, unless it has its own. An op with no
+/// row, or with no layout, has its parameters in the order of its schema.
+struct CustomRow {
+  std::vector<std::string_view> ops;
+  std::vector<std::string_view> synonyms = {};
+  /// As in OpDescriptor.
+  int tCount = 0;
+  int iCount = 0;
+  std::optional<ArgumentLayout::Text> layout = {};
+  decltype(Rule::finishDecoding) finishDecoding = nullptr;
+  decltype(Rule::finishEncoding) finishEncoding = nullptr;
+};
+
+constexpr int kAnyCount = -2;
+
+/// reshape's list may start with minus the character of its order.
+void takeReshapeOrder(Parameters& parameters, const Arguments& arguments, int /*inputCount*/) {
+  if (arguments.i.empty() || (arguments.i[0] != -Long{'c'} && arguments.i[0] != -Long{'f'})) return;
+  schema::Reshape reshape = parameters.as<schema::Reshape>();
+  reshape.shape = arguments.i.subspan(1);
+  reshape.fortranOrder = arguments.i[0] == -Long{'f'};
+  parameters = reshape;
+}
+
+void putReshapeOrder(Arguments& arguments, const Parameters& parameters, int inputCount) {
+  const auto& reshape = parameters.as<schema::Reshape>();
+  if (inputCount > 1 && !reshape.fortranOrder) return;
+  std::vector<Long> all{-Long{reshape.fortranOrder ? 'f' : 'c'}};
+  all.insert(all.end(), reshape.shape.begin(), reshape.shape.end());
+  arguments.i = all;
+}
+
+void requireConcatAxis(Parameters& parameters, const Arguments& arguments, int /*inputCount*/) {
+  if (!parameters.as<schema::Concat>().axisIsInput && arguments.i.size() != 1)
+    refuse("it takes one axis, not ", arguments.i.size());
+}
+
+void requireFillValue(Parameters& /*parameters*/, const Arguments& arguments, int inputCount) {
+  if (inputCount < 2 && arguments.t.empty()) refuse("it takes one value, as input 1 or as T argument 0");
+}
+
+[[gnu::cold]] std::vector<CustomRow> customRows() {
+  using Text = ArgumentLayout::Text;
+  constexpr Text kReduction{.t = "keepDims? corrected?", .i = "axes", .b = "keepDims | corrected", .d = "| resultType"};
+  constexpr Text kNorm{.t = "| epsilon", .i = "axes", .b = "channelsFirst"};
+  constexpr Text kGather{.i = "axis listedIndices", .b = "| _=1 refusesNegative"};
+  constexpr Text kMatMul{.t = "| alpha | beta", .i = "| transposeX transposeY transposeResult", .d = "| resultType"};
+  constexpr Text kPooling{.i = "kernel:2 strides:2 padding:2 dilation:2 paddingMode countsPadding channelsLast"};
+  // clang-format off
+  return {
+      {{"subtract"}, {"Sub", "sub"}},
+      {{"reversesubtract"}, {"RSub"}},
+      {{"multiply"}, {"Mul"}},
+      {{"squaredsubtract"}, {"squareddifference"}},
+      {{"divide"}, {"Div"}},
+      {{"reversedivide"}, {"RDiv"}},
+      {{"realdiv"}, {"RealDiv"}},
+      {{"assign"}, {"set", "copy"}},
+      {{"equals"}, {"equal"}},
+      {{"reciprocal"}, {"Reciprocal"}},
+      {{"floor"}, {"Floor"}},
+      {{"clipbyvalue"}, {"ClipByValue"}},
+      {.ops = {"cast"}, .synonyms = {"Cast"}, .iCount = 1, .layout = Text{.i = "type"}},
+      {.ops = {"cast_bp"}, .layout = Text{}},
+
+      {.ops = {"reduce_sum", "reduce_mean", "reduce_max", "reduce_min", "reduce_prod", "reduce_norm1", "reduce_norm2",
+               "reduce_sqnorm", "reduce_variance", "reduce_stdev", "argmax", "argmin", "all", "any", "product_of_others"},
+       .layout = kReduction},
+      {.ops = {"reduce_logsumexp"}, .layout = Text{.t = "keepDims", .i = "axes", .b = "keepDims?"}},
+      {.ops = {"percentile"}, .tCount = 1, .iCount = kAnyCount,
+       .layout = Text{.t = "percent | interpolation keepDims", .i = "axes"}},
+      {.ops = {"log_softmax"}, .layout = Text{.i = "| axis"}},
+      {.ops = {"standardize"}, .iCount = kAnyCount, .layout = Text{.t = "| epsilon", .i = "axes"}},
+      {.ops = {"layer_norm"}, .iCount = kAnyCount, .layout = Text{.t = "| epsilon", .i = "axes", .b = "channelsFirst=1"}},
+      {.ops = {"rms_norm"}, .iCount = kAnyCount, .layout = kNorm},
+      {.ops = {"cumsum"}, .iCount = 2, .layout = Text{.i = "exclusive fromEnd axes", .d = "| resultType"}},
+
+      {.ops = {"matmul"}, .synonyms = {"mmul"}, .iCount = kAnyCount, .layout = kMatMul},
+      {.ops = {"matmul_bp"}, .layout = kMatMul},
+
+      {.ops = {"im2col"}, .iCount = 9,
+       .layout = Text{.t = "| paddingValue", .i = "kernel:2 strides:2 padding:2 dilation:2 paddingMode _"}},
+      {.ops = {"col2im"}, .iCount = 8, .layout = Text{.i = "strides:2 padding:2 size:2 dilation:2 _ _"}},
+      {.ops = {"maxpool2d", "avgpool2d", "maxpool2d_pick"}, .iCount = 9, .layout = kPooling},
+      {.ops = {"pnormpool2d"}, .iCount = 10,
+       .layout = Text{.i = "kernel:2 strides:2 padding:2 dilation:2 paddingMode p channelsLast"}},
+
+      {.ops = {"reshape"}, .iCount = kAnyCount, .layout = Text{.i = "shape", .b = "| zeroCopies | ignoresZeros"},
+       .finishDecoding = takeReshapeOrder, .finishEncoding = putReshapeOrder},
+      {.ops = {"permute", "transpose", "expand_dims", "squeeze", "reverse", "tile", "stack", "split_v"}, .iCount = kAnyCount},
+      {.ops = {"strided_slice"}, .iCount = 5},
+      {.ops = {"slice"}, .iCount = kAnyCount, .layout = Text{.i = "starts sizes", .b = "| refusesNegative"}},
+      {.ops = {"split"}, .iCount = 1},
+      {.ops = {"unstack"}, .iCount = kAnyCount, .layout = Text{.i = "axis | count"}},
+      {.ops = {"concat"}, .layout = Text{.i = "axis", .b = "| axisIsInput"}, .finishDecoding = requireConcatAxis},
+      {.ops = {"gather", "gather_elements", "gather_bp", "gather_elements_bp", "scatter_add"}, .iCount = kAnyCount,
+       .layout = kGather},
+      {.ops = {"biasadd"}, .layout = Text{.b = "| channelsFirst"}},
+      {.ops = {"range"}, .tCount = kAnyCount, .iCount = kAnyCount,
+       .layout = Text{.t = "bounds", .i = "wholeBounds", .b = "| strict", .d = "| resultType"}},
+      {.ops = {"fill"}, .tCount = kAnyCount, .finishDecoding = requireFillValue},
+      {.ops = {"onehot"}, .tCount = kAnyCount, .iCount = kAnyCount,
+       .layout = Text{.t = "| on off", .i = "axis | depth", .d = "| resultType"}},
+      {.ops = {"meshgrid"}, .layout = Text{.i = "| cartesian"}},
+  };
+  // clang-format on
+}
+
+struct RuleTable {
+  std::vector<Rule> rules;
+  std::unordered_map<const OpDefinition*, const Rule*> byOp;
+};
+
+[[gnu::noinline, gnu::cold]] const RuleTable* newRuleTable() {
+  const std::vector<CustomRow> rows = customRows();
+  std::unordered_map<std::string_view, const CustomRow*> byName;
+  for (const CustomRow& row : rows) {
+    for (const std::string_view name : row.ops) byName.emplace(name, &row);
+  }
+  const CustomRow plain;
+  auto* table = new RuleTable;
+  for (const auto& [op, selected, listed] : builtIns()) {
+    const std::string_view name = op->name();
+    const bool hasOwn = byName.contains(name);
+    const auto found = byName.find(hasOwn || !name.ends_with("_bp") ? name : name.substr(0, name.size() - 3));
+    const CustomRow& row = found == byName.end() ? plain : *found->second;
+    table->rules.push_back({op, DescriptorChecks::withArgumentCounts(op->descriptor(), row.tCount, row.iCount), selected,
+                            listed, hasOwn ? row.synonyms : plain.synonyms,
+                            row.layout.has_value() ? ArgumentLayout(op->schema(), *row.layout) : ArgumentLayout(op->schema()),
+                            row.finishDecoding, row.finishEncoding});
+  }
+  // A formula may need any op, so only a full build has them.
+  for (const auto& [op, listed] : formulaOps())
+    table->rules.push_back({op, op->descriptor(), NOT_EXCLUDED(OP_all_ops) != 0, listed});
+  for (const Rule& rule : table->rules) table->byOp.emplace(rule.op, &rule);
+  return table;
+}
+
+/// Never freed, so that other threads can still call ops while the process exits.
+const RuleTable& ruleTable() {
+  static const RuleTable* const kTable = newRuleTable();
+  return *kTable;
+}
+
+bool takesLists(const Rule* rule) { return rule == nullptr || &rule->op->schema() == &schemaOf<Arguments>(); }
+
+[[gnu::noinline]] Parameters decodeLists(const Rule* rule, const OpDescriptor& descriptor, const Arguments& arguments,
+                                         int inputCount) {
+  DescriptorChecks::checkArguments(descriptor, arguments);
+  Parameters parameters = takesLists(rule)                    ? Parameters(arguments)
+                          : rule->op->schema().fields.empty() ? Parameters()
+                                                              : rule->layout.decode(arguments);
+  if (rule != nullptr && rule->finishDecoding != nullptr) rule->finishDecoding(parameters, arguments, inputCount);
+  if (descriptor.hasOptionalOutputs() && !arguments.b.empty()) return parameters.withWantedOutputs(arguments.b);
+  return parameters;
+}
+
+}  // namespace
+
+std::span<const Rule> rules() { return ruleTable().rules; }
+
+const Rule* ruleOf(const OpDefinition& op) { return op.isBuiltIn() ? ruleTable().byOp.at(&op) : nullptr; }
+
+Parameters decode(const Rule* rule, const OpDescriptor& descriptor, const Arguments& arguments, int inputCount) {
+  const bool hasNothing = rule != nullptr && rule->layout.isEmpty() && arguments.b.empty();
+  return hasNothing ? Parameters() : decodeLists(rule, descriptor, arguments, inputCount);
+}
+
+Parameters decodeNamed(const OpDefinition& op, const Arguments& arguments, int inputCount) {
+  const Rule* rule = ruleOf(op);
+  return within([&] { return decode(rule, rule == nullptr ? op.descriptor() : rule->descriptor, arguments, inputCount); },
+                op.name());
+}
+
+Arguments encode(const OpDefinition& op, const Parameters& parameters, int inputCount) {
+  const Rule* rule = ruleOf(op);
+  if (takesLists(rule)) return parameters.as<Arguments>();
+  Arguments arguments = rule->layout.encode(parameters);
+  if (rule->finishEncoding != nullptr) rule->finishEncoding(arguments, parameters, inputCount);
+  if (op.descriptor().hasOptionalOutputs()) {
+    std::array<bool, Parameters::kMaxOptionalOutputs> wanted{};
+    const int count = op.descriptor().getNumberOfOutputs();
+    for (int i = 0; i < count; ++i) wanted[i] = parameters.wantsOutput(i);
+    arguments.b = std::span(wanted).first(count);
+  }
+  return arguments;
+}
+
+std::span<const Namesake> namesakes() {
+  static constexpr auto kNamesakes = std::to_array<Namesake>({{"RealDiv", "RealDiv", "realdiv"},
+                                                              {"Mod", "Mod", "mod"},
+                                                              {"Assign", "GivenTensorFill", "assign"},
+                                                              {"", "FloorDiv", "floordiv"},
+                                                              {"", "FloorMod", "floormod"},
+                                                              {"", "LessEqual", "less_equal"},
+                                                              {"", "GreaterEqual", "greater_equal"},
+                                                              {"LogicalXor", "", "boolean_xor"},
+                                                              {"Polygamma", "", "polygamma"},
+ {"Fill", "", "fill"}, {"", "ThresholdedRelu", "thresholdedrelu"}, {"", "HardSigmoid", "hardsigmoid"}, {"", "Selu", "selu"}});
+  return kNamesakes;
+}
+
+}  // namespace sd::ops::nd4j
