@@ -14,6 +14,7 @@ class NumberTable {
  public:
   [[gnu::noinline, gnu::cold]] static const NumberTable* make() {
     auto* table = new NumberTable;
+    table->addFileNumbers();
     table->addUnaryOps();
     table->addBinaryOps();
     table->addReductions();
@@ -31,9 +32,15 @@ class NumberTable {
     for (const auto& [number, op] : rows) ops.emplace(std::pair(family, number), &builtIn(op));
   }
 
-  void readAndWrite(Family family, Rows rows) {
-    read(family, rows);
-    for (const auto& [number, op] : rows) inFiles.emplace(&builtIn(op), Number{family, number});
+  void addFileNumbers() {
+#define SD_FILE_NUMBER(FAMILY, NUMBER, OP) readAndWrite({Family::FAMILY, NUMBER}, BuiltIn::OP);
+#include "ops/nd4j/FileNumbers.inc"
+#undef SD_FILE_NUMBER
+  }
+
+  void readAndWrite(Number number, BuiltIn op) {
+    read(number.family, {{number.number, op}});
+    inFiles.emplace(&builtIn(op), number);
   }
 
   void readAsFormula(Family family, Long number, std::string_view name) {
@@ -43,19 +50,8 @@ class NumberTable {
   // clang-format off
   void addUnaryOps() {
     using enum BuiltIn;
-    readAndWrite(Family::TransformSame, {
-        {0, abs}, {1, sign}, {3, neg}, {4, round}, {5, timesoneminus}, {6, cube}, {11, reciprocal}, {12, square},
-        {17, ceil}, {18, floor}});
     read(Family::TransformSame, {{15, identity}});
     read(Family::TransformAny, {{0, identity}});
-    readAndWrite(Family::TransformFloat, {{1, sqrt}, {3, rsqrt}});
-    readAndWrite(Family::TransformBool, {{1, isinf}, {2, isnan}, {3, isfinite}});
-    readAndWrite(Family::TransformStrict, {
-        {22, cos}, {23, exp}, {24, log}, {26, sigmoid}, {27, sin}, {28, softplus}, {29, tanh}, {30, acos}, {31, asin},
-        {32, atan}, {33, hardtanh}, {34, softsign}, {36, hardsigmoid}, {39, sinh}, {40, cosh}, {41, tan}, {42, selu},
-        {43, swish}, {44, log1p}, {45, erf}, {46, acosh}, {47, asinh}, {48, rint}, {49, logsigmoid}, {50, erfc},
-        {51, expm1}, {52, atanh}, {53, gelu}, {55, precise_gelu}, {57, mish}});
-    readAndWrite(Family::Scalar, {{35, lrelu}, {39, relu}, {40, relu6}});
     readAsFormula(Family::Scalar, 38, "log_x");
     readAsFormula(Family::Scalar, 41, "step");
   }
@@ -69,7 +65,6 @@ class NumberTable {
     read(Family::Broadcast, {{broadcast::NAME, OP}});
     SD_DETAIL_BROADCAST_OPS(SD_ROW)
 #undef SD_ROW
-    readAndWrite(Family::Scalar, {{scalar::PowDerivative, PowDerivative}});
     read(Family::Scalar, {
         {scalar::Remainder, remainder}, {scalar::FMod, fmod}, {scalar::SquaredReverseSubtract, squaredsubtract},
         {scalar::ReversePow, reversepow}});
@@ -82,12 +77,7 @@ class NumberTable {
   }
 
   void addReductions() {
-    using enum BuiltIn;
-    readAndWrite(Family::ReduceSame, {{0, reduce_sum}, {1, reduce_max}, {2, reduce_min}, {3, reduce_prod}});
-    readAndWrite(Family::ReduceFloat, {{0, reduce_mean}, {2, reduce_norm1}, {3, reduce_norm2}, {7, reduce_sqnorm}});
     readAsFormula(Family::ReduceFloat, 4, "reduce_norm_max");
-    readAndWrite(Family::ReduceBool, {{0, any}, {1, all}});
-    readAndWrite(Family::SummaryStats, {{0, reduce_variance}, {1, reduce_stdev}});
     readAsFormula(Family::Reduce3, 3, "dot");
   }
   // clang-format on
@@ -128,7 +118,8 @@ const OpDefinition& binaryOpNumbered(Number number) {
 
 const OpDefinition& opFor(const BroadcastOpsTuple& tuple, const NDArray& x, const NDArray& y) {
   if (x.lengthOf() == 1 || y.lengthOf() == 1) return binaryOpNumbered({Family::Scalar, tuple.s});
-  return binaryOpNumbered(x.extents() == y.extents() ? Number{Family::Pairwise, tuple.p} : Number{Family::Broadcast, tuple.b});
+  return binaryOpNumbered(x.extents() == y.extents() ? Number{Family::Pairwise, tuple.p}
+                                                     : Number{Family::Broadcast, tuple.b});
 }
 
 }  // namespace ops::nd4j
