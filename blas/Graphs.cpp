@@ -7,11 +7,6 @@ struct SdGraph {
   sd::graph::Graph graph;
 };
 
-struct SdPreparedGraph {
-  sd::graph::Request request;
-  sd::graph::PreparedGraph prepared;
-};
-
 using sd::capi::arrayOf;
 using sd::capi::guarded;
 using sd::capi::handOver;

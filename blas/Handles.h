@@ -17,6 +17,11 @@ struct SdVariable {
   sd::graph::Variable variable;
 };
 
+struct SdPreparedGraph {
+  sd::graph::Request request;
+  sd::graph::PreparedGraph prepared;
+};
+
 struct SdFit {
   sd::fitting::Fit fit;
 };

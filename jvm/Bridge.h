@@ -19,6 +19,14 @@ inline int requireOp(const char* name) {
   return sd::capi::statusOf([&] { sd::ops::opNamed(name); });
 }
 
+/// The text is valid until the thread's next call of this function.
+inline const char* describePlan(const SdPreparedGraph* graph, const char* const* names, const SdArray* const* feeds,
+                                int count) {
+  static thread_local std::string text;
+  return sd::capi::guarded(
+      [&] { return (text = graph->prepared.describePlan(sd::capi::namedArraysOf(names, feeds, count))).c_str(); });
+}
+
 /// `calls` is an org.sdops.internal.FitCalls. If one of its methods throws, the fit unwinds, and Java then throws that.
 inline SdFit* fitWithCalls(JNIEnv* env, jclass /*native*/, int goal, const SdVariable* const* terms, int termCount,
                            const char* const* names, const SdArray* const* data, int dataCount,

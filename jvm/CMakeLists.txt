@@ -5,7 +5,9 @@ file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
 cmake_path(GET javac PARENT_PATH jdk)
 set(maven ${MAVEN} --quiet -f ${CMAKE_CURRENT_SOURCE_DIR}/pom.xml -Dnative.directory=${CMAKE_CURRENT_BINARY_DIR}/resources)
 
-include(Methods.cmake)
+set(operand ${CMAKE_CURRENT_BINARY_DIR}/generated/org/sdops/Operand.java)
+set(template ${CMAKE_CURRENT_SOURCE_DIR}/sdops/src/main/templates/Operand.java.in)
+add_custom_command(OUTPUT ${operand} COMMAND sd_signatures java ${template} ${operand} DEPENDS sd_signatures ${template})
 
 file(STRINGS pom.xml javacpp_version REGEX "<javacpp.version>")
 string(REGEX MATCH "[0-9.]*[0-9]" javacpp_version "${javacpp_version}")
@@ -49,7 +51,7 @@ add_custom_target(sd_jvm ALL
   COMMAND ${CMAKE_COMMAND} -E make_directory ${dist}/doc
   COMMAND ${CMAKE_COMMAND} -E copy ${binding}.jar ${javacpp} ${dist}
   COMMAND ${CMAKE_COMMAND} -E copy ${binding}-sources.jar ${binding}-javadoc.jar ${dist}/doc
-  DEPENDS jnisdops)
+  DEPENDS jnisdops ${operand})
 
 if(SD_BUILD_TESTS)
   add_test(NAME jvm.modules COMMAND ${maven} verify)

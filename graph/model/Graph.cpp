@@ -1,6 +1,7 @@
 #include "sd/Graph.h"
 
 #include "graph/model/Feeds.h"
+#include "graph/model/Internals.h"
 #include "graph/model/Training.h"
 #include "libnd4j/Types.h"
 #include "ops/MethodBodies.h"
@@ -95,6 +96,11 @@ template class Methods<graph::Variable, graph::Term>;
 }  // namespace sd
 
 namespace sd::graph {
+
+std::vector<Variable> Internals::addNode(const ops::OpDefinition& op, ListView<const Variable*> inputs,
+                                         const ops::Parameters& parameters) {
+  return Dispatch::applyForAll(op, inputs, parameters);
+}
 
 Graph::Graph() : model_(std::make_shared<SharedModel>()) {}
 

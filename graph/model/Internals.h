@@ -11,6 +11,10 @@ struct Internals {
   static Variable variableAt(std::shared_ptr<SharedModel> model, int index) { return {std::move(model), index}; }
   static Graph graphOf(std::shared_ptr<SharedModel> model) { return Graph(std::move(model)); }
 
+  /// Adds a node to the graph of the first input, and returns its outputs.
+  static std::vector<Variable> addNode(const ops::OpDefinition& op, ListView<const Variable*> inputs,
+                                       const ops::Parameters& parameters);
+
   /// Refuses a variable of another graph.
   static std::vector<int> indicesIn(const std::shared_ptr<SharedModel>& model, ListView<Variable> variables) {
     std::vector<int> indices;

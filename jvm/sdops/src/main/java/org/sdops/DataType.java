@@ -39,14 +39,6 @@ public enum DataType {
         return this == HALF || this == BFLOAT16 || this == FLOAT || this == DOUBLE;
     }
 
-    boolean isSigned() {
-        return this == BYTE || this == SHORT || this == INT || this == LONG;
-    }
-
-    boolean isUnsigned() {
-        return this == UBYTE || this == UINT16 || this == UINT32 || this == UINT64;
-    }
-
     static DataType withNumber(int number) {
         for (DataType type : ALL) {
             if (type.number == number) {

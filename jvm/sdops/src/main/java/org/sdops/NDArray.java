@@ -231,15 +231,7 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
 
     @Override
     public NDArray apply(String op, Number y) {
-        try (NDArray number = Operands.number(op, y, dataType())) {
-            NDArray result = apply(op, number);
-            if (!Operands.widened(dataType(), number, result.dataType())) {
-                return result;
-            }
-            try (result) {
-                return result.castTo(dataType());
-            }
-        }
+        return Operands.withNumber(this, Operands.number(op, y, dataType()), number -> apply(op, number));
     }
 
     /**

@@ -23,6 +23,16 @@ final class Operands {
 
     /** A number as an op's operand beside an array of the given type. */
     static NDArray number(String op, Number value, DataType beside) {
+        long hash = Ops.find(op).hash();
+        return number(value, (address, type) -> Native.sdArrayNumberFor(hash, address, type, beside.number));
+    }
+
+    /** A native call that makes an SdArray from the address and the type of a number. */
+    interface Conversion {
+        long convert(long address, int type);
+    }
+
+    static NDArray number(Number value, Conversion conversion) {
         boolean whole = false;
         for (Class<? extends Number> kind : WHOLE_NUMBERS) {
             whole = whole || kind.isInstance(value);
@@ -33,21 +43,26 @@ final class Operands {
         }
         long bits = type == DataType.DOUBLE ? Double.doubleToRawLongBits(value.doubleValue()) : value.longValue();
         try (Frame frame = new Frame()) {
-            long hash = Ops.find(op).hash();
-            return new NDArray(
-                    Native.sdArrayNumberFor(hash, frame.of(new long[] {bits}), type.number, beside.number), null);
+            return new NDArray(conversion.convert(frame.of(new long[] {bits}), type.number), null);
         }
     }
 
-    /** Whether a number went in as float32 beside a 16-bit float of rank 0, and made the result float32 too. */
-    static boolean widened(DataType operand, NDArray number, DataType result) {
-        boolean narrow = operand == DataType.HALF || operand == DataType.BFLOAT16;
-        return narrow && number.dataType() != operand && result != operand;
+    /** Runs an op of x and a number, which it then frees. Beside a variable, the number becomes a constant. */
+    static <T extends Operand<T>> T withNumber(Operand<T> x, NDArray number, UnaryOperator<T> op) {
+        try (number) {
+            DataType type = x.dataType();
+            T result = op.apply(
+                    asOwn(x instanceof Variable variable ? variable.graph().constant("", number) : number));
+            // A number that went in as float32 beside a 16-bit float of rank 0 must not widen the result.
+            boolean narrow = type == DataType.HALF || type == DataType.BFLOAT16;
+            boolean widened = narrow && number.dataType() != type && result.dataType() != type;
+            return widened ? consuming(result, wide -> wide.castTo(type)) : result;
+        }
     }
 
-    /** Each operand is its own T. */
+    /** For an operand that is known to be a T. */
     @SuppressWarnings("unchecked")
-    static <T extends Operand<T>> T self(Operand<T> operand) {
+    static <T extends Operand<T>> T asOwn(Operand<?> operand) {
         return (T) operand;
     }
 

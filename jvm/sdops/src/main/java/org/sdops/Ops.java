@@ -11,7 +11,7 @@ import org.sdops.internal.Tables;
 /** Runs any registered op by name. */
 public final class Ops {
     /** The C API's limit. */
-    private static final int MOST_OUTPUTS = 1024;
+    static final int MOST_OUTPUTS = 1024;
 
     private Ops() {}
 

@@ -40,6 +40,15 @@ public final class PreparedGraph extends Resource {
         }
     }
 
+    /** Runs once, and lists the kernels that ran with the ops of each. The form of the text may change. */
+    public String describePlan(Map<String, NDArray> feeds) {
+        try (Frame frame = new Frame()) {
+            Feeds fed = Feeds.of(frame, feeds);
+            return Frame.readText(Native.describePlan(
+                    ((PointerHandle) enter(frame)).address, fed.names(), fed.arrays(), fed.count()));
+        }
+    }
+
     private static Map<String, NDArray> named(List<String> names, long[] arrays, int first) {
         Map<String, NDArray> named = new LinkedHashMap<>();
         for (int i = 0; i < names.size(); i++) {

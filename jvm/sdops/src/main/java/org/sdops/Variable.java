@@ -152,10 +152,7 @@ public final class Variable implements Operand<Variable> {
     /** The number becomes a constant of the graph, which stays there, unused, if the op is refused. */
     @Override
     public Variable apply(String op, Number y) {
-        try (NDArray number = Operands.number(op, y, dataType())) {
-            Variable result = apply(op, graph.constant("", number));
-            return Operands.widened(dataType(), number, result.dataType()) ? result.castTo(dataType()) : result;
-        }
+        return Operands.withNumber(this, Operands.number(op, y, dataType()), number -> apply(op, number));
     }
 
     @Override

@@ -12,7 +12,7 @@ import org.bytedeco.javacpp.annotation.Raw;
 
 /** The C API. Pointers are plain addresses, so that a call makes no object. */
 @Platform(
-        include = {"jvm/Bridge.h", "jvm/Runtime.h"},
+        include = {"jvm/Bridge.h", "jvm/BuiltInCalls.h", "jvm/Runtime.h"},
         library = "jnisdops",
         preload = {"gomp@.1", "hwy@.1"})
 public final class Native {
@@ -62,6 +62,33 @@ public final class Native {
     public static native int sdSetThreadLimit(int count);
 
     public static native int requireOp(@Cast("const char*") long name);
+
+    public static native int evaluateBuiltIn(
+            int op,
+            @Cast("SdArray**") long inputs,
+            int inputCount,
+            @Cast("Nd4jLong*") long words,
+            int wordCount,
+            @Cast("SdArray**") long outputs,
+            int capacity);
+
+    public static native int addBuiltInNode(
+            int op,
+            @Cast("SdVariable**") long inputs,
+            int inputCount,
+            @Cast("Nd4jLong*") long words,
+            int wordCount,
+            @Cast("SdVariable**") long outputs,
+            int capacity);
+
+    public static native @Cast("SdArray*") long numberForBuiltIn(
+            int op, @Cast("void*") long value, int type, int besideType);
+
+    public static native @Cast("const char*") long describePlan(
+            @Cast("SdPreparedGraph*") long prepared,
+            @Cast("const char**") long feedNames,
+            @Cast("SdArray**") long feeds,
+            int feedCount);
 
     public static native int lastErrorCode();
 
