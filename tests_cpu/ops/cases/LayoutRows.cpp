@@ -335,6 +335,15 @@ ShapedCall drawUpperTriangle(DataType type, Random& random) {
   return withLists({{x}, {}, {arrayOf(type, extentsOf(x), results)}}, {{diagonal}}, random);
 }
 
+ShapedCall drawLowerTriangle(DataType type, Random& random) {
+  const NDArray x = anyValues(type, smallShape(random, 2), random);
+  const Long diagonal = random.chance(0.1) ? std::numeric_limits<Long>::max() : random.between(-6, 6);
+  Values results = valuesOf(x);
+  for (Long i = 0; i < x.lengthOf(); ++i)
+    results[i] = i % x.sizeAt(-1) - i / x.sizeAt(-1) % x.sizeAt(-2) <= diagonal ? results[i] : 0;
+  return {{x}, {.i = {diagonal}}, {arrayOf(type, extentsOf(x), results)}};
+}
+
 ShapedCall drawRange(DataType type, Random& random) {
   if (type == DataType::INT64 && random.chance(0.5)) {
     const Long count = random.pick({1024, 1025, 3500});
@@ -389,6 +398,7 @@ std::vector<ShapedOpRow> layoutRows() {
       {"scatter_add", SD_DRAW(drawGather(type, random, true)), InGraphs},
       {"onehot", drawOneHot},
       {"triu", drawUpperTriangle, Linear, true},
+      {"tril", drawLowerTriangle, InGraphs},
       {"range", drawRange},
       {"fill", drawFill, InGraphs},
       {"shape_of", drawShapeOf},
