@@ -86,6 +86,12 @@ SD_METHOD(gatherElements, gather_elements, "For each index, the element that it 
 SD_OP(scatter_add, ScatterAdd, Gather)
 SD_METHOD(scatterAdd, scatter_add, "A copy, with the updates added to the slices that the indices name.",
           (Array, indices), (Array, updates), (Optional, axis))
+// The count is an input of the second op, so that a graph's segment ends between the two.
+SD_OP(nonzero, Composite, None, .formula = SD_COMPOSITE(
+      const Expression mask = x.as(DataType::BOOL);
+      return call(BuiltIn::true_indices, {mask, mask.sum()});))
+SD_METHOD(nonzero, nonzero, "The indices of the elements that are not 0, in C order, with a row for each axis.")
+SD_OP(true_indices, TrueIndices, None, .listed = false)
 
 // Patterns
 

@@ -344,6 +344,24 @@ ShapedCall drawLowerTriangle(DataType type, Random& random) {
   return {{x}, {.i = {diagonal}}, {arrayOf(type, extentsOf(x), results)}};
 }
 
+ShapedCall drawNonZero(DataType type, Random& random) {
+  const Extents shape = random.chance(0.5) ? smallShape(random, 0) : randomShape(random);
+  const double share = random.pick({0.0, 0.02, 0.5, 1.0});
+  const Values specials = specialValues(type);
+  const NDArray x = filled(type, shape, [&] { return random.chance(share) ? random.pick(specials) : 0; });
+  const Values values = valuesOf(x);
+  const Long count = x.lengthOf() - std::ranges::count(values, 0);
+  Values indices;
+  for (Long axis = 0, inner = x.lengthOf(); axis < x.rankOf(); ++axis) {
+    inner /= shape[axis];
+    for (Long place = 0; place < x.lengthOf(); ++place) {
+      const Long index = place / inner % shape[axis];
+      if (values[place] != 0) indices.push_back(static_cast<Value>(index));
+    }
+  }
+  return {{x}, {}, {arrayOf(DataType::INT64, {x.rankOf(), count}, indices)}};
+}
+
 ShapedCall drawRange(DataType type, Random& random) {
   if (type == DataType::INT64 && random.chance(0.5)) {
     const Long count = random.pick({1024, 1025, 3500});
@@ -399,6 +417,7 @@ std::vector<ShapedOpRow> layoutRows() {
       {"onehot", drawOneHot},
       {"triu", drawUpperTriangle, Linear, true},
       {"tril", drawLowerTriangle, InGraphs},
+      {"nonzero", drawNonZero},
       {"range", drawRange},
       {"fill", drawFill, InGraphs},
       {"shape_of", drawShapeOf},
