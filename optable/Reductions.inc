@@ -58,6 +58,11 @@ SD_SCHEMA(Percentile, (double, percent, 0), (double, interpolation, 2), (bool, k
 SD_OP(percentile, Percentile, Percentile)
 SD_METHOD(percentile, percentile, "The element nearest to that percentile over the given axes, or over all.",
           (Required, percent), (Optional, axes))
+// Unless they are sorted, the elements keep their order in x.
+SD_SCHEMA(TopK, (Long, k, 1), (Long, axis, -1), (bool, sorted, true), (bool, largest, true))
+SD_OP(top_k, TopK, TopK)
+SD_LIST_METHOD(topK, top_k, "The k largest or smallest along the axis, and their indices. NaN is the largest.",
+               (Required, k), (Optional, axis), (Optional, largest))
 
 // Rows
 

@@ -216,6 +216,39 @@ ShapedCall drawNorm(DataType type, Random& random, bool centres, Long weights) {
   return call;
 }
 
+ShapedCall drawTopK(DataType type, Random& random) {
+  Extents shape = randomShape(random);
+  const NDArray x = random.chance(0.3) ? smallWholes(type, shape, random) : anyValues(type, shape, random);
+  const Long axis =
+      random.chance(0.5) ? std::ranges::max_element(shape) - shape.begin() : random.between(0, x.rankOf() - 1);
+  const Long length = shape[axis];
+  const Long k = shape[axis] = random.between(1, random.chance(0.7) ? std::min<Long>(length, 5) : length);
+  const Long inner = lengthOf(Extents(shape.begin() + axis + 1, shape.end()));
+  const bool sorted = random.chance(0.7);
+  const bool largest = random.chance(0.5);
+  const Values all = valuesOf(x);
+  Values values(lengthOf(shape));
+  Values indices(lengthOf(shape));
+  for (Long row = 0; row < x.lengthOf() / length; ++row) {
+    const auto at = [&](Long i) { return all[(row / inner * length + i) * inner + row % inner]; };
+    const auto isBelow = [](Value a, Value b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
+    Extents order(length);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order,
+                             [&](Long i, Long j) { return largest ? isBelow(at(j), at(i)) : isBelow(at(i), at(j)); });
+    if (!sorted) std::sort(order.begin(), order.begin() + k);
+    for (Long i = 0; i < k; ++i) {
+      values[(row / inner * k + i) * inner + row % inner] = at(order[i]);
+      indices[(row / inner * k + i) * inner + row % inner] = static_cast<Value>(order[i]);
+    }
+  }
+  ShapedCall call{{x},
+                  {.i = {k, eitherWay(axis, x.rankOf(), random)}, .b = {sorted, largest}},
+                  {arrayOf(type, shape, values), arrayOf(DataType::INT64, shape, indices)}};
+  if (random.chance(0.3)) call.inputs.push_back(NDArray::scalar(std::exchange(call.args.i[0], 0)));
+  return call;
+}
+
 }  // namespace
 
 std::vector<ShapedOpRow> reducingRows() {
@@ -245,6 +278,7 @@ std::vector<ShapedOpRow> reducingRows() {
       {"reduce_stdev", MOMENT(std::sqrt(squaresAbout(slice, meanOf(slice)) / count)), Curved},
       {"reduce_logsumexp", MOMENT(logSumExp(slice), 1), Curved},
       {"percentile", drawPercentile},
+      {"top_k", drawTopK, InGraphs},
       {"softmax", SD_DRAW(drawSoftmax(type, random, false)), Curved},
       {"log_softmax", SD_DRAW(drawSoftmax(type, random, true)), Curved},
       {"cumsum", drawCumulativeSum, Linear, true},
