@@ -55,7 +55,7 @@ class Call {
 
   void execute() const { op_.executeWith(inputs_.items(), outputs_.items(), arguments_); }
 
-  /// Likewise, but each missing output is a new array, which nobody sees.
+  /// As `execute`, but each missing output is a new array, which nobody sees.
   void executeDroppingMissing() const;
 
  private:

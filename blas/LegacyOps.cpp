@@ -48,8 +48,8 @@ NDArray linedUp(const NDArray& array, ListView<Long> extents) {
       !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
     refuse("an operand has shape ", array.extents(), ", but must have shape ", extents);
   }
-  const std::optional<View> window = reshaped(array.shape(), extents);
-  return window.has_value() ? viewOf(array, *window) : array.reshape(extents);
+  const std::optional<View> view = reshaped(array.shape(), extents);
+  return view.has_value() ? viewOf(array, *view) : array.reshape(extents);
 }
 
 /// `part`, spread over the given axes of `whole`.
@@ -69,7 +69,8 @@ void execute(const LegacyCall& call) {
   const Kernels& kernels = *ops::nd4j::binaryOpNumbered({call.family, call.number}).elementLoops();
   const bool isScalar = call.family == Family::Scalar || call.family == Family::ScalarBool;
   const bool isBroadcast = call.family == Family::Broadcast || call.family == Family::BroadcastBool;
-  const bool isBool = call.family == Family::ScalarBool || call.family == Family::PairwiseBool || call.family == Family::BroadcastBool;
+  const bool isBool =
+      call.family == Family::ScalarBool || call.family == Family::PairwiseBool || call.family == Family::BroadcastBool;
   NDArray x = call.x.array("x");
   NDArray y = call.y.array(isScalar ? "the scalar" : "y");
   if (x.isEmpty() || y.isEmpty()) return;
@@ -108,13 +109,8 @@ using sd::ops::nd4j::Family;
 #define SD_ARRAY(NAME) OpaqueDataBuffer *NAME, const Nd4jLong *NAME##ShapeInfo, const Nd4jLong *
 
 void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar), void* extraParams) {
-  run(extraPointers, {"execScalar",
-                      Family::Scalar,
-                      opNum,
-                      {x, xShapeInfo},
-                      {scalar, scalarShapeInfo},
-                      {z, zShapeInfo},
-                      extraParams});
+  run(extraPointers,
+      {"execScalar", Family::Scalar, opNum, {x, xShapeInfo}, {scalar, scalarShapeInfo}, {z, zShapeInfo}, extraParams});
 }
 
 void execScalarBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),

@@ -3,11 +3,11 @@
 set(SD_GENERATED_INCLUDES ${PROJECT_BINARY_DIR}/include)
 
 file(READ ${PROJECT_SOURCE_DIR}/optable/Table.inc table)
-file(GLOB families ${PROJECT_SOURCE_DIR}/optable/*.inc)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${families})
-foreach(family IN LISTS families)
-  cmake_path(GET family FILENAME name)
-  file(READ ${family} rows)
+file(GLOB groups ${PROJECT_SOURCE_DIR}/optable/*.inc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${groups})
+foreach(group IN LISTS groups)
+  cmake_path(GET group FILENAME name)
+  file(READ ${group} rows)
   string(REPLACE "#include \"${name}\"" "${rows}" table "${table}")
 endforeach()
 

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <bit>
 
+#include "cuda/GpuKernel.h"
 #include "cuda/kernels/KernelSet.h"
 #include "libnd4j/Memory.h"
 #include "libnd4j/Types.h"
-#include "cuda/GpuKernel.h"
 #include "loops/kernels/Rows.h"
 
 namespace sd::cuda {
 namespace {
 
-/// They fill the largest GPUs.
+/// This many threads fill the largest GPUs.
 constexpr Long kEnoughThreads = Long{1} << 18;
 /// A thread that took fewer elements would spend its time on combining states.
 constexpr Long kFewestRowSteps = 4;
@@ -50,7 +50,8 @@ class GpuRows final : public GpuKernel {
     team_ = alone ? 1 : teamFor(rows.length);
     // A reducer reads its row once, so it gains nothing from a team whose row stays in the cache.
     if (reduces && rows.count() * kWarpThreads >= kEnoughThreads) team_ = std::min(team_, kWarpThreads);
-    if (traitsOf(kernel.functor).kind == FunctorKind::Scan && team_ > 1) team_ = team_ < kWarpThreads ? 1 : kBlockThreads;
+    if (traitsOf(kernel.functor).kind == FunctorKind::Scan && team_ > 1)
+      team_ = team_ < kWarpThreads ? 1 : kBlockThreads;
     if (!reduces || rows.length == 0) return;
     const Long worthwhile =
         std::min(divideUp(kEnoughThreads, rows.count() * team_), divideUp(rows.length, kFewestPartSteps * team_));

@@ -59,7 +59,7 @@ DirectionalFunction::DirectionalFunction(const Formula& formula, const graph::Na
     : data_(data), device_(device), direction_(formula.direction), result_(formula.result), stages_(1) {
   const graph::Model& model = formula.model;
   const std::vector<bool> needed = model.neededFor({result_});
-  const std::vector<bool> varies = followersOf(model, {direction_});
+  const std::vector<bool> varies = dependentsOf(model, {direction_});
   // For each value that varies: the first stage that can read it, and whether that stage's nodes compute it.
   std::vector<size_t> stageOf(model.values.size());
   std::vector<bool> isFromNodes(model.values.size());

@@ -60,7 +60,7 @@ graph::NamedModel copyToFeed(graph::SharedModel& shared, const graph::NamedArray
   return shared.model;
 }
 
-std::vector<bool> followersOf(const graph::Model& model, ListView<int> sources) {
+std::vector<bool> dependentsOf(const graph::Model& model, ListView<int> sources) {
   std::vector<bool> follows(model.values.size());
   for (const int source : sources) follows[source] = true;
   for (const graph::Node& node : model.nodes) {

@@ -40,7 +40,7 @@ struct Formula {
 graph::NamedModel copyToFeed(graph::SharedModel& shared, const graph::NamedArrays& fed);
 
 /// For each value: whether its elements follow from those of the sources. Lending a shape does not count.
-std::vector<bool> followersOf(const graph::Model& model, ListView<int> sources);
+std::vector<bool> dependentsOf(const graph::Model& model, ListView<int> sources);
 
 inline bool isAny(const graph::Node& node, ListView<ops::BuiltIn> ops) {
   return std::ranges::any_of(ops, [&](ops::BuiltIn op) { return node.op == &ops::builtIn(op); });

@@ -14,7 +14,7 @@ using ops::Expression;
 double coarsestEpsilon(const Formula& formula) {
   double coarsest = 0;
   // What follows from the data alone is the same at each point, so its rounding hides nothing.
-  const std::vector<bool> varies = followersOf(formula.model, {formula.arguments});
+  const std::vector<bool> varies = dependentsOf(formula.model, {formula.arguments});
   for (size_t value = 0; value < varies.size(); ++value) {
     const DataType type = formula.model.values[value].type;
     if (varies[value] && isFloat(type)) coarsest = std::max(coarsest, epsilonOf(type));
@@ -145,7 +145,7 @@ Loss Objective::loss() {
 
 SumOfSquares Objective::sumOfSquares() {
   const Formula jacobian = derive(jacobianAlong);
-  const bool isLinear = !followersOf(jacobian.model, jacobian.parameters)[jacobian.result];
+  const bool isLinear = !dependentsOf(jacobian.model, jacobian.parameters)[jacobian.result];
   return {[this](const Vector& point) { return derived(lossAlone)(point)(0); },
           [this, isLinear](const Vector& point) { return linearizeAt(point, isLinear); }, isLinear};
 }

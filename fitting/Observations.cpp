@@ -21,7 +21,7 @@ bool isWeighting(const graph::Node& node, const std::vector<bool>& varies) {
 Formula weigh(Formula& formula, bool squared) {
   const int given = formula.terms.back();
   formula.terms.pop_back();
-  if (followersOf(formula.model, formula.parameters)[given])
+  if (dependentsOf(formula.model, formula.parameters)[given])
     refuse("the weights must not depend on a variable that is fitted");
   Editor editor(formula);
   const Expression weights = editor[given].as(DataType::DOUBLE);
@@ -44,7 +44,7 @@ Formula weigh(Formula& formula, bool squared) {
 
 /// The residuals are replaced by ones, and weighted as before. Those that then are not 0 count.
 double observationCount(const Formula& formula, Objective& objective) {
-  const std::vector<bool> varies = followersOf(formula.model, formula.parameters);
+  const std::vector<bool> varies = dependentsOf(formula.model, formula.parameters);
   std::vector<bool> isOuter(varies.size());
   isOuter[formula.result] = true;
   std::vector<const graph::Node*> outer;

@@ -117,7 +117,7 @@ bool isAveragedByHand(const Formula& loss, const std::vector<bool>& isData, cons
 
 std::optional<double> likelihoodScale(const Formula& loss, Objective& objective) {
   const std::vector<bool> isData = readsData(loss);
-  const std::vector<bool> varies = followersOf(loss.model, loss.parameters);
+  const std::vector<bool> varies = dependentsOf(loss.model, loss.parameters);
   const std::vector<bool> isMean = hasMean(loss.model, isData, varies);
   if (!isMean[loss.result])
     return isAveragedByHand(loss, isData, varies, objective) ? std::nullopt : std::optional(1.0);

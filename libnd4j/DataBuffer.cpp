@@ -118,8 +118,8 @@ NDArray DataBuffer::array(Side side, Long offset, const ShapeInfo& shape, std::o
   if (shape.length() == 0) return {nullptr, shape};
   if (workingSide() == Side::Device) synchronize(side);
   if (memory(side) == nullptr) refuse("the data buffer of ", shape, " is closed or has no memory");
-  NDArray window(memory(side) + offset, shape, side == Side::Host ? Device::host() : device(), copyOn(side).memory);
-  const auto [begin, end] = byteRange(window);
+  NDArray view(memory(side) + offset, shape, side == Side::Host ? Device::host() : device(), copyOn(side).memory);
+  const auto [begin, end] = byteRange(view);
   const auto start = reinterpret_cast<uintptr_t>(memory(side));
   if (begin < start || begin > end || end > start + bytes_) {
     refuse(shape, " with strides ", shape.strides(), " at byte ", offset, " reaches outside its data buffer of ",
@@ -129,7 +129,7 @@ NDArray DataBuffer::array(Side side, Long offset, const ShapeInfo& shape, std::o
     refuse(shape, " with strides ", shape.strides(), " reaches outside its view, which has ", *viewBytes,
            " bytes from byte ", offset, " of its data buffer");
   }
-  return window;
+  return view;
 }
 
 }  // namespace sd

@@ -48,7 +48,7 @@ struct PartialShape {
     return result;
   }
 
-  /// It must be complete.
+  /// A dense array's shape. This one must be complete.
   ShapeInfo dense() const { return shapeless ? ShapeInfo::shapeless(type) : ShapeInfo(type, extents, order); }
 };
 

@@ -1,5 +1,5 @@
 // Every built-in op, with its parameters and its methods. The table is no part of the API, and may change in any
-// release. Each family has a file here, and a page in docs/ops.
+// release. Each group of ops has a file here, and a page in docs/ops.
 //
 // SD_SCHEMA(Name, (Type, name, default...)...)
 //     The struct schema::Name: an op's parameters, with their types and defaults. sd/Schemas.h lists the types.

@@ -38,7 +38,7 @@ class Field {
       list.push_back(static_cast<Long>(protozero::decode_varint(&next, end)));
   }
 
-  /// Likewise for floats of `size` bytes, which stay little-endian.
+  /// Appends floats of `size` bytes, which stay little-endian.
   void appendFloats(int size, std::string& list) const {
     if (wireType_ == WireType::length_delimited) {
       list += bytes();

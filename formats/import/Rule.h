@@ -98,7 +98,7 @@ struct Rule {
   /// How many it takes: "2", "1-3", or "1-" for any number. "1@-10 1-3@11-" changes with the opset, and "1@20-" is an
   /// op that earlier ones lack.
   std::string_view inputs;
-  /// Those that it takes, between spaces. Some take only the values listed: "axis mode=fast|exact".
+  /// The attributes that the op takes, between spaces. Some take only the values listed: "axis mode=fast|exact".
   std::string_view attributes = {};
   Outputs (*translate)(const Node& n) = &sameOp;
   Rounding rounding = Rounding::ByItsOp;

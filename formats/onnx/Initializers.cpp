@@ -9,7 +9,8 @@ namespace {
 using graph::Value;
 using graph::VariableType;
 
-/// Those that only batch norms read, as their mean or variance, perhaps in another type or shape.
+/// Makes constants of the initializers that only batch norms read, as their mean or variance, perhaps in another type
+/// or shape.
 void keepStatisticsConstant(ForeignGraph& graph) {
   std::unordered_map<std::string_view, bool> onlyStatistic;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "formats/samediff/NodeForms.h"
 #include "graph/model/NodeBuilder.h"
 #include "libnd4j/Types.h"
-#include "formats/samediff/NodeForms.h"
 #include "ops/declarable/Derivatives.h"
 #include "ops/nd4j/Numbers.h"
 
@@ -17,7 +17,7 @@ using ops::BuiltIn;
 using ops::call;
 using ops::Expression;
 using Inputs = std::vector<Expression>;
-using Spelling = std::optional<Expression>;
+using Decomposition = std::optional<Expression>;
 
 /// A call of a built-in op.
 struct Use {
@@ -33,14 +33,14 @@ struct Use {
     return op.roleOf(static_cast<int>(input), static_cast<int>(inputs.size()), parameters);
   }
   Expression with(const Inputs& others) const { return call(op, others, parameters); }
-  /// Likewise, as one node.
-  Expression unspelt(const Inputs& others) const {
+  /// The op on other inputs, which is not decomposed again.
+  Expression asOneNode(const Inputs& others) const {
     return *static_cast<NodeBuilder*>(others[0].builder)->NodeBuilder::apply(op, others, parameters, {})[0];
   }
 };
 
 /// SameDiff promotes no operand, and its conditions are bool.
-Spelling withCasts(const Use& use) {
+Decomposition withCasts(const Use& use) {
   using enum BuiltIn;
   if (use.is({cast, assign, fill, range, onehot, cross_entropy})) return std::nullopt;
   std::optional<PartialShape> common;
@@ -64,7 +64,7 @@ Spelling withCasts(const Use& use) {
   }
   if (use.is({select})) inputs[0] = inputs[0].as(DataType::BOOL);
   const bool isSame = std::ranges::equal(inputs, use.inputs, {}, &Expression::value, &Expression::value);
-  return isSame ? std::nullopt : Spelling(use.with(inputs).as(use.result));
+  return isSame ? std::nullopt : Decomposition(use.with(inputs).as(use.result));
 }
 
 // ND4J's softplus and log_softmax overflow, so these two shift their exponents.
@@ -86,7 +86,7 @@ Expression crossEntropy(const Expression& logits, const Expression& targets) {
 }
 
 /// SameDiff's norms need axes, and have no epsilon.
-Spelling norm(const Use& use) {
+Decomposition norm(const Use& use) {
   const bool centres = !use.is({BuiltIn::rms_norm});
   const auto& [axes, epsilon, channelsFirst] = use.parameters.as<schema::Norm>();
   const bool hasAxesInput = use.is({BuiltIn::standardize}) && use.inputs.size() > 1;
@@ -110,7 +110,7 @@ Expression broadcastView(const Expression& x, const Expression& extents) {
 }
 
 /// SameDiff's products do not broadcast, and a vector beside a batch is no row or column to them.
-Spelling product(const Use& use) {
+Decomposition product(const Use& use) {
   const PartialShape x = use.inputs[0].shape();
   const PartialShape y = use.inputs[1].shape();
   const auto batchOf = [](const PartialShape& factor) {
@@ -125,23 +125,23 @@ Spelling product(const Use& use) {
     return use.with({use.inputs[0].expandDims(0), use.inputs[1]}).squeeze({-2});
   if (x.rank() < 2 || y.rank() < 2 || std::ranges::equal(batchOf(x), batchOf(y), agree)) return std::nullopt;
   const Expression batch = (use.inputs[0].sum({-2, -1}, true) + use.inputs[1].sum({-2, -1}, true)).shapeOf();
-  return use.unspelt({broadcastView(use.inputs[0], batch), broadcastView(use.inputs[1], batch)});
+  return use.asOneNode({broadcastView(use.inputs[0], batch), broadcastView(use.inputs[1], batch)});
 }
 
 /// SameDiff's select takes three arrays of one shape.
-Spelling selection(const Use& use) {
+Decomposition selection(const Use& use) {
   const Inputs& given = use.inputs;
   const auto fits = [&](const Expression& one) {
     return one.shape().isComplete() && ListView<Long>(one.shape().extents) == given[0].shape().extents;
   };
   if (std::ranges::all_of(given, fits)) return std::nullopt;
   const Expression extents = (given[0] && given[1] == given[2]).shapeOf();
-  return use.unspelt(
+  return use.asOneNode(
       {broadcastView(given[0], extents), broadcastView(given[1], extents), broadcastView(given[2], extents)});
 }
 
 /// SameDiff's numbered reductions go wrong if they keep an axis that is counted from the end.
-Spelling withAxesFromTheStart(const Use& use) {
+Decomposition withAxesFromTheStart(const Use& use) {
   const std::vector<PartialShape> shapes = shapesOf(use.inputs);
   const auto& p = use.parameters.as<schema::Reduction>();
   const std::optional<AxisValues> given = ops::Call{shapes, use.parameters}.integers(1, p.axes, "the axes");
@@ -159,12 +159,13 @@ Spelling withAxesFromTheStart(const Use& use) {
 }
 
 /// SameDiff does not count a negative index from the end.
-Spelling withIndicesFromTheStart(const Use& use) {
+Decomposition withIndicesFromTheStart(const Use& use) {
   const auto& p = use.parameters.as<schema::Gather>();
   const Expression& x = use.inputs[0];
   Inputs inputs = use.inputs;
   if (inputs.size() == 1)
-    inputs.push_back(p.listedIndices.size() == 1 ? integerBeside(x, p.listedIndices[0]) : integersBeside(x, p.listedIndices));
+    inputs.push_back(p.listedIndices.size() == 1 ? integerBeside(x, p.listedIndices[0])
+                                                 : integersBeside(x, p.listedIndices));
   const NDArray* known = inputs[1].shape().elements();
   const auto isNegative = [](Long index) { return index < 0; };
   if (!isSigned(inputs[1].dataType()) || p.refusesNegative ||
@@ -192,9 +193,10 @@ bool hasAttributeInputs(const ops::OpDefinition& op, size_t inputs) {
 }
 
 /// SameDiff's expand_dims takes one axis.
-Spelling withOneAxisEach(const Use& use) {
+Decomposition withOneAxisEach(const Use& use) {
   const std::vector<PartialShape> shapes = shapesOf(use.inputs);
-  const std::optional<AxisValues> given = ops::Call{shapes, use.parameters}.integers(1, use.parameters.as<schema::NewAxes>().axes, "the axes");
+  const std::optional<AxisValues> given =
+      ops::Call{shapes, use.parameters}.integers(1, use.parameters.as<schema::NewAxes>().axes, "the axes");
   if (!given.has_value() || given->size() < 2 || !shapes[0].ranked) return std::nullopt;
   std::vector<Long> axes;
   for (const Long axis : *given) axes.push_back(normalizeAxis(axis, shapes[0].rank() + given->size()));
@@ -205,13 +207,14 @@ Spelling withOneAxisEach(const Use& use) {
 }
 
 /// SameDiff's own losses are not used, since their gradients are right only at a graph's end.
-Spelling inOtherOps(const Use& use) {
+Decomposition inOtherOps(const Use& use) {
   using enum BuiltIn;
   if (use.inputs.empty()) return std::nullopt;
   const Expression& x = use.inputs[0];
   const Expression& y = use.inputs[std::min<size_t>(1, use.inputs.size() - 1)];
   const auto inputOr = [&](double parameter) {
-    return use.inputs.size() > 2 ? ops::ExpressionOrNumber(use.inputs[2].as(use.result)) : ops::ExpressionOrNumber(parameter);
+    return use.inputs.size() > 2 ? ops::ExpressionOrNumber(use.inputs[2].as(use.result))
+                                 : ops::ExpressionOrNumber(parameter);
   };
   if (use.is({standardize, layer_norm, rms_norm})) return norm(use);
   if (use.is({gelu_erf})) return x * 0.5 * ((x / std::numbers::sqrt2).erf() + 1);
@@ -228,9 +231,11 @@ Spelling inOtherOps(const Use& use) {
     const Expression near = distance.minimum(inputOr(use.parameters.as<schema::Huber>().threshold));
     return near * (distance - near * 0.5);
   }
-  if (use.is({broadcast_to})) return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.parameters.as<schema::Shape>().shape));
+  if (use.is({broadcast_to}))
+    return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.parameters.as<schema::Shape>().shape));
   if (use.is({assign})) return broadcastView(y.as(use.result), x.shapeOf());
-  if (use.is({pnormpool2d}) || use.op.isComposite()) return use.op.formula(use.inputs, use.parameters)[0]->as(use.result);
+  if (use.is({pnormpool2d}) || use.op.isComposite())
+    return use.op.formula(use.inputs, use.parameters)[0]->as(use.result);
   if (use.is({PowDerivative}) && y.shape().elements() == nullptr) return y * x.pow(y - 1);
   if (use.is({truncatediv}) && isFloat(use.result)) return x.abs().floorDiv(y.abs()) * x.sign() * y.sign();
   if (use.is({prelu})) return x.relu() - y * (-x).relu();
@@ -242,19 +247,20 @@ Spelling inOtherOps(const Use& use) {
   return std::nullopt;
 }
 
-class Speller final : public NodeBuilder {
+class Decomposer final : public NodeBuilder {
  public:
   using NodeBuilder::NodeBuilder;
 
   std::vector<Node> nodes;
 
-  static Spelling spell(const Use& use) {
+  static Decomposition decompositionOf(const Use& use) {
     using enum BuiltIn;
     // An op that takes ND4J's lists as they are is a user's, or ND4J's own.
     if (&use.op.schema() == &ops::schemaOf<Arguments>()) return std::nullopt;
-    if (const Spelling withOtherTypes = use.op.isComposite() ? std::nullopt : withCasts(use)) return withOtherTypes;
+    if (const Decomposition withOtherTypes = use.op.isComposite() ? std::nullopt : withCasts(use))
+      return withOtherTypes;
     if (&use.op.schema() == &ops::schemaOf<schema::Reduction>() && ops::nd4j::numberInFiles(use.op).has_value()) {
-      if (const Spelling withOtherAxes = withAxesFromTheStart(use)) return withOtherAxes;
+      if (const Decomposition withOtherAxes = withAxesFromTheStart(use)) return withOtherAxes;
     }
     if (use.is({expand_dims})) return withOneAxisEach(use);
     if (use.is({gather, scatter_add})) return withIndicesFromTheStart(use);
@@ -264,7 +270,8 @@ class Speller final : public NodeBuilder {
   ops::Expressions apply(const ops::OpDefinition& op, ListView<Expression> inputs, const ops::Parameters& parameters,
                          ListView<Expression> likes) override {
     const DataType type = inferOutputs({&op, {}, {}, parameters}, shapesOf(inputs)).at(0).type;
-    if (const Spelling spelt = spell({op, {inputs.begin(), inputs.end()}, parameters, type})) return {spelt};
+    if (const Decomposition decomposed = decompositionOf({op, {inputs.begin(), inputs.end()}, parameters, type}))
+      return {decomposed};
     return NodeBuilder::apply(op, inputs, parameters, likes);
   }
 
@@ -287,24 +294,24 @@ bool isMisread(const Model& model, const Node& node) {
   if (is(range) && count == 3 && !isFloat(last.type))
     return last.elements() == nullptr || last.elements()->e<Long>(0) < -1;
   // One attribute that is a constant number goes into a scalar op's node.
-  const bool isInNode =
-      isScalarOp(*node.op) && last.elements() != nullptr && last.isScalar();
+  const bool isInNode = isScalarOp(*node.op) && last.elements() != nullptr && last.isScalar();
   return hasAttributeInputs(*node.op, count) && !isInNode;
 }
 
-std::vector<Node> spellOut(Model& model, const Node& node) {
+std::vector<Node> decompose(Model& model, const Node& node) {
   if (node.outputs.size() != 1) return {};
-  Speller speller(model);
+  Decomposer decomposer(model);
   const DataType type = model.values[node.outputs[0]].type;
   try {
-    const Spelling spelt = Speller::spell({*node.op, speller.expressionsOf(node.inputs), node.parameters, type});
-    if (!spelt.has_value()) return {};
-    spelt->as(type);
+    const Decomposition decomposed =
+        Decomposer::decompositionOf({*node.op, decomposer.expressionsOf(node.inputs), node.parameters, type});
+    if (!decomposed.has_value()) return {};
+    decomposed->as(type);
   } catch (const Error&) {
     return {};
   }
-  speller.nodes.back().outputs = node.outputs;
-  return std::move(speller.nodes);
+  decomposer.nodes.back().outputs = node.outputs;
+  return std::move(decomposer.nodes);
 }
 
 }  // namespace sd::graph::flat

@@ -17,7 +17,7 @@ using AppendedArrays = std::function<NDArray(const ShapeInfo& shape, Long offset
 /// Verifies the bytes first.
 NamedModel read(ListView<uint8_t> bytes, const AppendedArrays& appended = {});
 
-/// Likewise, but takes the buffer to be as long as its offsets say.
+/// As `read`, but takes the buffer to be as long as its offsets say.
 NamedModel readUnsized(const uint8_t* bytes);
 
 std::vector<uint8_t> write(const NamedModel& model);

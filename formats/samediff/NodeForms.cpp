@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "libnd4j/Types.h"
-#include "ops/Registry.h"
-#include "ops/nd4j/Numbers.h"
-#include "sd/OpRegistrator.h"
 #include "ops/BuiltIns.h"
+#include "ops/Registry.h"
 #include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/Formulas.h"
+#include "ops/nd4j/Numbers.h"
+#include "sd/OpRegistrator.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -16,17 +16,26 @@ namespace {
 namespace nd4j = ops::nd4j;
 using nd4j::Family;
 
-/// It marks a built-in op that the registry lacks, or whose name a user's op had taken when the file was written.
+/// This property marks a built-in op that the registry lacks, or whose name a user's op had taken when the file was
+/// written.
 constexpr const char* kBuiltInMark = "sdopsBuiltIn";
 
 /// The kinds of numbered node that sdops reads and writes.
-constexpr auto kFamilies = std::to_array<std::pair<OpType, Family>>({{OpType::TRANSFORM_SAME, Family::TransformSame},
-    {OpType::TRANSFORM_STRICT, Family::TransformStrict}, {OpType::TRANSFORM_FLOAT, Family::TransformFloat},
-    {OpType::TRANSFORM_BOOL, Family::TransformBool}, {OpType::TRANSFORM_ANY, Family::TransformAny},
-    {OpType::SCALAR, Family::Scalar}, {OpType::SCALAR_BOOL, Family::ScalarBool}, {OpType::PAIRWISE, Family::Pairwise},
-    {OpType::PAIRWISE_BOOL, Family::PairwiseBool}, {OpType::REDUCE_SAME, Family::ReduceSame},
-    {OpType::REDUCE_FLOAT, Family::ReduceFloat}, {OpType::REDUCE_BOOL, Family::ReduceBool},
-    {OpType::REDUCE_3, Family::Reduce3}, {OpType::SUMMARYSTATS, Family::SummaryStats}});
+constexpr auto kFamilies =
+    std::to_array<std::pair<OpType, Family>>({{OpType::TRANSFORM_SAME, Family::TransformSame},
+                                              {OpType::TRANSFORM_STRICT, Family::TransformStrict},
+                                              {OpType::TRANSFORM_FLOAT, Family::TransformFloat},
+                                              {OpType::TRANSFORM_BOOL, Family::TransformBool},
+                                              {OpType::TRANSFORM_ANY, Family::TransformAny},
+                                              {OpType::SCALAR, Family::Scalar},
+                                              {OpType::SCALAR_BOOL, Family::ScalarBool},
+                                              {OpType::PAIRWISE, Family::Pairwise},
+                                              {OpType::PAIRWISE_BOOL, Family::PairwiseBool},
+                                              {OpType::REDUCE_SAME, Family::ReduceSame},
+                                              {OpType::REDUCE_FLOAT, Family::ReduceFloat},
+                                              {OpType::REDUCE_BOOL, Family::ReduceBool},
+                                              {OpType::REDUCE_3, Family::Reduce3},
+                                              {OpType::SUMMARYSTATS, Family::SummaryStats}});
 
 OpType typeOf(Family family) { return std::ranges::find(kFamilies, family, &std::pair<OpType, Family>::second)->first; }
 
@@ -67,7 +76,9 @@ Arguments reductionArguments(const FlatNodeT& node) {
     return property == nullptr || property->b.empty() ? otherwise : property->b[0] != 0;
   };
   const bool keepDims = flag("keepDims", !node.extraBools.empty() && node.extraBools[0] != 0);
-  Arguments arguments{.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()), .b = {keepDims}, .d = customArguments(node).d};
+  Arguments arguments{.i = std::vector<Long>(node.dimensions.begin(), node.dimensions.end()),
+                      .b = {keepDims},
+                      .d = customArguments(node).d};
   if (node.opType == OpType::SUMMARYSTATS) arguments.b = {keepDims, flag("biasCorrected", true)};
   return arguments;
 }
@@ -95,12 +106,15 @@ FlatPropertiesT& addProperty(FlatNodeT& node, const char* name) {
   return property;
 }
 
-Arguments argumentsOf(const Node& node) { return nd4j::encode(*node.op, node.parameters, static_cast<int>(node.inputs.size())); }
+Arguments argumentsOf(const Node& node) {
+  return nd4j::encode(*node.op, node.parameters, static_cast<int>(node.inputs.size()));
+}
 
 /// Java's name of a type.
 const char* javaNameOf(DataType type) {
-  static constexpr std::array kNames{"",     "BOOL",  "",       "HALF",   "",       "FLOAT", "DOUBLE", "BYTE", "SHORT",
-                                     "INT",  "LONG",  "UBYTE",  "UINT16", "UINT32", "UINT64", "",      "",     "BFLOAT16"};
+  static constexpr std::array kNames{"",       "BOOL",   "",       "HALF", "",     "FLOAT",
+                                     "DOUBLE", "BYTE",   "SHORT",  "INT",  "LONG", "UBYTE",
+                                     "UINT16", "UINT32", "UINT64", "",     "",     "BFLOAT16"};
   return kNames.at(static_cast<size_t>(type));
 }
 
@@ -136,8 +150,7 @@ std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT
   encoded.extraBools = {p.keepDims, true};
   if (p.resultType != DataType::INHERIT) encoded.extraTypes.push_back(static_cast<int8_t>(p.resultType));
   addProperty(encoded, "keepDims").b.push_back(p.keepDims);
-  if (encoded.opType == OpType::SUMMARYSTATS)
-    addProperty(encoded, "biasCorrected").b.push_back(p.corrected);
+  if (encoded.opType == OpType::SUMMARYSTATS) addProperty(encoded, "biasCorrected").b.push_back(p.corrected);
   const Value& last = model.values[node.inputs.back()];
   if (node.inputs.size() > 1 && last.kind != VariableType::Constant) return node.inputs;
   const std::vector<Long> listed = node.inputs.size() > 1 ? last.array->toVector<Long>() : std::vector<Long>();
@@ -149,8 +162,8 @@ std::vector<int> encodeReduction(const Model& model, const Node& node, FlatNodeT
 
 }  // namespace
 
-std::vector<Id> inputsOf(const FlatNodeT& spelt) {
-  const FlatNodeT& node = originalOf(spelt);
+std::vector<Id> inputsOf(const FlatNodeT& decomposed) {
+  const FlatNodeT& node = originalOf(decomposed);
   std::vector<Id> ids;
   for (const auto& pair : node.inputPaired) ids.emplace_back(pair->first, pair->second);
   for (size_t i = 0; node.inputPaired.empty() && i < node.input.size(); ++i) ids.emplace_back(node.input[i], 0);

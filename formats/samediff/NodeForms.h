@@ -16,12 +16,12 @@ struct NodeMeaning {
   bool takesScalar = false;
 };
 
-/// Where sdops has spelt a node out for SameDiff, it reads that node again.
+/// Where sdops has decomposed a node for SameDiff, it reads the original node again.
 inline const FlatNodeT& originalOf(const FlatNodeT& node) { return node.original == nullptr ? node : *node.original; }
 const FlatNodeT& originalOf(const FlatNodeT&& node) = delete;
 
 /// The inputs of the node's original.
-std::vector<Id> inputsOf(const FlatNodeT& spelt);
+std::vector<Id> inputsOf(const FlatNodeT& decomposed);
 
 NodeMeaning meaningOf(const FlatNodeT& node, size_t inputCount);
 

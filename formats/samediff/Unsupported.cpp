@@ -41,7 +41,7 @@ class NameSurvey {
   std::vector<const FlatNodeT*> nodes;
   /// For each of those.
   std::vector<Dependency> dependencies;
-  /// Those that the file names, or else of the nodes that nothing reads.
+  /// The outputs that the file names, or else those of the nodes that nothing reads.
   std::vector<std::string_view> outputs;
 
  private:

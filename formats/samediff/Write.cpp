@@ -49,7 +49,8 @@ class Writer {
       if (value.kind == VariableType::Variable) encodeKind(value, *graph_.variables[place]);
       if (value.kind == VariableType::Variable && !isNew) std::erase(graph_.placeholders, value.name);
     }
-    for (const Node& node : std::span(model.nodes).subspan(file_.nodeCount)) model.naming(node, [&] { addSpelt(node); });
+    for (const Node& node : std::span(model.nodes).subspan(file_.nodeCount))
+      model.naming(node, [&] { addDecomposed(node); });
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
@@ -141,9 +142,9 @@ class Writer {
     graph_.outputs.push_back(encode(*file_.values[index].id));
   }
 
-  void addSpelt(const Node& node) {
+  void addDecomposed(const Node& node) {
     const size_t firstHelper = values_.values.size();
-    const std::vector<Node> steps = spellOut(values_, node);
+    const std::vector<Node> steps = decompose(values_, node);
     file_.values.resize(values_.values.size());
     if (steps.empty()) return addNode(node);
     for (Value& helper : std::span(values_.values).subspan(firstHelper)) {
@@ -191,7 +192,7 @@ class Writer {
   }
 
   const NamedModel& model_;
-  /// The model's, and then those of the nodes that are spelt out.
+  /// The model's, and then those of the nodes that are decomposed.
   Model values_;
   Origin file_;
   FlatGraphT& graph_;

@@ -16,7 +16,7 @@ struct Seed {
   int gradient = kNone;
 };
 
-/// For one stretch of a longer pass. A gradient is left in the type in which it adds up, and is kNone if nothing flows.
+/// For one section of a longer pass. A gradient is left in the type in which it adds up, and is kNone if nothing flows.
 std::vector<int> propagate(Model& model, const std::vector<Seed>& seeds, const std::vector<int>& wanted);
 
 }  // namespace sd::graph

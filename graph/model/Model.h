@@ -122,7 +122,7 @@ struct NamedModel : Model {
   /// kNone for a name that is taken by a variable that stays in the file alone.
   std::unordered_map<std::string, int> indexByName;
   std::vector<int> losses;
-  /// Those that its file names.
+  /// The outputs that its file names.
   std::vector<int> outputs;
   /// What a file says of its outputs' extents. It may be stale, so it is only reported, and no node relies on it.
   std::unordered_map<int, Extents> declaredExtents;

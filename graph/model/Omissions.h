@@ -24,7 +24,7 @@ struct Dependency {
 struct Omissions {
   /// Values that need the same unsupported things.
   struct Group {
-    /// Those things, on one line.
+    /// The unsupported things, on one line.
     std::string needs;
     std::vector<std::string> names;
   };

@@ -10,7 +10,7 @@ namespace sd::graph {
 /// Replaces nodes by formulas. Every value stays, for whoever else reads it.
 class Rewriter final : public NodeBuilder {
  public:
-  /// It returns the expressions that stand for the node's outputs, or none to keep the node.
+  /// A rule returns the expressions that stand for the node's outputs, or none to keep the node.
   using Rule = std::function<ops::Expressions(Rewriter& rewriter, const Node& node)>;
 
   /// Offers the rule each node in turn. It sees the earlier nodes as they have been rewritten.

@@ -33,7 +33,7 @@ struct Segment {
 };
 
 struct Segments {
-  /// They point into the graph's nodes.
+  /// The segments point into the graph's nodes.
   Segments(const Subgraph& graph, ListView<int> sources);
 
   /// In the order in which they run.

@@ -1,25 +1,26 @@
-// Eager gradients. backward() makes graphs of the tape's entries, a stretch at a time, and runs their backward passes.
+// Eager gradients. backward() makes graphs of the tape's entries, a section at a time, and runs their backward passes.
 #include "graph/tape/Tape.h"
 
 #include <algorithm>
 #include <map>
 
 #include "graph/autodiff/Differentiate.h"
-#include "graph/tape/TapeEntry.h"
 #include "graph/passes/Passes.h"
 #include "graph/runtime/Executor.h"
 #include "graph/runtime/Interpreter.h"
+#include "graph/tape/TapeEntry.h"
 #include "ops/ElementJobs.h"
 
 namespace sd::graph {
 namespace {
 
-/// It guards what threads that share a tracked array can both reach: its gradient, and whether its entry is spent.
+/// This mutex guards what threads that share a tracked array can both reach: its gradient, and whether its entry is
+/// spent.
 constinit Mutex tapeMutex;
 constinit uint64_t backwardPasses = 0;
 
 /// Long enough that fusion loses nothing, and short enough that the graph takes little room beside the tape.
-constexpr size_t kStretchLength = 2048;
+constexpr size_t kSectionLength = 2048;
 
 /// A tracked array: an entry and one of its outputs, or the track of an array that requires a gradient.
 using Key = std::pair<const void*, int>;
@@ -34,7 +35,7 @@ Key keyOf(const TapeTrack& track) {
   return {track.entry == nullptr ? static_cast<const void*>(&track) : track.entry.get(), track.output};
 }
 
-/// A gradient on its way from one stretch to an earlier one. Without one, nothing has flowed yet.
+/// A gradient on its way from one section to an earlier one. Without one, nothing has flowed yet.
 struct Pending {
   NDArray like;
   std::optional<NDArray> gradient = {};
@@ -43,27 +44,27 @@ struct Pending {
   bool isLoss = false;
 };
 
-struct Step {
+struct Visit {
   std::shared_ptr<TapeEntry> entry;
   /// Shared, so that another thread's pass cannot free it.
   std::shared_ptr<const RecordedCall> call;
 };
 
 /// Some entries as a model in which every forward value is a constant.
-class Stretch {
+class Section {
  public:
   /// With `wanted` arrays, the constants are tracked, for `record`.
-  Stretch(std::span<const Step> steps, std::map<Key, Pending>& pending, ListView<NDArray> wanted = {})
+  Section(std::span<const Visit> steps, std::map<Key, Pending>& pending, ListView<NDArray> wanted = {})
       : pending_(pending) {
     for (const NDArray& array : wanted) {
       const Tracked own{constant(array), nullptr};
       wanted_.push_back(values_.emplace(keyOf(*TapeTrack::of(array)), own).first->second.value);
     }
-    for (const Step& step : steps) addInputs(*step.call);
+    for (const Visit& step : steps) addInputs(*step.call);
     for (size_t i = 0; i < steps.size(); ++i) addOutputs(steps[i], model_.nodes[i]);
   }
 
-  /// What the stretch does not compute itself gets its share of the gradients.
+  /// What the section does not compute itself gets its share of the gradients.
   void run() {
     std::vector<int> wanted;
     for (const auto& [key, tracked] : values_) {
@@ -134,7 +135,7 @@ class Stretch {
     model_.nodes.push_back(std::move(node));
   }
 
-  void addOutputs(const Step& step, Node& node) {
+  void addOutputs(const Visit& step, Node& node) {
     const std::vector<SavedArray>& saved = step.call->outputs;
     for (int i = 0; i < std::max<int>(1, static_cast<int>(saved.size())); ++i) {
       if (!node.op->wantsOutput(node.parameters, i)) {
@@ -180,7 +181,7 @@ class Unwinding {
     pending_.emplace(keyOf(*track), Pending{loss.detach(), {}, track->entry == nullptr ? track : nullptr, true});
     const std::scoped_lock lock(tapeMutex);
     collect(track->entry);
-    for (const Step& step : steps_) {
+    for (const Visit& step : steps_) {
       if (calls == Calls::Spend && step.call->isSpentByBackward()) step.entry->call = nullptr;
     }
   }
@@ -190,12 +191,12 @@ class Unwinding {
   ~Unwinding() {
     if (!mustRestore_) return;
     const std::scoped_lock lock(tapeMutex);
-    for (const Step& step : steps_) step.entry->call = step.call;
+    for (const Visit& step : steps_) step.entry->call = step.call;
   }
 
   void run() {
-    for (size_t end = steps_.size(); end > 0; end -= std::min(end, kStretchLength))
-      Stretch(std::span(steps_).first(end).last(std::min(end, kStretchLength)), pending_).run();
+    for (size_t end = steps_.size(); end > 0; end -= std::min(end, kSectionLength))
+      Section(std::span(steps_).first(end).last(std::min(end, kSectionLength)), pending_).run();
     for (auto& [key, own] : pending_) own.gradient = finalGradient(own);
     const std::scoped_lock lock(tapeMutex);
     for (const auto& [key, own] : pending_) own.leaf->gradient = std::make_unique<NDArray>(*own.gradient);
@@ -209,7 +210,7 @@ class Unwinding {
   }
 
   std::vector<std::optional<NDArray>> record(ListView<NDArray> wanted, Device device) {
-    return Stretch(steps_, pending_, wanted).record(device);
+    return Section(steps_, pending_, wanted).record(device);
   }
 
  private:
@@ -239,7 +240,7 @@ class Unwinding {
     return (leaf.gradient->dataType() == type ? *leaf.gradient : leaf.gradient->cast(type)).to(leaf.leaf->device);
   }
 
-  std::vector<Step> steps_;
+  std::vector<Visit> steps_;
   std::map<Key, Pending> pending_;
   bool mustRestore_;
 };

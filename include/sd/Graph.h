@@ -113,7 +113,7 @@ class SD_EXPORT PreparedGraph {
   /// Feeds are the placeholders' arrays; they may also stand in for variables. It runs on the GPU if one of its arrays
   /// is there. The results are the caller's: their memory is used again only once no handle on it is left.
   Results run(const NamedArrays& feeds = {}) const;
-  /// Likewise on a cudaStream_t of that GPU, behind the work that is already there. It has finished on return.
+  /// As `run`, on a cudaStream_t of that GPU, behind the work that is already there. All has finished on return.
   Results runOnStream(void* stream, const NamedArrays& feeds = {}) const;
 
   /// Runs once, and gives the seconds that each op took. Ops that run together share an entry: "matmul + add".
@@ -149,7 +149,7 @@ class SD_EXPORT Graph {
   std::vector<Variable> variables() const;
   /// The placeholders that have no default.
   std::vector<Variable> inputs() const;
-  /// Those that its file names, or else the results that no node reads. Refuses if one needs what is unsupported.
+  /// The outputs that its file names, or else the results that no node reads. Refuses if one needs what is unsupported.
   std::vector<Variable> outputs() const;
 
   /// Lets optimisers and fits train a float array, or freezes it. A constant that is to train becomes a variable. In a

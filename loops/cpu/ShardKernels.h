@@ -8,7 +8,7 @@
 
 namespace sd::cpu {
 
-/// They take the rows from `first` up to `end`.
+/// A row functor's loops, which take the rows from `first` up to `end`.
 struct RowKernels {
   void (*runPart)(const DenseRows& rows, Long part, Long first, Long end);
   void (*mergeParts)(const DenseRows& rows, Long first, Long end);

@@ -52,7 +52,7 @@ void listTrue(const TrueIndices& kernel, const uint8_t* mask, Long first, Long e
     for (uint64_t word = truthsFrom(mask, first, end); word != 0; word &= word - 1)
       columns[listed++] = first + std::countr_zero(word);
   }
-  // Those are places in C order. Each run of them that lies in one row shares its other indices.
+  // So far the columns hold places in C order. Each run of them that lies in one row shares its other indices.
   for (Long i = 0; last > 0 && i < listed;) {
     const Long start = i;
     Long row = columns[i] / kernel.shape[last];

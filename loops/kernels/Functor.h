@@ -60,7 +60,7 @@ struct FunctorTraits {
   std::array<int, 2> gradientReads;
 };
 
-/// It searches, so callers keep the result.
+/// Searches for a functor by name, so callers keep the result.
 FunctorId functorNamed(std::string_view name);
 
 const FunctorTraits& traitsOf(FunctorId id);

@@ -7,7 +7,7 @@
 
 namespace sd {
 
-/// It has no input, and one output of any type.
+/// The kernel that generates elements. It has no input, and one output of any type.
 struct Generator {
   static constexpr std::string_view kName = "generator";
 

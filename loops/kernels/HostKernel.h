@@ -6,7 +6,7 @@
 
 namespace sd {
 
-/// It gets the operands as tensors in the address space.
+/// A HostKernel's function, which gets the operands as tensors in the address space.
 using HostFunction = std::function<void(ListView<Tensor> inputs, ListView<Tensor> outputs)>;
 
 /// A kernel that calls a function on the host at each launch, for work that must read a few elements first.

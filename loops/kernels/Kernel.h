@@ -54,7 +54,7 @@ struct Operands {
 struct Bindings {
   /// The address of each operand's element at index 0.
   std::span<std::byte* const> operands;
-  /// It starts on a cache line, on the kernel's device.
+  /// The kernel's `scratchBytes`, from the start of a cache line, on the kernel's device.
   std::byte* scratch = nullptr;
   /// If it is given, it stands for the operand that Kernel::weightUse names.
   const PackedFactor* packedWeight = nullptr;
@@ -169,7 +169,9 @@ class KernelOf final : public Kernel {
     return make(description, operands);
   }
 
-  bool takesEpilogue() const override { return requires { Description::kTakesEpilogue; }; }
+  bool takesEpilogue() const override {
+    return requires { Description::kTakesEpilogue; };
+  }
 
   bool mapsRows([[maybe_unused]] Long length) const override {
     if constexpr (requires { description.mapsRows(length); }) return description.mapsRows(length);

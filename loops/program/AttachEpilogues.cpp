@@ -5,7 +5,6 @@
 namespace sd {
 namespace {
 
-
 /// An activation and its input, which its gradient needs. More would be better left to a pass that stores none.
 constexpr int kMostStored = 2;
 constexpr size_t kLongestEpilogue = 16;
@@ -63,12 +62,15 @@ class Epilogues {
     return isResult_[buffer] || !std::all_of(readers_[buffer].begin(), readers_[buffer].end(), isMember);
   }
 
-  /// It may read the chain's values only element by element, and others only if they are there before the product.
+  /// An instruction may read the chain's values only element by element, and others only if they are there before the
+  /// product.
   bool canFollow(const Chain& chain, int index) const {
     const Instruction& next = instructions_[index];
-    if (moved_[index] || !next.after.empty() || next.domain != instructions_[chain[0]].domain || next.domain.empty()) return false;
+    if (moved_[index] || !next.after.empty() || next.domain != instructions_[chain[0]].domain || next.domain.empty())
+      return false;
     const auto isSummed = [&](const PackedTensor& output) { return output.buffer != kNoBuffer && next.sums(output); };
-    const bool fits = next.elementwise != nullptr ? std::ranges::none_of(next.outputs, isSummed) : next.kernel->mapsRows(next.domain.back());
+    const bool fits = next.elementwise != nullptr ? std::ranges::none_of(next.outputs, isSummed)
+                                                  : next.kernel->mapsRows(next.domain.back());
     return fits && std::all_of(next.inputs.begin(), next.inputs.end(), [&](const PackedTensor& input) {
              const auto isRead = [&](const PackedTensor& value) { return value.hasElementsOf(input); };
              return input.buffer == kNoBuffer || madeAt_[input.buffer] < chain[0] ||

@@ -49,7 +49,7 @@ struct Step {
   PlacedKernel elements = {};
   PlacedKernel rows = {};
   Extents domain = {};
-  /// Those of the instructions whose work it does.
+  /// The origins of the instructions whose work the step does.
   std::vector<int> origins = {};
 
   void run(const RunMemory& memory) const;

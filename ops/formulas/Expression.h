@@ -33,7 +33,7 @@ class Expression : public Methods<Expression, ExpressionOrNumber> {
 
   PartialShape shape() const { return builder->shapeOf(value); }
   DataType dataType() const { return shape().type; }
-  /// It emits no cast to the type that it has.
+  /// A cast, or the expression itself if it has that type.
   Expression as(DataType type) const;
   Expression operator-() const;
 };
@@ -57,7 +57,8 @@ std::vector<PartialShape> shapesOf(ListView<Expression> expressions);
 Expression call(const OpDefinition& op, ListView<Expression> inputs, const Parameters& parameters = {});
 Expression call(BuiltIn op, ListView<Expression> inputs, const Parameters& parameters = {});
 /// All wanted outputs.
-std::vector<Expression> callForAll(const OpDefinition& op, ListView<Expression> inputs, const Parameters& parameters = {});
+std::vector<Expression> callForAll(const OpDefinition& op, ListView<Expression> inputs,
+                                   const Parameters& parameters = {});
 
 /// Constants in the builder of `beside`: a vector of int64, and one of rank 0.
 Expression integersBeside(const Expression& beside, ListView<Long> values);

@@ -17,7 +17,7 @@ struct TileWork {
   InnerLoop loop;
   Long cost;
   int elementSize;
-  /// It takes the place of `loop` where it spares packing, or can stream.
+  /// This loop takes the place of `loop` where it spares packing, or can stream.
   UnpackedLoop unpackedLoop = nullptr;
   bool streams = false;
   const Attributes* attributes = nullptr;

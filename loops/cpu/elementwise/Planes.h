@@ -1,4 +1,4 @@
-// Copies between two-dimensional strided windows: the step by which tiles are packed and unpacked.
+// Copies between two-dimensional strided views: the step by which tiles are packed and unpacked.
 #pragma once
 
 #include <cstddef>

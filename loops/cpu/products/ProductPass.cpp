@@ -115,7 +115,8 @@ class BlockedProducts {
       group_ = std::clamp(kFinishedBytes / (p_.m * p_.n * size_), Long{1}, divideUp(p_.count(), wanted));
   }
 
-  /// It pays where a block is used often, and its rows would evict one another or lie across the lines.
+  /// Packing the left factor pays where a block is used often, and its rows would evict one another or lie across the
+  /// lines.
   bool packsA() const {
     const bool collides = p_.a.leading * size_ % (isPacked() ? 4096 : 1024) == 0 && rows_ > 4 * kTileRows;
     return columns_ > 2 * width_ && (p_.a.transposed || collides);

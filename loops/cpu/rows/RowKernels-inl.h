@@ -179,7 +179,7 @@ void mergeParts(const DenseRows& rows, Long first, Long end) {
   for (Long row = first; row < end; ++row) storeResult<Functor, T>(rows, row, states[row]);
 }
 
-/// Along rows this short, combining the lanes would take longer than turning the rows so that each has a lane.
+/// Along rows this short, combining the lanes would take longer than transposing the rows so that each has a lane.
 inline constexpr Long kShortRow = 24;
 
 /// `count` runs of `length` elements change places with the runs across them.
@@ -197,31 +197,31 @@ template <class Functor, class V>
   // A copy, which the stores cannot alias.
   const DenseRows rows = given;
   const bool contiguous = V::kLanes > 1 && rows.inner == 1;
-  const bool turned = contiguous && rows.length <= kShortRow;
-  const cpu::PlaneCopier copy = turned ? cpu::planeCopierFor(sizeof(T)) : nullptr;
+  const bool transposed = contiguous && rows.length <= kShortRow;
+  const cpu::PlaneCopier copy = transposed ? cpu::planeCopierFor(sizeof(T)) : nullptr;
   alignas(kCacheLine) std::array<std::array<T, kShortRow * V::kLanes>, Functor::kInputs> transposedRows;
-  if (turned) transposedRows = {};
+  if (transposed) transposedRows = {};
   VectorRow<V> row{rows};
   row.length = std::min(rows.partLength, rows.length - part * rows.partLength);
-  row.along = contiguous && !turned;
+  row.along = contiguous && !transposed;
   row.stride = contiguous ? V::kLanes : rows.inner;
-  row.ahead = row.along ? cpu::kPrefetchBytes : turned ? 0 : 2 * Long{sizeof(V)};
+  row.ahead = row.along ? cpu::kPrefetchBytes : transposed ? 0 : 2 * Long{sizeof(V)};
   for (Long next = first, count = 0; next < end; next += count) {
-    count = row.along ? 1 : std::min({Long{V::kLanes}, end - next, turned ? end : rows.inner - next % rows.inner});
-    row.width = turned ? V::kLanes : count;
+    count = row.along ? 1 : std::min({Long{V::kLanes}, end - next, transposed ? end : rows.inner - next % rows.inner});
+    row.width = transposed ? V::kLanes : count;
     const Long offset = rows.start(next) + part * rows.partLength * rows.inner;
     for (int i = 0; i < Functor::kInputs; ++i) {
       const T* input = static_cast<const T*>(rows.inputs[i]) + offset;
-      if (turned) transposeRuns(copy, input, rows.length, transposedRows[i].data(), V::kLanes, count, rows.length);
-      row.inputs[i] = turned ? transposedRows[i].data() : input;
+      if (transposed) transposeRuns(copy, input, rows.length, transposedRows[i].data(), V::kLanes, count, rows.length);
+      row.inputs[i] = transposed ? transposedRows[i].data() : input;
     }
     if constexpr (Functor::kKind == FunctorKind::Reducer) {
       reducePart<Functor>(rows, part, next, count, row);
     } else {
       T* output = static_cast<T*>(rows.output) + offset;
-      row.output = turned ? transposedRows[0].data() : output;
+      row.output = transposed ? transposedRows[0].data() : output;
       Functor::apply(row);
-      if (turned) transposeRuns(copy, row.output, V::kLanes, output, rows.length, rows.length, count);
+      if (transposed) transposeRuns(copy, row.output, V::kLanes, output, rows.length, rows.length, count);
     }
   }
 }

@@ -14,8 +14,8 @@ class ReducedAxes {
   ReducedAxes(const PartialShape& input, ListView<Long> axes)
       : input_(input), all_(axisSetOf(axes, input.ranked ? input.rank() : kMaxRank)) {}
 
-  /// Those of a call's input 0: from input `axesInput` if the call has it, and else `listed`. Empty while they
-  /// are unknown.
+  /// The reduced axes of a call's input 0: from input `axesInput` if the call has it, and else `listed`. Empty while
+  /// they are unknown.
   static std::optional<ReducedAxes> of(const Call& call, int axesInput, ListView<Long> listed) {
     const std::optional<AxisValues> axes = call.integers(axesInput, listed, "the axes");
     return axes.has_value() ? std::optional(ReducedAxes(call.inputs[0], *axes)) : std::nullopt;
@@ -58,7 +58,9 @@ inline ReducedAxes knownAxes(const Call& call, int axesInput) {
 }
 
 /// What a variance takes from its count.
-inline double correctionOf(const Parameters& parameters) { return parameters.as<schema::Reduction>().corrected ? 1 : 0; }
+inline double correctionOf(const Parameters& parameters) {
+  return parameters.as<schema::Reduction>().corrected ? 1 : 0;
+}
 
 inline PartialShape reducedShape(const Call& call, int axesInput, DataType type) {
   const auto& p = call.as<schema::Reduction>();
