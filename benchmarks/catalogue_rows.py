@@ -80,6 +80,7 @@ SMOOTH = """
     expm1 | | expm1 | expm1
     log | 0.1 4 | log | log
     log1p | 0.1 4 | log1p | log1p
+    log2 | 0.1 4 | log2 | log2
     sqrt | 0.1 4 | sqrt | sqrt
     sigmoid | | sigmoid | special.expit
     relu | | torch.clamp_min(x, 0, out=out) | np.maximum(x, 0, out=out)
@@ -303,6 +304,9 @@ def others() -> list[Row]:
         ("split_v", (x, "np.array([24, 1000])"), (1,), "[part.contiguous() for part in x.split([24, 1000], 1)]"),
         ("onehot", ("indices((2048,), 1000)",), (-1, 1000), "F.one_hot(x, 1000).float()"),
         ("triu", (x,), (), "torch.triu(x, out=out)"),
+        ("tril", (x,), (), "torch.tril(x, out=out)"),
+        ("nonzero", (f"{x} > 0",), (), "x.nonzero().T"),
+        ("top_k", (x,), (10,), "list(x.topk(10))"),
         ("range", (), (2000000,), "torch.arange(2000000)"),
         ("fill", ("np.array([2048, 1024])", uniform(())), (), "COPY(y.expand(2048, 1024))"),
         ("shape_of", (x,), (), "torch.tensor(x.shape)"),

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "formats/import/Idioms.h"
+#include "formats/import/Translate.h"
 #include "formats/onnx/Onnx.h"
 #include "libnd4j/Types.h"
-#include "formats/import/Translate.h"
 
 namespace sd::importers::onnx {
 namespace {
@@ -16,7 +16,9 @@ using Array = std::shared_ptr<const NDArray>;
 
 constexpr Long kEnd = std::numeric_limits<Long>::max();
 
-Expression gatherAlongAxis(const Node& n) { return call(n.op, n.inputs(), schema::Gather{.axis = n.integer("axis", 0)}); }
+Expression gatherAlongAxis(const Node& n) {
+  return call(n.op, n.inputs(), schema::Gather{.axis = n.integer("axis", 0)});
+}
 
 /// From `first` to the last, counted from the end.
 std::vector<Long> trailingAxes(const Expression& x, Long first) {
@@ -74,7 +76,9 @@ Outputs branch(const Node& n) {
   const std::vector<Expression> inputs = n.inputs();
   schema::Branches both;
   for (const char* attribute : {"then_branch", "else_branch"}) {
-    const auto translated = [&] { return translateBranch(n.get<Branch>(attribute), std::span(inputs).subspan(1), n.opset, rules()); };
+    const auto translated = [&] {
+      return translateBranch(n.get<Branch>(attribute), std::span(inputs).subspan(1), n.opset, rules());
+    };
     both.branches.push_back(within(translated, "its ", attribute));
   }
   return callForAll(builtIn(n.op), inputs, both);
@@ -122,6 +126,13 @@ Outputs dropout(const Node& n) {
 Outputs expand(const Node& n) {
   const Expression wanted = call(broadcast_to, {integerBeside(n[0], 0), n[1]});
   return call(broadcast_to, {n[0], shapeOf(call(assign, {wanted, n[0]}))});
+}
+
+/// Without `sorted` any order will do, so the elements are always sorted.
+Outputs firstInOrder(const Node& n) {
+  const Long k = n.has(1) ? 0 : n.integer("k");
+  return callForAll(builtIn(n.op), n.inputs(),
+                    schema::TopK{.k = k, .axis = n.integer("axis", -1), .largest = n.flag("largest", true)});
 }
 
 Outputs gemm(const Node& n) {
@@ -244,13 +255,14 @@ Outputs splitAlongAxis(const Node& n) {
   const bool isUneven = n.find<Long>("num_outputs").has_value();
   if (isUneven && n.integer("num_outputs") != count)
     refuse("num_outputs is ", n.integer("num_outputs"), ", but it has ", count);
-  if (count == 0 || (given == 0 && !isUneven)) return callForAll(builtIn(split), {n[0]}, schema::Split{.count = count, .axis = axis});
+  if (count == 0 || (given == 0 && !isUneven))
+    return callForAll(builtIn(split), {n[0]}, schema::Split{.count = count, .axis = axis});
   if (given > 0) return callForAll(builtIn(split_v), {n[0], sizes->reshape({count})}, schema::Axis{axis});
   const Expression last = integerBeside(n[0], count - 1);
   const Expression extent = shapeOf(n[0]).gather(integerBeside(n[0], axis));
-  const Expression even = isUneven
-                              ? ((extent + last) / (last + 1)).broadcastTo({count - 1}).concat(0, {integersBeside(n[0], {-1})})
-                              : (extent / (last + 1)).broadcastTo({count});
+  const Expression even =
+      isUneven ? ((extent + last) / (last + 1)).broadcastTo({count - 1}).concat(0, {integersBeside(n[0], {-1})})
+               : (extent / (last + 1)).broadcastTo({count});
   return callForAll(builtIn(split_v), {n[0], unlessEmpty(sizes, even).reshape({count})}, schema::Axis{axis});
 }
 
@@ -338,6 +350,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Mod", floormod, "2@10-", "fmod", SD_RULE(call(n.flag("fmod") ? fmod : floormod, n.inputs()))},
     {"Mul", multiply, "2"},
     {"Neg", neg, "1"},
+    {"NonZero", nonzero, "1@9-", "", SD_RULE(n[0].nonzero())},
     {"Not", boolean_not, "1"},
     {"OneHot", onehot, "3@9-", "axis", &oneHotOfValues},
     {"Or", boolean_or, "2"},
@@ -385,6 +398,7 @@ constexpr auto kRules = std::to_array<Rule>({
     // Before opset 10, this op was experimental.
     {"ThresholdedRelu", partly(BuiltIn::select), "1", "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0)), Once},
     {"Tile", tile, "2", "", SD_RULE(call(n.op, n.inputs()))},
+    {"TopK", top_k, "1@-9 2@10-", "axis k@-9 largest@11- sorted@11-", &firstInOrder},
     {"Transpose", permute, "1", "perm", SD_RULE(call(n.op, {n[0]}, schema::Axes{n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
     {"Trilu", triu, "1-2@14-", "upper", &triangle},
     {"Unsqueeze", expand_dims, "1@-12 2@13-", "axes@-12", &unsqueezeAxes},

@@ -108,7 +108,8 @@ class Reader {
       auto& integers = value.emplace<std::vector<Long>>();
       forEachField(field.bytes(), kInteger, [&](const Field& part) { part.appendIntegers(integers); });
     });
-    const bool isInputType = std::holds_alternative<DataType>(value) && key != "DstT" && !key.starts_with("out");
+    const bool isResultType = key == "DstT" || key.starts_with("out") || (key == "index_type" && node.op == "TopKV2");
+    const bool isInputType = std::holds_alternative<DataType>(value) && !isResultType;
     if (!isInputType && key != "T" && key != "N") node.attributes[key] = std::move(value);
   }
 

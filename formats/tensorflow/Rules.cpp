@@ -14,6 +14,12 @@ Outputs position(const Node& n) {
 
 Outputs batchProduct(const Node& n) { return product(n[0], n[1], n.flag("adj_x"), n.flag("adj_y")); }
 
+/// Without `sorted` any order will do, so the elements are always sorted.
+Outputs largestFew(const Node& n) {
+  const std::vector<Expression> both = callForAll(builtIn(n.op), n.inputs());
+  return {both[0], both[1].as(n.get<DataType>("index_type", DataType::INT32))};
+}
+
 Outputs measure(const Node& n) { return call(n.op, {n[0]}).as(n.get<DataType>("out_type", DataType::INT32)); }
 
 Expression everywhere(const Expression& x, int number) {
@@ -172,10 +178,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Tan", tan, "1"},
     {"Tanh", tanh, "1"},
     {"Tile", tile, "2", "", SD_RULE(call(n.op, n.inputs()))},
+    {"TopKV2", top_k, "2", "sorted index_type", &largestFew},
     {"Transpose", permute, "2", "", SD_RULE(call(n.op, n.inputs()))},
     {"TruncateDiv", truncatediv, "2", "", &wholeQuotient},
     {"TruncateMod", fmod, "2"},
     {"Unpack", unstack, "1", "num axis", SD_RULE(callForAll(builtIn(n.op), {n[0]}, schema::Unstack{n.integer("axis", 0), n.integer("num")}))},
+    {"Where", partly(nonzero), "1", "", SD_RULE(n[0].nonzero().transpose())},
     {"ZerosLike", partly(broadcast_to), "1", "", SD_RULE(everywhere(n[0], 0))},
 });
 // clang-format on

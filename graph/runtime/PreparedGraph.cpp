@@ -33,7 +33,7 @@ std::string describeSteps(const Report& report) {
   int steps = 0;
   for (const StepReport& step : report) {
     if (std::exchange(segment, step.segment) != step.segment)
-      text << "Segment " << ++segments << ", with " << step.arenaBytes << " bytes for values between steps\n";
+      text << "Segment " << ++segments << ", with " << step.arenaBytes << " bytes of working memory\n";
     text << std::right << std::setw(6) << ++steps << "  " << std::left << std::setw(static_cast<int>(kernelsWidth))
          << step.kernels << "  " << printable(step.ops);
     if (!step.domain.empty()) text << " over " << ListView<Long>(step.domain);
@@ -116,6 +116,8 @@ std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) c
   return seconds;
 }
 
-std::string PreparedGraph::describePlan(const NamedArrays& feeds) const { return describeSteps(runner_->report(feeds)); }
+std::string PreparedGraph::describePlan(const NamedArrays& feeds) const {
+  return describeSteps(runner_->report(feeds));
+}
 
 }  // namespace sd::graph

@@ -7,14 +7,26 @@
 namespace sd {
 namespace {
 
+/// The least and the greatest of some dense indices. On a GPU those two are all that the tensor has.
+std::array<int64_t, 2> rangeOf(const Tensor& indices) {
+  std::array<int64_t, 2> range{};
+  if (!indices.device.isHost()) {
+    readOnHost(indices, range.data());
+    return range;
+  }
+  const std::span all(reinterpret_cast<const int64_t*>(addressOf(indices)), indices.length());
+  range.fill(all[0]);
+  for (const int64_t index : all) range = {std::min(range[0], index), std::max(range[1], index)};
+  return range;
+}
+
 /// The indices as int64, apart from `written`.
 Tensor checkedIndices(Lowering& lowering, const IndexJob& job, const Tensor& written) {
   Tensor indices = lowering.apartFrom({&written}, lowering.suited(job.indices, {DataType::INT64}));
   if (indices.isEmpty()) return indices;
   const auto refuseIfOutside = [table = PackedShape(job.table.shape), axis = job.axis, strict = job.refusesNegative,
                                 signs = isSigned(job.indices.dataType())](ListView<Tensor> inputs, ListView<Tensor>) {
-    std::array<int64_t, 2> range{};
-    readOnHost(inputs[0], range.data());
+    const std::array<int64_t, 2> range = rangeOf(inputs[0]);
     if (strict && signs && range[0] < 0)
       refuse("index ", range[0], " is negative, which TensorFlow's gather does not allow");
     const Long extent = table.extents()[axis];
@@ -24,7 +36,10 @@ Tensor checkedIndices(Lowering& lowering, const IndexJob& job, const Tensor& wri
              " is out of range for axis ", axis, " of ", table.unpacked());
     }
   };
-  lowering.check({extremesOf(lowering, indices, DataType::INT64)}, refuseIfOutside);
+  // Reading this many takes less time than two more kernels.
+  constexpr Long kMostRead = 1024;
+  const bool areFew = indices.device.isHost() && indices.length() <= kMostRead;
+  lowering.check({areFew ? indices : extremesOf(lowering, indices, DataType::INT64)}, refuseIfOutside);
   return indices;
 }
 

@@ -89,12 +89,14 @@ Expression softmaxLoss(const ListCall& c) {
 
 /// I argument 0 says whether the weights are transposed.
 Expression linear(const ListCall& c) {
-  return call(BuiltIn::matmul, {c[0], c[1]}, schema::MatMul{.transposeY = !c.arguments.i.empty() && c.i(0) != 0}) + c[2].reshape({-1});
+  return call(BuiltIn::matmul, {c[0], c[1]}, schema::MatMul{.transposeY = !c.arguments.i.empty() && c.i(0) != 0}) +
+         c[2].reshape({-1});
 }
 
-/// A vector of conditions chooses whole rows, which it meets once the axes are reversed.
+/// With only a condition, the indices at which that holds. A vector of conditions chooses whole rows, which it meets
+/// once the axes are reversed.
 Expression where(const ListCall& c) {
-  if (c.inputs.size() == 1) refuse("sdops has Where only with a condition and two arrays");
+  if (c.inputs.size() == 1) return c[0].nonzero().transpose();
   if (c[0].shape().rank() > 1) return select(c[0], c[1], c[2]);
   return select(c[0].transpose(), c[1].transpose(), c[2].transpose()).transpose();
 }
@@ -151,7 +153,8 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
       custom("sparse_softmax_cross_entropy_loss_with_logits", {2}, SD_OF(c[1].crossEntropy(c[0].as(DataType::INT64)))),
       custom("l2_loss", {1}, SD_OF(c[0].squaredNorm() * 0.5)),
       custom("xw_plus_b", {3}, linear),
-      custom("relu_layer", {3}, SD_OF(call(BuiltIn::relu, {linear(c)}, schema::Cutoff{c.arguments.t.empty() ? 0 : c.t(0)}))),
+      custom("relu_layer", {3},
+             SD_OF(call(BuiltIn::relu, {linear(c)}, schema::Cutoff{c.arguments.t.empty() ? 0 : c.t(0)}))),
       custom("Where", {1, 2}, where),
       custom("mergeadd", {-1}, total),
       custom("ones_as", {1}, SD_OF(filledLike(c, 1))),

@@ -157,6 +157,10 @@ std::vector<RuleCase> onnxCases() {
       {"ReduceSum", {kMatrix, "int64[3] 1 0 1"}, {"float32[1,1] 21"}, integer("noop_with_empty_axes", 1)},
       {"ReduceMean", {kMatrix}, {"float32[1,3] 2.5 3.5 4.5"}, {{"axes", Extents{0, 0}}}, 13},
       {"Clip", {"float32[] 3", "float32[1] 0", "float32[1] 2"}, {"float32[] 2"}},
+      {"NonZero", {"float32[2,2] 0 3 -1 0"}, {"int64[2,2] 0 1 1 0"}},
+      {"TopK", {kMatrix, "int64[1] 2"}, {"float32[2,2] 3 2 6 5", "int64[2,2] 2 1 2 1"}},
+      {"TopK", {"int32[3] 7 2 2", "int64[1] 2"}, {"int32[2] 2", "int64[2] 1 2"}, integer("largest", 0)},
+      {"TopK", {kMatrix}, {"float32[1,3] 4 5 6", "int64[1,3] 1"}, {{"k", Long{1}}, {"axis", Long{0}}}, 9},
       {"Trilu", {kMatrix}, {"float32[2,3] 1 2 3 0 5 6"}},
       {"Trilu", {kMatrix, "int64[] 1"}, {"float32[2,3] 1 2 0 4 5 6"}, integer("upper", 0)},
   };
@@ -166,6 +170,9 @@ std::vector<RuleCase> tensorFlowCases() {
   const Names sevenByThree{"float32[1] -7", "float32[] 3"};
   const Names powers{"float32[1] 1", "float32[1] 2"};
   return {
+      {"TopKV2", {kMatrix, "int32[] 2"}, {"float32[2,2] 3 2 6 5", "int32[2,2] 2 1 2 1"}},
+      {"TopKV2", {"int8[2] 1 5", "int32[] 1"}, {"int8[1] 5", "int64[1] 1"}, {{"index_type", DataType::INT64}}},
+      {"Where", {"bool[2,2] 0 1 1 1"}, {"int64[3,2] 0 1 1 0 1 1"}},
       {"AddV2", {kCounts, kTwo}, {"int32[3] 3 4 5"}},
       {"AddN", {kCounts, kCounts, kCounts}, {"int32[3] 3 6 9"}, integer("N", 3)},
       {"All", {kLeft, "int32[1] 0"}, {"bool[1] 0"}, integer("keep_dims", 1)},

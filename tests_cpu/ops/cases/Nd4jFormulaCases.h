@@ -40,6 +40,7 @@ inline std::vector<Nd4jFormulaCase> nd4jFormulaCases() {
       {"xw_plus_b", layer, "float32[1,2] 17 -4"},
       {"relu_layer", layer, "float32[1,2] 17 0"},
       {"Where", {"bool[2] 1 0", "float32[2,2] 1 2 3 4", "float32[2,2] 9"}, "float32[2,2] 1 2 9 9"},
+      {"Where", {"bool[2,2] 0 1 1 1"}, "int64[3,2] 0 1 1 0 1 1"},
       {"mergeadd", {"int32[2] 1 2", "int32[2] 10", "int32[2] 100"}, "int32[2] 111 112"},
       {"ones_as", {"int8[2,1] 5"}, "int8[2,1] 1"},
       {"zeros_as", {"float64[3] nan"}, "float64[3] 0"},
