@@ -61,6 +61,10 @@ function(sd_add_layer name)
   # These loops run over a few axes or arrays, where a vector loop or a call of memmove only costs.
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize;-fno-tree-loop-distribute-patterns>")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # g++ would clear and copy small structs with `rep` instructions, whose start takes a tenth of a small call's time.
+    target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-mstringop-strategy=libcall>)
+  endif()
   # Instrumented, they compile in little more than half the time.
   target_compile_options(${name} PRIVATE $<$<BOOL:${SD_SANITIZE}>:-Og>)
   if(name IN_LIST SD_UNSANITIZED_LAYERS)

@@ -33,8 +33,9 @@ constexpr PerDataType<Long> kExtras = [] {
 }();
 
 DataType typeFromExtras(Long extras) {
-  static constexpr std::array kLikeliestFirst{DataType::FLOAT32, DataType::DOUBLE, ALL_INTS,
-                                              DataType::BOOL,    DataType::HALF,   DataType::BFLOAT16};
+  if ((extras & kTypeBits) == kExtras[DataType::FLOAT32]) return DataType::FLOAT32;
+  static constexpr std::array kLikeliestFirst{DataType::DOUBLE, ALL_INTS, DataType::BOOL, DataType::HALF,
+                                              DataType::BFLOAT16};
   for (const DataType type : kLikeliestFirst) {
     if (kExtras[type] == (extras & kTypeBits)) return type;
   }
@@ -83,7 +84,24 @@ ShapeInfo::ShapeInfo(const Long* words) {
   // Later libnd4j revisions give rank 0 an unused extent and stride.
   const bool padded = axes == 0 && words[1] < kSmallestTypeBit;
   const Long* trailer = words + 1 + (padded ? 2 : 2 * axes);
-  setExtents(typeFromExtras(trailer[0]), {words + 1, axes});
+  type_ = typeFromExtras(trailer[0]);
+
+  // Most arrays of a small call are dense in C order, which one pass over their axes shows.
+  bool isPlain = (trailer[0] & kEmptyFlag) == 0 && trailer[2] != 'f';
+  Long length = 1;
+  for (size_t axis = axes; axis > 0 && isPlain; --axis) {
+    const Long extent = words_[axis] = words[axis];
+    const Long stride = words_[axes + axis] = words[axes + axis];
+    isPlain = extent > 0 && stride == length && !__builtin_mul_overflow(length, extent, &length);
+  }
+  if (isPlain && length <= kMaxBytes / Long{sizeof(double)}) {
+    words_[0] = words[0];
+    length_ = length;
+    setTrailer(1, 'c');
+    return;
+  }
+
+  setExtents(type_, {words + 1, axes});
   if ((trailer[0] & kEmptyFlag) != 0 && length_ != 0) {
     if (axes != 0) refuse("the shapeInfo is flagged empty, but its extents are ", extents());
     length_ = 0;
@@ -98,7 +116,9 @@ ShapeInfo ShapeInfo::shapeless(DataType type) {
   return shape;
 }
 
-bool ShapeInfo::isDense(char order) const { return length_ == 0 || liesDensely(extents(), strides(), order); }
+bool ShapeInfo::isDense(char order) const {
+  return isContiguous() && (order == this->order() || length_ == 0 || liesDensely(extents(), strides(), order));
+}
 
 ShapeInfo ShapeInfo::denseAs(DataType type) const {
   if (rank() == 0 && length_ == 0) return shapeless(type);

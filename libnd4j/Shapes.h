@@ -19,8 +19,8 @@ inline constexpr int kAllAxes = std::numeric_limits<int32_t>::max();
 class AxisValues {
  public:
   AxisValues() noexcept {}  // NOLINT(modernize-use-equals-default): "= default" would zero the storage
-  explicit AxisValues(ListView<Long> values) {
-    for (const Long value : values) push_back(value);
+  explicit AxisValues(ListView<Long> values) : size_(static_cast<int>(values.size())) {
+    for (size_t axis = 0; axis < values.size(); ++axis) values_[axis] = values[axis];
   }
 
   // Copies take only the values in use, which keeps small calls cheap.

@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "libnd4j/InlineVector.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
-#include "libnd4j/InlineVector.h"
 #include "loops/kernels/EagerLowering.h"
 #include "sd/Kernels.h"
 
@@ -32,7 +32,8 @@ DataType addInputs(Job& job, const ElementInputs& inputs, TensorAt tensorAt) {
 
 void requireLoop(const Job& job) {
   if (job.loop() == nullptr)
-    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ", job.computeType);
+    refuseWith(ND4J_STATUS_VALIDATION, "there is no ", job.gradients ? "gradient " : "", "kernel for ",
+               job.computeType);
 }
 
 /// Some functors have a variant for when an input has one element, and gets no gradient.
@@ -111,13 +112,16 @@ PartialShape resultShape(const ElementInputs& inputs, ResultType rule) {
 
 void lowerElementwise(Lowering& lowering, const Kernels& loops, const ElementInputs& inputs, ListView<Tensor> tensors,
                       const Tensor& z, const Attributes& attributes) {
-  if (comparesAcrossSigns(loops.resultType, inputs)) return compareAcrossSigns(lowering, loops, tensors[0], tensors[1], z);
-  Job job = forwardJob(loops, inputs, [&](int input) -> const Tensor& { return tensors[input]; }, z);
+  if (comparesAcrossSigns(loops.resultType, inputs))
+    return compareAcrossSigns(lowering, loops, tensors[0], tensors[1], z);
+  Job job = forwardJob(
+      loops, inputs, [&](int input) -> const Tensor& { return tensors[input]; }, z);
   job.attributes = attributes;
   lowering.run(job);
 }
 
-[[gnu::noinline]] void lowerElementwise(Lowering& lowering, FunctorId functor, ListView<Tensor> tensors, const Tensor& z) {
+[[gnu::noinline]] void lowerElementwise(Lowering& lowering, FunctorId functor, ListView<Tensor> tensors,
+                                        const Tensor& z) {
   InlineVector<PartialShape, kMaxInputs> shapes(tensors.size());
   for (const Tensor& tensor : tensors) shapes.emplace(tensor.shape);
   lowerElementwise(lowering, kernelsOf(functor), {shapes.items(), traitsOf(functor).conditions}, tensors, z);
@@ -125,11 +129,13 @@ void lowerElementwise(Lowering& lowering, const Kernels& loops, const ElementInp
 
 Job binaryJob(FunctorId functor, const Tensor& x, const Tensor& y, const Tensor& z) {
   const std::array shapes{PartialShape(x.shape), PartialShape(y.shape)};
-  return forwardJob(kernelsOf(functor), {shapes}, [&](int input) -> const Tensor& { return input == 0 ? x : y; }, z);
+  return forwardJob(
+      kernelsOf(functor), {shapes}, [&](int input) -> const Tensor& { return input == 0 ? x : y; }, z);
 }
 
 void requireFloatGradient(DataType type) {
-  if (!isFloat(type)) refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
+  if (!isFloat(type))
+    refuseWith(ND4J_STATUS_VALIDATION, "a gradient has no meaning in ", type, ": it needs a float type");
 }
 
 void requireFloatGradient(DataType operand, const Tensor* gradient) {
@@ -172,7 +178,7 @@ ShapeInfo broadcastResult(const ShapeInfo& x, const ShapeInfo& y, ResultType rul
   return resultShape({{PartialShape(x), PartialShape(y)}}, rule).dense();
 }
 
-void applyBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y, NDArray& z) {
+[[gnu::flatten]] void applyBroadcast(const Kernels& kernels, const NDArray& x, const NDArray& y, NDArray& z) {
   const std::array inputs{PartialShape(x), PartialShape(y)};
   requireShape(PartialShape(z), resultShape({inputs}, kernels.resultType), "the output");
   EagerLowering lowering(deviceForWork({&x, &y}, {&z}));
@@ -185,7 +191,8 @@ void applyBroadcastGradients(const Kernels& kernels, const NDArray& x, const NDA
   requireShape(PartialShape(g), resultShape({inputs}, kernels.resultType), "the upstream gradient");
   if (dx != nullptr) requireShape(PartialShape(*dx), inputs[0], "dx");
   if (dy != nullptr) requireShape(PartialShape(*dy), inputs[1], "dy");
-  const std::array tensors{Tensor(x), Tensor(y), Tensor(g), Tensor(dx == nullptr ? g : *dx), Tensor(dy == nullptr ? g : *dy)};
+  const std::array tensors{Tensor(x), Tensor(y), Tensor(g), Tensor(dx == nullptr ? g : *dx),
+                           Tensor(dy == nullptr ? g : *dy)};
   EagerLowering(deviceForWork({&x, &y, &g}, {dx, dy}))
       .run(gradientJob(kernels, {inputs}, tensors, tensors[2], dx == nullptr ? nullptr : &tensors[3],
                        dy == nullptr ? nullptr : &tensors[4]));

@@ -33,19 +33,21 @@ Parameters& Parameters::operator=(Parameters&& other) noexcept {
 }
 
 FieldPointer Parameters::field(const Schema& schema, size_t index) const {
-  auto* own = static_cast<std::byte*>(const_cast<void*>(valuesFor(schema)));
-  const auto inOwn = [&]<class T>(T* inDefaults) -> FieldPointer {
-    const auto offset = reinterpret_cast<std::byte*>(inDefaults) - static_cast<const std::byte*>(schema.defaults);
-    return reinterpret_cast<T*>(own + offset);
+  const auto typed = [own = addressOf(schema, index)]<class T>(T* /*inDefaults*/) -> FieldPointer {
+    return static_cast<T*>(own);
   };
-  return std::visit(inOwn, schema.fields[index].pointer);
+  return std::visit(typed, schema.fields[index].pointer);
+}
+
+void Parameters::setWantedOutputs(ListView<bool> wanted) {
+  unwanted_ = 0;
+  for (int i = 0; i < std::min<Long>(std::ssize(wanted), kMaxOptionalOutputs); ++i)
+    unwanted_ |= static_cast<uint8_t>(wanted[i] ? 0 : 1 << i);
 }
 
 Parameters Parameters::withWantedOutputs(ListView<bool> wanted) const {
   Parameters changed = *this;
-  changed.unwanted_ = 0;
-  for (int i = 0; i < std::min<Long>(std::ssize(wanted), kMaxOptionalOutputs); ++i)
-    changed.unwanted_ |= static_cast<uint8_t>(wanted[i] ? 0 : 1 << i);
+  changed.setWantedOutputs(wanted);
   return changed;
 }
 

@@ -20,6 +20,8 @@ struct Schema {
     std::string_view name;
     /// In `defaults`.
     FieldPointer pointer;
+    /// In bytes, from the start of the struct.
+    size_t offset;
   };
 
   std::vector<Field> fields;
@@ -47,8 +49,10 @@ template <HasSchema S>
                           [](void* from, void* to) noexcept { new (to) S(std::move(*static_cast<S*>(from))); },
                           [](void* values) noexcept { static_cast<S*>(values)->~S(); }};
   if constexpr (!std::same_as<S, Arguments>) {
-    defaults->forEachField(
-        [&]<class T>(const char* name, const T& value) { made->fields.push_back({name, const_cast<T*>(&value)}); });
+    defaults->forEachField([&]<class T>(const char* name, const T& value) {
+      const auto offset = reinterpret_cast<uintptr_t>(&value) - reinterpret_cast<uintptr_t>(defaults);
+      made->fields.push_back({name, const_cast<T*>(&value), offset});
+    });
   }
   return made;
 }
@@ -59,8 +63,8 @@ const Schema& schemaOf() {
   return *kSchema;
 }
 
-/// Holds the struct of any schema, without the heap if it is small. An empty one stands for the defaults of whichever op
-/// it goes to.
+/// Holds the struct of any schema, without the heap if it is small. An empty one stands for the defaults of whichever
+/// op it goes to.
 class Parameters {
  public:
   Parameters() noexcept {}  // NOLINT(modernize-use-equals-default): "= default" would zero the storage
@@ -92,10 +96,15 @@ class Parameters {
 
   /// The field of that number in an op's schema. Only a holder of that schema may be changed through it.
   FieldPointer field(const Schema& schema, size_t index) const;
+  /// As `field`, for a caller that knows the type.
+  void* addressOf(const Schema& schema, size_t index) const {
+    return static_cast<std::byte*>(const_cast<void*>(valuesFor(schema))) + schema.fields[index].offset;
+  }
 
   // For an op whose outputs are optional, as a gradient's are.
 
   bool wantsOutput(int index) const { return index >= kMaxOptionalOutputs || (unwanted_ >> index & 1) == 0; }
+  void setWantedOutputs(ListView<bool> wanted);
   Parameters withWantedOutputs(ListView<bool> wanted) const;
 
   /// Appends words that are equal only for equal parameters. Says whether it could.

@@ -30,12 +30,9 @@ class SD_EXPORT ShapeInfo {
   static ShapeInfo shapeless(DataType type);
 
   // Copies take only the words in use, which keeps small calls cheap.
-  ShapeInfo(const ShapeInfo& other) noexcept { *this = other; }
+  ShapeInfo(const ShapeInfo& other) noexcept { copy(other); }
   ShapeInfo& operator=(const ShapeInfo& other) noexcept {
-    if (this == &other) return *this;
-    type_ = other.type_;
-    length_ = other.length_;
-    for (int i = 0, count = 2 * other.rank() + 4; i < count; ++i) words_[i] = other.words_[i];
+    if (this != &other) copy(other);
     return *this;
   }
   ~ShapeInfo() = default;
@@ -64,6 +61,18 @@ class SD_EXPORT ShapeInfo {
   friend class ShapeList;
   /// A placeholder that costs next to nothing.
   ShapeInfo() : type_(DataType::BOOL), length_(0) { std::fill_n(words_.begin(), 4, 0); }
+
+  void copy(const ShapeInfo& other) noexcept {
+    type_ = other.type_;
+    length_ = other.length_;
+    const auto copyPair = [&](Long first) {
+      words_[first] = other.words_[first];
+      words_[first + 1] = other.words_[first + 1];
+    };
+    for (Long first = 2 * other.words_[0] + 2; first > 2; first -= 2) copyPair(first);
+    copyPair(2);
+    copyPair(0);
+  }
 
   void setExtents(DataType type, ListView<Long> extents);
   void setStrides(ListView<Long> strides, char preferredOrder);

@@ -8,6 +8,33 @@
 #include "loops/kernels/Scratch.h"
 
 namespace sd {
+namespace {
+
+/// All memory is taken before `initial` is copied to the output, so that a call which finds none has written nothing.
+class EagerLaunch final : public OneLaunch {
+ public:
+  EagerLaunch(Lowering& lowering, const Operands& operands, const Tensor* initial)
+      : lowering_(lowering), operands_(operands), initial_(initial) {}
+
+  void launch(const PreparedKernel& prepared) const override {
+    InlineVector<std::byte*, 8> addresses(operands_.inputs.size() + operands_.outputs.size());
+    for (const Tensor& input : operands_.inputs) addresses.emplace(addressOf(input));
+    for (const Tensor& output : operands_.outputs)
+      addresses.emplace(output.buffer == kNoBuffer ? nullptr : addressOf(output));
+    const Device device = operands_.device;
+    Scratch onHost(device.isHost() ? prepared.scratchBytes : 0);
+    const auto onGpu = device.isHost() ? nullptr : deviceMemory().allocate(device, prepared.scratchBytes);
+    if (initial_ != nullptr) lowering_.copy(*initial_, operands_.outputs[0]);
+    prepared.launch({addresses.items(), device.isHost() ? onHost.data() : onGpu.get()});
+  }
+
+ private:
+  Lowering& lowering_;
+  const Operands& operands_;
+  const Tensor* initial_;
+};
+
+}  // namespace
 
 Tensor EagerLowering::temporary(const ShapeInfo& shape) {
   const NDArray array = NDArray::uninitialized(shape, device);
@@ -46,22 +73,13 @@ void EagerLowering::submit(const Job& job) { device.isHost() ? runOnCpu(job) : s
   submit(KernelOf<Elementwise>(job), {all.first(job.inputCount), all.last(kMaxOutputs), device, job.domain->extents()});
 }
 
-void EagerLowering::runOnCopy(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial,
-                              const Tensor& output) {
+void EagerLowering::accumulate(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial,
+                               const Tensor& output) {
   launch(kernel, {inputs, {output}, device}, &initial);
 }
 
-/// All memory is taken before `initial` is copied to the output, so that a call which finds none has written nothing.
 [[gnu::noinline]] void EagerLowering::launch(const Kernel& kernel, const Operands& operands, const Tensor* initial) {
-  InlineVector<std::byte*, 8> addresses(operands.inputs.size() + operands.outputs.size());
-  for (const Tensor& input : operands.inputs) addresses.emplace(addressOf(input));
-  for (const Tensor& output : operands.outputs)
-    addresses.emplace(output.buffer == kNoBuffer ? nullptr : addressOf(output));
-  const std::unique_ptr<PreparedKernel> prepared = kernel.prepare(operands);
-  Scratch onHost(device.isHost() ? prepared->scratchBytes : 0);
-  const auto onGpu = device.isHost() ? nullptr : deviceMemory().allocate(device, prepared->scratchBytes);
-  if (initial != nullptr) copy(*initial, operands.outputs[0]);
-  prepared->launch({addresses.items(), device.isHost() ? onHost.data() : onGpu.get()});
+  kernel.prepareFor(EagerLaunch(*this, operands, initial), operands);
 }
 
 Device deviceForWork(ListView<const NDArray*> inputs, ListView<const NDArray*> outputs) {

@@ -13,7 +13,7 @@ class EagerLowering final : public Lowering {
   Tensor temporary(const ShapeInfo& shape) override;
   Tensor constant(const NDArray& array) override;
   void runTogether(ListView<Job> jobs) override;
-  void runOnCopy(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output) override;
+  void accumulate(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output) override;
   void check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) override { refuseIfWrong(inputs, {}); }
   bool isEager() const override { return true; }
 

@@ -75,7 +75,7 @@ void lowerScatterAdd(Lowering& lowering, const IndexJob& job, const Tensor& init
   } else if (initial.dataType() == need.type && sameView(initial, sums)) {
     lowering.runKernel(scatter, {indices, list}, {sums});
   } else {
-    lowering.runOnCopy(scatter, {indices, list}, initial, sums);
+    lowering.accumulate(scatter, {indices, list}, initial, sums);
   }
   if (isCorner) lowering.copy(initial, whole);
   if (!isDirect) lowering.copy(sums, job.table, promoted);

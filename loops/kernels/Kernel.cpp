@@ -10,7 +10,9 @@ bool Need::isMetBy(const Tensor& tensor, Device device) const {
   if (type != DataType::INHERIT && tensor.dataType() != type) return false;
   if (layout == Layout::Any) return true;
   if (tensor.device != device || !tensor.isAligned()) return false;
-  return layout == Layout::Dense ? tensor.shape.isDense() : layout == Layout::Strided || matricesOf(tensor).has_value();
+  if (layout == Layout::Strided || (tensor.shape.isDense() && (layout == Layout::Dense || device.isHost())))
+    return true;
+  return layout == Layout::Matrices && matricesOf(tensor).has_value();
 }
 
 void PreparedKernel::launchOn(const Box& /*box*/, const Bindings& /*bindings*/) const {

@@ -107,6 +107,15 @@ struct WeightUse {
   DataType computeType;
 };
 
+/// Gets a kernel that is prepared for one launch, and so can lie on the stack.
+class OneLaunch {
+ public:
+  virtual void launch(const PreparedKernel& prepared) const = 0;
+
+ protected:
+  ~OneLaunch() = default;
+};
+
 /// A kernel's description, whatever its struct.
 class Kernel {
  public:
@@ -117,6 +126,7 @@ class Kernel {
   virtual Need needOf(int operand) const = 0;
   /// The operands meet their needs, and some output is not empty.
   virtual std::unique_ptr<PreparedKernel> prepare(const Operands& operands) const = 0;
+  virtual void prepareFor(const OneLaunch& once, const Operands& operands) const { once.launch(*prepare(operands)); }
 
   /// Whether a launch hands the finished blocks of output 0 to an Epilogue.
   virtual bool takesEpilogue() const { return false; }
@@ -130,22 +140,30 @@ enum class Backend { Cpu, Cuda };
 /// Where the back ends register their forms of the kernel `Description`.
 template <class Description>
 struct Implementations {
-  using Prepare = std::unique_ptr<PreparedKernel> (*)(const Description&, const Operands&);
+  /// As in Kernel. Both are null if the back end has no such kernel.
+  struct Entry {
+    std::unique_ptr<PreparedKernel> (*prepare)(const Description&, const Operands&);
+    void (*prepareFor)(const OneLaunch&, const Description&, const Operands&);
+  };
 
-  /// Null if the device's back end has none.
-  static Prepare on(Device device) { return table[static_cast<int>(device.isHost() ? Backend::Cpu : Backend::Cuda)]; }
+  static const Entry& on(Device device) {
+    return table[static_cast<int>(device.isHost() ? Backend::Cpu : Backend::Cuda)];
+  }
 
-  static inline constinit std::array<Prepare, 2> table{};
+  static inline constinit std::array<Entry, 2> table{};
 };
 
 /// A back end registers a kernel by defining one of these. `Prepared` is made from the description and the operands.
 template <class Description, class Prepared, Backend Where = Backend::Cpu>
 struct Registration {
   Registration() noexcept {
-    Implementations<Description>::table[static_cast<int>(Where)] = [](const Description& kernel,
-                                                                      const Operands& operands) {
-      return std::unique_ptr<PreparedKernel>(std::make_unique<Prepared>(kernel, operands));
-    };
+    Implementations<Description>::table[static_cast<int>(Where)] = {
+        [](const Description& kernel, const Operands& operands) -> std::unique_ptr<PreparedKernel> {
+          return std::make_unique<Prepared>(kernel, operands);
+        },
+        [](const OneLaunch& once, const Description& kernel, const Operands& operands) {
+          once.launch(Prepared(kernel, operands));
+        }};
   }
 };
 
@@ -164,9 +182,11 @@ class KernelOf final : public Kernel {
   Need needOf(int operand) const override { return description.needOf(operand); }
 
   std::unique_ptr<PreparedKernel> prepare(const Operands& operands) const override {
-    const auto make = Implementations<Description>::on(operands.device);
-    if (make == nullptr) refuseMissingKernel(name(), operands.device);
-    return make(description, operands);
+    return implementationOn(operands.device).prepare(description, operands);
+  }
+
+  void prepareFor(const OneLaunch& once, const Operands& operands) const override {
+    implementationOn(operands.device).prepareFor(once, description, operands);
   }
 
   bool takesEpilogue() const override {
@@ -181,6 +201,13 @@ class KernelOf final : public Kernel {
   std::optional<WeightUse> weightUse() const override {
     if constexpr (requires { description.weightUse; }) return description.weightUse;
     return std::nullopt;
+  }
+
+ private:
+  const auto& implementationOn(Device device) const {
+    const auto& entry = Implementations<Description>::on(device);
+    if (entry.prepare == nullptr) refuseMissingKernel(name(), device);
+    return entry;
   }
 };
 

@@ -49,22 +49,35 @@ void Lowering::runTogether(ListView<Job> jobs) {
   for (const Job& job : jobs) run(job);
 }
 
-void Lowering::runKernel(const Kernel& kernel, ListView<Tensor> inputs, ListView<Tensor> outputs) {
+[[gnu::noinline]] void Lowering::runKernel(const Kernel& kernel, ListView<Tensor> inputs, ListView<Tensor> outputs) {
   if (std::ranges::all_of(outputs, &Tensor::isEmpty)) return;
-  InlineVector<const Tensor*, 2> targets(outputs.size());
-  for (const Tensor& output : outputs) targets.emplace(output.buffer == kNoBuffer ? nullptr : &output);
-  requireDistinctElements(targets.items());
+  if (outputs.size() > 1 || !outputs[0].shape.isContiguous()) {
+    InlineVector<const Tensor*, 2> targets(outputs.size());
+    for (const Tensor& output : outputs) targets.emplace(output.buffer == kNoBuffer ? nullptr : &output);
+    requireDistinctElements(targets.items());
+  }
+  bool areSuited = true;
+  int operand = 0;
+  for (const Tensor& input : inputs) areSuited = areSuited && kernel.needOf(operand++).isMetBy(input, device);
+  for (const Tensor& output : outputs) areSuited = areSuited && canWrite(output, kernel.needOf(operand++), inputs);
+  areSuited ? submit(kernel, {inputs, outputs, device}) : runOnCopies(kernel, inputs, outputs);
+}
 
+bool Lowering::canWrite(const Tensor& output, const Need& need, ListView<Tensor> inputs) const {
+  const auto isInTheWay = [&](const Tensor& input) {
+    return mayOverlap(input, output) && !(need.inPlace && sameView(input, output));
+  };
+  return need.isMetBy(output, device) && std::ranges::none_of(inputs, isInTheWay);
+}
+
+[[gnu::noinline]] void Lowering::runOnCopies(const Kernel& kernel, ListView<Tensor> inputs, ListView<Tensor> outputs) {
   InlineVector<Tensor, 6> operands(inputs.size() + outputs.size());
   const auto nextNeed = [&] { return kernel.needOf(static_cast<int>(operands.size())); };
   for (const Tensor& input : inputs) operands.emplace(suited(input, nextNeed()));
   const ListView<Tensor> from = operands.items();
   for (const Tensor& output : outputs) {
     const Need need = nextNeed();
-    const auto isInTheWay = [&](const Tensor& input) {
-      return mayOverlap(input, output) && !(need.inPlace && sameView(input, output));
-    };
-    if (need.isMetBy(output, device) && std::ranges::none_of(from, isInTheWay)) {
+    if (canWrite(output, need, from)) {
       operands.emplace(output);
       continue;
     }
@@ -78,7 +91,7 @@ void Lowering::runKernel(const Kernel& kernel, ListView<Tensor> inputs, ListView
   }
 }
 
-void Lowering::runOnCopy(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output) {
+void Lowering::accumulate(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output) {
   copy(initial, output);
   submit(kernel, {inputs, {output}, device});
 }

@@ -33,7 +33,7 @@ class Lowering {
   }
 
   /// Copies `initial` to the one output, and runs a kernel that adds to that. The operands must meet its needs.
-  virtual void runOnCopy(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output);
+  virtual void accumulate(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output);
 
   /// Calls `refuseIfWrong` on the inputs before any later kernel of the op runs.
   virtual void check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) = 0;
@@ -67,6 +67,8 @@ class Lowering {
   static bool isOverwrittenEarly(const Tensor& input, const Job& job);
 
  private:
+  bool canWrite(const Tensor& output, const Need& need, ListView<Tensor> inputs) const;
+  void runOnCopies(const Kernel& kernel, ListView<Tensor> inputs, ListView<Tensor> outputs);
   void writeEmptySums(const Job& job);
   void runOnSnapshot(Job job, int input);
 };

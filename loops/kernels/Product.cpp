@@ -44,6 +44,7 @@ struct BatchFolding {
 
 /// A sum over the batch is a longer k.
 void foldSums(Lowering& lowering, Tensor& a, Tensor& b, const Tensor& c) {
+  if (c.rank() == 2) return;
   AxisSet summed;
   AxisValues left(a.extents());
   AxisValues right(b.extents());
@@ -82,6 +83,14 @@ bool takesPackedWeight(const Tensor& a, const Tensor& c) {
   const bool hasRows = c.extent(rows) > 1 || (c.length() > c.extent(-1) && a.shape.isDense());
   return hasRows && c.extent(-1) > 1 && c.shape.isDense() &&
          ListView<Long>(a.extents().first(rows)) == ListView<Long>(c.extents().first(rows));
+}
+
+Products productsOf(const Product& kernel, const Tensor& a, const Tensor& b, const Tensor& c) {
+  return {kernel.computeType,    AxisValues(c.extents().first(c.rank() - 2)),
+          c.extent(-2),          c.extent(-1),
+          a.extent(-1),          matricesOf(a).value(),
+          matricesOf(b).value(), matricesOf(c).value(),
+          kernel.alpha,          kernel.beta};
 }
 
 /// With extent 1 along `axis`.
@@ -139,22 +148,16 @@ std::optional<Matrices> matricesOf(const Tensor& tensor) {
 }
 
 ProductLayout::ProductLayout(const Product& kernel, const Operands& operands)
-    : swapsFactors_(matricesOf(operands.outputs[0])->transposed) {
+    : products_(productsOf(kernel, operands.inputs[kA], operands.inputs[kB], operands.outputs[0])),
+      swapsFactors_(products_.c.transposed),
+      keepsRows_(!swapsFactors_) {
+  if (!swapsFactors_ && products_.batch.size() == 0) return;
   const auto oriented = [&](const Tensor& tensor) { return swapsFactors_ ? tensor.transposedMatrices() : tensor; };
   Tensor a = oriented(operands.inputs[swapsFactors_ ? kB : kA]);
   const Tensor b = oriented(operands.inputs[swapsFactors_ ? kA : kB]);
   Tensor c = oriented(operands.outputs[0]);
   keepsRows_ = foldRows(a, b, c) && !swapsFactors_;
-  products_ = {kernel.computeType,
-               AxisValues(c.extents().first(c.rank() - 2)),
-               c.extent(-2),
-               c.extent(-1),
-               a.extent(-1),
-               matricesOf(a).value(),
-               matricesOf(b).value(),
-               matricesOf(c).value(),
-               kernel.alpha,
-               kernel.beta};
+  products_ = productsOf(kernel, a, b, c);
 }
 
 Products ProductLayout::bound(const Bindings& bindings) const {

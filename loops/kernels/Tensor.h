@@ -44,7 +44,10 @@ struct Tensor {
   Tensor view(const View& part) const {
     return {buffer, offset + part.offset * sizeOf(dataType()), device, part.shape};
   }
-  Tensor permuted(ListView<Long> axes) const { return view(sd::permuted(shape, axes)); }
+  /// The axes are a permutation, counted from the start.
+  Tensor permuted(ListView<Long> axes) const {
+    return std::ranges::is_sorted(axes) ? *this : view(sd::permuted(shape, axes));
+  }
   Tensor sliced(Long axis, Long first, Long count, Long step = 1) const {
     return view(sd::sliced(shape, axis, first, count, step));
   }
@@ -89,7 +92,9 @@ inline bool shareBuffer(const Tensor& a, const Tensor& b) { return a.buffer == b
 inline bool mayOverlap(const Tensor& a, const Tensor& b) {
   return shareBuffer(a, b) && mayOverlap(memoryOf(a), memoryOf(b));
 }
-inline bool sameView(const Tensor& a, const Tensor& b) { return shareBuffer(a, b) && sameView(memoryOf(a), memoryOf(b)); }
+inline bool sameView(const Tensor& a, const Tensor& b) {
+  return shareBuffer(a, b) && sameView(memoryOf(a), memoryOf(b));
+}
 
 /// Refuses outputs that overlap themselves or each other. Null entries are passed over.
 void requireDistinctElements(ListView<const Tensor*> outputs);

@@ -97,7 +97,8 @@ class Program::Assembler {
       }
     }
     const ListView<Tensor> all = tensors_;
-    placed.kernel = kernel.prepare({all.first(inputs.size()), all.last(outputs.size()), recording_.device, domain, isEpilogue});
+    placed.kernel =
+        kernel.prepare({all.first(inputs.size()), all.last(outputs.size()), recording_.device, domain, isEpilogue});
     return placed;
   }
 
@@ -132,7 +133,8 @@ class Program::Assembler {
       step.main = prepareFused(members, stage.stored, false);
     } else {
       const ListView<PackedTensor> outputs = first.outputs;
-      step.main = prepare(*first.kernel, first.inputs, outputs.first(first.epilogue.empty() ? outputs.size() : 1), first.domain, false);
+      step.main = prepare(*first.kernel, first.inputs, outputs.first(first.epilogue.empty() ? outputs.size() : 1),
+                          first.domain, false);
       step.weightUse = first.kernel->weightUse();
       addEpilogue(step, first, stage.stored);
     }
@@ -152,7 +154,7 @@ class Program::Assembler {
 Program::Program(Recording recording, bool fuse) {
   dropUnneeded(recording);
   chooseLayouts(recording);
-  fuse = fuse && Implementations<FusedJob>::on(recording.device) != nullptr;
+  fuse = fuse && Implementations<FusedJob>::on(recording.device).prepare != nullptr;
   if (fuse) attachEpilogues(recording);
   Assembler(*this, recording).assemble(fuse ? formStages(recording) : stageForEach(recording));
 }

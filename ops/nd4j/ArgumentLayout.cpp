@@ -26,16 +26,17 @@ To converted(From value) {
   }
 }
 
+/// `field` has the type of the schema's `like`.
 template <class T>
-void setField(const FieldPointer& field, ListView<T> values) {
-  const auto set = [&]<class Own>(Own* own) {
+void setField(void* field, const FieldPointer& like, std::span<const T> values) {
+  const auto set = [&]<class Own>(Own* /*like*/) {
     if constexpr (std::is_scalar_v<Own>) {
-      *own = converted<Own>(values[0]);
+      *static_cast<Own*>(field) = converted<Own>(values[0]);
     } else if constexpr (std::is_same_v<Own, ArgumentList<T>>) {
-      *own = values;
+      *static_cast<Own*>(field) = ListView<T>(values);
     }
   };
-  std::visit(set, field);
+  std::visit(set, like);
 }
 
 /// Bools are Longs here, since a vector of them is no list.
@@ -88,7 +89,8 @@ ArgumentLayout::Slots ArgumentLayout::parse(std::string_view text) const {
     Slot& slot = slots.emplace_back(Slot{.field = name == "_" ? -1 : static_cast<int>(found - schema_->fields.begin()),
                                          .isWritten = sign != '?',
                                          .startsOptionalGroup = startsGroup});
-    if (slot.field >= 0 && isList(found->pointer)) slot.count = sign == ':' ? std::stoi(word.substr(end + 1)) : kTakesRest;
+    if (slot.field >= 0 && isList(found->pointer))
+      slot.count = sign == ':' ? std::stoi(word.substr(end + 1)) : kTakesRest;
     if (sign == '=') slot.ownDefault = std::stoi(word.substr(end + 1));
   }
   return slots;
@@ -96,18 +98,24 @@ ArgumentLayout::Slots ArgumentLayout::parse(std::string_view text) const {
 
 template <class T>
 void ArgumentLayout::read(const Slots& slots, ListView<T> list, Parameters& parameters) const {
+  const auto set = [&]<class Value>(const Slot& slot, std::span<const Value> values) {
+    if (slot.field >= 0)
+      setField(parameters.addressOf(*schema_, slot.field), schema_->fields[slot.field].pointer, values);
+  };
   for (auto slot = slots.begin(); slot != slots.end(); ++slot) {
-    const size_t count = slot->count == kTakesRest ? list.size() / (slots.end() - slot) : slot->count;
-    const bool isGiven = count <= list.size();
-    if (slot->field >= 0 && isGiven) setField<T>(parameters.field(*schema_, slot->field), list.first(count));
-    if (slot->field >= 0 && !isGiven && slot->ownDefault.has_value())
-      setField<double>(parameters.field(*schema_, slot->field), {*slot->ownDefault});
+    const size_t left = slots.end() - slot;
+    const size_t count = slot->count != kTakesRest ? slot->count : left == 1 ? list.size() : list.size() / left;
+    if (count <= list.size()) {
+      set(*slot, std::span<const T>(list.data(), count));
+    } else if (slot->ownDefault.has_value()) {
+      set(*slot, std::span<const double>(&*slot->ownDefault, 1));
+    }
     list = list.subspan(std::min(count, list.size()));
   }
 }
 
-Parameters ArgumentLayout::decode(const Arguments& arguments) const {
-  Parameters parameters(*schema_);
+[[gnu::flatten]] Parameters ArgumentLayout::decode(const Arguments& arguments) const {
+  Parameters parameters = schema_->fields.empty() ? Parameters() : Parameters(*schema_);
   read(t_, arguments.t, parameters);
   read(i_, arguments.i, parameters);
   read(b_, arguments.b, parameters);
@@ -123,7 +131,8 @@ ArgumentList<T> ArgumentLayout::written(const Slots& slots, const Parameters& pa
   for (const Slot& slot : slots) {
     if (!slot.isWritten) continue;
     if (slot.startsOptionalGroup && !cut.has_value()) cut = all.size();
-    std::vector<Wide<T>> usual = slot.field < 0 ? std::vector{Wide<T>()} : valuesOf<T>(schema_->fields[slot.field].pointer);
+    std::vector<Wide<T>> usual =
+        slot.field < 0 ? std::vector{Wide<T>()} : valuesOf<T>(schema_->fields[slot.field].pointer);
     if (slot.ownDefault.has_value()) usual = {converted<T>(*slot.ownDefault)};
     const std::vector<Wide<T>> own = slot.field < 0 ? usual : valuesOf<T>(parameters.field(*schema_, slot.field));
     if (own != usual) cut.reset();

@@ -22,11 +22,13 @@ class ArgumentLayout {
     std::string_view d = {};
   };
 
+  /// For an op that takes the lists as they are.
   ArgumentLayout() = default;
   /// Each parameter goes into the list of its type, in the schema's order.
   explicit ArgumentLayout(const Schema& schema);
   ArgumentLayout(const Schema& schema, const Text& text);
 
+  bool takesLists() const { return schema_ == nullptr; }
   /// Whether it is that of a schema with no parameters.
   bool isEmpty() const { return isEmpty_; }
 

@@ -135,10 +135,11 @@ struct RuleTable {
     const bool hasOwn = byName.contains(name);
     const auto found = byName.find(hasOwn || !name.ends_with("_bp") ? name : name.substr(0, name.size() - 3));
     const CustomRow& row = found == byName.end() ? plain : *found->second;
-    table->rules.push_back({op, DescriptorChecks::withArgumentCounts(op->descriptor(), row.tCount, row.iCount), selected,
-                            listed, hasOwn ? row.synonyms : plain.synonyms,
-                            row.layout.has_value() ? ArgumentLayout(op->schema(), *row.layout) : ArgumentLayout(op->schema()),
-                            row.finishDecoding, row.finishEncoding});
+    table->rules.push_back(
+        {op, DescriptorChecks::withArgumentCounts(op->descriptor(), row.tCount, row.iCount), selected, listed,
+         hasOwn ? row.synonyms : plain.synonyms,
+         row.layout.has_value() ? ArgumentLayout(op->schema(), *row.layout) : ArgumentLayout(op->schema()),
+         row.finishDecoding, row.finishEncoding});
   }
   // A formula may need any op, so only a full build has them.
   for (const auto& [op, listed] : formulaOps())
@@ -153,16 +154,14 @@ const RuleTable& ruleTable() {
   return *kTable;
 }
 
-bool takesLists(const Rule* rule) { return rule == nullptr || &rule->op->schema() == &schemaOf<Arguments>(); }
+bool takesLists(const Rule* rule) { return rule == nullptr || rule->layout.takesLists(); }
 
 [[gnu::noinline]] Parameters decodeLists(const Rule* rule, const OpDescriptor& descriptor, const Arguments& arguments,
                                          int inputCount) {
   DescriptorChecks::checkArguments(descriptor, arguments);
-  Parameters parameters = takesLists(rule)                    ? Parameters(arguments)
-                          : rule->op->schema().fields.empty() ? Parameters()
-                                                              : rule->layout.decode(arguments);
+  Parameters parameters = takesLists(rule) ? Parameters(arguments) : rule->layout.decode(arguments);
   if (rule != nullptr && rule->finishDecoding != nullptr) rule->finishDecoding(parameters, arguments, inputCount);
-  if (descriptor.hasOptionalOutputs() && !arguments.b.empty()) return parameters.withWantedOutputs(arguments.b);
+  if (descriptor.hasOptionalOutputs()) parameters.setWantedOutputs(arguments.b);
   return parameters;
 }
 
@@ -179,8 +178,9 @@ Parameters decode(const Rule* rule, const OpDescriptor& descriptor, const Argume
 
 Parameters decodeNamed(const OpDefinition& op, const Arguments& arguments, int inputCount) {
   const Rule* rule = ruleOf(op);
-  return within([&] { return decode(rule, rule == nullptr ? op.descriptor() : rule->descriptor, arguments, inputCount); },
-                op.name());
+  return within(
+      [&] { return decode(rule, rule == nullptr ? op.descriptor() : rule->descriptor, arguments, inputCount); },
+      op.name());
 }
 
 Arguments encode(const OpDefinition& op, const Parameters& parameters, int inputCount) {
@@ -190,7 +190,7 @@ Arguments encode(const OpDefinition& op, const Parameters& parameters, int input
   if (rule->finishEncoding != nullptr) rule->finishEncoding(arguments, parameters, inputCount);
   if (op.descriptor().hasOptionalOutputs()) {
     std::array<bool, Parameters::kMaxOptionalOutputs> wanted{};
-    const int count = op.descriptor().getNumberOfOutputs();
+    const int count = std::clamp(op.descriptor().getNumberOfOutputs(), 0, Parameters::kMaxOptionalOutputs);
     for (int i = 0; i < count; ++i) wanted[i] = parameters.wantsOutput(i);
     arguments.b = std::span(wanted).first(count);
   }
@@ -207,7 +207,10 @@ std::span<const Namesake> namesakes() {
                                                               {"", "GreaterEqual", "greater_equal"},
                                                               {"LogicalXor", "", "boolean_xor"},
                                                               {"Polygamma", "", "polygamma"},
- {"Fill", "", "fill"}, {"", "ThresholdedRelu", "thresholdedrelu"}, {"", "HardSigmoid", "hardsigmoid"}, {"", "Selu", "selu"}});
+                                                              {"Fill", "", "fill"},
+                                                              {"", "ThresholdedRelu", "thresholdedrelu"},
+                                                              {"", "HardSigmoid", "hardsigmoid"},
+                                                              {"", "Selu", "selu"}});
   return kNamesakes;
 }
 

@@ -63,7 +63,7 @@ class NumberTable {
     read(Family::Scalar, {{scalar::NAME, OP}});     \
     read(Family::Pairwise, {{pairwise::NAME, OP}}); \
     read(Family::Broadcast, {{broadcast::NAME, OP}});
-    SD_DETAIL_BROADCAST_OPS(SD_ROW)
+    SD_BINARY_OPS(SD_ROW)
 #undef SD_ROW
     read(Family::Scalar, {
         {scalar::Remainder, remainder}, {scalar::FMod, fmod}, {scalar::SquaredReverseSubtract, squaredsubtract},

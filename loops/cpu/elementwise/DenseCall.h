@@ -4,21 +4,32 @@
 
 namespace sd::cpu {
 
-/// A job on dense tensors of the loop's own types needs no loop nest: any range of its elements is one call of the loop.
+/// A job on dense tensors of the loop's own types needs no loop nest: any range of its elements is one call of the
+/// loop.
 class DenseCall {
  public:
   static bool suits(const Job& job, char order) {
-    const auto isDirect = [&](const Tensor& tensor, DataType via, DataType loopType, bool uniform) {
-      const ShapeInfo& shape = tensor.shape;
-      const bool isWhole = shape.length() == job.domain->length() && shape.isContiguous() && shape.order() == order;
-      return shape.dataType() == loopType && via == loopType && tensor.isAligned() && (uniform || isWhole);
-    };
     bool all = job.loops != nullptr && job.divisor == 1;
-    for (int i = 0; i < job.inputCount; ++i)
-      all = all && isDirect(*job.inputs[i], job.inputVia[i], job.computeType, i == job.uniformInput);
-    for (int i = 0; i < kMaxOutputs; ++i)
-      all = all && (job.outputs[i] == nullptr || isDirect(*job.outputs[i], job.outputVia[i], job.termType, false));
+    for (int i = 0; i < job.inputCount; ++i) {
+      const Tensor& input = *job.inputs[i];
+      all = all && isDirect(input, job.inputVia[i], job.computeType) &&
+            (i == job.uniformInput || isWhole(input, job, order));
+    }
+    for (int i = 0; i < kMaxOutputs; ++i) {
+      const Tensor* output = job.outputs[i];
+      all = all &&
+            (output == nullptr || (isDirect(*output, job.outputVia[i], job.termType) && isWhole(*output, job, order)));
+    }
     return all;
+  }
+
+  /// Whether a job that copies is one move or one conversion of a dense block.
+  static bool isOneCopy(const Job& job) {
+    const Tensor& source = *job.inputs[0];
+    const Tensor& target = *job.outputs[0];
+    const char order = job.domain->order();
+    return job.divisor == 1 && isDirect(source, job.inputVia[0], job.computeType) && isWhole(source, job, order) &&
+           isDirect(target, job.outputVia[0], target.dataType()) && isWhole(target, job, order);
   }
 
   /// `operands` has the address of each input, and then those of both outputs.
@@ -44,6 +55,14 @@ class DenseCall {
   }
 
  private:
+  static bool isDirect(const Tensor& tensor, DataType via, DataType loopType) {
+    return tensor.dataType() == loopType && via == loopType && tensor.isAligned();
+  }
+
+  static bool isWhole(const Tensor& tensor, const Job& job, char order) {
+    return tensor.length() == job.domain->length() && tensor.shape.isContiguous() && tensor.shape.order() == order;
+  }
+
   const Elementwise& kernel_;
   std::array<const void*, kMaxInputs + 1> inputs_;
   std::array<void*, kMaxOutputs> outputs_;

@@ -29,7 +29,16 @@ JobAddresses addressesOf(const Job& job) {
 /// Whether the job is short enough for one call of the loop, with nothing to schedule.
 bool isOneCall(const Job& job, Long cost) {
   const Long length = job.domain->length();
-  return length <= kWorkPerThread && length * cost <= kWorkPerThread && DenseCall::suits(job, job.domain->order());
+  return length <= kWorkPerThread && length * cost <= kWorkPerThread &&
+         (job.loops == nullptr ? DenseCall::isOneCopy(job) : DenseCall::suits(job, job.domain->order()));
+}
+
+void runOneCall(const Elementwise& kernel, std::byte* const* operands, Long length) {
+  const StandardFloatMode mode;
+  if (kernel.loops != nullptr) return DenseCall(kernel, operands).run(length);
+  if (kernel.outputVia[0] != kernel.computeType)
+    return converterFor(kernel.computeType, kernel.outputVia[0])(operands[0], operands[1], length);
+  std::memmove(operands[1], operands[0], length * sizeOf(kernel.computeType));
 }
 
 /// A core of Intel's servers writes past the caches more slowly than through them.
@@ -78,10 +87,7 @@ TileWork tileWorkOf(const Job& job, Long cost, const Attributes& attributes) {
 }
 
 void runAtCost(const Job& job, Long cost) {
-  if (!isOneCall(job, cost)) return runTiled(job, cost);
-  const DenseCall call(job, addressesOf(job).data());
-  const StandardFloatMode mode;
-  call.run(job.domain->length());
+  isOneCall(job, cost) ? runOneCall(job, addressesOf(job).data(), job.domain->length()) : runTiled(job, cost);
 }
 
 /// A uniform input is converted once, and its value tells what the job costs.
@@ -114,8 +120,7 @@ class PreparedElementwise final : public PreparedKernel {
 
   void launch(const Bindings& bindings) const override {
     if (pass_ != nullptr) return pass_->run(bindings.operands.data(), bindings.scratch);
-    const StandardFloatMode mode;
-    DenseCall(kernel_, bindings.operands.data()).run(length_);
+    runOneCall(kernel_, bindings.operands.data(), length_);
   }
 
  private:

@@ -22,11 +22,12 @@ class ElementwiseOp : public BuiltInDefinition {
   ElementInputs inputsOf(const Call& call) const { return {call.inputs.first(traits.inputs), traits.conditions}; }
   bool hasFormulas() const { return derivatives_[0] != nullptr; }
 
-  /// The functor's attributes are the op's parameters. Inputs from `firstInput` on take their places.
+  /// The functor's attributes are the op's parameters, which are doubles. Inputs from `firstInput` on take their
+  /// places.
   [[gnu::noinline]] Attributes attributesOf(const Call& call, int firstInput) const {
     Attributes values{};
     for (int i = 0; i < traits.attributes; ++i)
-      values[i] = call.knownNumber(firstInput + i, *std::get<double*>(call.parameters.field(schema(), i)));
+      values[i] = call.knownNumber(firstInput + i, *static_cast<const double*>(call.parameters.addressOf(schema(), i)));
     return values;
   }
 
@@ -105,9 +106,9 @@ class ElementwiseGradient : public BuiltInDefinition {
  public:
   explicit ElementwiseGradient(const ElementwiseOp& forward)
       : BuiltInDefinition(forward, {.inputs = forward.traits.inputs + 1,
-                                                    .optionalInputs = forward.traits.attributes,
-                                                    .outputs = forward.operands(),
-                                                    .inplace = forward.operands() == 1}),
+                                    .optionalInputs = forward.traits.attributes,
+                                    .outputs = forward.operands(),
+                                    .inplace = forward.operands() == 1}),
         forward_(forward) {
     if (forward.operands() > 1) descriptor_.setOutputsOptional();
   }
@@ -140,7 +141,8 @@ class ElementwiseGradient : public BuiltInDefinition {
         continue;
       call.lowering.copy(g, *std::exchange(gradients[i], nullptr));
     }
-    Job job = gradientJob(kernelsOf(forward_.functor), forward_.inputsOf(call), call.tensors, g, gradients[0], gradients[1]);
+    Job job =
+        gradientJob(kernelsOf(forward_.functor), forward_.inputsOf(call), call.tensors, g, gradients[0], gradients[1]);
     if (forward_.traits.attributes > 0) job.attributes = forward_.attributesOf(call, forward_.traits.inputs + 1);
     call.lowering.run(job);
   }
