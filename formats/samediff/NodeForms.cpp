@@ -124,6 +124,8 @@ void encodeCustom(const Node& node, FlatNodeT& encoded) {
   const Arguments arguments = argumentsOf(node);
   encoded.opType = OpType::CUSTOM;
   encoded.opNum = node.op->descriptor().getHash();
+  // SameDiff has two classes with this hash, and knows neither by libnd4j's name.
+  if (node.op->name() == "zeros_as") encoded.opName = "zeroslike";
   encoded.extraParams.assign(arguments.t.begin(), arguments.t.end());
   encoded.extraInteger.assign(arguments.i.begin(), arguments.i.end());
   encoded.extraBools.assign(arguments.b.begin(), arguments.b.end());

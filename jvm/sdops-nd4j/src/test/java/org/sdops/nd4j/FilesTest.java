@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.sdops.nd4j.ExecutionerTest.onStock;
 import static org.sdops.nd4j.ExecutionerTest.valuesOf;
 
@@ -64,6 +65,8 @@ class FilesTest {
             "hard_sigmoid",
             "reduce_stdev",
             "std",
+            "zeros_as",
+            "zeroslike",
             "clipbyvalue",
             "ClipByValue");
 
@@ -224,11 +227,8 @@ class FilesTest {
     @MethodSource("originalNames")
     void sameDiffLoadsEveryOpThatHasAForm(String op) throws IOException {
         Graph graph = new Graph();
-        Variable[] inputs = IntStream.range(
-                        0,
-                        Registry.OPS.get(op).inputs() < 0
-                                ? 2
-                                : Registry.OPS.get(op).inputs())
+        int count = "Where".equals(op) ? 3 : Registry.OPS.get(op).inputs();
+        Variable[] inputs = IntStream.range(0, count < 0 ? 2 : count)
                 .mapToObj(i -> i == 1 && TAKE_INTEGERS.contains(op)
                         ? graph.placeholder("", DataType.INT, 2)
                         : graph.placeholder("", DataType.FLOAT))
@@ -240,7 +240,10 @@ class FilesTest {
                 Arguments.NONE.withT(1, 1, 1, 1);
             case "cast" -> Arguments.NONE.withI(6);
             case "percentile", "lrelu" -> Arguments.NONE.withT(50);
-            case "concat", "concat_bp" -> Arguments.NONE.withI(0);
+            case "concat", "concat_bp", "size_at", "mean_sqerr_loss", "absolute_difference_loss" ->
+                Arguments.NONE.withI(0);
+            case "huber_loss", "log_loss", "sigm_cross_entropy_loss", "softmax_cross_entropy_loss" ->
+                Arguments.NONE.withT(0.5).withI(0);
             case "strided_slice", "strided_slice_bp" -> Arguments.NONE.withI(0, 0, 0, 0, 0, 0, 1, 1);
             default ->
                 op.matches("(im2col|col2im|.*pool2d).*")
@@ -252,7 +255,9 @@ class FilesTest {
         graph.save(file);
         assertEquals(output, Graph.load(file).get(output).name());
         if (WITHOUT_FORM.contains(op)) {
-            assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()));
+            String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()))
+                    .getMessage();
+            assertTrue(reason.matches("No op known for hash: -?[0-9]+ and name " + op), reason);
         } else if (SPELT_OUT.contains(op)) {
             assertNotEquals(
                     op,
