@@ -1,13 +1,12 @@
-// Ops by libnd4j's legacy numbers. Each entry point only lines its operands up; the kernels are the custom ops'.
-#include <algorithm>
+// Ops by libnd4j's legacy numbers. Each entry point finds its arrays, and ops/nd4j/LegacyCalls.h runs the call.
+#include <optional>
 #include <utility>
 
 #include "NativeOps.h"
 #include "blas/Boundary.h"
 #include "blas/DataBuffers.h"
 #include "blas/DeviceArguments.h"
-#include "libnd4j/Views.h"
-#include "ops/nd4j/Numbers.h"
+#include "ops/nd4j/LegacyCalls.h"
 #include "sd/Kernels.h"
 
 namespace sd::capi {
@@ -40,57 +39,31 @@ struct LegacyCall {
   Given dimensions = {};
 };
 
-/// The same elements under other extents. As in libnd4j, a vector may stand for any shape of its length.
-NDArray linedUp(const NDArray& array, ListView<Long> extents) {
-  const Long length = array.lengthOf();
-  const bool flat = sameButForUnitAxes(array.extents(), {length}) || sameButForUnitAxes(extents, {length});
-  if (!sameButForUnitAxes(array.extents(), extents) &&
-      !(flat && ShapeInfo(array.dataType(), extents).length() == length)) {
-    refuse("an operand has shape ", array.extents(), ", but must have shape ", extents);
-  }
-  const std::optional<View> view = reshaped(array.shape(), extents);
-  return view.has_value() ? viewOf(array, *view) : array.reshape(extents);
-}
-
-/// `part`, spread over the given axes of `whole`.
-NDArray spanning(const NDArray& part, const NDArray& whole, const NDArray& dimensions) {
+std::vector<Long> dimensionsOf(const LegacyCall& call) {
+  if (!ops::nd4j::isBroadcastFamily(call.family)) return {};
+  const NDArray dimensions = call.dimensions.array("the dimensions", true);
   if (dimensions.lengthOf() > kMaxRank || !isInteger(dimensions.dataType())) {
     refuse("the dimensions must be at most ", kMaxRank, " integers, not ", dimensions.shape());
   }
-  const AxisSet spanned = axisSetOf(dimensions.toVector<Long>(), whole.rankOf());
-  AxisValues extents(whole.extents());
-  for (int axis = 0; axis < whole.rankOf(); ++axis) {
-    if (!spanned[axis]) extents[axis] = 1;
-  }
-  return linedUp(part, extents);
+  return dimensions.toVector<Long>();
 }
 
 void execute(const LegacyCall& call) {
   const Kernels& kernels = *ops::nd4j::binaryOpNumbered({call.family, call.number}).elementLoops();
-  const bool isScalar = call.family == Family::Scalar || call.family == Family::ScalarBool;
-  const bool isBroadcast = call.family == Family::Broadcast || call.family == Family::BroadcastBool;
-  const bool isBool =
-      call.family == Family::ScalarBool || call.family == Family::PairwiseBool || call.family == Family::BroadcastBool;
   NDArray x = call.x.array("x");
-  NDArray y = call.y.array(isScalar ? "the scalar" : "y");
+  NDArray y = call.y.array(ops::nd4j::isScalarFamily(call.family) ? "the scalar" : "y");
   if (x.isEmpty() || y.isEmpty()) return;
   NDArray z = call.z.array("z");
 
-  if (!isBroadcast) {
-    y = linedUp(y, isScalar ? ListView<Long>() : x.extents());
-  } else if (std::pair(x.lengthOf(), x.rankOf()) < std::pair(y.lengthOf(), y.rankOf())) {
-    x = spanning(x, y, call.dimensions.array("the dimensions", true));
-  } else {
-    y = spanning(y, x, call.dimensions.array("the dimensions", true));
-  }
-  if (isBool && kernels.resultType == ResultType::Logical && call.extraParams != nullptr) {
+  std::optional<NDArray> falseValue;
+  if (ops::nd4j::isBoolFamily(call.family) && kernels.resultType == ResultType::Logical &&
+      call.extraParams != nullptr) {
     // ND4J passes a device pointer here when the arrays are on a GPU.
     const Device device = z.device().isHost() ? Device::host() : deviceMemory().locate(call.extraParams);
-    const NDArray falseValue(call.extraParams, ShapeInfo(x.dataType(), {}), device);
-    x = x != falseValue;
-    y = y != falseValue;
+    falseValue.emplace(call.extraParams, ShapeInfo(x.dataType(), {}), device);
   }
-  applyBroadcast(kernels, x, y, z);
+  ops::nd4j::executeBinary({call.family, call.number}, std::move(x), std::move(y), z, dimensionsOf(call),
+                           falseValue.has_value() ? &*falseValue : nullptr);
   call.z.buffer->markWritten();
 }
 

@@ -18,11 +18,13 @@ class NumberTable {
     table->addUnaryOps();
     table->addBinaryOps();
     table->addReductions();
+    table->addCallForms();
     return table;
   }
 
   std::map<std::pair<Family, Long>, const OpDefinition*> ops;
   std::map<const OpDefinition*, Number> inFiles;
+  std::map<std::pair<Family, Long>, NumberedOp> inCalls;
 
  private:
   using Rows = std::initializer_list<std::pair<Long, BuiltIn>>;
@@ -45,6 +47,12 @@ class NumberTable {
 
   void readAsFormula(Family family, Long number, std::string_view name) {
     ops.emplace(std::pair(family, number), &formulaNamed(name));
+  }
+
+  void callAs(Family family, Long number, BuiltIn op, Form form) { inCalls[{family, number}] = {&builtIn(op), form}; }
+
+  void callAsDerivatives(Family family, Rows rows) {
+    for (const auto& [number, op] : rows) inCalls[{family, number}] = {builtIn(op).gradientOp(), Form::WithOnes};
   }
 
   // clang-format off
@@ -80,6 +88,19 @@ class NumberTable {
     readAsFormula(Family::ReduceFloat, 4, "reduce_norm_max");
     readAsFormula(Family::Reduce3, 3, "dot");
   }
+
+  void addCallForms() {
+    using enum BuiltIn;
+    for (const auto& [number, op] : ops) inCalls[number] = {op};
+    callAs(Family::TransformAny, 0, cast, Form::Cast);
+    callAs(Family::TransformSame, 7, reversesubtract, Form::WithOnes);
+    callAs(Family::TransformSame, 13, clipbyvalue, Form::CompareAndSet);
+    callAs(Family::Pairwise, 10, axpy, Form::ScaledSum);
+    callAsDerivatives(Family::TransformStrict, {
+        {4, tanh}, {5, hardtanh}, {6, sigmoid}, {7, softsign}, {8, tan}, {9, selu}, {10, hardsigmoid}, {13, swish},
+        {21, cube}, {54, gelu}, {56, precise_gelu}, {58, mish}});
+    callAsDerivatives(Family::Scalar, {{36, lrelu}, {41, relu}});
+  }
   // clang-format on
 };
 
@@ -97,6 +118,11 @@ const NumberTable& numberTable() {
 const OpDefinition* opNumbered(Number number) {
   const auto found = numberTable().ops.find({number.family, number.number});
   return found == numberTable().ops.end() ? nullptr : found->second;
+}
+
+NumberedOp meaningInCalls(Number number) {
+  const auto found = numberTable().inCalls.find({number.family, number.number});
+  return found == numberTable().inCalls.end() ? NumberedOp() : found->second;
 }
 
 std::optional<Number> numberInFiles(const OpDefinition& op) {

@@ -9,6 +9,7 @@ class BroadcastOpsTuple;
 
 namespace sd::ops::nd4j {
 
+/// org.sdops.nd4j.Family has the same order.
 enum class Family {
   TransformSame,
   TransformStrict,
@@ -28,6 +29,18 @@ enum class Family {
   SummaryStats,
 };
 
+constexpr bool isScalarFamily(Family family) { return family == Family::Scalar || family == Family::ScalarBool; }
+constexpr bool isBroadcastFamily(Family family) {
+  return family == Family::Broadcast || family == Family::BroadcastBool;
+}
+constexpr bool isReductionFamily(Family family) { return family >= Family::ReduceSame; }
+
+/// Whether its ops give bools.
+constexpr bool isBoolFamily(Family family) {
+  return family == Family::TransformBool || family == Family::ScalarBool || family == Family::PairwiseBool ||
+         family == Family::BroadcastBool || family == Family::ReduceBool;
+}
+
 struct Number {
   Family family;
   Long number;
@@ -36,6 +49,27 @@ struct Number {
 /// The op that a number stands for, or null. In the scalar families, an op of one input takes the scalar as its first T
 /// argument. A reduction takes its axes as I arguments, and keepDims as its first B argument.
 const OpDefinition* opNumbered(Number number);
+
+/// How a legacy call on arrays becomes a call of an op.
+enum class Form {
+  Plain,          ///< as for opNumbered
+  WithOnes,       ///< the op's second input is ones, with which a `_bp` gives the derivative
+  Cast,           ///< to the output's type
+  CompareAndSet,  ///< the op is a clip, which serves some of the extra arguments
+  ScaledSum,      ///< the first extra argument is the factor of x
+};
+
+struct NumberedOp {
+  /// Null if sdops has none for the number.
+  const OpDefinition* op = nullptr;
+  Form form = Form::Plain;
+
+  /// Whether it is a function of two operands alone.
+  bool isBinary() const { return form == Form::Plain && op->descriptor().getNumberOfInputs() == 2; }
+};
+
+/// What runs a call on arrays. It knows the numbers of opNumbered, and others that no node of a graph can stand for.
+NumberedOp meaningInCalls(Number number);
 
 /// The number under which SameDiff's files hold an op, unless they hold it by name.
 std::optional<Number> numberInFiles(const OpDefinition& op);
