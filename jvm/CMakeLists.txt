@@ -20,7 +20,8 @@ file(GLOB declarations CONFIGURE_DEPENDS sdops/src/main/java/org/sdops/internal/
 add_custom_command(OUTPUT jnisdops.cpp
   COMMAND ${Java_JAVAC_EXECUTABLE} -cp ${javacpp} -d classes ${declarations}
   COMMAND ${Java_JAVA_EXECUTABLE} -jar ${javacpp} -cp classes -nocompile -d . -o jnisdops
-          org.sdops.internal.Native org.sdops.internal.NativeFits org.sdops.internal.NativeRuntime
+          org.sdops.internal.Native org.sdops.internal.NativeDropIn org.sdops.internal.NativeFits
+          org.sdops.internal.NativeRuntime
   DEPENDS ${declarations} ${javacpp})
 
 if(SD_CUDA)

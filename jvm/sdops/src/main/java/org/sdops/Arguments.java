@@ -6,6 +6,8 @@ import org.sdops.internal.Frame;
 public final class Arguments {
     public static final Arguments NONE = new Arguments(new double[0], new long[0], new boolean[0]);
 
+    private static final int[] NO_TYPES = {};
+
     final double[] t;
     final long[] i;
     final boolean[] b;
@@ -28,8 +30,7 @@ public final class Arguments {
         return new Arguments(t, i, values.clone());
     }
 
-    /** An SdArguments. Its counts are padded to a word each, which on a little-endian machine is a long. */
     long copyTo(Frame frame) {
-        return frame.of(new long[] {frame.of(t), t.length, frame.of(i), i.length, frame.of(b), b.length, 0, 0});
+        return frame.argumentsOf(t, i, b, NO_TYPES);
     }
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** The calls and time by op, which -Dsdops.profile=true prints at exit. */
 final class Profile {
-    static final boolean ON = Boolean.getBoolean("sdops.profile");
+    static volatile boolean on = Boolean.getBoolean("sdops.profile");
 
     private record Tally(LongAdder calls, LongAdder nanoseconds) {
         Tally() {
@@ -40,7 +40,7 @@ final class Profile {
     private static final Row TOTAL = new Row();
 
     static {
-        if (ON) {
+        if (on) {
             Runtime.getRuntime().addShutdownHook(new Thread(Profile::print));
         }
     }
@@ -48,7 +48,7 @@ final class Profile {
     private Profile() {}
 
     static long now() {
-        return ON ? System.nanoTime() : 0;
+        return on ? System.nanoTime() : 0;
     }
 
     static void add(String op, boolean onSdops, long start) {
@@ -56,6 +56,11 @@ final class Profile {
         for (Row row : new Row[] {ROWS.computeIfAbsent(op, name -> new Row()), TOTAL}) {
             (onSdops ? row.sdops : row.nd4j).add(time);
         }
+    }
+
+    static long callsOnSdops(String op) {
+        Row row = ROWS.get(op);
+        return row == null ? 0 : row.sdops.calls.sum();
     }
 
     private static void print() {

@@ -16,7 +16,6 @@ import org.nd4j.linalg.api.ops.RandomOp;
 import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
-import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.api.rng.Random;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.api.shape.Shape;
@@ -28,12 +27,12 @@ import org.sdops.Sdops;
 /**
  * Runs ND4J's ops on sdops, in ND4J's own memory. Start the JVM with {@code -Dopexec=org.sdops.nd4j.SdopsExecutioner}.
  *
- * <p>ND4J still chooses the outputs' shapes and types. A call that sdops refuses has written nothing, so it goes on to
- * ND4J like every other op.
+ * <p>ND4J still chooses the outputs' shapes and types. The native library decides which calls it takes. One that
+ * it declines or refuses has written nothing, so it goes on to ND4J like every other op.
  */
 public final class SdopsExecutioner extends NativeOpExecutioner {
     private static final LongAdder CALLS = new LongAdder();
-    /** The op that ND4J's profiler has seen and sdops has refused, while ND4J runs it. */
+    /** The op that ND4J's profiler has seen and sdops has not run, while ND4J runs it. */
     private static final ThreadLocal<Object> REFUSED = new ThreadLocal<>();
 
     private static final boolean LOADED = load();
@@ -115,20 +114,25 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
     }
 
     private Call scalarCall(ScalarOp op, OpContext context) {
+        Family family = Family.of(op);
+        if (family == null) {
+            return null;
+        }
         INDArray x = getX(op, context);
-        boolean givesTruth = op.getOpType() == Op.Type.SCALAR_BOOL;
         if (getZ(op, context) == null) {
-            setZ(givesTruth ? Nd4j.createUninitialized(DataType.BOOL, x.shape()) : x.ulike(), op, context);
+            setZ(
+                    family == Family.SCALAR_BOOL ? Nd4j.createUninitialized(DataType.BOOL, x.shape()) : x.ulike(),
+                    op,
+                    context);
         }
-        INDArray z = getZ(op, context);
-        if (op.dimensions() != null) {
-            return givesTruth || context != null ? null : VectorCalls.of(op, x, z);
+        if (op.dimensions() == null) {
+            return LegacyCalls.of(family, op, x, op.scalar(), getZ(op, context));
         }
-        String name = UnaryCalls.nameOf(op.getOpType(), op.opNum());
-        if (name == null) {
-            return (givesTruth ? LegacyCalls.SCALAR_BOOL : LegacyCalls.SCALAR).of(op, x, op.scalar(), z, null);
-        }
-        return op.scalar().dataType() == x.dataType() ? UnaryCalls.of(name, op, x, z) : null;
+        // The op's y then has a scalar for each slice. A context has no place for those.
+        int[] dimensions = op.dimensions().toIntVector();
+        return context != null || dimensions.length == 0
+                ? null
+                : LegacyCalls.along(dimensions, family, op, x, op.y(), op.z());
     }
 
     /** The overload for transforms is private, so they are caught here. */
@@ -146,10 +150,8 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         checkForCompression(op);
         INDArray x = getX(op, context);
         INDArray y = getY(op, context);
-        String name = y == null ? UnaryCalls.nameOf(op.getOpType(), op.opNum()) : null;
-        LegacyCalls family = y == null ? null : LegacyCalls.pairwise(op.getOpType());
-        boolean isAxpy = op instanceof Axpy && y != null && op.extraArgs() != null;
-        if (name == null && !isAxpy && (family == null || !family.covers(op.opNum()))) {
+        Family family = Family.of(op, y != null);
+        if (family == null) {
             return null;
         }
         if (getZ(op, context) == null) {
@@ -158,10 +160,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         }
         op.validateDataTypes(context, isExperimentalMode());
         INDArray z = getZ(op, context);
-        if (isAxpy) {
-            return VectorBlas.scaledSum(((Number) op.extraArgs()[0]).doubleValue(), x, y, z);
-        }
-        return y == null ? UnaryCalls.of(name, op, x, z) : family.of(op, x, y, z, null);
+        return y == null ? LegacyCalls.of(family, op, x, z) : LegacyCalls.of(family, op, x, y, z);
     }
 
     @Override
@@ -172,13 +171,13 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
     }
 
     private Call broadcastCall(BroadcastOp op, OpContext context) {
-        LegacyCalls family =
-                op.getOpType() == Op.Type.BROADCAST_BOOL ? LegacyCalls.BROADCAST_BOOL : LegacyCalls.BROADCAST;
-        if (!family.covers(op.opNum())) {
+        Family family = Family.of(op);
+        if (family == null || op.dimensions() == null) {
             return null;
         }
         op.validateDataTypes(isExperimentalMode());
-        return family.of(op, getX(op, context), getY(op, context), getZ(op, context), op.dimensions());
+        return LegacyCalls.along(
+                op.dimensions().toIntVector(), family, op, getX(op, context), getY(op, context), getZ(op, context));
     }
 
     @Override
@@ -190,9 +189,9 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
 
     private Call reductionCall(ReduceOp op, OpContext context) {
         INDArray x = getX(op, context);
-        if (ReductionCalls.nameOf(op) == null
+        Family family = Family.of(op);
+        if (family == null
                 || x == null
-                || !x.isR()
                 || x.isEmpty()
                 || getY(op, context) != null
                 || op instanceof BaseReduceOp base && base.isEmptyReduce()) {
@@ -202,14 +201,14 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         int[] axes = Shape.normalizeAxis(
                 x.rank(), op.dimensions() == null ? null : op.dimensions().toIntVector());
         long[] extents = Shape.reductionShape(x, axes, true, op.isKeepDims());
-        // ND4J has its own answers for slices of one element.
+        // For slices of one element, ND4J may give an output of another shape.
         if (Shape.lengthOf(extents) >= x.length()) {
             return null;
         }
         if (getZ(op, context) == null || getZ(op, context) == x) {
             setZ(Nd4j.create(context == null ? op.resultType() : op.resultType(context), extents), op, context);
         }
-        return ReductionCalls.of(op, x, axes, getZ(op, context), extents);
+        return LegacyCalls.along(axes, family, op, x, getZ(op, context));
     }
 
     @Override
@@ -233,7 +232,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
     }
 
     private boolean ran(CustomOp op, OpContext context, Call call) {
-        if (call == null) {
+        if (call == null || !call.isReadable()) {
             return false;
         }
         long start = profilingConfigurableHookIn(op, context);
@@ -245,7 +244,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
     }
 
     private boolean ran(Op op, OpContext context, Call call) {
-        if (call == null) {
+        if (call == null || !call.isReadable()) {
             return false;
         }
         long start = profilingConfigurableHookIn(op);
@@ -259,20 +258,21 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
         return true;
     }
 
-    /** For a call that is no op of ND4J's. */
-    static boolean ran(String name, Call call) {
-        return enabled && call != null && attempt(null, name, call);
+    /** For a call that is no op of ND4J's. It is made only if sdops is on, since its native code may be missing. */
+    static boolean ran(String name, Supplier<Call> maker) {
+        Call call = enabled ? maker.get() : null;
+        return call != null && call.isReadable() && attempt(null, name, call);
     }
 
     private static boolean attempt(Object op, String name, Call call) {
         VectorBlas.install();
         long start = Profile.now();
-        if (!Threads.runWithinLimit(call)) {
+        if (!Threads.runWithinLimit(call::run)) {
             REFUSED.set(op);
             return false;
         }
         CALLS.increment();
-        if (Profile.ON) {
+        if (Profile.on) {
             Profile.add(name, true, start);
         }
         return true;
@@ -284,7 +284,7 @@ public final class SdopsExecutioner extends NativeOpExecutioner {
             return stock.get();
         } finally {
             REFUSED.remove();
-            if (Profile.ON) {
+            if (Profile.on) {
                 Profile.add(name, false, start);
             }
         }

@@ -1,5 +1,6 @@
 package org.sdops.nd4j;
 
+import java.util.function.BooleanSupplier;
 import org.nd4j.linalg.factory.Environment;
 import org.nd4j.linalg.factory.Nd4j;
 import org.sdops.Sdops;
@@ -10,14 +11,14 @@ final class Threads {
 
     private Threads() {}
 
-    static boolean runWithinLimit(Call call) {
+    static boolean runWithinLimit(BooleanSupplier call) {
         int limit = Math.max(1, Math.min(ND4J.maxThreads(), ND4J.maxMasterThreads()));
         if (limit >= Sdops.threads()) {
-            return call.run();
+            return call.getAsBoolean();
         }
         int before = Sdops.setLocalThreads(limit);
         try {
-            return call.run();
+            return call.getAsBoolean();
         } finally {
             Sdops.setLocalThreads(before);
         }

@@ -9,6 +9,9 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** ND4J's BLAS for vectors, with sdops's axpy. OpenBLAS's would wake its threads, which then spin for 0.1 s. */
 final class VectorBlas extends CpuLevel1 {
+    /** The number of ND4J's Axpy op. */
+    private static final int AXPY = 10;
+
     private static volatile boolean installed;
 
     /** ND4J makes its factory after its executioner, and has no setting for this part of it. */
@@ -41,18 +44,15 @@ final class VectorBlas extends CpuLevel1 {
         }
     }
 
-    /** z = alpha x + y. Null if sdops does not take these arrays. */
-    static Call scaledSum(double alpha, INDArray x, INDArray y, INDArray z) {
-        View[] views = {View.of(x, z.shape()), View.of(y, z.shape()), View.of(z, z.shape())};
-        boolean taken = z.isR() && Arrays.stream(views).allMatch(view -> view != null && view.type() == z.dataType());
-        return taken ? NamedCall.of("axpy", views[2], views[0], views[1]).withT(alpha) : null;
-    }
-
     /** BLAS pairs the elements as they lie in memory, and with alpha 0 does not read x. */
     private static boolean ran(long count, double alpha, INDArray x, INDArray y) {
         boolean pairsByIndex = x.isVector() && y.isVector()
                 || Arrays.equals(x.shape(), y.shape()) && Arrays.equals(x.stride(), y.stride());
         boolean isWhole = count == y.length() && x.elementWiseStride() > 0 && y.elementWiseStride() > 0;
-        return pairsByIndex && isWhole && alpha != 0 && SdopsExecutioner.ran("axpy", scaledSum(alpha, x, y, y));
+        return pairsByIndex
+                && isWhole
+                && alpha != 0
+                && SdopsExecutioner.ran(
+                        "axpy", () -> LegacyCalls.of(Family.PAIRWISE, AXPY, new double[] {alpha}, x, y, y));
     }
 }

@@ -109,13 +109,21 @@ class DifferentialTest {
             adam_updater | 15 +15 15 | 0.1 0.9 0.99 0.01 | 3
             """.lines().toList();
 
-    /** What ND4J gets wrong or lacks, as docs/from-libnd4j.md has it. */
-    private static final Set<String> CORRECTED = Set.of(("truncatediv reversemod igamma igammac boolean_and boolean_or"
-                    + " boolean_xor percentile floormod_bp mod_bp reversemod_bp PowDerivative PowDerivative_bp"
-                    + " divide_no_nan_bp truncatediv_bp tf_atan2_bp igamma_bp igammac_bp")
-            .split(" "));
+    /** Calls of those ops that sdops leaves to ND4J, in the same form. */
+    private static final List<String> DECLINED = """
+            elu lrelu | 3x5
+            relu_bp relu6_bp | 3x5 3x5 | 0.5
+            matmul | 3x4 4
+            matmul | 3x4 4x5 | 0 0
+            matmul_bp | 3x4 4x5 3x5 | 2 0 | 0 0 0
+            concat stack | 3 3 | | 0
+            maxpool2d avgpool2d | 2x3x7x6 | | 3 2 1 1 0 0 2 1 0 0 0
+            """.lines().toList();
 
-    private static final Set<String> TESTED_ELSEWHERE = Set.of("clipbyvalue", "precise_gelu_bp");
+    /** CompareAndSet has replacementsThatClip, and the slope of precise_gelu is in CorrectionsTest. */
+    private static final Set<String> TESTED_ELSEWHERE = Set.of("TRANSFORM_SAME 13", "TRANSFORM_STRICT 56");
+
+    private static final String ASSIGN = "old_assign";
 
     private static List<String> words(String row, int column) {
         String[] cells = row.split("\\|");
@@ -136,12 +144,13 @@ class DifferentialTest {
                 op.addOutputArgument(trial.array(shape.dataType(), 0, shape.getShape()));
             }
         }
-        return List.of(Nd4j.exec(op));
+        Supplier<INDArray[]> call = () -> Nd4j.exec(op);
+        return List.of(DECLINED.contains(row) ? trial.declined(name, call) : trial.taken(name, call));
     }
 
     @TestFactory
     Stream<DynamicTest> customOps() {
-        return CUSTOM.stream()
+        return Stream.concat(CUSTOM.stream(), DECLINED.stream())
                 .flatMap(row -> words(row, 0).stream()
                         .map(name -> Trial.of(
                                 name + row.substring(row.indexOf(" |")), trial -> runCustom(name, row, trial))));
@@ -151,17 +160,25 @@ class DifferentialTest {
     void everyListedOpHasARow() {
         Set<String> untested = new TreeSet<>(CustomCalls.names());
         CUSTOM.forEach(row -> words(row, 0).forEach(untested::remove));
-        assertEquals(new TreeSet<>(CORRECTED), untested);
+        untested.removeAll(DefinitionsTest.names());
+        assertEquals(Set.of(), untested);
     }
 
     @TestFactory
     Stream<DynamicTest> numberedTransforms() {
-        return Arrays.stream(Op.Type.values())
-                .flatMap(type -> IntStream.range(0, 64)
-                        .filter(number -> UnaryCalls.nameOf(type, number) != null)
-                        .filter(number -> !TESTED_ELSEWHERE.contains(UnaryCalls.nameOf(type, number)))
+        return Stream.of(
+                        Op.Type.TRANSFORM_SAME,
+                        Op.Type.TRANSFORM_STRICT,
+                        Op.Type.TRANSFORM_FLOAT,
+                        Op.Type.TRANSFORM_BOOL,
+                        Op.Type.TRANSFORM_ANY,
+                        Op.Type.SCALAR)
+                .flatMap(type -> IntStream.range(0, Family.NUMBERS)
+                        .filter(Family.valueOf(type.name())::covers)
+                        .filter(number -> type != Op.Type.SCALAR || ExecutionerTest.SCALAR_ACTIVATIONS.contains(number))
+                        .filter(number -> !TESTED_ELSEWHERE.contains(type + " " + number))
                         .mapToObj(number -> Trial.of(
-                                type + " " + number, trial -> List.of(Nd4j.exec(transform(type, number, trial))))));
+                                type + " " + number, trial -> List.of(trial.exec(transform(type, number, trial))))));
     }
 
     private static Op transform(Op.Type type, int number, Trial trial) {
@@ -193,10 +210,19 @@ class DifferentialTest {
         return Stream.of(Conditions.lessThan(0.3), Conditions.greaterThan(0.3))
                 .map(condition -> Trial.of(condition.conditionType().name(), trial -> {
                     INDArray x = trial.array("3x5");
-                    BooleanIndexing.replaceWhere(x, 0.3, condition);
-                    BooleanIndexing.replaceWhere(x, 2, condition);
-                    return List.of(Nd4j.exec(new CompareAndSet(trial.array("3x5"), x.ulike(), 0.3, condition)));
+                    trial.exec(new CompareAndSet(x, 0.3, condition));
+                    trial.declined("cas", () -> Nd4j.exec(new CompareAndSet(x, 2, condition)));
+                    trial.taken("cas", () -> {
+                        BooleanIndexing.replaceWhere(x, 0.3, condition);
+                        return x;
+                    });
+                    return List.of(trial.exec(new CompareAndSet(trial.array("3x5"), x.ulike(), 0.3, condition)));
                 }));
+    }
+
+    private static INDArray blasAxpy(long count, double alpha, INDArray x, INDArray y) {
+        Nd4j.getBlasWrapper().level1().axpy(count, alpha, x, y);
+        return y;
     }
 
     @TestFactory
@@ -204,17 +230,15 @@ class DifferentialTest {
         return Stream.of(
                 Trial.of("op", trial -> {
                     INDArray y = trial.array("3x5");
-                    return List.of(Nd4j.exec(new Axpy(trial.array("3x5"), y, trial.outputFor(y), 0.3)));
+                    return List.of(trial.exec(new Axpy(trial.array("3x5"), y, trial.outputFor(y), 0.3)));
                 }),
                 Trial.of("BLAS", trial -> {
                     INDArray x = trial.array("3x5").dup('f');
                     INDArray y = trial.array("3x5").dup('f');
-                    long before = SdopsExecutioner.calls();
-                    Nd4j.getBlasWrapper().level1().axpy(15, 0.3, x, y);
-                    Nd4j.getBlasWrapper().level1().axpy(3, -2, x.getColumn(1), y.getColumn(4));
-                    assertEquals(ExecutionerTest.isOnStock() ? 0 : 2, SdopsExecutioner.calls() - before);
-                    Nd4j.getBlasWrapper().level1().axpy(15, 0.3, x.dup('c'), y);
-                    Nd4j.getBlasWrapper().level1().axpy(7, 0.3, x, y);
+                    trial.taken("axpy", () -> blasAxpy(15, 0.3, x, y));
+                    trial.taken("axpy", () -> blasAxpy(3, -2, x.getColumn(1), y.getColumn(4)));
+                    trial.declined("axpy", () -> blasAxpy(15, 0.3, x.dup('c'), y));
+                    trial.declined("axpy", () -> blasAxpy(7, 0.3, x, y));
                     return List.of(y);
                 }));
     }
@@ -223,11 +247,19 @@ class DifferentialTest {
     Stream<DynamicTest> copiesAndCasts() {
         return Arrays.stream(DataType.values())
                 .filter(type -> type.isNumerical() && type != DataType.BFLOAT16 || type == DataType.BOOL)
-                .map(type -> Trial.of(
-                        type.name(),
-                        trial -> List.of(
-                                trial.array("+3x4").castTo(type).dup('f').castTo(DataType.DOUBLE),
-                                trial.array(type, 0, 1, 5).assign(trial.array("+5x1")))));
+                .map(type -> Trial.of(type.name(), trial -> {
+                    INDArray typed = assigned(trial, Nd4j.create(type, 3, 4), trial.array("+3x4"));
+                    INDArray copy = trial.taken(ASSIGN, () -> typed.dup('f'));
+                    return List.of(
+                            assigned(trial, Nd4j.create(DataType.DOUBLE, 3, 4), copy),
+                            assigned(trial, trial.array(type, 0, 1, 5), trial.array("+5x1")));
+                }));
+    }
+
+    /** Only a cast from floats to integers is left to ND4J. */
+    private static INDArray assigned(Trial trial, INDArray target, INDArray source) {
+        Supplier<INDArray> call = () -> target.assign(source);
+        return source.isR() && target.isZ() ? trial.declined(ASSIGN, call) : trial.taken(ASSIGN, call);
     }
 
     @Test
@@ -260,43 +292,55 @@ class DifferentialTest {
 
     @TestFactory
     Stream<DynamicTest> reductions() {
+        // Each name starts with that of ND4J's op.
         Map<String, UnaryOperator<INDArray>> calls = Map.ofEntries(
-                Map.entry("sum", x -> x.sum(0, 2)),
-                Map.entry("sum of all", x -> x.sum()),
-                Map.entry("sum into", x -> x.sum(Nd4j.create(x.dataType(), 4), 0, 2)),
-                Map.entry("max", x -> x.max(true, -1)),
-                Map.entry("position", x -> x.argMax(1)),
-                Map.entry("position in all", x -> Nd4j.argMin(x)),
-                Map.entry("min", x -> x.min(1)),
-                Map.entry("prod", x -> x.prod(0)),
-                Map.entry("mean", x -> x.mean(true, 0, 1, 2)),
-                Map.entry("norm1", x -> x.norm1(2)),
-                Map.entry("norm2", x -> x.norm2(0)),
-                Map.entry("squared norm", x -> Nd4j.exec(new SquaredNorm(x, false, 1))),
-                Map.entry("variance", x -> x.var(false, 1)),
-                Map.entry("deviation", x -> x.std(0)),
-                Map.entry("deviation of all", x -> x.std(false)));
+                Map.entry("reduce_sum", x -> x.sum(0, 2)),
+                Map.entry("reduce_sum of all", x -> x.sum()),
+                Map.entry("reduce_sum into", x -> x.sum(Nd4j.create(x.dataType(), 4), 0, 2)),
+                Map.entry("reduce_max", x -> x.max(true, -1)),
+                Map.entry("argmax", x -> x.argMax(1)),
+                Map.entry("argmin of all", x -> Nd4j.argMin(x)),
+                Map.entry("reduce_min", x -> x.min(1)),
+                Map.entry("reduce_prod", x -> x.prod(0)),
+                Map.entry("reduce_mean", x -> x.mean(true, 0, 1, 2)),
+                Map.entry("reduce_norm1", x -> x.norm1(2)),
+                Map.entry("reduce_norm2", x -> x.norm2(0)),
+                Map.entry("reduce_sqnorm", x -> Nd4j.exec(new SquaredNorm(x, false, 1))),
+                Map.entry("var", x -> x.var(false, 1)),
+                Map.entry("std", x -> x.std(0)),
+                Map.entry("std of all", x -> x.std(false)));
         return calls.entrySet().stream()
-                .map(call ->
-                        Trial.of(call.getKey(), trial -> List.of(call.getValue().apply(trial.array("3x4x5")))));
+                .map(call -> Trial.of(call.getKey(), trial -> {
+                    INDArray x = trial.array("3x4x5");
+                    return List.of(trial.taken(
+                            call.getKey().split(" ")[0], () -> call.getValue().apply(x)));
+                }));
     }
 
     @TestFactory
     Stream<DynamicTest> rowAndColumnVectors() {
-        List<BinaryOperator<INDArray>> calls = List.of(
-                (x, y) -> x.addiRowVector(y.getRow(0).dup()),
-                (x, y) -> x.subRowVector(y.getRow(1, true).dup()),
-                (x, y) -> x.muliColumnVector(y.getColumn(0, true).dup()),
-                (x, y) -> x.divColumnVector(y.getColumn(1, true).dup()),
-                (x, y) -> x.rsubiColumnVector(y.getColumn(2, true).dup()),
-                (x, y) -> x.rdiviRowVector(y.getRow(2).dup()),
-                (x, y) -> x.putiRowVector(y.getRow(2).dup()));
-        return IntStream.range(0, calls.size())
-                .boxed()
-                .flatMap(i -> Stream.of("+3x5", "+4x4")
-                        .map(shape -> Trial.of(
-                                i + " " + shape,
-                                trial -> List.of(calls.get(i).apply(trial.array(shape), trial.array(shape))))));
+        // ND4J makes a scalar op along a dimension of these, or a broadcast op, as the matrix's order has it.
+        Map<String, BinaryOperator<INDArray>> calls = Map.of(
+                "add_scalar broadcastadd", (x, y) -> x.addiRowVector(y.getRow(0).dup()),
+                "sub_scalar broadcastsub",
+                        (x, y) -> x.subRowVector(y.getRow(1, true).dup()),
+                "mul_scalar broadcastmul",
+                        (x, y) -> x.muliColumnVector(y.getColumn(0, true).dup()),
+                "div_scalar broadcastdiv",
+                        (x, y) -> x.divColumnVector(y.getColumn(1, true).dup()),
+                "rsub_scalar broadcastrsub",
+                        (x, y) -> x.rsubiColumnVector(y.getColumn(2, true).dup()),
+                "rdiv_scalar broadcastrdiv",
+                        (x, y) -> x.rdiviRowVector(y.getRow(2).dup()),
+                "set_scalar broadcastcopy",
+                        (x, y) -> x.putiRowVector(y.getRow(2).dup()));
+        return calls.keySet().stream()
+                .flatMap(ops -> Stream.of("+3x5", "+4x4")
+                        .map(shape -> Trial.of(ops + " " + shape, trial -> {
+                            INDArray x = trial.array(shape);
+                            INDArray y = trial.array(shape);
+                            return List.of(trial.taken(ops, () -> calls.get(ops).apply(x, y)));
+                        })));
     }
 
     @Test

@@ -26,6 +26,7 @@ import org.nd4j.linalg.api.ops.impl.broadcast.BroadcastAddOp;
 import org.nd4j.linalg.api.ops.impl.broadcast.bool.BroadcastLessThan;
 import org.nd4j.linalg.api.ops.impl.reduce.bp.PowBp;
 import org.nd4j.linalg.api.ops.impl.scalar.ScalarAdd;
+import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.PowPairwise;
 import org.nd4j.linalg.api.ops.impl.updaters.RmsPropUpdater;
 import org.nd4j.linalg.factory.Broadcast;
@@ -38,6 +39,9 @@ import org.sdops.Sdops;
 
 /** Real ND4J with this executioner, against the same calls with it turned off. */
 class ExecutionerTest {
+    /** The scalar ops that take the scalar as an attribute, and not as an operand. */
+    static final List<Integer> SCALAR_ACTIVATIONS = List.of(35, 36, 39, 40, 41);
+
     private static int stockDepth;
 
     static <T> T onStock(Supplier<T> work) {
@@ -200,23 +204,26 @@ class ExecutionerTest {
     @TestFactory
     Stream<DynamicTest> everyLegacyNumberMeansTheSameOp() {
         // Where ND4J cuts operands to integers or stops its series early, sdops is meant to differ.
-        Map<LegacyCalls, List<Integer>> corrected = Map.of(
-                LegacyCalls.SCALAR,
+        Map<Family, List<Integer>> corrected = Map.of(
+                Family.SCALAR,
                 List.of(16, 19, 27, 28, 29, 30, 47, 48),
-                LegacyCalls.PAIRWISE,
+                Family.PAIRWISE,
                 List.of(21, 17, 27, 28, 29, 30, 39, 40),
-                LegacyCalls.BROADCAST,
+                Family.BROADCAST,
                 List.of(20, 23, 27, 28, 29, 30, 32, 33));
         return corrected.keySet().stream()
                 .flatMap(family -> IntStream.range(0, 64)
                         .filter(family::covers)
+                        // DifferentialTest has these, and Axpy with its factor.
+                        .filter(number -> family != Family.SCALAR || !SCALAR_ACTIVATIONS.contains(number))
+                        .filter(number -> family != Family.PAIRWISE || number != new Axpy().opNum())
                         .filter(number -> !corrected.get(family).contains(number))
                         .mapToObj(number -> dynamicTest(
                                 family + " " + number,
                                 () -> compare(DataType.DOUBLE, (x, y) -> numbered(family, number, x, y)))));
     }
 
-    private static INDArray numbered(LegacyCalls family, int number, INDArray x, INDArray y) {
+    private static INDArray numbered(Family family, int number, INDArray x, INDArray y) {
         return Nd4j.exec(
                 switch (family) {
                     case SCALAR ->

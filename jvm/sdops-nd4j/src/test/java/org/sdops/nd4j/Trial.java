@@ -12,10 +12,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.DynamicTest;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
@@ -28,12 +30,17 @@ final class Trial {
     private final DataType type;
     private final List<INDArray> seen = new ArrayList<>();
 
+    private int checkedCalls;
+
     private Trial(int seed) {
         random = new Random(seed * 7919L);
         type = seed % 2 == 0 ? DataType.DOUBLE : DataType.FLOAT;
     }
 
-    /** Runs the program on stock ND4J and on sdops, which must take a call of it, and compares all that they leave. */
+    /**
+     * Runs the program on stock ND4J and on sdops, and compares all that they leave. The program makes each call under
+     * test through {@link #taken} or {@link #declined}.
+     */
     static DynamicTest of(String name, Function<Trial, List<INDArray>> program) {
         return DynamicTest.dynamicTest(name, () -> assertAll(name, () -> compare(program)));
     }
@@ -44,9 +51,8 @@ final class Trial {
             Trial ours = new Trial(seed);
             boolean inWorkspace = seed >= SEEDS - 2;
             onStock(() -> stock.run(program, inWorkspace));
-            long before = SdopsExecutioner.calls();
             ours.run(program, inWorkspace);
-            assertTrue(SdopsExecutioner.calls() > before, "sdops did not get the call, at seed " + seed);
+            assertTrue(ours.checkedCalls > 0, "the program has no call under test");
             assertEquals(stock.seen.size(), ours.seen.size());
             for (int k = 0; k < stock.seen.size(); k++) {
                 assertClose(stock.seen.get(k), ours.seen.get(k), "seed " + seed + ", array " + k);
@@ -77,6 +83,43 @@ final class Trial {
                     Double.compare(expected[i], actual[i]) == 0 || Math.abs(expected[i] - actual[i]) <= slack,
                     what + ", element " + i + ": " + actual[i] + " for " + expected[i]);
         }
+    }
+
+    /**
+     * Runs `work`, in which sdops must run exactly one call of the op, unless it is turned off. If ND4J chooses among
+     * several ops, `op` has their names between spaces.
+     */
+    <T> T taken(String op, Supplier<T> work) {
+        checkedCalls++;
+        return withCallsOnSdops(ExecutionerTest.isOnStock() ? 0 : 1, op, work);
+    }
+
+    /** Runs `work`, in which sdops must leave all calls of the op to ND4J. */
+    <T> T declined(String op, Supplier<T> work) {
+        checkedCalls++;
+        return withCallsOnSdops(0, op, work);
+    }
+
+    /** Runs an op that sdops must take. */
+    INDArray exec(Op op) {
+        return taken(op.opName(), () -> Nd4j.exec(op));
+    }
+
+    static <T> T withCallsOnSdops(long count, String op, Supplier<T> work) {
+        boolean wasOn = Profile.on;
+        Profile.on = true;
+        try {
+            long before = callsOnSdops(op);
+            T result = work.get();
+            assertEquals(count, callsOnSdops(op) - before, "the calls of " + op + " that sdops ran");
+            return result;
+        } finally {
+            Profile.on = wasOn;
+        }
+    }
+
+    private static long callsOnSdops(String names) {
+        return Arrays.stream(names.split(" ")).mapToLong(Profile::callsOnSdops).sum();
     }
 
     boolean flip() {

@@ -126,6 +126,11 @@ public final class Frame implements AutoCloseable {
         return of(texts.stream().mapToLong(this::of).toArray());
     }
 
+    /** An SdArguments. Its counts are padded to a word each, which on a little-endian machine is a long. */
+    public long argumentsOf(double[] t, long[] i, boolean[] b, int[] d) {
+        return of(new long[] {of(t), t.length, of(i), i.length, of(b), b.length, of(d), d.length});
+    }
+
     @Override
     public void close() {
         while (stack.entered.size() > enteredBefore) {

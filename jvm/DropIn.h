@@ -1,0 +1,94 @@
+// The native side of the ND4J drop-in: it runs a call that ops/nd4j/DropIn.h takes, and declines any other.
+#pragma once
+
+#include "blas/Handles.h"
+#include "graph/runtime/PreparedComposites.h"
+#include "libnd4j/InlineVector.h"
+#include "ops/nd4j/DropIn.h"
+#include "ops/nd4j/LegacyCalls.h"
+
+namespace sd::jvm {
+
+using ops::nd4j::ArrayCall;
+using ops::nd4j::DropInOp;
+
+/// Writes nothing unless each result fits its output.
+inline void copyResults(ListView<NDArray> results, ListView<NDArray*> outputs) {
+  std::vector<NDArray> targets;
+  for (size_t i = 0; i < results.size(); ++i)
+    targets.push_back(ops::nd4j::withUnitAxesOf(*outputs[i], results[i].extents()));
+  for (size_t i = 0; i < results.size(); ++i) targets[i].assign(results[i]);
+}
+
+inline bool runComposite(const DropInOp& op, const ArrayCall& call) {
+  const bool isGradient = op.name.ends_with("_bp");
+  const auto count = static_cast<int>(call.outputs.size());
+  std::vector<const NDArray*> inputs(call.inputs.begin(), call.inputs.end());
+  // The upstream gradient follows the inputs that get a gradient, and a mask follows that.
+  if (isGradient) inputs.erase(inputs.begin() + count);
+  const auto composite = op.composite(inputs, call.arguments.i);
+  if (!composite.has_value()) return false;
+  const auto& [formula, parameters] = *composite;
+  copyResults(isGradient ? graph::evaluatePreparedGradients(formula, inputs, parameters, *call.inputs[count], count)
+                         : std::vector{graph::evaluatePrepared(formula, inputs, parameters)},
+              call.outputs);
+  return true;
+}
+
+/// `words` has the address of the elements and that of the shapeInfo for each input, and then for each output. Says
+/// whether `run` has run the call.
+template <class Run>
+bool withArrayCall(const Long* words, int inputCount, int outputCount, const SdArguments* lists, Run run) {
+  return capi::guarded([&] {
+    InlineVector<NDArray, 6> arrays(inputCount + outputCount);
+    InlineVector<NDArray*, 6> pointers(inputCount + outputCount);
+    for (int i = 0; i < inputCount + outputCount; ++i) {
+      pointers.emplace(
+          &arrays.emplace(reinterpret_cast<void*>(words[2 * i]), reinterpret_cast<const Long*>(words[2 * i + 1])));
+    }
+    const std::span<NDArray*> all = pointers.items();
+    const std::span<const NDArray* const> inputs = all.first(inputCount);
+    return run(all.first(inputCount), ArrayCall{inputs, all.subspan(inputCount), capi::argumentsOf(lists)});
+  });
+}
+
+}  // namespace sd::jvm
+
+/// The name of the drop-in's custom op with that index, or null if there are no more.
+inline const char* dropInName(int index) {
+  const auto ops = sd::capi::guarded(sd::ops::nd4j::dropInOps);
+  return std::cmp_less(index, ops.size()) ? ops[index].name.c_str() : nullptr;
+}
+
+inline bool dropInTakesNumber(int family, int number) {
+  return sd::ops::nd4j::dropInTakes({sd::ops::nd4j::Family{family}, number});
+}
+
+// These two return false, having written nothing, if the call is declined or refused.
+
+inline bool runCustomCall(int index, const sd::Long* arrays, int inputCount, int outputCount,
+                          const SdArguments* lists) {
+  using namespace sd::jvm;
+  return withArrayCall(
+      arrays, inputCount, outputCount, lists, [&](std::span<sd::NDArray*> inputs, const ArrayCall& call) {
+        const DropInOp& op = sd::ops::nd4j::dropInOps()[index];
+        if (!op.takes(call)) return false;
+        if (op.registered == nullptr) return runComposite(op, call);
+        // In place, output i is input i. A count of -1 means any number.
+        const size_t inPlace = std::min<size_t>(op.registered->getOpDescriptor()->getNumberOfOutputs(), inputs.size());
+        op.registered->executeWith(
+            call.inputs, call.outputs.empty() ? sd::ListView<sd::NDArray*>(inputs.first(inPlace)) : call.outputs,
+            {call.arguments.t, call.arguments.i, call.arguments.b});
+        return true;
+      });
+}
+
+inline bool runLegacyCall(int family, int number, const sd::Long* arrays, int inputCount, const SdArguments* lists) {
+  using namespace sd::ops::nd4j;
+  return sd::jvm::withArrayCall(arrays, inputCount, 1, lists,
+                                [&](std::span<sd::NDArray*> /*inputs*/, const ArrayCall& call) {
+                                  if (!dropInTakes({Family{family}, number}, call)) return false;
+                                  executeNumbered({Family{family}, number}, call);
+                                  return true;
+                                });
+}
