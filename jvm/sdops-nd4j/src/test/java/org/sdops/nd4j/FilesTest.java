@@ -9,6 +9,8 @@ import static org.sdops.nd4j.ExecutionerTest.onStock;
 import static org.sdops.nd4j.ExecutionerTest.valuesOf;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,7 @@ class FilesTest {
     private static final double[] X = {0.5, 1.5, 2, 3, 0.25, 4};
     /** As docs/graph-files.md describes them. */
     private static final Set<String> WITHOUT_FORM = Set.of("""
-            percentile gather_elements abs_bp assign_bp cast_bp divide_no_nan_bp exp_bp expm1_bp
+            nonzero percentile gather_elements abs_bp assign_bp cast_bp divide_no_nan_bp exp_bp expm1_bp
             identity_bp igamma_bp igammac_bp log_bp log1p_bp minimum_bp neg_bp realdiv_bp reversemod_bp select_bp
             sqrt_bp square_bp tf_atan2_bp truncatediv_bp acos_bp acosh_bp asin_bp asinh_bp atan_bp atanh_bp ceil_bp
             clipbyvalue_bp cos_bp cosh_bp digamma_bp erf_bp erfc_bp floor_bp gelu_bp gelu_erf_bp gelu_tanh_bp lgamma_bp
@@ -201,6 +203,18 @@ class FilesTest {
         assertAgree(SameDiff.fromFlatFile(file.toFile()), ours);
     }
 
+    /** A composite is saved as its formula. The op table lists them, so that a new one needs no entry here. */
+    private static boolean isComposite(String op) throws IOException {
+        try (DirectoryStream<Path> families = Files.newDirectoryStream(Path.of("../../optable"))) {
+            for (Path family : families) {
+                if (Files.readString(family).contains("SD_OP(" + op + ", Composite,")) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     static Stream<String> originalNames() {
         return Ops.names().stream()
                 .filter(name -> !Set.of(
@@ -257,8 +271,9 @@ class FilesTest {
         if (WITHOUT_FORM.contains(op)) {
             String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()))
                     .getMessage();
-            assertTrue(reason.matches("No op known for hash: -?[0-9]+ and name " + op), reason);
-        } else if (SPELT_OUT.contains(op)) {
+            String unknown = "nonzero".equals(op) ? "true_indices" : op;
+            assertTrue(reason.matches("No op known for hash: -?[0-9]+ and name " + unknown), reason);
+        } else if (SPELT_OUT.contains(op) || isComposite(op)) {
             assertNotEquals(
                     op,
                     SameDiff.fromFlatFile(file.toFile())
