@@ -35,16 +35,15 @@ inline bool runComposite(const DropInOp& op, const ArrayCall& call) {
   return true;
 }
 
-/// `words` has the address of the elements and that of the shapeInfo for each input, and then for each output. Says
+/// `table` has the address of the elements and that of the shapeInfo for each input, and then for each output. Says
 /// whether `run` has run the call.
 template <class Run>
-bool withArrayCall(const Long* words, int inputCount, int outputCount, const SdArguments* lists, Run run) {
+bool withArrayCall(const Nd4jPointer* table, int inputCount, int outputCount, const SdArguments* lists, Run run) {
   return capi::guarded([&] {
     InlineVector<NDArray, 6> arrays(inputCount + outputCount);
     InlineVector<NDArray*, 6> pointers(inputCount + outputCount);
     for (int i = 0; i < inputCount + outputCount; ++i) {
-      pointers.emplace(
-          &arrays.emplace(reinterpret_cast<void*>(words[2 * i]), reinterpret_cast<const Long*>(words[2 * i + 1])));
+      pointers.emplace(&arrays.emplace(table[2 * i], static_cast<const Long*>(table[2 * i + 1])));
     }
     const std::span<NDArray*> all = pointers.items();
     const std::span<const NDArray* const> inputs = all.first(inputCount);
@@ -66,7 +65,7 @@ inline bool dropInTakesNumber(int family, int number) {
 
 // These two return false, having written nothing, if the call is declined or refused.
 
-inline bool runCustomCall(int index, const sd::Long* arrays, int inputCount, int outputCount,
+inline bool runCustomCall(int index, const Nd4jPointer* arrays, int inputCount, int outputCount,
                           const SdArguments* lists) {
   using namespace sd::jvm;
   return withArrayCall(
@@ -83,7 +82,7 @@ inline bool runCustomCall(int index, const sd::Long* arrays, int inputCount, int
       });
 }
 
-inline bool runLegacyCall(int family, int number, const sd::Long* arrays, int inputCount, const SdArguments* lists) {
+inline bool runLegacyCall(int family, int number, const Nd4jPointer* arrays, int inputCount, const SdArguments* lists) {
   using namespace sd::ops::nd4j;
   return sd::jvm::withArrayCall(arrays, inputCount, 1, lists,
                                 [&](std::span<sd::NDArray*> /*inputs*/, const ArrayCall& call) {

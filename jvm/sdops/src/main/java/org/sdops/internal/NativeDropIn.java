@@ -18,11 +18,11 @@ public final class NativeDropIn {
 
     public static native boolean runCustomCall(
             int index,
-            @Cast("Nd4jLong*") long arrays,
+            @Cast("Nd4jPointer*") long arrays,
             int inputCount,
             int outputCount,
             @Cast("SdArguments*") long lists);
 
     public static native boolean runLegacyCall(
-            int family, int number, @Cast("Nd4jLong*") long arrays, int inputCount, @Cast("SdArguments*") long lists);
+            int family, int number, @Cast("Nd4jPointer*") long arrays, int inputCount, @Cast("SdArguments*") long lists);
 }
