@@ -75,9 +75,13 @@ inline bool runCustomCall(int index, const Nd4jPointer* arrays, int inputCount, 
         if (op.registered == nullptr) return runComposite(op, call);
         // In place, output i is input i. A count of -1 means any number.
         const size_t inPlace = std::min<size_t>(op.registered->getOpDescriptor()->getNumberOfOutputs(), inputs.size());
-        op.registered->executeWith(
-            call.inputs, call.outputs.empty() ? sd::ListView<sd::NDArray*>(inputs.first(inPlace)) : call.outputs,
-            {call.arguments.t, call.arguments.i, call.arguments.b});
+        const sd::ListView<sd::NDArray*> outputs =
+            call.outputs.empty() ? sd::ListView<sd::NDArray*>(inputs.first(inPlace)) : call.outputs;
+        if (call.arguments.d.empty()) {
+          op.registered->executeWith(call.inputs, outputs, call.arguments);
+        } else {
+          op.registered->executeWith(call.inputs, outputs, {call.arguments.t, call.arguments.i, call.arguments.b});
+        }
         return true;
       });
 }

@@ -36,8 +36,9 @@ AxisValues collapsed(const NDArray& whole, ListView<Long> dimensions, bool inDim
   return extents;
 }
 
-void executeInto(const OpDefinition& op, ListView<const NDArray*> inputs, const Parameters& parameters,
-                 const NDArray& output, ListView<Long> extents) {
+void executeInto(const OpDefinition& op, ListView<const NDArray*> inputs, const Parameters& parameters, NDArray& output,
+                 ListView<Long> extents) {
+  if (output.extents() == extents) return execute({op, inputs, parameters}, {&output});
   NDArray target = withUnitAxesOf(output, extents);
   execute({op, inputs, parameters}, {&target});
 }
@@ -84,12 +85,22 @@ Parameters unaryParameters(Family family, const NumberedOp& meaning, const Array
   return decodeNamed(*meaning.op, {.t = {call.y().e<double>(0)}}, meaning.op->descriptor().getNumberOfInputs());
 }
 
+/// A broadcast view of a single 1. The float types have one at hand, which keeps small calls cheap.
+NDArray onesLike(const NDArray& x) {
+  const auto oneOf = [](DataType type) { return NDArray::scalar(1.0).cast(type); };
+  // Never freed, so that other threads can still call ops while the process exits.
+  static const auto& floats = *new std::array{oneOf(DataType::FLOAT32), oneOf(DataType::DOUBLE), oneOf(DataType::HALF),
+                                              oneOf(DataType::BFLOAT16)};
+  const auto* found = std::ranges::find(floats, x.dataType(), &NDArray::dataType);
+  const NDArray one = (found == floats.end() ? oneOf(x.dataType()) : *found).to(x.device());
+  return viewOf(one, broadcastView(one.shape(), x.extents()));
+}
+
 void executeOneOperand(Family family, const NumberedOp& meaning, const ArrayCall& call) {
   const NDArray& x = call.x();
   const Parameters parameters = unaryParameters(family, meaning, call);
   if (meaning.form != Form::WithOnes) return executeInto(*meaning.op, {&x}, parameters, call.z(), x.extents());
-  const NDArray one = NDArray::scalar(1.0).cast(x.dataType()).to(x.device());
-  const NDArray ones = viewOf(one, broadcastView(one.shape(), x.extents()));
+  const NDArray ones = onesLike(x);
   executeInto(*meaning.op, {&x, &ones}, parameters, call.z(), x.extents());
 }
 

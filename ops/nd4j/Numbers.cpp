@@ -24,7 +24,8 @@ class NumberTable {
 
   std::map<std::pair<Family, Long>, const OpDefinition*> ops;
   std::map<const OpDefinition*, Number> inFiles;
-  std::map<std::pair<Family, Long>, NumberedOp> inCalls;
+  /// By family and number, since each call looks here.
+  std::array<std::vector<NumberedOp>, static_cast<size_t>(Family::SummaryStats) + 1> inCalls;
 
  private:
   using Rows = std::initializer_list<std::pair<Long, BuiltIn>>;
@@ -49,10 +50,14 @@ class NumberTable {
     ops.emplace(std::pair(family, number), &formulaNamed(name));
   }
 
-  void callAs(Family family, Long number, BuiltIn op, Form form) { inCalls[{family, number}] = {&builtIn(op), form}; }
+  void callAs(Family family, Long number, const NumberedOp& meaning) {
+    std::vector<NumberedOp>& all = inCalls[static_cast<size_t>(family)];
+    if (number >= std::ssize(all)) all.resize(number + 1);
+    all[number] = meaning;
+  }
 
   void callAsDerivatives(Family family, Rows rows) {
-    for (const auto& [number, op] : rows) inCalls[{family, number}] = {builtIn(op).gradientOp(), Form::WithOnes};
+    for (const auto& [number, op] : rows) callAs(family, number, {builtIn(op).gradientOp(), Form::WithOnes});
   }
 
   // clang-format off
@@ -91,11 +96,11 @@ class NumberTable {
 
   void addCallForms() {
     using enum BuiltIn;
-    for (const auto& [number, op] : ops) inCalls[number] = {op};
-    callAs(Family::TransformAny, 0, cast, Form::Cast);
-    callAs(Family::TransformSame, 7, reversesubtract, Form::WithOnes);
-    callAs(Family::TransformSame, 13, clipbyvalue, Form::CompareAndSet);
-    callAs(Family::Pairwise, 10, axpy, Form::ScaledSum);
+    for (const auto& [number, op] : ops) callAs(number.first, number.second, {op});
+    callAs(Family::TransformAny, 0, {&builtIn(cast), Form::Cast});
+    callAs(Family::TransformSame, 7, {&builtIn(reversesubtract), Form::WithOnes});
+    callAs(Family::TransformSame, 13, {&builtIn(clipbyvalue), Form::CompareAndSet});
+    callAs(Family::Pairwise, 10, {&builtIn(axpy), Form::ScaledSum});
     callAsDerivatives(Family::TransformStrict, {
         {4, tanh}, {5, hardtanh}, {6, sigmoid}, {7, softsign}, {8, tan}, {9, selu}, {10, hardsigmoid}, {13, swish},
         {21, cube}, {54, gelu}, {56, precise_gelu}, {58, mish}});
@@ -121,8 +126,8 @@ const OpDefinition* opNumbered(Number number) {
 }
 
 NumberedOp meaningInCalls(Number number) {
-  const auto found = numberTable().inCalls.find({number.family, number.number});
-  return found == numberTable().inCalls.end() ? NumberedOp() : found->second;
+  const std::vector<NumberedOp>& all = numberTable().inCalls.at(static_cast<size_t>(number.family));
+  return number.number >= 0 && number.number < std::ssize(all) ? all[number.number] : NumberedOp();
 }
 
 std::optional<Number> numberInFiles(const OpDefinition& op) {

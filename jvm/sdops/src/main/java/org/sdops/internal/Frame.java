@@ -126,8 +126,12 @@ public final class Frame implements AutoCloseable {
         return of(texts.stream().mapToLong(this::of).toArray());
     }
 
-    /** An SdArguments. Its counts are padded to a word each, which on a little-endian machine is a long. */
+    /** An SdArguments, or a null pointer if all the lists are empty. */
     public long argumentsOf(double[] t, long[] i, boolean[] b, int[] d) {
+        if (t.length == 0 && i.length == 0 && b.length == 0 && d.length == 0) {
+            return 0;
+        }
+        // Its counts are padded to a word each, which on a little-endian machine is a long.
         return of(new long[] {of(t), t.length, of(i), i.length, of(b), b.length, of(d), d.length});
     }
 
