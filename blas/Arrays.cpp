@@ -129,7 +129,8 @@ int sdEvaluate(Nd4jLong hash, const SdArray* const* inputs, int inputCount, cons
     sd::ops::Results results;
     const sd::ops::DeclarableOp& op = sd::capi::findOp(hash);
     const std::vector<const sd::NDArray*> from = arraysOf(inputs, inputCount);
-    sd::ops::evaluate({definitionOf(op), from, parametersOf(op, sd::capi::argumentsOf(arguments), from)}, views, results);
+    sd::ops::evaluate({definitionOf(op), from, parametersOf(op, sd::capi::argumentsOf(arguments), from)}, views,
+                      results);
     std::vector<std::unique_ptr<SdArray>> made(std::min(results.size(), capacity));
     for (size_t i = 0; i < made.size(); ++i) made[i].reset(results[i].has_value() ? new SdArray{*results[i]} : nullptr);
     for (size_t i = 0; i < made.size(); ++i) outputs[i] = made[i].release();

@@ -29,7 +29,8 @@ void Call::executeDroppingMissing() const {
                         std::find(given.begin(), given.end(), nullptr) == given.end();
   if (complete) return execute();
   const ShapeList shapes = outputShapes();
-  const Device device = ops::deviceOf(definitionOf(op_), inputs_.items(), parametersOf(op_, arguments_, inputs_.items()), given);
+  const Device device =
+      ops::deviceOf(definitionOf(op_), inputs_.items(), parametersOf(op_, arguments_, inputs_.items()), given);
   std::vector<NDArray*> outputs(given.begin(), given.end());
   outputs.resize(std::max<size_t>(outputs.size(), shapes.size()));
   std::vector<NDArray> dropped;

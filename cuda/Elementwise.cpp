@@ -124,7 +124,8 @@ class GpuElementwise final : public GpuKernel {
 
   void addKernel(Job job) {
     if (const DataType type = job.computeType; job.loops == nullptr && type != computeType(type)) {
-      if (job.outputs[0]->dataType() == type) return addKernel(copyJob(asBits(*job.inputs[0]), asBits(*job.outputs[0])));
+      if (job.outputs[0]->dataType() == type)
+        return addKernel(copyJob(asBits(*job.inputs[0]), asBits(*job.outputs[0])));
       job.computeType = job.termType = computeType(type);
     }
     const KernelSet& kernels = kernelSetOf(functorOf(job));
@@ -137,10 +138,8 @@ class GpuElementwise final : public GpuKernel {
       std::swap(job.outputVia[0], job.outputVia[1]);
     }
     const int outputs = (job.outputs[0] == nullptr ? 0 : 1) + (job.outputs[1] == nullptr ? 0 : 2);
-    PlannedLaunch planned{(job.gradients ? kernels.gradients[outputs - 1] : kernels.forward)[job.computeType],
-                          {},
-                          {},
-                          job.computeType};
+    PlannedLaunch planned{
+        (job.gradients ? kernels.gradients[outputs - 1] : kernels.forward)[job.computeType], {}, {}, job.computeType};
 
     const LoopNest nest(job);
     Geometry geometry(job, nest);

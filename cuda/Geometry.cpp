@@ -200,7 +200,8 @@ void Geometry::makeConstant(int input) {
 void Geometry::redirectSums(Long offset, DataType sumType) {
   const bool overInner = launch_.summing == Summing::OverInner;
   const Long size = sizeOf(sumType);
-  launch_.operands[launch_.summedOperand] = {.data = nullptr, .offset = offset,
+  launch_.operands[launch_.summedOperand] = {.data = nullptr,
+                                             .offset = offset,
                                              .innerStride = overInner ? 0 : size,
                                              .outerStride = overInner ? parts_ * size : 0,
                                              .access = Access::Summed,

@@ -4,10 +4,10 @@
 #include <deque>
 
 #include "cuda/Blas.h"
+#include "cuda/GpuKernel.h"
 #include "cuda/Runtime.h"
 #include "libnd4j/Mutex.h"
 #include "libnd4j/Refuse.h"
-#include "cuda/GpuKernel.h"
 #include "loops/kernels/Product.h"
 
 namespace sd::cuda {

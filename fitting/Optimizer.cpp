@@ -5,10 +5,10 @@
 
 #include "fitting/Checkpoint.h"
 #include "fitting/Variables.h"
-#include "graph/tape/Tape.h"
-#include "graph/tape/TapeEntry.h"
 #include "graph/model/Internals.h"
 #include "graph/model/Training.h"
+#include "graph/tape/Tape.h"
+#include "graph/tape/TapeEntry.h"
 #include "libnd4j/Types.h"
 
 namespace sd::fitting {

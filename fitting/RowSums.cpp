@@ -36,7 +36,8 @@ Expression fromSums(const Node& node, Editor& editor) {
   const Expression total = sum(x, keepDims || !isAny(node, {reduce_mean}));
   const Expression count = (x.elementCount() / total.elementCount()).as(DataType::DOUBLE);
   if (isAny(node, {reduce_mean})) return total / count;
-  const Expression variance = sum((x - total / count).square(), keepDims) / (count - ops::correctionOf(node.parameters));
+  const Expression variance =
+      sum((x - total / count).square(), keepDims) / (count - ops::correctionOf(node.parameters));
   return isAny(node, {reduce_variance}) ? variance : variance.sqrt();
 }
 

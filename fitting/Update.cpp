@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 #include "libnd4j/WriteGuard.h"
 #include "loops/kernels/EagerLowering.h"
 #include "ops/declarable/elementwise/UpdateSteps.h"
-#include "libnd4j/DeviceMemory.h"
 
 namespace sd::fitting {
 

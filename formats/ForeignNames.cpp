@@ -34,7 +34,8 @@ const DeclarableOp* findOp(const OpRegistrator& registry, std::string_view name,
 }  // namespace
 
 const DeclarableOp* OpRegistrator::getOperationByTensorFlowName(std::string_view name) const {
-  return findOp(*this, name, {&OpDescriptor::tensorFlowNames, &nd4j::Namesake::tensorFlow, importers::tensorflow::rules()});
+  return findOp(*this, name,
+                {&OpDescriptor::tensorFlowNames, &nd4j::Namesake::tensorFlow, importers::tensorflow::rules()});
 }
 
 const DeclarableOp* OpRegistrator::getOperationByOnnxName(std::string_view name) const {

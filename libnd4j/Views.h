@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "sd/ShapeInfo.h"
 #include "libnd4j/Shapes.h"
+#include "sd/ShapeInfo.h"
 
 namespace sd {
 

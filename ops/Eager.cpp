@@ -6,8 +6,8 @@
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/Placement.h"
 #include "libnd4j/WriteGuard.h"
-#include "ops/Track.h"
 #include "loops/kernels/EagerLowering.h"
+#include "ops/Track.h"
 #include "ops/formulas/Formula.h"
 
 namespace sd::ops {
@@ -38,7 +38,9 @@ class CheckedCall {
   /// The results of a composite whose shapes depend on its inputs' elements, which it took to find them.
   std::vector<std::optional<NDArray>> earlyResults;
 
-  bool wants(int output) const { return call.parameters.wantsOutput(output) || !given_.descriptor.hasOptionalOutputs(); }
+  bool wants(int output) const {
+    return call.parameters.wantsOutput(output) || !given_.descriptor.hasOptionalOutputs();
+  }
 
   void run(ListView<NDArray*> outputs) const {
     const auto given = static_cast<int>(outputs.size());
@@ -134,7 +136,8 @@ template <class Work>
   std::vector<const NDArray*> untracked;
   for (const NDArray* input : call.inputs)
     untracked.push_back(input == nullptr ? nullptr : &handles.emplace_back(input->detach()));
-  const std::vector<NDArray*> outputs = work({call.op, untracked, call.parameters, call.typedAsArrays, call.descriptor});
+  const std::vector<NDArray*> outputs =
+      work({call.op, untracked, call.parameters, call.typedAsArrays, call.descriptor});
   firstTrack(call.inputs)->record(lasting, call.inputs, call.parameters, outputs);
 }
 
@@ -178,7 +181,8 @@ template <class Work>
 }
 
 /// Says whether the outputs are views.
-[[gnu::noinline]] bool takeViews(const OpDefinition& op, const CheckedCall& checked, const NDArray& base, Results& results) {
+[[gnu::noinline]] bool takeViews(const OpDefinition& op, const CheckedCall& checked, const NDArray& base,
+                                 Results& results) {
   const std::vector<View> views = op.views(checked.call, base.shape());
   for (int i = 0; i < std::ssize(views); ++i) {
     const NDArray view = viewOf(base, views[i]);

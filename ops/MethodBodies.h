@@ -38,23 +38,23 @@ namespace sd {
   parameters.NAME = ops::widenedType(inputs[0]->dataType(), inputs.items().back()->dataType());
 
 #define SD_SELF static_cast<const Self&>(*this)
-#define SD_BODY(RESULT, APPLY, NAME, OP, ...)                                                           \
-  template <class Self, class Other>                                                                    \
-  RESULT Methods<Self, Other>::NAME(SD_DETAIL_PARAMETERS(OP, __VA_ARGS__)) const {                      \
-    InlineVector<const Self*, 4> inputs(1 SD_DETAIL_EACH(SD_COUNT, , __VA_ARGS__));                     \
-    inputs.emplace(&SD_SELF);                                                                           \
-    schema::of::OP parameters;                                                                          \
-    SD_DETAIL_EACH(SD_TAKE, , __VA_ARGS__)                                                              \
-    return detail::Dispatch<Self>::APPLY(ops::builtIn(ops::BuiltIn::OP), inputs.items(), parameters);   \
+#define SD_BODY(RESULT, APPLY, NAME, OP, ...)                                                         \
+  template <class Self, class Other>                                                                  \
+  RESULT Methods<Self, Other>::NAME(SD_DETAIL_PARAMETERS(OP, __VA_ARGS__)) const {                    \
+    InlineVector<const Self*, 4> inputs(1 SD_DETAIL_EACH(SD_COUNT, , __VA_ARGS__));                   \
+    inputs.emplace(&SD_SELF);                                                                         \
+    schema::of::OP parameters;                                                                        \
+    SD_DETAIL_EACH(SD_TAKE, , __VA_ARGS__)                                                            \
+    return detail::Dispatch<Self>::APPLY(ops::builtIn(ops::BuiltIn::OP), inputs.items(), parameters); \
   }
 
 #define SD_DETAIL_DEFAULT(VALUE)
 #define SD_METHOD(NAME, OP, DOC, ...) SD_BODY(Self, apply, NAME, OP, __VA_ARGS__)
 #define SD_LIST_METHOD(NAME, OP, DOC, ...) SD_BODY(std::vector<Self>, applyForAll, NAME, OP, __VA_ARGS__)
-#define SD_BINARY_METHOD(NAME, OP, DOC)                                                  \
-  template <class Self, class Other>                                                     \
-  Self Methods<Self, Other>::NAME(const Other& y) const {                                \
-    return detail::Dispatch<Self>::combine(ops::builtIn(ops::BuiltIn::OP), SD_SELF, y);  \
+#define SD_BINARY_METHOD(NAME, OP, DOC)                                                 \
+  template <class Self, class Other>                                                    \
+  Self Methods<Self, Other>::NAME(const Other& y) const {                               \
+    return detail::Dispatch<Self>::combine(ops::builtIn(ops::BuiltIn::OP), SD_SELF, y); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #include "sd/OpTable.inc"

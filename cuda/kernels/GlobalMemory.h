@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "sd/ListView.h"
 #include <cstdint>
+#include "sd/ListView.h"
 
 namespace sd::cuda {
 

@@ -93,14 +93,16 @@ class GpuIndexing final : public GpuKernel {
     if (!kernel.rows.scatters) return;
     const IndexedRows flat = flattened(kernel.rows);
     const int targetBits = bitsFor(flat.extent);
-    scratchBytes = sorter_.emplace(operands.device, flat.count, targetBits, targetBits + bitsFor(flat.count)).scratchBytes();
+    scratchBytes =
+        sorter_.emplace(operands.device, flat.count, targetBits, targetBits + bitsFor(flat.count)).scratchBytes();
   }
 
  private:
   void queue(const Bindings& bindings) const override {
     const IndexedRows rows = kernel_.bound(bindings);
     if (!rows.scatters) return gather(rows);
-    sorter_->visitKey([&]<class Key>(std::type_identity<Key>) { scatter(rows, reinterpret_cast<Key*>(bindings.scratch)); });
+    sorter_->visitKey(
+        [&]<class Key>(std::type_identity<Key>) { scatter(rows, reinterpret_cast<Key*>(bindings.scratch)); });
   }
 
   /// With an index for each element, both tensors count as rows of one element.

@@ -1,5 +1,5 @@
-// The kernel that selects a rank, on a GPU. A key has its element's row above the element's order key, so one radix sort
-// orders all rows, whether they are few or many.
+// The kernel that selects a rank, on a GPU. A key has its element's row above the element's order key, so one radix
+// sort orders all rows, whether they are few or many.
 
 #include "loops/kernels/SelectRank.h"
 

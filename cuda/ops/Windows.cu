@@ -1,11 +1,11 @@
 // The pool and fold kernels on a GPU. Each has a thread for each element of its output.
 
-#include "cuda/kernels/Divisor.h"
-#include "cuda/kernels/GlobalMemory.h"
-#include "loops/math/Pooling-inl.h"
 #include "cuda/GpuKernel.h"
+#include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/ForEachIndex.h"
+#include "cuda/kernels/GlobalMemory.h"
 #include "loops/kernels/Windows.h"
+#include "loops/math/Pooling-inl.h"
 
 namespace sd::cuda {
 namespace {
@@ -79,12 +79,14 @@ class GpuPool final : public GpuKernel {
   GpuPool(const Pool& kernel, const Operands& operands)
       : GpuKernel(operands),
         kernel_(kernel),
-        axes_({kernel.pooling.outer, kernel.pooling.outputHeight(), kernel.pooling.outputWidth(), kernel.pooling.inner}) {}
+        axes_({kernel.pooling.outer, kernel.pooling.outputHeight(), kernel.pooling.outputWidth(),
+               kernel.pooling.inner}) {}
 
  private:
   void queue(const Bindings& bindings) const override {
     const Pooling pooling = kernel_.bound(bindings);
-    if (pooling.type == DataType::FLOAT32) return launchForEachIndex(axes_.length(), PoolElement<float>{axes_, pooling});
+    if (pooling.type == DataType::FLOAT32)
+      return launchForEachIndex(axes_.length(), PoolElement<float>{axes_, pooling});
     launchForEachIndex(axes_.length(), PoolElement<double>{axes_, pooling});
   }
 
@@ -102,7 +104,8 @@ class GpuFold final : public GpuKernel {
  private:
   void queue(const Bindings& bindings) const override {
     const Folding folding = Fold::bound(folding_, bindings);
-    if (folding.type == DataType::FLOAT32) return launchForEachIndex(axes_.length(), FoldElement<float>{axes_, folding});
+    if (folding.type == DataType::FLOAT32)
+      return launchForEachIndex(axes_.length(), FoldElement<float>{axes_, folding});
     launchForEachIndex(axes_.length(), FoldElement<double>{axes_, folding});
   }
 

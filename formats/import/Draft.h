@@ -10,8 +10,8 @@ namespace sd::importers {
 /// Floats never are, since any may need a gradient.
 class Draft final : public ops::Builder {
  public:
-  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const ops::Parameters& parameters,
-                         ListView<ops::Expression> likes) override;
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs,
+                         const ops::Parameters& parameters, ListView<ops::Expression> likes) override;
   ops::Expression constant(const NDArray& array) override;
   PartialShape shapeOf(int value) const override { return model_.values[value].shape(); }
 

@@ -28,7 +28,8 @@ void attempt(Unsupported& lacks, Work work) try {
 
 struct ForeignGraph;
 
-/// A graph inside a node. The values that it takes from outside are the node's last inputs, which it knows by `captures`.
+/// A graph inside a node. The values that it takes from outside are the node's last inputs, which it knows by
+/// `captures`.
 struct Branch {
   std::shared_ptr<const ForeignGraph> graph;
   std::vector<std::string_view> captures = {};
@@ -90,7 +91,8 @@ struct ForeignGraph {
   }
 
   bool computes(std::string_view value) const {
-    return std::ranges::any_of(nodes, [&](const ForeignNode& node) { return std::ranges::count(node.outputs, value) > 0; });
+    return std::ranges::any_of(nodes,
+                               [&](const ForeignNode& node) { return std::ranges::count(node.outputs, value) > 0; });
   }
 
   void add(graph::Value source) {

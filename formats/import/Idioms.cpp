@@ -60,8 +60,12 @@ Outputs foldInputs(const Node& n) {
 }
 
 Expression product(const Expression& x, const Expression& y, bool transposesX, bool transposesY, double alpha) {
-  if (isFloat(x.dataType())) return call(BuiltIn::matmul, {x, y}, schema::MatMul{.transposeX = transposesX, .transposeY = transposesY, .alpha = alpha});
-  const Expression whole = call(BuiltIn::matmul, {x, y}, schema::MatMul{.transposeX = transposesX, .transposeY = transposesY, .resultType = x.dataType()});
+  if (isFloat(x.dataType()))
+    return call(BuiltIn::matmul, {x, y},
+                schema::MatMul{.transposeX = transposesX, .transposeY = transposesY, .alpha = alpha});
+  const Expression whole =
+      call(BuiltIn::matmul, {x, y},
+           schema::MatMul{.transposeX = transposesX, .transposeY = transposesY, .resultType = x.dataType()});
   return alpha == 1 ? whole : (whole.as(DataType::DOUBLE) * alpha).as(x.dataType());
 }
 
@@ -76,7 +80,8 @@ Expression overAxes(BuiltIn op, const Expression& x, const Expression& axes, boo
 
 Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expression>& axes, bool keepDims) {
   const auto reduce = [&](BuiltIn how, const Expression& terms) {
-    const ops::Parameters parameters = how == BuiltIn::reverse ? ops::Parameters() : schema::Reduction{.keepDims = keepDims};
+    const ops::Parameters parameters =
+        how == BuiltIn::reverse ? ops::Parameters() : schema::Reduction{.keepDims = keepDims};
     return axes.has_value() ? call(how, {terms, *axes}, parameters) : call(how, {terms}, parameters);
   };
   const DataType type = x.dataType();
@@ -97,7 +102,8 @@ Expression floatRange(const Node& n, const Expression& count) {
 
 Expression oneHot(const Expression& indices, const Expression& depth, Long axis, const Expression& on,
                   const Expression& off) {
-  return select(call(BuiltIn::onehot, {indices, depth}, schema::OneHot{.axis = axis, .resultType = DataType::BOOL}), on, off);
+  return select(call(BuiltIn::onehot, {indices, depth}, schema::OneHot{.axis = axis, .resultType = DataType::BOOL}), on,
+                off);
 }
 
 }  // namespace sd::importers

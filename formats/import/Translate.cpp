@@ -7,8 +7,8 @@
 #include "formats/import/Draft.h"
 #include "formats/import/Trainables.h"
 #include "graph/model/Feeds.h"
-#include "graph/model/RunningOrder.h"
 #include "graph/model/ModelRegion.h"
+#include "graph/model/RunningOrder.h"
 
 namespace sd::importers {
 namespace {
@@ -208,7 +208,8 @@ Translation translate(ForeignGraph& foreign, Rules rules) {
   return std::move(translator).finish();
 }
 
-std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset, Rules rules) {
+std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset,
+                                                   Rules rules) {
   if (captured.size() != branch.captures.size()) refuse("its node takes one input, the condition");
   ForeignGraph foreign = *branch.graph;
   for (ForeignNode& node : foreign.nodes) node.opset = opset;
@@ -216,11 +217,13 @@ std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListVie
   for (const Expression& value : captured) {
     const std::string& name = names.emplace_back(branch.captures[names.size()]);
     const PartialShape shape = value.shape();
-    Value source = shape.elements() == nullptr ? Value::computed(shape) : Value::holding("", graph::VariableType::Constant, *shape.array);
+    Value source = shape.elements() == nullptr ? Value::computed(shape)
+                                               : Value::holding("", graph::VariableType::Constant, *shape.array);
     source.name = name;
     if (source.array == nullptr) source.kind = graph::VariableType::Placeholder;
     // Only the other branch needs the outer value if this one has its own of that name.
-    if (std::ranges::count(foreign.sources, name, &Value::name) > 0 || foreign.computes(name)) source.name = names.back() += " outside";
+    if (std::ranges::count(foreign.sources, name, &Value::name) > 0 || foreign.computes(name))
+      source.name = names.back() += " outside";
     foreign.add(std::move(source));
   }
   Translation translation = translate(foreign, rules);

@@ -15,6 +15,7 @@ struct Translation {
 Translation translate(ForeignGraph& foreign, Rules rules);
 
 /// `captured` are the values of the branch's captures. Throws a Lack if it has anything unsupported.
-std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset, Rules rules);
+std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset,
+                                                   Rules rules);
 
 }  // namespace sd::importers

@@ -52,7 +52,8 @@ Branch readBranch(std::string_view message, TensorReader& tensors, int depth) {
 void captureOuterValues(ForeignNode& node) {
   std::set<std::string_view> names;
   for (const auto& [key, value] : node.attributes) {
-    if (const auto* branch = std::get_if<Branch>(&value)) names.insert(branch->captures.begin(), branch->captures.end());
+    if (const auto* branch = std::get_if<Branch>(&value))
+      names.insert(branch->captures.begin(), branch->captures.end());
   }
   node.inputs.insert(node.inputs.end(), names.begin(), names.end());
   for (auto& [key, value] : node.attributes) {

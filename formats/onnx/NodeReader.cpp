@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "formats/import/Message.h"
-#include "formats/onnx/Onnx.h"
 #include "formats/onnx/Branches.h"
+#include "formats/onnx/Onnx.h"
 
 namespace sd::importers::onnx {
 namespace {
@@ -34,7 +34,15 @@ enum AttributeField : uint32_t {
   kKind = 20,
   kReference = 21
 };
-enum AttributeKind : Long { kOfReal = 1, kOfInteger = 2, kOfText = 3, kOfTensor = 4, kOfGraph = 5, kOfReals = 6, kOfIntegers = 7 };
+enum AttributeKind : Long {
+  kOfReal = 1,
+  kOfInteger = 2,
+  kOfText = 3,
+  kOfTensor = 4,
+  kOfGraph = 5,
+  kOfReals = 6,
+  kOfIntegers = 7
+};
 
 bool isStandardDomain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
 
@@ -130,7 +138,8 @@ ForeignNode finished(StoredNode stored, Long opset) {
   for (auto& entry : node.attributes) {
     Attribute& value = entry.second;
     if (const Lack* lack = std::get_if<Lack>(&value)) node.lacks.insert(lack->what);
-    if (std::holds_alternative<Long>(value) && (entry.first == "to" || entry.first == "stash_type" || entry.first == "dtype"))
+    if (std::holds_alternative<Long>(value) &&
+        (entry.first == "to" || entry.first == "stash_type" || entry.first == "dtype"))
       attempt(node.lacks, [&] { value = typeNumbered(std::get<Long>(value)); });
   }
   return std::move(node);

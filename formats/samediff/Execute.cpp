@@ -3,8 +3,8 @@
 
 #include "formats/samediff/Tables.h"
 #include "graph/model/Feeds.h"
-#include "graph/runtime/Interpreter.h"
 #include "graph/passes/Passes.h"
+#include "graph/runtime/Interpreter.h"
 
 namespace sd::graph::flat {
 namespace {

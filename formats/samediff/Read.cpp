@@ -178,7 +178,8 @@ class Reader {
         inputs.push_back(addOwnConstant(scalar));
       }
     }
-    const ops::Parameters parameters = ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
+    const ops::Parameters parameters =
+        ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
     addOp({meaning.op, std::move(inputs), {}, parameters}, 0);
   }
 

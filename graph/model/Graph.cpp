@@ -49,7 +49,8 @@ struct detail::Dispatch<graph::Variable> {
     return outputs;
   }
 
-  static Variable apply(const ops::OpDefinition& op, ListView<const Variable*> inputs, const ops::Parameters& parameters) {
+  static Variable apply(const ops::OpDefinition& op, ListView<const Variable*> inputs,
+                        const ops::Parameters& parameters) {
     const std::vector<Variable> outputs = addNode(inputs[0]->model_, op, inputs, parameters);
     if (outputs.empty()) refuse(op.name(), " gives no output");
     return outputs[0];
@@ -125,7 +126,8 @@ std::vector<Variable> Graph::apply(std::string_view op, ListView<Variable> input
   std::vector<const Variable*> pointers;
   for (const Variable& input : inputs) pointers.push_back(&input);
   const ops::OpDefinition& named = ops::opNamed(op);
-  return Dispatch::addNode(model_, named, pointers, ops::nd4j::decodeNamed(named, arguments, static_cast<int>(inputs.size())));
+  return Dispatch::addNode(model_, named, pointers,
+                           ops::nd4j::decodeNamed(named, arguments, static_cast<int>(inputs.size())));
 }
 
 Variable Graph::operator[](std::string_view name) const { return {model_, Locked(model_)->find(name)}; }

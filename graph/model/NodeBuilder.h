@@ -10,8 +10,8 @@ class NodeBuilder : public ops::Builder {
  public:
   explicit NodeBuilder(Model& values) : model(values) {}
 
-  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs, const ops::Parameters& parameters,
-                         ListView<ops::Expression> likes) override;
+  ops::Expressions apply(const ops::OpDefinition& op, ListView<ops::Expression> inputs,
+                         const ops::Parameters& parameters, ListView<ops::Expression> likes) override;
   ops::Expression constant(const NDArray& array) final;
   PartialShape shapeOf(int value) const final { return model.values[value].shape(); }
 

@@ -6,7 +6,8 @@ namespace {
 
 bool canInline(const Model& model, const Node& node) {
   for (size_t i = 0; i < node.inputs.size() && node.op->isComposite(); ++i) {
-    if (node.roleOf(i) == ops::Role::Parameter && model.values[node.inputs[i]].kind != VariableType::Constant) return false;
+    if (node.roleOf(i) == ops::Role::Parameter && model.values[node.inputs[i]].kind != VariableType::Constant)
+      return false;
   }
   return node.op->isComposite();
 }

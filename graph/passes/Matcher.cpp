@@ -42,7 +42,8 @@ std::pair<int, double> Matcher::plusNumber(int value, int highestRank) const {
   return {kNone, 0};
 }
 
-ops::Expressions Matcher::replacement(BuiltIn op, const std::vector<int>& inputs, const ops::Parameters& parameters) const {
+ops::Expressions Matcher::replacement(BuiltIn op, const std::vector<int>& inputs,
+                                      const ops::Parameters& parameters) const {
   if (!ops::builtIns()[static_cast<size_t>(op)].selected) return {};
   return graph.apply(builtIn(op), graph.expressionsOf(inputs), parameters, {graph.at(z)});
 }

@@ -31,7 +31,8 @@ class Matcher {
   std::pair<int, double> plusNumber(int value, int highestRank = 0) const;
 
   /// An op in the root's place, or nothing if the build lacks that op.
-  ops::Expressions replacement(ops::BuiltIn op, const std::vector<int>& inputs, const ops::Parameters& parameters) const;
+  ops::Expressions replacement(ops::BuiltIn op, const std::vector<int>& inputs,
+                               const ops::Parameters& parameters) const;
 
  private:
   const Node& root_;

@@ -27,7 +27,8 @@ class GeluMatcher : public Matcher {
       if (input(gate, BuiltIn::tanh) == kNone) continue;
       const Factors inner = factorsOf(input(gate, BuiltIn::tanh));
       if (inner.values.size() == 1 && isNear(inner.number, std::numbers::sqrt2 * std::numbers::inv_sqrtpi) &&
-          input(inner.values[0], BuiltIn::add) == x && isMultiple(input(inner.values[0], BuiltIn::add, 1), 0.044715, x, 3))
+          input(inner.values[0], BuiltIn::add) == x &&
+          isMultiple(input(inner.values[0], BuiltIn::add, 1), 0.044715, x, 3))
         return replacement(BuiltIn::gelu_tanh, {x}, {});
     }
     return {};

@@ -13,7 +13,8 @@ class NormMatcher : public Matcher {
 
   ops::Expressions match() const {
     for (const auto find : {&NormMatcher::plainNorm, &NormMatcher::shiftedNorm, &NormMatcher::weightedNorm}) {
-      if (const std::optional<Norm> norm = (this->*find)()) return replacement(norm->op, norm->inputs, norm->parameters);
+      if (const std::optional<Norm> norm = (this->*find)())
+        return replacement(norm->op, norm->inputs, norm->parameters);
     }
     return {};
   }
@@ -59,8 +60,7 @@ class NormMatcher : public Matcher {
     const PartialShape x = graph[node->inputs[0]].shape();
     std::vector inputs{x};
     if (node->inputs.size() > 1) inputs.push_back(graph[node->inputs[1]].shape());
-    const std::optional<AxisValues> given =
-        ops::Call{inputs, node->parameters}.integers(1, p.axes, "the axes");
+    const std::optional<AxisValues> given = ops::Call{inputs, node->parameters}.integers(1, p.axes, "the axes");
     if (!given.has_value() || given->size() == 0 || (*given)[0] == kAllAxes) return {};
     std::vector<Long> axes;
     for (const Long axis : *given) axes.push_back(axis >= 0 && x.ranked ? axis - x.rank() : axis);

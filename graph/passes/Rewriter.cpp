@@ -43,7 +43,8 @@ void Rewriter::addNode(Node node) {
 /// A new node that makes an output's expression makes the output itself instead. Any other expression is copied.
 void Rewriter::replace(const Node& node, const ops::Expressions& outputs, size_t firstNode, int firstValue) {
   std::vector<int> sources;
-  for (const std::optional<ops::Expression>& output : outputs) sources.push_back(output.has_value() ? output->value : kNone);
+  for (const std::optional<ops::Expression>& output : outputs)
+    sources.push_back(output.has_value() ? output->value : kNone);
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const int source = sources.at(i);
     const int target = node.outputs[i];

@@ -83,7 +83,8 @@ void Executor::runSegment(size_t segment, RunArrays& arrays, Device device, Work
   const Segment& own = segments_.all[segment];
   const size_t firstStep = report == nullptr ? 0 : report->size();
   const std::shared_ptr<const Plan> plan = own.isPlanned ? planFor(segment, arrays, device) : nullptr;
-  plan != nullptr && plan->hasProgram() ? plan->run(arrays, workspace, report) : runNodeByNode(own, arrays, device, report);
+  plan != nullptr && plan->hasProgram() ? plan->run(arrays, workspace, report)
+                                        : runNodeByNode(own, arrays, device, report);
   for (const int place : own.released) arrays[place].array = NDArray::withoutData(arrays[place].array.shape());
   for (size_t step = firstStep; report != nullptr && step < report->size(); ++step)
     (*report)[step].segment = static_cast<int>(segment);

@@ -75,7 +75,8 @@ class SegmentLowering {
 };
 
 void appendOnce(std::vector<std::string_view>& seen, std::string_view name, std::string& text) {
-  if (!name.empty() && std::ranges::count(seen, name) == 0) (text += text.empty() ? "" : " + ") += seen.emplace_back(name);
+  if (!name.empty() && std::ranges::count(seen, name) == 0)
+    (text += text.empty() ? "" : " + ") += seen.emplace_back(name);
 }
 
 }  // namespace
@@ -118,7 +119,8 @@ bool Plan::suits(const RunArrays& arrays, Device device) const {
     const RunArray& given = arrays[segment_.inputs[i].place];
     const NDArray& array = given.array;
     if (!own.shape.describes(array.shape()) || array.device() != own.device || Recorder::startOf(array) != own.start ||
-        (given.weight != nullptr) != own.isWeight || (own.elements != nullptr && !haveSameBytes(*own.elements, onHost(given))))
+        (given.weight != nullptr) != own.isWeight ||
+        (own.elements != nullptr && !haveSameBytes(*own.elements, onHost(given))))
       return false;
   }
   return device == device_ && usableThreads() == threads_;
@@ -141,7 +143,8 @@ void Plan::run(RunArrays& arrays, Workspace& workspace, Report* report) const {
 
   std::vector<double> seconds;
   try {
-    program_->run({{inputs.data(), inputs_.size()}, {blocks.data(), sizes.size()}}, report == nullptr ? nullptr : &seconds);
+    program_->run({{inputs.data(), inputs_.size()}, {blocks.data(), sizes.size()}},
+                  report == nullptr ? nullptr : &seconds);
   } catch (const StepError& error) {
     if (error.origin == kNone) throw Error(error);
     const Node& node = *segment_.nodes[error.origin];
@@ -156,7 +159,8 @@ void Plan::addReports(ListView<double> seconds, Report& report) const {
     StepReport& own = report.emplace_back(
         StepReport{.arenaBytes = program_->blockSizes()[0], .domain = step.domain, .seconds = seconds[i]});
     std::vector<std::string_view> kernels;
-    for (const PlacedKernel* part : {&step.main, &step.elements, &step.rows}) appendOnce(kernels, part->name, own.kernels);
+    for (const PlacedKernel* part : {&step.main, &step.elements, &step.rows})
+      appendOnce(kernels, part->name, own.kernels);
     std::vector<std::string_view> ops;
     for (const int origin : step.origins) {
       appendOnce(ops, origin == kNone ? std::string_view("copy") : segment_.nodes[origin]->op->name(), own.ops);

@@ -132,7 +132,8 @@ Segments::Segments(const Subgraph& graph, ListView<int> sources) {
   const Ranking ranking(graph);
   const int lastRank = ranking.ofNode.empty() ? 0 : std::ranges::max(ranking.ofNode);
   for (int rank = 0; rank <= lastRank; ++rank) all.push_back({isPlannedRank(rank)});
-  for (size_t index = 0; index < graph.nodes.size(); ++index) all[ranking.ofNode[index]].nodes.push_back(&graph.nodes[index]);
+  for (size_t index = 0; index < graph.nodes.size(); ++index)
+    all[ranking.ofNode[index]].nodes.push_back(&graph.nodes[index]);
 
   // The first segment copies the results that are sources or constants.
   std::vector<std::vector<int>> outputs(all.size());

@@ -1,8 +1,8 @@
 #include "sd/Derivatives.h"
 
 #include "graph/autodiff/Differentiate.h"
-#include "graph/tape/Tape.h"
 #include "graph/model/Internals.h"
+#include "graph/tape/Tape.h"
 
 namespace sd {
 namespace {

@@ -16,7 +16,8 @@
 #define SD_DETAIL_PARAMETER_Array(SCHEMA, NAME) , const Self& NAME
 #define SD_DETAIL_PARAMETER_Arrays(SCHEMA, NAME) , ListView<Self> NAME
 #define SD_DETAIL_PARAMETER_Required(SCHEMA, NAME) , schema::Passed<decltype(SCHEMA::NAME)>::Type NAME
-#define SD_DETAIL_PARAMETER_Optional(SCHEMA, NAME) SD_DETAIL_PARAMETER_Required(SCHEMA, NAME) SD_DETAIL_DEFAULT(SCHEMA().NAME)
+#define SD_DETAIL_PARAMETER_Optional(SCHEMA, NAME) \
+  SD_DETAIL_PARAMETER_Required(SCHEMA, NAME) SD_DETAIL_DEFAULT(SCHEMA().NAME)
 #define SD_DETAIL_PARAMETER_One(SCHEMA, NAME, LIST) , Long NAME
 #define SD_DETAIL_PARAMETER_OptionalOne(SCHEMA, NAME, LIST) , Long NAME SD_DETAIL_DEFAULT(SCHEMA().LIST[0])
 #define SD_DETAIL_PARAMETER_Ints(SCHEMA, NAME) , ListView<int> NAME
@@ -32,8 +33,8 @@ template <class Self>
 struct Dispatch;
 }  // namespace detail
 
-/// The ops as methods, which arrays and graph variables share. Each page of docs/ops ends with their signatures. `Other`
-/// is a `Self` or a number. Negative axes count from the end.
+/// The ops as methods, which arrays and graph variables share. Each page of docs/ops ends with their signatures.
+/// `Other` is a `Self` or a number. Negative axes count from the end.
 template <class Self, class Other>
 class SD_EXPORT Methods {
  public:

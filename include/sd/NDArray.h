@@ -143,7 +143,6 @@ class SD_EXPORT NDArray : public Methods<NDArray, Operand>, public Derivatives<N
   /// Any other view that starts at the same element. The caller answers for its bounds.
   NDArray view(ListView<Long> extents, ListView<Long> strides) const;
 
-
   NDArray dup(char order = 'c') const;
   /// Overwrites the elements with `values`, broadcast and cast to fit.
   NDArray& assign(const Operand& values);

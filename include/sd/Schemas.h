@@ -43,13 +43,13 @@ using Regions = std::vector<std::shared_ptr<const ops::Region>>;
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types and names
 #define SD_DETAIL_FIELD(UNUSED, TYPE, NAME, ...) TYPE NAME = {__VA_ARGS__};
 #define SD_DETAIL_VISIT(UNUSED, TYPE, NAME, ...) visit(#NAME, NAME);
-#define SD_DETAIL_SCHEMA(NAME, ...)                       \
-  struct NAME {                                           \
-    SD_DETAIL_EACH(SD_DETAIL_FIELD, , __VA_ARGS__)        \
-    template <class Visit>                                \
+#define SD_DETAIL_SCHEMA(NAME, ...)                         \
+  struct NAME {                                             \
+    SD_DETAIL_EACH(SD_DETAIL_FIELD, , __VA_ARGS__)          \
+    template <class Visit>                                  \
     void forEachField([[maybe_unused]] Visit visit) const { \
-      SD_DETAIL_EACH(SD_DETAIL_VISIT, , __VA_ARGS__)      \
-    }                                                     \
+      SD_DETAIL_EACH(SD_DETAIL_VISIT, , __VA_ARGS__)        \
+    }                                                       \
   };
 
 SD_DETAIL_SCHEMA(None)

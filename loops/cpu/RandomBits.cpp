@@ -1,6 +1,5 @@
 #include "loops/cpu/RandomBits.h"
 
-
 #include "loops/cpu/threads/Team.h"
 #include "loops/kernels/Threefry.h"
 

@@ -20,8 +20,8 @@ class HostCall final : public PreparedKernel {
     InlineVector<Tensor, 12> tensors(operands_.size());
     for (const PackedTensor& operand : operands_) {
       const auto address = reinterpret_cast<intptr_t>(bindings.operands[tensors.size()]);
-      tensors.emplace(
-          Tensor{operand.buffer == kNoBuffer ? kNoBuffer : kAddressSpace, address, operand.device, operand.shape.unpacked()});
+      tensors.emplace(Tensor{operand.buffer == kNoBuffer ? kNoBuffer : kAddressSpace, address, operand.device,
+                             operand.shape.unpacked()});
     }
     function_(tensors.items().first(inputCount_), tensors.items().subspan(inputCount_));
   }

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <utility>
 
-
 namespace sd {
 
 LoopNest::LoopNest(const ShapeInfo& shape, size_t inputCount, size_t mostOperands)

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "libnd4j/InlineArray.h"
-#include "loops/kernels/Job.h"
 #include "loops/kernels/FusedJob.h"
+#include "loops/kernels/Job.h"
 
 namespace sd {
 

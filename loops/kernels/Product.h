@@ -6,8 +6,8 @@
 
 namespace sd {
 
-/// c = alpha a b + beta c over the last two axes. Its operands are a, b and c. They have one rank, and a and b broadcast
-/// to c along the other axes.
+/// c = alpha a b + beta c over the last two axes. Its operands are a, b and c. They have one rank, and a and b
+/// broadcast to c along the other axes.
 struct Product {
   static constexpr std::string_view kName = "product";
   static constexpr bool kTakesEpilogue = true;

@@ -60,8 +60,7 @@ Tensor centresOf(Lowering& lowering, const Rows& kernel, const Tensor& input) {
 Need Rows::needOf(int operand) const {
   const FunctorTraits& traits = traitsOf(functor);
   if (operand < output()) return {computeType};
-  return {.type = traits.givesIndex ? DataType::INT64 : computeType,
-          .inPlace = traits.kind != FunctorKind::Reducer};
+  return {.type = traits.givesIndex ? DataType::INT64 : computeType, .inPlace = traits.kind != FunctorKind::Reducer};
 }
 
 bool Rows::mapsRows(Long length) const {

@@ -4,8 +4,8 @@
 
 namespace sd {
 
-/// The kernel that writes, for each row of a matrix, the element that sorting would put at `rank`; or NaN if the row has
-/// one. Its operands are the rows and the selected elements.
+/// The kernel that writes, for each row of a matrix, the element that sorting would put at `rank`; or NaN if the row
+/// has one. Its operands are the rows and the selected elements.
 struct SelectRank {
   static constexpr std::string_view kName = "select rank";
 

@@ -133,7 +133,8 @@ class LayoutChooser {
     }
     if (!follows) return false;
     for (auto& [tensor, moved] : changes) *tensor = std::move(moved);
-    if (to.buffer != buffer) users_[to.buffer].insert(users_[to.buffer].end(), users_[buffer].begin(), users_[buffer].end());
+    if (to.buffer != buffer)
+      users_[to.buffer].insert(users_[to.buffer].end(), users_[buffer].begin(), users_[buffer].end());
     return true;
   }
 

@@ -8,7 +8,8 @@ void dropUnneeded(Recording& recording) {
   const auto isUnneeded = [&](const Instruction& instruction) {
     return std::ranges::none_of(instruction.outputs, isNeeded);
   };
-  for (auto instruction = recording.instructions.rbegin(); instruction != recording.instructions.rend(); ++instruction) {
+  for (auto instruction = recording.instructions.rbegin(); instruction != recording.instructions.rend();
+       ++instruction) {
     if (isUnneeded(*instruction)) continue;
     instruction->forEachRead([&](int buffer) { needed[buffer] = true; });
     for (PackedTensor& output : instruction->outputs) {

@@ -44,8 +44,8 @@ Tensor Recorder::constant(const std::shared_ptr<const NDArray>& array, std::shar
   if (!hasElements(*array)) return {kNoBuffer, 0, device, array->shape()};
   const bool stays = array->device() == device;
   const auto moved = stays ? array : std::make_shared<const NDArray>(placed(*array, device));
-  const int buffer =
-      addBuffer({.storage = kNone, .start = startOf(*moved), .constant = moved, .weight = stays ? std::move(weight) : nullptr});
+  const int buffer = addBuffer(
+      {.storage = kNone, .start = startOf(*moved), .constant = moved, .weight = stays ? std::move(weight) : nullptr});
   if (recording_.buffers[buffer].weight != nullptr) weights_.emplace(buffer, moved->shape());
   return {buffer, startOf(*moved), moved->device(), moved->shape()};
 }

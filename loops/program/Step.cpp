@@ -15,7 +15,8 @@ class Addresses {
   /// The operand `skipped` stays null.
   Addresses(const PlacedKernel& placed, const RunMemory& memory, int skipped = kNone)
       : count_(placed.operands.size()), all_(count_) {
-    for (size_t i = 0; i < count_; ++i) all_[i] = std::cmp_equal(i, skipped) ? nullptr : resolve(placed.operands[i], memory);
+    for (size_t i = 0; i < count_; ++i)
+      all_[i] = std::cmp_equal(i, skipped) ? nullptr : resolve(placed.operands[i], memory);
   }
 
   std::span<std::byte*> all() { return {all_.data(), count_}; }
@@ -23,7 +24,8 @@ class Addresses {
  private:
   static std::byte* resolve(const Place& place, const RunMemory& memory) {
     if (place.kind == Place::Kind::Block) return memory.blocks[place.index] + place.offset;
-    if (place.kind != Place::Kind::Input) return reinterpret_cast<std::byte*>(place.offset);  // NOLINT(performance-no-int-to-ptr)
+    if (place.kind != Place::Kind::Input)
+      return reinterpret_cast<std::byte*>(place.offset);  // NOLINT(performance-no-int-to-ptr)
     const auto [array, weight] = memory.inputs[place.index];
     return static_cast<std::byte*>(weight == nullptr ? array->buffer() : weight->plain().buffer()) + place.offset;
   }

@@ -29,7 +29,8 @@ NDArray Weight::plain() {
 std::optional<bool> Weight::orientationOf(const ShapeInfo& view, const ShapeInfo& weight) {
   const ShapeInfo other = transposed(weight).shape;
   for (const ShapeInfo* own : {&weight, &other}) {
-    if (significantExtents(view.extents()) == own->extents() && ListView<Long>(view.strides().last(2)) == own->strides())
+    if (significantExtents(view.extents()) == own->extents() &&
+        ListView<Long>(view.strides().last(2)) == own->strides())
       return own == &other;
   }
   return std::nullopt;

@@ -1,11 +1,11 @@
 // NDArray's ops and operators.
 #include "libnd4j/Types.h"
+#include "loops/kernels/EagerLowering.h"
 #include "ops/Eager.h"
 #include "ops/ElementJobs.h"
 #include "ops/MethodBodies.h"
 #include "ops/nd4j/Numbers.h"
 #include "sd/BroadcastOpsTuple.h"
-#include "loops/kernels/EagerLowering.h"
 
 namespace sd {
 
@@ -19,7 +19,8 @@ NDArray detail::arrayFor(const Operand& operand, const Operand& other, bool forA
 
 template <>
 struct detail::Dispatch<NDArray> {
-  static NDArray apply(const ops::OpDefinition& op, ListView<const NDArray*> inputs, const ops::Parameters& parameters) {
+  static NDArray apply(const ops::OpDefinition& op, ListView<const NDArray*> inputs,
+                       const ops::Parameters& parameters) {
     ops::Results results;
     ops::evaluate({op, inputs, parameters}, true, results);
     for (int i = 0; i < results.size(); ++i) {
@@ -73,7 +74,8 @@ NDArray& update(NDArray& x, BuiltIn op, const Operand& y) {
 }  // namespace
 
 NDArray NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other) const {
-  return detail::Dispatch<NDArray>::combine(ops::nd4j::opFor(op, *this, detail::arrayFor(other, *this, false)), *this, other);
+  return detail::Dispatch<NDArray>::combine(ops::nd4j::opFor(op, *this, detail::arrayFor(other, *this, false)), *this,
+                                            other);
 }
 
 void NDArray::applyTrueBroadcast(const BroadcastOpsTuple& op, const Operand& other, NDArray& target) const {

@@ -6,9 +6,9 @@
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 #include "libnd4j/WriteGuard.h"
+#include "loops/kernels/EagerLowering.h"
 #include "ops/BuiltIns.h"
 #include "ops/Track.h"
-#include "loops/kernels/EagerLowering.h"
 
 namespace sd {
 namespace {

@@ -9,7 +9,9 @@ namespace sd {
 
 NDArray NDArray::arange(DataType type, double start, double limit, double step) {
   ops::Results results;
-  ops::evaluate({ops::builtIn(ops::BuiltIn::range), {}, schema::Range{.bounds = {start, limit, step}, .resultType = type}}, false, results);
+  ops::evaluate(
+      {ops::builtIn(ops::BuiltIn::range), {}, schema::Range{.bounds = {start, limit, step}, .resultType = type}}, false,
+      results);
   return *results[0];
 }
 

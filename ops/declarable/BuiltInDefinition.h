@@ -12,11 +12,11 @@ namespace sd::ops {
 /// A composite op's formula, and how a row writes one. The body sees the first input `x`, all `inputs`, and the op's
 /// parameters `p`.
 using CompositeFormula = Expressions (*)(ListView<Expression> inputs, const Parameters& parameters);
-#define SD_COMPOSITE(...)                                                          \
-  [](ListView<Expression> inputs, const Parameters& parameters) -> Expressions {   \
-    [[maybe_unused]] const Expression& x = inputs[0];                              \
-    [[maybe_unused]] const auto& p = parameters.as<RowSchema>();                   \
-    return {[&]() -> Expression { __VA_ARGS__ }()};                                \
+#define SD_COMPOSITE(...)                                                        \
+  [](ListView<Expression> inputs, const Parameters& parameters) -> Expressions { \
+    [[maybe_unused]] const Expression& x = inputs[0];                            \
+    [[maybe_unused]] const auto& p = parameters.as<RowSchema>();                 \
+    return {[&]() -> Expression { __VA_ARGS__ }()};                              \
   }
 
 /// A row of the table. Each kind reads the fields that mean something to it.
@@ -94,7 +94,9 @@ class CompositeDefinition : public BuiltInDefinition {
  public:
   bool isComposite() const final { return true; }
   Flow flow() const override { return Flow::Formula; }
-  Role roleOf(int /*input*/, int /*inputCount*/, const Parameters& /*parameters*/) const override { return Role::Operand; }
+  Role roleOf(int /*input*/, int /*inputCount*/, const Parameters& /*parameters*/) const override {
+    return Role::Operand;
+  }
 
  protected:
   using BuiltInDefinition::BuiltInDefinition;
@@ -113,7 +115,9 @@ class ViewDefinition : public BuiltInDefinition {
 };
 
 /// The gradient of a view or a copy that keeps the elements in C order.
-inline Expression reshapedLike(const Expression& g, const Expression& x) { return call(BuiltIn::reshape, {g, x.shapeOf()}); }
+inline Expression reshapedLike(const Expression& g, const Expression& x) {
+  return call(BuiltIn::reshape, {g, x.shapeOf()});
+}
 
 /// For a shape in an input whose elements are not known.
 inline PartialShape ofListedRank(DataType type, const PartialShape& list) {

@@ -25,7 +25,7 @@ struct Point {
 /// The terms of an operand's gradient. It must not treat a g of 0 apart, or second derivatives would be wrong there.
 using Derivative = Expression (*)(const Point& at);
 
-#define SD_DERIVATIVE(...)                                                             \
+#define SD_DERIVATIVE(...)                                                          \
   [](const Point& at) -> Expression {                                               \
     [[maybe_unused]] const auto& [condition, x, y, z, g, t, total, alongAxes] = at; \
     return __VA_ARGS__;                                                             \

@@ -25,8 +25,7 @@ class DerivedGradient final : public BuiltInDefinition {
   }
 
   void lower(const BoundCall& call) const override {
-    for (size_t i = 0; i < call.outputs.size(); ++i)
-      requireFloatGradient(call.inputs[i].type, call.outputs[i]);
+    for (size_t i = 0; i < call.outputs.size(); ++i) requireFloatGradient(call.inputs[i].type, call.outputs[i]);
     BuiltInDefinition::lower(call);
   }
 

@@ -10,7 +10,9 @@ class RandomUniform final : public BuiltInDefinition {
  public:
   explicit RandomUniform(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) {}
 
-  Role roleOf(int /*input*/, int /*inputCount*/, const Parameters& /*parameters*/) const override { return Role::Parameter; }
+  Role roleOf(int /*input*/, int /*inputCount*/, const Parameters& /*parameters*/) const override {
+    return Role::Parameter;
+  }
 
   void infer(const Call& call, Shapes& outputs) const override {
     const auto& [low, high, asked] = call.as<schema::Uniform>();
@@ -26,7 +28,10 @@ class RandomUniform final : public BuiltInDefinition {
   void lower(const BoundCall& call) const override {
     static const FunctorId kBlend = functorNamed("Blend");
     const auto& [low, high, type] = call.as<schema::Uniform>();
-    const double step = type == DataType::DOUBLE ? 0x1p-53 : type == DataType::HALF ? 0x1p-11 : type == DataType::BFLOAT16 ? 0x1p-8 : 0x1p-24;
+    const double step = type == DataType::DOUBLE     ? 0x1p-53
+                        : type == DataType::HALF     ? 0x1p-11
+                        : type == DataType::BFLOAT16 ? 0x1p-8
+                                                     : 0x1p-24;
     const Tensor fractions = call.lowering.temporary(ShapeInfo(DataType::DOUBLE, call.output().extents()));
     call.lowering.run(Generator{.kind = Generator::Kind::Uniform, .step = step}, {}, {fractions});
     const Tensor one = call.lowering.constant(NDArray::scalar(1.0));

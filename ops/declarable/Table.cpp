@@ -10,9 +10,9 @@ namespace {
     // Never freed, so that other threads can still call ops while the process exits.
     entries.push_back({define(row).release(), selected, row.listed});
   };
-#define SD_OP(NAME, KIND, SCHEMA, ...)                                                                   \
-  {                                                                                                      \
-    using RowSchema = schema::SCHEMA;                                                                    \
+#define SD_OP(NAME, KIND, SCHEMA, ...)                                                                                \
+  {                                                                                                                   \
+    using RowSchema = schema::SCHEMA;                                                                                 \
     enter(define##KIND, NOT_EXCLUDED(OP_##NAME) != 0, {.name = #NAME, .schema = schemaOf<RowSchema>(), __VA_ARGS__}); \
   }
 #include "optable/Table.inc"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ops/MethodBodies.h"
 #include "loops/kernels/EagerLowering.h"
+#include "ops/MethodBodies.h"
 
 namespace sd {
 
@@ -69,7 +69,9 @@ Expression integersBeside(const Expression& beside, ListView<Long> values) {
   return beside.builder->constant(NDArray::create<Long>({std::ssize(values)}, values));
 }
 
-Expression integerBeside(const Expression& beside, Long value) { return beside.builder->constant(NDArray::scalar(value)); }
+Expression integerBeside(const Expression& beside, Long value) {
+  return beside.builder->constant(NDArray::scalar(value));
+}
 
 Expression select(const Expression& condition, const ExpressionOrNumber& yes, const ExpressionOrNumber& no) {
   return call(BuiltIn::select, {condition, yes.beside(no), no.beside(yes)});
@@ -85,7 +87,8 @@ Expression withRankOf(const Expression& x, const Expression& like) {
 }
 
 Expression sumTo(const Expression& terms, const Expression& like) {
-  return call(*builtIn(BuiltIn::assign).gradientOp(), {terms, like, terms}, Parameters().withWantedOutputs({false, true}));
+  return call(*builtIn(BuiltIn::assign).gradientOp(), {terms, like, terms},
+              Parameters().withWantedOutputs({false, true}));
 }
 
 Expression weighted(const Expression& g, const Expression& slope) {

@@ -7,7 +7,8 @@ namespace sd::ops {
 bool isFoldable(const OpDefinition& op, const Call& call) {
   for (int i = 0; i < call.size(); ++i) {
     const PartialShape& input = call.inputs[i];
-    if (input.elements() == nullptr && !(input.isComplete() && op.roleOf(i, call.size(), call.parameters) == Role::Prototype))
+    if (input.elements() == nullptr &&
+        !(input.isComplete() && op.roleOf(i, call.size(), call.parameters) == Role::Prototype))
       return false;
   }
   return !op.hasEffects();

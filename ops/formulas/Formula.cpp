@@ -128,8 +128,9 @@ void planAndRun(const OpDefinition& op, const BoundCall& call) {
   for (size_t i = 0; i < targets.size(); ++i) {
     if (targets[i] == nullptr) continue;
     const Tensor& output = *call.outputs[i];
-    blocks.push_back(addressOf(
-        takesResult(call, output) ? output : copies.emplace_back(call.lowering.temporary(targets[i]->shape), &output).first));
+    blocks.push_back(addressOf(takesResult(call, output)
+                                   ? output
+                                   : copies.emplace_back(call.lowering.temporary(targets[i]->shape), &output).first));
   }
   program.run({{}, blocks});
   for (const auto& [result, output] : copies) call.lowering.copy(result, *output);

@@ -36,7 +36,8 @@ PartialShape LoweringBuilder::shapeOf(int value) const {
 
 Tensor LoweringBuilder::tensorOf(const Expression& value) {
   Value& own = values_[value.value];
-  if (own.tensor.buffer == kNoBuffer && own.elements != nullptr) own.tensor = PackedTensor(lowering_.constant(*own.elements));
+  if (own.tensor.buffer == kNoBuffer && own.elements != nullptr)
+    own.tensor = PackedTensor(lowering_.constant(*own.elements));
   return own.tensor.unpacked();
 }
 
@@ -50,7 +51,9 @@ Expressions LoweringBuilder::apply(const OpDefinition& op, ListView<Expression> 
 
   Shapes inferred;
   inferChecked(op, call, inferred);
-  const auto isOnHost = [](const PartialShape& input) { return input.array == nullptr || input.array->device().isHost(); };
+  const auto isOnHost = [](const PartialShape& input) {
+    return input.array == nullptr || input.array->device().isHost();
+  };
   if (foldable && (mustFold || (hasAtMost(kMaxRank, inferred) && std::ranges::all_of(shapes, isOnHost)))) {
     Expressions outputs = folded(op, call);
     if (!key.empty()) foldings_.emplace(std::move(key), outputs);

@@ -17,7 +17,8 @@ namespace ops {
 namespace {
 
 const nd4j::Rule* ruleNamed(std::string_view name) {
-  const auto found = std::ranges::find_if(nd4j::rules(), [&](const nd4j::Rule& rule) { return rule.op->name() == name; });
+  const auto found =
+      std::ranges::find_if(nd4j::rules(), [&](const nd4j::Rule& rule) { return rule.op->name() == name; });
   if (found == nd4j::rules().end()) refuse("unknown op '", name, "'");
   return &*found;
 }

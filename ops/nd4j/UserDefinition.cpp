@@ -70,7 +70,8 @@ void UserDefinition::inferFromSamples(const Call& call, bool keepsKnownExtents, 
   }
 }
 
-void UserDefinition::runBody(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Parameters& parameters) const {
+void UserDefinition::runBody(ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
+                             const Parameters& parameters) const {
   graph::Context block(inputs, outputs, parameters.as<Arguments>());
   const Nd4jStatus status = op_.validateAndExecute(block);
   if (status != Status::OK()) refuseWith(status, "the op ended with status ", status);

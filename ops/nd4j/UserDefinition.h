@@ -12,7 +12,8 @@ class UserDefinition final : public OpDefinition {
 
   const OpDescriptor& descriptor() const override { return *op_.getOpDescriptor(); }
   void infer(const Call& call, Shapes& outputs) const override;
-  void runBody(ListView<const NDArray*> inputs, ListView<NDArray*> outputs, const Parameters& parameters) const override;
+  void runBody(ListView<const NDArray*> inputs, ListView<NDArray*> outputs,
+               const Parameters& parameters) const override;
   const Schema& schema() const override { return schemaOf<Arguments>(); }
   bool hasEffects() const override { return true; }
   bool isBuiltIn() const override { return false; }

@@ -26,7 +26,8 @@ int twinOf(const LoopNest& nest, size_t input) {
   const LoopOperand& own = nest.operands()[input];
   for (size_t i = 0; i < input; ++i) {
     const LoopOperand& other = nest.operands()[i];
-    if (other.buffer == own.buffer && other.start == own.start && other.type == own.type && other.via == own.via && other.loopType == own.loopType &&
+    if (other.buffer == own.buffer && other.start == own.start && other.type == own.type && other.via == own.via &&
+        other.loopType == own.loopType &&
         std::equal(own.strides.begin(), own.strides.begin() + nest.rank, other.strides.begin())) {
       return static_cast<int>(i);
     }
@@ -300,8 +301,7 @@ void Pass::Worker::writeSums(int operand, const Chunk& chunk, std::byte* accumul
 #pragma omp simd
       for (Long i = 0; i < tile.length; ++i) sums[i] /= divisor;
     }
-    pass_.operands_[operand].route.store(slot, tile.extents, tile.length, firstOf(tile, output),
-                                         spares_);
+    pass_.operands_[operand].route.store(slot, tile.extents, tile.length, firstOf(tile, output), spares_);
   });
 }
 

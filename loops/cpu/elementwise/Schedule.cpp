@@ -47,8 +47,7 @@ Long fit(Long extent, Long room, Long inner) {
 }
 
 bool needsNoCast(const LoopOperand& operand) {
-  return operand.type == operand.loopType && operand.via == operand.loopType && !operand.summed &&
-         operand.isAligned();
+  return operand.type == operand.loopType && operand.via == operand.loopType && !operand.summed && operand.isAligned();
 }
 
 }  // namespace

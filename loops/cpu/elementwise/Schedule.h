@@ -5,8 +5,8 @@
 #include <array>
 #include <cstdint>
 
-#include "loops/kernels/LoopNest.h"
 #include "loops/cpu/threads/Team.h"
+#include "loops/kernels/LoopNest.h"
 
 namespace sd::cpu {
 

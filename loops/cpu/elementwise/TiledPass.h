@@ -11,7 +11,10 @@ class TiledPass {
   /// The further arguments are those of a LoopNest.
   template <class... Parts>
   explicit TiledPass(const TileWork& work, const Parts&... parts)
-      : nest_(parts...), pass_(work, nest_), team_(nest_.length, work.cost, pass_.chunkCount()), streams_(work.streams) {}
+      : nest_(parts...),
+        pass_(work, nest_),
+        team_(nest_.length, work.cost, pass_.chunkCount()),
+        streams_(work.streams) {}
   TiledPass(const TiledPass&) = delete;
   TiledPass& operator=(const TiledPass&) = delete;
 

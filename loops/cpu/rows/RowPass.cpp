@@ -32,7 +32,8 @@ class PreparedRows final : public PreparedKernel {
     rows.outer = 1;
     for (int axis = 0; axis + 1 < box.count.size(); ++axis) rows.outer *= box.count[axis];
     const Long skipped = box.firstElement() * sizeOf(kernel_.computeType);
-    for (int i = 0; i < kernel_.inputCount; ++i) rows.inputs[i] = static_cast<const std::byte*>(rows.inputs[i]) + skipped;
+    for (int i = 0; i < kernel_.inputCount; ++i)
+      rows.inputs[i] = static_cast<const std::byte*>(rows.inputs[i]) + skipped;
     rows.output = static_cast<std::byte*>(rows.output) + skipped;
     run(rows);
   }

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "loops/cpu/threads/FloatMode.h"
-#include "loops/cpu/threads/Helper.h"
 #include "libnd4j/InlineVector.h"
 #include "libnd4j/Memory.h"
+#include "loops/cpu/threads/FloatMode.h"
+#include "loops/cpu/threads/Helper.h"
 #include "loops/kernels/Kernel.h"
 
 namespace sd::cpu {

@@ -37,8 +37,7 @@ void follow(UpdaterKind kind, Steps& steps, const Arrays& inputs, const Numbers&
   } else if (kind == UpdaterKind::Nesterovs) {
     steps.step(blend, 0, steps.step(blend, 1, inputs[1], g, rates[1], -rate), g, -rates[1], rate);
   } else if (kind == UpdaterKind::RmsProp) {
-    steps.step(over_root, 0, g, steps.step(blend_square, 1, inputs[1], g, rates[1], 1 - rates[1]), rate,
-               rates[2]);
+    steps.step(over_root, 0, g, steps.step(blend_square, 1, inputs[1], g, rates[1], 1 - rates[1]), rate, rates[2]);
   } else if (kind == UpdaterKind::AdaGrad) {
     steps.step(over_root, 0, g, steps.step(blend_square, 1, inputs[1], g, zero + 1, zero + 1), rate, rates[1]);
   } else {
@@ -104,7 +103,9 @@ class Updater final : public BuiltInDefinition {
   }
 
  private:
-  static double iterationOf(const Parameters& parameters) { return static_cast<double>(parameters.as<schema::Update>().iteration); }
+  static double iterationOf(const Parameters& parameters) {
+    return static_cast<double>(parameters.as<schema::Update>().iteration);
+  }
 
   UpdaterKind kind_;
   int arrays_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "libnd4j/Types.h"
-#include "ops/declarable/BuiltInDefinition.h"
 #include "loops/kernels/Indexing.h"
+#include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 namespace {
@@ -67,7 +67,8 @@ class Selection {
   int axis_ = kUnknown;
 };
 
-/// The op takes x, g and then a gather's other inputs, and adds g up in zeros of x's shape. It has no name in the registry.
+/// The op takes x, g and then a gather's other inputs, and adds g up in zeros of x's shape. It has no name in the
+/// registry.
 class GatherGradient final : public BuiltInDefinition {
  public:
   GatherGradient(const OpRow& row, bool perElement)
@@ -146,7 +147,8 @@ class ScatterAdd final : public BuiltInDefinition {
   }
 
   void lower(const BoundCall& call) const override {
-    lowerScatterAdd(call.lowering, Selection(call, 1, 3, false).job(call, call.output(), call.input(2)), call.input(0), call.output());
+    lowerScatterAdd(call.lowering, Selection(call, 1, 3, false).job(call, call.output(), call.input(2)), call.input(0),
+                    call.output());
   }
 
   Flow flow() const override { return Flow::Gradient; }

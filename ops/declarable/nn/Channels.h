@@ -10,7 +10,7 @@ class Channels {
   Channels(const Expression& x, const Expression& weight, bool first)
       : weight_(weight),
         transposes_(first && (!x.shape().ranked || x.shape().rank() > 2) &&
-               (!weight.shape().ranked || weight.shape().rank() == 1)) {}
+                    (!weight.shape().ranked || weight.shape().rank() == 1)) {}
 
   /// The weight's, with x's rank.
   static AxisValues extentsOf(const PartialShape& x, const PartialShape& weight, bool first) {

@@ -5,9 +5,10 @@
 namespace sd::ops {
 namespace {
 
-Windows windowsOf(const BoundCall& call, const SlideParameters& down, const SlideParameters& across, const Tensor& images,
-                  const Tensor& columns) {
-  return {call.lowering, down.over(images.extent(2), columns.extent(4)), across.over(images.extent(3), columns.extent(5))};
+Windows windowsOf(const BoundCall& call, const SlideParameters& down, const SlideParameters& across,
+                  const Tensor& images, const Tensor& columns) {
+  return {call.lowering, down.over(images.extent(2), columns.extent(4)),
+          across.over(images.extent(3), columns.extent(5))};
 }
 
 class Im2Col final : public SlidingOp {
@@ -37,7 +38,9 @@ class Im2Col final : public SlidingOp {
   }
 
  private:
-  static SlideParameters slideOf(const Call& call, int axis) { return SlideParameters::of(call.as<schema::Im2Col>(), axis); }
+  static SlideParameters slideOf(const Call& call, int axis) {
+    return SlideParameters::of(call.as<schema::Im2Col>(), axis);
+  }
 };
 
 class Col2Im final : public SlidingOp {

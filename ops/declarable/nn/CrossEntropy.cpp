@@ -29,11 +29,13 @@ class CrossEntropy final : public BuiltInDefinition {
 
   void lower(const BoundCall& call) const override {
     const bool areClasses = !isFloat(call.inputs[1].type);
-    checkExtremes(call.lowering, call.input(1), [areClasses, classes = call.input(0).extent(-1)](double smallest, double largest) {
-      if (!areClasses && smallest < 0) refuse("a target is a probability, and cannot be ", smallest);
-      if (areClasses && (smallest < 0 || largest >= static_cast<double>(classes)))
-        refuse("there is no class ", smallest < 0 ? smallest : largest, ": the ", classes, " classes are numbered from 0");
-    });
+    checkExtremes(call.lowering, call.input(1),
+                  [areClasses, classes = call.input(0).extent(-1)](double smallest, double largest) {
+                    if (!areClasses && smallest < 0) refuse("a target is a probability, and cannot be ", smallest);
+                    if (areClasses && (smallest < 0 || largest >= static_cast<double>(classes)))
+                      refuse("there is no class ", smallest < 0 ? smallest : largest, ": the ", classes,
+                             " classes are numbered from 0");
+                  });
     BuiltInDefinition::lower(call);
   }
 
@@ -52,10 +54,9 @@ class CrossEntropy final : public BuiltInDefinition {
     const Expression logShares = logSharesOf(logits);
     const DataType type = logShares.dataType();
     const Expression g = backward.g().as(type).expandDims(-1);
-    const Expression wanted =
-        isFloat(targets.dataType())
-            ? targets.as(type)
-            : call(BuiltIn::onehot, {targets, extentOf(logits, -1)}, schema::OneHot{.resultType = type});
+    const Expression wanted = isFloat(targets.dataType()) ? targets.as(type)
+                                                          : call(BuiltIn::onehot, {targets, extentOf(logits, -1)},
+                                                                 schema::OneHot{.resultType = type});
     const Expression total = isFloat(targets.dataType()) ? wanted.sum({-1}, true) : numberLike(1, wanted);
     // Beside a share near 1, its distance from 1 keeps the digits.
     const Expression slopes =

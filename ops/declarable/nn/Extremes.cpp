@@ -11,7 +11,8 @@ namespace sd::ops {
 
 void checkExtremes(Lowering& lowering, const Tensor& tensor, std::function<void(double, double)> refuseIfWrong) {
   if (tensor.isEmpty()) return;
-  const auto inspect = [refuseIfWrong = std::move(refuseIfWrong)](ListView<Tensor> inputs, ListView<Tensor> /*outputs*/) {
+  const auto inspect = [refuseIfWrong = std::move(refuseIfWrong)](ListView<Tensor> inputs,
+                                                                  ListView<Tensor> /*outputs*/) {
     std::array<uint64_t, 2> bits{};
     readOnHost(inputs[0], bits.data());
     const NDArray extremes(bits.data(), inputs[0].shape);

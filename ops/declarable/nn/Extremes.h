@@ -6,8 +6,8 @@
 
 namespace sd::ops {
 
-/// Calls `refuseIfWrong(smallest, largest)` before the op's later kernels run, unless the tensor is empty. NaN is passed
-/// over, since it shows in the result.
+/// Calls `refuseIfWrong(smallest, largest)` before the op's later kernels run, unless the tensor is empty. NaN is
+/// passed over, since it shows in the result.
 void checkExtremes(Lowering& lowering, const Tensor& tensor, std::function<void(double, double)> refuseIfWrong);
 
 /// Refuses a target that lies outside 0 to 1 by more than rounding.

@@ -1,10 +1,10 @@
 // standardize, layer_norm and rms_norm.
 #include "libnd4j/Types.h"
+#include "loops/kernels/Rows.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/nn/Channels.h"
 #include "ops/declarable/reductions/ReducedAxes.h"
-#include "loops/kernels/Rows.h"
 
 namespace sd::ops {
 namespace {
@@ -77,8 +77,7 @@ class Normalization final : public BuiltInDefinition {
       type = promote(type, weight.type);
       if (!x.ranked || !weight.ranked) continue;
       if (weight.rank() > x.rank()) refuse("a weight of ", weight, " has more axes than ", x);
-      requireShape(broadcastShapes(x, PartialShape(type, alignedExtents(call, weight)), type), x,
-                   "the weighted array");
+      requireShape(broadcastShapes(x, PartialShape(type, alignedExtents(call, weight)), type), x, "the weighted array");
     }
     outputs.emplace(x.as(floatType(type)));
   }
@@ -114,9 +113,7 @@ class Normalization final : public BuiltInDefinition {
     const std::vector<Expression>& inputs = backward.inputs;
     const auto& p = backward.parameters.as<schema::Norm>();
     const int weights = weightCount(static_cast<int>(inputs.size()));
-    const auto channelsOf = [&](int weight) {
-      return Channels(inputs[0], inputs[weight], p.channelsFirst);
-    };
+    const auto channelsOf = [&](int weight) { return Channels(inputs[0], inputs[weight], p.channelsFirst); };
     Expression g = backward.g();
     if (weights > 1 && backward.wanted[2]) backward.gradients[2] = channelsOf(2).total(g);
     if (weights > 0) {
@@ -150,18 +147,17 @@ class Normalization final : public BuiltInDefinition {
 }  // namespace
 
 Definition defineStandardize(const OpRow& row) {
-  return std::make_unique<Normalization>(
-      row, Signature{.inputs = 1, .optionalInputs = 1, .inplace = true}, true, false);
+  return std::make_unique<Normalization>(row, Signature{.inputs = 1, .optionalInputs = 1, .inplace = true}, true,
+                                         false);
 }
 Definition defineStandardizeDx(const OpRow& row) { return std::make_unique<NormalizedGradient>(row, true); }
 Definition defineRmsNormDx(const OpRow& row) { return std::make_unique<NormalizedGradient>(row, false); }
 Definition defineLayerNorm(const OpRow& row) {
-  return std::make_unique<Normalization>(
-      row, Signature{.inputs = 2, .optionalInputs = 1, .inplace = true}, true, true);
+  return std::make_unique<Normalization>(row, Signature{.inputs = 2, .optionalInputs = 1, .inplace = true}, true, true);
 }
 Definition defineRmsNorm(const OpRow& row) {
-  return std::make_unique<Normalization>(
-      row, Signature{.inputs = 1, .optionalInputs = 1, .inplace = true}, false, true);
+  return std::make_unique<Normalization>(row, Signature{.inputs = 1, .optionalInputs = 1, .inplace = true}, false,
+                                         true);
 }
 
 }  // namespace sd::ops

@@ -48,11 +48,13 @@ class AveragePool final : public PoolingOp {
   using PoolingOp::PoolingOp;
 
   void lowerForward(const BoundCall& call, const Tensor& x, const Tensor& z) const override {
-    windowsOver(call, x).poolMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, x), channelsFirst(call, z));
+    windowsOver(call, x).poolMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, x),
+                                   channelsFirst(call, z));
   }
 
   void lowerGradient(const BoundCall& call, const Tensor& x, const Tensor& g, const Tensor& dx) const override {
-    windowsOver(call, x).spreadMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, g), channelsFirst(call, dx));
+    windowsOver(call, x).spreadMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, g),
+                                     channelsFirst(call, dx));
   }
 };
 
@@ -94,7 +96,8 @@ class MaxPoolPick final : public BuiltInDefinition {
   void lower(const BoundCall& call) const override {
     if (call.output().isEmpty()) return;
     windowsOver(call, call.input(0))
-        .poolAtLargest(channelsFirst(call, call.input(0)), channelsFirst(call, call.input(1)), channelsFirst(call, call.output()));
+        .poolAtLargest(channelsFirst(call, call.input(0)), channelsFirst(call, call.input(1)),
+                       channelsFirst(call, call.output()));
   }
 
   Flow flow() const override { return Flow::Gradient; }
@@ -131,7 +134,8 @@ class NormPool final : public BuiltInDefinition {
         refuse("float64 cannot hold ", magnitude, " to the power ", exponent, "; scale the images, or lower p");
     };
     // Float64 holds the sixth power of any float32.
-    if (p.p > (call.inputs[0].type == DataType::DOUBLE ? 1 : 6)) checkExtremes(call.lowering, call.input(0), refuseIfOutOfRange);
+    if (p.p > (call.inputs[0].type == DataType::DOUBLE ? 1 : 6))
+      checkExtremes(call.lowering, call.input(0), refuseIfOutOfRange);
     BuiltInDefinition::lower(call);
   }
 

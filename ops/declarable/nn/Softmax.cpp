@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "libnd4j/Types.h"
+#include "loops/kernels/Rows.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
-#include "loops/kernels/Rows.h"
 
 namespace sd::ops {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "libnd4j/Types.h"
+#include "loops/kernels/Product.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/products/IntegerProduct.h"
-#include "loops/kernels/Product.h"
 
 namespace sd::ops {
 namespace {
@@ -14,7 +14,8 @@ namespace {
 enum Part { kLeft, kRight, kResult };
 
 bool isOfIntegers(const Call& call) {
-  return call.as<schema::MatMul>().resultType != DataType::INHERIT && !isFloat(call.inputs[0].type) && !isFloat(call.inputs[1].type);
+  return call.as<schema::MatMul>().resultType != DataType::INHERIT && !isFloat(call.inputs[0].type) &&
+         !isFloat(call.inputs[1].type);
 }
 
 /// The shapes of a product. As in NumPy, a vector is a row on the left and a column on the right.
@@ -101,7 +102,8 @@ class MatMulGradient final : public BuiltInDefinition {
     const Tensor x = factors.matrices(call.inputApart(0), kLeft, true);
     const Tensor g = factors.matrices(call.inputApart(2), kResult);
     if (dx != nullptr)
-      lowerProduct(call.lowering, product, g, factors.matrices(call.input(1), kRight, true), factors.matrices(*dx, kLeft));
+      lowerProduct(call.lowering, product, g, factors.matrices(call.input(1), kRight, true),
+                   factors.matrices(*dx, kLeft));
     if (dy != nullptr) lowerProduct(call.lowering, product, x, g, factors.matrices(*dy, kRight));
   }
 

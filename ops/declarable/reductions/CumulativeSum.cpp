@@ -1,7 +1,7 @@
 // cumsum(x). The axes may be input 1.
 #include "libnd4j/Types.h"
-#include "ops/declarable/BuiltInDefinition.h"
 #include "loops/kernels/Rows.h"
+#include "ops/declarable/BuiltInDefinition.h"
 
 namespace sd::ops {
 namespace {
@@ -33,7 +33,8 @@ class CumulativeSum final : public BuiltInDefinition {
 
   void gradient(Backward& backward) const override {
     const auto& p = backward.parameters.as<schema::Scan>();
-    backward.gradients[0] = call(*this, backward.withParameters({backward.g()}), schema::Scan{p.exclusive, !p.fromEnd, p.axes});
+    backward.gradients[0] =
+        call(*this, backward.withParameters({backward.g()}), schema::Scan{p.exclusive, !p.fromEnd, p.axes});
   }
 
  private:

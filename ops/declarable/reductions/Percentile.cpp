@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "libnd4j/Types.h"
-#include "ops/declarable/BuiltInDefinition.h"
-#include "ops/declarable/reductions/ReducedAxes.h"
 #include "loops/kernels/OrderKeys.h"
 #include "loops/kernels/SelectRank.h"
+#include "ops/declarable/BuiltInDefinition.h"
+#include "ops/declarable/reductions/ReducedAxes.h"
 
 namespace sd::ops {
 namespace {
@@ -70,8 +70,9 @@ class Percentile final : public BuiltInDefinition {
     if (call.input(0).isEmpty()) refuse("an empty slice has no percentile");
     const ReducedAxes axes(call.inputs[0], call.as<schema::Percentile>().axes);
     const Tensor rows = slicesAsRows(call.lowering, call.input(0), axes, z.length());
-    call.lowering.run(SelectRank{rows.dataType(), z.length(), axes.sliceLength(), rankOf(optionsOf(call), axes.sliceLength())},
-                      {rows}, {z});
+    call.lowering.run(
+        SelectRank{rows.dataType(), z.length(), axes.sliceLength(), rankOf(optionsOf(call), axes.sliceLength())},
+        {rows}, {z});
   }
 };
 

@@ -1,9 +1,9 @@
 // Ops that run a reducer, and their `_bp` ops. The axes may be a further input.
 #include "libnd4j/Types.h"
+#include "loops/kernels/Rows.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/reductions/ReducedAxes.h"
-#include "loops/kernels/Rows.h"
 
 namespace sd::ops {
 namespace {
@@ -68,7 +68,11 @@ class Reduction final : public BuiltInDefinition {
         typeOfNumber(NDArray::scalar(axes.sliceLength() - 1), z.dataType(), false) != z.dataType())
       refuse(z.dataType(), " cannot hold each position in a slice of ", axes.sliceLength(), " elements");
     const DataType type = reducerType(x.dataType(), traits_);
-    lowerRows(call.lowering, {type == DataType::DOUBLE ? float64Functor_ : functor_, type, {x}, axes.set(), axes.kept(z),
+    lowerRows(call.lowering, {type == DataType::DOUBLE ? float64Functor_ : functor_,
+                              type,
+                              {x},
+                              axes.set(),
+                              axes.kept(z),
                               {correctionOf(call.parameters)}});
   }
 
@@ -88,13 +92,13 @@ class Reduction final : public BuiltInDefinition {
     const Slices slices(inputs, parameters);
     const Expression& x = slices.x;
     return derivative_({x,
-                     x,
-                     x,
-                     slices.spread(z),
-                     slices.spread(g),
-                     {numberLike(correctionOf(parameters), x)},
-                     std::bind_front(&Slices::total, &slices),
-                     std::bind_front(&Slices::alongAxes, &slices)});
+                        x,
+                        x,
+                        slices.spread(z),
+                        slices.spread(g),
+                        {numberLike(correctionOf(parameters), x)},
+                        std::bind_front(&Slices::total, &slices),
+                        std::bind_front(&Slices::alongAxes, &slices)});
   }
 
  private:
@@ -150,7 +154,8 @@ class ProductOfOthers final : public BuiltInDefinition {
   void lower(const BoundCall& call) const override {
     const Tensor& x = call.input(0);
     if (x.isEmpty()) return;
-    lowerRows(call.lowering, {functor_, computeType(floatType(x.dataType())), {x}, knownAxes(call, 1).set(), call.output()});
+    lowerRows(call.lowering,
+              {functor_, computeType(floatType(x.dataType())), {x}, knownAxes(call, 1).set(), call.output()});
   }
 
   Flow flow() const override { return Flow::Formula; }

@@ -1,9 +1,9 @@
 // reduce_sum and reduce_mean. A sum is a copy into a broadcast output, and its gradient a copy from a broadcast input.
 #include "libnd4j/Types.h"
+#include "loops/kernels/Rows.h"
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/reductions/ReducedAxes.h"
-#include "loops/kernels/Rows.h"
 
 namespace sd::ops {
 namespace {
@@ -11,9 +11,7 @@ namespace {
 class SumGradient final : public BuiltInDefinition {
  public:
   SumGradient(const OpDefinition& forward, bool mean)
-      : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 1}),
-        forward_(forward),
-        mean_(mean) {}
+      : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 1}), forward_(forward), mean_(mean) {}
 
   Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Prototype : input == 1 ? Role::Operand : Role::Parameter;
@@ -52,7 +50,8 @@ class Sum final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     const DataType type = call.inputs[0].type;
-    outputs.emplace(reducedShape(call, 1, mean_ ? floatType(type) : accumulatedType(call, call.as<schema::Reduction>().resultType, type)));
+    outputs.emplace(reducedShape(
+        call, 1, mean_ ? floatType(type) : accumulatedType(call, call.as<schema::Reduction>().resultType, type)));
   }
 
   void lower(const BoundCall& call) const override {

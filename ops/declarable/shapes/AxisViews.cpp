@@ -7,8 +7,7 @@ namespace {
 /// The same elements, with unit axes added or dropped. The axes may be input 1.
 class UnitAxes final : public ViewDefinition {
  public:
-  UnitAxes(const OpRow& row, bool adds)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1}), adds_(adds) {}
+  UnitAxes(const OpRow& row, bool adds) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1}), adds_(adds) {}
 
   void infer(const Call& call, Shapes& outputs) const override { outputs.emplace(shapeOf(call)); }
 
@@ -25,7 +24,8 @@ class UnitAxes final : public ViewDefinition {
  private:
   PartialShape shapeOf(const Call& call) const {
     const PartialShape& x = call.inputs[0];
-    const std::optional<AxisValues> axes = call.integers(1, adds_ ? call.as<schema::NewAxes>().axes : call.as<schema::Axes>().axes, "the axes");
+    const std::optional<AxisValues> axes =
+        call.integers(1, adds_ ? call.as<schema::NewAxes>().axes : call.as<schema::Axes>().axes, "the axes");
     if (x.shapeless) refuse("an empty array with no shape has no axes");
     if (!x.ranked) return PartialShape::unranked(x.type);
     if (!axes.has_value()) return withListedAxes(x, call.inputs[1], adds_ ? 1 : -1);
@@ -62,8 +62,7 @@ class UnitAxes final : public ViewDefinition {
 /// The axes may be input 1. With none, all are reversed.
 class Reverse final : public ViewDefinition {
  public:
-  explicit Reverse(const OpRow& row)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
+  explicit Reverse(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
     deriveGradientOp();
   }
 
@@ -92,16 +91,14 @@ class Reverse final : public ViewDefinition {
 /// A start and a size for each axis: they may be inputs 1 and 2. A size of -1 takes the rest.
 class Slice final : public ViewDefinition {
  public:
-  explicit Slice(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 2}) {
-    deriveGradientOp();
-  }
+  explicit Slice(const OpRow& row) : ViewDefinition(row, {.inputs = 1, .optionalInputs = 2}) { deriveGradientOp(); }
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
     const std::optional<Block> block = blockOf(call);
     outputs.emplace(block.has_value() ? PartialShape(x.type, block->sizes)
-                    : x.ranked      ? PartialShape(x.type, std::vector(x.rank(), kUnknown))
-                                    : PartialShape::unranked(x.type));
+                    : x.ranked        ? PartialShape(x.type, std::vector(x.rank(), kUnknown))
+                                      : PartialShape::unranked(x.type));
   }
 
   std::vector<View> views(const Call& call, const ShapeInfo& base) const override {
@@ -119,9 +116,8 @@ class Slice final : public ViewDefinition {
     const Expression starts = fed ? backward.inputs[1].as(DataType::INT64) : integersBeside(backward.g(), p.starts);
     const Expression sizes = fed ? backward.inputs[2].as(DataType::INT64) : integersBeside(backward.g(), p.sizes);
     const Expression ends = select(sizes < 0 || (starts < 0 && starts + sizes == 0), 0x1p62, starts + sizes);
-    backward.gradients[0] =
-        call(*builtIn(BuiltIn::strided_slice).gradientOp(),
-             {backward.inputs[0], backward.g(), starts, ends, starts * 0 + 1}, {});
+    backward.gradients[0] = call(*builtIn(BuiltIn::strided_slice).gradientOp(),
+                                 {backward.inputs[0], backward.g(), starts, ends, starts * 0 + 1}, {});
   }
 
  private:

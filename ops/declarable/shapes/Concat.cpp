@@ -78,8 +78,7 @@ class Joining {
 /// The op takes the parts, g, and perhaps the axis. A part that is no float gets its piece of g all the same.
 class ConcatGradient final : public ViewDefinition {
  public:
-  explicit ConcatGradient(const OpDefinition& forward)
-      : ViewDefinition(forward, {.inputs = -1, .outputs = -1}) {
+  explicit ConcatGradient(const OpDefinition& forward) : ViewDefinition(forward, {.inputs = -1, .outputs = -1}) {
     descriptor_.setAllowedOutputTypes({ALL_FLOATS});
   }
 

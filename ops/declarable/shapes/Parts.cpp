@@ -82,10 +82,11 @@ class Parts : public ViewDefinition {
 /// Equal parts. The axis may be input 1.
 class Split final : public Parts {
  public:
-  explicit Split(const OpRow& row)
-      : Parts(row, {.inputs = 1, .optionalInputs = 1, .outputs = -1}, false) {}
+  explicit Split(const OpRow& row) : Parts(row, {.inputs = 1, .optionalInputs = 1, .outputs = -1}, false) {}
 
-  void gradient(Backward& backward) const override { backward.gradients[0] = joined(backward, 1, backward.parameters.as<schema::Split>().axis); }
+  void gradient(Backward& backward) const override {
+    backward.gradients[0] = joined(backward, 1, backward.parameters.as<schema::Split>().axis);
+  }
 
  private:
   Cuts cutsOf(const Call& call) const override {
@@ -102,14 +103,15 @@ class Split final : public Parts {
 /// Input 1 has the sizes, of which one may be -1. The axis may be input 2.
 class SplitBySizes final : public Parts {
  public:
-  explicit SplitBySizes(const OpRow& row)
-      : Parts(row, {.inputs = 2, .optionalInputs = 1, .outputs = -1}, false) {}
+  explicit SplitBySizes(const OpRow& row) : Parts(row, {.inputs = 2, .optionalInputs = 1, .outputs = -1}, false) {}
 
   Role roleOf(int input, int /*inputCount*/, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Operand : Role::Parameter;
   }
 
-  void gradient(Backward& backward) const override { backward.gradients[0] = joined(backward, 2, backward.parameters.as<schema::Axis>().axis); }
+  void gradient(Backward& backward) const override {
+    backward.gradients[0] = joined(backward, 2, backward.parameters.as<schema::Axis>().axis);
+  }
 
  private:
   Cuts cutsOf(const Call& call) const override {
@@ -136,7 +138,10 @@ class Unstack final : public Parts {
  public:
   explicit Unstack(const OpRow& row) : Parts(row, {.inputs = 1, .outputs = -1}, true) {}
 
-  void gradient(Backward& backward) const override { backward.gradients[0] = call(BuiltIn::stack, upstreamOf(backward), schema::Axis{backward.parameters.as<schema::Unstack>().axis}); }
+  void gradient(Backward& backward) const override {
+    backward.gradients[0] =
+        call(BuiltIn::stack, upstreamOf(backward), schema::Axis{backward.parameters.as<schema::Unstack>().axis});
+  }
 
  private:
   Cuts cutsOf(const Call& call) const override {

@@ -84,7 +84,8 @@ class Range final : public BuiltInDefinition {
     for (const PartialShape& input : call.inputs) given.push_back(input.array->e<T>(0));
     if (given.empty()) given.assign(listed.begin(), listed.end());
     if (given.empty() || given.size() > 3) refuse("it takes a limit; or a start, a limit and perhaps a step");
-    return given.size() == 1 ? Bounds<T>{0, given[0], 1} : Bounds<T>{given[0], given[1], given.size() > 2 ? given[2] : 1};
+    return given.size() == 1 ? Bounds<T>{0, given[0], 1}
+                             : Bounds<T>{given[0], given[1], given.size() > 2 ? given[2] : 1};
   }
 };
 
@@ -99,7 +100,8 @@ class Fill final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     const bool fed = call.size() > 1;
-    if (fed && call.inputs[1].isComplete() && call.inputs[1].length() != 1) refuse("it takes one value, not ", call.inputs[1]);
+    if (fed && call.inputs[1].isComplete() && call.inputs[1].length() != 1)
+      refuse("it takes one value, not ", call.inputs[1]);
     const DataType type = typeOr(call.as<schema::Fill>().resultType, fed ? call.inputs[1].type : DataType::FLOAT32);
     const std::optional<AxisValues> shape = call.integers(0, {}, "the shape");
     outputs.emplace(shape.has_value() ? PartialShape(ShapeInfo(type, *shape)) : ofListedRank(type, call.inputs[0]));
@@ -158,14 +160,17 @@ class OneHot final : public BuiltInDefinition {
     AxisValues places(z.extents());
     places[axis] = 1;
     const Tensor hits = call.lowering.temporary(ShapeInfo(DataType::BOOL, z.extents()));
-    lowerElementwise(call.lowering, kFunctors[0], {call.input(0).reshaped(places), countingFrom(call.lowering, 0, classes)}, hits);
+    lowerElementwise(call.lowering, kFunctors[0],
+                     {call.input(0).reshaped(places), countingFrom(call.lowering, 0, classes)}, hits);
     lowerElementwise(call.lowering, kFunctors[1], {hits, on, off}, z);
   }
 
   Flow flow() const override { return Flow::Stopped; }
 
  private:
-  static int axisOf(const Call& call) { return normalizeAxis(call.as<schema::OneHot>().axis, call.inputs[0].rank() + 1); }
+  static int axisOf(const Call& call) {
+    return normalizeAxis(call.as<schema::OneHot>().axis, call.inputs[0].rank() + 1);
+  }
 
   static DataType typeOf(const Call& call) {
     return typeOr(call.as<schema::OneHot>().resultType, call.size() > 2 ? call.inputs[2].type : DataType::FLOAT32);
@@ -175,7 +180,8 @@ class OneHot final : public BuiltInDefinition {
 /// triu(x): zeros below a diagonal of the last two axes, which may be input 1.
 class UpperTriangle final : public BuiltInDefinition {
  public:
-  explicit UpperTriangle(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
+  explicit UpperTriangle(const OpRow& row)
+      : BuiltInDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}) {
     deriveGradientOp();
   }
 

@@ -8,8 +8,7 @@ namespace {
 class Permute final : public ViewDefinition {
  public:
   Permute(const OpRow& row, bool inverted)
-      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}),
-        inverted_(inverted) {}
+      : ViewDefinition(row, {.inputs = 1, .optionalInputs = 1, .inplace = true}), inverted_(inverted) {}
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];

@@ -24,7 +24,8 @@ class Reshape final : public ViewDefinition {
     if (!views(call, x.shape).empty()) return ViewDefinition::lower(call);
     const char order = orderOf(call.parameters);
     const Tensor& z = call.output();
-    if (const std::optional<View> view = inOrder(z.shape, x.extents(), order)) return call.lowering.copy(x, z.view(*view));
+    if (const std::optional<View> view = inOrder(z.shape, x.extents(), order))
+      return call.lowering.copy(x, z.view(*view));
     const Tensor dense = call.lowering.temporary(ShapeInfo(x.dataType(), x.extents(), order));
     call.lowering.copy(x, dense);
     call.lowering.copy(dense.view(*inOrder(dense.shape, z.extents(), order)), z);
@@ -36,11 +37,14 @@ class Reshape final : public ViewDefinition {
   }
 
  private:
-  static char orderOf(const Parameters& parameters) { return parameters.as<schema::Reshape>().fortranOrder ? 'f' : 'c'; }
+  static char orderOf(const Parameters& parameters) {
+    return parameters.as<schema::Reshape>().fortranOrder ? 'f' : 'c';
+  }
 
   static std::optional<View> inOrder(const ShapeInfo& shape, ListView<Long> extents, char order) {
     if (order == 'c') return reshaped(shape, extents);
-    const std::optional<View> reversed = reshaped(transposed(shape).shape, std::vector(extents.rbegin(), extents.rend()));
+    const std::optional<View> reversed =
+        reshaped(transposed(shape).shape, std::vector(extents.rbegin(), extents.rend()));
     return reversed.has_value() ? std::optional(transposed(reversed->shape)) : std::nullopt;
   }
 

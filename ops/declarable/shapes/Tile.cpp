@@ -42,8 +42,7 @@ std::optional<AxisValues> repeatsOf(const Call& call, bool fed) {
 /// The op takes x, perhaps the repeats, and g.
 class TileGradient final : public BuiltInDefinition {
  public:
-  explicit TileGradient(const OpDefinition& forward)
-      : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 1}) {}
+  explicit TileGradient(const OpDefinition& forward) : BuiltInDefinition(forward, {.inputs = 2, .optionalInputs = 1}) {}
 
   Role roleOf(int input, int inputCount, const Parameters& /*parameters*/) const override {
     return input == 0 ? Role::Prototype : input == inputCount - 1 ? Role::Operand : Role::Parameter;
@@ -60,7 +59,8 @@ class TileGradient final : public BuiltInDefinition {
     if (call.output().isEmpty()) return;
     const Tiling tiling(call.inputs[0], repeatsOf(call, call.size() > 2));
     if (!tiling.whole.isComplete()) refuse("the data of the repeats is a null pointer");
-    call.lowering.run(sumJob(call.tensors.back().reshaped(tiling.repeated), call.output().reshaped(tiling.own), true, 1));
+    call.lowering.run(
+        sumJob(call.tensors.back().reshaped(tiling.repeated), call.output().reshaped(tiling.own), true, 1));
   }
 
   Flow flow() const override { return Flow::Gradient; }

@@ -24,5 +24,9 @@ public final class NativeDropIn {
             @Cast("SdArguments*") long lists);
 
     public static native boolean runLegacyCall(
-            int family, int number, @Cast("Nd4jPointer*") long arrays, int inputCount, @Cast("SdArguments*") long lists);
+            int family,
+            int number,
+            @Cast("Nd4jPointer*") long arrays,
+            int inputCount,
+            @Cast("SdArguments*") long lists);
 }
