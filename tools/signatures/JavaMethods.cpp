@@ -1,5 +1,6 @@
 #include "tools/signatures/JavaMethods.h"
 
+#include <algorithm>
 #include <map>
 
 #include "tools/signatures/Text.h"
@@ -47,12 +48,17 @@ std::string stepFor(const Item& item) {
   return ".set(" + field + ", new long[] {" + joined(words, ", ") + "})";
 }
 
-std::string overload(const std::string& op, const MethodRow& method, bool withOptional) {
+bool mayBeLeftOut(const Item& item, const MethodRow& method) {
+  return item.use == Use::Optional && &item != varargsOf(method);
+}
+
+/// The overload that takes the first `optionalCount` of the parameters that may be left out.
+std::string overload(const std::string& op, const MethodRow& method, Long optionalCount) {
   const Item* varargs = varargsOf(method);
   std::vector<std::string> parameters;
   std::string call = "new BuiltInCall<T>(" + op + ", this)";
   for (const Item& item : method.items) {
-    if (item.use == Use::Optional && !withOptional && &item != varargs) continue;
+    if (mayBeLeftOut(item, method) && optionalCount-- <= 0) continue;
     if (item.isPassed() && &item != varargs) parameters.push_back(javaType(item.type) + " " + item.name);
     call += stepFor(item);
   }
@@ -66,9 +72,10 @@ std::string overloads(const std::string& op, const MethodRow& method) {
     return definition(method, "T y", "new BuiltInCall<T>(" + op + ", this).input(y).output()") +
            definition(method, "Number y", "BuiltInCall.withNumber(" + op + ", this, y)");
   }
-  const std::string shortest = overload(op, method, false);
-  const std::string longest = overload(op, method, true);
-  return shortest == longest ? shortest : shortest + longest;
+  const Long most = std::ranges::count_if(method.items, [&](const Item& item) { return mayBeLeftOut(item, method); });
+  std::string all;
+  for (Long count = 0; count <= most; ++count) all += overload(op, method, count);
+  return all;
 }
 
 }  // namespace

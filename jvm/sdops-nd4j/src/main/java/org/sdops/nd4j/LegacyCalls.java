@@ -4,7 +4,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
 
-/** Turns ND4J's numbered ops into calls, in the forms that ops/nd4j/LegacyCalls.h gives. The last array is the output. */
+/** Turns ND4J's numbered ops into calls, in the forms of ops/nd4j/LegacyCalls.h. The last array is the output. */
 final class LegacyCalls {
     private static final double[] NO_T = {};
     private static final long[] NO_I = {};
