@@ -217,7 +217,8 @@ std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListVie
   for (const Expression& value : captured) {
     const std::string& name = names.emplace_back(branch.captures[names.size()]);
     const PartialShape shape = value.shape();
-    Value source = shape.elements() == nullptr ? Value::computed(shape)
+    // A branch need not fit the shapes at which it is not taken, so it meets them only when it is emitted.
+    Value source = shape.elements() == nullptr ? Value::computed(PartialShape::unranked(shape.type))
                                                : Value::holding("", graph::VariableType::Constant, *shape.array);
     source.name = name;
     if (source.array == nullptr) source.kind = graph::VariableType::Placeholder;

@@ -6,6 +6,7 @@
 #include "formats/import/Translate.h"
 #include "formats/onnx/Onnx.h"
 #include "libnd4j/Types.h"
+#include "ops/formulas/Region.h"
 
 namespace sd::importers::onnx {
 namespace {
@@ -72,16 +73,22 @@ Outputs batchNormalization(const Node& n) {
   return (n[0] - aligned(n[3])) * aligned(scale) + aligned(n[2]);
 }
 
+/// With a constant condition, the chosen branch takes the node's place.
 Outputs branch(const Node& n) {
   const std::vector<Expression> inputs = n.inputs();
-  schema::Branches both;
-  for (const char* attribute : {"then_branch", "else_branch"}) {
-    const auto translated = [&] {
-      return translateBranch(n.get<Branch>(attribute), std::span(inputs).subspan(1), n.opset, rules());
-    };
-    both.branches.push_back(within(translated, "its ", attribute));
-  }
-  return callForAll(builtIn(n.op), inputs, both);
+  const ListView<Expression> captured = std::span(inputs).subspan(1);
+  const auto region = [&](bool chosen) {
+    const char* attribute = chosen ? "then_branch" : "else_branch";
+    return within([&] { return translateBranch(n.get<Branch>(attribute), captured, n.opset, rules()); }, "its ",
+                  attribute);
+  };
+  const NDArray* condition = n[0].shape().elements();
+  if (condition == nullptr || condition->lengthOf() != 1)
+    return callForAll(builtIn(n.op), inputs, schema::Branches{{region(true), region(false)}});
+  Outputs outputs;
+  for (const std::optional<Expression>& output : region(condition->e<bool>(0))->emit(*n[0].builder, captured))
+    outputs.push_back(*output);
+  return outputs;
 }
 
 /// Bounds that are inputs may need a gradient, or be integers that no double holds.

@@ -9,8 +9,9 @@ namespace {
 
 using ops::Role;
 
-/// Built-in ops get even ranks, and users' ops odd ones. The nodes of one rank are a segment.
-bool isPlannedRank(int rank) { return rank % 2 == 0; }
+/// Whether a node may have to run without a plan: a user's op, or a composite that could not be inlined, inside which a
+/// shape may depend on data.
+bool standsApart(const Node& node) { return !node.op->isBuiltIn() || node.op->isComposite(); }
 
 bool decidesShapes(const Node& node, size_t input) {
   return node.op->isBuiltIn() && node.roleOf(input) == Role::Parameter && !node.op->readsParametersAtLaunch();
@@ -23,14 +24,15 @@ void forEachOutput(const Node& node, Visit visit) {
   }
 }
 
-class Ranking {
+/// Gives each node a level, and the nodes of one level are a segment. Those that stand apart get the odd levels.
+class Levels {
  public:
-  explicit Ranking(const Subgraph& graph)
+  explicit Levels(const Subgraph& graph)
       : ofValue(graph.values.size(), kNone), followsFromShapes(graph.values.size()), graph_(graph) {
     for (size_t value = 0; value < graph.values.size(); ++value)
       followsFromShapes[value] = graph.values[value].kind == VariableType::Constant;
-    for (const Node& node : graph.nodes) rankEarly(node);
-    if (std::ranges::any_of(ofNode, [](int rank) { return rank > 0; })) delayViews();
+    for (const Node& node : graph.nodes) placeEarly(node);
+    if (std::ranges::any_of(ofNode, [](int level) { return level > 0; })) delayViews();
   }
 
   std::vector<int> ofNode;
@@ -40,20 +42,20 @@ class Ranking {
   std::vector<bool> followsFromShapes;
 
  private:
-  void setRank(const Node& node, int rank) {
-    forEachOutput(node, [&](int output) { ofValue[output] = rank; });
+  void setLevel(const Node& node, int level) {
+    forEachOutput(node, [&](int output) { ofValue[output] = level; });
   }
 
-  void rankEarly(const Node& node) {
-    int rank = 0;
+  void placeEarly(const Node& node) {
+    int level = 0;
     bool follows = node.op->isBuiltIn() && !node.op->hasEffects();
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const int input = node.inputs[i];
-      rank = std::max(rank, ofValue[input] + (!followsFromShapes[input] && decidesShapes(node, i) ? 1 : 0));
+      level = std::max(level, ofValue[input] + (!followsFromShapes[input] && decidesShapes(node, i) ? 1 : 0));
       follows = follows && (followsFromShapes[input] || node.roleOf(i) == Role::Prototype);
     }
-    if (isPlannedRank(rank) != node.op->isBuiltIn()) ++rank;
-    setRank(node, ofNode.emplace_back(rank));
+    if ((level % 2 == 1) != standsApart(node)) ++level;
+    setLevel(node, ofNode.emplace_back(level));
     forEachOutput(node, [&](int output) { followsFromShapes[output] = follows; });
   }
 
@@ -63,13 +65,14 @@ class Ranking {
 
   /// A view that left its segment would be copied, so it moves to that of its first reader.
   void delayViews() {
+    // For each value: the level of its first reader, or 0 if it must not move.
     std::vector<int> firstRead(graph_.values.size(), std::numeric_limits<int>::max());
     for (const int result : graph_.results) firstRead[result] = 0;
     for (size_t index = graph_.nodes.size(); index-- > 0;) {
       const Node& node = graph_.nodes[index];
       int latest = std::numeric_limits<int>::max();
       forEachOutput(node, [&](int output) { latest = std::min(latest, firstRead[output]); });
-      if (latest > ofNode[index] && isView(node)) setRank(node, ofNode[index] = latest);
+      if (latest > ofNode[index] && isView(node)) setLevel(node, ofNode[index] = latest);
       for (size_t i = 0; i < node.inputs.size(); ++i) {
         // A parameter that depends on data must stay where it is: before its reader's segment.
         const int input = node.inputs[i];
@@ -83,7 +86,7 @@ class Ranking {
 };
 
 /// Finds the segment's inputs, and what its planner must know the elements of.
-void findInputs(const Subgraph& graph, const Ranking& ranking, int rank, Segment& segment, ListView<int> results) {
+void findInputs(const Subgraph& graph, const Levels& levels, int level, Segment& segment, ListView<int> results) {
   std::unordered_map<int, bool> elementsNeeded;
   for (const int result : results) elementsNeeded.emplace(result, false);
   segment.mustFold.resize(segment.nodes.size());
@@ -103,7 +106,7 @@ void findInputs(const Subgraph& graph, const Ranking& ranking, int rank, Segment
     }
   }
   for (const auto& [value, needed] : elementsNeeded) {
-    if (graph.values[value].kind != VariableType::Constant && ranking.ofValue[value] != rank)
+    if (graph.values[value].kind != VariableType::Constant && levels.ofValue[value] != level)
       segment.inputs.push_back({value, kNone, needed});
   }
   std::ranges::sort(segment.inputs, {}, &Segment::Input::value);
@@ -129,27 +132,30 @@ void assignBlocks(Segments& segments, size_t sourceCount) {
 }  // namespace
 
 Segments::Segments(const Subgraph& graph, ListView<int> sources) {
-  const Ranking ranking(graph);
-  const int lastRank = ranking.ofNode.empty() ? 0 : std::ranges::max(ranking.ofNode);
-  for (int rank = 0; rank <= lastRank; ++rank) all.push_back({isPlannedRank(rank)});
-  for (size_t index = 0; index < graph.nodes.size(); ++index)
-    all[ranking.ofNode[index]].nodes.push_back(&graph.nodes[index]);
+  const Levels levels(graph);
+  const int lastLevel = levels.ofNode.empty() ? 0 : std::ranges::max(levels.ofNode);
+  all.resize(lastLevel + 1);
+  for (size_t index = 0; index < graph.nodes.size(); ++index) {
+    Segment& segment = all[levels.ofNode[index]];
+    segment.nodes.push_back(&graph.nodes[index]);
+    segment.isPlanned = segment.isPlanned && graph.nodes[index].op->isBuiltIn();
+  }
 
   // The first segment copies the results that are sources or constants.
   std::vector<std::vector<int>> outputs(all.size());
   std::vector<std::pair<int, size_t>> resultOutputs;
   std::vector<bool> leaves(graph.values.size());
   for (const int result : graph.results) {
-    const int rank = std::max(ranking.ofValue[result], 0);
-    resultOutputs.emplace_back(rank, outputs[rank].size());
-    outputs[rank].push_back(result);
+    const int level = std::max(levels.ofValue[result], 0);
+    resultOutputs.emplace_back(level, outputs[level].size());
+    outputs[level].push_back(result);
     leaves[result] = true;
   }
-  for (int rank = lastRank; rank >= 0; --rank) {
-    findInputs(graph, ranking, rank, all[rank], outputs[rank]);
-    for (const Segment::Input& input : all[rank].inputs) {
-      if (ranking.ofValue[input.value] == kNone || leaves[input.value]) continue;
-      outputs[ranking.ofValue[input.value]].push_back(input.value);
+  for (int level = lastLevel; level >= 0; --level) {
+    findInputs(graph, levels, level, all[level], outputs[level]);
+    for (const Segment::Input& input : all[level].inputs) {
+      if (levels.ofValue[input.value] == kNone || leaves[input.value]) continue;
+      outputs[levels.ofValue[input.value]].push_back(input.value);
       leaves[input.value] = true;
     }
   }
@@ -158,18 +164,18 @@ Segments::Segments(const Subgraph& graph, ListView<int> sources) {
   for (const int source : sources) places.emplace(source, placeCount++);
   std::vector<int> firstPlaces;
   std::vector<int> lastReader;
-  for (int rank = 0; rank <= lastRank; ++rank) {
+  for (int level = 0; level <= lastLevel; ++level) {
     lastReader.resize(placeCount, kNone);
-    for (Segment::Input& input : all[rank].inputs) lastReader[input.place = places.at(input.value)] = rank;
+    for (Segment::Input& input : all[level].inputs) lastReader[input.place = places.at(input.value)] = level;
     firstPlaces.push_back(placeCount);
-    for (const int value : outputs[rank]) {
-      all[rank].outputs.push_back({value});
+    for (const int value : outputs[level]) {
+      all[level].outputs.push_back({value});
       places.emplace(value, placeCount++);
     }
   }
   lastReader.resize(placeCount, kNone);
-  for (const auto& [rank, output] : resultOutputs)
-    lastReader[resultPlaces.emplace_back(firstPlaces[rank] + static_cast<int>(output))] = kNone;
+  for (const auto& [level, output] : resultOutputs)
+    lastReader[resultPlaces.emplace_back(firstPlaces[level] + static_cast<int>(output))] = kNone;
   for (auto place = static_cast<int>(sources.size()); place < placeCount; ++place) {
     if (lastReader[place] != kNone) all[lastReader[place]].released.push_back(place);
   }

@@ -22,7 +22,7 @@ struct Segment {
   };
 
   /// A user's op works on arrays, and its shapes may depend on anything. So such ops run one by one, with no plan.
-  bool isPlanned;
+  bool isPlanned = true;
   std::vector<const Node*> nodes = {};
   /// For each node: whether a shape depends on its outputs, which the planner must then work out.
   std::vector<bool> mustFold = {};

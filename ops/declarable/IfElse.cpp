@@ -7,8 +7,7 @@
 namespace sd::ops {
 namespace {
 
-/// The condition is a parameter, so a graph reads it before it plans the node. The chosen branch is then planned and
-/// fused with what surrounds it.
+/// The condition is a parameter, so a graph reads it before it plans the node, and plans only the chosen branch.
 class IfElse final : public CompositeDefinition {
  public:
   explicit IfElse(const OpRow& row) : CompositeDefinition(row, {.inputs = -1, .outputs = -1}) {}
@@ -23,7 +22,8 @@ class IfElse final : public CompositeDefinition {
     return emit(condition->e<bool>(0) ? 0 : 1, inputs, parameters);
   }
 
-  /// Before the condition is known, an extent is known only if both branches agree on it.
+  /// Before the condition is known, an extent is known only if both branches agree on it. A branch that
+  /// does not fit the shapes is refused only when it is taken, since the condition may be there to guard it.
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& condition = call.inputs[0];
     if (condition.isComplete() && condition.length() != 1) refuse("the condition must be one element, not ", condition);
@@ -31,13 +31,20 @@ class IfElse final : public CompositeDefinition {
     if (condition.elements() != nullptr) return CompositeDefinition::infer(call, outputs);
 
     std::array<Shapes, 2> shapes;
+    std::array<std::optional<Error>, 2> refusals;
     for (const int branch : {0, 1}) {
-      inferFormula([&](ListView<Expression> inputs) { return emit(branch, inputs, call.parameters); }, call.inputs,
-                   shapes[branch]);
+      try {
+        inferFormula([&](ListView<Expression> inputs) { return emit(branch, inputs, call.parameters); }, call.inputs,
+                     shapes[branch]);
+      } catch (const Error& error) {
+        refusals[branch] = error;
+      }
     }
-    if (shapes[0].size() != shapes[1].size())
-      refuse("one branch gives ", shapes[0].size(), " outputs, and the other ", shapes[1].size());
-    for (int i = 0; i < shapes[0].size(); ++i) outputs.emplace(common(shapes[0][i], shapes[1][i]));
+    if (refusals[0].has_value() && refusals[1].has_value()) throw Error(*refusals[0]);
+    const Shapes& one = shapes[refusals[0].has_value() ? 1 : 0];
+    const Shapes& other = shapes[refusals[1].has_value() ? 0 : 1];
+    if (one.size() != other.size()) refuse("one branch gives ", one.size(), " outputs, and the other ", other.size());
+    for (int i = 0; i < one.size(); ++i) outputs.emplace(common(one[i], other[i]));
   }
 
   Flow flow() const override { return Flow::Refused; }

@@ -35,11 +35,31 @@ TEST(If, RunsTheChosenBranchOnValuesFromOutside) {
   }
 }
 
-TEST(If, IsFusedWithWhatSurroundsIt) {
-  Model model = withCondition().node("Abs", {"x"}, {"a"});
-  model.node("If", {"c"}, {"y"}, branches(oneNode("Exp", {"a"}), oneNode("Neg", {"a"}))).node("Tanh", {"y"}, {"z"});
-  const std::map<std::string, double> steps = model.load().prepare({{"z"}}).profile(feeds(true, "float32[5000] 1"));
-  EXPECT_THAT(steps, testing::ElementsAre(testing::Key("abs + if_else + tanh")));
+TEST(If, PlansItsBranchAndWhatSurroundsIt) {
+  Model fused = Model::onnx().node("Exp", {"a"}, {"e"}).node("Neg", {"e"}, {"own"}).output("own");
+  Model fromData = Model::onnx().node("NonZero", {"a"}, {"i"});
+  fromData.node("Cast", {"i"}, {"own"}, {{"to", kFloat}}).output("own");
+  Model model = withCondition().node("Neg", {"x"}, {"n"}).node("Abs", {"n"}, {"a"});
+  model.node("If", {"c"}, {"y"}, branches(fused, fromData)).node("Sin", {"y"}, {"s"}).node("Tanh", {"s"}, {"z"});
+  const auto prepared = model.load().prepare({{"z"}});
+  using testing::Key;
+  for (const bool condition : {true, false}) {
+    EXPECT_THAT(prepared.profile(feeds(condition, "float32[5000] 1")),
+                testing::ElementsAre(Key("if_else"), Key("neg + abs"), Key("sin + tanh")));
+    const std::string plan = prepared.describePlan(feeds(condition, "float32[5000] 1"));
+    EXPECT_EQ(plan.find("unplanned") == std::string::npos, condition) << plan;
+  }
+}
+
+TEST(If, MayGuardABranchThatDoesNotFitTheShapes) {
+  const Model squeezed =
+      Model::onnx().stored("axes", "int64[1] 1").node("Squeeze", {"x", "axes"}, {"own"}).output("own");
+  const Model inner = Model::onnx().node("If", {"c"}, {"own"}, branches(squeezed, oneNode("Neg", {"x"}))).output("own");
+  Model model = Model::onnx().input("c", DataType::BOOL, Extents{}).input("x", kFloat, Extents{-1, 3});
+  model.node("If", {"c"}, {"z"}, branches(squeezed, inner));
+  const auto prepared = model.load().prepare({{"z"}});
+  EXPECT_TRUE(matches(prepared.run(feeds(false, "float32[2,3] 1")).outputs.at("z"), "float32[2,3] -1"));
+  EXPECT_THAT([&] { prepared.run(feeds(true, "float32[2,3] 1")); }, refusesWith("does not have extent 1"));
 }
 
 TEST(If, NestsAndTakesAComputedCondition) {
@@ -56,9 +76,19 @@ TEST(If, NestsAndTakesAComputedCondition) {
 TEST(If, IsInlinedAndHasAGradientIfItsConditionIsConstant) {
   Model model = Model::onnx().stored("c", "bool[] 1").stored("w", "float32[2] 3 4");
   model.node("If", {"c"}, {"z"}, branches(oneNode("Mul", {"w", "w"}), oneNode("Neg", {"w"})));
-  const graph::Results results = model.load().prepare({{"z"}, {"w"}, {"z"}}).run();
-  EXPECT_TRUE(matches(results.outputs.at("z"), "float32[2] 9 16"));
-  EXPECT_TRUE(matches(results.gradients.at("w"), "float32[2] 6 8"));
+  for (const graph::Graph& graph : {model.load(), graph::Graph::fromBytes(model.load().toBytes())}) {
+    const graph::Results results = graph.prepare({{"z"}, {"w"}, {"z"}}).run();
+    EXPECT_TRUE(matches(results.outputs.at("z"), "float32[2] 9 16"));
+    EXPECT_TRUE(matches(results.gradients.at("w"), "float32[2] 6 8"));
+  }
+}
+
+TEST(If, MayHaveABranchThatIsOnlyAConstant) {
+  const Model constant = Model::onnx().stored("own", "float32[2] 3 4").output("own");
+  Model model = Model::onnx().stored("c", "bool[] 1");
+  model.node("If", {"c"}, {"z"}, branches(constant, oneNode("Conv", {"c"})));
+  const graph::Graph graph = graph::Graph::fromBytes(model.load().toBytes());
+  EXPECT_TRUE(matches(graph.prepare({{"z"}}).run().outputs.at("z"), "float32[2] 3 4"));
 }
 
 TEST(If, WorksInsideAFunction) {
