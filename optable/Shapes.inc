@@ -69,9 +69,7 @@ SD_SCHEMA(Diagonal, (Long, diagonal, 0))
 SD_OP(triu, UpperTriangle, Diagonal)
 SD_METHOD(triu, triu, "With zeros below the given diagonal of the last two axes.", (Optional, diagonal))
 SD_OP(tril, Composite, Diagonal, .formula = SD_COMPOSITE(
-      const Expression matrix = x.shapeOf().stridedSlice({-2}, {kMaxRank}, {1});
-      const Expression ones = call(BuiltIn::broadcast_to, {integerBeside(x, 1).as(DataType::BOOL), matrix});
-      return select(ones.triu(std::min(p.diagonal, Long{1} << 62) + 1), 0, x);))
+      return select(x.filledWith(1).triu(std::min(p.diagonal, Long{1} << 62) + 1), 0, x);))
 SD_METHOD(tril, tril, "With zeros above the given diagonal of the last two axes.", (Optional, diagonal))
 
 // Indices

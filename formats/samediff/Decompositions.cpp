@@ -8,6 +8,7 @@
 #include "graph/model/NodeBuilder.h"
 #include "libnd4j/Types.h"
 #include "ops/declarable/Derivatives.h"
+#include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/Numbers.h"
 
 namespace sd::graph::flat {
@@ -185,13 +186,6 @@ Decomposition withIndicesFromTheStart(const Use& use) {
   return static_cast<NodeBuilder*>(x.builder)->NodeBuilder::apply(use.op, inputs, schema::Gather{.axis = axis}, {})[0];
 }
 
-/// SameDiff would pass over an attribute that is an input.
-bool hasAttributeInputs(const ops::OpDefinition& op, size_t inputs) {
-  using enum BuiltIn;
-  const auto isOp = [&](BuiltIn one) { return &op == &builtIn(one); };
-  return inputs > 1 && std::ranges::any_of(std::array{relu, relu6, thresholdedrelu, lrelu, elu, clipbyvalue}, isOp);
-}
-
 /// SameDiff's expand_dims takes one axis.
 Decomposition withOneAxisEach(const Use& use) {
   const std::vector<PartialShape> shapes = shapesOf(use.inputs);
@@ -295,7 +289,7 @@ bool isMisread(const Model& model, const Node& node) {
     return last.elements() == nullptr || last.elements()->e<Long>(0) < -1;
   // One attribute that is a constant number goes into a scalar op's node.
   const bool isInNode = isScalarOp(*node.op) && last.elements() != nullptr && last.isScalar();
-  return hasAttributeInputs(*node.op, count) && !isInNode;
+  return !isInNode && ops::nd4j::goesBeyondNd4j(*node.op, node.parameters, static_cast<int>(count));
 }
 
 std::vector<Node> decompose(Model& model, const Node& node) {
@@ -306,7 +300,10 @@ std::vector<Node> decompose(Model& model, const Node& node) {
     const Decomposition decomposed =
         Decomposer::decompositionOf({*node.op, decomposer.expressionsOf(node.inputs), node.parameters, type});
     if (!decomposed.has_value()) return {};
-    decomposed->as(type);
+    const Expression result = decomposed->as(type);
+    // The last node takes over the original's output, so it must give the result and nothing else.
+    if (decomposer.nodes.empty() || decomposer.nodes.back().outputs != std::vector{result.value})
+      call(BuiltIn::identity, {result});
   } catch (const Error&) {
     return {};
   }

@@ -25,7 +25,7 @@ class ArgumentList : public ListView<T> {
   constexpr ArgumentList(ArgumentList&& other) noexcept { *this = std::move(other); }
 
   constexpr ArgumentList& operator=(const ArgumentList& other) {
-    if (this != &other) *this = ArgumentList(other);
+    if (this != &other) assign(other);
     return *this;
   }
 
@@ -39,6 +39,13 @@ class ArgumentList : public ListView<T> {
   }
 
   constexpr ~ArgumentList() { delete[] heap_; }
+
+  /// The items must not be its own.
+  constexpr void assign(std::span<const T> items) {
+    delete[] std::exchange(heap_, nullptr);
+    point(0);
+    copy(items);
+  }
 
  private:
   constexpr void copy(std::span<const T> items) {

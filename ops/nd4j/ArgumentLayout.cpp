@@ -33,7 +33,7 @@ void setField(void* field, const FieldPointer& like, std::span<const T> values) 
     if constexpr (std::is_scalar_v<Own>) {
       *static_cast<Own*>(field) = converted<Own>(values[0]);
     } else if constexpr (std::is_same_v<Own, ArgumentList<T>>) {
-      *static_cast<Own*>(field) = ListView<T>(values);
+      static_cast<Own*>(field)->assign(values);
     }
   };
   std::visit(set, like);
@@ -81,13 +81,14 @@ ArgumentLayout::Slots ArgumentLayout::parse(std::string_view text) const {
   bool startsGroup = false;
   for (std::string word; words >> word; startsGroup = word == "|") {
     if (word == "|") continue;
-    const size_t end = word.find_first_of(":=?");
+    const size_t end = word.find_first_of(":=?!");
     const std::string name = word.substr(0, end);
     const char sign = end == std::string::npos ? ' ' : word[end];
     const auto found = std::ranges::find(schema_->fields, name, &Schema::Field::name);
     if (name != "_" && found == schema_->fields.end()) refuse("a layout names '", name, "', which its schema lacks");
     Slot& slot = slots.emplace_back(Slot{.field = name == "_" ? -1 : static_cast<int>(found - schema_->fields.begin()),
                                          .isWritten = sign != '?',
+                                         .isExtension = sign == '!',
                                          .startsOptionalGroup = startsGroup});
     if (slot.field >= 0 && isList(found->pointer))
       slot.count = sign == ':' ? std::stoi(word.substr(end + 1)) : kTakesRest;
@@ -103,8 +104,8 @@ void ArgumentLayout::read(const Slots& slots, ListView<T> list, Parameters& para
       setField(parameters.addressOf(*schema_, slot.field), schema_->fields[slot.field].pointer, values);
   };
   for (auto slot = slots.begin(); slot != slots.end(); ++slot) {
-    const size_t left = slots.end() - slot;
-    const size_t count = slot->count != kTakesRest ? slot->count : left == 1 ? list.size() : list.size() / left;
+    size_t count = slot->count == kTakesRest ? list.size() : slot->count;
+    if (slot->count == kTakesRest && slots.end() - slot > 1) count /= slots.end() - slot;
     if (count <= list.size()) {
       set(*slot, std::span<const T>(list.data(), count));
     } else if (slot->ownDefault.has_value()) {
@@ -141,6 +142,15 @@ ArgumentList<T> ArgumentLayout::written(const Slots& slots, const Parameters& pa
   InlineArray<T, 8> kept(all.size());
   std::ranges::transform(all, kept.data(), [](Wide<T> value) { return static_cast<T>(value); });
   return std::span<const T>(kept.data(), cut.value_or(all.size()));
+}
+
+bool ArgumentLayout::usesExtension(const Parameters& parameters) const {
+  const auto isUsed = [&](const Slot& slot) {
+    return slot.isExtension && valuesOf<double>(parameters.field(*schema_, slot.field)) !=
+                                   valuesOf<double>(schema_->fields[slot.field].pointer);
+  };
+  return std::ranges::any_of(std::array{&t_, &i_, &b_, &d_},
+                             [&](const Slots* slots) { return std::ranges::any_of(*slots, isUsed); });
 }
 
 Arguments ArgumentLayout::encode(const Parameters& parameters) const {

@@ -13,6 +13,7 @@ class ArgumentLayout {
   ///     kernel:2    a list of that length
   ///     first=1     ND4J's default, where it is not the schema's
   ///     keepDims?   it is read from here, but written elsewhere
+  ///     axis!       an extension: a single value that only sdops reads
   ///     _           an argument that is not read, and is written as 0, or as given after =
   ///     |           what follows, up to the next |, is left out if all of it has ND4J's default
   struct Text {
@@ -34,6 +35,8 @@ class ArgumentLayout {
 
   Parameters decode(const Arguments& arguments) const;
   Arguments encode(const Parameters& parameters) const;
+  /// Whether an extension has another value than its default.
+  bool usesExtension(const Parameters& parameters) const;
 
  private:
   static constexpr int kTakesRest = -1;
@@ -45,6 +48,7 @@ class ArgumentLayout {
     int count = 1;
     std::optional<double> ownDefault = {};
     bool isWritten = true;
+    bool isExtension = false;
     bool startsOptionalGroup = false;
   };
 

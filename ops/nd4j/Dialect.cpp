@@ -20,6 +20,8 @@ struct CustomRow {
   std::optional<ArgumentLayout::Text> layout = {};
   decltype(Rule::finishDecoding) finishDecoding = nullptr;
   decltype(Rule::finishEncoding) finishEncoding = nullptr;
+  /// As in Rule. A `_bp` does not inherit it.
+  std::optional<int> inputCount = {};
 };
 
 constexpr int kAnyCount = -2;
@@ -70,7 +72,8 @@ void requireFillValue(Parameters& /*parameters*/, const Arguments& arguments, in
       {{"equals"}, {"equal"}},
       {{"reciprocal"}, {"Reciprocal"}},
       {{"floor"}, {"Floor"}},
-      {{"clipbyvalue"}, {"ClipByValue"}},
+      {.ops = {"clipbyvalue"}, .synonyms = {"ClipByValue"}, .inputCount = 1},
+      {.ops = {"relu", "relu6", "thresholdedrelu", "lrelu", "elu", "triu"}, .inputCount = 1},
       {.ops = {"cast"}, .synonyms = {"Cast"}, .iCount = 1, .layout = Text{.i = "type"}},
       {.ops = {"cast_bp"}, .layout = Text{}},
 
@@ -80,6 +83,7 @@ void requireFillValue(Parameters& /*parameters*/, const Arguments& arguments, in
       {.ops = {"reduce_logsumexp"}, .layout = Text{.t = "keepDims", .i = "axes", .b = "keepDims?"}},
       {.ops = {"percentile"}, .tCount = 1, .iCount = kAnyCount,
        .layout = Text{.t = "percent | interpolation keepDims", .i = "axes"}},
+      {.ops = {"top_k"}, .layout = Text{.i = "k | _ axis!", .b = "sorted | largest!"}, .inputCount = 1},
       {.ops = {"log_softmax"}, .layout = Text{.i = "| axis"}},
       {.ops = {"standardize"}, .iCount = kAnyCount, .layout = Text{.t = "| epsilon", .i = "axes"}},
       {.ops = {"layer_norm"}, .iCount = kAnyCount, .layout = Text{.t = "| epsilon", .i = "axes", .b = "channelsFirst=1"}},
@@ -139,7 +143,7 @@ struct RuleTable {
         {op, DescriptorChecks::withArgumentCounts(op->descriptor(), row.tCount, row.iCount), selected, listed,
          hasOwn ? row.synonyms : plain.synonyms,
          row.layout.has_value() ? ArgumentLayout(op->schema(), *row.layout) : ArgumentLayout(op->schema()),
-         row.finishDecoding, row.finishEncoding});
+         row.finishDecoding, row.finishEncoding, hasOwn ? row.inputCount : std::nullopt});
   }
   // A formula may need any op, so only a full build has them.
   for (const auto& [op, listed] : formulaOps())
@@ -195,6 +199,12 @@ Arguments encode(const OpDefinition& op, const Parameters& parameters, int input
     arguments.b = std::span(wanted).first(count);
   }
   return arguments;
+}
+
+bool goesBeyondNd4j(const OpDefinition& op, const Parameters& parameters, int inputCount) {
+  const Rule* rule = ruleOf(op);
+  return rule != nullptr &&
+         (inputCount > rule->inputCount.value_or(inputCount) || rule->layout.usesExtension(parameters));
 }
 
 std::span<const Namesake> namesakes() {

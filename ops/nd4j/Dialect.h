@@ -19,6 +19,8 @@ struct Rule {
   /// For what a layout cannot say. They run after it.
   void (*finishDecoding)(Parameters& parameters, const Arguments& arguments, int inputCount) = nullptr;
   void (*finishEncoding)(Arguments& arguments, const Parameters& parameters, int inputCount) = nullptr;
+  /// The inputs that ND4J reads, if sdops takes more.
+  std::optional<int> inputCount = {};
 };
 
 /// One for each built-in op, and for each op of ND4J's that is only a formula here.
@@ -33,6 +35,9 @@ Parameters decode(const Rule* rule, const OpDescriptor& descriptor, const Argume
 Parameters decodeNamed(const OpDefinition& op, const Arguments& arguments, int inputCount);
 
 Arguments encode(const OpDefinition& op, const Parameters& parameters, int inputCount);
+
+/// Whether a call has an input or an argument that only sdops reads, so that ND4J would give another result.
+bool goesBeyondNd4j(const OpDefinition& op, const Parameters& parameters, int inputCount);
 
 /// The names in TensorFlow and ONNX that libnd4j gives an op, where no importer's rule leads to it.
 struct Namesake {

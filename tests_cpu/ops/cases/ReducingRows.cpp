@@ -243,7 +243,7 @@ ShapedCall drawTopK(DataType type, Random& random) {
     }
   }
   ShapedCall call{{x},
-                  {.i = {k, eitherWay(axis, x.rankOf(), random)}, .b = {sorted, largest}},
+                  {.i = {k, 0, eitherWay(axis, x.rankOf(), random)}, .b = {sorted, largest}},
                   {arrayOf(type, shape, values), arrayOf(DataType::INT64, shape, indices)}};
   if (random.chance(0.3)) call.inputs.push_back(NDArray::scalar(std::exchange(call.args.i[0], 0)));
   return call;

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -201,6 +202,44 @@ class FilesTest {
         ours.setLosses(shaped(op, z).square().sum().rename("loss"));
         ours.save(file);
         assertAgree(SameDiff.fromFlatFile(file.toFile()), ours);
+    }
+
+    @Test
+    void sameDiffGivesTheSameResultsOrRefusesTheFile() throws IOException {
+        List<UnaryOperator<Variable>> shared = List.of(
+                x -> x.tril(1),
+                Variable::log2,
+                x -> x.topK(2).get(0),
+                x -> x.graph()
+                        .apply("top_k", Arguments.NONE.withI(2).withB(false), x)
+                        .get(0));
+        for (UnaryOperator<Variable> op : shared) {
+            Path file = saved(op);
+            NDArray ours = Graph.load(file)
+                    .prepare(List.of("z"), List.of())
+                    .run(Map.of("x", NDArray.create(X, 2, 3)))
+                    .outputs()
+                    .get("z");
+            SameDiff theirs = SameDiff.fromFlatFile(file.toFile());
+            INDArray z = onStock(() -> theirs.output(Map.of("x", batch()), "z").get("z"));
+            assertArrayEquals(ours.toDoubleVector(), valuesOf(z), 1e-12);
+        }
+        List<UnaryOperator<Variable>> own =
+                List.of(x -> x.topK(2, 0).get(0), x -> x.topK(2, -1, false).get(0));
+        for (UnaryOperator<Variable> op : own) {
+            Path file = saved(op);
+            String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()))
+                    .getMessage();
+            assertTrue(reason.contains("top_k (only for sdops)"), reason);
+        }
+    }
+
+    private Path saved(UnaryOperator<Variable> op) throws IOException {
+        Graph graph = new Graph();
+        op.apply(graph.placeholder("x", DataType.DOUBLE, -1, 3)).rename("z");
+        Path file = folder.resolve("op.fb");
+        graph.save(file);
+        return file;
     }
 
     /** A composite is saved as its formula. The op table lists them, so that a new one needs no entry here. */
