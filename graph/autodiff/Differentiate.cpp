@@ -96,6 +96,7 @@ class BackwardPass final : public NodeBuilder {
       if (reached == outputs.end() || !flowsThrough(model.nodes[index])) continue;
       // The list of nodes grows under it.
       const Node node = model.nodes[index];
+      // The nodes of a formula are named after the node that the formula stands for.
       if (first != 0) {
         stepBack(node);
         continue;

@@ -1,6 +1,7 @@
 #include "graph/runtime/Plan.h"
 
 #include <cstring>
+#include <unordered_map>
 
 #include "libnd4j/InlineArray.h"
 #include "loops/kernels/EagerLowering.h"
@@ -26,8 +27,7 @@ bool haveSameBytes(const NDArray& a, const NDArray& b) {
 /// Lowers a segment's nodes into a recorder.
 class SegmentLowering {
  public:
-  SegmentLowering(const Subgraph& graph, Recorder& recorder)
-      : graph_(graph), recorder_(recorder), builder_(recorder), numbers_(graph.values.size(), kNone) {}
+  SegmentLowering(const Subgraph& graph, Recorder& recorder) : graph_(graph), recorder_(recorder), builder_(recorder) {}
 
   void addInput(int value, const RunArray& given, const NDArray* elements) {
     define(value, builder_.add(recorder_.input(given.array, given.weight != nullptr), elements));
@@ -51,26 +51,25 @@ class SegmentLowering {
   Tensor tensorOf(int value) { return builder_.tensorOf(expressionOf(value)); }
 
  private:
-  void define(int value, const Expression& expression) {
+  Expression define(int value, const Expression& expression) {
     const bool wasTypedAsArray = !graph_.values[value].extents.has_value();
-    numbers_[value] = (wasTypedAsArray ? builder_.typedAsArray(expression) : expression).value;
+    return expressions_.emplace(value, wasTypedAsArray ? builder_.typedAsArray(expression) : expression).first->second;
   }
 
   Expression expressionOf(int value) {
-    if (numbers_[value] == kNone) {
-      const Value& constant = graph_.values[value];
-      const bool isPackable = constant.weight != nullptr && recorder_.device.isHost();
-      define(value, isPackable ? builder_.add(recorder_.constant(constant.array, constant.weight), constant.array.get())
-                               : builder_.add(constant.array));
-    }
-    return {builder_, numbers_[value]};
+    if (const auto found = expressions_.find(value); found != expressions_.end()) return found->second;
+    const Value& constant = graph_.values[value];
+    const bool isPackable = constant.weight != nullptr && recorder_.device.isHost();
+    return define(value, isPackable
+                             ? builder_.add(recorder_.constant(constant.array, constant.weight), constant.array.get())
+                             : builder_.add(constant.array));
   }
 
   const Subgraph& graph_;
   Recorder& recorder_;
   ops::LoweringBuilder builder_;
-  /// For each of the graph's values: the builder's, or kNone.
-  std::vector<int> numbers_;
+  /// By the graph's values.
+  std::unordered_map<int, Expression> expressions_;
   std::vector<Expression> operands_;
 };
 

@@ -34,7 +34,8 @@ struct CompositeCall {
     return graph.prepare(request);
   }
 
-  const PreparedGraph& prepared() const {
+  PreparedGraph prepared() const {
+    constexpr size_t kMostGraphs = 256;
     struct Cache {
       Mutex mutex;
       std::map<std::vector<Long>, PreparedGraph> graphs;
@@ -50,6 +51,7 @@ struct CompositeCall {
     }
     PreparedGraph made = prepare();
     const std::scoped_lock lock(cache.mutex);
+    if (cache.graphs.size() == kMostGraphs) cache.graphs.clear();
     return cache.graphs.try_emplace(std::move(key), std::move(made)).first->second;
   }
 

@@ -7,7 +7,8 @@
 namespace sd {
 
 /// Each call has the effect of reading all its inputs before it writes an output. A tensor is written once, whole or in
-/// parts that do not overlap. Parts, and kernels that accumulate, may also follow a write of the whole.
+/// parts that do not overlap. Parts, and kernels that accumulate, may also follow a write of the whole. An element
+/// that has been read is not written again.
 class Lowering {
  public:
   Lowering(const Lowering&) = delete;

@@ -39,7 +39,8 @@ DenseRows rowsOf(const ShapeInfo& shape, const AxisValues& order, AxisSet inRow)
   return {{}, nullptr, extents[0], extents[1], extents[2]};
 }
 
-/// In float64, any one element is near enough to a float32 row's mean.
+/// The value that is subtracted from each row before its sums. Float32 rows are summed in float64, which has digits to
+/// spare, so any of their elements serves in place of the mean.
 Tensor centresOf(Lowering& lowering, const Rows& kernel, const Tensor& input) {
   static const FunctorId kMax = functorNamed("Max");
   const DenseRows& rows = kernel.rows;

@@ -33,7 +33,7 @@ class Epilogues {
   }
 
  private:
-  /// A product and its epilogue, by their places.
+  /// A kernel and its epilogue, by their places.
   using Chain = std::vector<int>;
 
   bool endsInRows(const Chain& chain) const {
@@ -63,7 +63,7 @@ class Epilogues {
   }
 
   /// An instruction may read the chain's values only element by element, and others only if they are there before the
-  /// product.
+  /// chain's head.
   bool canFollow(const Chain& chain, int index) const {
     const Instruction& next = instructions_[index];
     if (moved_[index] || !next.after.empty() || next.domain != instructions_[chain[0]].domain || next.domain.empty())
@@ -94,8 +94,8 @@ class Epilogues {
   }
 
   /// The longest that stores few values.
-  Chain chainFrom(int product) const {
-    Chain chain{product};
+  Chain chainFrom(int head) const {
+    Chain chain{head};
     size_t best = 1;
     while (chain.size() <= kLongestEpilogue && !endsInRows(chain)) {
       const int next = nextInEpilogue(chain);
@@ -125,13 +125,13 @@ class Epilogues {
 
   /// The buffers that the chain writes to memory. Where it can, each of its passes works in place.
   std::set<int> storedBy(const Chain& chain) {
-    const PackedTensor& product = instructions_[chain[0]].outputs[0];
+    const PackedTensor& head = instructions_[chain[0]].outputs[0];
     const Instruction& last = instructions_[chain.back()];
     const bool hasRows = endsInRows(chain);
     const auto isReadByRows = [&](int buffer) {
       return hasRows && std::ranges::count(readers_[buffer], chain.back()) > 0;
     };
-    std::set<int> stored{product.buffer};
+    std::set<int> stored{head.buffer};
     for (const int member : chain) {
       for (const PackedTensor& output : instructions_[member].outputs) {
         const int buffer = output.buffer;
@@ -139,8 +139,8 @@ class Epilogues {
       }
     }
     const int lastOnElements = chain[chain.size() - (hasRows ? 2 : 1)];
-    if (lastOnElements != chain[0] && !isReadByRows(product.buffer))
-      shareMemory(chain, product, instructions_[lastOnElements].outputs[0], stored);
+    if (lastOnElements != chain[0] && !isReadByRows(head.buffer))
+      shareMemory(chain, head, instructions_[lastOnElements].outputs[0], stored);
     if (hasRows) shareMemory(chain, last.inputs[0], last.outputs[0], stored);
     return stored;
   }
@@ -148,20 +148,20 @@ class Epilogues {
   void attach(const Chain& chain) {
     if (chain.size() == 1) return;
     std::set<int> stored = storedBy(chain);
-    Instruction& product = instructions_[chain[0]];
-    stored.erase(product.outputs[0].buffer);
-    product.epilogue.reserve(chain.size() - 1);
+    Instruction& head = instructions_[chain[0]];
+    stored.erase(head.outputs[0].buffer);
+    head.epilogue.reserve(chain.size() - 1);
     for (const int member : std::span(chain).subspan(1)) {
       Instruction& part = instructions_[member];
       for (const PackedTensor& input : part.inputs) {
-        if (input.buffer != kNoBuffer && madeAt_[input.buffer] < chain[0]) product.after.push_back(input.buffer);
+        if (input.buffer != kNoBuffer && madeAt_[input.buffer] < chain[0]) head.after.push_back(input.buffer);
       }
       for (const PackedTensor& output : part.outputs) {
-        if (stored.erase(output.buffer) > 0) product.outputs.push_back(output);
+        if (stored.erase(output.buffer) > 0) head.outputs.push_back(output);
       }
       noteOutputs(member, chain[0]);
       moved_[member] = true;
-      product.epilogue.push_back(std::move(part));
+      head.epilogue.push_back(std::move(part));
     }
   }
 

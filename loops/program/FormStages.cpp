@@ -1,8 +1,10 @@
+// Groups elementwise instructions into stages, each of which makes one pass over memory.
+//
 // An input is "local" if its maker has the same domain, and writes just the elements that are read, in the same order
-// and without a sum. The two can then share a pass. Stages are
-// formed greedily, the smallest domain first, so that a large pass starts only when it can take in all that it ever
-// could. That is what puts a forward and a backward pass into one loop. Then each value moves to the first stage that
-// uses it. Later stages compute it again if that is cheap, and otherwise it is stored.
+// and without a sum. The two can then share a pass. Stages are formed greedily, the smallest domain first, so that a
+// large pass starts only when it can take in all that it ever could. That is what puts a forward and a backward pass
+// into one loop. Then each value moves to the first stage that uses it. Later stages compute it again if that is cheap,
+// and otherwise it is stored.
 #include <algorithm>
 #include <functional>
 #include <limits>

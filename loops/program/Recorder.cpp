@@ -72,6 +72,7 @@ void Recorder::check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong)
   const int passed = instruction.outputs.emplace_back(temporary(ShapeInfo(DataType::BOOL, {0}))).buffer;
   add(std::move(instruction), {});
   checks_.push_back(passed);
+  recording_.loneChecks.push_back(passed);
 }
 
 /// A result is the caller's, so a view can be one only if it is all of a buffer that nothing else keeps.
@@ -124,6 +125,8 @@ void Recorder::add(Instruction instruction, ListView<Long> domain) {
   instruction.domain.assign(kept.begin(), kept.end());
   instruction.origin = origin_;
   instruction.after.insert(instruction.after.end(), checks_.begin(), checks_.end());
+  if (!checks_.empty() && !recording_.loneChecks.empty() && recording_.loneChecks.back() == checks_.back())
+    recording_.loneChecks.pop_back();
   recording_.instructions.push_back(std::move(instruction));
 }
 

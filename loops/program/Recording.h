@@ -77,6 +77,8 @@ struct Recording {
   std::vector<Instruction> instructions = {};
   /// Each is dense in C order, and has its storage to itself.
   std::vector<PackedTensor> results = {};
+  /// The outputs of the checks that no kernel of their op follows, as in a gather of empty slices. They must still run.
+  std::vector<int> loneChecks = {};
 
   /// For each buffer: whether it is a result.
   std::vector<bool> resultBuffers() const {

@@ -116,6 +116,13 @@ TEST(Segments, NameTheNodeThatRefusesDuringARun) {
       refusesWith("node 'rows': gather: index 3 is out of range"));
 }
 
+TEST(Segments, CheckIndicesEvenIfTheResultIsEmpty) {
+  Graph graph;
+  graph.variable("table", parse("float32[2,0]")).gather(graph.placeholder("i", DataType::INT64, {{1}})).rename("z");
+  const auto run = [&] { graph.prepare({{"z"}}).run({{"i", parse("int64[1] 9")}}); };
+  EXPECT_THAT(run, refusesWith("index 9 is out of range"));
+}
+
 TEST(Layouts, LetConcatBeWrittenInPlace) {
   Graph graph;
   const Variable x = graph.placeholder("x", kFloat, {{64, 32}});
