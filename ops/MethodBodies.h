@@ -1,6 +1,6 @@
 // The bodies of sd/Methods.h, for whoever instantiates it. Dispatch<Self> has `apply(op, inputs, parameters)`, which
-// gives the first output, `applyForAll(op, inputs, parameters)`, which gives all, and `combine(op, x, y)`, which takes
-// numbers too.
+// gives the first output, `applyForAll(op, inputs, parameters)`, which gives all, and `combine(op, x, y, parameters)`,
+// which takes numbers too.
 #pragma once
 
 #include "libnd4j/InlineVector.h"
@@ -67,8 +67,7 @@ Self Methods<Self, Other>::apply(std::string_view op) const {
 template <class Self, class Other>
 Self Methods<Self, Other>::apply(std::string_view op, const Other& y) const {
   const ops::OpDefinition& named = ops::opNamed(op);
-  ops::nd4j::decodeNamed(named, {}, 2);  // It refuses an op that needs arguments.
-  return detail::Dispatch<Self>::combine(named, SD_SELF, y);
+  return detail::Dispatch<Self>::combine(named, SD_SELF, y, ops::nd4j::decodeNamed(named, {}, 2));
 }
 
 template <class Self, class Other>

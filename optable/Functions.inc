@@ -30,7 +30,7 @@ SD_OP(log, Elementwise, None, .functor = "Log", .dx = SD_DERIVATIVE(g / x))
 SD_METHOD(log, log, "The natural logarithm.")
 SD_OP(log1p, Elementwise, None, .functor = "Log1p", .dx = SD_DERIVATIVE(g / (x + 1)))
 SD_METHOD(log1p, log1p, "log(1 + x), with all its digits near 0.")
-// Narrower types go through float64. That one takes the nearest power of two out first, and so is exact at each.
+// Narrower types are computed in float64. A float64 is first divided by the nearest power of two, so that log2 is exact at those.
 SD_OP(log2, Composite, None, .formula = SD_COMPOSITE(
       const DataType type = floatType(x.dataType());
       const Expression wide = x.as(DataType::DOUBLE);

@@ -61,15 +61,16 @@ struct detail::Dispatch<graph::Variable> {
     return addNode(inputs[0]->model_, op, inputs, parameters);
   }
 
-  static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y) {
+  static Variable combine(const ops::OpDefinition& op, const graph::Term& x, const graph::Term& y,
+                          const ops::Parameters& parameters = {}) {
     if (x.variable_ == nullptr && y.variable_ == nullptr) refuse("one of an op's two operands must be a variable");
-    if (x.variable_ != nullptr && y.variable_ != nullptr) return apply(op, {x.variable_, y.variable_}, {});
+    if (x.variable_ != nullptr && y.variable_ != nullptr) return apply(op, {x.variable_, y.variable_}, parameters);
     const bool numberFirst = x.variable_ == nullptr;
     const Variable& variable = numberFirst ? *y.variable_ : *x.variable_;
     const DataType type = variable.dataType();
     const NDArray sample = NDArray::withoutData(ShapeInfo(type, {}));
     const NDArray constant = arrayFor((numberFirst ? x : y).number_, sample, op.isArithmetic());
-    const Variable result{variable.model_, addWithConstant(op, variable, constant, numberFirst ? 0 : 1)};
+    const Variable result{variable.model_, addWithConstant(op, parameters, variable, constant, numberFirst ? 0 : 1)};
     // A number that went in as float32 must not widen a result of rank 0.
     const bool widened = isNarrowFloat(type) && constant.dataType() != type && result.dataType() != type;
     return widened ? result.cast(type) : result;
@@ -77,10 +78,10 @@ struct detail::Dispatch<graph::Variable> {
 
  private:
   /// If the node is refused, the constant goes too.
-  static int addWithConstant(const ops::OpDefinition& op, const Variable& variable, const NDArray& constant,
-                             int input) {
+  static int addWithConstant(const ops::OpDefinition& op, const ops::Parameters& parameters, const Variable& variable,
+                             const NDArray& constant, int input) {
     const graph::Locked model(variable.model_);
-    graph::Node node{&op, {variable.index_, variable.index_}};
+    graph::Node node{&op, {variable.index_, variable.index_}, {}, parameters};
     node.inputs[input] = model->addNamed(graph::copyOf("", graph::VariableType::Constant, constant), "constant");
     try {
       return model->addNode(std::move(node)).at(0);
@@ -210,7 +211,8 @@ void Variable::setValue(const NDArray& value) const {
 }
 
 Variable Term::combine(std::string_view op, const Term& x, const Term& y) {
-  return Dispatch::combine(ops::opNamed(op), x, y);
+  const ops::OpDefinition& named = ops::opNamed(op);
+  return Dispatch::combine(named, x, y, ops::nd4j::decodeNamed(named, {}, 2));
 }
 
 #define SD_OPERATOR(SYMBOL, OP) \

@@ -39,11 +39,12 @@ struct detail::Dispatch<NDArray> {
     return all;
   }
 
-  static NDArray combine(const ops::OpDefinition& op, const Operand& x, const Operand& y) {
-    if (x.array_ != nullptr && y.array_ != nullptr) return apply(op, {x.array_, y.array_}, {});
+  static NDArray combine(const ops::OpDefinition& op, const Operand& x, const Operand& y,
+                         const ops::Parameters& parameters = {}) {
+    if (x.array_ != nullptr && y.array_ != nullptr) return apply(op, {x.array_, y.array_}, parameters);
     const NDArray left = arrayFor(x, y, op.isArithmetic());
     const NDArray right = arrayFor(y, x, op.isArithmetic());
-    NDArray z = apply(op, {&left, &right}, {});
+    NDArray z = apply(op, {&left, &right}, parameters);
     if (z.rankOf() != 0 || !op.isArithmetic() || !(isNarrowFloat(left.dataType()) || isNarrowFloat(right.dataType())))
       return z;
     // A number that went in as float32 must not widen the result.

@@ -19,6 +19,11 @@ class RowComposite final : public CompositeDefinition {
 
 Definition defineComposite(const OpRow& row) { return std::make_unique<RowComposite>(row); }
 
+void requireIndexType(DataType type, Long length) {
+  if (!isInteger(type) || typeOfNumber(NDArray::scalar(length - 1), type, false) != type)
+    refuse(type, " cannot hold each position in a slice of ", length, " elements");
+}
+
 void ViewDefinition::lower(const BoundCall& call) const {
   requireDistinctElements(call.outputs);
   const int input = viewedInput(call);

@@ -152,6 +152,9 @@ inline std::optional<Long> oneAxis(const Call& call, int input, Long otherwise) 
   return (*axes)[0];
 }
 
+/// Refuses an output type that cannot hold each index into a slice of that length.
+void requireIndexType(DataType type, Long length);
+
 using Definition = std::unique_ptr<const OpDefinition>;
 
 // Each kind has a function that makes a definition from a row.

@@ -1,7 +1,9 @@
 #include "ops/formulas/Expression.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "libnd4j/Types.h"
 #include "loops/kernels/EagerLowering.h"
 #include "ops/MethodBodies.h"
 
@@ -22,8 +24,9 @@ struct detail::Dispatch<ops::Expression> {
     return ops::callForAll(op, copies, parameters);
   }
 
-  static Self combine(const ops::OpDefinition& op, const ops::ExpressionOrNumber& x, const ops::ExpressionOrNumber& y) {
-    return ops::call(op, {x.beside(y), y.beside(x)});
+  static Self combine(const ops::OpDefinition& op, const ops::ExpressionOrNumber& x, const ops::ExpressionOrNumber& y,
+                      const ops::Parameters& parameters = {}) {
+    return ops::call(op, {x.beside(y), y.beside(x)}, parameters);
   }
 };
 
@@ -38,7 +41,8 @@ Expression Expression::operator-() const { return neg(); }
 Expression ExpressionOrNumber::beside(const ExpressionOrNumber& other) const {
   if (expression_.has_value()) return *expression_;
   const Expression& neighbour = other.expression_.value();
-  return neighbour.builder->constant(denseCopy(NDArray::scalar(number_), neighbour.dataType(), 'c'));
+  const DataType type = number_ == std::trunc(number_) ? neighbour.dataType() : floatType(neighbour.dataType());
+  return neighbour.builder->constant(denseCopy(NDArray::scalar(number_), type, 'c'));
 }
 
 Expression call(const OpDefinition& op, ListView<Expression> inputs, const Parameters& parameters) {

@@ -38,7 +38,7 @@ class Expression : public Methods<Expression, ExpressionOrNumber> {
   Expression operator-() const;
 };
 
-/// A number takes the type of the expression beside it.
+/// A number takes the type of the expression beside it. A fraction beside integers becomes a float.
 class ExpressionOrNumber {
  public:
   ExpressionOrNumber(const Expression& expression) : expression_(expression) {}
@@ -72,10 +72,13 @@ SD_OPERATOR(+, add)
 SD_OPERATOR(-, subtract)
 SD_OPERATOR(*, multiply)
 SD_OPERATOR(/, divide)
+SD_OPERATOR(%, mod)
 SD_OPERATOR(==, equals)
 SD_OPERATOR(!=, not_equals)
 SD_OPERATOR(<, less)
+SD_OPERATOR(<=, less_equal)
 SD_OPERATOR(>, greater)
+SD_OPERATOR(>=, greater_equal)
 SD_OPERATOR(&&, boolean_and)
 SD_OPERATOR(||, boolean_or)
 #undef SD_OPERATOR

@@ -14,6 +14,14 @@ bool isFoldable(const OpDefinition& op, const Call& call) {
   return !op.hasEffects();
 }
 
+bool readsOnlyHost(const OpDefinition& op, const Call& call) {
+  for (int i = 0; i < call.size(); ++i) {
+    if (op.roleOf(i, call.size(), call.parameters) != Role::Prototype && !call.inputs[i].array->device().isHost())
+      return false;
+  }
+  return true;
+}
+
 bool hasAtMost(Long most, const Shapes& outputs) {
   for (int i = 0; i < outputs.size(); ++i) {
     if (!outputs[i].isComplete() || outputs[i].length() > most) return false;

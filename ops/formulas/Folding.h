@@ -8,6 +8,9 @@ namespace sd::ops {
 /// Whether an op has no effects, and all that it reads is known: each input's elements, or a prototype's whole shape.
 bool isFoldable(const OpDefinition& op, const Call& call);
 
+/// Whether folding a foldable call would read no GPU's memory.
+bool readsOnlyHost(const OpDefinition& op, const Call& call);
+
 /// Whether the wanted outputs are complete, and have at most `most` elements each.
 bool hasAtMost(Long most, const Shapes& outputs);
 

@@ -26,7 +26,7 @@ class ShapeBuilder final : public Builder {
     Shapes inferred;
     inferChecked(op, call, inferred);
     Results known;
-    if (areShortLists(inferred) && isFoldable(op, call)) fold(op, call, known);
+    if (areShortLists(inferred) && isFoldable(op, call) && readsOnlyHost(op, call)) fold(op, call, known);
     Expressions outputs(inferred.size());
     for (int i = 0; i < inferred.size(); ++i) {
       if (op.wantsOutput(parameters, i)) outputs[i] = known.size() > 0 ? constant(*known[i]) : add(inferred[i]);

@@ -51,10 +51,7 @@ Expressions LoweringBuilder::apply(const OpDefinition& op, ListView<Expression> 
 
   Shapes inferred;
   inferChecked(op, call, inferred);
-  const auto isOnHost = [](const PartialShape& input) {
-    return input.array == nullptr || input.array->device().isHost();
-  };
-  if (foldable && (mustFold || (hasAtMost(kMaxRank, inferred) && std::ranges::all_of(shapes, isOnHost)))) {
+  if (foldable && (mustFold || (hasAtMost(kMaxRank, inferred) && readsOnlyHost(op, call)))) {
     Expressions outputs = folded(op, call);
     if (!key.empty()) foldings_.emplace(std::move(key), outputs);
     return outputs;
@@ -63,8 +60,8 @@ Expressions LoweringBuilder::apply(const OpDefinition& op, ListView<Expression> 
   return lowered(op, call, inputs, inferred);
 }
 
-/// All that a foldable call's outputs depend on, or nothing if that cannot be told. Equal lists share one array, so its
-/// address stands for its elements.
+/// All that a foldable call's outputs depend on, or nothing if that cannot be told. An input's address stands for
+/// its elements, since a repeated folding gives the very same array.
 std::vector<Long> LoweringBuilder::foldingKey(const OpDefinition& op, const Call& call) const {
   std::vector<Long> key;
   key.reserve(32);
@@ -128,11 +125,10 @@ Expressions LoweringBuilder::lowered(const OpDefinition& op, const Call& call, L
   return outputs;
 }
 
-/// For numbers that may change from run to run, such as a learning rate. The shapes have been checked by now.
-void LoweringBuilder::lowerAtLaunch(const OpDefinition& op, const BoundCall& call) {
+void lowerAtLaunch(const OpDefinition& op, const BoundCall& call) {
   std::vector<bool> typedAsArrays;
   for (const PartialShape& input : call.inputs) typedAsArrays.push_back(input.typedAsArray);
-  const auto lowerNow = [&op, parameters = call.parameters, typedAsArrays, device = lowering_.device](
+  const auto lowerNow = [&op, parameters = call.parameters, typedAsArrays, device = call.lowering.device](
                             ListView<Tensor> inputs, ListView<Tensor> outputs) {
     InlineVector<NDArray, 8> arrays(inputs.size());
     InlineVector<PartialShape, 8> shapes(inputs.size());
@@ -147,7 +143,7 @@ void LoweringBuilder::lowerAtLaunch(const OpDefinition& op, const BoundCall& cal
   };
   std::vector<Tensor> outputs;
   for (const Tensor* output : call.outputs) outputs.push_back(output == nullptr ? Tensor::absent() : *output);
-  lowering_.runKernel(HostKernel("late parameters", lowerNow), call.tensors, outputs);
+  call.lowering.runKernel(HostKernel("lowered at launch", lowerNow), call.tensors, outputs);
 }
 
 }  // namespace sd::ops

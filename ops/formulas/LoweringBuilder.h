@@ -9,6 +9,10 @@ namespace sd::ops {
 /// Thrown where a shape depends on elements that only a run will compute.
 struct NeedsElements {};
 
+/// Puts an op's `lower` off until each launch, when it can see its inputs' elements. That is for kernels that depend on
+/// numbers which change from run to run, such as a learning rate. The shapes must have been checked.
+void lowerAtLaunch(const OpDefinition& op, const BoundCall& call);
+
 /// Lowers each op as it is emitted, on tensors whose shapes are complete. It is how both a graph's nodes and an op's
 /// formula become kernels. A view takes no kernel, and a few elements that follow from known ones are worked out at
 /// once.
@@ -45,7 +49,6 @@ class LoweringBuilder final : public Builder {
   std::vector<Long> foldingKey(const OpDefinition& op, const Call& call) const;
   Expressions folded(const OpDefinition& op, const Call& call);
   Expressions lowered(const OpDefinition& op, const Call& call, ListView<Expression> inputs, const Shapes& shapes);
-  void lowerAtLaunch(const OpDefinition& op, const BoundCall& call);
 
   Lowering& lowering_;
   std::vector<Value> values_;

@@ -58,7 +58,18 @@ Expression reduced(const Expression& losses, const Expression& givenWeights, Lon
 
 Expression reduced(const ListCall& c, const Expression& losses) { return reduced(losses, c[1], c.i(0)); }
 
+/// Runs a loss on float32 or float64 predictions, so that no sum is rounded to 16 bits and no label to an integer.
+template <ListFormula::Body Loss>
+Expression widened(const ListCall& c) {
+  const DataType type = floatType(c[0].dataType());
+  return Loss({{c[0].as(computeType(type)), c[1], c[2]}, c.arguments}).as(type);
+}
+
 Expression labelsOf(const ListCall& c) { return c[2].as(c[0].dataType()); }
+
+Expression squaredLoss(const ListCall& c) { return reduced(c, c[0].squaredError(labelsOf(c))); }
+
+Expression absoluteLoss(const ListCall& c) { return reduced(c, c[0].absoluteError(labelsOf(c))); }
 
 Expression huberLoss(const ListCall& c) {
   return reduced(c, c.t(0) == 0 ? c[0] * 0 : c[0].huberError(labelsOf(c), c.t(0)));
@@ -74,6 +85,8 @@ Expression smoothedLabels(const ListCall& c, const ops::ExpressionOrNumber& clas
   const Expression y = labelsOf(c);
   return c.t(0) == 0 ? y : y * (1 - c.t(0)) + c.t(0) / classes.beside(y);
 }
+
+Expression sigmoidLoss(const ListCall& c) { return reduced(c, c[0].binaryCrossEntropy(smoothedLabels(c, 2))); }
 
 /// SameDiff counts the classes along axis 1, and gives unreduced losses at least two axes. Logits of unknown rank are
 /// taken for a matrix.
@@ -144,12 +157,12 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
     return FormulaOp{custom(name, counts, body).op, false};
   };
   return {
-      custom("mean_sqerr_loss", {3}, SD_OF(reduced(c, c[0].squaredError(labelsOf(c))))),
-      custom("absolute_difference_loss", {3}, SD_OF(reduced(c, c[0].absoluteError(labelsOf(c))))),
-      custom("huber_loss", {3}, huberLoss),
-      custom("log_loss", {3}, logLoss),
-      custom("sigm_cross_entropy_loss", {3}, SD_OF(reduced(c, c[0].binaryCrossEntropy(smoothedLabels(c, 2))))),
-      custom("softmax_cross_entropy_loss", {3}, softmaxLoss),
+      custom("mean_sqerr_loss", {3}, widened<squaredLoss>),
+      custom("absolute_difference_loss", {3}, widened<absoluteLoss>),
+      custom("huber_loss", {3}, widened<huberLoss>),
+      custom("log_loss", {3}, widened<logLoss>),
+      custom("sigm_cross_entropy_loss", {3}, widened<sigmoidLoss>),
+      custom("softmax_cross_entropy_loss", {3}, widened<softmaxLoss>),
       custom("sparse_softmax_cross_entropy_loss_with_logits", {2}, SD_OF(c[1].crossEntropy(c[0].as(DataType::INT64)))),
       custom("l2_loss", {1}, SD_OF(c[0].squaredNorm() * 0.5)),
       custom("xw_plus_b", {3}, linear),

@@ -298,7 +298,7 @@ TEST(ShapedOps, NameTheCauseOfARefusal) {
       {[&] {
          slice({0, 0, 0, 0, 0, 1});
        },
-       "one length"},
+       "differ in length"},
       {[&] { slice({0}); }, "at least 5 I arguments"},
       {[&] { x.concat(0, {x.transpose()}); }, "float32[3,2] does not fit"},
       {[&] { x.concat(2, {x}); }, "axis 2 is out of range"},

@@ -1,5 +1,6 @@
 // Small inputs that other libraries get wrong, each run in every layout on every instruction set.
 #include "support/Calls.h"
+#include "support/Refusals.h"
 
 namespace sd::test {
 namespace {
@@ -371,6 +372,33 @@ TEST(KnownOverlapFault, SubtractingItsOwnFirstRowInPlace) {
   const NDArray x = parse("int32[3,2] 1 2 10 20 100 200");
   exec("subtract", {x, x.slice(0, 0, 1)}, {}, {.inplace = true});
   EXPECT_TRUE(matches(x, "int32[3,2] 0 0 9 18 99 198"));
+}
+
+TEST(KnownFault, AnOpByNameHasNd4jsDefaultsWithASecondOperandToo) {
+  const NDArray x = parse("float32[1,2,2] 1 2 3 5");
+  const NDArray gain = parse("float32[2] 1 100");
+  const NDArray expected = evaluate("layer_norm", {x, gain})[0];
+  EXPECT_TRUE(matches(x.apply("layer_norm", gain), expected));
+  graph::Graph graph;
+  graph.variable("x", x).apply("layer_norm", graph.variable("gain", gain)).rename("z");
+  EXPECT_TRUE(matches(graph.prepare({{"z"}}).run().outputs.at("z"), expected));
+}
+
+TEST(KnownFault, TopKRefusesAnOutputThatCannotHoldItsIndices) {
+  for (const char* indices : {"int8[1] 0", "float32[1] 0"}) {
+    const auto run = [&] { exec("top_k", {parse("float32[300] 1")}, {parse("float32[1] 0"), parse(indices)}); };
+    EXPECT_THAT(run, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("cannot hold each position")));
+  }
+}
+
+TEST(KnownFault, LargeIntegerProductsInGraphsFollowTheRangeOfEachFeed) {
+  graph::Graph graph;
+  const graph::Variable x = graph.placeholder("x", DataType::INT64, {{64, 64}});
+  const auto prepared = graph.prepare({{x.matmul(x).rename("z").name()}});
+  for (const Long element : {Long{3}, Long{-300'000'001}}) {
+    const NDArray z = prepared.run({{"x", NDArray::scalar(element).broadcastTo({64, 64})}}).outputs.at("z");
+    EXPECT_THAT(z.toVector<Long>(), testing::Each(64 * element * element));
+  }
 }
 
 }  // namespace

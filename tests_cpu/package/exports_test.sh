@@ -9,5 +9,6 @@ grep -v :: <<<"$exported" | LC_ALL=C sort | diff "$here/c_functions.txt" -
 
 sed -E -n '/::/ { s/^(typeinfo|typeinfo name|vtable) for //; s/(::operator\W|[[(]).*//; s/::~?|<|, |>/\n/g; p }' <<<"$exported" |
   sort -u | grep . | while read -r name; do
-  grep -q -r -w -F -e "${name%_bp}" "$here/../../include" || { echo "no public header names '$name'" && exit 1; }
+  grep -q -r -w -F -e "${name%_bp}" "$here/../../include" "$here/../../optable" ||
+    { echo "no public header names '$name'" && exit 1; }
 done

@@ -16,7 +16,7 @@ class Selection {
       : x_(call.inputs[0]), indicesInput_(indicesInput), perElement_(perElement) {
     if (call.size() <= indicesInput) {
       const ListView<Long> listed = call.as<schema::Gather>().listedIndices;
-      if (listed.empty()) refuse("it takes indices, as input 1 or as the I arguments after the axis");
+      if (listed.empty()) refuse("it takes indices, as input 1 or listed after the axis");
       listed_ = listed.size() == 1 ? NDArray::scalar(listed[0]) : NDArray::create<Long>({std::ssize(listed)}, listed);
     }
     const PartialShape& indices =

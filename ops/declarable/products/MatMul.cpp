@@ -7,6 +7,7 @@
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/products/IntegerProduct.h"
+#include "ops/formulas/LoweringBuilder.h"
 
 namespace sd::ops {
 namespace {
@@ -16,6 +17,15 @@ enum Part { kLeft, kRight, kResult };
 bool isOfIntegers(const Call& call) {
   return call.as<schema::MatMul>().resultType != DataType::INHERIT && !isFloat(call.inputs[0].type) &&
          !isFloat(call.inputs[1].type);
+}
+
+/// A plan knows the range of its factors only by their types, so for wide integers it makes up to six float64 products
+/// where one would usually do.
+bool paysToSeeRanges(const BoundCall& call) {
+  constexpr Long kFewestElements = 4096;
+  const auto isWide = [](const Tensor& factor) { return sizeOf(factor.dataType()) > 2; };
+  return !call.lowering.isEager() && std::ranges::any_of(call.tensors, isWide) &&
+         call.input(0).length() + call.input(1).length() >= kFewestElements;
 }
 
 /// The shapes of a product. As in NumPy, a vector is a row on the left and a column on the right.
@@ -145,7 +155,7 @@ class MatMul final : public BuiltInDefinition {
   }
 
   void lower(const BoundCall& call) const override {
-    if (isOfIntegers(call)) return BuiltInDefinition::lower(call);
+    if (isOfIntegers(call)) return paysToSeeRanges(call) ? lowerAtLaunch(*this, call) : BuiltInDefinition::lower(call);
     const auto& p = call.as<schema::MatMul>();
     const Factors factors(call);
     lowerProduct(call.lowering, {computeType(factors.type()), p.alpha, p.beta}, factors.matrices(call.input(0), kLeft),

@@ -64,9 +64,7 @@ class Reduction final : public BuiltInDefinition {
     if (z.isEmpty()) return;
     const ReducedAxes axes = knownAxes(call, 1);
     if (traits_.givesIndex && x.isEmpty()) refuse("an empty slice has no position");
-    if (traits_.givesIndex &&
-        typeOfNumber(NDArray::scalar(axes.sliceLength() - 1), z.dataType(), false) != z.dataType())
-      refuse(z.dataType(), " cannot hold each position in a slice of ", axes.sliceLength(), " elements");
+    if (traits_.givesIndex && !isFloat(z.dataType())) requireIndexType(z.dataType(), axes.sliceLength());
     const DataType type = reducerType(x.dataType(), traits_);
     lowerRows(call.lowering, {type == DataType::DOUBLE ? float64Functor_ : functor_,
                               type,

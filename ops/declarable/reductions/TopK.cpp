@@ -40,11 +40,12 @@ class TopKOp final : public BuiltInDefinition {
     const Tensor x = call.input(0).permuted(axisLast);
     const Tensor values = call.output().permuted(axisLast);
     const Tensor indices = call.outputs[1]->permuted(axisLast);
+    requireIndexType(indices.dataType(), x.extent(-1));
     const Long k = values.extent(-1);
     const TopK kernel{orderingType(x.dataType()), values.length() / k, x.extent(-1), k, p.largest};
     if (p.sorted) return lowering.run(kernel, {x}, {values, indices});
 
-    // The k smallest of the k indices are those in x's order, and their own indices tell which value goes with each.
+    // A second top_k sorts the chosen indices into x's order, and the values are gathered to match.
     requireDistinctElements(call.outputs);
     const auto temporary = [&](DataType type) { return lowering.temporary(ShapeInfo(type, values.extents())); };
     const std::array byValue{temporary(kernel.type), temporary(DataType::INT64)};

@@ -149,7 +149,7 @@ class Unstack final : public Parts {
     const Long axis = axisOf(call, 1, p.axis);
     const Long extent = extentAt(call, axis);
     const Long count = p.count == kUnknown ? extent : p.count;
-    if (count == kUnknown) refuse("the extent along the axis must be known, or given as I argument 1");
+    if (count == kUnknown) refuse("the extent along the axis must be known, or given as the count");
     if (extent != kUnknown && count != extent) refuse("axis ", axis, " has extent ", extent, ", not ", count);
     requirePartCount(count);
     return {axis, std::vector<Long>(count, 1)};

@@ -135,7 +135,7 @@ class OneHot final : public BuiltInDefinition {
       refuse("the indices must have a shape of fewer than ", kMaxRank, " axes");
     const std::optional<AxisValues> depth = call.integers(1, {call.as<schema::OneHot>().depth}, "the depth");
     if (depth.has_value() && (depth->size() != 1 || (*depth)[0] < 0))
-      refuse("it takes a depth from 0 up, as input 1 or as I argument 1");
+      refuse("it takes a depth from 0 up, as input 1 or as a parameter");
     std::vector<Long> extents(indices.extents.begin(), indices.extents.end());
     if (indices.ranked) extents.insert(extents.begin() + axisOf(call), depth.has_value() ? (*depth)[0] : kUnknown);
     outputs.emplace(indices.ranked ? PartialShape(typeOf(call), extents) : PartialShape::unranked(typeOf(call)));

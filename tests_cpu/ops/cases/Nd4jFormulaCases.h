@@ -21,6 +21,9 @@ inline std::vector<Nd4jFormulaCase> nd4jFormulaCases() {
       {"mean_sqerr_loss", loss, "float32[] 10", {.i = {1}}},
       {"mean_sqerr_loss", loss, "float32[] 4", {.i = {2}}},
       {"mean_sqerr_loss", loss, "float32[] 5", {.i = {3}}},
+      // The sums are beyond float16's range, and the labels between the integers.
+      {"mean_sqerr_loss", {"float16[70000] 2", "float16[] 1", "float16[70000] 0"}, "float16[] 4", {.i = {3}}},
+      {"mean_sqerr_loss", {"int32[2] 1 2", "float32[] 1", "float32[2] 1.5 2.5"}, "float64[2] 0.25", {.i = {0}}},
       {"absolute_difference_loss", loss, "float32[3] 2 2 0", {.i = {0}}},
       {"huber_loss", loss, "float32[3] 1 3 0", {.t = {2}, .i = {0}}},
       {"log_loss",
