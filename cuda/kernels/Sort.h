@@ -6,6 +6,8 @@
 
 #include "cuda/Runtime.h"
 
+#include "sd/ListView.h"
+
 namespace sd::cuda {
 
 /// Queues a stable sort by the low `bits` bits, and returns which of the two buffers will have the result. With null
