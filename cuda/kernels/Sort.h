@@ -5,7 +5,6 @@
 #include <cstddef>
 
 #include "cuda/Runtime.h"
-
 #include "sd/ListView.h"
 
 namespace sd::cuda {

@@ -39,9 +39,9 @@ struct SplitByAxis {
 
 class GpuTrueIndices final : public GpuKernel {
  public:
-  GpuTrueIndices(const TrueIndices& kernel, const Operands& operands)
+  GpuTrueIndices(TrueIndices kernel, const Operands& operands)
       : GpuKernel(operands),
-        kernel_(kernel),
+        kernel_(std::move(kernel)),
         length_(operands.inputs[0].length()),
         sorter_(operands.device, length_, 1, 64) {
     scratchBytes = sorter_.scratchBytes();

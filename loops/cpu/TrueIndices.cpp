@@ -75,8 +75,8 @@ namespace {
 
 class PreparedTrueIndices final : public PreparedKernel {
  public:
-  PreparedTrueIndices(const TrueIndices& kernel, const Operands& operands)
-      : kernel_(kernel),
+  PreparedTrueIndices(TrueIndices kernel, const Operands& operands)
+      : kernel_(std::move(kernel)),
         length_(operands.inputs[0].length()),
         chunks_(divideUp(length_, kChunk)),
         team_(length_, 1, chunks_) {

@@ -2,6 +2,8 @@
 // buffers until the copies have nothing to do. In pool(relu(pool(x))), relu reads the first pool's output with the
 // channels last, so it writes that order too, and the second pool takes it as it lies.
 
+#include <utility>
+
 #include "loops/kernels/Product.h"
 #include "loops/program/Passes.h"
 #include "loops/program/Relocation.h"

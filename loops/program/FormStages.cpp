@@ -11,6 +11,7 @@
 #include <map>
 #include <numeric>
 #include <queue>
+#include <utility>
 #include "loops/program/Passes.h"
 
 namespace sd {

@@ -18,7 +18,7 @@ class Relocation {
   std::optional<Tensor> follow(const Tensor& view) const;
 
  private:
-  explicit Relocation(const Tensor& to) : to_(to) {}
+  explicit Relocation(Tensor to) : to_(std::move(to)) {}
 
   Tensor to_;
   /// For each digit, from the fastest: its extent, and its stride before and after.

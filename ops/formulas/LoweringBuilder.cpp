@@ -62,7 +62,7 @@ Expressions LoweringBuilder::apply(const OpDefinition& op, ListView<Expression> 
 
 /// All that a foldable call's outputs depend on, or nothing if that cannot be told. An input's address stands for
 /// its elements, since a repeated folding gives the very same array.
-std::vector<Long> LoweringBuilder::foldingKey(const OpDefinition& op, const Call& call) const {
+std::vector<Long> LoweringBuilder::foldingKey(const OpDefinition& op, const Call& call) {
   std::vector<Long> key;
   key.reserve(32);
   key.insert(key.end(), {reinterpret_cast<intptr_t>(&op), call.size()});

@@ -46,7 +46,7 @@ class LoweringBuilder final : public Builder {
   };
 
   Expression add(Value value);
-  std::vector<Long> foldingKey(const OpDefinition& op, const Call& call) const;
+  static std::vector<Long> foldingKey(const OpDefinition& op, const Call& call);
   Expressions folded(const OpDefinition& op, const Call& call);
   Expressions lowered(const OpDefinition& op, const Call& call, ListView<Expression> inputs, const Shapes& shapes);
 

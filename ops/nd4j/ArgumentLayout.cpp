@@ -2,6 +2,9 @@
 
 #include <sstream>
 
+#include "libnd4j/InlineArray.h"
+#include "libnd4j/Types.h"
+
 namespace sd::ops::nd4j {
 namespace {
 

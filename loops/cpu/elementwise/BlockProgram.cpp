@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "loops/kernels/Job.h"
+
 namespace sd::cpu {
 
 BlockProgram::BlockProgram(const FusedJob& job) {

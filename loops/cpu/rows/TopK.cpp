@@ -4,6 +4,7 @@
 #include "loops/kernels/TopK.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "loops/cpu/threads/Team.h"
 
@@ -84,8 +85,7 @@ void selectFromRows(const TopK& kernel, const Bindings& bindings, Long first, Lo
     }
   };
   if (sizeOf(kernel.type) == 8) return run(uint64_t{}, reinterpret_cast<__uint128_t*>(buffer));
-  if (kernel.rowLength > std::numeric_limits<uint32_t>::max())
-    return run(uint32_t{}, reinterpret_cast<__uint128_t*>(buffer));
+  if (!std::in_range<uint32_t>(kernel.rowLength)) return run(uint32_t{}, reinterpret_cast<__uint128_t*>(buffer));
   run(uint32_t{}, reinterpret_cast<uint64_t*>(buffer));
 }
 

@@ -110,7 +110,7 @@ int Team::recruit(Long wanted) {
   return static_cast<int>(std::min<Long>(wanted, usable));
 }
 
-void Team::runWithHelpers(void (*work)(const void*, int), const void* context) {
+void Team::runWithHelpers(void (*work)(const void*, int), const void* context) const {
   InlineVector<Seat, kInlineThreads> seats(size_ - 1);
   while (seats.size() + 1 < static_cast<size_t>(size_)) seats.emplace();
   int seated = 0;

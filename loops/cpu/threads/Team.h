@@ -50,7 +50,7 @@ class Team {
  private:
   /// Starts the helpers that are missing, and returns how many of `wanted` threads this caller may have.
   static int recruit(Long wanted);
-  void runWithHelpers(void (*work)(const void*, int), const void* context);
+  void runWithHelpers(void (*work)(const void*, int), const void* context) const;
 
   Long shares_;
   int size_;

@@ -62,7 +62,7 @@ Expression integerProduct(const Expression& x, const Expression& y, schema::MatM
   for (int i = 0; i < std::ssize(leftDigits); ++i) {
     for (int j = 0; j < std::ssize(rightDigits) && i * leftWidth + j * rightWidth < 64; ++j) {
       const Expression term = call(BuiltIn::matmul, {leftDigits[i], rightDigits[j]}, parameters).cast(DataType::INT64);
-      const auto weight = static_cast<Long>(uint64_t{1} << (i * leftWidth + j * rightWidth));
+      const Long weight = Long{1} << (i * leftWidth + j * rightWidth);
       sum = sum.has_value() ? *sum + term * integerBeside(term, weight) : term;
     }
   }

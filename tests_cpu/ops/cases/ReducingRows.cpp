@@ -242,9 +242,10 @@ ShapedCall drawTopK(DataType type, Random& random) {
       indices[(row / inner * k + i) * inner + row % inner] = static_cast<Value>(order[i]);
     }
   }
-  ShapedCall call{{x},
-                  {.i = {k, 0, eitherWay(axis, x.rankOf(), random)}, .b = {sorted, largest}},
-                  {arrayOf(type, shape, values), arrayOf(DataType::INT64, shape, indices)}};
+  ShapedCall call{
+      {x},
+      {.i = {k, 0, eitherWay(axis, x.rankOf(), random)}, .b = {static_cast<char>(sorted), static_cast<char>(largest)}},
+      {arrayOf(type, shape, values), arrayOf(DataType::INT64, shape, indices)}};
   if (random.chance(0.3)) call.inputs.push_back(NDArray::scalar(std::exchange(call.args.i[0], 0)));
   return call;
 }
