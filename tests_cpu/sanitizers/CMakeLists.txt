@@ -30,5 +30,5 @@ sd_add_quick_tests(loops sdops_tests ${loops})
 
 # The other elementwise ops differ only in math that is not instrumented.
 sd_add_quick_tests(ops sdops_tests "-${loops}:All/Every*:HardPoints.*:${SD_ACCURACY_SUITES}" SD_TEST_BEST_ONLY=1)
-sd_add_quick_tests(graphs sdops_graph_tests "*" SD_TEST_BEST_ONLY=1)
+sd_add_quick_tests(graphs sdops_graph_tests "-*.AChainOf100000*" SD_TEST_BEST_ONLY=1)
 sd_add_quick_tests(formats sdops_format_tests "*" SD_TEST_BEST_ONLY=1)
