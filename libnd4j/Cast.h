@@ -49,7 +49,10 @@ SD_HOST_DEVICE To saturate(From value) {
 /// Floats round to nearest even, once. Integers wrap. Anything non-zero is true.
 template <class To, class From>
 SD_HOST_DEVICE To castValue(From value) {
-  if constexpr (std::is_same_v<From, BoolByte>) {
+  if constexpr (std::is_same_v<From, BoolByte> && std::floating_point<To>) {
+    // g++ vectorises this choice, but not a cast of the comparison.
+    return value.byte != 0 ? To{1} : To{0};
+  } else if constexpr (std::is_same_v<From, BoolByte>) {
     return castValue<To>(static_cast<uint8_t>(value.byte != 0));
   } else if constexpr (std::is_same_v<From, To>) {
     return value;

@@ -191,6 +191,32 @@ TEST(Log2, IsWithinItsBoundOnLargeArraysAndHasAGradient) {
   EXPECT_TRUE(matches(tracked.gradient(), "float64[2] 2.8853900817779268 1.4426950408889634e-300", 2));
 }
 
+TEST(TopK, SelectsFromLongRowsOfAnyPattern) {
+  Random random(6);
+  const Values specials{-0.0, 0.0, -INFINITY, INFINITY, NAN, -1, 1};
+  const std::vector<std::function<Value(Long)>> patterns{
+      [](Long i) { return static_cast<Value>(i); }, [](Long /*i*/) { return NAN; },
+      [](Long i) { return i % 3 == 0 ? -0.0 : 0.0; }, [&](Long /*i*/) { return random.pick(specials); },
+      [&](Long /*i*/) { return static_cast<Value>(random.between(-3000, 3000)); }};
+  const auto isBelow = [](Value a, Value b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
+  for (int draw = 0; draw < 200; ++draw) {
+    const Long length = random.between(1, 6000);
+    const Long k = random.between(1, std::min(length, random.pick({Long{3}, Long{40}, length})));
+    const bool largest = random.chance(0.5);
+    Values values;
+    for (Long i = 0; i < length; ++i) values.push_back(patterns[draw % patterns.size()](i));
+    Extents order(length);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order,
+                             [&](Long i, Long j) { return isBelow(values[largest ? j : i], values[largest ? i : j]); });
+    const NDArray x = arrayOf(random.pick({kFloat, DataType::DOUBLE}), {length}, values);
+    forEachInstructionSet([&] {
+      const NDArray indices = evaluate("top_k", {x}, {.i = {k}, .b = {true, static_cast<char>(largest)}})[1];
+      ASSERT_EQ(valuesOf(indices), Values(order.begin(), order.begin() + k)) << draw;
+    });
+  }
+}
+
 TEST(Percentile, SelectsFromLongSlicesOfAnyPattern) {
   constexpr Long kLength = 70001;
   Random random(4);

@@ -1,9 +1,10 @@
-// The top-k kernel on the CPU. It collects candidates in a buffer. When that is full, it keeps the best k, and the last
-// of those becomes the bar that later elements must pass. Few do, so most of a row is skipped a vector at a time.
+// The top-k kernel on the CPU. A first look at a row gives a limit that its best k elements meet. Those that meet it go
+// into a buffer. When that is full, it keeps the best k, which tightens the limit. Most vectors have no such element.
 
 #include "loops/kernels/TopK.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "loops/cpu/threads/Team.h"
@@ -18,58 +19,91 @@ SD_TARGET_BEGIN
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The start of the first vector from `first` on that may have an element whose key is below `bar`. Floats with the
-/// sign bit have their other bits inverted, so that all types compare as signed integers.
+/// TopK::keyOf for a vector of elements. The keys have their top bit flipped, and so compare as signed integers.
 template <class Bits>
-Long skipToCandidates(const TopK& kernel, const OrderKeys& order, const Bits* row, Long first, uint64_t bar) {
+class VectorKeys {
+ public:
   using Signed = std::make_signed_t<Bits>;
-  const hn::ScalableTag<Signed> tag;
-  constexpr auto kLanes = static_cast<Long>(hn::MaxLanes(tag));
-  constexpr Signed kMagnitude = std::numeric_limits<Signed>::max();
-  constexpr auto kInfinity = static_cast<Signed>(Format<hwy::MakeFloat<Bits>>::kExponentMask);
-  const bool floats = isFloat(kernel.type);
-  const auto inverted = hn::Set(tag, floats ? kMagnitude : 0);
-  const auto flipped = hn::Set(tag, static_cast<Signed>(kernel.keyOf(order, 0) ^ order.signBit()));
-  const auto aboveIsNan = hn::Set(tag, floats ? kInfinity : kMagnitude);
-  const auto limit = hn::Set(tag, static_cast<Signed>(bar ^ order.signBit()));
-  for (; first + kLanes <= kernel.rowLength; first += kLanes) {
-    const auto bits = hn::LoadU(tag, reinterpret_cast<const Signed*>(row + first));
-    const auto keys = hn::Xor(hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), inverted)), flipped);
-    const auto isNan = hn::Gt(hn::And(bits, hn::Set(tag, kMagnitude)), aboveIsNan);
-    if (!hn::AllFalse(tag, hn::Or(hn::Lt(keys, limit), isNan))) break;
-  }
-  return first;
-}
+  static constexpr hn::ScalableTag<Signed> kTag{};
+  static constexpr auto kLanes = static_cast<Long>(hn::MaxLanes(kTag));
+  static_assert(kLanes <= 16);
+  static constexpr Signed kHighest = std::numeric_limits<Signed>::max();
 
-/// The buffer has room for `capacity` candidates, which is more than k, or else the row's length.
+  static Signed signedKey(uint64_t key) { return static_cast<Signed>(key ^ ~Bits{kHighest}); }
+
+  explicit VectorKeys(const TopK& kernel)
+      : isFloat_(isFloat(kernel.type)), flipped_(signedKey(kernel.keyOf(OrderKeys(kernel.type), 0))) {}
+
+  auto at(const Bits* elements) const {
+    auto keys = hn::LoadU(kTag, reinterpret_cast<const Signed*>(elements));
+    if (isFloat_) {
+      const auto magnitude = hn::And(keys, hn::Set(kTag, kHighest));
+      const auto infinity = hn::Set(kTag, static_cast<Signed>(Format<hwy::MakeFloat<Bits>>::kExponentMask));
+      keys = hn::IfThenElse(hn::Lt(keys, hn::Zero(kTag)), hn::Not(magnitude), magnitude);
+      keys = hn::IfThenZeroElse(hn::Eq(magnitude, hn::Zero(kTag)), keys);
+      keys = hn::IfThenElse(hn::Gt(magnitude, infinity), hn::Set(kTag, kHighest), keys);
+    }
+    return hn::Xor(keys, hn::Set(kTag, flipped_));
+  }
+
+  /// A bit for each of a vector's elements whose key is at most `limit`.
+  uint32_t meeting(const Bits* elements, Signed limit) const {
+    std::array<uint8_t, 8> bytes{};
+    hn::StoreMaskBits(kTag, hn::Not(hn::Gt(at(elements), hn::Set(kTag, limit))), bytes.data());
+    return bytes[0] | bytes[1] << 8;
+  }
+
+  /// A key that k elements of the row meet, and few more. The row's start is dealt into about 2k groups, and this is
+  /// the k-th lowest of their lowest keys.
+  Signed firstLimit(const TopK& kernel, const Bits* row, Signed* lowest) const {
+    constexpr Long kMostInGroup = 64;
+    const Long groups = roundUp(2 * kernel.k, kLanes);
+    const Long end = groups * std::min(kernel.rowLength / groups, kMostInGroup);
+    if (end == 0) return kHighest;
+    for (Long group = 0; group < groups; group += kLanes) {
+      auto own = at(row + group);
+      for (Long i = group + groups; i < end; i += groups) own = hn::Min(own, at(row + i));
+      hn::StoreU(own, kTag, lowest + group);
+    }
+    std::nth_element(lowest, lowest + kernel.k - 1, lowest + groups);
+    return lowest[kernel.k - 1];
+  }
+
+ private:
+  bool isFloat_;
+  Signed flipped_;
+};
+
+/// The buffer has room for `capacity` candidates: at least 2k and two vectors, or else the row's length.
 template <class Bits, class Candidate>
-void selectFromRow(const TopK& kernel, const Bits* row, Candidate* buffer, Long capacity, Bits* values,
+void selectFromRow(const TopK& kernel, const Bits* row, std::byte* room, Long capacity, Bits* values,
                    int64_t* indices) {
-  constexpr auto kLanes = static_cast<Long>(hn::MaxLanes(hn::ScalableTag<Bits>()));
+  using Keys = VectorKeys<Bits>;
   // A candidate has its key above its index, so that one comparison orders them and breaks ties.
   constexpr int kIndexBits = 4 * sizeof(Candidate);
   const OrderKeys order(kernel.type);
-  const auto candidateAt = [&](Long i) {
-    return Candidate{kernel.keyOf(order, row[i])} << kIndexBits | static_cast<Candidate>(i);
-  };
+  const Keys keys(kernel);
+  auto limit = keys.firstLimit(kernel, row, reinterpret_cast<typename Keys::Signed*>(room));
+  auto* buffer = reinterpret_cast<Candidate*>(room);
   Long count = 0;
-  const auto keepBest = [&] {
+  const auto add = [&](Long i) {
+    buffer[count++] = Candidate{kernel.keyOf(order, row[i])} << kIndexBits | static_cast<Candidate>(i);
+  };
+  Long first = 0;
+  for (; first + Keys::kLanes <= kernel.rowLength; first += Keys::kLanes) {
+    for (uint32_t lanes = keys.meeting(row + first, limit); lanes != 0; lanes &= lanes - 1)
+      add(first + std::countr_zero(lanes));
+    if (count + Keys::kLanes <= capacity || capacity == kernel.rowLength) continue;
     std::nth_element(buffer, buffer + kernel.k - 1, buffer + count);
     count = kernel.k;
-    return buffer[count - 1];
-  };
-  for (; count < capacity; ++count) buffer[count] = candidateAt(count);
-  Candidate bar = keepBest();
-  for (Long i = capacity; i < kernel.rowLength;) {
-    i = skipToCandidates(kernel, order, row, i, static_cast<uint64_t>(bar >> kIndexBits));
-    for (const Long end = std::min(i + kLanes, kernel.rowLength); i < end; ++i) {
-      buffer[count] = candidateAt(i);
-      count += buffer[count] < bar ? 1 : 0;
-      if (count == capacity) bar = keepBest();
-    }
+    // A later element with the same key would lose the tie.
+    limit = Keys::signedKey(std::max<uint64_t>(buffer[count - 1] >> kIndexBits, 1) - 1);
   }
-  keepBest();
-  std::sort(buffer, buffer + kernel.k);
+  for (; first < kernel.rowLength; ++first) {
+    if (Keys::signedKey(kernel.keyOf(order, row[first])) <= limit) add(first);
+  }
+  if (count > 2 * kernel.k) std::nth_element(buffer, buffer + kernel.k, buffer + std::exchange(count, kernel.k));
+  std::sort(buffer, buffer + count);
   for (Long i = 0; i < kernel.k; ++i) {
     indices[i] = static_cast<int64_t>(buffer[i] << kIndexBits >> kIndexBits);
     values[i] = row[indices[i]];
@@ -78,15 +112,15 @@ void selectFromRow(const TopK& kernel, const Bits* row, Candidate* buffer, Long 
 
 void selectFromRows(const TopK& kernel, const Bindings& bindings, Long first, Long end, std::byte* buffer,
                     Long capacity) {
-  const auto run = [&]<class Bits, class Candidate>(Bits /*bits*/, Candidate* candidates) SD_LAMBDA {
+  const auto run = [&]<class Bits, class Candidate>(Bits /*bits*/, Candidate /*candidate*/) SD_LAMBDA {
     for (Long row = first; row < end; ++row) {
-      selectFromRow(kernel, bindings.at<Bits>(0) + row * kernel.rowLength, candidates, capacity,
-                    bindings.at<Bits>(1) + row * kernel.k, bindings.at<int64_t>(2) + row * kernel.k);
+      selectFromRow<Bits, Candidate>(kernel, bindings.at<Bits>(0) + row * kernel.rowLength, buffer, capacity,
+                                     bindings.at<Bits>(1) + row * kernel.k, bindings.at<int64_t>(2) + row * kernel.k);
     }
   };
-  if (sizeOf(kernel.type) == 8) return run(uint64_t{}, reinterpret_cast<__uint128_t*>(buffer));
-  if (!std::in_range<uint32_t>(kernel.rowLength)) return run(uint32_t{}, reinterpret_cast<__uint128_t*>(buffer));
-  run(uint32_t{}, reinterpret_cast<uint64_t*>(buffer));
+  if (sizeOf(kernel.type) == 8) return run(uint64_t{}, __uint128_t{});
+  if (!std::in_range<uint32_t>(kernel.rowLength)) return run(uint32_t{}, __uint128_t{});
+  run(uint32_t{}, uint64_t{});
 }
 
 SD_TARGET_END
@@ -101,7 +135,7 @@ class PreparedTopK final : public PreparedKernel {
  public:
   PreparedTopK(const TopK& kernel, const Operands& /*operands*/)
       : kernel_(kernel),
-        capacity_(std::min(kernel.rowLength, 2 * kernel.k + 8)),
+        capacity_(std::min(kernel.rowLength, 2 * kernel.k + 2 * kMostLanes)),
         bufferBytes_(roundUp(capacity_ * Long{sizeof(__uint128_t)}, kCacheLine)),
         rowsPerTask_(divideUp(cpu::kWorkPerThread / kCost, kernel.rowLength)),
         team_(kernel.rowCount * kernel.rowLength, kCost, divideUp(kernel.rowCount, rowsPerTask_)) {
@@ -117,7 +151,8 @@ class PreparedTopK final : public PreparedKernel {
   }
 
  private:
-  static constexpr Long kCost = 8;
+  static constexpr Long kCost = 2;
+  static constexpr Long kMostLanes = 16;
 
   TopK kernel_;
   Long capacity_;
