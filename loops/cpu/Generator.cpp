@@ -5,7 +5,32 @@
 #include "libnd4j/Types.h"
 #include "loops/cpu/threads/Team.h"
 
-namespace sd::cpu {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "loops/cpu/Generator.cpp"
+#include <hwy/foreach_target.h>
+
+#include "loops/lanes/Target.h"
+
+SD_TARGET_BEGIN
+
+template <class T, Generator::Kind Which>
+void generateAs(const Generator kernel, uint64_t key, T* elements, Long first, Long end) {
+  for (Long index = first; index < end; ++index) elements[index] = kernel.element<T, Which>(index, key);
+}
+
+void generateBlock(const Generator& kernel, uint64_t key, DataType type, std::byte* elements, Long first, Long end) {
+  visitType(type, [&]<class T>(std::type_identity<T>) {
+    kernel.visitKind(
+        [&](auto kind) { generateAs<T, kind.value>(kernel, key, reinterpret_cast<T*>(elements), first, end); });
+  });
+}
+
+SD_TARGET_END
+
+#if HWY_ONCE
+namespace sd {
+HWY_EXPORT(generateBlock);
+
 namespace {
 
 class PreparedGenerator final : public PreparedKernel {
@@ -15,25 +40,15 @@ class PreparedGenerator final : public PreparedKernel {
 
   void launch(const Bindings& bindings) const override {
     constexpr Long kBlockLength = 4096;
-    const Long cost = kernel_.kind == Generator::Kind::Uniform ? 64 : 4;
+    const Long cost = kernel_.kind == Generator::Kind::Uniform ? 64 : 1;
     const uint64_t key = kernel_.keyForLaunch();
-    shareTasks(divideUp(length_, kBlockLength), length_, cost, [&](Long block) {
-      visitType(type_, [&]<class T>(std::type_identity<T>) {
-        kernel_.visitKind([&](auto kind) {
-          write<T, kind.value>(kernel_, key, bindings.at<T>(0), block * kBlockLength,
-                               std::min((block + 1) * kBlockLength, length_));
-        });
-      });
+    cpu::shareTasks(divideUp(length_, kBlockLength), length_, cost, [&](Long block) {
+      HWY_DYNAMIC_DISPATCH(generateBlock)
+      (kernel_, key, type_, bindings.operands[0], block * kBlockLength, std::min((block + 1) * kBlockLength, length_));
     });
   }
 
  private:
-  template <class T, Generator::Kind Which>
-  static void write(const Generator kernel, uint64_t key, T* elements, Long first, Long end) {
-#pragma omp simd
-    for (Long index = first; index < end; ++index) elements[index] = kernel.element<T, Which>(index, key);
-  }
-
   Generator kernel_;
   DataType type_;
   Long length_;
@@ -42,4 +57,5 @@ class PreparedGenerator final : public PreparedKernel {
 const Registration<Generator, PreparedGenerator> kGenerator;
 
 }  // namespace
-}  // namespace sd::cpu
+}  // namespace sd
+#endif

@@ -18,14 +18,18 @@ constexpr Long kLookupCost = 4;
 
 Long costOf(const IndexedRows& rows) { return rows.perElement || rows.inner < 8 ? kLookupCost : 1; }
 
-/// The list's rows from `first` up to `end`, within one outer index.
+/// The list's rows from `first` up to `end`, within one outer index. That may be a single element.
 template <class T>
-void gatherRows(const IndexedRows rows, Long outer, Long first, Long end) {
+[[gnu::always_inline]] inline void gatherRows(const IndexedRows rows, Long outer, Long first, Long end) {
   const T* __restrict table = static_cast<const T*>(rows.table) + outer * rows.extent * rows.inner;
   T* __restrict list = static_cast<T*>(rows.list) + outer * rows.count * rows.inner;
   const int64_t* indices = rows.indices + (rows.perElement ? outer * rows.count * rows.inner : 0);
   if (rows.inner == 1) {
-    for (Long row = first; row < end; ++row) list[row] = table[rows.rowOf(indices[row])];
+    for (Long row = first; row < end; ++row) {
+      // A predicted branch lets the loads start sooner than a conditional move would.
+      const bool isNegative = __builtin_expect_with_probability(indices[row] < 0, false, 0.999) != 0;
+      list[row] = isNegative ? table[rows.rowOf(indices[row])] : table[indices[row]];
+    }
     return;
   }
   for (Long row = first, at = first * rows.inner; row < end; ++row, at += rows.inner) {
