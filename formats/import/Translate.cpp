@@ -230,9 +230,9 @@ std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListVie
   Translation translation = translate(foreign, rules);
   graph::NamedModel& model = translation.model;
   if (!model.omissions.unsupported.empty()) throw Lack{model.omissions.listed()};
-  std::vector<int> inputs = model.findAll(names);
-  std::vector<int> results = model.outputs;
-  return std::make_shared<graph::ModelRegion>(std::move(model), std::move(inputs), std::move(results));
+  std::vector<std::string> results;
+  for (const int output : model.outputs) results.push_back(model.values[output].name);
+  return std::make_shared<graph::ModelRegion>(std::move(model), std::move(names), std::move(results));
 }
 
 }  // namespace sd::importers

@@ -3,6 +3,7 @@
 #include "formats/import/Message.h"
 #include "formats/onnx/NodeReader.h"
 #include "formats/onnx/Onnx.h"
+#include "graph/model/ModelRegion.h"
 
 namespace sd::importers::onnx {
 namespace {
@@ -21,7 +22,8 @@ std::vector<std::string_view> undefinedNames(const ForeignGraph& graph, ListView
 }  // namespace
 
 Branch readBranch(std::string_view message, TensorReader& tensors, int depth) {
-  if (depth > kMostBranchDepth) refuse("its graphs nest more than ", kMostBranchDepth, " deep");
+  if (depth > graph::ModelRegion::kMostDepth)
+    refuse("its graphs nest more than ", graph::ModelRegion::kMostDepth, " deep");
   const auto inner = std::make_shared<ForeignGraph>();
   std::vector<std::string_view> outputs;
   forEachField(message, [&](const Field& field) {

@@ -5,9 +5,6 @@
 
 namespace sd::importers::onnx {
 
-/// How deep graphs may lie inside one another.
-inline constexpr int kMostBranchDepth = 32;
-
 /// Reads a GraphProto that lies in `depth` nodes. Its captures are the names that it uses and does not define.
 Branch readBranch(std::string_view message, TensorReader& tensors, int depth);
 

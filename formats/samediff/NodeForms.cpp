@@ -119,8 +119,6 @@ const char* javaNameOf(DataType type) {
 }
 
 void encodeCustom(const Node& node, FlatNodeT& encoded) {
-  if (&node.op->schema() == &ops::schemaOf<schema::Branches>())
-    refuse("a graph file cannot hold the op ", node.op->name(), ", which has graphs of its own");
   const Arguments arguments = argumentsOf(node);
   encoded.opType = OpType::CUSTOM;
   encoded.opNum = node.op->descriptor().getHash();

@@ -4,6 +4,7 @@
 
 #include "formats/samediff/NodeForms.h"
 #include "formats/samediff/Unsupported.h"
+#include "graph/model/ModelRegion.h"
 #include "graph/model/RunningOrder.h"
 #include "libnd4j/Types.h"
 #include "ops/BuiltIns.h"
@@ -27,8 +28,11 @@ std::optional<Extents> extentsOf(const FlatVariableT& variable) {
 
 class Reader {
  public:
-  Reader(ListView<uint8_t> bytes, const AppendedArrays& appended, NamedModel& target)
+  /// `depth` counts the regions around the graph.
+  Reader(ListView<uint8_t> bytes, const AppendedArrays& appended, NamedModel& target, int depth = 0)
       : model_(target),
+        depth_(depth),
+        regionRoom_(std::ssize(bytes)),
         appended_(appended),
         origin_(std::make_shared<Origin>(Origin{verifiedGraph(bytes), {}, {}})),
         graph_(origin_->graph) {
@@ -179,8 +183,23 @@ class Reader {
       }
     }
     const ops::Parameters parameters =
-        ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
+        &meaning.op->schema() == &ops::schemaOf<schema::Branches>()
+            ? branchesOf(flat)
+            : ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
     addOp({meaning.op, std::move(inputs), {}, parameters}, 0);
+  }
+
+  ops::Parameters branchesOf(const FlatNodeT& node) {
+    if (depth_ == ModelRegion::kMostDepth) refuseGraph("its graphs nest more than ", depth_, " deep");
+    schema::Branches all;
+    for (const auto& region : node.regions) {
+      regionRoom_ -= std::ssize(region->graph);
+      if (regionRoom_ < 0) refuseGraph("its regions share their bytes");
+      NamedModel inner;
+      static_cast<void>(Reader(region->graph, {}, inner, depth_ + 1));
+      all.branches.push_back(std::make_shared<ModelRegion>(std::move(inner), region->inputs, region->results));
+    }
+    return all;
   }
 
   int addOwnConstant(const NDArray& array) {
@@ -229,6 +248,9 @@ class Reader {
   }
 
   NamedModel& model_;
+  int depth_;
+  /// The bytes that further regions may have. Regions that shared theirs could take exponential time to read.
+  Long regionRoom_;
   const AppendedArrays& appended_;
   std::shared_ptr<Origin> origin_;
   FlatGraphT& graph_;

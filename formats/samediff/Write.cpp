@@ -4,6 +4,7 @@
 #include "formats/samediff/Decompositions.h"
 #include "formats/samediff/LargeFiles.h"
 #include "formats/samediff/NodeForms.h"
+#include "graph/model/ModelRegion.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -164,6 +165,14 @@ class Writer {
     for (const int input : encodeOp(values_, node, *encoded)) {
       variableOf(input);
       encoded->inputPaired.push_back(encode(*file_.values[input].id));
+    }
+    if (node.parameters.schema() != &ops::schemaOf<schema::Branches>()) return encoded;
+    for (const auto& branch : node.parameters.as<schema::Branches>().branches) {
+      const auto& region = dynamic_cast<const ModelRegion&>(*branch);
+      FlatRegionT& own = *encoded->regions.emplace_back(std::make_unique<FlatRegionT>());
+      own.graph = write(region.model());
+      own.inputs = region.inputNames();
+      own.results = region.resultNames();
     }
     return encoded;
   }

@@ -2,9 +2,29 @@
 
 namespace sd::graph {
 
-ModelRegion::ModelRegion(Model model, std::vector<int> inputs, std::vector<int> results)
-    : model_(std::move(model)), inputs_(std::move(inputs)), results_(std::move(results)) {
-  model_.removeNodesNotNeededFor(results_);
+ModelRegion::ModelRegion(NamedModel model, std::vector<std::string> inputNames, std::vector<std::string> resultNames)
+    : model_(std::move(model)),
+      inputNames_(std::move(inputNames)),
+      resultNames_(std::move(resultNames)),
+      inputs_(model_.findAll(inputNames_)),
+      results_(model_.findAll(resultNames_)),
+      needed_(model_.neededFor(results_)) {
+  for (const int input : inputs_) {
+    // A constant from outside comes with each `emit`, so the region keeps no copy.
+    Value& value = model_.values[input];
+    if (value.kind == VariableType::Array) refuse("the region computes its input '", value.name, "'");
+    value.kind = VariableType::Placeholder;
+    value.array = nullptr;
+    needed_[input] = false;
+  }
+  for (size_t index = 0; index < needed_.size(); ++index) {
+    const Value& value = model_.values[index];
+    if (needed_[index] && value.kind != VariableType::Array && value.array == nullptr)
+      refuse("the region needs '", value.name, "', which is none of its inputs");
+  }
+  for (const Node& node : model_.nodes) {
+    if (!node.op->isBuiltIn()) refuse("a region cannot hold the user's op ", node.op->name());
+  }
 }
 
 ops::Expressions ModelRegion::emit(ops::Builder& builder, ListView<ops::Expression> inputs) const {
@@ -16,6 +36,7 @@ ops::Expressions ModelRegion::emit(ops::Builder& builder, ListView<ops::Expressi
     return *emitted[value];
   };
   for (const Node& node : model_.nodes) {
+    if (!model_.computesAny(node, needed_)) continue;
     std::vector<ops::Expression> operands;
     std::ranges::transform(node.inputs, std::back_inserter(operands), expressionOf);
     const ops::Expressions outputs =

@@ -8,14 +8,26 @@ namespace sd::graph {
 /// A model as a region that a node owns. Its values are `inputs`, constants, and what its nodes compute from those.
 class ModelRegion final : public ops::Region {
  public:
-  ModelRegion(Model model, std::vector<int> inputs, std::vector<int> results);
+  /// How deep regions may nest in a file.
+  static constexpr int kMostDepth = 32;
+
+  /// Refuses a model whose results need a placeholder that is no input, or a user's op.
+  ModelRegion(NamedModel model, std::vector<std::string> inputNames, std::vector<std::string> resultNames);
+
+  const NamedModel& model() const { return model_; }
+  const std::vector<std::string>& inputNames() const { return inputNames_; }
+  const std::vector<std::string>& resultNames() const { return resultNames_; }
 
   ops::Expressions emit(ops::Builder& builder, ListView<ops::Expression> inputs) const override;
 
  private:
-  Model model_;
+  NamedModel model_;
+  std::vector<std::string> inputNames_;
+  std::vector<std::string> resultNames_;
   std::vector<int> inputs_;
   std::vector<int> results_;
+  /// For each value but the inputs: whether the results need it.
+  std::vector<bool> needed_;
 };
 
 }  // namespace sd::graph

@@ -73,6 +73,37 @@ TEST(If, NestsAndTakesAComputedCondition) {
   EXPECT_TRUE(matches(prepared.run(feeds(false)).outputs.at("z"), "float32[2] 0 2"));
 }
 
+TEST(If, IsSavedWithItsBranches) {
+  Model scaled = Model::onnx().stored("three", "float32[] 3").node("Mul", {"x", "three"}, {"own"}).output("own");
+  Model nested = Model::onnx().node("Add", {"x", "w"}, {"own"}).output("own");
+  for (int depth = 1; depth < 32; ++depth)
+    nested = Model::onnx().node("If", {"c"}, {"own"}, branches(nested, scaled)).output("own");
+  Model model = withCondition().stored("w", "float32[2] 10 20");
+  graph::Graph graph = model.node("If", {"c"}, {"z"}, branches(nested, scaled)).load();
+  for (int round = 0; round < 2; ++round) {
+    graph = graph::Graph::fromBytes(graph.toBytes());
+    EXPECT_TRUE(matches(graph.prepare({{"z"}}).run(feeds(true)).outputs.at("z"), "float32[2] 9 22"));
+    EXPECT_TRUE(matches(graph.prepare({{"z"}}).run(feeds(false)).outputs.at("z"), "float32[2] -3 6"));
+  }
+}
+
+TEST(If, InADamagedFileIsRefusedOrRuns) {
+  Model model = withCondition().node("If", {"c"}, {"z"}, branches(oneNode("Abs", {"x"}), oneNode("Neg", {"x"})));
+  const std::vector<uint8_t> whole = model.load().toBytes();
+  int refusals = 0;
+  for (size_t place = 0; place < whole.size(); ++place) {
+    std::vector<uint8_t> bytes = whole;
+    bytes[place] ^= 1;
+    try {
+      const auto prepared = graph::Graph::fromBytes(bytes).prepare({{"z"}});
+      for (const bool condition : {true, false}) prepared.run(feeds(condition));
+    } catch (const Error&) {
+      ++refusals;
+    }
+  }
+  EXPECT_GT(refusals, 0);
+}
+
 TEST(If, IsInlinedAndHasAGradientIfItsConditionIsConstant) {
   Model model = Model::onnx().stored("c", "bool[] 1").stored("w", "float32[2] 3 4");
   model.node("If", {"c"}, {"z"}, branches(oneNode("Mul", {"w", "w"}), oneNode("Neg", {"w"})));
@@ -113,7 +144,6 @@ TEST(If, NamesWhatIsWrong) {
       {[&] { modelOf(plain, oneNode("IsNaN", {"x"})).load(); }, "one branch gives float32 where the other gives bool"},
       {[&] { modelOf(plain, Model(plain).output("x")).load(); }, "one branch gives 1 outputs, and the other 2"},
       {[&] { modelOf(plain, deep).load(); }, "nest more than 32 deep"},
-      {[&] { modelOf(plain, plain).load().toBytes(); }, "a graph file cannot hold the op if_else"},
       {[&] {
          modelOf(plain, plain).load().prepare({{}, {"x"}, {"z"}});
        },
