@@ -193,9 +193,9 @@ TEST(Log2, IsWithinItsBoundOnLargeArraysAndHasAGradient) {
 
 TEST(TopK, SelectsFromLongRowsOfAnyPattern) {
   Random random(6);
-  const Values specials{-0.0, 0.0, -INFINITY, INFINITY, NAN, -1, 1};
+  const Values specials{-0.0, 0.0, -kInf, kInf, kNaN, -1, 1};
   const std::vector<std::function<Value(Long)>> patterns{
-      [](Long i) { return static_cast<Value>(i); }, [](Long /*i*/) { return NAN; },
+      [](Long i) { return static_cast<Value>(i); }, [](Long /*i*/) { return kNaN; },
       [](Long i) { return i % 3 == 0 ? -0.0 : 0.0; }, [&](Long /*i*/) { return random.pick(specials); },
       [&](Long /*i*/) { return static_cast<Value>(random.between(-3000, 3000)); }};
   const auto isBelow = [](Value a, Value b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
