@@ -16,16 +16,18 @@ inline void collectBeforeRefusing(JNIEnv* caller, jclass /*native*/) {
   JavaVM* own = nullptr;
   caller->GetJavaVM(&own);
   machine = own;
-  sd::setGarbageCollector([] {
+  sd::setGarbageCollector([](const sd::AllocationRetry& retry) {
     JNIEnv* env = nullptr;
     // Helper threads are not Java's.
     if (machine.load()->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_8) != JNI_OK || env->ExceptionCheck())
-      return false;
+      return;
     // Keeping the class would keep its loader from being collected.
     const jclass collector = env->FindClass("org/sdops/internal/Collector");
-    if (collector == nullptr) return false;
-    const bool freed = env->CallStaticBooleanMethod(collector, env->GetStaticMethodID(collector, "collect", "()Z"));
+    if (collector == nullptr) return;
+    env->CallStaticVoidMethod(collector, env->GetStaticMethodID(collector, "makeRoom", "(J)V"),
+                              reinterpret_cast<jlong>(&retry));
     env->DeleteLocalRef(collector);
-    return !env->ExceptionCheck() && freed;
   });
 }
+
+inline bool retryAllocation(const sd::AllocationRetry* retry) { return (*retry)(); }

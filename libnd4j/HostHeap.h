@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "sd/ListView.h"
 
@@ -13,9 +14,12 @@ void countHostBytes(Long bytes);
 /// `memoryInUse()` within 2 MiB, for the price of one load.
 Long roughMemoryInUse();
 
-/// `collect` runs before `allocateHost` refuses, to free what the program has dropped. It returns whether there was
-/// any, in which case another collection may help too.
-void setGarbageCollector(bool (*collect)());
+/// Another try at an allocation that found no room. It returns whether it succeeded.
+using AllocationRetry = std::function<bool()>;
+
+/// `collect` runs before `allocateHost` refuses. It frees what the program has dropped, and calls `retry` before other
+/// threads can take the room.
+void setGarbageCollector(void (*collect)(const AllocationRetry& retry));
 
 /// Gives the whole pages of a block back to the system, as `free` may not. The block's contents are lost.
 void discardPages(std::byte* block, Long bytes);

@@ -15,7 +15,7 @@ namespace sd {
 namespace {
 
 constinit std::atomic<Long> mostBytesInUse = 0;
-constinit std::atomic<bool (*)()> garbageCollector = nullptr;
+constinit std::atomic<void (*)(const AllocationRetry&)> garbageCollector = nullptr;
 
 constexpr Long kFewestDiscardedBytes = 65536;
 constinit thread_local bool discardsOnFree = false;
@@ -44,14 +44,14 @@ void* tryToAllocate(Long bytes) {
 }
 
 [[gnu::cold, gnu::noinline]] void* allocateAfterCollecting(Long bytes) {
-  // Other threads may take the room that a collection makes.
-  constexpr int kMostCollections = 16;
-  const auto collect = garbageCollector.load();
-  for (int turn = 0; collect != nullptr && turn < kMostCollections; ++turn) {
-    const bool goesOn = collect();
-    if (void* memory = tryToAllocate(bytes)) return memory;
-    if (!goesOn) break;
+  void* memory = nullptr;
+  if (const auto collect = garbageCollector.load()) {
+    collect([&] {
+      memory = tryToAllocate(bytes);
+      return memory != nullptr;
+    });
   }
+  if (memory != nullptr) return memory;
   if (fitsTheLimit(bytes)) refuse("out of memory: could not allocate ", bytes, " bytes");
   refuse("out of memory: ", bytes, " more bytes would pass the memory limit of ", memoryLimit(), ", with ",
          memoryInUse(), " in use");
@@ -83,7 +83,7 @@ void countHostBytes(Long bytes) { ByteCount::add(bytes); }
 
 Long roughMemoryInUse() { return ByteCount::rough(); }
 
-void setGarbageCollector(bool (*collect)()) { garbageCollector = collect; }
+void setGarbageCollector(void (*collect)(const AllocationRetry&)) { garbageCollector = collect; }
 
 void setDiscardsOnFree(bool on) { discardsOnFree = on; }
 

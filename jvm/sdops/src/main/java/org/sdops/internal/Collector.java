@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -13,6 +14,7 @@ public final class Collector {
     /** Stands for the heap's share in making a resource, so that many small ones do not let the heap swell. */
     private static final long BYTES_FOR_A_HANDLE = 2048;
 
+    private static final int MOST_COLLECTIONS = 16;
     private static final int MOST_REQUESTS = 50;
     private static final long NANOSECONDS_BETWEEN_REQUESTS = 1_000_000;
     private static final AtomicLong DEVICE_BYTES = new AtomicLong();
@@ -37,7 +39,7 @@ public final class Collector {
         if (nativeBytes() > threshold) {
             synchronized (Collector.class) {
                 if (nativeBytes() > threshold) {
-                    collect();
+                    collectUntil(() -> true);
                 }
             }
         }
@@ -47,22 +49,36 @@ public final class Collector {
         return NativeRuntime.roughMemoryInUse() + DEVICE_BYTES.get() + BYTES_FOR_A_HANDLE * Registration.openHandles();
     }
 
-    /**
-     * Frees all that the program has dropped, and returns whether there was any. The native allocator calls this too,
-     * before it refuses.
-     */
-    static synchronized boolean collect() {
-        // Other threads wait meanwhile, or what they drop would count as live.
+    /** The native allocator calls this before it refuses, with the address of an sd::AllocationRetry. */
+    static void makeRoom(long retry) {
+        collectUntil(() -> NativeRuntime.retryAllocation(retry));
+    }
+
+    /** Frees what the program has dropped, until `done` holds or all the memory in use is known to be live. */
+    static synchronized void collectUntil(BooleanSupplier done) {
+        // Other threads wait at their next resource. They would take the room, and what they drop would count as live.
         threshold = 0;
+        for (int turn = 0; turn < MOST_COLLECTIONS; turn++) {
+            long bytesBefore = NativeRuntime.sdMemoryInUse();
+            boolean freed = freeGarbage();
+            // A thread on its way to that wait can still allocate, and drop what the collection found live.
+            if (done.getAsBoolean() || !freed && NativeRuntime.sdMemoryInUse() == bytesBefore) {
+                break;
+            }
+        }
+        // A collection takes time in step with the heap, and a program that is growing should seldom pay for one.
+        long live = nativeBytes();
+        Runtime runtime = Runtime.getRuntime();
+        threshold = live + Math.max(LEAST_GROWTH, live / 4) + runtime.totalMemory() - runtime.freeMemory();
+    }
+
+    /** Returns whether there was any. */
+    private static boolean freeGarbage() {
         long before = Registration.dropped();
         collectHeap();
         Registration.freeDropped();
         // Small blocks would otherwise stay with the threads that allocated them.
         NativeRuntime.trimHeap(0);
-        // A collection takes time in step with the heap, and a program that is growing should seldom pay for one.
-        long live = nativeBytes();
-        Runtime runtime = Runtime.getRuntime();
-        threshold = live + Math.max(LEAST_GROWTH, live / 4) + runtime.totalMemory() - runtime.freeMemory();
         return Registration.dropped() > before;
     }
 

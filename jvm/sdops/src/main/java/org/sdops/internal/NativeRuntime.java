@@ -32,6 +32,8 @@ public final class NativeRuntime {
     @Name("sd::roughMemoryInUse")
     static native long roughMemoryInUse();
 
+    static native @Cast("bool") boolean retryAllocation(@Cast("const sd::AllocationRetry*") long retry);
+
     @Name("sd::setDiscardsOnFree")
     static native void setDiscardsOnFree(@Cast("bool") boolean on);
 
