@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import ml_dtypes
@@ -31,7 +31,6 @@ class Case:
     dtype: str
     layout: Layout
     values: str = "positive"
-    gpu: bool = False
     exponent: float | None = None
     """A scalar y, which the peers get as a Python number, and which has no gradient."""
 
@@ -148,23 +147,4 @@ SUITES = {
         *grid(["percentile"], [Layout(SQUARE, axes) for axes in ((0, 1), (1,), (0,))] + [Layout((65536, 64), (1,))]),
     ],
 }
-LARGE = (8192, 8192)
-GPU_SUITE = [
-    replace(case, gpu=True)
-    for case in (
-        # The plain copy comes first, as the measure of the others.
-        Case("assign", "float32", Layout((), LARGE)),
-        *grid(["Pow", "Pow_bp"], [Layout(LARGE, y) for y in (LARGE, (8192,), ())], ("float32",)),
-        *(
-            Case(op, "float32", Layout(LARGE, LARGE), values)
-            for op in ("Pow", "Pow_bp")
-            for values in ("half zeros", "half negative")
-        ),
-        *powers("Pow", ("float32",), [LARGE], (2, 3, -2, 0.5, -0.5, 7)),
-        *powers("Pow_bp", ("float32",), [LARGE], (2, 3)),
-        *grid(["reduce_sum"], [Layout(LARGE, axes) for axes in ((0,), (1,), (0, 1))], ("float32",)),
-        *grid(["add"], [Layout(LARGE, LARGE), Layout(LARGE, (8192, 1))], ("float32", "float16")),
-        *grid(["Pow"], [Layout(LARGE, LARGE)], ("float64", "float16")),
-    )
-]
 PERCENTILE_Q = 30.0

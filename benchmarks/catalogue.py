@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 from cases import MOST_DRAWN, Array
-from catalogue_rows import GPU_ROWS, ROWS, Row, Shape
-from contenders import GpuArray, Run, bound_call
+from catalogue_rows import ROWS, Row, Shape
+from contenders import Run, bound_call
 from run import digest, digits, header, median_seconds
 
 Layouts = list[tuple[Shape, str]]
@@ -42,8 +42,7 @@ def arrays_of(row: Row, dtype: str) -> list[Array]:
 def sdops(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     if not row.inplace:
         outputs = [np.empty(*layout) for layout in layouts]
-        on_gpu = {id(array): GpuArray(array) for array in [*inputs, *outputs] if row.gpu}
-        return bound_call(row.op, inputs, outputs, row.t, row.i, row.b, on_gpu)
+        return bound_call(row.op, inputs, outputs, row.t, row.i, row.b)
     step, weights = np.empty_like(inputs[0]), np.ones_like(inputs[0])
     calls = [bound_call(row.op, inputs, [step, *inputs[1:]], row.t)]
     if row.label:
@@ -67,9 +66,8 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     else:
         import torch
 
-        device = "cuda" if row.gpu else "cpu"
-        words = {name: torch.from_numpy(array).to(device) for name, array in words.items() if array is not None}
-        words.setdefault("out", torch.empty(0, dtype=words["x"].dtype if row.inputs else None, device=device))
+        words = {name: torch.from_numpy(array) for name, array in words.items() if array is not None}
+        words.setdefault("out", torch.empty(0, dtype=words["x"].dtype if row.inputs else None))
         copy = words["out"].copy_ if layouts else torch.clone
         words.update(torch=torch, F=torch.nn.functional, aten=torch.ops.aten, COPY=copy)
     form = row.numpy if library == "NumPy" else row.torch
@@ -80,8 +78,6 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
 
     def run() -> list[Any]:
         results = function()
-        if row.gpu:
-            torch.cuda.synchronize()
         return [] if row.inplace else results if isinstance(results, list) else [results]
 
     return run
@@ -118,7 +114,7 @@ def compare(row: Row, processes: dict[str, ProcessPoolExecutor], options: argpar
     """Each library's best round, in seconds."""
     layouts = processes["PyTorch"].submit(layouts_of, row, options.dtype).result()
     libraries = ["PyTorch", "sdops", *(["NumPy"] if row.numpy else [])]
-    if row.terms and options.dtype == "float32" and not row.gpu:
+    if row.terms and options.dtype == "float32":
         libraries.append("oneDNN")
     best: dict[str, float] = {}
     for _ in range(options.rounds):
@@ -143,7 +139,6 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.04, help="for each library, row and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
     parser.add_argument("--library", default="blas/libnd4jcpu.so", help="within the build")
-    parser.add_argument("--gpu", action="store_true", help="the rows for a GPU, which need libnd4jcuda.so")
     options = parser.parse_args()
 
     os.environ["SDOPS_LIBRARY"] = str(options.build.resolve() / options.library)
@@ -154,7 +149,7 @@ def main() -> None:
     processes = {library: ProcessPoolExecutor(1, spawn) for library in [*libraries, "oneDNN"]}
     ratios: dict[str, list[float]] = {}
     print(header(f"Microseconds in {options.dtype}", [*libraries, "ratio"]))
-    for row in GPU_ROWS if options.gpu else ROWS:
+    for row in ROWS:
         if re.search(options.match, f"{row.family} {row}"):
             times = compare(row, processes, options)
             ratio = min(times["PyTorch"], times.get("NumPy", math.inf)) / times["sdops"]

@@ -1,6 +1,6 @@
 """A row or several for each op: its arrays and arguments, and how the peers' users would write it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 Shape = tuple[int, ...]
 
@@ -22,7 +22,6 @@ class Row:
     """The multiply-adds of a product."""
     inplace: bool = False
     """Whether the states are overwritten, so that the peers' results are not compared."""
-    gpu: bool = False
 
     def __str__(self) -> str:
         return f"{self.op} {self.label}".strip()
@@ -398,18 +397,3 @@ ROWS = [
     *losses(),
     *updaters(),
 ]
-
-GPU_AXES: list[tuple[Shape, int]] = [((32768, 1024), 1), ((32768, 1024), 0), ((3200000, 10), 1)]
-GPU_OPS = ["tanh", "sin", "exp", "gelu_erf", "relu"]
-GPU_OPS += ["reduce_sum", "reduce_max", "reduce_variance", "argmax", "softmax", "layer_norm", "cumsum"]
-GPU_ROWS = [
-    replace(row, gpu=True, numpy="")
-    for row in (
-        *(row for row in elementwise("Smooth ops and activations", SMOOTH, (32768, 1024)) if row.op in GPU_OPS),
-        *(row for row in along_axes(GPU_AXES) if row.op in GPU_OPS),
-        *(row for row in products() if "transposed" not in row.label),
-        *copies(),
-        *(row for row in windows() if "56" in row.label),
-    )
-]
-"""Some rows of each family, with more elements where a launch would take most of the time."""

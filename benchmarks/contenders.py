@@ -15,8 +15,6 @@ from cases import PERCENTILE_Q, Array, Case
 Run = Callable[[], Sequence[Any]]
 """Runs the case once and returns its outputs. A library that lacks the op gives None instead of a Run."""
 
-UINT8 = 11
-
 
 def result_arrays(case: Case, inputs: list[Array]) -> list[Array]:
     x = inputs[0]
@@ -51,31 +49,6 @@ def gradient_formula(case: Case, xp: Any) -> Callable[..., Sequence[Any]]:
     return gradients
 
 
-class GpuArray:
-    """A dense array's copy on the GPU, in a data buffer of sdops."""
-
-    def __init__(self, array: Array) -> None:
-        library = binding.library()
-        for function in (library.allocateDataBuffer, library.dbSpecialBuffer):
-            function.restype = ctypes.c_void_p
-        self.library, self.array = library, array
-        self.handle = ctypes.c_void_p(library.allocateDataBuffer(ctypes.c_longlong(array.nbytes), UINT8, False))
-        if not self.handle or library.getAvailableDevices() == 0:
-            raise RuntimeError(f"sdops has no GPU memory: {library.lastErrorMessage().decode()}")
-        library.dbSetPrimaryBuffer(self.handle, ctypes.c_void_p(array.ctypes.data), ctypes.c_longlong(array.nbytes))
-        library.dbTickHostWrite(self.handle)
-        library.dbSyncToSpecial(self.handle)
-        self.address: int = library.dbSpecialBuffer(self.handle)
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        self.library.dbTickDeviceWrite(self.handle)
-        self.library.dbSyncToPrimary(self.handle)
-        return np.asarray(self.array, dtype)
-
-    def __del__(self) -> None:
-        self.library.deleteDataBuffer(self.handle)
-
-
 def bound_call(
     op: str,
     inputs: list[Array],
@@ -83,46 +56,38 @@ def bound_call(
     t: Sequence[float] = (),
     i: Sequence[int] = (),
     b: Sequence[bool] = (),
-    on_gpu: dict[int, GpuArray] | None = None,
 ) -> Run:
-    """A call of execCustomOp. `on_gpu` has the copies that it uses, by their arrays' ids."""
-    library, copies = binding.library(), on_gpu or {}
+    """A call of execCustomOp."""
+    library = binding.library()
     hashes = dict(record.split(":")[:2] for record in library.getAllCustomOps().decode().split(";") if record)
 
     def table(arrays: list[Array]) -> Any:
-        devices = [copies[id(array)].address if id(array) in copies else None for array in arrays]
-        return (ctypes.c_void_p * (2 * len(arrays)))(*(array.ctypes.data for array in arrays), *devices)
+        return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
 
-    results = [copies.get(id(array), array) for array in outputs]
     shapes = [[binding.shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
     arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[op]))]
     arguments += [table(inputs), table(shapes[0]), len(inputs), table(outputs), table(shapes[1]), len(outputs)]
     arguments += [(ctypes.c_double * len(t))(*t), len(t), (ctypes.c_longlong * len(i))(*i), len(i)]
     arguments += [(ctypes.c_bool * len(b))(*b), len(b), False]
 
-    def run(_alive: object = (inputs, outputs, shapes, copies)) -> Sequence[Any]:
+    def run(_alive: object = (inputs, outputs, shapes)) -> Sequence[Any]:
         if library.execCustomOp(*arguments) != 0:
             raise RuntimeError(library.lastErrorMessage().decode())
-        return results
+        return outputs
 
     return run
 
 
 def sdops(case: Case, inputs: list[Array]) -> Run | None:
     outputs = result_arrays(case, inputs)
-    on_gpu = {id(array): GpuArray(array) for array in [*inputs, *outputs] if case.gpu}
-    # As for the peers, a number stays on the host, and has no gradient.
+    # As for the peers, a number has no gradient.
     wanted = [True, False] if case.exponent is not None and len(outputs) == 2 else []
-    if case.exponent is not None:
-        on_gpu.pop(id(inputs[1]), None)
     floats, integers = [PERCENTILE_Q, 0] if case.op == "percentile" else [], case.layout.y if case.reduces else ()
-    run = bound_call(case.op, inputs, outputs, floats, integers, wanted, on_gpu)
+    run = bound_call(case.op, inputs, outputs, floats, integers, wanted)
     return (lambda: run()[:1]) if wanted else run
 
 
 def numpy(case: Case, inputs: list[Array]) -> Run | None:
-    if case.gpu:
-        return None
     import scipy.special
 
     if case.op == "percentile":
@@ -147,29 +112,22 @@ def pytorch(case: Case, inputs: list[Array]) -> Run | None:
             return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
         return torch.from_numpy(array)
 
-    def finished(outputs: Sequence[Any]) -> Sequence[Any]:
-        if case.gpu:
-            torch.cuda.synchronize()
-        return outputs
-
-    device = "cuda" if case.gpu else "cpu"
-    tensors = [tensor(array).to(device) for array in inputs]
+    tensors = [tensor(array) for array in inputs]
     if case.op == "percentile":
         # kthvalue selects, where quantile would sort.
         x, axis = (tensors[0], case.layout.y[0]) if len(case.layout.y) == 1 else (tensors[0].flatten(), 0)
         return lambda: [x.kthvalue(int(PERCENTILE_Q * (x.shape[axis] - 1) / 100) + 1, axis).values]
     if case.op == "reduce_sum":
-        return lambda: finished([tensors[0].sum(case.layout.y)])
+        return lambda: [tensors[0].sum(case.layout.y)]
     functions = {"Pow": torch.pow, "add": torch.add, "multiply": torch.mul, "tf_atan2": torch.atan2}
-    functions["assign"] = lambda _x, y, out: out.copy_(y)
     forward: Any = {**functions, "floormod": torch.remainder, "igamma": torch.igamma}[case.op.removesuffix("_bp")]
     if case.op.endswith("_bp"):
         varied = [operand.requires_grad_() for operand in tensors[: 2 if case.exponent is None else 1]]
         z = forward(*with_number(case, tensors))
-        return lambda: finished(torch.autograd.grad(z, varied, tensors[2], retain_graph=True))
-    out = tensor(result_arrays(case, inputs)[0]).to(device)
+        return lambda: torch.autograd.grad(z, varied, tensors[2], retain_graph=True)
+    out = tensor(result_arrays(case, inputs)[0])
     operands = with_number(case, tensors)
-    return lambda: finished([forward(*operands, out=out)])
+    return lambda: [forward(*operands, out=out)]
 
 
 def jax(case: Case, inputs: list[Array]) -> Run | None:
@@ -177,9 +135,9 @@ def jax(case: Case, inputs: list[Array]) -> Run | None:
     import jax.numpy as jnp
     from jax.scipy.special import gammainc
 
-    if case.op in ("percentile", "assign"):
-        return None  # It sorts, which takes over ten times as long as the others; and it has nothing to copy into.
-    xla.config.update("jax_platforms", "cuda" if case.gpu else "cpu")
+    if case.op == "percentile":
+        return None  # It sorts, which takes over ten times as long as the others.
+    xla.config.update("jax_platforms", "cpu")
     xla.config.update("jax_enable_x64", True)
     if case.op == "reduce_sum":
         terms, summed = jnp.asarray(inputs[0]), xla.jit(lambda x: [x.sum(case.layout.y)])

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cases import GPU_SUITE, LARGE, MOST_DRAWN, SUITES, Case
+from cases import MOST_DRAWN, SUITES, Case
 from contenders import CONTENDERS, FRAMEWORKS, VECTOR_LIBRARIES, Run
 from sizes import call_nanoseconds
 
@@ -38,7 +38,7 @@ def median_seconds(run: Run, seconds: float) -> float:
 
 def digest(output: Any, library: str) -> float:
     if library == "PyTorch":
-        output = (output.float() if output.element_size() == 2 else output).cpu()
+        output = output.float() if output.element_size() == 2 else output
     values = np.asarray(output).ravel()
     return float(np.log1p(np.abs(values[:: 1 + 2 * (values.size // MOST_DRAWN)].astype(np.float64))).mean())
 
@@ -87,21 +87,6 @@ def header(first: str, columns: list[str]) -> str:
     return f"| {first} | {' | '.join(columns)} |\n| --- {'| ---: ' * len(columns)}|"
 
 
-def gpu_table(processes: dict[str, ProcessPoolExecutor], options: argparse.Namespace) -> None:
-    libraries = [library for library in processes if library != "NumPy"]
-    print(header("ps for an element", [*libraries, "ratio", "share of the copy's bandwidth"]))
-    copy_bandwidth = 0.0
-    for case in GPU_SUITE:
-        if copy_bandwidth and not re.search(options.match, str(case)):
-            continue
-        times = compare(case, {library: processes[library] for library in libraries}, options.rounds, options.seconds)
-        large_operands = sum(shape == LARGE for shape in (case.layout.x, case.layout.y))
-        large_arrays = 2 * large_operands + 1 if case.op.endswith("_bp") else large_operands + (not case.reduces)
-        moved = large_arrays * np.dtype(case.dtype).itemsize
-        copy_bandwidth = copy_bandwidth or moved / min(times.values())
-        print(f"{row(case, libraries, times, 1e-3)} {moved / times['sdops'] / copy_bandwidth:.0%} |", flush=True)
-
-
 def small_call(build: Path) -> str:
     ours = call_nanoseconds(build, "add", 8)[1]
     names = {"add": np.add, **{name: np.ones(8, np.float32) for name in "xyz"}}
@@ -114,20 +99,17 @@ def small_call(build: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--suite", action="append", choices=[*SUITES, "small", "gpu"], help="may be repeated (default: all but gpu)"
-    )
+    parser.add_argument("--suite", action="append", choices=[*SUITES, "small"], help="may be repeated (default: all)")
     parser.add_argument("--match", default="", help="only the cases whose name matches this regular expression")
     parser.add_argument("--peers", nargs="*", choices=list(FRAMEWORKS), default=list(FRAMEWORKS))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.2, help="for each library, case and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
-    parser.add_argument("--library", default="blas/libnd4jcpu.so", help="within the build; gpu needs libnd4jcuda.so")
+    parser.add_argument("--library", default="blas/libnd4jcpu.so", help="within the build")
     options = parser.parse_args()
 
     threads = len(os.sched_getaffinity(0))
     os.environ.update(SDOPS_LIBRARY=str(options.build.resolve() / options.library), OMP_NUM_THREADS=str(threads))
-    os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false")
     spawn = multiprocessing.get_context("spawn")
     pools = {library: ProcessPoolExecutor(1, spawn) for library in CONTENDERS}
     for suite in options.suite or [*SUITES, "small"]:
@@ -137,9 +119,6 @@ def main() -> None:
         print(f"\n{suite}, on {threads} threads\n")
         if suite == "small":
             print(small_call(options.build))
-            continue
-        if suite == "gpu":
-            gpu_table(processes, options)
             continue
         print(header("ns for an element", [*processes, "ratio"]))
         for case in SUITES[suite]:

@@ -2,6 +2,7 @@
 #include "blas/Call.h"
 #include "blas/Handles.h"
 #include "libnd4j/DeviceMemory.h"
+#include "libnd4j/PendingWork.h"
 #include "libnd4j/Types.h"
 #include "ops/Eager.h"
 #include "ops/ElementJobs.h"
@@ -16,8 +17,6 @@ using sd::capi::required;
 using sd::capi::statusOf;
 
 namespace {
-
-sd::Device deviceNumbered(int number) { return number == SD_HOST ? sd::Device::host() : sd::Device::cuda(number); }
 
 sd::NDArray numberBeside(const void* value, int dataType, int besideType, bool forArithmetic) {
   const sd::NDArray number(const_cast<void*>(value), sd::ShapeInfo(sd::dataTypeFromNumber(dataType), {}));
@@ -34,12 +33,13 @@ std::vector<const sd::NDArray*> arraysOf(const SdArray* const* inputs, int count
 }  // namespace
 
 SdArray* sdArrayAllocate(const Nd4jLong* shapeInfo, int device) {
-  return handleOn([&] { return sd::NDArray::uninitialized(sd::ShapeInfo(shapeInfo), deviceNumbered(device)); });
+  return handleOn(
+      [&] { return sd::NDArray::uninitialized(sd::ShapeInfo(shapeInfo), sd::capi::deviceNumbered(device)); });
 }
 
 SdArray* sdArrayWrap(void* data, const Nd4jLong* shapeInfo, int device) {
   return handleOn([&] {
-    sd::NDArray array(data, sd::ShapeInfo(shapeInfo), deviceNumbered(device));
+    sd::NDArray array(data, sd::ShapeInfo(shapeInfo), sd::capi::deviceNumbered(device));
     // A kernel's fault would end all use of the GPU in this process.
     if (device != SD_HOST && !array.isEmpty()) sd::deviceMemory().locateOnGpu(data);
     return array;
@@ -66,12 +66,15 @@ const Nd4jLong* sdArrayShapeInfo(const SdArray* array) {
 }
 
 int sdArrayDevice(const SdArray* array) {
-  return sd::capi::numberOf(
-      [&] { return arrayOf(array).device().isHost() ? SD_HOST : arrayOf(array).device().index(); });
+  return sd::capi::numberOf([&] { return sd::capi::deviceNumber(arrayOf(array).device()); });
 }
 
 SdArray* sdArrayTo(const SdArray* array, int device) {
-  return handleOn([&] { return arrayOf(array).to(deviceNumbered(device)); });
+  return handleOn([&] { return arrayOf(array).to(sd::capi::deviceNumbered(device)); });
+}
+
+int sdArrayWait(const SdArray* array) {
+  return sd::capi::statusOf([&] { sd::waitFor(arrayOf(array)); });
 }
 
 SdArray* sdArrayDup(const SdArray* array, char order) {

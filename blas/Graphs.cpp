@@ -40,6 +40,21 @@ int handOverAll(const SdGraph* graph, std::vector<sd::graph::Variable> (Graph::*
   });
 }
 
+template <class Run>
+int runInto(const SdPreparedGraph* prepared, SdArray** results, int resultCount, Run run) {
+  return statusOf([&] {
+    const sd::graph::Request& request = required(prepared, "the prepared graph").request;
+    const size_t wanted = request.outputs.size() + request.gradients.size();
+    if (listOf(results, resultCount, 2 * kMaxVariables, "results").size() != wanted)
+      sd::refuse("the graph gives ", wanted, " results, not ", resultCount);
+    const sd::graph::Results computed = run(prepared->prepared);
+    std::vector<sd::NDArray> ordered;
+    for (const std::string& name : request.outputs) ordered.push_back(computed.outputs.at(name));
+    for (const std::string& name : request.gradients) ordered.push_back(computed.gradients.at(name));
+    handOver(ordered, results, resultCount);
+  });
+}
+
 }  // namespace
 
 SdGraph* sdGraphCreate() {
@@ -106,6 +121,14 @@ int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainabl
   return statusOf([&] { graphOf(graph).setTrainable(textOf(nameOrPattern, "the name"), trainable); });
 }
 
+int sdGraphTo(SdGraph* graph, int device) {
+  return statusOf([&] { graphOf(graph).to(sd::capi::deviceNumbered(device)); });
+}
+
+int sdGraphDevice(const SdGraph* graph) {
+  return sd::capi::numberOf([&] { return sd::capi::deviceNumber(graphOf(graph).device()); });
+}
+
 void sdVariableDelete(SdVariable* variable) { delete variable; }
 
 const char* sdVariableName(const SdVariable* variable) {
@@ -160,22 +183,15 @@ SdPreparedGraph* sdGraphPrepare(const SdGraph* graph, const char* const* outputs
 
 int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedNames, const SdArray* const* feeds,
                        int feedCount, SdArray** results, int resultCount) {
-  return sdPreparedGraphRunOnStream(prepared, nullptr, feedNames, feeds, feedCount, results, resultCount);
+  return runInto(prepared, results, resultCount, [&](const sd::graph::PreparedGraph& graph) {
+    return graph.run(sd::capi::namedArraysOf(feedNames, feeds, feedCount));
+  });
 }
 
 int sdPreparedGraphRunOnStream(const SdPreparedGraph* prepared, void* stream, const char* const* feedNames,
                                const SdArray* const* feeds, int feedCount, SdArray** results, int resultCount) {
-  return statusOf([&] {
-    const sd::graph::Request& request = required(prepared, "the prepared graph").request;
-    const size_t wanted = request.outputs.size() + request.gradients.size();
-    if (listOf(results, resultCount, 2 * kMaxVariables, "results").size() != wanted)
-      sd::refuse("the graph gives ", wanted, " results, not ", resultCount);
-    const sd::graph::Results computed =
-        prepared->prepared.runOnStream(stream, sd::capi::namedArraysOf(feedNames, feeds, feedCount));
-    std::vector<sd::NDArray> ordered;
-    for (const std::string& name : request.outputs) ordered.push_back(computed.outputs.at(name));
-    for (const std::string& name : request.gradients) ordered.push_back(computed.gradients.at(name));
-    handOver(ordered, results, resultCount);
+  return runInto(prepared, results, resultCount, [&](const sd::graph::PreparedGraph& graph) {
+    return graph.runOnStream(stream, sd::capi::namedArraysOf(feedNames, feeds, feedCount));
   });
 }
 

@@ -32,6 +32,9 @@ struct OpaqueResultWrapper {
 
 namespace sd::capi {
 
+inline Device deviceNumbered(int number) { return number == SD_HOST ? Device::host() : Device::cuda(number); }
+inline int deviceNumber(Device device) { return device.isHost() ? SD_HOST : device.index(); }
+
 inline const NDArray& arrayOf(const SdArray* handle) { return required(handle, "an array").array; }
 
 template <class Make>

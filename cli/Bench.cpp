@@ -5,6 +5,7 @@
 
 #include "cli/Commands.h"
 #include "libnd4j/Printable.h"
+#include "libnd4j/Refuse.h"
 
 namespace sd::cli {
 namespace {
@@ -30,8 +31,9 @@ void printTimes(const std::map<std::string, double>& seconds, size_t runs) {
 }  // namespace
 
 void bench(const Options& options) {
-  const graph::Graph graph = graph::Graph::load(options.model);
-  const graph::NamedArrays feeds = completeFeeds(graph, options);
+  const graph::Graph graph = loadModel(options);
+  graph::NamedArrays feeds = completeFeeds(graph, options);
+  for (auto& [name, array] : feeds) array = array.to(options.device);
   const graph::PreparedGraph prepared = graph.prepare(requestOf(graph, options));
   const auto timeOfRun = [&] {
     const Clock::time_point start = Clock::now();
@@ -39,7 +41,7 @@ void bench(const Options& options) {
     return secondsSince(start);
   };
   const double first = timeOfRun();
-  timeOfRun();  // The second run packs the weights.
+  timeOfRun();  // The second run packs the weights, or captures the launches on a GPU.
   std::vector<double> times;
   std::map<std::string, double> seconds;
   const Clock::time_point start = Clock::now();
@@ -51,8 +53,9 @@ void bench(const Options& options) {
 
   for (const auto& [name, array] : feeds) std::cout << printable(name) << "  " << array.shape() << '\n';
   std::cout << std::fixed << std::setprecision(4) << "A run takes " << 1e3 * times[times.size() / 2]
-            << " ms: the median of " << times.size() << ", on " << maxThreads() << " threads. The first took "
-            << 1e3 * first << " ms.\n";
+            << " ms: the median of " << times.size() << ", on "
+            << (options.device.isHost() ? concatenate(maxThreads(), " threads") : concatenate(options.device))
+            << ". The first took " << 1e3 * first << " ms.\n";
   printTimes(seconds, times.size());
 }
 

@@ -15,12 +15,16 @@ struct Options {
   /// Each is NAME=EXTENTS, as in "ids=1x128".
   std::vector<std::string> shapes;
   double seconds = 2;
+  Device device = Device::host();
 };
 
 void run(const Options& options);
 void convert(const Options& options);
 void bench(const Options& options);
 std::string planOf(const Options& options);
+
+/// The model, on the options' device.
+inline graph::Graph loadModel(const Options& options) { return graph::Graph::load(options.model).to(options.device); }
 
 /// The value and the rest of NAME=REST. The name may have a '=' too.
 std::pair<graph::Variable, std::string> splitAssignment(const graph::Graph& graph, const std::string& text);

@@ -1,5 +1,6 @@
 // The sdops command's options. It ends with 0, with 1 after a refusal, or with 2 after a wrong use.
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "cli/Commands.h"
 #include "libnd4j/Printable.h"
@@ -15,12 +16,26 @@ CLI::App* addCommand(CLI::App& app, const char* name, const char* description, O
   return command;
 }
 
-std::array<CLI::Option*, 3> addRunOptions(CLI::App* command, Options& options) {
+sd::Device deviceNamed(const std::string& name) {
+  if (name == "cpu") return sd::Device::host();
+  if (name == "cuda") return sd::Device::cuda();
+  constexpr std::string_view kPrefix = "cuda:";
+  int index = -1;
+  const char* end = name.data() + name.size();
+  if (!name.starts_with(kPrefix) || std::from_chars(name.data() + kPrefix.size(), end, index).ptr != end || index < 0)
+    throw CLI::ValidationError("--device", "'" + name + "' is not cpu, cuda or cuda:N");
+  return sd::Device::cuda(index);
+}
+
+std::array<CLI::Option*, 4> addRunOptions(CLI::App* command, Options& options) {
+  const auto setDevice = [&options](const std::string& name) { options.device = deviceNamed(name); };
   return {command->add_option("-i,--input", options.inputs, "An input's array")->type_name("NAME=FILE.npy"),
           command->add_option("-f,--fetch", options.fetches, "A value to compute, in place of the outputs")
               ->type_name("NAME"),
           command->add_option_function<int>("-t,--threads", &sd::setMaxThreads, "The default is one for each core")
-              ->check(CLI::Range(1, 1024))};
+              ->check(CLI::Range(1, 1024)),
+          command->add_option_function<std::string>("-d,--device", setDevice, "Where it runs. The default is cpu")
+              ->type_name("cpu|cuda|cuda:N")};
 }
 
 CLI::Option* addShapeOption(CLI::App* command, Options& options) {

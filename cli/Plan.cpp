@@ -3,7 +3,7 @@
 namespace sd::cli {
 
 std::string planOf(const Options& options) {
-  const graph::Graph graph = graph::Graph::load(options.model);
+  const graph::Graph graph = loadModel(options);
   return graph.prepare(requestOf(graph, options)).describePlan(completeFeeds(graph, options));
 }
 

@@ -57,13 +57,13 @@ void convert(const Options& options) {
 }
 
 void run(const Options& options) {
-  const graph::Graph graph = graph::Graph::load(options.model);
+  const graph::Graph graph = loadModel(options);
   const graph::Results results = graph.prepare(requestOf(graph, options)).run(feedsOf(graph, options));
   NpyFiles files;
   std::string report;
   for (int number = 0; const auto& [name, array] : results.outputs) {
     const std::filesystem::path file = options.output / fileNameOf(name, number++);
-    files.emplace_back(file, array);
+    files.emplace_back(file, array.to(Device::host()));
     report += printable(concatenate(name, "  ", array.shape(), "  ", file.string())) + '\n';
   }
   saveInto(options.output, files);

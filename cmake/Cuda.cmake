@@ -1,15 +1,23 @@
 # What the CUDA back end is made of, which its tests on the host need too, and the toolkit for a build with SD_CUDA.
-file(GLOB SD_CUDA_HOST_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/*.cpp)
+file(GLOB_RECURSE SD_CUDA_HOST_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/*.cpp)
 list(FILTER SD_CUDA_HOST_SOURCES EXCLUDE REGEX "/Blas.cpp$")
 
-# Each file of cuda/ops has a whole kernel. nvcc compiles them as CUDA, and the stand-in for a GPU as C++.
-file(GLOB includes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/ops/*.cu)
-list(TRANSFORM includes REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
-list(JOIN includes "" includes)
-set(SD_CUDA_OPS ${PROJECT_BINARY_DIR}/cuda/AllOps)
-foreach(extension cu cpp)
-  file(CONFIGURE OUTPUT ${SD_CUDA_OPS}.${extension} CONTENT "${includes}")
-endforeach()
+# Writes cuda/NAME.cu and cuda/NAME.cpp in the build folder, which include the given files. nvcc compiles the first, and
+# the stand-in for a GPU the second.
+function(sd_join_kernels name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n" OUTPUT_VARIABLE includes)
+  list(JOIN includes "" includes)
+  foreach(extension cu cpp)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/cuda/${name}.${extension} CONTENT "${includes}")
+  endforeach()
+endfunction()
+
+# Each file of cuda/ops has a whole kernel.
+file(GLOB op_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cuda/ops/*.cu)
+sd_join_kernels(Ops ${op_kernels})
+sd_join_kernels(General ${PROJECT_SOURCE_DIR}/cuda/elementwise/GeneralKernel.cu)
+sd_join_kernels(Shard ${PROJECT_SOURCE_DIR}/cuda/ShardKernels.cu)
+set(SD_JOINED_KERNELS ${PROJECT_BINARY_DIR}/cuda)
 
 if(NOT SD_CUDA)
   if(SD_COMPUTE)

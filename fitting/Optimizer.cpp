@@ -4,11 +4,13 @@
 #include <set>
 
 #include "fitting/Checkpoint.h"
+#include "fitting/GpuStep.h"
 #include "fitting/Variables.h"
 #include "graph/model/Internals.h"
 #include "graph/model/Training.h"
 #include "graph/tape/Tape.h"
 #include "graph/tape/TapeEntry.h"
+#include "libnd4j/PendingWork.h"
 #include "libnd4j/Types.h"
 
 namespace sd::fitting {
@@ -22,12 +24,34 @@ NDArray widened(const NDArray& array) {
 
 double sumOf(const NDArray& loss) { return widened(loss.detach()).sum().e<double>(0); }
 
-/// Finite whenever the elements are, even if the array's own type could not hold it.
-long double normOf(const NDArray& gradient) {
+Norm normOf(const NDArray& gradient) {
   const NDArray elements = widened(gradient);
-  if (const auto norm = elements.norm2().e<double>(0); !std::isinf(norm)) return norm;
+  if (const auto norm = elements.norm2().e<double>(0); !std::isinf(norm)) return {norm, norm * Norm::kShrink};
+  // The array's own type cannot hold the norm, or an element is infinite.
   const auto largest = elements.abs().max().e<double>(0);
-  return static_cast<long double>(largest) * (elements / largest).norm2().e<double>(0);
+  const auto multiple = (elements / largest).norm2().e<double>(0);
+  return {largest * multiple, largest * Norm::kShrink * multiple};
+}
+
+/// Takes the step variable by variable, unless the ruling objects. With `ownsGradients`, it may overwrite those.
+Ruling stepOneByOne(const Rule& rule, const NDArray& loss, const std::vector<Moving>& variables, bool ownsGradients) {
+  std::vector<GradientFacts> facts;
+  for (const Moving& one : variables)
+    facts.push_back({normOf(one.gradient), normLimitOf(rule, one.variable.dataType())});
+  const auto fold = [&](auto state, auto termOf, auto merge) {
+    for (int i = 0; i < std::ssize(facts); ++i) state = merge(state, termOf(i));
+    return state;
+  };
+  const Ruling ruling = ruleOn(
+      sumOf(loss), rule.clipNorm, [&](int i) { return facts[i]; }, fold);
+  if (ruling.objection != Ruling::Objection::None) return ruling;
+  std::vector<Update> updates;
+  for (const auto& [variable, gradient, memory] : variables) {
+    updates.emplace_back(rule, variable, ruling.root == 1 ? gradient : widened(gradient) * ruling.root * ruling.root,
+                         ownsGradients, *memory);
+  }
+  for (Update& update : updates) update.run(ruling.share);
+  return ruling;
 }
 
 }  // namespace
@@ -61,11 +85,13 @@ class Optimizer::Trainer {
       if (feeds.contains(name)) refuse("'", name, "' is fed, so it cannot be trained; freeze it");
     }
     // Once handed out, a variable is not packed, which would not pay for one step.
-    for (const Trained* one : moving) one->array();
-    const graph::Results results = prepared->run(feeds);
+    Device device = Device::host();
+    for (const Trained* one : moving) device = one->array().device();
+    const graph::Results results =
+        device.isHost() ? prepared->run(feeds) : prepared->runOnStream(deviceStreams().ownStream(), feeds);
     std::vector<std::optional<NDArray>> gradients;
     for (const std::string& name : request.gradients) gradients.emplace_back(results.gradients.at(name));
-    return descend(sumOf(results.outputs.begin()->second), moving, gradients);
+    return descend(results.outputs.begin()->second, moving, gradients);
   }
 
   double stepTape(const NDArray& result) {
@@ -76,7 +102,7 @@ class Optimizer::Trainer {
     const std::vector<std::optional<NDArray>> gradients = graph::backwardTo(result, leaves);
     if (std::ranges::none_of(gradients, [](const auto& gradient) { return gradient.has_value(); }))
       refuse("the loss was computed from none of the optimiser's unfrozen arrays");
-    return descend(sumOf(result), moving, gradients);
+    return descend(result.detach(), moving, gradients);
   }
 
   /// Takes on what Graph::setTrainable has said since the last call.
@@ -229,36 +255,33 @@ class Optimizer::Trainer {
     return moving;
   }
 
-  double descend(double value, const std::vector<Trained*>& moving,
+  double descend(const NDArray& result, const std::vector<Trained*>& all,
                  const std::vector<std::optional<NDArray>>& gradients) {
-    constexpr const char* kCure = ", so no step was taken; look for such values in the data, or lower the rate";
-    if (!std::isfinite(value)) refuse("the loss is ", value, kCure);
-    std::vector<long double> norms(moving.size());
-    long double norm = 0;
-    for (size_t i = 0; i < moving.size(); ++i) {
-      norms[i] = gradients[i].has_value() ? normOf(*gradients[i]) : 0;
-      if (!std::isfinite(norms[i])) refuse("the gradient of '", moving[i]->name, "' is not finite", kCure);
-      norm = std::hypot(norm, norms[i]);
-    }
-    const long double share = rule.clipNorm > 0 && norm > rule.clipNorm ? rule.clipNorm / norm : 1;
-    // A share that float32 could lose is applied beforehand, as its root twice.
-    const bool isTiny = share < 1e-20;
-    const auto root = static_cast<double>(std::sqrt(share));
-    std::vector<Update> updates;
-    for (size_t i = 0; i < moving.size(); ++i) {
+    std::vector<Moving> moving;
+    std::vector<std::string_view> names;
+    moving.reserve(all.size());
+    for (size_t i = 0; i < all.size(); ++i) {
       if (!gradients[i].has_value()) continue;
-      const NDArray variable = moving[i]->array();
-      if (rule.kind == Rule::Kind::Adam && norms[i] * share > (variable.dataType() == DataType::DOUBLE ? 1e154 : 1e19))
-        refuse("the gradient of '", moving[i]->name,
-               "' is too large for Adam to square, so no step was taken; clip it");
-      updates.emplace_back(rule, variable, isTiny ? widened(*gradients[i]) * root * root : *gradients[i],
-                           loss.has_value(), moving[i]->memory);
+      moving.push_back({all[i]->array(), *gradients[i], &all[i]->memory});
+      names.push_back(all[i]->name);
     }
-    for (Update& update : updates) update.run(isTiny ? 1 : static_cast<double>(share));
+    const Ruling ruling = GpuStep::suits(result, moving) ? gpuStep_.run(rule, result, moving)
+                                                         : stepOneByOne(rule, result, moving, loss.has_value());
+
+    using enum Ruling::Objection;
+    constexpr const char* kCure = ", so no step was taken; look for such values in the data, or lower the rate";
+    // The run knows what its check has found.
+    if (ruling.objection == FailedCheck) waitFor(result);
+    if (ruling.objection == Loss) refuse("the loss is ", ruling.loss, kCure);
+    if (ruling.objection == Gradient) refuse("the gradient of '", names[ruling.variable], "' is not finite", kCure);
+    if (ruling.objection == TooLargeToSquare)
+      refuse("the gradient of '", names[ruling.variable],
+             "' is too large for Adam to square, so no step was taken; clip it");
     ++steps;
-    return value;
+    return ruling.loss;
   }
 
+  GpuStep gpuStep_;
   /// For a graph: the place in `trained` of each of its variables, and the count of changes at which they were found.
   std::map<int, size_t> places_;
   size_t seenChanges_ = 0;

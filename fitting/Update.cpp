@@ -31,6 +31,21 @@ void requireValid(const Rule& rule) {
 
 size_t momentCount(const Rule& rule) { return rule.kind == Rule::Kind::Adam ? 2 : rule.momentum > 0 ? 1 : 0; }
 
+UpdateRule updateRuleOf(const Rule& rule, const Memory& memory) {
+  UpdateRule own{static_cast<int>(momentCount(rule)), rule.rate, rule.momentum, rule.beta2, rule.epsilon,
+                 1 - rule.rate * rule.weightDecay};
+  if (rule.kind != Rule::Kind::Adam) return own;
+  const auto count = static_cast<double>(memory.steps + 1);
+  own.rate = ops::correctedRate<ops::JobSteps>(rule.rate, rule.momentum, rule.beta2, count);
+  // ND4J adds epsilon to the root before it corrects that for its bias, and an optimiser adds it after.
+  own.epsilon *= std::sqrt(1 - std::pow(rule.beta2, count));
+  return own;
+}
+
+double normLimitOf(const Rule& rule, DataType type) {
+  return rule.kind != Rule::Kind::Adam ? HUGE_VAL : type == DataType::DOUBLE ? 1e154 : 1e19;
+}
+
 Update::Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGradient, Memory& memory)
     : rule_(rule),
       variable_(std::move(variable)),
@@ -63,9 +78,6 @@ Update::Update(const Rule& rule, NDArray variable, NDArray gradient, bool ownsGr
 }
 
 void Update::run(double share) {
-  using ops::BuiltIn;
-  // Adam's outputs come first, in its order.
-  enum Output : int { kStep, kSquare, kMean, kTarget };
   const std::vector<NDArray>& moments = memory_.moments;
   const Tensor gradient(gradient_);
   const Tensor step(step_);
@@ -75,25 +87,10 @@ void Update::run(double share) {
   const Tensor variable(variable_);
   const std::array outputs{&step, &square, &mean, &target};
   ops::JobSteps steps(outputs);
-
-  const double kept = 1 - rule_.rate * rule_.weightDecay;
-  if (rule_.kind == Rule::Kind::Adam) {
-    const auto count = static_cast<double>(memory_.steps + 1);
-    // The share's square could vanish, and the gradient's overflow.
-    const Tensor* clipped = share == 1 ? &gradient : steps.step(BuiltIn::blend, kStep, &gradient, &gradient, share, 0);
-    // ND4J adds epsilon to the root before it corrects that for its bias, and an optimiser adds it after.
-    const double epsilon = rule_.epsilon * std::sqrt(1 - std::pow(rule_.beta2, count));
-    ops::stepAdam(steps, clipped, &square, &mean, rule_.rate, rule_.momentum, rule_.beta2, epsilon, count);
-    steps.step(BuiltIn::blend, kTarget, &target, &step, kept, -1);
-  } else if (moments.empty()) {
-    steps.step(BuiltIn::blend, kTarget, &target, &gradient, kept, -rule_.rate * share);
-  } else {
-    steps.step(BuiltIn::blend, kMean, &mean, &gradient, rule_.momentum, share);
-    steps.step(BuiltIn::blend, kTarget, &target, &mean, kept, -rule_.rate);
-  }
+  updateRuleOf(rule_, memory_).apply(steps, &gradient, &square, &mean, &target, share);
   if (memory_.master.has_value()) steps.jobs.emplace(copyJob(target, variable));
   const Device device = deviceForWork({&gradient_}, {&variable_});
-  queueTogether(device, nullptr, [&] { EagerLowering(device).runTogether(steps.jobs.items()); });
+  queueTogether(device, [&] { EagerLowering(device).runTogether(steps.jobs.items()); });
   ++memory_.steps;
 }
 

@@ -1,6 +1,7 @@
 // One variable's part in an optimiser's step.
 #pragma once
 
+#include "loops/kernels/UpdateRules.h"
 #include "sd/Optimizer.h"
 
 namespace sd::fitting {
@@ -18,6 +19,12 @@ struct Memory {
 void requireValid(const Rule& rule);
 
 size_t momentCount(const Rule& rule);
+
+/// The rule's numbers at a variable's next step.
+UpdateRule updateRuleOf(const Rule& rule, const Memory& memory);
+
+/// The largest norm of a gradient that the rule can take. Adam squares it.
+double normLimitOf(const Rule& rule, DataType type);
 
 /// All that `run` needs, obtained before anything is written.
 class Update {

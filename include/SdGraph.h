@@ -50,6 +50,8 @@ SD_EXPORT const Nd4jLong* sdArrayShapeInfo(const SdArray* array);
 /* SD_HOST after a refusal too. */
 SD_EXPORT int sdArrayDevice(const SdArray* array);
 SD_EXPORT SdArray* sdArrayTo(const SdArray* array, int device);
+/* Waits for the queued run that writes the array, if any, and fails if that has met a bad index or label. */
+SD_EXPORT int sdArrayWait(const SdArray* array);
 SD_EXPORT SdArray* sdArrayDup(const SdArray* array, char order);
 SD_EXPORT SdArray* sdArrayPermute(const SdArray* array, const int* axes, int count);
 SD_EXPORT SdArray* sdArraySlice(const SdArray* array, int axis, Nd4jLong first, Nd4jLong count, Nd4jLong step);
@@ -96,6 +98,10 @@ SD_EXPORT int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capac
 SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count);
 /* Lets optimisers and fits train a float array, or freezes it. In a pattern, * stands for any text. */
 SD_EXPORT int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable);
+/* Moves the variables to a GPU, where the graph then runs, or back to SD_HOST. */
+SD_EXPORT int sdGraphTo(SdGraph* graph, int device);
+/* SD_HOST after a refusal too. */
+SD_EXPORT int sdGraphDevice(const SdGraph* graph);
 
 SD_EXPORT void sdVariableDelete(SdVariable* variable);
 /* Valid until the calling thread's next call of this function. */
@@ -120,7 +126,8 @@ SD_EXPORT SdPreparedGraph* sdGraphPrepare(const SdGraph* graph, const char* cons
 /* `results` gets a handle for each output and then for each gradient; `resultCount` must be their number. */
 SD_EXPORT int sdPreparedGraphRun(const SdPreparedGraph* prepared, const char* const* feedNames,
                                  const SdArray* const* feeds, int feedCount, SdArray** results, int resultCount);
-/* Likewise on a cudaStream_t of the arrays' GPU. It has finished on return. */
+/* Likewise, but it only queues the work on a cudaStream_t of the arrays' GPU. Call sdArrayWait on a result before you
+ * change a feed or a variable, or read sdArrayData off that stream. */
 SD_EXPORT int sdPreparedGraphRunOnStream(const SdPreparedGraph* prepared, void* stream, const char* const* feedNames,
                                          const SdArray* const* feeds, int feedCount, SdArray** results,
                                          int resultCount);

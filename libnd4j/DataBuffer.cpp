@@ -24,7 +24,7 @@ std::shared_ptr<std::byte> DataBuffer::zeros(Side side, Long bytes) const {
 
 /// Any stream may still be reading or writing the device side.
 void DataBuffer::transfer(const std::byte* source, std::byte* target) const {
-  deviceMemory().waitForAllStreams(device());
+  deviceStreams().waitForAll(device());
   deviceMemory().copy(device(), source, target, bytes_);
 }
 

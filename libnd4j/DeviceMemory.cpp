@@ -1,15 +1,8 @@
 #include "libnd4j/DeviceMemory.h"
 
-#include <utility>
-
 #include "libnd4j/Refuse.h"
 
 namespace sd {
-namespace {
-
-thread_local void* const* callersStream = nullptr;
-
-}  // namespace
 
 const DeviceMemory& deviceMemory() {
   if (linkedDeviceMemory() == nullptr) refuse("this library has no CUDA back end; libnd4jcuda has");
@@ -27,9 +20,5 @@ int deviceCount() { return linkedDeviceMemory() == nullptr ? 0 : linkedDeviceMem
 std::ostream& operator<<(std::ostream& out, Device device) {
   return device.isHost() ? out << "host" : out << "cuda:" << device.index();
 }
-
-void* const* StreamScope::current() { return callersStream; }
-
-void* const* StreamScope::exchange(void* const* stream) { return std::exchange(callersStream, stream); }
 
 }  // namespace sd

@@ -1,9 +1,10 @@
-// How buffers reach a GPU, and the stream on which a call works there.
+// How buffers reach a GPU.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 
+#include "libnd4j/DeviceStreams.h"
 #include "sd/Device.h"
 #include "sd/ListView.h"
 
@@ -30,8 +31,8 @@ class DeviceMemory {
 
   /// Either side may be on the host. The copy follows the call's earlier work, and has finished on return.
   virtual void copy(Device device, const void* source, void* target, Long bytes) const = 0;
-  virtual void waitForStream(Device device) const = 0;
-  virtual void waitForAllStreams(Device device) const = 0;
+
+  virtual const DeviceStreams& streams() const = 0;
 
  protected:
   DeviceMemory() = default;
@@ -43,43 +44,5 @@ const DeviceMemory* linkedDeviceMemory();
 
 /// Refuses in the CPU library.
 const DeviceMemory& deviceMemory();
-
-/// While it lives, this thread's device work is queued on a caller's stream, and nobody waits for it.
-class StreamScope {
- public:
-  /// `stream` points to a cudaStream_t. Null changes nothing.
-  explicit StreamScope(void* const* stream) : active_(stream != nullptr) {
-    if (active_) outer_ = exchange(stream);
-  }
-  ~StreamScope() {
-    if (active_) exchange(outer_);
-  }
-  StreamScope(const StreamScope&) = delete;
-  StreamScope& operator=(const StreamScope&) = delete;
-
-  /// The innermost scope's stream, or null.
-  static void* const* current();
-
- private:
-  static void* const* exchange(void* const* stream);
-
-  bool active_;
-  void* const* outer_ = nullptr;
-};
-
-/// Runs `work`, whose calls on a GPU then wait once, at its end. `stream` is a cudaStream_t, and null the default one.
-template <class Work>
-void queueTogether(Device device, void* stream, Work work) {
-  if (device.isHost() || StreamScope::current() != nullptr) return work();
-  const StreamScope scope(&stream);
-  try {
-    work();
-  } catch (...) {
-    // The caller may free the arrays of what is queued.
-    deviceMemory().waitForStream(device);
-    throw;
-  }
-  deviceMemory().waitForStream(device);
-}
 
 }  // namespace sd

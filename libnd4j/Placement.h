@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libnd4j/ArrayInternals.h"
+#include "libnd4j/PendingWork.h"
 #include "libnd4j/Refuse.h"
 #include "sd/NDArray.h"
 
@@ -11,7 +12,8 @@ inline NDArray placed(const NDArray& array, Device device) {
   return array.lengthOf() == 1 || !hasElements(array) ? array : array.to(device);
 }
 
-/// Works out where a call runs, and refuses arrays that are in different places. Null arrays are passed over.
+/// Works out where a call runs, and refuses arrays that are in different places. It waits for the results of a queued
+/// run. Null arrays are passed over.
 class Placement {
  public:
   /// A host scalar can travel to any device, and an array without elements is nowhere.
@@ -22,6 +24,7 @@ class Placement {
 
   void addOutput(const NDArray* array) {
     if (array == nullptr) return;
+    if (!array->device().isHost()) prepareForUse(*array);
     if (first_ == nullptr || first_->isEmpty()) {
       first_ = array;
     } else if (array->device() != first_->device() && !array->isEmpty()) {

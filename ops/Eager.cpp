@@ -99,7 +99,7 @@ class CheckedCall {
   }
 
   [[gnu::noinline]] void lowerAndWait(const BoundCall& bound) const {
-    queueTogether(bound.lowering.device, nullptr, [&] {
+    queueTogether(bound.lowering.device, [&] {
       if (earlyResults.empty()) return given_.op.lower(bound);
       for (size_t i = 0; i < earlyResults.size(); ++i) bound.lowering.copy(Tensor(*earlyResults[i]), *bound.outputs[i]);
     });

@@ -1,4 +1,5 @@
 // Arrays on a GPU, through the C++ API.
+#include <map>
 #include <numeric>
 #include <thread>
 
@@ -143,7 +144,7 @@ TEST(DeviceArray, ServesManyThreadsWithTheSameBits) {
   while (threads.size() < 8) threads.emplace_back([&] { EXPECT_TRUE(matches(gradient(), expected)); });
 }
 
-/// Only elements near the ends of a launch are looked at, since the stand-in runs no others.
+/// Only a few places are looked at, and the stand-in runs only the blocks near them.
 class Past2To31 : public testing::Test {
  protected:
   void SetUp() override {
@@ -152,7 +153,9 @@ class Past2To31 : public testing::Test {
     ASSERT_EQ(cudaMemGetInfo(&unused, &total), cudaSuccess);
     if (unused < size_t{6} << 30) GTEST_SKIP() << "it needs 6 GiB on the GPU";
 #ifdef SD_STAND_IN
-    standin::configure({.sparse = true});
+    standin::Settings settings;
+    for (const Long place : kPlaces) settings.sparse.push_back(static_cast<double>(place) / kSide / kSide);
+    standin::configure(settings);
   }
   void TearDown() override {
     standin::configure({});
@@ -174,11 +177,18 @@ TEST_F(Past2To31, IndicesAreDividedIn64Bits) {
     EXPECT_EQ(z.e<int>(place), rows[place / kSide % 11] + columns[place % kSide % 5]) << place;
 }
 
-TEST_F(Past2To31, SumsReachEveryLaunch) {
+TEST_F(Past2To31, SumsReachEveryElement) {
   NDArray x = NDArray::uninitialized(ShapeInfo(DataType::INT8, {kSide * kSide}), kGpu).assign(0);
   int8_t mark = 1;
   for (const Long place : kPlaces) x.p(place, std::exchange(mark, static_cast<int8_t>(2 * mark)));
+  const NDArray rowSums = x.reshape({kSide, kSide}).sum({1});
+  std::map<Long, int> expected;
+  for (const Long place : kPlaces) expected[place / kSide] += x.e<int>(place);
+  for (const auto& [row, sum] : expected) EXPECT_EQ(rowSums.e<int>(row), sum) << row;
+#ifndef SD_STAND_IN
+  // A sum is not there until all its blocks have run.
   EXPECT_TRUE(holds(*ops::reduce_sum().evaluate({&x}).at(0), "int8[] 127"));
+#endif
 }
 
 }  // namespace

@@ -1,5 +1,12 @@
 // Graphs and the tape on a GPU.
+#include <SdGraph.h>
+
+#include <cmath>
+#include <set>
+#include <thread>
+
 #include "Fixtures.h"
+#include "support/Models.h"
 #include "support/RandomFormula.h"
 
 namespace sd::test {
@@ -21,6 +28,237 @@ TEST(DeviceGraph, GivesTheBitsOfTheOpsCalledOneByOne) {
     EXPECT_EQ(result.device(), kGpu);
     ASSERT_TRUE(matches(result.to(kHost), expected.back().to(kHost)));
   }
+}
+
+/// Expects the same bits with fusion and without, at the first run and once it is replayed.
+void expectFusionKeepsBits(const Graph& graph, graph::Request request, const graph::NamedArrays& feeds) {
+  const auto fused = graph.prepare(request);
+  request.fuse = false;
+  const Results expected = graph.prepare(request).run(feeds);
+  for (int run = 0; run < 2; ++run) {
+    const Results found = fused.run(feeds);
+    for (const auto& [name, array] : expected.outputs)
+      ASSERT_TRUE(matches(found.outputs.at(name).to(kHost), array.to(kHost))) << name;
+  }
+}
+
+TEST(DeviceGraph, FusionKeepsTheBitsOfRandomFormulas) {
+  Random random(2);
+  for (int round = 0; round < 150; ++round) {
+    const RandomFormula formula(random, RandomFormula::Style::Wild, round % 10 == 0 ? 3000 : 100);
+    SCOPED_TRACE(formula);
+    graph::Request request;
+    const size_t count = formula.inputs.size() + formula.calls.size();
+    for (size_t value = formula.inputs.size(); value < count; ++value) {
+      if (value + 1 == count || random.chance(0.3)) request.outputs.push_back(RandomFormula::nameOf(value));
+    }
+    expectFusionKeepsBits(formula.build(), request, formula.feeds(kGpu));
+  }
+}
+
+TEST(DeviceGraph, FusedGradientsAreThoseOfTheHost) {
+  Random random(3);
+  for (int round = 0; round < 60; ++round) {
+    const RandomFormula formula(random, RandomFormula::Style::Smooth, 100);
+    SCOPED_TRACE(formula);
+    graph::Request request{.losses = {RandomFormula::nameOf(formula.inputs.size() + formula.calls.size() - 1)}};
+    for (size_t input = 0; input < formula.inputs.size(); ++input)
+      request.gradients.push_back(RandomFormula::nameOf(input));
+    const auto prepared = formula.build().prepare(request);
+    const Results found = prepared.run(formula.feeds(kGpu));
+    for (const auto& [name, expected] : prepared.run(formula.feeds()).gradients) {
+      const Value scale = 1 + (expected.isEmpty() ? 0 : expected.abs().max().e<double>(0));
+      ASSERT_TRUE(matches(found.gradients.at(name).to(kHost), expected, 4096, false, scale)) << name;
+    }
+  }
+}
+
+TEST(DeviceGraph, FusesMoreThanFitsInOneLaunch) {
+  for (const DataType type : {DataType::HALF, DataType::DOUBLE}) {
+    Graph graph;
+    graph::NamedArrays feeds;
+    std::vector<graph::Variable> terms;
+    for (int i = 0; i < 40; ++i) {
+      const Extents shape = i % 3 == 0 ? Extents{7, 1} : i % 3 == 1 ? Extents{7, 30} : Extents{30};
+      const auto x = graph.placeholder("", type);
+      feeds.emplace(x.name(), arrayOf(type, shape, {0.25L * i, -1, 0.5}).to(kGpu));
+      terms.push_back(x.leakyRelu(0.125 * i) +
+                      (terms.empty() ? graph.constant("", NDArray(type, {7, 30})) : terms.back()));
+    }
+    // Every term is needed again at the end, so all are alive at once.
+    auto z = terms.back();
+    for (size_t i = 0; i < terms.size(); ++i) z = (z * 0.5 + static_cast<double>(i)).maximum(terms[i]);
+    expectFusionKeepsBits(graph, {.outputs = {z.name(), terms[20].name()}}, feeds);
+  }
+}
+
+TEST(DeviceGraph, FusesSumsOverDifferentAxes) {
+  for (const DataType type : {DataType::FLOAT32, DataType::INT16}) {
+    Graph graph;
+    const auto y = graph.placeholder("x", type).square() - 2;
+    graph::Request request{.outputs = {y.name(), y.mean({0, 1}).name()}};
+    for (const Extents& axes : {Extents{}, {0}, {1}, {2}, {0, 1}, {0, 2}})
+      request.outputs.push_back(y.sum(axes).name());
+    expectFusionKeepsBits(graph, request, {{"x", arrayOf(type, {20, 150, 3}, {1, 2, 0, -3, 1, 1, 2}).to(kGpu)}});
+  }
+}
+
+/// z = table[ids] * w.
+Graph lookUp() {
+  Graph graph;
+  const auto table = graph.constant("table", arrayOf(DataType::FLOAT32, {20, 2}, {1, 2, 3, 4, 5, 6}));
+  const auto rows =
+      graph.apply("gather", {table, graph.placeholder("ids", DataType::INT64)}, {.i = {0}})[0].rename("rows");
+  (rows * graph.variable("w", parse("float32[2] 1 10"))).rename("z");
+  return graph;
+}
+
+TEST(DeviceGraph, MovesToAGpuAndBack) {
+  Graph graph = lookUp();
+  const auto prepared = graph.prepare({.outputs = {"z"}});
+  for (const Device device : {kHost, kGpu, kGpu, kHost}) {
+    EXPECT_EQ(graph.to(device).device(), device);
+    EXPECT_EQ(graph["w"].value().device(), device);
+    const NDArray z = prepared.run({{"ids", parse("int64[2] 2 0")}}).outputs.at("z");
+    EXPECT_EQ(z.device(), device);
+    EXPECT_TRUE(holds(z, "float32[2,2] 5 60 1 20"));
+  }
+  EXPECT_THAT([&] { graph.to(Device::cuda(deviceCount())); }, refusesWith("there is no device"));
+  EXPECT_EQ(graph.device(), kHost);
+
+  graph.to(kGpu)["w"].setValue(parse("float32[2] 2"));
+  graph.setTrainable("table", true);
+  for (const graph::Variable& later : {graph["w"], graph["table"], graph.variable("", parse("float32[2] 0"))})
+    EXPECT_EQ(later.value().device(), kGpu);
+  EXPECT_TRUE(matches(Graph::fromBytes(graph.toBytes())["w"].value(), "float32[2] 2"));
+}
+
+TEST(DeviceGraph, AQueuedRunReportsABadIndexWhenItsResultsAreUsed) {
+  Stream stream;
+  const auto prepared = lookUp().to(kGpu).prepare({.outputs = {"z"}});
+  const graph::NamedArrays good{{"ids", onGpu("int64[2] 1 -1")}};
+  const graph::NamedArrays bad{{"ids", onGpu("int64[2] 1 4000000000000")}};
+  const auto isRefused = refusesWith("node 'rows': gather: index 4000000000000 is out of range");
+  for (int round = 0; round < 3; ++round) {
+    const Results first = prepared.runOnStream(stream.get(), bad);
+    const Results second = prepared.runOnStream(stream.get(), good);
+    EXPECT_TRUE(holds(second.outputs.at("z"), "float32[2,2] 3 40 3 40"));
+    EXPECT_THAT([&] { first.outputs.at("z").sum(); }, isRefused);
+    EXPECT_THAT([&] { first.wait(); }, isRefused);
+    EXPECT_THAT([&] { first.outputs.at("z").toVector<float>(); }, isRefused);
+    EXPECT_THAT([&] { prepared.run(bad); }, isRefused);
+  }
+
+  Graph next;
+  next.placeholder("x", DataType::FLOAT32).neg().rename("y");
+  const Results chained =
+      next.prepare({.outputs = {"y"}})
+          .runOnStream(stream.get(), {{"x", prepared.runOnStream(stream.get(), bad).outputs.at("z")}});
+  EXPECT_THAT([&] { chained.wait(); }, isRefused);
+}
+
+TEST(DeviceGraph, QueuedRunsKeepWhatTheyNeed) {
+  std::array<Stream, 2> streams;
+  std::vector<NDArray> results;
+  {
+    Graph graph;
+    (graph.placeholder("x", DataType::FLOAT32).softmax() * graph.variable("w", parse("float32[4] 4")))
+        .cumsum(0)
+        .rename("z");
+    const auto prepared = graph.to(kGpu).prepare({.outputs = {"z"}});
+    for (int run = 0; run < 8; ++run) {
+      graph["w"].setValue(arrayOf(DataType::FLOAT32, {4}, {4.0L * run}));
+      results.push_back(
+          prepared.runOnStream(streams[run / 2 % 2].get(), {{"x", onGpu("float32[4] 1")}}).outputs.at("z"));
+    }
+  }
+  for (int run = 7; run >= 0; --run)
+    EXPECT_TRUE(matches(results[run].to(kHost), parse("float32[4] 1 2 3 4") * run)) << run;
+}
+
+TEST(DeviceGraph, ALongChainOfQueuedRunsFeedsItself) {
+  Stream stream;
+  Graph graph;
+  (graph.placeholder("x", DataType::INT32) + 1).rename("z");
+  const auto prepared = graph.prepare({.outputs = {"z"}});
+  NDArray state = onGpu("int32[2] 0");
+  for (int run = 0; run < 500; ++run) state = prepared.runOnStream(stream.get(), {{"x", state}}).outputs.at("z");
+  EXPECT_TRUE(holds(state, "int32[2] 500"));
+}
+
+TEST(DeviceGraph, ReplaysFollowFeedsScalarsAndVariables) {
+  Graph graph;
+  const auto w = graph.variable("w", parse("float32[2,2] 1 0 0 1"));
+  auto z = graph.placeholder("x", DataType::FLOAT32);
+  for (int layer = 0; layer < 4; ++layer) z = z.matmul(w);
+  const auto prepared =
+      graph.to(kGpu).prepare({.outputs = {(z * graph.placeholder("scale", DataType::FLOAT32)).rename("z").name()}});
+  Random random(4);
+  NDArray x = onGpu("float32[1,2] 1");
+  std::array<int, 3> numbers{1, 1, 1};
+  std::optional<Results> held;
+  for (int run = 0; run < 300; ++run) {
+    const Long change = random.between(0, 15);
+    const auto number = static_cast<int>(random.between(1, 3));
+    if (change == 0) x = arrayOf(DataType::FLOAT32, {1, 2}, {static_cast<Value>(numbers[0] = number)}).to(kGpu);
+    if (change == 1) x.assign(numbers[0] = number);
+    if (change == 2) numbers[1] = number;
+    if (change == 3) w.setValue(parse("float32[2,2] 1 0 0 1") * (numbers[2] = number));
+    const Results results = prepared.run({{"x", x}, {"scale", NDArray::scalar(static_cast<float>(numbers[1]))}});
+    ASSERT_EQ(results.outputs.at("z").e<double>(1), numbers[0] * numbers[1] * std::pow(numbers[2], 4)) << run;
+    if (change == 4) held = results;
+  }
+}
+
+TEST(DeviceGraph, AReplayDrawsNewRandomNumbers) {
+  Graph graph = Model::onnx().node("RandomUniform", {}, {"u"}, {{"shape", Extents{50}}}).output("u").load();
+  graph["u"].softmax().cumsum(0).softmax().rename("z");
+  const auto prepared = graph.to(kGpu).prepare({.outputs = {"z"}});
+  std::set<std::vector<double>> drawn;
+  for (int run = 0; run < 5; ++run) drawn.insert(prepared.run().outputs.at("z").toVector<double>());
+  EXPECT_EQ(drawn.size(), 5);
+}
+
+TEST(DeviceGraph, ServesManyThreadsWhileOthersWaitForTheDevice) {
+  const auto prepared = lookUp().to(kGpu).prepare({.outputs = {"z"}});
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([&] {
+      for (int round = 0; round < 10; ++round) {
+        // Freeing a data buffer waits for the whole device.
+        const Buffer buffer(4, false);
+        const graph::NamedArrays feeds{{"ids", onGpu("int64[" + std::to_string(round + 1) + "] 1")}};
+        for (int run = 0; run < 3; ++run) EXPECT_EQ(prepared.run(feeds).outputs.at("z").e<int>(1), 40);
+      }
+    });
+  }
+}
+
+TEST(DeviceGraph, MovesAndQueuesFromC) {
+  const std::vector<uint8_t> bytes = lookUp().toBytes();
+  SdGraph* graph = sdGraphFromBytes(bytes.data(), std::ssize(bytes));
+  EXPECT_EQ(sdGraphDevice(graph), SD_HOST);
+  EXPECT_NE(sdGraphTo(graph, -2), 0);
+  ASSERT_EQ(sdGraphTo(graph, 0), 0);
+  EXPECT_EQ(sdGraphDevice(graph), 0);
+  const char* output = "z";
+  const char* input = "ids";
+  SdPreparedGraph* prepared = sdGraphPrepare(graph, &output, 1, nullptr, 0, nullptr, 0, true);
+  Stream stream;
+  for (const auto& [ids, isGood] : {std::pair{"int64[2] 1 2", true}, {"int64[2] 1 20", false}}) {
+    const NDArray array = parse(ids);
+    SdArray* feed = sdArrayWrap(array.buffer(), array.shape().data(), SD_HOST);
+    SdArray* result = nullptr;
+    ASSERT_EQ(sdPreparedGraphRunOnStream(prepared, stream.get(), &input, &feed, 1, &result, 1), 0);
+    EXPECT_EQ(sdArrayWait(result) == 0, isGood);
+    if (isGood) {
+      EXPECT_TRUE(holds({sdArrayData(result), ShapeInfo(sdArrayShapeInfo(result)), kGpu}, "float32[2,2] 3 40 5 60"));
+    }
+    sdArrayDelete(result);
+    sdArrayDelete(feed);
+  }
+  sdPreparedGraphDelete(prepared);
+  sdGraphDelete(graph);
 }
 
 TEST(DeviceGraph, RunsWhereItsVariablesAndFeedsAre) {

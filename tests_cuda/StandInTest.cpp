@@ -1,7 +1,7 @@
 // What only the stand-in can see: how kernels touch memory, when they run, and what follows from each CUDA error.
-#include "standin/StandIn.h"
+#include <thread>
 
-#include "Fixtures.h"
+#include "StandInFixture.h"
 #include "cuda/kernels/Divisor.h"
 
 namespace sd::test {
@@ -16,12 +16,6 @@ Long settledBytes() {
   }
   return standin::liveBytes();
 }
-
-class StandIn : public testing::Test {
- protected:
-  void SetUp() override { standin::configure({}); }
-  void TearDown() override { standin::configure({}); }
-};
 
 TEST_F(StandIn, FailsOnAStrayAccessAsAGpuDoes) {
   NDArray x = onGpu("float32[8] 1");
@@ -39,25 +33,25 @@ TEST_F(StandIn, KernelsAreCoalescedWideAndFrugal) {
     /// The least shares of the traffic that are in 16-byte accesses, and of the touched sectors that are used.
     double wide;
     double coalesced;
-    Long launches;
     bool transposed = false;
   };
+  // A dense kernel moves what does not fill a block element by element, so these lengths leave little over.
   const std::vector<Case> cases{
-      {"Pow", "float32[100001]", "float32[100001]", 0.999, 0.999, 1},
-      {"Pow", "float32[100,1024]", "float32[1024]", 1, 1, 1},
-      {"Pow", "float32[2000,36]", "float32[36]", 1, 0.98, 1},
-      {"Pow", "float64[100,1024]", "float64[100,1]", 0.8, 0.97, 1},
-      {"Pow", "float32[30000,3]", "float32[3]", 0.66, 0.98, 1},
-      {"add", "int8[300,320]", "int8[320]", 1, 1, 1},
-      {"add", "float16[300,320]", "float16[300,320]", 0, 1, 1},
-      {"add", "float32[256,384]", "float32[384,256]", 0.66, 0.75, 1, true},
-      {"Pow_bp", "float32[100000]", "float32[100000]", 1, 1, 1},
-      {"Pow_bp", "float32[100000]", "float32[]", 0.9, 0.98, 2},
-      {"Pow_bp", "float32[400,512]", "float32[512]", 0.99, 0.99, 2},
-      {"Pow_bp", "float32[400,512]", "float32[400,1]", 0.9, 0.98, 1},
-      {"Pow_bp", "float32[30000,3]", "float32[3]", 0, 0.98, 2},
-      {"Pow_bp", "float32[30000,2]", "float32[30000,1]", 0, 0.99, 1},
-      {"Pow_bp", "float32[16,64,7,7]", "float32[64,1,1]", 0, 0.75, 1},
+      {"Pow", "float32[102401]", "float32[102401]", 0.999, 0.999},
+      {"Pow", "float32[100,1024]", "float32[1024]", 1, 1},
+      {"Pow", "float32[2048,36]", "float32[36]", 1, 0.98},
+      {"Pow", "float64[100,1024]", "float64[100,1]", 0.8, 0.97},
+      {"Pow", "float32[90000,3]", "float32[3]", 0.66, 0.98},
+      {"add", "int8[256,320]", "int8[320]", 1, 1},
+      {"add", "float16[256,320]", "float16[256,320]", 1, 1},
+      {"add", "float32[256,384]", "float32[384,256]", 0.66, 0.75, true},
+      {"Pow_bp", "float32[102400]", "float32[102400]", 1, 1},
+      {"Pow_bp", "float32[100000]", "float32[]", 0.9, 0.98},
+      {"Pow_bp", "float32[400,512]", "float32[512]", 0.99, 0.99},
+      {"Pow_bp", "float32[400,512]", "float32[400,1]", 0.9, 0.98},
+      {"Pow_bp", "float32[30000,3]", "float32[3]", 0, 0.98},
+      {"Pow_bp", "float32[30000,2]", "float32[30000,1]", 0, 0.99},
+      {"Pow_bp", "float32[16,64,7,7]", "float32[64,1,1]", 0, 0.75},
   };
   for (const Case& c : cases) {
     SCOPED_TRACE(std::string(c.op) + " " + c.x + " " + c.y);
@@ -73,7 +67,7 @@ TEST_F(StandIn, KernelsAreCoalescedWideAndFrugal) {
     const standin::Statistics seen = standin::statistics();
     EXPECT_GE(static_cast<double>(seen.wideBytes) / static_cast<double>(seen.movedBytes), c.wide);
     EXPECT_GE(static_cast<double>(seen.touchedBytes) / static_cast<double>(seen.sectorBytes), c.coalesced);
-    EXPECT_EQ(seen.launches, c.launches);
+    EXPECT_EQ(seen.launches, 1);
     EXPECT_LE(seen.peakBytes - before, inputs[0].lengthOf() / 4) << "scratch memory";
     EXPECT_EQ(settledBytes(), before);
   }
@@ -112,33 +106,82 @@ TEST_F(StandIn, ACallWaitsExactlyWhenItHasNoStream) {
   }
 }
 
-TEST_F(StandIn, AGraphWaitsOnce) {
-  graph::Graph graph;
-  const auto x = graph.placeholder("x", DataType::FLOAT32);
-  (x.matmul(x.transpose()).softmax() * 8).sum({0}).rename("z");
-  const auto prepared = graph.prepare({.outputs = {"z"}});
-  const graph::NamedArrays feeds{{"x", onGpu("float32[4,3] 1")}};
-  prepared.run(feeds);
-  standin::configure({});
-  const NDArray z = prepared.run(feeds).outputs.at("z");
-  EXPECT_GE(standin::statistics().launches, 3);
-  EXPECT_EQ(standin::statistics().waits, 1);
-  EXPECT_TRUE(holds(z, "float32[4] 8"));
+TEST_F(StandIn, CommonLayoutsTakeOneKernelAndNoCopy) {
+  const auto dense = [](const char* type) { return onGpu(type + std::string("[40,6,64] 1")); };
+  const NDArray x = dense("float32");
+  const NDArray half = dense("float16");
+  const NDArray brain = dense("bfloat16");
+  const NDArray wide = dense("float64");
+  const NDArray mask = dense("bool");
+  const NDArray row = onGpu("float16[64] 1");
+  const NDArray column = onGpu("float16[6,1] 1");
+  const NDArray matrix = onGpu("bfloat16[64,8] 1");
+  const NDArray columns = onGpu("float32[50000,3] 1");
+  const std::vector<std::tuple<const char*, const char*, std::function<NDArray()>>> cases{
+      {"float32", "Dense", [&] { return x + x; }},
+      {"float64", "Dense", [&] { return wide.tanh(); }},
+      {"bfloat16", "Dense", [&] { return brain.relu(); }},
+      {"a row", "Dense", [&] { return half * row; }},
+      {"a column", "Dense", [&] { return column - half; }},
+      {"a scalar", "Dense", [&] { return half.pow(1.7); }},
+      {"a mask", "Dense", [&] { return brain.where(mask, parse("bfloat16[] 0")); }},
+      {"a cast", "Dense", [&] { return half.cast(DataType::FLOAT32); }},
+      {"a transposition", "General", [&] { return x.transpose().dup('c'); }},
+      {"a sum in parts", "General", [&] { return columns.sum({0}); }},
+      {"a reducer in parts", "Row", [&] { return columns.max({0}); }},
+      {"a 16-bit softmax", "Row", [&] { return brain.softmax(); }},
+      {"a 16-bit norm", "Row", [&] { return half.layerNorm(row, row, 1e-5); }},
+      {"a 16-bit product", "", [&] { return brain.matmul(matrix); }},
+  };
+  for (const auto& [name, kernel, call] : cases) {
+    standin::configure({});
+    call();
+    const standin::Statistics seen = standin::statistics();
+    EXPECT_EQ(seen.launches, 1) << name;
+    for (const auto& [argument, count] : seen.kernelsByArgument)
+      EXPECT_THAT(argument, HasSubstr(kernel + std::string("Launch"))) << name;
+  }
 }
 
-TEST_F(StandIn, AGraphRunsOnTheCallersStreamBehindItsWork) {
-  Stream stream;
-  graph::Graph graph;
-  const auto x = graph.placeholder("x", DataType::FLOAT32);
-  (x.matmul(x.transpose()).softmax() * x.sum()).rename("z");
-  const auto prepared = graph.prepare({.outputs = {"z"}});
-  const NDArray fed = onGpu("float32[4,3] 2");
-  prepared.run({{"x", fed}});
-  ASSERT_EQ(callWhereTheyAre("square", {fed}, {fed}, {.stream = stream.address()}), ND4J_STATUS_OK);
+TEST_F(StandIn, AGatherWaitsOnce) {
+  const NDArray table = onGpu("float32[50,8] 1");
+  const NDArray indices = onGpu("int64[3000] 7");
+  const NDArray rows = onGpu("float32[3000,8] 0");
   standin::configure({});
-  const NDArray z = prepared.runOnStream(stream.get(), {{"x", fed}}).outputs.at("z");
+  ASSERT_EQ(callWhereTheyAre("gather", {table, indices}, {rows}, {.i = {0}}), ND4J_STATUS_OK);
+  EXPECT_EQ(standin::statistics().launches, 2);
   EXPECT_EQ(standin::statistics().waits, 1);
-  EXPECT_TRUE(holds(z, "float32[4,4] 12"));
+}
+
+TEST_F(StandIn, EachThreadHasItsOwnStreamAndAContextForProducts) {
+  const NDArray x = onGpu("float32[2,2] 3");
+  void* legacy = nullptr;
+  const NDArray later = x.dup();
+  ASSERT_EQ(callWhereTheyAre("neg", {later}, {later}, {.stream = static_cast<void*>(&legacy)}), ND4J_STATUS_OK);
+  std::jthread([&] { EXPECT_TRUE(holds(x.matmul(x), "float32[2,2] 18")); }).join();
+  EXPECT_TRUE(holds(later, "float32[2,2] 3")) << "a call has run the legacy stream's work";
+  EXPECT_EQ(cudaStreamSynchronize(nullptr), cudaSuccess);
+}
+
+/// tests_cpu/thread_sanitizer_test.sh runs this under ThreadSanitizer.
+TEST_F(StandIn, BarriersHoldOnRealThreads) {
+  standin::configure({.realThreads = true});
+  const NDArray x = arrayOf(DataType::FLOAT32, {2, 2400}, {1, -2, 3, 0, 4, -1, 2});
+  const NDArray tall = x.reshape({-1, 8});
+  const auto results = [&](Device device) {
+    graph::Graph graph;
+    const auto w = graph.variable("w", x);
+    graph.to(device);
+    fitting::Optimizer((w * w * 0.5).sum(), fitting::Rule::sgd(0.5)).step();
+    const NDArray a = x.to(device);
+    const NDArray b = tall.to(device);
+    return Arrays{w.value(),   a.sum(),
+                  b.sum({0}),  b.broadcastTo({5, 600, 8}).dup().norm2({0, 1}),
+                  a.softmax(), a.slice(1, 0, 600).cumsum(1)};
+  };
+  const Arrays expected = results(kHost);
+  const Arrays found = results(kGpu);
+  for (size_t i = 0; i < expected.size(); ++i) EXPECT_TRUE(matches(found[i].to(kHost), expected[i], 4)) << i;
 }
 
 TEST_F(StandIn, GpusCountOnlyIfOneHasKernels) {

@@ -28,7 +28,6 @@ step() {
 }
 
 packed=(env LD_LIBRARY_PATH="$PWD/blas${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
-subset='*MatchesFiniteDifferences/Pow:*EveryLayoutAndInPlace/Pow:*AndInPlace/percentile:DeviceStream.*'
 
 printf 'sdops %s\n' "$(cat commit)"
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null
@@ -36,21 +35,38 @@ nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null
 step "Host arrays with no GPU in sight" 10 "${packed[@]}" CUDA_VISIBLE_DEVICES=-1 ./sdops_no_gpu_tests \
   --gtest_brief=1 --gtest_filter='NoGpu.*:*Known*'
 
-# A kernel's fault fails all later work of its process, so each suite has its own. The most important come first.
-# They run side by side, and in halves, since most of their time goes to the oracle.
-suites=('*Pow*' 'All/EveryOp.*' 'All/EveryGradient.*' 'Layouts/*' '*Known*' 'Device*' '*IGamma*:All/Accuracy.*')
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
-earlier='' runs=() names=()
+runs=() names=()
+
+# start NAME COMMAND...
+start() {
+  timeout --kill-after 2 170 "${packed[@]}" "${@:2}" >"$logs/${#runs[@]}" 2>&1 &
+  runs+=($!)
+  names+=("$1")
+}
+
+# A kernel's fault fails all later work of its process, so each suite has its own. Those that have never run on a GPU
+# come first. They run side by side, and in halves, since most of their time goes to the oracle.
+suites=('Device*:Past2To31.*' 'All/Device*' 'Layouts/*:*Known*' 'All/Shaped*' 'All/EveryOp.*' 'All/EveryGradient.*'
+  '*Pow*:*IGamma*:All/Accuracy.*')
+earlier=''
 for suite in "${suites[@]}" '*'; do
   for half in 0 1; do
-    timeout --kill-after 2 180 "${packed[@]}" GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=$half \
-      ./sdops_device_tests --gtest_brief=1 --gtest_filter="$suite-$earlier" >"$logs/${#runs[@]}" 2>&1 &
-    runs+=($!)
-    names+=("Device tests: $suite, half $((half + 1))")
+    start "Device tests: $suite, half $((half + 1))" GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=$half \
+      ./sdops_device_tests --gtest_brief=1 --gtest_filter="$suite-$earlier"
   done
   earlier+=$suite:
 done
+if command -v compute-sanitizer >/dev/null && nvidia-smi >/dev/null 2>&1; then
+  sanitized=(compute-sanitizer --error-exitcode 1 --report-api-errors no --tool)
+  start "compute-sanitizer's memcheck" "${sanitized[@]}" memcheck ./sdops_device_tests --gtest_brief=1 \
+    --gtest_filter='*EveryLayoutAndInPlace/Pow:*KernelsBits/add:*WholeBlocks*:*BadIndex*:*Fuses*:*RefusedStep*'
+  start "compute-sanitizer's racecheck" "${sanitized[@]}" racecheck ./sdops_device_tests --gtest_brief=1 \
+    --gtest_filter='*WholeBlocks*'
+else
+  skip compute-sanitizer "it needs a GPU, and must be on the PATH"
+fi
 for i in "${!runs[@]}"; do
   wait "${runs[i]}"
   status=$?
@@ -60,20 +76,10 @@ for i in "${!runs[@]}"; do
 done
 
 if ((status == 77)); then
-  skip "compute-sanitizer and the benchmark" "there is no GPU"
+  skip "The benchmarks" "there is no GPU"
 else
-  if command -v compute-sanitizer >/dev/null; then
-    sanitized=("${packed[@]}" compute-sanitizer --error-exitcode 1 --tool)
-    step "compute-sanitizer's memcheck" 40 "${sanitized[@]}" memcheck \
-      ./sdops_device_tests --gtest_brief=1 --gtest_filter="$subset:*WholeBlocks*:*SeveralSteps"
-    step "compute-sanitizer's racecheck" 30 "${sanitized[@]}" racecheck \
-      ./sdops_device_tests --gtest_brief=1 --gtest_filter='*WholeBlocks*'
-  else
-    skip compute-sanitizer "it is not on the PATH"
-  fi
-  measured=(--build . --library blas/libnd4jcuda.so.* --rounds 1 --seconds 0.05)
-  step "Benchmark of Pow" 130 python3 -B benchmarks/run.py --suite gpu "${measured[@]}"
-  step "Benchmark of other ops" 70 python3 -B benchmarks/catalogue.py --gpu "${measured[@]}"
+  step "Benchmark of ops" 110 python3 -B benchmarks/gpu.py ops
+  step "Benchmark of graphs" $((470 - SECONDS)) python3 -B benchmarks/gpu.py graphs
 fi
 
 printf '\n' && printf '%s\n' "${summary[@]}"

@@ -8,14 +8,17 @@ for argument in "$@"; do
   [[ $argument != -* || $argument =~ ^(-cc|-j|-V|--setup)$ ]] ||
     { printf 'The check packs a release build of all ops, so it does not take %s\n' "$argument" >&2 && exit 2; }
 done
-./buildnativeoperations.sh -c cuda --build-tests --target sdops_device_tests --target sdops_no_gpu_tests "$@"
+workloads=(box_cox focal_loss gamma_curve gem_pooling)
+targets=()
+for target in sdops_{device,no_gpu}_tests "${workloads[@]}"; do targets+=(--target "$target"); done
+./buildnativeoperations.sh -c cuda --build-tests "${targets[@]}" "$@"
 
 build=blasbuild/cuda
-tests_cuda/kernels_test.sh "$build/blas/libnd4jcuda.so"
 
 pack=blasbuild/gpu-check
 rm -rf "$pack"
-mkdir -p "$pack/blas" "$pack/benchmarks"
+mkdir -p "$pack/blas" "$pack/benchmarks" "$pack/workloads"
+for workload in "${workloads[@]}"; do "$build/examples/$workload" "$pack/workloads/$workload.fb"; done
 cp "$build"/tests_cuda/sdops_{device,no_gpu}_tests "$pack"
 cp benchmarks/*.py "$pack/benchmarks"
 cp tests_cuda/gpu_check.sh "$pack/run.sh"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-
 #include <cstdint>
+
 #include "sd/ListView.h"
 
 namespace sd::cuda {
@@ -13,20 +13,20 @@ namespace sd::cuda {
 void* resolveOnHost(const void* address, size_t bytes);
 #endif
 
-/// `address` must be a multiple of T's size.
+/// `address` must be a multiple of T's size, or of 16 bytes.
 template <class T>
-SD_HOST_DEVICE T& inGlobalMemory(void* address) {
+SD_HOST_DEVICE T& inGlobalMemory(const void* address) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));
 #elif !defined(__CUDACC__)
   address = resolveOnHost(address, sizeof(T));
 #endif
-  return *static_cast<T*>(address);
+  return *static_cast<T*>(const_cast<void*>(address));
 }
 
 template <class T>
 SD_HOST_DEVICE T& elementOf(const void* array, Long index) {
-  return inGlobalMemory<T>(static_cast<T*>(const_cast<void*>(array)) + index);
+  return inGlobalMemory<T>(static_cast<const T*>(array) + index);
 }
 
 // For elements of 32 or 64 bits, whose type does not matter.
@@ -41,13 +41,6 @@ SD_HOST_DEVICE inline void storeBits(void* array, Long index, int bits, uint64_t
   } else {
     elementOf<uint64_t>(array, index) = value;
   }
-}
-
-/// Starts to bring a line into the second-level cache. Unlike a load, it holds no register meanwhile.
-SD_HOST_DEVICE inline void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
-#endif
 }
 
 }  // namespace sd::cuda

@@ -1,7 +1,7 @@
 #include <cub/device/device_radix_sort.cuh>
 
-#include "cuda/Runtime.h"
 #include "cuda/kernels/Sort.h"
+#include "cuda/runtime/Runtime.h"
 
 namespace sd::cuda {
 

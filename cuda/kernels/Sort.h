@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "cuda/Runtime.h"
+#include "cuda/runtime/Runtime.h"
 #include "sd/ListView.h"
 
 namespace sd::cuda {

@@ -2,9 +2,9 @@
 
 #include "loops/kernels/Generator.h"
 
-#include "cuda/GpuKernel.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"
+#include "cuda/runtime/GpuKernel.h"
 
 namespace sd::cuda {
 namespace {
@@ -25,6 +25,8 @@ class GpuGenerator final : public GpuKernel {
   GpuGenerator(const Generator& kernel, const Operands& operands)
       : GpuKernel(operands), kernel_(kernel), length_(operands.outputs[0].length()) {
     visitType(operands.outputs[0].dataType(), Choose{&queue_});
+    // Each launch has a key of its own.
+    canBeCaptured = kernel.kind != Generator::Kind::Uniform;
   }
 
  private:

@@ -3,11 +3,12 @@
 
 #include "loops/kernels/Indexing.h"
 
-#include "cuda/GpuKernel.h"
 #include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"
+#include "cuda/kernels/Pack.h"
 #include "cuda/kernels/Sort.h"
+#include "cuda/runtime/GpuKernel.h"
 #include "libnd4j/Types.h"
 
 namespace sd::cuda {
@@ -27,7 +28,12 @@ struct ListPlaces {
     Long column;
   };
 
-  Long listLength() const { return rows.outer * rows.count * rows.inner; }
+  SD_HOST_DEVICE Long listLength() const { return rows.outer * rows.count * rows.inner; }
+
+  SD_HOST_DEVICE bool indicesFailed() const {
+    const auto verdict = inGlobalMemory<Pack<uint64_t, 2>>(rows.verdict);
+    return (verdict[0] | verdict[1]) != 0;
+  }
 
   SD_HOST_DEVICE Place placeInList(Long offset) const {
     const auto row = static_cast<Long>(byInner.divide(static_cast<uint64_t>(offset)));
@@ -39,15 +45,32 @@ struct ListPlaces {
 
   SD_HOST_DEVICE Long offsetInTable(Long offset) const {
     const Place at = placeInList(offset);
-    return (at.outer * rows.extent + rowNamedBy(rows.perElement ? offset : at.row)) * rows.inner + at.column;
+    // The index may be any number, since its check has not been read yet.
+    const auto row = static_cast<uint64_t>(rowNamedBy(rows.perElement ? offset : at.row));
+    return static_cast<Long>((at.outer * rows.extent + row) * rows.inner + at.column);
   }
 };
 
-/// A thread for each element of the list.
+/// A thread copies several elements of the list, a block's width apart. It has all their loads in flight at once.
 template <class T>
-struct GatherElement : ListPlaces {
-  SD_HOST_DEVICE void operator()(Long offset) const {
-    elementOf<T>(rows.list, offset) = elementOf<T>(rows.table, offsetInTable(offset));
+struct GatherElements {
+  using Argument = ListPlaces;
+  static constexpr int kRegisters = 64;
+  static constexpr int kElements = 4;
+  static constexpr int kSpan = kElements * kBlockThreads;
+
+  SD_DEVICE static void run(const ListPlaces& places) {
+    const Long first = Long{blockIdx.x} * kSpan + threadIdx.x;
+    const Long length = places.listLength();
+    std::array<Long, kElements> offsets;
+    SD_UNROLLED for (int i = 0; i < kElements; ++i) offsets[i] =
+        places.offsetInTable(std::min(first + i * kBlockThreads, length - 1));
+    if (places.indicesFailed()) return;
+    std::array<T, kElements> elements;
+    SD_UNROLLED for (int i = 0; i < kElements; ++i) elements[i] = elementOf<T>(places.rows.table, offsets[i]);
+    SD_UNROLLED for (int i = 0; i < kElements; ++i) {
+      if (first + i * kBlockThreads < length) elementOf<T>(places.rows.list, first + i * kBlockThreads) = elements[i];
+    }
   }
 };
 
@@ -74,6 +97,7 @@ struct AddRun : ListPlaces {
   }
 
   SD_HOST_DEVICE void operator()(Long offset) const {
+    if (indicesFailed()) return;
     const auto [outer, first, column] = placeInList(offset);
     const Long target = targetAt(first);
     if (first > 0 && targetAt(first - 1) == target) return;
@@ -126,7 +150,7 @@ class GpuIndexing final : public GpuKernel {
     }
     const ListPlaces places(rows);
     const auto inUnitsOf = [&]<class T>(std::type_identity<T>) {
-      launchForEachIndex(places.listLength(), GatherElement<T>{places});
+      cuda::launch<GatherElements<T>>({divideUp(places.listLength(), GatherElements<T>::kSpan)}, places);
     };
     if (unit == 1) return inUnitsOf(std::type_identity<uint8_t>());
     if (unit == 2) return inUnitsOf(std::type_identity<uint16_t>());

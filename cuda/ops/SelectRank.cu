@@ -3,11 +3,11 @@
 
 #include "loops/kernels/SelectRank.h"
 
-#include "cuda/GpuKernel.h"
 #include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"
 #include "cuda/kernels/Sort.h"
+#include "cuda/runtime/GpuKernel.h"
 #include "loops/kernels/OrderKeys.h"
 
 namespace sd::cuda {

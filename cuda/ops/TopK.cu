@@ -3,11 +3,11 @@
 
 #include "loops/kernels/TopK.h"
 
-#include "cuda/GpuKernel.h"
 #include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"
 #include "cuda/kernels/Sort.h"
+#include "cuda/runtime/GpuKernel.h"
 
 namespace sd::cuda {
 namespace {

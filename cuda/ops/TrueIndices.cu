@@ -3,10 +3,10 @@
 
 #include "loops/kernels/TrueIndices.h"
 
-#include "cuda/GpuKernel.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"
 #include "cuda/kernels/Sort.h"
+#include "cuda/runtime/GpuKernel.h"
 
 namespace sd::cuda {
 namespace {

@@ -1,9 +1,9 @@
 // The pool and fold kernels on a GPU. Each has a thread for each element of its output.
 
-#include "cuda/GpuKernel.h"
 #include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"
+#include "cuda/runtime/GpuKernel.h"
 #include "loops/kernels/Windows.h"
 #include "loops/math/Pooling-inl.h"
 

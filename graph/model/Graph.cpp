@@ -114,7 +114,7 @@ Variable Graph::placeholder(std::string_view name, DataType type, std::optional<
 }
 
 Variable Graph::variable(std::string_view name, const NDArray& value) {
-  Value copy = copyOf(name, VariableType::Variable, value);
+  Value copy = copyOf(name, VariableType::Variable, device().isHost() ? value : value.detach().to(device()));
   return {model_, Locked(model_)->addNamed(std::move(copy), "variable")};
 }
 
@@ -163,6 +163,27 @@ void Graph::setTrainable(std::string_view nameOrPattern, bool trainable) {
   graph::setTrainable(*Locked(model_), nameOrPattern, trainable);
 }
 
+/// Constants stay on the host, since shapes depend on some. Plans copy those that they need.
+Graph& Graph::to(Device device) {
+  // A graph without variables must be refused too, if there is no such device.
+  NDArray::uninitialized(ShapeInfo(DataType::BOOL, {0}), device);
+  const Locked model(model_);
+  std::vector<std::pair<Value*, std::shared_ptr<const NDArray>>> moved;
+  for (Value& value : model->values) {
+    if (value.array == nullptr || value.kind == VariableType::Constant || value.array->device() == device) continue;
+    moved.emplace_back(&value, std::make_shared<const NDArray>(value.elements().to(device)));
+  }
+  for (auto& [value, array] : moved) {
+    value->array = std::move(array);
+    value->weight = nullptr;
+    value->handedOut = value->sharesArray = false;
+  }
+  model->device = device;
+  return *this;
+}
+
+Device Graph::device() const { return Locked(model_)->device; }
+
 void Graph::setLosses(const std::vector<std::string>& names) {
   const Locked model(model_);
   model->losses = model->findAll(names);
@@ -205,7 +226,9 @@ void Variable::setValue(const NDArray& value) const {
   const Locked model(model_);
   Value& own = model->values[index_];
   if (own.kind != VariableType::Variable) refuse("'", own.name, "' is not a variable, so it cannot be set");
-  own.array = std::make_shared<const NDArray>(sourceArray(own, &value, nullptr).dup());
+  const NDArray given = sourceArray(own, &value, nullptr);
+  const bool moves = !model->device.isHost() && given.device() != model->device;
+  own.array = std::make_shared<const NDArray>(moves ? given.to(model->device) : given.dup());
   own.weight = nullptr;
   own.handedOut = own.sharesArray = false;
 }

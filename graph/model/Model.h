@@ -135,6 +135,8 @@ struct NamedModel : Model {
   std::map<std::string, std::string> mergedInto;
   /// The values whose training has been set, in order, so that an optimiser can catch up.
   std::vector<int> trainingChanges;
+  /// Where Graph::to has moved it.
+  Device device = Device::host();
 
   /// Takes from a file's extents what the value's own leave open.
   void declareExtents(int index, const std::optional<Extents>& declared);

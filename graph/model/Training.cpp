@@ -32,7 +32,7 @@ bool isListed(const Value& value) {
 void setTrainable(NamedModel& model, int index, bool trainable) {
   Value& value = model.values[index];
   if (trainable && value.kind != VariableType::Variable) {
-    value = Value::holding(value.name, VariableType::Variable, *value.array);
+    value = Value::holding(value.name, VariableType::Variable, value.array->to(model.device));
     // A graph that was prepared earlier keeps the constant.
     value.sharesArray = true;
   }

@@ -1,7 +1,7 @@
 #include "graph/runtime/Executor.h"
 
 #include "graph/runtime/Interpreter.h"
-#include "libnd4j/DeviceMemory.h"
+#include "libnd4j/DeviceStreams.h"
 
 namespace sd::graph {
 namespace {
@@ -30,24 +30,52 @@ RunArrays Executor::newArrays() const {
   return arrays;
 }
 
-std::vector<NDArray> Executor::run(RunArrays arrays, void* stream, Report* report) {
-  // Plans point into the list while it grows.
-  arrays.reserve(segments_.placeCount);
-  const Device device = deviceOf(arrays);
+std::vector<NDArray> Executor::run(RunArrays arrays, Device device, Report* report) {
   WorkspacePool::Lease lease(workspaces_);
-  lease.workspace().startRun(device);
+  // The plans must outlast their work.
+  Queued queued;
   const auto runAll = [&] {
-    for (size_t segment = 0; segment < segments_.all.size(); ++segment)
-      runSegment(segment, arrays, device, lease.workspace(), report);
+    queued = runSegments(arrays, device, lease.workspace(), report);
+    if (queued.checks.has_value()) queued.checks->verify();
   };
-  report == nullptr ? queueTogether(device, stream, runAll) : runAll();
+  report == nullptr ? queueTogether(device, runAll) : runAll();
+  // On a caller's stream, the next run could otherwise take the workspace too early.
+  if (!device.isHost() && StreamScope::current() != nullptr) deviceStreams().wait(device);
+  return takeResults(arrays);
+}
+
+std::vector<NDArray> Executor::queue(RunArrays arrays, Device device, void* stream, std::shared_ptr<const void> owner) {
+  if (device.isHost()) return run(std::move(arrays), device);
+  const StreamScope scope(&stream);
+  if (deviceStreams().isCapturing(device)) refuse("a graph cannot run on a stream that is being captured");
+  WorkspacePool::Lease lease(workspaces_);
+  Queued queued;
+  std::shared_ptr<PendingWork> work;
+  try {
+    queued = runSegments(arrays, device, lease.workspace(), nullptr);
+    const std::shared_ptr<const DeviceEvent> end = deviceStreams().mark(device);
+    lease.workspace().leaveQueued(end);
+    std::vector<NDArray> used;
+    for (const RunArray& one : arrays) used.push_back(one.array);
+    auto code = std::make_shared<std::pair<decltype(owner), decltype(queued.plans)>>(std::move(owner), queued.plans);
+    work = std::make_shared<PendingWork>(end, std::move(used), std::move(code), std::move(queued.checks));
+  } catch (...) {
+    deviceStreams().wait(device);
+    throw;
+  }
+  std::vector<NDArray> results = takeResults(arrays);
+  for (NDArray& result : results) result = PendingWork::resultOf(work, result);
+  return results;
+}
+
+std::vector<NDArray> Executor::takeResults(RunArrays& arrays) const {
   std::vector<NDArray> results;
   results.reserve(segments_.resultPlaces.size());
   for (const int place : segments_.resultPlaces) results.push_back(std::move(arrays[place].array));
   return results;
 }
 
-/// The first GPU among the sources and the constants. Constants follow it there, and sources must be there already.
+/// Constants follow the run to a GPU, and sources must be there already.
 Device Executor::deviceOf(const RunArrays& arrays) const {
   const auto first = std::ranges::find_if(arrays, [](const RunArray& one) { return !one.array.device().isHost(); });
   if (first == arrays.end()) return constantsDevice_;
@@ -71,7 +99,7 @@ std::shared_ptr<const Plan> Executor::planFor(size_t segment, const RunArrays& a
       return *found;
     }
   }
-  auto plan = std::make_shared<const Plan>(graph_, segments_.all[segment], arrays, device, fuse_);
+  auto plan = std::make_shared<const Plan>(graph_, segments_.all[segment], arrays, device, fuse_, deviceConstants_);
   const std::scoped_lock lock(mutex_);
   plans.push_front(plan);
   const size_t room = std::clamp(kMostSteps / plans_.size() / (plan->stepCount() + 1), kFewestPlans, kMostPlans);
@@ -79,15 +107,29 @@ std::shared_ptr<const Plan> Executor::planFor(size_t segment, const RunArrays& a
   return plan;
 }
 
-void Executor::runSegment(size_t segment, RunArrays& arrays, Device device, Workspace& workspace, Report* report) {
-  const Segment& own = segments_.all[segment];
-  const size_t firstStep = report == nullptr ? 0 : report->size();
-  const std::shared_ptr<const Plan> plan = own.isPlanned ? planFor(segment, arrays, device) : nullptr;
-  plan != nullptr && plan->hasProgram() ? plan->run(arrays, workspace, report)
-                                        : runNodeByNode(own, arrays, device, report);
-  for (const int place : own.released) arrays[place].array = NDArray::withoutData(arrays[place].array.shape());
-  for (size_t step = firstStep; report != nullptr && step < report->size(); ++step)
-    (*report)[step].segment = static_cast<int>(segment);
+Executor::Queued Executor::runSegments(RunArrays& arrays, Device device, Workspace& workspace, Report* report) {
+  // Plans point into the list while it grows.
+  arrays.reserve(segments_.placeCount);
+  for (size_t i = 0; !device.isHost() && i < arrays.size(); ++i) prepareForUse(arrays[i].array);
+  workspace.startRun(device);
+  Queued queued;
+  for (size_t number = 0; number < segments_.all.size(); ++number) {
+    // This segment's shapes may depend on what was checked.
+    if (queued.checks.has_value()) std::exchange(queued.checks, std::nullopt)->verify();
+    const Segment& segment = segments_.all[number];
+    const size_t firstStep = report == nullptr ? 0 : report->size();
+    const std::shared_ptr<const Plan> plan = segment.isPlanned ? planFor(number, arrays, device) : nullptr;
+    if (plan != nullptr && plan->hasProgram()) {
+      queued.checks = plan->run(arrays, workspace, report);
+      if (!device.isHost()) queued.plans.push_back(plan);
+    } else {
+      runNodeByNode(segment, arrays, device, report);
+    }
+    for (const int place : segment.released) arrays[place].array = NDArray::withoutData(arrays[place].array.shape());
+    for (size_t step = firstStep; report != nullptr && step < report->size(); ++step)
+      (*report)[step].segment = static_cast<int>(number);
+  }
+  return queued;
 }
 
 void Executor::runNodeByNode(const Segment& segment, RunArrays& arrays, Device device, Report* report) const {

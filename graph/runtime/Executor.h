@@ -18,17 +18,28 @@ class Executor {
   /// An empty list with room for all of a run's arrays.
   RunArrays newArrays() const;
 
-  /// Takes the sources' arrays, and returns the results. `stream` is a cudaStream_t. With a report, each step waits for
-  /// its own work.
-  std::vector<NDArray> run(RunArrays arrays, void* stream = nullptr, Report* report = nullptr);
+  /// Where a run on the sources' arrays belongs: on the first GPU among them and the constants.
+  Device deviceOf(const RunArrays& arrays) const;
+
+  /// Takes the sources' arrays, and returns the results. With a report, each step waits for its own work.
+  std::vector<NDArray> run(RunArrays arrays, Device device, Report* report = nullptr);
+  /// As `run`, but the last segment is only queued on the cudaStream_t. The results keep `owner`, which must keep this.
+  std::vector<NDArray> queue(RunArrays arrays, Device device, void* stream, std::shared_ptr<const void> owner);
 
  private:
   /// The last used comes first.
   using Plans = std::list<std::shared_ptr<const Plan>>;
 
-  Device deviceOf(const RunArrays& arrays) const;
+  /// What a run has queued.
+  struct Queued {
+    std::vector<std::shared_ptr<const Plan>> plans = {};
+    /// Those of the last segment.
+    std::optional<PendingWork::Checks> checks = {};
+  };
+
   std::shared_ptr<const Plan> planFor(size_t segment, const RunArrays& arrays, Device device);
-  void runSegment(size_t segment, RunArrays& arrays, Device device, Workspace& workspace, Report* report);
+  Queued runSegments(RunArrays& arrays, Device device, Workspace& workspace, Report* report);
+  std::vector<NDArray> takeResults(RunArrays& arrays) const;
   void runNodeByNode(const Segment& segment, RunArrays& arrays, Device device, Report* report) const;
 
   const Subgraph graph_;
@@ -40,6 +51,7 @@ class Executor {
   Mutex mutex_;
   /// For each segment.
   std::vector<Plans> plans_;
+  DeviceConstants deviceConstants_;
   WorkspacePool workspaces_;
 };
 

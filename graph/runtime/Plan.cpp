@@ -27,7 +27,8 @@ bool haveSameBytes(const NDArray& a, const NDArray& b) {
 /// Lowers a segment's nodes into a recorder.
 class SegmentLowering {
  public:
-  SegmentLowering(const Subgraph& graph, Recorder& recorder) : graph_(graph), recorder_(recorder), builder_(recorder) {}
+  SegmentLowering(const Subgraph& graph, Recorder& recorder, DeviceConstants& constants)
+      : graph_(graph), recorder_(recorder), constants_(constants), builder_(recorder) {}
 
   void addInput(int value, const RunArray& given, const NDArray* elements) {
     define(value, builder_.add(recorder_.input(given.array, given.weight != nullptr), elements));
@@ -59,14 +60,18 @@ class SegmentLowering {
   Expression expressionOf(int value) {
     if (const auto found = expressions_.find(value); found != expressions_.end()) return found->second;
     const Value& constant = graph_.values[value];
-    const bool isPackable = constant.weight != nullptr && recorder_.device.isHost();
-    return define(value, isPackable
-                             ? builder_.add(recorder_.constant(constant.array, constant.weight), constant.array.get())
-                             : builder_.add(constant.array));
+    const Device device = recorder_.device;
+    // A short list may be only a parameter, which no kernel reads.
+    if (device.isHost() ? constant.weight == nullptr : constant.array->lengthOf() <= kMaxRank)
+      return define(value, builder_.add(constant.array));
+    const Tensor tensor = device.isHost() ? recorder_.constant(constant.array, constant.weight)
+                                          : recorder_.constant(constants_.copyOf(*constant.array, device), nullptr);
+    return define(value, builder_.add(tensor, constant.array.get()));
   }
 
   const Subgraph& graph_;
   Recorder& recorder_;
+  DeviceConstants& constants_;
   ops::LoweringBuilder builder_;
   /// By the graph's values.
   std::unordered_map<int, Expression> expressions_;
@@ -82,7 +87,8 @@ void appendOnce(std::vector<std::string_view>& seen, std::string_view name, std:
 
 NDArray RunArray::elements() const { return weight == nullptr ? array : weight->plain(); }
 
-Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse)
+Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse,
+           DeviceConstants& constants)
     : graph_(graph), segment_(segment), device_(device) {
   inputs_.reserve(segment.inputs.size());
   for (const Segment::Input& input : segment.inputs) {
@@ -91,15 +97,15 @@ Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& array
     if (input.isParameter) inputs_.back().elements = std::make_unique<const NDArray>(onHost(arrays[input.place]).dup());
   }
   try {
-    program_.emplace(record(arrays), fuse);
+    program_.emplace(record(arrays, constants), fuse);
   } catch (const ops::NeedsElements&) {
     // The plan stays without a program, and remembers that for these inputs.
   }
 }
 
-Recording Plan::record(const RunArrays& arrays) const {
+Recording Plan::record(const RunArrays& arrays, DeviceConstants& constants) const {
   Recorder recorder(device_);
-  SegmentLowering lowering(graph_, recorder);
+  SegmentLowering lowering(graph_, recorder, constants);
   for (size_t i = 0; i < inputs_.size(); ++i)
     lowering.addInput(segment_.inputs[i].value, arrays[segment_.inputs[i].place], inputs_[i].elements.get());
   for (int index = 0; index < std::ssize(segment_.nodes); ++index) {
@@ -125,7 +131,18 @@ bool Plan::suits(const RunArrays& arrays, Device device) const {
   return device == device_ && usableThreads() == threads_;
 }
 
-void Plan::run(RunArrays& arrays, Workspace& workspace, Report* report) const {
+template <class Work>
+void Plan::namingSteps(Work work) const {
+  try {
+    work();
+  } catch (const StepError& error) {
+    if (error.origin == kNone) throw Error(error);
+    const Node& node = *segment_.nodes[error.origin];
+    graph_.naming(node, [&] { refuseWith(error.status(), node.op->name(), ": ", error.what()); });
+  }
+}
+
+std::optional<PendingWork::Checks> Plan::run(RunArrays& arrays, Workspace& workspace, Report* report) const {
   InlineArray<ProgramInput, 256> inputs(inputs_.size());
   for (size_t i = 0; i < inputs_.size(); ++i) {
     const RunArray& given = arrays[segment_.inputs[i].place];
@@ -134,22 +151,31 @@ void Plan::run(RunArrays& arrays, Workspace& workspace, Report* report) const {
   const std::vector<Long>& sizes = program_->blockSizes();
   InlineArray<std::byte*, 256> blocks(sizes.size());
   blocks[0] = workspace.take(0, sizes[0]).get();
-  for (size_t i = 1; i < sizes.size(); ++i) {
-    const std::shared_ptr<std::byte>& memory = workspace.take(segment_.outputs[i - 1].block, sizes[i]);
-    blocks[i] = memory.get();
-    arrays.push_back({NDArray(memory.get(), program_->resultShapes()[i - 1].unpacked(), device_, memory)});
+  const auto takeArray = [&](size_t number, int block, const ShapeInfo& shape) {
+    const std::shared_ptr<std::byte>& memory = workspace.take(block, sizes[number]);
+    return NDArray(blocks[number] = memory.get(), shape, device_, memory);
+  };
+  for (size_t i = 0; i < segment_.outputs.size(); ++i)
+    arrays.push_back({takeArray(i + 1, segment_.outputs[i].block, program_->resultShapes()[i].unpacked())});
+  std::optional<PendingWork::Checks> checks;
+  if (program_->verdictCount() > 0) {
+    const NDArray verdicts =
+        takeArray(sizes.size() - 1, Workspace::kVerdictBlock, ShapeInfo(DataType::UINT8, {sizes.back()}));
+    checks = {verdicts, [plan = shared_from_this(), verdicts] {
+                std::vector<Verdict> found(plan->program_->verdictCount());
+                readOnHost(Tensor(verdicts), found.data());
+                plan->namingSteps([&] { plan->program_->verify(found); });
+              }};
   }
 
+  const RunMemory memory{{inputs.data(), inputs_.size()}, {blocks.data(), sizes.size()}};
   std::vector<double> seconds;
-  try {
-    program_->run({{inputs.data(), inputs_.size()}, {blocks.data(), sizes.size()}},
-                  report == nullptr ? nullptr : &seconds);
-  } catch (const StepError& error) {
-    if (error.origin == kNone) throw Error(error);
-    const Node& node = *segment_.nodes[error.origin];
-    graph_.naming(node, [&] { refuseWith(error.status(), node.op->name(), ": ", error.what()); });
-  }
+  namingSteps([&] {
+    if (report != nullptr || device_.isHost()) return program_->run(memory, report == nullptr ? nullptr : &seconds);
+    workspace.replayOf(shared_from_this()).run(*program_, memory, device_);
+  });
   if (report != nullptr) addReports(seconds, *report);
+  return checks;
 }
 
 void Plan::addReports(ListView<double> seconds, Report& report) const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "graph/runtime/DeviceConstants.h"
 #include "graph/runtime/Segments.h"
 #include "graph/runtime/Workspace.h"
+#include "libnd4j/PendingWork.h"
 #include "loops/program/Program.h"
 
 namespace sd::graph {
@@ -33,10 +35,11 @@ struct StepReport {
 using Report = std::vector<StepReport>;
 
 /// A segment's program for one set of shapes, strides and parameters on one device. Any number of threads may run it.
-class Plan {
+class Plan : public std::enable_shared_from_this<Plan> {
  public:
   /// The graph and the segment must outlive it.
-  Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse);
+  Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse,
+       DeviceConstants& constants);
 
   bool suits(const RunArrays& arrays, Device device) const;
 
@@ -44,8 +47,9 @@ class Plan {
   bool hasProgram() const { return program_.has_value(); }
   size_t stepCount() const { return hasProgram() ? program_->steps().size() : 0; }
 
-  /// Appends the segment's outputs to `arrays`, and its steps to `report` if that is not null.
-  void run(RunArrays& arrays, Workspace& workspace, Report* report) const;
+  /// Appends the segment's outputs to `arrays`, and its steps to `report` if that is not null. Returns the checks that
+  /// it has left to a GPU, if any.
+  std::optional<PendingWork::Checks> run(RunArrays& arrays, Workspace& workspace, Report* report) const;
 
  private:
   /// All that the program depends on of one input.
@@ -58,7 +62,10 @@ class Plan {
     std::unique_ptr<const NDArray> elements = {};
   };
 
-  Recording record(const RunArrays& arrays) const;
+  Recording record(const RunArrays& arrays, DeviceConstants& constants) const;
+  /// Runs `work`, and names the node of a step that refuses.
+  template <class Work>
+  void namingSteps(Work work) const;
   void addReports(ListView<double> seconds, Report& report) const;
 
   const Subgraph& graph_;

@@ -45,7 +45,7 @@ std::string describeSteps(const Report& report) {
 
 }  // namespace
 
-class PreparedGraph::Runner {
+class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
  public:
   Runner(std::shared_ptr<SharedModel> shared, Request request)
       : shared_(std::move(shared)),
@@ -56,8 +56,29 @@ class PreparedGraph::Runner {
     }
   }
 
-  Results run(const NamedArrays& feeds, void* stream) {
-    std::vector<NDArray> arrays = executor_.run(sourcesFor(feeds), stream);
+  Results run(const NamedArrays& feeds, Report* report = nullptr) {
+    auto [arrays, device] = sourcesFor(feeds);
+    return named(executor_.run(std::move(arrays), device, report));
+  }
+
+  Results queue(void* stream, const NamedArrays& feeds) {
+    auto [arrays, device] = sourcesFor(feeds);
+    return named(executor_.queue(std::move(arrays), device, stream, shared_from_this()));
+  }
+
+  Report report(const NamedArrays& feeds) {
+    Report steps;
+    run(feeds, &steps);
+    return steps;
+  }
+
+ private:
+  struct Sources {
+    RunArrays arrays;
+    Device device;
+  };
+
+  Results named(std::vector<NDArray> arrays) const {
     Results results;
     auto array = arrays.begin();
     for (const std::string& name : request_.outputs) results.outputs.emplace(name, std::move(*array++));
@@ -65,14 +86,22 @@ class PreparedGraph::Runner {
     return results;
   }
 
-  Report report(const NamedArrays& feeds) {
-    Report steps;
-    executor_.run(sourcesFor(feeds), nullptr, &steps);
-    return steps;
+  /// A graph that has been moved to a GPU runs there, and takes its feeds along.
+  Sources sourcesFor(const NamedArrays& feeds) const {
+    Sources sources = givenSources(feeds);
+    if (sources.device.isHost()) {
+      sources.device = executor_.deviceOf(sources.arrays);
+      return sources;
+    }
+    for (RunArray& source : sources.arrays) {
+      const bool staysAsArgument = source.array.device().isHost() && source.array.lengthOf() <= 1;
+      if (!staysAsArgument) source = {source.elements().to(sources.device)};
+    }
+    return sources;
   }
 
- private:
-  RunArrays sourcesFor(const NamedArrays& feeds) const {
+  /// With the device that the graph has been moved to.
+  Sources givenSources(const NamedArrays& feeds) const {
     for (const auto& [name, array] : feeds) {
       if (!feedable_.contains(name)) refuse("the graph has no placeholder or variable '", name, "' to feed");
     }
@@ -86,7 +115,7 @@ class PreparedGraph::Runner {
       arrays.push_back({sourceArray(source, fed == feeds.end() ? nullptr : &fed->second, current.array.get()),
                         fed == feeds.end() ? current.weight : nullptr});
     }
-    return arrays;
+    return {std::move(arrays), shared_->model.device};
   }
 
   static void keepAsWeight(Value& value) {
@@ -103,12 +132,20 @@ class PreparedGraph::Runner {
   std::set<std::string_view> feedable_;
 };
 
+void Results::wait() const {
+  for (const NamedArrays* arrays : {&outputs, &gradients}) {
+    for (const auto& [name, array] : *arrays) waitFor(array);
+  }
+}
+
 PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request)
     : runner_(std::make_shared<Runner>(std::move(model), request)) {}
 
-Results PreparedGraph::run(const NamedArrays& feeds) const { return runOnStream(nullptr, feeds); }
+Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds); }
 
-Results PreparedGraph::runOnStream(void* stream, const NamedArrays& feeds) const { return runner_->run(feeds, stream); }
+Results PreparedGraph::runOnStream(void* stream, const NamedArrays& feeds) const {
+  return runner_->queue(stream, feeds);
+}
 
 std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) const {
   std::map<std::string, double> seconds;

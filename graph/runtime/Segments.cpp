@@ -4,6 +4,8 @@
 #include <limits>
 #include <ranges>
 
+#include "graph/runtime/Workspace.h"
+
 namespace sd::graph {
 namespace {
 
@@ -112,11 +114,10 @@ void findInputs(const Subgraph& graph, const Levels& levels, int level, Segment&
   std::ranges::sort(segment.inputs, {}, &Segment::Input::value);
 }
 
-/// Block 0 is the arena.
 void assignBlocks(Segments& segments, size_t sourceCount) {
   std::vector<int> blockOfPlace(sourceCount, kNone);
   std::vector<int> free;
-  int count = 1;
+  int count = Workspace::kVerdictBlock + 1;
   for (Segment& segment : segments.all) {
     for (Segment::Output& output : segment.outputs) {
       if (free.empty()) free.push_back(count++);

@@ -17,8 +17,27 @@ bool isLastHandle(const std::shared_ptr<std::byte>& memory) { return std::shared
 }  // namespace
 
 void Workspace::startRun(Device device) {
-  if (std::exchange(device_, device) != device) choices_.clear();
+  if (device != device_) release();
+  device_ = device;
+  if (queuedEnd_ != nullptr) queuedEnd_->holdBackStream();
+  queuedEnd_ = nullptr;
   ++runs_;
+}
+
+void Workspace::leaveQueued(std::shared_ptr<const DeviceEvent> end) {
+  queuedEnd_ = std::move(end);
+  queuedStream_ = *StreamScope::current();
+}
+
+bool Workspace::isFree() const {
+  return queuedEnd_ == nullptr || (StreamScope::current() != nullptr && *StreamScope::current() == queuedStream_) ||
+         queuedEnd_->hasPassed();
+}
+
+Replay& Workspace::replayOf(const std::shared_ptr<const void>& plan) {
+  if (const auto found = replays_.find(plan); found != replays_.end()) return found->second;
+  std::erase_if(replays_, [](const auto& entry) { return entry.first.expired(); });
+  return replays_[plan];
 }
 
 const std::shared_ptr<std::byte>& Workspace::take(int block, Long size) {
@@ -52,6 +71,12 @@ void Workspace::discard(const Block& block) const {
 }
 
 void Workspace::release() {
+  try {
+    if (queuedEnd_ != nullptr) std::exchange(queuedEnd_, nullptr)->wait();
+  } catch (const Error&) {
+    // The device has failed, which the run's own caller hears.
+  }
+  replays_.clear();
   for (const std::vector<Block>& blocks : choices_) {
     for (const Block& block : blocks) discard(block);
   }
@@ -60,8 +85,8 @@ void Workspace::release() {
 
 WorkspacePool::Lease::Lease(WorkspacePool& pool) : pool_(pool) {
   const std::scoped_lock lock(pool.mutex_);
-  if (pool.idle_.empty()) pool.idle_.emplace_front();
-  held_.splice(held_.end(), pool.idle_, pool.idle_.begin());
+  const auto free = std::ranges::find_if(pool.idle_, [](const Entry& entry) { return entry.workspace.isFree(); });
+  held_.splice(held_.end(), pool.idle_, free == pool.idle_.end() ? pool.idle_.emplace(free) : free);
 }
 
 WorkspacePool::Lease::~Lease() {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "libnd4j/Mutex.h"
+#include "loops/program/Replay.h"
 #include "sd/NDArray.h"
 
 namespace sd::graph {
@@ -13,13 +15,24 @@ namespace sd::graph {
 /// shapes. One thread has it at a time.
 class Workspace {
  public:
-  void startRun(Device device);
+  /// The arena is block 0, and this block has a GPU's verdicts. The later ones have results.
+  static constexpr int kVerdictBlock = 1;
 
-  /// The memory of a block, with at least that size. Block 0 is the arena. The others are results, which a caller may
-  /// keep, so each gets at most twice its size. Memory is used again only if no handle on it is left.
+  /// The run's work on the call's stream follows any that an earlier run has left queued.
+  void startRun(Device device);
+  /// For a run that returns before its work on the call's stream has reached `end`.
+  void leaveQueued(std::shared_ptr<const DeviceEvent> end);
+  /// Whether a run on the call's stream could start without waiting for another stream.
+  bool isFree() const;
+
+  /// The captured launches of a plan in this memory. They go when the plan has gone.
+  Replay& replayOf(const std::shared_ptr<const void>& plan);
+
+  /// The memory of a block, with at least that size. A caller may keep a result, so
+  /// that gets at most twice its size. Memory is used again only if no handle on it is left.
   const std::shared_ptr<std::byte>& take(int block, Long size);
 
-  /// Gives all its memory back to the system.
+  /// Waits for what is queued, and gives all its memory back to the system.
   void release();
 
  private:
@@ -38,6 +51,10 @@ class Workspace {
   Long runs_ = 0;
   /// For each index: this run's block, and then spare ones for runs of other sizes.
   std::vector<std::vector<Block>> choices_;
+  std::map<std::weak_ptr<const void>, Replay, std::owner_less<>> replays_;
+  /// The end of the last run that was left queued, and its stream.
+  std::shared_ptr<const DeviceEvent> queuedEnd_;
+  void* queuedStream_ = nullptr;
 };
 
 /// A workspace for each of the runs that go on at once. Those that only a burst of runs needed are released.

@@ -80,7 +80,8 @@ class Section {
       Pending& own = pending_.try_emplace(key, Pending{like, {}, tracked.leaf}).first->second;
       if (gradients[i++] != kNone) receivers.push_back(&own);
     }
-    const std::vector<NDArray> arrays = Executor(neededFor(std::move(results)), true).run({});
+    Executor executor(neededFor(std::move(results)), true);
+    const std::vector<NDArray> arrays = executor.run({}, executor.deviceOf({}));
     for (size_t i = 0; i < arrays.size(); ++i) receivers[i]->gradient = arrays[i];
   }
 

@@ -46,7 +46,8 @@ class SD_EXPORT Variable : public Methods<Variable, Term>, public Derivatives<Va
 
   /// A variable's own array, which may be updated in place between runs; or a copy of a constant's.
   NDArray value() const;
-  /// Gives a variable a copy of an array of its type and shape, on that array's device.
+  /// Gives a variable a copy of an array of its type and shape: on that array's device, or on the GPU that the graph
+  /// has been moved to.
   void setValue(const NDArray& value) const;
 
   Variable operator-() const { return neg(); }
@@ -98,13 +99,16 @@ struct Request {
   std::vector<std::string> gradients = {};
   /// The loss is the sum of all their elements. If there are none, the graph's own are taken.
   std::vector<std::string> losses = {};
-  /// Whether a CPU runs neighbouring nodes together.
+  /// Whether neighbouring nodes run together.
   bool fuse = true;
 };
 
-struct Results {
+struct SD_EXPORT Results {
   NamedArrays outputs;
   NamedArrays gradients;
+
+  /// Waits for a run that `runOnStream` has queued, and refuses if that has met a bad index or label.
+  void wait() const;
 };
 
 /// Any number of threads may run one at once. It sees later values of the graph's variables, but no later nodes.
@@ -113,7 +117,8 @@ class SD_EXPORT PreparedGraph {
   /// Feeds are the placeholders' arrays; they may also stand in for variables. It runs on the GPU if one of its arrays
   /// is there. The results are the caller's: their memory is used again only once no handle on it is left.
   Results run(const NamedArrays& feeds = {}) const;
-  /// As `run`, on a cudaStream_t of that GPU, behind the work that is already there. All has finished on return.
+  /// As `run`, but it only queues the work on a cudaStream_t of that GPU. Change no feed or variable until the results
+  /// have been waited for. Any call that uses a result off that stream waits by itself, and so does dropping them all.
   Results runOnStream(void* stream, const NamedArrays& feeds = {}) const;
 
   /// Runs once, and gives the seconds that each op took. Ops that run together share an entry: "matmul + add".
@@ -155,6 +160,11 @@ class SD_EXPORT Graph {
   /// Lets optimisers and fits train a float array, or freezes it. A constant that is to train becomes a variable. In a
   /// pattern, * stands for any text; a pattern matches the variables, and the constants that an imported file names.
   void setTrainable(std::string_view nameOrPattern, bool trainable);
+
+  /// Moves the variables to a GPU, or back to the host. A graph on a GPU runs there, also where it was prepared before,
+  /// and takes feeds from any device. Arrays that `value()` gave earlier are no longer the variables' own.
+  Graph& to(Device device);
+  Device device() const;
 
   void setLosses(const std::vector<std::string>& names);
   std::vector<std::string> losses() const;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "loops/kernels/Functor.h"
+#include "sd/DataType.h"
 #include "sd/ListView.h"
 
 namespace sd {
@@ -13,8 +14,17 @@ inline constexpr int kMaxRowWeights = 2;
 inline constexpr Long kStateBytes = 32;
 /// So that float32 holds each position in a part.
 inline constexpr Long kLongestPart = Long{1} << 24;
+/// The float32 elements of a row that a GPU moves at once, where the row's length allows.
+inline constexpr int kRowPack = 4;
 
-/// Aligned arrays of the compute type that are dense as [outer, length, inner]. A row runs along the middle axis, and
+/// The types of a kernel's arrays. They are the compute type, except that a GPU takes 16-bit floats as they lie.
+struct StoredTypes {
+  DataType inputs;
+  DataType weights;
+  DataType output;
+};
+
+/// Aligned arrays that are dense as [outer, length, inner]. A row runs along the middle axis, and
 /// the rows are numbered over the other two. A reducer's output has one element for each.
 struct DenseRows {
   std::array<const void*, kMaxRowInputs> inputs;

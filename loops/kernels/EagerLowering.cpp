@@ -63,6 +63,12 @@ void EagerLowering::runTogether(ListView<Job> jobs) {
   if (!inBlocks || !runOnCpuInBlocks(jobs)) Lowering::runTogether(jobs);
 }
 
+void EagerLowering::readVerdict(const Tensor& verdict, VerdictReader reader) {
+  Verdict found{};
+  readOnHost(verdict, found.data());
+  reader(found);
+}
+
 void EagerLowering::submit(const Job& job) { device.isHost() ? runOnCpu(job) : submitToGpu(job); }
 
 [[gnu::noinline]] void EagerLowering::submitToGpu(const Job& job) {

@@ -15,6 +15,7 @@ class EagerLowering final : public Lowering {
   void runTogether(ListView<Job> jobs) override;
   void accumulate(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output) override;
   void check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) override { refuseIfWrong(inputs, {}); }
+  void readVerdict(const Tensor& verdict, VerdictReader reader) override;
   bool isEager() const override { return true; }
 
  private:

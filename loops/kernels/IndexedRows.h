@@ -22,6 +22,8 @@ struct IndexedRows {
   Long extent;
   Long count;
   Long inner;
+  /// On a GPU: the indices' Verdict. The kernel does nothing unless they have passed.
+  const uint64_t* verdict = nullptr;
 
   SD_HOST_DEVICE Long rowOf(int64_t index) const { return index < 0 ? index + extent : index; }
 };

@@ -6,23 +6,28 @@
 
 namespace sd {
 
-/// Its inputs are the indices and what it reads: the table for a gather, and the list for a scatter. Its output is the
-/// other of the two.
+/// Its inputs are the indices, what it reads, and on a GPU the indices' Verdict. A gather reads the table and a scatter
+/// the list, and the output is the other of the two.
 struct Indexing {
   static constexpr std::string_view kName = "indexing";
 
   /// With no pointers yet.
   IndexedRows rows;
+  bool hasVerdict;
+
+  int output() const { return hasVerdict ? 3 : 2; }
 
   Need needOf(int operand) const {
-    return {.type = operand == 0 ? DataType::INT64 : rows.type, .accumulates = operand == 2 && rows.scatters};
+    if (operand == 0 || (operand == 2 && hasVerdict)) return {operand == 0 ? DataType::INT64 : DataType::UINT64};
+    return {.type = rows.type, .accumulates = operand == output() && rows.scatters};
   }
 
   IndexedRows bound(const Bindings& bindings) const {
     IndexedRows all = rows;
     all.indices = bindings.at<int64_t>(0);
-    all.table = bindings.operands[rows.scatters ? 2 : 1];
-    all.list = bindings.operands[rows.scatters ? 1 : 2];
+    all.table = bindings.operands[rows.scatters ? output() : 1];
+    all.list = bindings.operands[rows.scatters ? 1 : output()];
+    if (hasVerdict) all.verdict = bindings.at<uint64_t>(2);
     return all;
   }
 };

@@ -9,7 +9,7 @@ namespace sd {
 bool Need::isMetBy(const Tensor& tensor, Device device) const {
   if (type != DataType::INHERIT && tensor.dataType() != type) return false;
   if (layout == Layout::Any) return true;
-  if (tensor.device != device || !tensor.isAligned()) return false;
+  if (tensor.device != device || (tensor.offset & (alignment * sizeOf(tensor.dataType()) - 1)) != 0) return false;
   if (layout == Layout::Strided || (tensor.shape.isDense() && (layout == Layout::Dense || device.isHost())))
     return true;
   return layout == Layout::Matrices && matricesOf(tensor).has_value();

@@ -35,6 +35,8 @@ struct Need {
   bool inPlace = false;
   /// Whether the kernel adds to what an output holds.
   bool accumulates = false;
+  /// In elements, of the element at index 0.
+  int alignment = 1;
 
   bool isMetBy(const Tensor& tensor, Device device) const;
 };
@@ -94,6 +96,8 @@ class PreparedKernel {
   virtual ~PreparedKernel() = default;
 
   Long scratchBytes = 0;
+  /// Whether a launch only queues work on a GPU, and the same work whenever it has the same operands.
+  bool canBeCaptured = false;
 
   virtual void launch(const Bindings& bindings) const = 0;
   /// Does a part of the work, for a kernel that was prepared as an epilogue.

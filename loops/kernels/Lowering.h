@@ -3,6 +3,7 @@
 
 #include "loops/kernels/HostKernel.h"
 #include "loops/kernels/Job.h"
+#include "loops/kernels/Verdict.h"
 
 namespace sd {
 
@@ -36,8 +37,10 @@ class Lowering {
   /// Copies `initial` to the one output, and runs a kernel that adds to that. The operands must meet its needs.
   virtual void accumulate(const Kernel& kernel, ListView<Tensor> inputs, const Tensor& initial, const Tensor& output);
 
-  /// Calls `refuseIfWrong` on the inputs before any later kernel of the op runs.
+  /// Calls `refuseIfWrong` on the inputs, which must be dense, before any later kernel of the op runs.
   virtual void check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) = 0;
+  /// Hands a GPU's verdict to `reader`: at once in an eager call, and in a program when its run is waited for.
+  virtual void readVerdict(const Tensor& verdict, VerdictReader reader) = 0;
 
   /// Broadcasts and casts. With `via`, the values are rounded to that type on the way.
   void copy(const Tensor& source, const Tensor& target, DataType via = DataType::INHERIT);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libnd4j/Refuse.h"
+#include "libnd4j/Types.h"
 
 namespace sd {
 namespace {
@@ -104,7 +105,7 @@ Tensor zerosLike(Lowering& lowering, const Tensor& tensor, int axis, DataType ty
 
 Need Product::needOf(int operand) const {
   if (operand == kB && weightUse.has_value()) return {.layout = Layout::Any};
-  return {.type = computeType,
+  return {.type = operand == kC ? resultType : factorType,
           .layout = needsDenseBatch ? Layout::Dense : Layout::Matrices,
           .accumulates = operand == kC && beta != 0};
 }
@@ -125,6 +126,11 @@ void lowerProduct(Lowering& lowering, Product product, Tensor a, Tensor b, const
   const Long longest = std::max({c.extent(-2), c.extent(-1), a.extent(-1)});
   if (!lowering.device.isHost() && longest > std::numeric_limits<int>::max())
     refuse("a matrix on a GPU has fewer than 2^31 rows and columns, not ", longest);
+  if (!lowering.device.isHost() && product.computeType == DataType::FLOAT32 && isNarrowFloat(a.dataType()) &&
+      b.dataType() == a.dataType()) {
+    product.factorType = a.dataType();
+    if (c.dataType() == a.dataType()) product.resultType = a.dataType();
+  }
   lowering.run(product, {a, b}, {c});
 }
 

@@ -20,6 +20,9 @@ struct Product {
   std::optional<WeightUse> weightUse = {};
   /// Whether a and c must be dense. A packed b needs several rows, which a batch of single rows then makes up.
   bool needsDenseBatch = false;
+  /// A GPU's tensor cores take two factors of one 16-bit type as they lie, and may write that type too.
+  DataType factorType = computeType;
+  DataType resultType = computeType;
 
   Need needOf(int operand) const;
 };

@@ -45,7 +45,8 @@ class Epilogue {
 };
 
 /// c = alpha a b + beta c, for each index of the batch. a is m by k, b is k by n, and none of the three is 0. All are
-/// aligned float32 or float64. c is not transposed, overlaps nothing, and is not read if beta is 0.
+/// aligned, and on a CPU of `type`: float32 or float64. c is not transposed, overlaps nothing, and is not read if beta
+/// is 0.
 struct Products {
   DataType type;
   AxisValues batch;
@@ -67,12 +68,16 @@ struct Products {
     return all;
   }
 
-  /// The first element of the matrix at a C-order index of the batch.
-  std::byte* start(const Matrices& matrices, Long index) const {
+  /// The offset of the matrix at a C-order index of the batch, in elements.
+  Long offsetOf(const Matrices& matrices, Long index) const {
     Long offset = 0;
     for (int axis = batch.size(); axis-- > 0; index /= batch[axis])
       offset += index % batch[axis] * matrices.batchStrides[axis];
-    return matrices.data + offset * sizeOf(type);
+    return offset;
+  }
+
+  std::byte* start(const Matrices& matrices, Long index) const {
+    return matrices.data + offsetOf(matrices, index) * sizeOf(type);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "libnd4j/InlineVector.h"
+#include "libnd4j/Types.h"
 
 namespace sd {
 namespace {
@@ -47,7 +48,10 @@ Tensor centresOf(Lowering& lowering, const Rows& kernel, const Tensor& input) {
   Tensor centres = lowering.temporary(ShapeInfo(kernel.computeType, {rows.outer, 1, rows.inner}));
   const Tensor all = input.reshaped({rows.outer, rows.length, rows.inner});
   if (traitsOf(kernel.functor).centre == Centre::Largest || rows.length == 0) {
-    lowering.run(Rows{kMax, kernel.computeType, rows, 1}, {input}, {centres});
+    Rows largest{kMax, kernel.computeType, rows, 1};
+    largest.storedTypes.inputs = kernel.storedTypes.inputs;
+    largest.takesPacks = kernel.takesPacks;
+    lowering.run(largest, {input}, {centres});
   } else if (kernel.computeType == DataType::FLOAT32) {
     lowering.copy(all.sliced(1, 0, 1), centres);
   } else {
@@ -56,12 +60,29 @@ Tensor centresOf(Lowering& lowering, const Rows& kernel, const Tensor& input) {
   return centres;
 }
 
+/// What a GPU's kernel can do that a CPU's cannot.
+void adaptToGpu(Rows& kernel, const RowJob& job) {
+  if (job.computeType != DataType::FLOAT32) return;
+  const auto storedTypeOf = [](ListView<Tensor> tensors) {
+    const DataType type = tensors.empty() ? DataType::FLOAT32 : tensors[0].dataType();
+    const auto hasType = [=](const Tensor& tensor) { return tensor.dataType() == type; };
+    return isNarrowFloat(type) && std::ranges::all_of(tensors, hasType) ? type : DataType::FLOAT32;
+  };
+  kernel.storedTypes = {storedTypeOf(job.inputs), storedTypeOf(job.weights), storedTypeOf({job.output})};
+  kernel.takesPacks =
+      kernel.rows.inner == 1 && kernel.rows.length % kRowPack == 0 && traitsOf(job.functor).kind != FunctorKind::Scan;
+}
+
 }  // namespace
 
 Need Rows::needOf(int operand) const {
   const FunctorTraits& traits = traitsOf(functor);
+  const int alignment = takesPacks ? kRowPack : 1;
+  if (operand < inputCount + weightCount)
+    return {.type = operand < inputCount ? storedTypes.inputs : storedTypes.weights, .alignment = alignment};
   if (operand < output()) return {computeType};
-  return {.type = traits.givesIndex ? DataType::INT64 : computeType, .inPlace = traits.kind != FunctorKind::Reducer};
+  if (traits.kind == FunctorKind::Reducer) return {traits.givesIndex ? DataType::INT64 : storedTypes.output};
+  return {.type = storedTypes.output, .inPlace = true, .alignment = alignment};
 }
 
 bool Rows::mapsRows(Long length) const {
@@ -87,9 +108,10 @@ void lowerRows(Lowering& lowering, const RowJob& job) {
   const AxisValues order = axisOrder(shape, job.axes, positionsCount);
   Rows kernel{job.functor, job.computeType, rowsOf(shape, order, job.axes), static_cast<int>(job.inputs.size()),
               static_cast<int>(job.weights.size())};
+  if (!lowering.device.isHost()) adaptToGpu(kernel, job);
 
   InlineVector<Tensor, kMaxRowInputs + kMaxRowWeights> inputs(job.inputs.size() + job.weights.size() + 1);
-  for (const Tensor& input : job.inputs) inputs.emplace(lowering.suited(input.permuted(order), {job.computeType}));
+  for (const Tensor& input : job.inputs) inputs.emplace(lowering.suited(input.permuted(order), kernel.needOf(0)));
   // A weight may have the shape of a single row, and must still not be overwritten in place.
   for (const Tensor& weight : job.weights) inputs.emplace(lowering.apartFrom({&job.output}, weight));
   kernel.hasCentres = traits.centre != Centre::None;

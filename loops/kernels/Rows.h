@@ -17,6 +17,9 @@ struct Rows {
   int inputCount;
   int weightCount = 0;
   bool hasCentres = false;
+  StoredTypes storedTypes = {computeType, computeType, computeType};
+  /// Whether a GPU moves kRowPack elements at once. That changes the order of its sums, so it follows from the shape.
+  bool takesPacks = false;
 
   int output() const { return inputCount + weightCount + (hasCentres ? 1 : 0); }
   Need needOf(int operand) const;

@@ -131,6 +131,15 @@ struct Scalar {
   }
 };
 
+#if __CUDA_ARCH__ >= 800
+/// Only where one instruction gives it: the smaller of two floats, where NaN wins and -0 is less than +0.
+SD_LANES Scalar<float> minOrNan(Scalar<float> a, Scalar<float> b) {
+  float smaller;
+  asm("min.NaN.f32 %0, %1, %2;" : "=f"(smaller) : "f"(a.value), "f"(b.value));
+  return smaller;
+}
+#endif
+
 SD_LANES bool any(bool mask) { return mask; }
 SD_LANES bool all(bool mask) { return mask; }
 

@@ -11,8 +11,8 @@
 SD_TARGET_BEGIN
 
 struct Identity : OnNumbers<1> {
-  /// On a GPU, its kernels also run the jobs that only copy or sum.
-  static constexpr bool kServesSums = true;
+  /// On a GPU, its dense kernels are those of copies.
+  static constexpr bool kServesCopies = true;
   static constexpr std::array kGradientReads{0, 0};
 
   template <class V>

@@ -23,6 +23,7 @@ struct Traits {
   static constexpr int kConditions = 0;
   /// They follow the other parameters of `apply`, and of `gradient` or `gradients`.
   static constexpr int kAttributes = 0;
+  static constexpr bool kTakesWeights = false;
   static constexpr bool kGivesIndex = false;
   static constexpr bool kWraps = false;
   static constexpr Centre kCentre = Centre::None;
@@ -32,6 +33,8 @@ struct Traits {
   static constexpr bool kSharesFloat64Code = false;
   /// A bit for each input whose first element stands for all, so that a loop reads no other.
   static constexpr int kUniformInputs = 0;
+  /// A bit for each input that `apply` uses.
+  static constexpr int kReads = ~0;
   /// As Kernels::gradientReads. It lets a graph drop values that its backward pass does not need.
   static constexpr std::array<int, 2> kGradientReads = {~0, ~0};
 };
@@ -56,7 +59,11 @@ struct Reversed : Traits<2, Functor::kResultType, Functor::kCost> {
 /// Unlike `&&` on single lanes, it takes no branch between its conditions.
 template <class... Masks>
 SD_LANES auto allOf(const Masks&... masks) {
-  return (masks && ...);
+  if constexpr ((std::is_same_v<Masks, bool> && ...)) {
+    return (masks & ...) != 0;
+  } else {
+    return (masks && ...);
+  }
 }
 
 template <class V>

@@ -37,6 +37,7 @@ struct Extreme : OnNumbers<2> {
 
 /// y, broadcast to the shape that it has with x.
 struct CopyPws : OnNumbers<2> {
+  static constexpr int kReads = 0b10;
   static constexpr std::array kGradientReads{0, 0};
 
   template <class V>

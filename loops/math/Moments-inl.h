@@ -219,6 +219,8 @@ struct RowScale {
 /// The weights are a gain and a bias.
 template <bool Centres>
 struct Normalized : OnRows<1, 4> {
+  static constexpr bool kTakesWeights = true;
+
   template <class Row>
   SD_LANES static void apply(const Row& row) {
     const RowScale<Centres, Row> own(row);

@@ -27,6 +27,7 @@ struct Extremum : Reducer<1> {
 
   template <class V>
   SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
+    if constexpr (requires { minOrNan(a[0], b[0]); }) return {minOrNan(a[0], b[0])};
     if constexpr (FloatLanes<V> && kMinFallsToSecond) {
       // The two differ only beside a NaN or for two zeros, and then their bits together are a NaN or -0.
       return {fromBits(bitsOf(min(a[0], b[0])) | bitsOf(min(b[0], a[0])))};

@@ -11,7 +11,8 @@
 //   row.scan(reversed, visit)   calls `visit(at, before, own)`, with input 0's sum so far and its term, both wide
 //
 // The row has `length`, `attribute(i)` and `hasWeight(i)`. A place has `input(i)`, `wideInput(i)`, `weight(i)`,
-// `output()` and `store(lanes)`.
+// `output()` and `store(lanes)`. Only where the row has `kKeepsOutputs` may a fold store, and `output()` read that
+// back.
 //
 // The lanes may run along one row or across several. The output may be an input, which a store then replaces.
 #if defined(SD_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)

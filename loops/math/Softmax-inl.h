@@ -83,11 +83,12 @@ struct Softmax : OnRows<1, 10> {
     const V shift = zeroWhere(top == lowest<V>(), -top);
     const V sum = row.fold(CompensatedSum(), [&](const auto& at) SD_LAMBDA {
       const V weight = weightOf(at.input(0), shift);
-      at.store(weight);
+      if constexpr (Row::kKeepsOutputs) at.store(weight);
       return weight;
     });
     const V scale = zeroWhere(sum == 0, V(1) / sum);
-    row.forEach([&](const auto& at) SD_LAMBDA { at.store(at.output() * scale); });
+    row.forEach([&](const auto& at)
+                    SD_LAMBDA { at.store((Row::kKeepsOutputs ? at.output() : weightOf(at.input(0), shift)) * scale); });
   }
 };
 

@@ -63,6 +63,8 @@ struct Forward {
   template <class Other>
   using With = Forward<Other>;
   static constexpr int kInputs = Functor::kInputs;
+  /// A bit for each input that the step uses.
+  static constexpr unsigned kReads = Functor::kReads & ((1 << kInputs) - 1);
   static constexpr std::array kWrites{true, false};
 
   template <class Io>
@@ -119,6 +121,9 @@ struct Backward {
   template <class Other>
   using With = Backward<Other, WantX, WantY>;
   static constexpr int kInputs = Functor::kInputs + 1;
+  static constexpr unsigned kReads =
+      (((WantX ? Functor::kGradientReads[0] : 0) | (WantY ? Functor::kGradientReads[1] : 0)) & ((1 << kInputs) - 1)) |
+      1 << Functor::kInputs;
   static constexpr std::array kWrites{WantX, WantY};
 
   template <class Io>

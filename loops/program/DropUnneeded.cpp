@@ -5,6 +5,7 @@ namespace sd {
 void dropUnneeded(Recording& recording) {
   std::vector<bool> needed = recording.resultBuffers();
   for (const int check : recording.loneChecks) needed[check] = true;
+  for (const DeferredCheck& check : recording.deferredChecks) needed[check.verdict] = true;
   const auto isNeeded = [&](const PackedTensor& output) { return output.buffer != kNoBuffer && needed[output.buffer]; };
   const auto isUnneeded = [&](const Instruction& instruction) {
     return std::ranges::none_of(instruction.outputs, isNeeded);

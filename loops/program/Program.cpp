@@ -35,6 +35,13 @@ class Program::Assembler {
       program.blockSizes_.push_back(recording.buffers[storage].bytes);
       program.resultShapes_.push_back(result.shape);
     }
+    Long verdictBytes = 0;
+    for (const DeferredCheck& check : recording.deferredChecks) {
+      places_[check.verdict] = {Place::Kind::Block, static_cast<int>(program.blockSizes_.size()), verdictBytes};
+      verdictBytes += sizeof(Verdict);
+    }
+    if (verdictBytes > 0) program.blockSizes_.push_back(verdictBytes);
+    program.deferredChecks_ = recording.deferredChecks;
   }
 
   void assemble(const std::vector<Stage>& stages) {
@@ -154,21 +161,37 @@ class Program::Assembler {
 Program::Program(Recording recording, bool fuse) {
   dropUnneeded(recording);
   chooseLayouts(recording);
-  fuse = fuse && Implementations<FusedJob>::on(recording.device).prepare != nullptr;
-  if (fuse) attachEpilogues(recording);
+  if (fuse && recording.device.isHost()) attachEpilogues(recording);
   Assembler(*this, recording).assemble(fuse ? formStages(recording) : stageForEach(recording));
 }
 
 void Program::run(const RunMemory& memory, std::vector<double>* seconds) const {
   using Clock = std::chrono::steady_clock;
-  for (const Step& step : steps_) {
-    const Clock::time_point start = seconds == nullptr ? Clock::time_point() : Clock::now();
+  if (seconds == nullptr) return runSteps(0, steps_.size(), memory);
+  for (size_t step = 0; step < steps_.size(); ++step) {
+    const Clock::time_point start = Clock::now();
+    runSteps(step, step + 1, memory);
+    seconds->push_back(std::chrono::duration<double>(Clock::now() - start).count());
+  }
+}
+
+void Program::runSteps(size_t first, size_t end, const RunMemory& memory) const {
+  for (const Step& step : std::span(steps_).subspan(first, end - first)) {
     try {
       step.run(memory);
     } catch (const Error& error) {
       throw StepError(error, step.origins[0]);
     }
-    if (seconds != nullptr) seconds->push_back(std::chrono::duration<double>(Clock::now() - start).count());
+  }
+}
+
+void Program::verify(ListView<Verdict> verdicts) const {
+  for (size_t i = 0; i < deferredChecks_.size(); ++i) {
+    try {
+      deferredChecks_[i].reader(verdicts[i]);
+    } catch (const Error& error) {
+      throw StepError(error, deferredChecks_[i].origin);
+    }
   }
 }
 

@@ -18,17 +18,24 @@ struct StepError : Error {
 /// Any number of threads may run one program at once.
 class Program {
  public:
-  /// With `fuse`, neighbouring instructions run together where the device's back end can do that.
+  /// With `fuse`, neighbouring instructions run together.
   Program(Recording recording, bool fuse);
 
   /// The bytes of each of RunMemory's blocks.
   const std::vector<Long>& blockSizes() const { return blockSizes_; }
-  /// Result i is all of block i + 1.
+  /// Result i is all of block i + 1. If there are deferred checks, a last block has a Verdict for each.
   const std::vector<PackedShape>& resultShapes() const { return resultShapes_; }
   const std::vector<Step>& steps() const { return steps_; }
 
-  /// Throws a StepError. If `seconds` is not null, it gets the time of each step.
+  size_t verdictCount() const { return deferredChecks_.size(); }
+
+  // These throw a StepError.
+
+  /// If `seconds` is not null, it gets the time of each step.
   void run(const RunMemory& memory, std::vector<double>* seconds = nullptr) const;
+  void runSteps(size_t first, size_t end, const RunMemory& memory) const;
+  /// Takes the last block of a finished run.
+  void verify(ListView<Verdict> verdicts) const;
 
  private:
   class Assembler;
@@ -36,6 +43,7 @@ class Program {
   std::vector<Step> steps_;
   std::vector<Long> blockSizes_;
   std::vector<PackedShape> resultShapes_;
+  std::vector<DeferredCheck> deferredChecks_;
   /// The constants and weights that the steps point into.
   std::vector<std::shared_ptr<const void>> owners_;
 };

@@ -66,13 +66,17 @@ void Recorder::startOp(int origin) {
 }
 
 void Recorder::check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) {
-  Instruction instruction{std::make_unique<HostKernel>("check", refuseIfWrong)};
+  Instruction instruction{std::make_unique<HostKernel>("check", Layout::Dense, refuseIfWrong)};
   for (const Tensor& input : inputs) instruction.inputs.push_back(read(input));
   // The output has no elements. It is there for the op's later instructions to wait for.
   const int passed = instruction.outputs.emplace_back(temporary(ShapeInfo(DataType::BOOL, {0}))).buffer;
   add(std::move(instruction), {});
   checks_.push_back(passed);
   recording_.loneChecks.push_back(passed);
+}
+
+void Recorder::readVerdict(const Tensor& verdict, VerdictReader reader) {
+  recording_.deferredChecks.push_back({verdict.buffer, origin_, std::move(reader)});
 }
 
 /// A result is the caller's, so a view can be one only if it is all of a buffer that nothing else keeps.

@@ -24,6 +24,7 @@ class Recorder final : public Lowering {
   /// The instructions from here on belong to another op, and wait for no earlier check.
   void startOp(int origin);
   void check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) override;
+  void readVerdict(const Tensor& verdict, VerdictReader reader) override;
   void addResult(const Tensor& tensor);
   Recording finish() && { return std::move(recording_); }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "loops/kernels/Job.h"
+#include "loops/kernels/Verdict.h"
 
 namespace sd {
 
@@ -70,6 +71,13 @@ struct Instruction {
   }
 };
 
+/// A check on a GPU, whose verdict is read after the run.
+struct DeferredCheck {
+  int verdict;
+  int origin;
+  VerdictReader reader;
+};
+
 struct Recording {
   Device device;
   std::vector<Buffer> buffers = {};
@@ -79,6 +87,7 @@ struct Recording {
   std::vector<PackedTensor> results = {};
   /// The outputs of the checks that no kernel of their op follows, as in a gather of empty slices. They must still run.
   std::vector<int> loneChecks = {};
+  std::vector<DeferredCheck> deferredChecks = {};
 
   /// For each buffer: whether it is a result.
   std::vector<bool> resultBuffers() const {

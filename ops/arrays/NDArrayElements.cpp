@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "libnd4j/DeviceMemory.h"
+#include "libnd4j/PendingWork.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 #include "libnd4j/WriteGuard.h"
@@ -64,6 +65,7 @@ void NDArray::setElement(Long index, const NDArray& value) {
 NDArray NDArray::to(Device target) const {
   if (target == device_) return *this;
   if (isTracked()) refuseUnrecorded(*this);
+  if (!device_.isHost()) waitFor(*this);
   if (!shape_.isContiguous()) return dup(ordering()).to(target);
   // Not every pair of GPUs can reach each other's memory.
   if (!target.isHost() && !device_.isHost()) return to(Device::host()).to(target);

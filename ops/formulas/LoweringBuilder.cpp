@@ -143,7 +143,7 @@ void lowerAtLaunch(const OpDefinition& op, const BoundCall& call) {
   };
   std::vector<Tensor> outputs;
   for (const Tensor* output : call.outputs) outputs.push_back(output == nullptr ? Tensor::absent() : *output);
-  call.lowering.runKernel(HostKernel("lowered at launch", lowerNow), call.tensors, outputs);
+  call.lowering.runKernel(HostKernel("lowered at launch", Layout::Any, lowerNow), call.tensors, outputs);
 }
 
 }  // namespace sd::ops

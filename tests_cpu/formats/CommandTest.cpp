@@ -144,6 +144,12 @@ TEST_F(Command, NamesAWrongUse) {
   EXPECT_THAT(err, HasSubstr("would replace the model"));
   EXPECT_EQ(sdops({"info", modelWith({"y"}), "--shape", "in=put=70"}), 2);
   EXPECT_THAT(err, HasSubstr("requires --plan"));
+  for (const char* device : {"gpu", "cuda:", "cuda:-1", "cuda:1x", "cuda:99999999999"}) {
+    EXPECT_EQ(sdops({"bench", modelWith({"y"}), "--device", device}), 2);
+    EXPECT_THAT(err, HasSubstr("is not cpu, cuda or cuda:N"));
+  }
+  EXPECT_EQ(sdops({"bench", modelWith({"y"}), "--device", "cuda:999"}), 1);
+  EXPECT_THAT(err, testing::ContainsRegex("CUDA|cuda:999"));
   EXPECT_EQ(sdops({"fly"}), 2);
   EXPECT_THAT(err, HasSubstr("fly"));
   EXPECT_EQ(sdops({}), 2);

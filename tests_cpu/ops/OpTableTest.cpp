@@ -226,9 +226,7 @@ TEST_P(EveryGradient, IsRefusedInIntegers) {
 
 std::vector<OpRow> differentiableRows() {
   std::vector<OpRow> rows = opTable();
-  std::erase_if(rows, [](const OpRow& row) {
-    return row.gives == OpRow::Gives::Bool || row.gives == OpRow::Gives::Truth || row.name == "PowDerivative";
-  });
+  std::erase_if(rows, [](const OpRow& row) { return !row.hasGradientOp(); });
   return rows;
 }
 

@@ -58,13 +58,14 @@ class Heap {
     return number < blocks_.size() && offsetOf(address) < blocks_[number].bytes ? &blocks_[number] : nullptr;
   }
 
-  std::byte* resolve(const void* address, size_t bytes, int device) {
+  /// Where a range lies on the host, or else what is wrong with an access to it.
+  std::pair<std::byte*, const char*> resolve(const void* address, size_t bytes, int device) {
     const Block* block = find(address);
     if (block == nullptr || bytes > block->bytes - offsetOf(address))
-      throw std::runtime_error("an access outside the live blocks");
-    if (block->device != device) throw std::runtime_error("an access to another device's memory");
-    if (!block->ready) throw std::runtime_error("an access before the allocation's stream has got to it");
-    return block->memory.get() + offsetOf(address);
+      return {nullptr, "an access outside the live blocks"};
+    if (block->device != device) return {nullptr, "an access to another device's memory"};
+    if (!block->ready) return {nullptr, "an access before the allocation's stream has got to it"};
+    return {block->memory.get() + offsetOf(address), nullptr};
   }
 
  private:

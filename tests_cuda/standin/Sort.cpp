@@ -5,8 +5,8 @@
 #include <cstring>
 #include <span>
 
-#include "cuda/Runtime.h"
-#include "standin/StandIn.h"
+#include "cuda/runtime/Runtime.h"
+#include "standin/Machine.h"
 
 namespace sd::cuda {
 

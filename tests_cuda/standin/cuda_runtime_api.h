@@ -13,7 +13,14 @@ enum cudaError_t {
   cudaErrorInvalidDevice = 101,
   cudaErrorNoKernelImageForDevice = 209,
   cudaErrorInvalidResourceHandle = 400,
+  cudaErrorIllegalState = 401,
+  cudaErrorNotReady = 600,
   cudaErrorIllegalAddress = 700,
+  cudaErrorStreamCaptureUnsupported = 900,
+  cudaErrorStreamCaptureInvalidated = 901,
+  cudaErrorStreamCaptureIsolation = 905,
+  cudaErrorStreamCaptureImplicit = 906,
+  cudaErrorStreamCaptureWrongThread = 908,
   cudaErrorUnknown = 999,
 };
 enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor = 76 };
@@ -22,10 +29,27 @@ enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemory
 enum cudaMemAllocationType { cudaMemAllocationTypePinned = 1 };
 enum cudaMemLocationType { cudaMemLocationTypeDevice = 1 };
 enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
+enum cudaStreamCaptureMode {
+  cudaStreamCaptureModeGlobal,
+  cudaStreamCaptureModeThreadLocal,
+  cudaStreamCaptureModeRelaxed
+};
+enum cudaStreamCaptureStatus {
+  cudaStreamCaptureStatusNone,
+  cudaStreamCaptureStatusActive,
+  cudaStreamCaptureStatusInvalidated
+};
+inline constexpr unsigned cudaStreamDefault = 0;
 inline constexpr unsigned cudaStreamNonBlocking = 1;
+inline constexpr unsigned cudaEventDisableTiming = 2;
 
 using cudaStream_t = struct StandInStream*;
+using cudaEvent_t = struct StandInEvent*;
+using cudaGraph_t = struct StandInGraph*;
+using cudaGraphExec_t = struct StandInGraph*;
 using cudaMemPool_t = struct StandInPool*;
+
+#define cudaStreamPerThread (reinterpret_cast<cudaStream_t>(2))  // NOLINT(performance-no-int-to-ptr)
 
 struct cudaMemPoolProps {
   cudaMemAllocationType allocType;
@@ -52,6 +76,21 @@ SD_EXPORT cudaError_t cudaDeviceSynchronize();
 SD_EXPORT cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 SD_EXPORT cudaError_t cudaStreamDestroy(cudaStream_t stream);
 SD_EXPORT cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+SD_EXPORT cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
+
+SD_EXPORT cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+SD_EXPORT cudaError_t cudaEventDestroy(cudaEvent_t event);
+SD_EXPORT cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+SD_EXPORT cudaError_t cudaEventQuery(cudaEvent_t event);
+SD_EXPORT cudaError_t cudaEventSynchronize(cudaEvent_t event);
+
+SD_EXPORT cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+SD_EXPORT cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+SD_EXPORT cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
+SD_EXPORT cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags);
+SD_EXPORT cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream);
+SD_EXPORT cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+SD_EXPORT cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
 
 SD_EXPORT cudaError_t cudaMemGetInfo(size_t* unused, size_t* total);
 SD_EXPORT cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties);

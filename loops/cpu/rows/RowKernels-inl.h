@@ -23,6 +23,7 @@ template <class V>
 struct VectorRow {
   using Lanes = V;
   using T = ElementOf<V>;
+  static constexpr bool kKeepsOutputs = true;
 
   const DenseRows& rows;
   std::array<const T*, kMaxRowInputs> inputs = {};

@@ -18,9 +18,9 @@ struct FormulaSteps {
 
   static Expression power(const Expression& base, double exponent) { return base.pow(exponent); }
 
-  Expression step(BuiltIn op, int output, const Expression& x, const Expression& y, const Expression& first,
+  Expression step(UpdateStep which, int output, const Expression& x, const Expression& y, const Expression& first,
                   const Expression& second) {
-    return *(outputs[output] = call(op, {x, y, first, second}));
+    return *(outputs[output] = call(opOf(which), {x, y, first, second}));
   }
 };
 
@@ -28,20 +28,21 @@ enum class UpdaterKind { Sgd, Nesterovs, RmsProp, AdaGrad, Adam };
 
 template <class Steps, class Arrays, class Numbers>
 void follow(UpdaterKind kind, Steps& steps, const Arrays& inputs, const Numbers& rates, double iteration) {
-  using enum BuiltIn;
+  using enum UpdateStep;
   const auto& g = inputs[0];
   const auto& rate = rates[0];
   const auto zero = rate * 0;
   if (kind == UpdaterKind::Sgd) {
-    steps.step(blend, 0, g, g, rate * 0.5, rate * 0.5);
+    steps.step(Blend, 0, g, g, rate * 0.5, rate * 0.5);
   } else if (kind == UpdaterKind::Nesterovs) {
-    steps.step(blend, 0, steps.step(blend, 1, inputs[1], g, rates[1], -rate), g, -rates[1], rate);
+    steps.step(Blend, 0, steps.step(Blend, 1, inputs[1], g, rates[1], -rate), g, -rates[1], rate);
   } else if (kind == UpdaterKind::RmsProp) {
-    steps.step(over_root, 0, g, steps.step(blend_square, 1, inputs[1], g, rates[1], 1 - rates[1]), rate, rates[2]);
+    steps.step(OverRoot, 0, g, steps.step(BlendWithSquare, 1, inputs[1], g, rates[1], 1 - rates[1]), rate, rates[2]);
   } else if (kind == UpdaterKind::AdaGrad) {
-    steps.step(over_root, 0, g, steps.step(blend_square, 1, inputs[1], g, zero + 1, zero + 1), rate, rates[1]);
+    steps.step(OverRoot, 0, g, steps.step(BlendWithSquare, 1, inputs[1], g, zero + 1, zero + 1), rate, rates[1]);
   } else {
-    stepAdam(steps, g, inputs[1], inputs[2], rate, rates[1], rates[2], rates[3], iteration + 1);
+    stepAdam(steps, g, inputs[1], inputs[2], correctedRate<Steps>(rate, rates[1], rates[2], iteration + 1), rates[1],
+             rates[2], rates[3]);
   }
 }
 

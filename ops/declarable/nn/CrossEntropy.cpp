@@ -1,7 +1,9 @@
 // cross_entropy(logits, targets), over the last axis. Integer targets are classes, and float ones probabilities.
+#include <cmath>
+
 #include "libnd4j/Types.h"
+#include "loops/kernels/RangeCheck.h"
 #include "ops/declarable/BuiltInDefinition.h"
-#include "ops/declarable/nn/Extremes.h"
 
 namespace sd::ops {
 namespace {
@@ -29,13 +31,12 @@ class CrossEntropy final : public BuiltInDefinition {
 
   void lower(const BoundCall& call) const override {
     const bool areClasses = !isFloat(call.inputs[1].type);
-    checkExtremes(call.lowering, call.input(1),
-                  [areClasses, classes = call.input(0).extent(-1)](double smallest, double largest) {
-                    if (!areClasses && smallest < 0) refuse("a target is a probability, and cannot be ", smallest);
-                    if (areClasses && (smallest < 0 || largest >= static_cast<double>(classes)))
-                      refuse("there is no class ", smallest < 0 ? smallest : largest, ": the ", classes,
-                             " classes are numbered from 0");
-                  });
+    const Long classes = call.input(0).extent(-1);
+    const RangeCheck bounds{0, areClasses ? static_cast<double>(classes - 1) : HUGE_VAL};
+    requireWithin(call.lowering, call.input(1), bounds, [areClasses, classes](const NDArray& outlier) {
+      if (!areClasses) refuse("a target is a probability, and cannot be ", outlier.e<double>(0));
+      refuse("there is no class ", outlier.e<double>(0), ": the ", classes, " classes are numbered from 0");
+    });
     BuiltInDefinition::lower(call);
   }
 

@@ -4,6 +4,7 @@
 
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
+#include "loops/kernels/RangeCheck.h"
 #include "loops/kernels/Rows.h"
 #include "sd/NDArray.h"
 
@@ -21,15 +22,14 @@ void checkExtremes(Lowering& lowering, const Tensor& tensor, std::function<void(
     const NDArray numbers = all.where(all.isNaN().logicalNot(), 0);
     refuseIfWrong(numbers.min().e<double>(0), numbers.max().e<double>(0));
   };
-  lowering.check({extremesOf(lowering, tensor, addingType(tensor.dataType())), tensor}, inspect);
+  const Tensor dense = lowering.suited(tensor, {addingType(tensor.dataType())});
+  lowering.check({extremesOf(lowering, dense, dense.dataType()), dense}, inspect);
 }
 
 [[gnu::noinline]] void checkProbabilities(Lowering& lowering, const Tensor& targets) {
-  checkExtremes(lowering, targets, [](double smallest, double largest) {
-    constexpr double kRounding = 1e-6;
-    if (smallest >= -kRounding && largest <= 1 + kRounding) return;
-    refuse("a target must be from 0 to 1, not ", smallest < -kRounding ? smallest : largest,
-           "; code the two classes as 0 and 1");
+  constexpr double kRounding = 1e-6;
+  requireWithin(lowering, targets, {-kRounding, 1 + kRounding}, [](const NDArray& outlier) {
+    refuse("a target must be from 0 to 1, not ", outlier.e<double>(0), "; code the two classes as 0 and 1");
   });
 }
 

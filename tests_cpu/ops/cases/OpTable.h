@@ -27,6 +27,7 @@ struct OpRow {
   enum class Zeros { None, OfSlope, OfBoth } zeros = Zeros::None;
 
   Value least() const { return zeros == Zeros::OfBoth ? 1 : 0; }
+  bool hasGradientOp() const { return gives != Gives::Bool && gives != Gives::Truth && name != "PowDerivative"; }
 };
 
 const std::vector<OpRow>& opTable();

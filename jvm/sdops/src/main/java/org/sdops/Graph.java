@@ -167,6 +167,36 @@ public final class Graph extends Resource implements Serializable {
         }
     }
 
+    /**
+     * Moves the variables to that GPU, and returns this graph. It then runs there, also where it was prepared before,
+     * and takes feeds from any device. Its results are on the GPU. It needs a CUDA build.
+     */
+    public Graph toDevice(int index) {
+        if (index < 0) {
+            throw new SdopsException("there is no device " + index);
+        }
+        return moveTo(index);
+    }
+
+    /** Moves the variables back to the host, and returns this graph. */
+    public Graph toHost() {
+        return moveTo(ArrayHandle.HOST);
+    }
+
+    /** The index of the GPU that it has been moved to, or -1 for the host. */
+    public int device() {
+        try (Frame frame = new Frame()) {
+            return Native.sdGraphDevice(addressIn(frame));
+        }
+    }
+
+    private Graph moveTo(int device) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdGraphTo(addressIn(frame), device));
+        }
+        return this;
+    }
+
     /** The loss is the sum of all their elements. */
     public void setLosses(Variable... losses) {
         try (Frame frame = new Frame()) {

@@ -58,6 +58,22 @@ class GraphTest {
     }
 
     @Test
+    void goesToAGpuOrSaysWhyNot() {
+        Variable z = x.mul(graph.variable("w", vector(2, 3)));
+        assertRefused("no device -1", () -> graph.toDevice(-1));
+        if (Sdops.deviceCount() == 0) {
+            assertRefused("CUDA", () -> graph.toDevice(0));
+        } else {
+            assertEquals(0, graph.toDevice(0).device());
+            assertEquals(0, valueOf(z, 1, 2).device());
+            assertHolds(valueOf(z, 1, 2).toHost(), 2, 6);
+            graph.toHost();
+        }
+        assertEquals(-1, graph.device());
+        assertHolds(valueOf(z, 1, 2), 2, 6);
+    }
+
+    @Test
     void buildsRunsDifferentiatesAndTravels(@TempDir Path folder) throws Exception {
         Variable w = graph.variable(ODD_NAME, NDArray.scalar(DataType.DOUBLE, 1));
         graph.setLosses(x.mul(w).square().sum().rename("loss"));

@@ -229,6 +229,10 @@ public final class Native {
     public static native int sdGraphLosses(
             @Cast("SdGraph*") long graph, @Cast("SdVariable**") long losses, int capacity);
 
+    public static native int sdGraphTo(@Cast("SdGraph*") long graph, int device);
+
+    public static native int sdGraphDevice(@Cast("SdGraph*") long graph);
+
     public static native int sdGraphSetLosses(
             @Cast("SdGraph*") long graph, @Cast("const char**") long names, int count);
 

@@ -1,0 +1,71 @@
+// The range check on a GPU. A thread writes only if it finds an outlier.
+
+#include "loops/kernels/RangeCheck.h"
+
+#include "cuda/kernels/ForEachIndex.h"
+#include "cuda/kernels/GlobalMemory.h"
+#include "cuda/kernels/Pack.h"
+#include "cuda/runtime/GpuKernel.h"
+#include "loops/kernels/OrderKeys.h"
+
+namespace sd::cuda {
+namespace {
+
+/// A thread for every kElements elements, which lie `threads` apart.
+struct FindOutliers {
+  static constexpr int kElements = 8;
+
+  RangeCheck bounds;
+  DataType type;
+  OrderKeys order;
+  Long length;
+  Long threads;
+  const void* elements;
+  unsigned long long* verdict;
+
+  SD_DEVICE void operator()(Long thread) const {
+    visitType(type, [&]<class T>(std::type_identity<T>) {
+      using Whole = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
+      using Wide = std::conditional_t<std::floating_point<ComputeOf<T>>, double, Whole>;
+      std::array<T, kElements> loaded;
+      SD_UNROLLED for (int i = 0; i < kElements; ++i) loaded[i] =
+          elementOf<T>(elements, std::min(thread + i * threads, length - 1));
+      SD_UNROLLED for (const T element : loaded) report(convert<Wide>(element));
+    });
+  }
+
+  template <class Wide>
+  SD_DEVICE void report(Wide element) const {
+    const bool isBelow = static_cast<double>(element) < bounds.low;
+    if (!isBelow && !(static_cast<double>(element) > bounds.high)) return;
+    const uint64_t key = order.keyOf(std::bit_cast<uint64_t>(element));
+    atomicMax(&elementOf<unsigned long long>(verdict, isBelow ? 0 : 1), isBelow ? ~key : key);
+  }
+};
+
+class GpuRangeCheck final : public GpuKernel {
+ public:
+  GpuRangeCheck(const RangeCheck& bounds, const Operands& operands)
+      : GpuKernel(operands),
+        bounds_(bounds),
+        type_(operands.inputs[0].dataType()),
+        length_(operands.inputs[0].length()) {}
+
+ private:
+  void queue(const Bindings& bindings) const override {
+    auto* verdict = bindings.at<unsigned long long>(1);
+    check(cudaMemsetAsync(verdict, 0, sizeof(Verdict), stream()), "clear a verdict");
+    const Long threads = divideUp(length_, FindOutliers::kElements);
+    launchForEachIndex(threads, FindOutliers{bounds_, type_, OrderKeys(RangeCheck::wideTypeOf(type_)), length_, threads,
+                                             bindings.operands[0], verdict});
+  }
+
+  RangeCheck bounds_;
+  DataType type_;
+  Long length_;
+};
+
+const GpuRegistration<RangeCheck, GpuRangeCheck> kRangeCheck;
+
+}  // namespace
+}  // namespace sd::cuda
