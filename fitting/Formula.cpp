@@ -33,7 +33,8 @@ Formula::Formula(graph::Model whole, const std::vector<int>& given, const std::v
     } else if (needed[index] && value.array == nullptr) {
       refuse("the placeholder '", value.name, "' has no array in the data: it takes ", value.shape());
     } else if (needed[index]) {
-      value = Value::holding(value.name, VariableType::Constant, value.elements());
+      // A constant on the host follows a run to any device.
+      value = Value::holding(value.name, VariableType::Constant, value.elements().to(Device::host()));
     }
   }
   arguments = model.add({"", VariableType::Placeholder, DataType::DOUBLE, graph::Extents{kUnknown}});

@@ -76,7 +76,7 @@ Objective::Objective(Formula formula, bool squared, const Data& data, Device dev
       start_(start),
       precision_{coarsestEpsilon(formula_)} {
   if (!data.isBatched()) {
-    for (const auto& [name, array] : data.arrays) feeds_.emplace(name, inFloat64(array));
+    for (const auto& [name, array] : data.arrays) feeds_.emplace(name, inFloat64(array).to(device));
     return;
   }
   reduceOnlyBySums(formula_, data, rowsOf(start).reshape({-1}));

@@ -158,7 +158,9 @@ class Optimizer::Trainer {
     followGraph();
     for (Trained& one : trained) {
       Checkpoint::Entry& entry = checkpoint.entries.at(one.name);
-      one.array().assign(entry.value);
+      // A constant that has only now become a variable still has its value on the host.
+      NDArray own = one.array();
+      own.assign(entry.value.to(own.device()));
       one.memory = std::move(entry.memory);
     }
     rule = checkpoint.rule;

@@ -58,9 +58,9 @@ const DeviceStreams& deviceStreams();
 class StreamScope {
  public:
   /// `stream` points to a cudaStream_t. Null changes nothing.
-  explicit StreamScope(void* const* stream) : active_(stream != nullptr) {
-    if (active_) outer_ = exchange(stream);
-  }
+  explicit StreamScope(void* const* stream) : StreamScope(stream, stream != nullptr) {}
+  /// A scope in which each call waits again, as it does outside any.
+  static StreamScope none() { return {nullptr, true}; }
   ~StreamScope() {
     if (active_) exchange(outer_);
   }
@@ -71,10 +71,11 @@ class StreamScope {
   static void* const* current();
 
  private:
+  StreamScope(void* const* stream, bool active) : active_(active), outer_(active ? exchange(stream) : nullptr) {}
   static void* const* exchange(void* const* stream);
 
   bool active_;
-  void* const* outer_ = nullptr;
+  void* const* outer_;
 };
 
 /// Runs `work`, whose calls on a GPU then wait once, at its end. On a caller's stream they do not wait at all.

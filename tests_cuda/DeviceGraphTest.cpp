@@ -9,6 +9,24 @@
 #include "support/Models.h"
 #include "support/RandomFormula.h"
 
+namespace sd::ops {
+
+/// Twice its input, by way of its own call and a copy on a stream that waits for no other.
+DECLARE_CUSTOM_OP(doubled_elsewhere, 1, 1, false, 0, 0);
+CUSTOM_OP_IMPL(doubled_elsewhere, 1, 1, false, 0, 0) {
+  const NDArray doubled = *INPUT_VARIABLE(0) * 2;
+  const test::Stream stream;
+  EXPECT_EQ(cudaMemcpyAsync(OUTPUT_VARIABLE(0)->buffer(), doubled.buffer(), doubled.lengthOf() * sizeof(float),
+                            cudaMemcpyDefault, stream.get()),
+            cudaSuccess);
+  stream.wait();
+  return Status::OK();
+}
+DECLARE_SHAPE_FN(doubled_elsewhere) { return SHAPELIST(inputShape->shape(0).dense()); }
+DECLARE_TYPES(doubled_elsewhere) {}
+
+}  // namespace sd::ops
+
 namespace sd::test {
 namespace {
 
@@ -302,6 +320,43 @@ TEST(DeviceGraph, TheTapeWorksThere) {
   EXPECT_TRUE(holds(x.gradient(), "float32[2,2] 0 4 0 8"));
   EXPECT_TRUE(holds(scale.gradient(), "float32[] 10"));
   EXPECT_EQ(scale.gradient().device(), kHost);
+}
+
+TEST(DeviceGraph, AUsersOpMeetsFinishedArrays) {
+  Graph graph;
+  (graph.placeholder("x", kFloat).neg().apply("doubled_elsewhere") + 1).rename("z");
+  const auto prepared = graph.to(kGpu).prepare({.outputs = {"z"}});
+  const Stream stream;
+  EXPECT_TRUE(holds(prepared.run({{"x", onGpu("float32[2] 1 2")}}).outputs.at("z"), "float32[2] -1 -3"));
+  EXPECT_TRUE(
+      holds(prepared.runOnStream(stream.get(), {{"x", onGpu("float32[2] 3 4")}}).outputs.at("z"), "float32[2] -5 -7"));
+}
+
+TEST(DeviceGraph, AMovedGraphIsFittedToDataOnTheHost) {
+  Graph graph;
+  const auto w = graph.variable("w", parse("float64[2] 0"));
+  const auto errors = graph.placeholder("x", DataType::DOUBLE) - w - graph.variable("frozen", parse("float64[2] 1"));
+  graph.setTrainable("frozen", false);
+  graph.to(kGpu);
+  EXPECT_TRUE(fitting::leastSquares(errors, {{"x", parse("float64[2,2] 1 2 3 6")}}).hasCovariance());
+  EXPECT_TRUE(matches(w.value().to(kHost), "float64[2] 1 3", 8));
+}
+
+TEST(DeviceGraph, AMovedGraphLoadsACheckpointThatTrainsAConstant) {
+  Model model = Model::onnx();
+  model.node("Constant", {}, {"c"}, {{"value", Tensor{"float32[2] 3 4"}}}).node("Neg", {"c"}, {"y"}).output("y");
+  const auto lossOf = [](Graph& graph) { return (graph.variable("w", parse("float32[2] 1 2")) * graph["y"]).sum(); };
+  const Folder folder;
+  Graph saved = model.load();
+  saved.setTrainable("c", true);
+  fitting::Optimizer first(lossOf(saved), fitting::Rule::sgd(0.5));
+  first.step();
+  first.save(folder.path / "checkpoint");
+  Graph moved = model.load();
+  fitting::Optimizer second(lossOf(moved), fitting::Rule::sgd(1));
+  moved.to(kGpu);
+  second.load(folder.path / "checkpoint");
+  EXPECT_EQ(second.step(), first.step());
 }
 
 TEST(DeviceGraph, FitsAndTrainsThere) {

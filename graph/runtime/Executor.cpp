@@ -122,6 +122,11 @@ Executor::Queued Executor::runSegments(RunArrays& arrays, Device device, Workspa
     if (plan != nullptr && plan->hasProgram()) {
       queued.checks = plan->run(arrays, workspace, report);
       if (!device.isHost()) queued.plans.push_back(plan);
+    } else if (!segment.isPlanned && !device.isHost()) {
+      // A user's op may hand its arrays to code of its own, on any stream.
+      deviceStreams().wait(device);
+      const StreamScope waiting = StreamScope::none();
+      runNodeByNode(segment, arrays, device, report);
     } else {
       runNodeByNode(segment, arrays, device, report);
     }

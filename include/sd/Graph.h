@@ -119,6 +119,7 @@ class SD_EXPORT PreparedGraph {
   Results run(const NamedArrays& feeds = {}) const;
   /// As `run`, but it only queues the work on a cudaStream_t of that GPU. Change no feed or variable until the results
   /// have been waited for. Any call that uses a result off that stream waits by itself, and so does dropping them all.
+  /// Keep the results until your own kernels that read them have finished.
   Results runOnStream(void* stream, const NamedArrays& feeds = {}) const;
 
   /// Runs once, and gives the seconds that each op took. Ops that run together share an entry: "matmul + add".
