@@ -31,7 +31,7 @@ testing::AssertionResult haveSameBits(const NDArray& a, const NDArray& b) {
 
 class DeviceDenseKernel : public testing::TestWithParam<size_t> {
  protected:
-  void expectSameBits(const std::string& op, const Arrays& inputs, const Args& args = {}) const {
+  static void expectSameBits(const std::string& op, const Arrays& inputs, const Args& args = {}) {
     Arrays given;
     // Every other scalar stays on the host.
     for (const NDArray& input : inputs)
@@ -123,7 +123,7 @@ TEST(DeviceKernels, ReducesInPartsAndInTreesOfParts) {
   };
   for (const auto& [shape, axes] : cases) {
     for (const DataType type : {DataType::FLOAT32, DataType::DOUBLE, DataType::INT32}) {
-      const auto results = [&](const NDArray& x) {
+      const auto results = [&axes = axes](const NDArray& x) {
         return Arrays{x.sum(axes), x.max(axes), x.argMin(axes), x.norm1(axes)};
       };
       const NDArray x = wholes(type, shape);

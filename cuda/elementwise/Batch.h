@@ -57,7 +57,7 @@ struct Batch {
   }
 
   SD_DEVICE void store(const GeneralOperand& operand, Slot slot) const {
-    visitSize(operand.size, [&]<class Bits>(std::type_identity<Bits>) { move<Bits, false>(operand, slot); });
+    visitSize(operand.size, [&]<class Bits>(std::type_identity<Bits>) { this->move<Bits, false>(operand, slot); });
   }
 
  private:
@@ -65,7 +65,7 @@ struct Batch {
     // The terms may wrap; their sum does not.
     uint64_t offset = static_cast<uint64_t>(atInner) * operand.innerStride;
     offset += static_cast<uint64_t>(atOuter) * operand.outerStride;
-    SD_ROLLED for (int carry = 0; carry < operand.jumpCount; ++carry) {
+    SD_ROLLED for (int carry = 0, end = operand.jumpCount; carry < end; ++carry) {
       const auto index = static_cast<uint64_t>(carry < launch.innerCarries ? atInner : atOuter);
       const Divisor& period = launch.periods[carry];
       offset += (launch.isWide ? period.divide(index) : period.divide(static_cast<uint32_t>(index))) *

@@ -88,11 +88,11 @@ SD_DEVICE void runInstruction(const Instruction& instruction, const Batch& batch
 
 SD_DEVICE void loadUniforms(const GeneralLaunch& launch) {
   if (launch.uniformCount == 0) return;
-  if (static_cast<int>(threadIdx.x) < launch.uniformCount) {
-    const Uniform& uniform = launch.uniforms[threadIdx.x];
+  if (const auto thread = static_cast<int>(threadIdx.x); thread < launch.uniformCount) {
+    const Uniform& uniform = launch.uniforms[thread];
     visitSize(uniform.size, [&]<class Bits>(std::type_identity<Bits>) {
       const Bits bits = uniform.data == nullptr ? static_cast<Bits>(uniform.bits) : elementOf<Bits>(uniform.data, 0);
-      inSharedMemory<Pack<Bits, kGroupLength>>(threadIdx.x * kGroupBytes) =
+      inSharedMemory<Pack<Bits, kGroupLength>>(thread * kGroupBytes) =
           Pack<Bits, kGroupLength>::of([=](int /*i*/) { return bits; });
     });
   }

@@ -152,6 +152,6 @@ struct GeneralLaunch {
 };
 
 /// Queues the general kernel on the call's stream.
-void launchGeneral(Long blocks, const GeneralLaunch& launch);
+void launchGeneral(Long blocks, const GeneralLaunch& argument);
 
 }  // namespace sd::cuda

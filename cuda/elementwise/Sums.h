@@ -53,7 +53,7 @@ class Sums {
       part /= fanIn;
       const uint32_t siblings = std::min(fanIn, parts - part * fanIn);
       if (!arrivesLast(counters + part, siblings)) return false;
-      addParts(firstPart + part * fanIn, siblings, adder, team);
+      addParts(firstPart + part * fanIn, static_cast<int>(siblings), adder, team);
       firstPart += parts;
       parts = (parts + fanIn - 1) / fanIn;
       counters += parts;

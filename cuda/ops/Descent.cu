@@ -203,10 +203,10 @@ struct MoveVariables {
       ElementSteps<T> steps{{0, own.square, own.mean, target}};
       const V g = V(convert<T>(own.g)) * ruling.root * ruling.root;
       rule.apply(steps, g, V(own.square), V(own.mean), target, ruling.share);
-      elementOf<Stored>(variables, at) = convert<Stored>(steps.outputs[kTarget].value);
-      if (HalfFloat<Stored>) elementOf<T>(masters, at) = steps.outputs[kTarget].value;
-      if (rule.moments > 0) elementOf<T>(means, at) = steps.outputs[kMean].value;
-      if (rule.moments > 1) elementOf<T>(squares, at) = steps.outputs[kSquare].value;
+      elementOf<Stored>(variables, at) = convert<Stored>(steps.outputs[kNewTarget].value);
+      if (HalfFloat<Stored>) elementOf<T>(masters, at) = steps.outputs[kNewTarget].value;
+      if (rule.moments > 0) elementOf<T>(means, at) = steps.outputs[kNewMean].value;
+      if (rule.moments > 1) elementOf<T>(squares, at) = steps.outputs[kNewSquare].value;
     }
   }
 };

@@ -11,15 +11,15 @@ namespace sd {
 enum class UpdateStep { Blend, BlendWithSquare, OverRoot };
 
 /// The outputs of a rule.
-enum UpdateOutput : int { kStep, kSquare, kMean, kTarget };
+enum UpdateOutput : int { kUpdate, kNewSquare, kNewMean, kNewTarget };
 
 /// Returns the step to subtract. The rate must be corrected for the bias of both moments.
 template <class Steps, class Array, class Number>
 SD_HOST_DEVICE Array stepAdam(Steps& steps, const Array& g, const Array& square, const Array& mean, const Number& rate,
                               const Number& beta1, const Number& beta2, const Number& epsilon) {
-  const Array newSquare = steps.step(UpdateStep::BlendWithSquare, kSquare, square, g, beta2, 1 - beta2);
-  const Array newMean = steps.step(UpdateStep::Blend, kMean, mean, g, beta1, 1 - beta1);
-  return steps.step(UpdateStep::OverRoot, kStep, newMean, newSquare, rate, epsilon);
+  const Array newSquare = steps.step(UpdateStep::BlendWithSquare, kNewSquare, square, g, beta2, 1 - beta2);
+  const Array newMean = steps.step(UpdateStep::Blend, kNewMean, mean, g, beta1, 1 - beta1);
+  return steps.step(UpdateStep::OverRoot, kUpdate, newMean, newSquare, rate, epsilon);
 }
 
 /// An optimiser's rule for one variable at one step.
@@ -39,14 +39,14 @@ struct UpdateRule {
                             double share) const {
     using enum UpdateStep;
     if (moments == 0) {
-      steps.step(Blend, kTarget, target, g, kept, -rate * share);
+      steps.step(Blend, kNewTarget, target, g, kept, -rate * share);
     } else if (moments == 1) {
-      steps.step(Blend, kTarget, target, steps.step(Blend, kMean, mean, g, momentum, share), kept, -rate);
+      steps.step(Blend, kNewTarget, target, steps.step(Blend, kNewMean, mean, g, momentum, share), kept, -rate);
     } else {
       // The share's square could vanish, and the gradient's overflow.
-      const Array clipped = share == 1 ? g : steps.step(Blend, kStep, g, g, share, 0);
-      steps.step(Blend, kTarget, target, stepAdam(steps, clipped, square, mean, rate, momentum, beta2, epsilon), kept,
-                 -1);
+      const Array clipped = share == 1 ? g : steps.step(Blend, kUpdate, g, g, share, 0);
+      steps.step(Blend, kNewTarget, target, stepAdam(steps, clipped, square, mean, rate, momentum, beta2, epsilon),
+                 kept, -1);
     }
   }
 };

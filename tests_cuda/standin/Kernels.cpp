@@ -24,7 +24,7 @@ constexpr int kWarp = 32;
 constexpr size_t kUsualSharedBytes = 48 << 10;
 constexpr size_t kMostSharedBytes = 99 << 10;
 /// What follows a block's shared memory must stay as it was.
-constexpr size_t kGuardBytes = 1024;
+constexpr ptrdiff_t kGuardBytes = 1024;
 constexpr int kGarbage = 0xfe;
 constexpr size_t kSectorBytes = 32;
 constexpr Long kSparseBlocks = 8;
@@ -79,7 +79,7 @@ struct Block {
   std::map<const void*, size_t> allowedSharedBytes;
 };
 
-Block& block = *new Block;
+Block& running = *new Block;
 
 /// Returns once all `size` threads have arrived for the `round`th time. Only a barrier orders memory.
 void meet(Meeting& meeting, Long round, Long size, std::memory_order arriving, std::memory_order leaving) {
@@ -88,8 +88,8 @@ void meet(Meeting& meeting, Long round, Long size, std::memory_order arriving, s
     const bool someHaveExited = meeting.exited.load(std::memory_order_relaxed) > 0;
     if (meeting.arrivals.load(leaving) >= round * size) return;
     if (someHaveExited) return fail("a barrier or a shuffle that not all threads reach");
-    Thread& self = block.threads[threadIdx.x];
-    if (block.hasRealThreads) {
+    Thread& self = running.threads[threadIdx.x];
+    if (running.hasRealThreads) {
       std::this_thread::yield();
     } else {
       self.scheduler = std::move(self.scheduler).resume();
@@ -99,19 +99,19 @@ void meet(Meeting& meeting, Long round, Long size, std::memory_order arriving, s
 
 void runThread(unsigned index) {
   threadIdx.x = index;
-  block.launch->runThread();
-  if (!block.threads[index].copies.empty()) fail("a copy to shared memory that nobody waited for");
-  block.threads[index].copies.clear();
-  block.barrier.exited.fetch_add(1, std::memory_order_relaxed);
-  block.warps[index / kWarp].exited.fetch_add(1, std::memory_order_relaxed);
+  running.launch->runThread();
+  if (!running.threads[index].copies.empty()) fail("a copy to shared memory that nobody waited for");
+  running.threads[index].copies.clear();
+  running.barrier.exited.fetch_add(1, std::memory_order_relaxed);
+  running.warps[index / kWarp].exited.fetch_add(1, std::memory_order_relaxed);
 }
 
 /// A fiber serves its thread's number in every block.
 boost::context::fiber newFiber(unsigned index) {
   constexpr size_t kStackBytes = 256 << 10;
   return {std::allocator_arg, boost::context::fixedsize_stack(kStackBytes), [index](boost::context::fiber&& scheduler) {
-            Thread& self = block.threads[index];
-            for (self.scheduler = std::move(scheduler); block.launch != nullptr;) {
+            Thread& self = running.threads[index];
+            for (self.scheduler = std::move(scheduler); running.launch != nullptr;) {
               runThread(index);
               self.hasExited = true;
               self.scheduler = std::move(self.scheduler).resume();
@@ -121,18 +121,18 @@ boost::context::fiber newFiber(unsigned index) {
 }
 
 void runFibers(bool backwards) {
-  const int count = block.launch->threads;
+  const int count = running.launch->threads;
   // It grows in every round, unless the threads wait for one another.
   const auto progress = [] {
-    Long all = block.barrier.arrivals + block.barrier.exited;
-    for (const Meeting& warp : block.warps) all += warp.arrivals;
+    Long all = running.barrier.arrivals + running.barrier.exited;
+    for (const Meeting& warp : running.warps) all += warp.arrivals;
     return all;
   };
-  while (block.barrier.exited < count) {
+  while (running.barrier.exited < count) {
     const Long before = progress();
     for (int turn = 0; turn < count; ++turn) {
       const unsigned index = threadIdx.x = backwards ? count - 1 - turn : turn;
-      Thread& thread = block.threads[index];
+      Thread& thread = running.threads[index];
       if (thread.hasExited) continue;
       if (!thread.own) thread.own = newFiber(index);
       thread.own = std::move(thread.own).resume();
@@ -144,16 +144,16 @@ void runFibers(bool backwards) {
 }
 
 void runBlock(bool backwards) {
-  const KernelLaunch& launch = *block.launch;
+  const KernelLaunch& launch = *running.launch;
   auto* shared = reinterpret_cast<unsigned char*>(cuda::sharedMemory);
   std::memset(shared, kGarbage, launch.sharedBytes + kGuardBytes);
-  for (Thread& thread : std::span(block.threads).first(launch.threads))
+  for (Thread& thread : std::span(running.threads).first(launch.threads))
     thread.barriers = thread.shuffles = 0, thread.hasExited = false;
-  for (Meeting& warp : block.warps) warp.arrivals = warp.exited = 0;
-  block.barrier.arrivals = block.barrier.exited = 0;
-  block.lastTrue[0] = block.lastTrue[1] = 0;
+  for (Meeting& warp : running.warps) warp.arrivals = warp.exited = 0;
+  running.barrier.arrivals = running.barrier.exited = 0;
+  running.lastTrue[0] = running.lastTrue[1] = 0;
 
-  if (block.hasRealThreads) {
+  if (running.hasRealThreads) {
     std::vector<std::jthread> threads;
     while (std::ssize(threads) < launch.threads) threads.emplace_back(runThread, threads.size());
   } else {
@@ -162,7 +162,7 @@ void runBlock(bool backwards) {
 
   if (std::count(shared + launch.sharedBytes, shared + launch.sharedBytes + kGuardBytes, kGarbage) != kGuardBytes)
     fail("a write past the shared memory");
-  for (const auto& [sector, bytes] : std::exchange(block.sectors, {})) {
+  for (const auto& [sector, bytes] : std::exchange(running.sectors, {})) {
     machine().statistics.touchedBytes += std::popcount(bytes);
     machine().statistics.sectorBytes += kSectorBytes;
   }
@@ -172,10 +172,10 @@ void runBlocks(const KernelLaunch& launch) {
   static unsigned turn = 0;
   const bool backwards = std::popcount(++turn) % 2 == 0;
   const std::vector<double>& sparse = machine().settings.sparse;
-  block.launch = &launch;
-  block.hasRealThreads = machine().settings.realThreads;
-  for (Long i = 0; i < launch.blocks; ++i) {
-    blockIdx.x = static_cast<unsigned>(backwards ? launch.blocks - 1 - i : i);
+  running.launch = &launch;
+  running.hasRealThreads = machine().settings.realThreads;
+  for (unsigned i = 0; i < launch.blocks; ++i) {
+    blockIdx.x = backwards ? launch.blocks - 1 - i : i;
     const auto isNear = [&](double share) { return std::abs(share * launch.blocks - blockIdx.x) <= kSparseBlocks; };
     if (sparse.empty() || std::ranges::any_of(sparse, isNear)) runBlock(backwards);
   }
@@ -188,7 +188,7 @@ cudaError_t launchKernel(KernelLaunch launch, cudaStream_t stream) {
     if (launch.blocks < 1 || launch.blocks >= 1U << 31 || launch.threads < 1 || launch.threads > kMostThreads ||
         launch.threads % kWarp != 0)
       return cudaErrorInvalidConfiguration;
-    if (launch.sharedBytes > std::max(kUsualSharedBytes, block.allowedSharedBytes[launch.function]))
+    if (launch.sharedBytes > std::max(kUsualSharedBytes, running.allowedSharedBytes[launch.function]))
       return cudaErrorInvalidValue;
     if (machine().settings.capabilities.at(thisThread().device) < 80) return cudaErrorNoKernelImageForDevice;
     ++machine().statistics.kernelsByArgument[launch.argumentType->name()];
@@ -199,7 +199,7 @@ cudaError_t launchKernel(KernelLaunch launch, cudaStream_t stream) {
 cudaError_t allowSharedBytes(const void* function, int bytes) {
   return call([&] {
     if (std::cmp_greater(bytes, kMostSharedBytes)) return cudaErrorInvalidValue;
-    block.allowedSharedBytes[function] = bytes;
+    running.allowedSharedBytes[function] = bytes;
     return cudaSuccess;
   });
 }
@@ -217,8 +217,8 @@ void* sd::cuda::resolveOnHost(const void* address, size_t bytes) {
     const size_t width = std::min(bytes, kWidestAccess);
     all.statistics.movedBytes += static_cast<Long>(width);
     all.statistics.wideBytes += width == kWidestAccess ? Long{kWidestAccess} : 0;
-    block.sectors[{threadIdx.x / kWarp, (place + done) / kSectorBytes}] |= ((1U << width) - 1)
-                                                                           << ((place + done) % kSectorBytes);
+    running.sectors[{threadIdx.x / kWarp, (place + done) / kSectorBytes}] |= ((1U << width) - 1)
+                                                                             << ((place + done) % kSectorBytes);
   }
   auto [memory, fault] = all.heap.resolve(address, bytes, all.runningDevice);
   if ((place & (std::min(bytes, kWidestAccess) - 1)) != 0) fault = "a misaligned access";
@@ -230,35 +230,35 @@ void* sd::cuda::resolveOnHost(const void* address, size_t bytes) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
 int __syncthreads_or(int predicate) {
-  const sd::Long round = ++block.threads[threadIdx.x].barriers;
-  if (predicate != 0) block.lastTrue[round % 2].store(round, std::memory_order_relaxed);
-  meet(block.barrier, round, block.launch->threads, std::memory_order_acq_rel, std::memory_order_acquire);
-  return block.lastTrue[round % 2].load(std::memory_order_relaxed) == round ? 1 : 0;
+  const sd::Long round = ++running.threads[threadIdx.x].barriers;
+  if (predicate != 0) running.lastTrue[round % 2].store(round, std::memory_order_relaxed);
+  meet(running.barrier, round, running.launch->threads, std::memory_order_acq_rel, std::memory_order_acquire);
+  return running.lastTrue[round % 2].load(std::memory_order_relaxed) == round ? 1 : 0;
 }
 
 /// The fences order the offered words. ThreadSanitizer ignores them, and so takes no shuffle for a barrier.
 uint32_t __shfl_sync(uint32_t lanes, uint32_t word, int lane) {
   if (lanes != ~0U || lane < 0 || lane >= kWarp) fail("a shuffle in a part of a warp");
   const unsigned warp = threadIdx.x / kWarp;
-  Thread& self = block.threads[threadIdx.x];
+  Thread& self = running.threads[threadIdx.x];
   const sd::Long round = ++self.shuffles;
   self.offered[round % 2].store(word, std::memory_order_relaxed);
   std::atomic_thread_fence(std::memory_order_release);
-  meet(block.warps[warp], round, kWarp, std::memory_order_relaxed, std::memory_order_relaxed);
+  meet(running.warps[warp], round, kWarp, std::memory_order_relaxed, std::memory_order_relaxed);
   std::atomic_thread_fence(std::memory_order_acquire);
-  return block.threads[warp * kWarp + lane % kWarp].offered[round % 2].load(std::memory_order_relaxed);
+  return running.threads[warp * kWarp + lane % kWarp].offered[round % 2].load(std::memory_order_relaxed);
 }
 
 void __pipeline_memcpy_async(void* target, const void* source, size_t bytes) {
   if ((bytes != 4 && bytes != 8 && bytes != 16) || reinterpret_cast<uintptr_t>(target) % bytes != 0)
     fail("a misaligned copy to shared memory");
-  block.threads[threadIdx.x].copies.push_back({target, source, bytes});
+  running.threads[threadIdx.x].copies.push_back({target, source, bytes});
 }
 
-void __pipeline_commit() { block.threads[threadIdx.x].committed = block.threads[threadIdx.x].copies.size(); }
+void __pipeline_commit() { running.threads[threadIdx.x].committed = running.threads[threadIdx.x].copies.size(); }
 
 void __pipeline_wait_prior(size_t batches) {
-  Thread& self = block.threads[threadIdx.x];
+  Thread& self = running.threads[threadIdx.x];
   if (batches != 0 || self.committed != self.copies.size()) fail("a wait for only some copies");
   for (const auto& [target, source, bytes] : self.copies) std::memcpy(target, source, bytes);
   self.copies.clear();

@@ -14,7 +14,7 @@
 #define __maxnreg__(REGISTERS)
 #define __noinline__
 /// A reference spares each thread a copy of the argument.
-#define __grid_constant__ &
+#define __grid_constant__ &  // NOLINT(bugprone-macro-parentheses)
 
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
