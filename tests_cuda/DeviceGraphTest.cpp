@@ -12,8 +12,8 @@
 namespace sd::ops {
 
 /// Twice its input, by way of its own call and a copy on a stream that waits for no other.
-DECLARE_CUSTOM_OP(doubled_elsewhere, 1, 1, false, 0, 0);
-CUSTOM_OP_IMPL(doubled_elsewhere, 1, 1, false, 0, 0) {
+DECLARE_CUSTOM_OP(test_doubled, 1, 1, false, 0, 0);
+CUSTOM_OP_IMPL(test_doubled, 1, 1, false, 0, 0) {
   const NDArray doubled = *INPUT_VARIABLE(0) * 2;
   const test::Stream stream;
   EXPECT_EQ(cudaMemcpyAsync(OUTPUT_VARIABLE(0)->buffer(), doubled.buffer(), doubled.lengthOf() * sizeof(float),
@@ -22,8 +22,8 @@ CUSTOM_OP_IMPL(doubled_elsewhere, 1, 1, false, 0, 0) {
   stream.wait();
   return Status::OK();
 }
-DECLARE_SHAPE_FN(doubled_elsewhere) { return SHAPELIST(inputShape->shape(0).dense()); }
-DECLARE_TYPES(doubled_elsewhere) {}
+DECLARE_SHAPE_FN(test_doubled) { return SHAPELIST(inputShape->shape(0).dense()); }
+DECLARE_TYPES(test_doubled) {}
 
 }  // namespace sd::ops
 
@@ -324,7 +324,7 @@ TEST(DeviceGraph, TheTapeWorksThere) {
 
 TEST(DeviceGraph, AUsersOpMeetsFinishedArrays) {
   Graph graph;
-  (graph.placeholder("x", kFloat).neg().apply("doubled_elsewhere") + 1).rename("z");
+  (graph.placeholder("x", kFloat).neg().apply("test_doubled") + 1).rename("z");
   const auto prepared = graph.to(kGpu).prepare({.outputs = {"z"}});
   const Stream stream;
   EXPECT_TRUE(holds(prepared.run({{"x", onGpu("float32[2] 1 2")}}).outputs.at("z"), "float32[2] -1 -3"));

@@ -245,7 +245,8 @@ TEST(OpTable, CoversEveryRegisteredOp) {
   const auto& registry = ops::OpRegistrator::getInstance();
   std::set<std::string> registered;
   for (const std::string& name : registry.names()) registered.insert(registry.getOperation(name)->name());
-  registered.erase("test_affine");
+  // The tests register ops of their own.
+  for (const char* own : {"test_affine", "test_doubled"}) registered.erase(own);
   EXPECT_EQ(registered, covered);
 }
 
