@@ -121,6 +121,10 @@ int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainabl
   return statusOf([&] { graphOf(graph).setTrainable(textOf(nameOrPattern, "the name"), trainable); });
 }
 
+int sdGraphSetTrainingMode(SdGraph* graph, bool training) {
+  return statusOf([&] { graphOf(graph).setTrainingMode(training); });
+}
+
 int sdGraphTo(SdGraph* graph, int device) {
   return statusOf([&] { graphOf(graph).to(sd::capi::deviceNumbered(device)); });
 }

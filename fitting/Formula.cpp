@@ -58,7 +58,10 @@ graph::NamedModel copyToFeed(graph::SharedModel& shared, const graph::NamedArray
     if (kind != VariableType::Placeholder && kind != VariableType::Variable)
       refuse("the graph has no placeholder or variable '", name, "' to feed");
   }
-  return shared.model;
+  graph::NamedModel copy = shared.model;
+  // Fits and scores need a function of each row alone, and the same one at each run.
+  copy.trainingMode = false;
+  return copy;
 }
 
 std::vector<bool> dependentsOf(const graph::Model& model, ListView<int> sources) {

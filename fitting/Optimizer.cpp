@@ -8,10 +8,12 @@
 #include "fitting/Variables.h"
 #include "graph/model/Internals.h"
 #include "graph/model/Training.h"
+#include "graph/model/TrainingMode.h"
 #include "graph/tape/Tape.h"
 #include "graph/tape/TapeEntry.h"
 #include "libnd4j/PendingWork.h"
 #include "libnd4j/Types.h"
+#include "ops/BuiltIns.h"
 
 namespace sd::fitting {
 namespace {
@@ -66,6 +68,8 @@ class Optimizer::Trainer {
 
     std::string name;
     bool isUndecided = false;
+    /// Whether it is the mean or the variance of a batch norm in training, which a step moves towards the batch's.
+    bool isStatistic = false;
 
     NDArray array() const { return variable.has_value() ? variable->value() : tracked->detach(); }
   };
@@ -79,7 +83,10 @@ class Optimizer::Trainer {
     if (!prepared.has_value()) {
       request = {.outputs = {loss->name()}, .losses = {loss->name()}};
       for (const Trained* one : moving) request.gradients.push_back(one->variable->name());
-      prepared = Internals::graphOf(Internals::modelOf(*loss)).prepare(request);
+      for (const Trained& one : trained) {
+        if (one.isStatistic) request.outputs.push_back(one.variable->name());
+      }
+      prepared = Internals::prepareStep(Internals::modelOf(*loss), request);
     }
     for (const std::string& name : request.gradients) {
       if (feeds.contains(name)) refuse("'", name, "' is fed, so it cannot be trained; freeze it");
@@ -87,11 +94,19 @@ class Optimizer::Trainer {
     // Once handed out, a variable is not packed, which would not pay for one step.
     Device device = Device::host();
     for (const Trained* one : moving) device = one->array().device();
+    graph::NamedArrays counted;
+    if (hasDropout_) (counted = feeds).emplace(graph::kStepName, NDArray::scalar(steps));
+    const graph::NamedArrays& all = hasDropout_ ? counted : feeds;
     const graph::Results results =
-        device.isHost() ? prepared->run(feeds) : prepared->runOnStream(deviceStreams().ownStream(), feeds);
+        device.isHost() ? prepared->run(all) : prepared->runOnStream(deviceStreams().ownStream(), all);
     std::vector<std::optional<NDArray>> gradients;
     for (const std::string& name : request.gradients) gradients.emplace_back(results.gradients.at(name));
-    return descend(results.outputs.begin()->second, moving, gradients);
+    const double before = descend(results.outputs.at(request.outputs[0]), moving, gradients);
+    auto name = request.outputs.begin();
+    for (const Trained& one : trained) {
+      if (one.isStatistic) one.array().assign(results.outputs.at(*++name));
+    }
+    return before;
   }
 
   double stepTape(const NDArray& result) {
@@ -105,20 +120,33 @@ class Optimizer::Trainer {
     return descend(result.detach(), moving, gradients);
   }
 
-  /// Takes on what Graph::setTrainable has said since the last call.
+  /// Takes on what Graph::setTrainable and setTrainingMode have said since the last call.
   void followGraph() {
     if (!loss.has_value()) return;
     const std::shared_ptr<graph::SharedModel>& shared = Internals::modelOf(*loss);
     const std::scoped_lock lock(shared->mutex);
-    const graph::NamedModel& model = shared->model;
-    if (!trained.empty() && seenChanges_ == model.trainingChanges.size()) return;
+    graph::NamedModel& model = shared->model;
+    if (!trained.empty() && seenChanges_ == model.trainingChanges.size() && seenMode_ == model.trainingMode) return;
+    seenMode_ = model.trainingMode;
+    const int lossIndex = Internals::indicesIn(shared, {*loss})[0];
+    const std::vector<int> statistics = graph::movingStatistics(model, lossIndex);
+    for (const int index : statistics) {
+      if (graph::trainingOf(model.values[index]) == graph::Training::Frozen &&
+          model.values[index].kind == graph::VariableType::Variable)
+        continue;
+      // Only a variable can change, and no gradient is to move this one.
+      graph::setTrainable(model, index, true);
+      graph::setTrainable(model, index, false);
+    }
+    hasDropout_ = std::ranges::count(model.nodes, &builtIn(ops::BuiltIn::dropout_layer), &graph::Node::op) > 0;
     const std::span unseen = std::span(model.trainingChanges).subspan(seenChanges_);
     const std::set<int> changed(unseen.begin(), unseen.end());
-    for (const int index : variablesBehind(model, Internals::indicesIn(shared, {*loss}))) {
+    for (const int index : variablesBehind(model, {lossIndex})) {
       const graph::Value& value = model.values[index];
       const auto [place, isNew] = places_.try_emplace(index, trained.size());
       if (isNew) trained.push_back({Internals::variableAt(shared, index), {}, {}, value.name});
       Trained& one = trained[place->second];
+      one.isStatistic = std::ranges::count(statistics, index) > 0;
       if (!isNew && !changed.contains(index)) continue;
       one.memory.frozen = value.training == graph::Training::Frozen;
       one.isUndecided = value.training == graph::Training::Undecided;
@@ -287,6 +315,9 @@ class Optimizer::Trainer {
   /// For a graph: the place in `trained` of each of its variables, and the count of changes at which they were found.
   std::map<int, size_t> places_;
   size_t seenChanges_ = 0;
+  std::optional<bool> seenMode_;
+  /// Whether the graph has any. Its masks then follow from the count of steps, and so go on after a checkpoint.
+  bool hasDropout_ = false;
 };
 
 Optimizer::Optimizer(const graph::Variable& loss, const Rule& rule) : trainer_(std::make_shared<Trainer>(rule)) {

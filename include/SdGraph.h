@@ -98,6 +98,8 @@ SD_EXPORT int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capac
 SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count);
 /* Lets optimisers and fits train a float array, or freezes it. In a pattern, * stands for any text. */
 SD_EXPORT int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable);
+/* Whether dropouts and batch norms take their training form, in optimisers' steps and in graphs prepared later. */
+SD_EXPORT int sdGraphSetTrainingMode(SdGraph* graph, bool training);
 /* Moves the variables to a GPU, where the graph then runs, or back to SD_HOST. */
 SD_EXPORT int sdGraphTo(SdGraph* graph, int device);
 /* SD_HOST after a refusal too. */

@@ -1,5 +1,8 @@
 #include "libnd4j/Views.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "libnd4j/ArrayInternals.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
@@ -70,6 +73,14 @@ std::optional<View> reshaped(const ShapeInfo& shape, ListView<Long> extents) {
     left /= extents[axis];
   }
   return View{0, ShapeInfo(shape.dataType(), extents, strides)};
+}
+
+AxisValues memoryOrder(const ShapeInfo& shape) {
+  std::array<Long, kMaxRank> axes{};
+  const std::span own = std::span(axes).first(shape.rank());
+  std::iota(own.begin(), own.end(), 0);
+  std::ranges::sort(own, {}, [&](Long axis) { return std::pair(-std::abs(shape.strides()[axis]), axis); });
+  return AxisValues(ListView<Long>(own.data(), own.size()));
 }
 
 NDArray viewOf(const NDArray& base, const View& view) {

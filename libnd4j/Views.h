@@ -31,6 +31,9 @@ View broadcastView(const ShapeInfo& shape, ListView<Long> extents);
 /// The same elements in C order under extents of the same length, if strides can express that.
 std::optional<View> reshaped(const ShapeInfo& shape, ListView<Long> extents);
 
+/// The axes from the slowest in memory to the fastest.
+AxisValues memoryOrder(const ShapeInfo& shape);
+
 /// The view is not tracked.
 NDArray viewOf(const NDArray& base, const View& view);
 

@@ -107,12 +107,16 @@ class OpDefinition {
   /// A view of that input for each output, if they need no work but a cast; and otherwise none.
   virtual std::vector<View> views(const Call& /*call*/, const ShapeInfo& /*base*/) const { return {}; }
 
+  /// Whether it would rather write its output with axis 1 fastest in memory. The ops that follow then do so too.
+  virtual bool wantsChannelsLast(const Parameters& /*parameters*/) const { return false; }
   /// Whether no shape depends on its parameter inputs, so that a graph can leave them unread until the op runs.
   virtual bool readsParametersAtLaunch() const { return false; }
   /// Whether it adds to what its outputs hold, which only arrays that the caller gives can.
   virtual bool readsOutputs(const Parameters& /*parameters*/) const { return false; }
   /// Whether equal inputs may give other results, as with a random op. Then it is never worked out ahead of a run.
   virtual bool hasEffects() const { return false; }
+  /// The op that a user's graph gets in its place: for dropout, the layer that waits for training mode.
+  virtual const OpDefinition& inGraphs(int /*inputCount*/) const { return *this; }
   /// Whether a number beside a 16-bit float reaches it as float32.
   virtual bool isArithmetic() const { return false; }
   /// The loops of its functor, if it is elementwise.

@@ -20,6 +20,9 @@ SD_OP(hardtanh, Elementwise, None, .functor = "HardTanh", .dx = SD_DERIVATIVE(se
 SD_METHOD(hardTanh, hardtanh, "x, clipped to -1 and 1.")
 SD_OP(hardsigmoid, Elementwise, None, .functor = "HardSigmoid", .dx = SD_DERIVATIVE(select(x.abs() > 2.5, 0, g * 0.2)))
 SD_METHOD(hardSigmoid, hardsigmoid, "0.2 x + 0.5, clipped to 0 and 1.")
+SD_OP(hardswish, Elementwise, None, .functor = "HardSwish",
+      .dx = SD_DERIVATIVE(select(x <= -3, 0, select(x >= 3, g, g * (x + 1.5) / 3))))
+SD_METHOD(hardSwish, hardswish, "x times x / 6 + 0.5, which is clipped to 0 and 1.")
 SD_OP(softsign, Elementwise, None, .functor = "Softsign", .dx = SD_DERIVATIVE(g / (x.abs() + 1).square()))
 SD_METHOD(softsign, softsign, "x / (1 + abs(x)).")
 SD_SCHEMA(Elu, (double, alpha, 1))

@@ -44,6 +44,7 @@
 #include "Products.inc"
 #include "Shapes.inc"
 #include "Windows.inc"
+#include "Images.inc"
 
 #undef SD_SCHEMA
 #undef SD_OP

@@ -6,14 +6,16 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Puts a rule's list in words: "1@-10 1-3@11-" is "1 (to opset 10), 1 to 3 (from opset 11)".
 in_words() {
   sed -E 's/ /, /g; s/\|/ or /g; s/@-([0-9]+)/ (to opset \1)/g; s/@([0-9]+)-([0-9]+)/ (opsets \1 to \2)/g;
-          s/@([0-9]+)-/ (from opset \1)/g; s/([0-9])-([0-9])/\1 to \2/g; s/([0-9])-/\1 or more/g' <<<"$1"
+          s/@([0-9]+)-/ (from opset \1)/g; s/@([0-9]+)/ (opset \1)/g; s/([0-9])-([0-9])/\1 to \2/g; s/([0-9])-/\1 or more/g' <<<"$1"
 }
 
 table() {
   printf '\n## %s\n\n| Op | Mainly runs | Inputs | Attributes |\n| --- | --- | --- | --- |\n' "$1"
-  local reduces
-  reduces=$(sed -n 's/.* kReduces = \(".*"\);/\1/p' "$2")
-  sed "s/kReduces,/$reduces,/; s/BuiltIn:://; s/partly(\([a-zA-Z0-9_]*\))/\1/" "$2" |
+  # The rules may name a list of attributes, and may go on over several lines.
+  cat "$2"/*Rules.cpp | perl -0pe '
+    while (/(?:(k\w+) =|#define (SD_\w+))\s+("[^"]*")/g) { $lists{$1 // $2} = $3 }
+    s/\b(k[A-Z]\w+|SD_\w+)\b/$lists{$1} \/\/ $1/ge;
+    s/"\s+"//g; s/,\n {5}"/, "/g; s/BuiltIn:://g; s/partly\((\w+)\)/$1/g' | LC_ALL=C sort |
     sed -E -n 's/^    \{"(\w+)", (\w+), "([^"]*)"(, "([^"]*)")?.*/\1;\2;\3;\5/p' |
     while IFS=';' read -r name op inputs attributes; do
       printf '| %s | \x60%s\x60 | %s | %s |\n' "$name" "$op" "$(in_words "$inputs")" "$(in_words "$attributes")"
@@ -31,8 +33,8 @@ TensorFlow's `Const` and `Placeholder` load too, and so do its attributes that o
 
 `tools/list-imported-ops.sh` writes this page from the rules.
 EOF
-  table ONNX formats/onnx/Rules.cpp
-  table TensorFlow formats/tensorflow/Rules.cpp
+  table ONNX formats/onnx
+  table TensorFlow formats/tensorflow
 }
 
 if [[ ${1-} == --check ]]; then

@@ -12,10 +12,13 @@ namespace {
 template <class T>
 struct GenerateElement {
   Generator kernel;
-  uint64_t key;
+  uint64_t launchKey;
+  const void* input;
   void* elements;
 
   SD_HOST_DEVICE void operator()(Long index) const {
+    const uint64_t key =
+        kernel.kind == Generator::Kind::Seeded ? kernel.keyFor(elementOf<int64_t>(input, 0)) : launchKey;
     kernel.visitKind([&](auto kind) { elementOf<T>(elements, index) = kernel.element<T, kind.value>(index, key); });
   }
 };
@@ -30,11 +33,11 @@ class GpuGenerator final : public GpuKernel {
   }
 
  private:
-  using Queue = void (*)(const Generator& kernel, Long length, void* elements);
+  using Queue = void (*)(const Generator& kernel, Long length, const void* input, void* elements);
 
   template <class T>
-  static void queueFor(const Generator& kernel, Long length, void* elements) {
-    launchForEachIndex(length, GenerateElement<T>{kernel, kernel.keyForLaunch(), elements});
+  static void queueFor(const Generator& kernel, Long length, const void* input, void* elements) {
+    launchForEachIndex(length, GenerateElement<T>{kernel, kernel.keyForLaunch(), input, elements});
   }
 
   /// visitType is compiled for the device too, where it could not call a lambda of the host's.
@@ -47,7 +50,9 @@ class GpuGenerator final : public GpuKernel {
     }
   };
 
-  void queue(const Bindings& bindings) const override { queue_(kernel_, length_, bindings.operands[0]); }
+  void queue(const Bindings& bindings) const override {
+    queue_(kernel_, length_, bindings.operands[0], bindings.operands[kernel_.output()]);
+  }
 
   Generator kernel_;
   Long length_;

@@ -38,15 +38,13 @@ struct PoolElement : FourAxes {
 
   SD_HOST_DEVICE void operator()(Long offset) const {
     const std::array<Long, 4> index = indexAt(offset);
-    const auto y = static_cast<int>(index[1]);
-    const auto x = static_cast<int>(index[2]);
+    Pixel pixel = job.startOf(index[1]);
+    pixel.x = static_cast<int>(index[2]);
     const auto load = [&](const void* array, Long place) -> device::Scalar<T> {
-      return elementOf<T>(array, index[0] * job.inputStride() + place + index[3]);
+      return elementOf<T>(array, pixel.image * job.inputStride() + place + index[3]);
     };
-    elementOf<T>(job.output, offset) = job.visitKind([&](auto kind) {
-      using Place = device::PooledPlace<device::Scalar<T>, kind.value>;
-      return Place{job, y, x, Place::rangeAt(job.down, y), Place::rangeAt(job.across, x)}.result(load).value;
-    });
+    elementOf<T>(job.output, offset) = job.visitKind(
+        [&](auto kind) { return device::PooledPlace<device::Scalar<T>, kind.value>(job, pixel).result(load).value; });
   }
 };
 
@@ -79,8 +77,8 @@ class GpuPool final : public GpuKernel {
   GpuPool(const Pool& kernel, const Operands& operands)
       : GpuKernel(operands),
         kernel_(kernel),
-        axes_({kernel.pooling.outer, kernel.pooling.outputHeight(), kernel.pooling.outputWidth(),
-               kernel.pooling.inner}) {}
+        axes_(
+            {1, kernel.pooling.lines(), kernel.pooling.placesOn(kernel.pooling.slides.across), kernel.pooling.inner}) {}
 
  private:
   void queue(const Bindings& bindings) const override {

@@ -138,6 +138,13 @@ Outputs sameOp(const Node& n) {
   return keepsType ? result : result.as(n[0].dataType());
 }
 
+Rules joined(ListView<Rules> lists) {
+  auto& all = *new std::vector<Rule>;
+  for (const Rules list : lists) all.insert(all.end(), list.begin(), list.end());
+  std::ranges::sort(all, {}, &Rule::name);
+  return all;
+}
+
 bool Rule::admits(ForeignNode& node) const {
   bool all = true;
   for (const auto& [key, value] : node.attributes) {

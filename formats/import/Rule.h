@@ -49,6 +49,16 @@ class Node {
   Long integer(std::string_view attribute, std::optional<Long> otherwise = {}) const;
   bool flag(std::string_view attribute, bool otherwise = false) const { return integer(attribute, otherwise) != 0; }
   double number(std::string_view attribute, double otherwise) const { return get<double>(attribute, otherwise); }
+  /// Empty if the node lacks it.
+  std::vector<Long> list(std::string_view attribute) const {
+    return get<std::vector<Long>>(attribute, std::vector<Long>());
+  }
+  /// The place of the attribute's text among those that its rule admits. The first is the default.
+  Long choice(std::string_view attribute, ListView<std::string_view> texts) const {
+    return std::ranges::find(texts, get<std::string_view>(attribute, texts[0])) - texts.begin();
+  }
+  /// A number that tells the node from the others.
+  Long hash() const { return static_cast<Long>(std::hash<std::string_view>()(foreign_.name) >> 1); }
   /// Integers that are an attribute in early opsets, and an input in later ones.
   std::optional<Expression> integers(std::string_view attribute, size_t input) const;
 
@@ -112,5 +122,8 @@ struct Rule {
 #define SD_RULE(...) [](const Node& n) -> Outputs { return __VA_ARGS__; }
 
 using Rules = std::span<const Rule>;
+
+/// One list, in the order of the names. It is never freed.
+Rules joined(ListView<Rules> lists);
 
 }  // namespace sd::importers

@@ -119,15 +119,18 @@ class ParameterSearch {
     const std::vector<int>& in = node.inputs;
     const bool picksOneSlice = is(node, {gather}) && (in.size() == 1 || numberIn(in[1]).has_value());
     if (picksOneSlice || is(node, {identity, cast, reshape, permute, transpose, expand_dims, squeeze, broadcast_to,
-                                   tile, slice, strided_slice, split, split_v, unstack}))
+                                   tile, slice, strided_slice, split, split_v, unstack, dropout_layer}))
       return facts_[in[0]];
     if (is(node, {concat, stack})) return joined(in);
     if (is(node, {gather, gather_elements})) return trainUnlessBuffer(in[0]);
     if (is(node, {prelu, biasadd})) return train(in[1], Part::Other);
     if (is(node, {matmul})) return afterProduct(in[0], in[1]);
-    if (is(node, {layer_norm, rms_norm})) {
-      for (const int weight : std::span(in).subspan(1)) train(weight, Part::Other);
-      return {};
+    if (is(node, {conv_images})) return train(in[1], Part::WeightedSum);
+    if (is(node, {conv, conv_transpose, layer_norm, rms_norm, group_norm, batchnorm, batchnorm_training})) {
+      Facts facts{is(node, {conv, conv_transpose}) ? Part::WeightedSum : Part::Other};
+      for (const int weight : std::span(in).subspan(is(node, {batchnorm}) ? 3 : 1))
+        facts.isSignal = train(weight, Part::Other).isSignal || facts.isSignal;
+      return facts;
     }
     if (is(node, {reduce_mean, reduce_variance})) return {Part::Variance};
     if (is(node, {reduce_stdev})) return {Part::Deviation};

@@ -10,6 +10,8 @@ inline constexpr int kLastOpset = 26;
 
 ForeignGraph read(const ModelFile& file);
 
+/// All of them, and those for images.
 Rules rules();
+Rules imageRules();
 
 }  // namespace sd::importers::onnx

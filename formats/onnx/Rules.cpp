@@ -65,14 +65,6 @@ Outputs position(const Node& n) {
   return shapeOf(n[0]).gather(integerBeside(n[0], axis)) - 1 - find(n[0].reverse({axis}));
 }
 
-Outputs batchNormalization(const Node& n) {
-  const Expression ones = call(broadcast_to, {integerBeside(n[0], 1), (rankOf(n[0]) - 2).maximum(0).reshape({1})});
-  const Expression channels = integersBeside(n[0], {-1}).concat(0, {ones});
-  const auto aligned = [&](const Expression& vector) { return call(reshape, {vector, channels}); };
-  const Expression scale = n[1] * (n[4] + n.number("epsilon", 1e-5F)).rsqrt();
-  return (n[0] - aligned(n[3])) * aligned(scale) + aligned(n[2]);
-}
-
 /// With a constant condition, the chosen branch takes the node's place.
 Outputs branch(const Node& n) {
   const std::vector<Expression> inputs = n.inputs();
@@ -100,6 +92,15 @@ Outputs clip(const Node& n) {
     if (shape.isComplete() && shape.length() != 1) refuse("a bound must be one number, not ", shape);
     return shape.isScalar() ? n[input] : n[input].reshape({});
   };
+  // A float's constant bounds are one op's parameters, unless they are NaN, which no element is beyond.
+  const auto known = [&](size_t input, double otherwise) {
+    const NDArray* elements = n.has(input) ? bound(input).shape().elements() : nullptr;
+    return !n.has(input)                                                   ? otherwise
+           : elements == nullptr || n[input].dataType() != n[0].dataType() ? NAN
+                                                                           : elements->e<double>(0);
+  };
+  if (const schema::Clip p{known(1, -HUGE_VAL), known(2, HUGE_VAL)}; isFloat(n[0].dataType()) && p.low <= p.high)
+    return n[0].clip(p.low, p.high);
   Expression clipped = n[0];
   for (const size_t input : {1, 2}) {
     if (!n.has(input)) continue;
@@ -121,12 +122,6 @@ Outputs constant(const Node& n) {
 Outputs constantOfShape(const Node& n) {
   const std::optional<Array> value = n.find<Array>("value");
   return call(broadcast_to, {n.constant(value.has_value() ? (*value)->reshape({}) : NDArray::scalar(0.0F)), n[0]});
-}
-
-Outputs dropout(const Node& n) {
-  if (n.has(2) && knownIntegers(n[2]) != std::vector<Long>{0})
-    throw Lack{"a Dropout whose training_mode is no constant false"};
-  return {n[0], filledLike(n[0], NDArray::scalar(1).cast(n.opset < 10 ? n[0].dataType() : DataType::BOOL))};
 }
 
 /// The extents broadcast against x's, as `assign` has it. Only its shape is used, so it never runs.
@@ -306,7 +301,6 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Asinh", asinh, "1@9-"},
     {"Atan", atan, "1"},
     {"Atanh", atanh, "1@9-"},
-    {"BatchNormalization", partly(multiply), "5", "epsilon momentum spatial=1@-8 training_mode=0@14-", &batchNormalization, Once},
     {"Cast", cast, "1", "to saturate@19- round_mode@24-", SD_RULE(n[0].as(n.get<DataType>("to")))},
     {"CastLike", cast, "2@15-", "saturate@19- round_mode@24-", SD_RULE(n[0].as(n[1].dataType()))},
     {"Ceil", ceil, "1"},
@@ -318,7 +312,6 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Cosh", cosh, "1@9-"},
     {"CumSum", cumsum, "2@11-", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")}))},
     {"Div", divide, "2"},
-    {"Dropout", partly(identity), "1@-11 1-3@12-", "ratio@-11 seed@12-", &dropout},
     {"Elu", elu, "1", "alpha", SD_RULE(n[0].elu(n.number("alpha", 1)))},
     {"Equal", equals, "2"},
     {"Erf", erf, "1@9-"},
@@ -331,13 +324,11 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Gelu", gelu_erf, "1@20-", "approximate=none|tanh",
      SD_RULE(n.find<std::string_view>("approximate") == "tanh" ? n[0].geluTanh() : n[0].geluErf())},
     {"Gemm", matmul, "3@-10 2-3@11-", "alpha beta transA transB", &gemm, Once},
-    {"GlobalAveragePool", partly(reduce_mean), "1", "",
-     SD_RULE(overAxes(n.op, n[0], call(BuiltIn::range, {integerBeside(n[0], 2), rankOf(n[0])}), true))},
     {"Greater", greater, "2"},
     {"GreaterOrEqual", greater_equal, "2@12-"},
     {"HardSigmoid", partly(clipbyvalue), "1", "alpha beta",
      SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5))), Once},
-    {"HardSwish", partly(clipbyvalue), "1@14-", "", SD_RULE(n[0] * hardSigmoid(n[0], 1.0 / 6, 0.5)), Once},
+    {"HardSwish", hardswish, "1@14-"},
     {"Identity", identity, "1", "", SD_RULE(n[0])},
     {"If", if_else, "1-", "then_branch else_branch", &branch},
     {"IsInf", isinf, "1@10-", "detect_negative detect_positive", &isInfinite},
@@ -406,7 +397,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"ThresholdedRelu", partly(BuiltIn::select), "1", "alpha", SD_RULE(ops::select(n[0] > n.number("alpha", 1), n[0], 0)), Once},
     {"Tile", tile, "2", "", SD_RULE(call(n.op, n.inputs()))},
     {"TopK", top_k, "1@-9 2@10-", "axis k@-9 largest@11- sorted@11-", &firstInOrder},
-    {"Transpose", permute, "1", "perm", SD_RULE(call(n.op, {n[0]}, schema::Axes{n.get<std::vector<Long>>("perm", std::vector<Long>())}))},
+    {"Transpose", permute, "1", "perm", SD_RULE(call(n.op, {n[0]}, schema::Axes{n.list("perm")}))},
     {"Trilu", triu, "1-2@14-", "upper", &triangle},
     {"Unsqueeze", expand_dims, "1@-12 2@13-", "axes@-12", &unsqueezeAxes},
     {"Where", BuiltIn::select, "3@9-"},
@@ -416,6 +407,9 @@ constexpr auto kRules = std::to_array<Rule>({
 
 }  // namespace
 
-Rules rules() { return kRules; }
+Rules rules() {
+  static const Rules kAll = joined({kRules, imageRules()});
+  return kAll;
+}
 
 }  // namespace sd::importers::onnx

@@ -8,6 +8,7 @@
 #include "graph/model/NodeBuilder.h"
 #include "libnd4j/Types.h"
 #include "ops/declarable/Derivatives.h"
+#include "ops/declarable/images/Sliding.h"
 #include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/Numbers.h"
 
@@ -43,7 +44,7 @@ struct Use {
 /// SameDiff promotes no operand, and its conditions are bool.
 Decomposition withCasts(const Use& use) {
   using enum BuiltIn;
-  if (use.is({cast, assign, fill, range, onehot, cross_entropy})) return std::nullopt;
+  if (use.is({cast, assign, fill, range, onehot, cross_entropy, kept_boxes, max_pool_pick})) return std::nullopt;
   std::optional<PartialShape> common;
   for (size_t i = 0; i < use.inputs.size(); ++i) {
     const PartialShape input = use.inputs[i].shape();
@@ -200,6 +201,22 @@ Decomposition withOneAxisEach(const Use& use) {
   return z;
 }
 
+/// SameDiff's own op, if that has the form.
+Decomposition pooledInTwoDimensions(const Use& use) {
+  schema::Pool p = use.parameters.as<schema::Pool>();
+  if (p.kernel.size() != 2 || p.ceilMode || p.paddingMode != 0) return std::nullopt;
+  std::array<ops::SlideParameters, 2> slides{};
+  for (const int axis : {0, 1}) {
+    slides[axis] = ops::SlideParameters::of(p, axis, 2, p.kernel[axis], p.kernel[axis]);
+    if (slides[axis].before != slides[axis].after) return std::nullopt;
+  }
+  p.strides = {slides[0].stride, slides[1].stride};
+  p.padding = {slides[0].before, slides[1].before};
+  p.dilation = {slides[0].dilation, slides[1].dilation};
+  using enum BuiltIn;
+  return call(use.is({max_pool}) ? maxpool2d : use.is({avg_pool}) ? avgpool2d : pnormpool2d, use.inputs, p);
+}
+
 /// SameDiff's own losses are not used, since their gradients are right only at a graph's end.
 Decomposition inOtherOps(const Use& use) {
   using enum BuiltIn;
@@ -228,7 +245,12 @@ Decomposition inOtherOps(const Use& use) {
   if (use.is({broadcast_to}))
     return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.parameters.as<schema::Shape>().shape));
   if (use.is({assign})) return broadcastView(y.as(use.result), x.shapeOf());
-  if (use.is({pnormpool2d}) || use.op.isComposite())
+  if (use.is({hardswish})) return x.maximum(-3) * ((x + 3) / 6).clip(0, 1);
+  if (use.is({max_pool, avg_pool, norm_pool})) return pooledInTwoDimensions(use);
+  // Training mode needs to find the first two, and SameDiff has the others.
+  const bool staysWhole =
+      use.is({batchnorm, dropout_layer, depth_to_space, space_to_depth, batch_to_space_nd, space_to_batch_nd});
+  if (use.is({pnormpool2d}) || (use.op.isComposite() && !staysWhole))
     return use.op.formula(use.inputs, use.parameters)[0]->as(use.result);
   if (use.is({PowDerivative}) && y.shape().elements() == nullptr) return y * x.pow(y - 1);
   if (use.is({truncatediv}) && isFloat(use.result)) return x.abs().floorDiv(y.abs()) * x.sign() * y.sign();

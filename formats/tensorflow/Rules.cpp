@@ -48,7 +48,7 @@ Outputs strictRange(const Node& n) {
 
 /// An axis may be named twice.
 Outputs squeezeDims(const Node& n) {
-  const std::vector<Long> axes = n.get<std::vector<Long>>("squeeze_dims", std::vector<Long>());
+  const std::vector<Long> axes = n.list("squeeze_dims");
   const Expression distinct = distinctAxes(integersBeside(n[0], axes), n[0]);
   const std::optional<std::vector<Long>> known = knownIntegers(distinct);
   return known.has_value() ? n[0].squeeze(*known) : call(n.op, {n[0], distinct});
@@ -190,6 +190,9 @@ constexpr auto kRules = std::to_array<Rule>({
 
 }  // namespace
 
-Rules rules() { return kRules; }
+Rules rules() {
+  static const Rules kAll = joined({kRules, imageRules()});
+  return kAll;
+}
 
 }  // namespace sd::importers::tensorflow

@@ -14,6 +14,8 @@ class Search {
     for (const ForeignNode& node : graph.nodes) nodes_.emplace(node.name, &node);
     for (const ForeignNode& node : graph.nodes) {
       if (node.op == "Sub" && node.inputs.size() == 2) findIn(node.inputs[1]);
+      if (node.op.starts_with("FusedBatchNorm") && node.inputs.size() == 5)
+        statistics.insert({stored(node.inputs[3]), stored(node.inputs[4])});
     }
   }
 

@@ -10,6 +10,8 @@ ForeignGraph read(const ModelFile& file);
 /// Frozen, a batch norm is plain arithmetic. This finds its mean and variance there, and makes them constants.
 void keepStatisticsConstant(ForeignGraph& graph);
 
+/// All of them, and those for images.
 Rules rules();
+Rules imageRules();
 
 }  // namespace sd::importers::tensorflow

@@ -39,7 +39,7 @@ struct detail::Dispatch<graph::Variable> {
 
   static std::vector<Variable> addNode(const std::shared_ptr<graph::SharedModel>& model, const ops::OpDefinition& op,
                                        ListView<const Variable*> inputs, const ops::Parameters& parameters) {
-    graph::Node node{&op, {}, {}, parameters};
+    graph::Node node{&op.inGraphs(static_cast<int>(inputs.size())), {}, {}, parameters};
     for (const Variable* input : inputs) {
       if (input->model_ != model) refuse(op.name(), ": '", input->name(), "' belongs to another graph");
       node.inputs.push_back(input->index_);
@@ -162,6 +162,8 @@ std::vector<Variable> Graph::outputs() const {
 void Graph::setTrainable(std::string_view nameOrPattern, bool trainable) {
   graph::setTrainable(*Locked(model_), nameOrPattern, trainable);
 }
+
+void Graph::setTrainingMode(bool training) { Locked(model_)->trainingMode = training; }
 
 /// Constants stay on the host, since shapes depend on some. Plans copy those that they need.
 Graph& Graph::to(Device device) {

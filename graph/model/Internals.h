@@ -10,6 +10,9 @@ struct Internals {
   static const std::shared_ptr<SharedModel>& modelOf(const Graph& graph) { return graph.model_; }
   static Variable variableAt(std::shared_ptr<SharedModel> model, int index) { return {std::move(model), index}; }
   static Graph graphOf(std::shared_ptr<SharedModel> model) { return Graph(std::move(model)); }
+  static PreparedGraph prepareStep(std::shared_ptr<SharedModel> model, const Request& request) {
+    return {std::move(model), request, true};
+  }
 
   /// Adds a node to the graph of the first input, and returns its outputs.
   static std::vector<Variable> addNode(const ops::OpDefinition& op, ListView<const Variable*> inputs,

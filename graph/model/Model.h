@@ -135,6 +135,8 @@ struct NamedModel : Model {
   std::map<std::string, std::string> mergedInto;
   /// The values whose training has been set, in order, so that an optimiser can catch up.
   std::vector<int> trainingChanges;
+  /// What Graph::setTrainingMode has said, if anything.
+  std::optional<bool> trainingMode;
   /// Where Graph::to has moved it.
   Device device = Device::host();
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "graph/model/Model.h"
 
 namespace sd::graph {
@@ -10,6 +12,8 @@ struct Subgraph : Model {
   /// The values for which the gradient of the losses' sum is wanted. A pass appends those gradients to `results`.
   std::vector<int> wanted = {};
   std::vector<int> losses = {};
+  /// The outputs of the dropouts and batch norms that are to take their training form.
+  std::set<int> inTraining = {};
 
   /// The placeholders and variables that the nodes read or that are results, in order.
   std::vector<int> sources() const;

@@ -7,6 +7,10 @@
 
 namespace sd::graph {
 
+/// Gives dropouts and batch norms the form that `inTraining` asks for. A result that is the statistic of such a batch
+/// norm becomes its value after the step.
+void enterTraining(Subgraph& graph);
+
 /// Puts each composite op's formula in its place, unless the formula depends on elements that only a run computes.
 void inlineComposites(Subgraph& graph);
 
@@ -19,6 +23,9 @@ void recognizeNorms(Subgraph& graph);
 /// Finds GELUs that are spelt out with erf or tanh.
 void recognizeGelus(Subgraph& graph);
 
+/// Finds swishes and hard swishes that are spelt out.
+void recognizeSwishes(Subgraph& graph);
+
 /// Appends the backward pass, and adds the wanted gradients to the results.
 void appendGradients(Subgraph& graph);
 
@@ -28,11 +35,12 @@ void removeDeadNodes(Subgraph& graph);
 /// Runs the nodes that read only constants and have no effects, unless their results would take more memory.
 void foldConstants(Subgraph& graph);
 
-/// Lets products pack constant matrices, and makes equal lists of integers share one array.
+/// Lets products and convolutions pack constant weights, and makes equal lists of integers share one array.
 void shareConstants(Subgraph& graph);
 
 /// In the order in which they run.
-inline constexpr std::array kPasses{inlineComposites, skipCopies,    recognizeNorms,  recognizeGelus, appendGradients,
-                                    removeDeadNodes,  foldConstants, removeDeadNodes, shareConstants};
+inline constexpr std::array kPasses{enterTraining,  inlineComposites, skipCopies,      recognizeNorms,
+                                    recognizeGelus, recognizeSwishes, appendGradients, removeDeadNodes,
+                                    foldConstants,  removeDeadNodes,  shareConstants};
 
 }  // namespace sd::graph

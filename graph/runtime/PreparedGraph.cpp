@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "graph/model/Feeds.h"
+#include "graph/model/TrainingMode.h"
 #include "graph/passes/Passes.h"
 #include "graph/runtime/Executor.h"
 #include "libnd4j/Printable.h"
@@ -11,11 +12,14 @@
 namespace sd::graph {
 namespace {
 
-Subgraph copyFor(SharedModel& shared, const Request& request) {
+Subgraph copyFor(SharedModel& shared, const Request& request, bool isStep) {
   const std::scoped_lock lock(shared.mutex);
   const NamedModel& named = shared.model;
   Subgraph graph{static_cast<const Model&>(named), named.findAll(request.outputs), named.findAll(request.gradients)};
   if (!graph.wanted.empty()) graph.losses = request.losses.empty() ? named.losses : named.findAll(request.losses);
+  for (const Node& node : named.nodes) {
+    if (isInTraining(named, node, isStep)) graph.inTraining.insert(node.outputs[0]);
+  }
   return graph;
 }
 
@@ -47,10 +51,10 @@ std::string describeSteps(const Report& report) {
 
 class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
  public:
-  Runner(std::shared_ptr<SharedModel> shared, Request request)
+  Runner(std::shared_ptr<SharedModel> shared, Request request, bool isStep)
       : shared_(std::move(shared)),
         request_(std::move(request)),
-        executor_(optimized(copyFor(*shared_, request_)), request_.fuse) {
+        executor_(optimized(copyFor(*shared_, request_, isStep)), request_.fuse) {
     for (const Value& value : executor_.graph().values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
     }
@@ -110,6 +114,10 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
     for (const int index : executor_.sources()) {
       const Value& source = executor_.graph().values[index];
       const auto fed = feeds.find(source.name);
+      if (source.name == kStepName && source.kind == VariableType::Placeholder) {
+        arrays.push_back({fed == feeds.end() ? NDArray::scalar(runs_++) : sourceArray(source, &fed->second, nullptr)});
+        continue;
+      }
       Value& current = shared_->model.values[index];
       if (fed == feeds.end()) keepAsWeight(current);
       arrays.push_back({sourceArray(source, fed == feeds.end() ? nullptr : &fed->second, current.array.get()),
@@ -130,6 +138,8 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
   Request request_;
   Executor executor_;
   std::set<std::string_view> feedable_;
+  /// Only runs with dropout count, under the model's lock.
+  mutable Long runs_ = 0;
 };
 
 void Results::wait() const {
@@ -138,8 +148,8 @@ void Results::wait() const {
   }
 }
 
-PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request)
-    : runner_(std::make_shared<Runner>(std::move(model), request)) {}
+PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request, bool isStep)
+    : runner_(std::make_shared<Runner>(std::move(model), request, isStep)) {}
 
 Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds); }
 

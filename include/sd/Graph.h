@@ -129,8 +129,10 @@ class SD_EXPORT PreparedGraph {
 
  private:
   friend class Graph;
+  friend struct Internals;
   class Runner;
-  PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request);
+  /// `isStep` says whether an optimiser runs it.
+  PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request, bool isStep);
 
   std::shared_ptr<Runner> runner_;
 };
@@ -162,6 +164,11 @@ class SD_EXPORT Graph {
   /// pattern, * stands for any text; a pattern matches the variables, and the constants that an imported file names.
   void setTrainable(std::string_view nameOrPattern, bool trainable);
 
+  /// Whether dropouts drop, and batch norms use the batch's statistics, in optimisers' steps and in graphs that are
+  /// prepared from now on. Until this is called, the nodes that you add do so in an optimiser's steps alone, and those
+  /// from a file only if it was exported in training mode.
+  void setTrainingMode(bool training);
+
   /// Moves the variables to a GPU, or back to the host. A graph on a GPU runs there, also where it was prepared before,
   /// and takes feeds from any device. Arrays that `value()` gave earlier are no longer the variables' own.
   Graph& to(Device device);
@@ -170,7 +177,7 @@ class SD_EXPORT Graph {
   void setLosses(const std::vector<std::string>& names);
   std::vector<std::string> losses() const;
 
-  PreparedGraph prepare(const Request& request) const { return {model_, request}; }
+  PreparedGraph prepare(const Request& request) const { return {model_, request, false}; }
 
   /// A name that ends in .onnx or .pb, in any case, is ONNX's or TensorFlow's, and any other SameDiff's.
   static Graph load(const std::filesystem::path& file);

@@ -40,11 +40,13 @@ class PreparedGenerator final : public PreparedKernel {
 
   void launch(const Bindings& bindings) const override {
     constexpr Long kBlockLength = 4096;
-    const Long cost = kernel_.kind == Generator::Kind::Uniform ? 64 : 1;
-    const uint64_t key = kernel_.keyForLaunch();
+    const Long cost = kernel_.kind >= Generator::Kind::Uniform ? 64 : 1;
+    const uint64_t key =
+        kernel_.kind == Generator::Kind::Seeded ? kernel_.keyFor(*bindings.at<int64_t>(0)) : kernel_.keyForLaunch();
     cpu::shareTasks(divideUp(length_, kBlockLength), length_, cost, [&](Long block) {
       HWY_DYNAMIC_DISPATCH(generateBlock)
-      (kernel_, key, type_, bindings.operands[0], block * kBlockLength, std::min((block + 1) * kBlockLength, length_));
+      (kernel_, key, type_, bindings.operands[kernel_.output()], block * kBlockLength,
+       std::min((block + 1) * kBlockLength, length_));
     });
   }
 

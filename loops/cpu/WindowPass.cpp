@@ -19,13 +19,13 @@ SD_TARGET_BEGIN
 template <class T, Pooling::Kind Kind>
 void poolLineOf(const Pooling job, Long line) {
   using V = LanesOf<T, 1>;
-  using Place = PooledPlace<V, Kind>;
-  const Long start = line / job.outputHeight() * job.inputStride();
-  const auto y = static_cast<int>(line % job.outputHeight());
-  const Slide::Range rows = Place::rangeAt(job.down, y);
-  T* output = static_cast<T*>(job.output) + line * job.outputWidth() * job.inner;
-  for (int x = 0; x < job.outputWidth(); ++x, output += job.inner) {
-    const Place place{job, y, x, rows, Place::rangeAt(job.across, x)};
+  const Pixel first = job.startOf(line);
+  const Long start = first.image * job.inputStride();
+  const int width = job.placesOn(job.slides.across);
+  PooledPlace<V, Kind> place(job, first);
+  T* output = static_cast<T*>(job.output) + line * width * job.inner;
+  for (int x = 0; x < width; ++x, output += job.inner) {
+    place.moveTo(x);
     Long lane = 0;
     const auto at = [&](const void* array, Long offset) {
       return static_cast<const T*>(array) + start + offset + lane;
@@ -41,7 +41,6 @@ void poolLineOf(const Pooling job, Long line) {
 
 using PoolLine = void (*)(Pooling job, Long line);
 
-/// The lines of the output are numbered through all its images.
 PoolLine poolLineFor(const Pooling& job) {
   return job.visitKind([&](auto kind) -> PoolLine {
     return job.type == DataType::FLOAT32 ? &poolLineOf<float, kind.value> : &poolLineOf<double, kind.value>;
@@ -112,8 +111,8 @@ class PreparedPool final : public PreparedKernel {
   void launch(const Bindings& bindings) const override {
     const Pooling pooling = kernel_.bound(bindings);
     const auto pool = HWY_DYNAMIC_DISPATCH(poolLineFor)(pooling);
-    const Long lines = pooling.outer * pooling.outputHeight();
-    cpu::shareTasks(lines, lines * pooling.outputWidth() * pooling.inner, pooling.down.taps * pooling.across.taps,
+    const Long lines = pooling.lines();
+    cpu::shareTasks(lines, lines * pooling.placesOn(pooling.slides.across) * pooling.inner, pooling.slides.taps(),
                     [&](Long line) { pool(pooling, line); });
   }
 

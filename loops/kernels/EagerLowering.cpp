@@ -39,7 +39,7 @@ class EagerLaunch final : public OneLaunch {
 Tensor EagerLowering::temporary(const ShapeInfo& shape) {
   const NDArray array = NDArray::uninitialized(shape, device);
   owners_.emplace(ArrayInternals::ownerOf(array));
-  return Tensor(array);
+  return Tensor(array).view({0, withoutGaps(shape)});
 }
 
 Tensor EagerLowering::constant(const NDArray& array) {

@@ -7,7 +7,7 @@
 
 namespace sd {
 
-/// The kernel that generates elements. It has no input, and one output of any type.
+/// The kernel that generates elements. It has one output of any type, and only if it is Seeded an input.
 struct Generator {
   static constexpr std::string_view kName = "generator";
 
@@ -15,6 +15,7 @@ struct Generator {
     Integers,  ///< first + index * stride, which wraps
     Reals,     ///< start + index * step, in float64
     Uniform,   ///< a multiple of `step` from 0 up to 1, drawn anew at each launch
+    Seeded,    ///< likewise, but it follows from `first` and from the input, which is one int64
   };
 
   Kind kind;
@@ -25,8 +26,11 @@ struct Generator {
 
   static Need needOf(int /*operand*/) { return {}; }
 
-  /// What a launch passes to `element`. No two launches of a random kind share one.
+  int output() const { return kind == Kind::Seeded ? 1 : 0; }
+
+  /// What a launch passes to `element`. No two launches of the kind Uniform share one.
   uint64_t keyForLaunch() const;
+  SD_HOST_DEVICE uint64_t keyFor(int64_t input) const { return threefry(first, input); }
 
   template <class T, Kind Which>
   SD_HOST_DEVICE T element(Long index, uint64_t key) const {
@@ -36,7 +40,7 @@ struct Generator {
       return castValue<T>(static_cast<double>(index) * step + start);
     } else {
       const double fraction = static_cast<double>(threefry(key, index) >> 11) * 0x1p-53;
-      return castValue<T>(static_cast<double>(static_cast<int64_t>(fraction / step)) * step);
+      return castValue<T>(static_cast<double>(static_cast<int64_t>(fraction * (1 / step))) * step);
     }
   }
 

@@ -22,6 +22,7 @@ enum class Layout {
   Any,
   Strided,
   Matrices,  ///< each matrix over the last two axes has dense rows or dense columns, as BLAS asks
+  Pixels,    ///< the channels are dense, and the pixels evenly spaced in C order of the other axes
   Dense,     ///< in C order
 };
 
@@ -37,9 +38,16 @@ struct Need {
   bool accumulates = false;
   /// In elements, of the element at index 0.
   int alignment = 1;
+  /// For Pixels. A negative axis counts from the end.
+  int channelAxis = -1;
 
   bool isMetBy(const Tensor& tensor, Device device) const;
+  /// A shape with no gaps that meets the need. It has the type `own` if any will do.
+  ShapeInfo shapeFor(DataType own, ListView<Long> extents) const;
 };
+
+/// The elements from one pixel to the next, if the tensor has the layout Pixels, or else one pixel for all.
+std::optional<Long> pixelStrideOf(const Tensor& tensor, int channelAxis);
 
 /// What a kernel is prepared for. Its operands are numbered through the inputs and then the outputs.
 struct Operands {
@@ -104,11 +112,16 @@ class PreparedKernel {
   virtual void launchOn(const Box& box, const Bindings& bindings) const;
 };
 
-/// An operand that is all of a graph's weight, which the kernel takes packed.
+/// An operand that lies in a graph's weight, and that the kernel takes packed.
 struct WeightUse {
   int operand;
-  bool transposed;
-  DataType computeType;
+  /// The view of the weight that is packed, as a PackedFactor takes it.
+  Long offset;
+  PackedShape matrices;
+  /// Whether that view has each of the weight's elements once.
+  bool isWhole;
+  /// Whether the kernel can also take the operand as it lies.
+  bool takesPlain = false;
 };
 
 /// Gets a kernel that is prepared for one launch, and so can lie on the stack.
@@ -134,6 +147,8 @@ class Kernel {
 
   /// Whether a launch hands the finished blocks of output 0 to an Epilogue.
   virtual bool takesEpilogue() const { return false; }
+  /// The axis of output 0 that has a block's columns. Its rows are numbered through the other axes.
+  virtual int columnAxis() const { return -1; }
   /// Whether it works on rows of this length one by one, so that it can end an epilogue.
   virtual bool mapsRows(Long /*length*/) const { return false; }
   virtual std::optional<WeightUse> weightUse() const { return std::nullopt; }
@@ -195,6 +210,11 @@ class KernelOf final : public Kernel {
 
   bool takesEpilogue() const override {
     return requires { Description::kTakesEpilogue; };
+  }
+
+  int columnAxis() const override {
+    if constexpr (requires { description.columnAxis(); }) return description.columnAxis();
+    return -1;
   }
 
   bool mapsRows([[maybe_unused]] Long length) const override {

@@ -81,8 +81,8 @@ bool Lowering::canWrite(const Tensor& output, const Need& need, ListView<Tensor>
       operands.emplace(output);
       continue;
     }
-    const DataType type = need.type == DataType::INHERIT ? output.dataType() : need.type;
-    operands.emplace(need.accumulates ? copyOf(output, type) : temporary(ShapeInfo(type, output.extents())));
+    const Tensor& own = operands.emplace(temporary(need.shapeFor(output.dataType(), output.extents())));
+    if (need.accumulates) copy(output, own);
   }
   const ListView<Tensor> to = operands.items().subspan(from.size());
   submit(kernel, {from, to, device});
@@ -112,7 +112,11 @@ Tensor Lowering::copyOf(const Tensor& source, DataType type) {
 
 Tensor Lowering::suited(const Tensor& tensor, const Need& need) {
   if (need.isMetBy(tensor, device)) return tensor;
-  return copyOf(tensor, need.type == DataType::INHERIT ? tensor.dataType() : need.type);
+  if (need.layout != Layout::Pixels)
+    return copyOf(tensor, need.type == DataType::INHERIT ? tensor.dataType() : need.type);
+  Tensor target = temporary(need.shapeFor(tensor.dataType(), tensor.extents()));
+  copy(tensor, target);
+  return target;
 }
 
 Tensor Lowering::apartFrom(ListView<const Tensor*> outputs, const Tensor& input) {

@@ -17,7 +17,7 @@ class Lowering {
 
   const Device device;
 
-  /// A dense tensor in the shape's order, which lasts as long as the lowering's work.
+  /// A tensor as `withoutGaps` lays it out, which lasts as long as the lowering's work.
   virtual Tensor temporary(const ShapeInfo& shape) = 0;
   /// A constant of one element stays on the host, from where it travels as a kernel's argument.
   virtual Tensor constant(const NDArray& array) = 0;
@@ -54,8 +54,8 @@ class Lowering {
 
   /// Whether each kernel runs as it is handed over.
   virtual bool isEager() const = 0;
-  /// If the tensor's last two axes are all of a weight that can be packed for `computeType`: whether it is transposed.
-  virtual std::optional<bool> weightOrientation(const Tensor& /*tensor*/, DataType /*computeType*/) const {
+  /// How a kernel gets the matrices packed, if they lie in a weight that computes in that type.
+  virtual std::optional<WeightUse> weightUseOf(const Tensor& /*matrices*/, int /*operand*/, DataType /*type*/) const {
     return std::nullopt;
   }
 

@@ -4,26 +4,24 @@
 #include <cstddef>
 #include <memory>
 
-#include "sd/DataType.h"
-#include "sd/ListView.h"
+#include "loops/kernels/Tensor.h"
 
 namespace sd {
 
-class NDArray;
+class Lowering;
 
-/// A product's right factor in the order in which the CPU's kernel reads it: strips of columns, each with all its rows
-/// side by side. The last strip is filled up with zeros.
+/// The right factors of a batch of products, in the order in which the CPU's kernel reads them. Each has strips of
+/// columns, with all of a strip's rows side by side. Its last strip is filled up with zeros.
+///
+/// The plain form is [batch, rows..., columns], on the host, in any type and with any strides.
 struct PackedFactor {
-  /// From a matrix on the host, of any type and strides.
-  PackedFactor(const NDArray& matrix, DataType computeType);
+  PackedFactor(const NDArray& matrices, DataType computeType);
 
-  void unpackInto(const NDArray& matrix) const;
+  /// The same strips in a temporary, for factors that may change.
+  static Tensor packed(Lowering& lowering, const Tensor& matrices, DataType computeType);
 
-  DataType type;
-  Long stripColumns;
-  Long stripBytes;
-  Long stripCount;
-  std::shared_ptr<std::byte> strips;
+  void unpackInto(const NDArray& matrices) const;
+  const std::byte* strips() const { return strips_.get(); }
 
   /// Notes that `next` was used after this, so that a product on this can end by fetching the start of that.
   void isFollowedBy(const PackedFactor& next) const;
@@ -31,6 +29,11 @@ struct PackedFactor {
   uintptr_t startInNext(int thread, int count) const;
 
  private:
+  Tensor tensor() const;
+
+  /// [batch, strips, rows..., columns of a strip].
+  PackedShape shape_;
+  std::shared_ptr<std::byte> strips_;
   mutable std::atomic<uintptr_t> nextStrips_ = 0;
   mutable std::atomic<Long> nextStripBytes_ = 0;
   mutable std::atomic<Long> nextStripCount_ = 0;

@@ -78,9 +78,10 @@ bool foldRows(Tensor& a, const Tensor& b, Tensor& c) {
 }
 
 /// Whether this product can use a packed weight. It cannot if it has one row or column, sums over its batch, or writes
-/// a transposed result.
-bool takesPackedWeight(const Tensor& a, const Tensor& c) {
+/// a transposed result. The weight must be one matrix that BLAS could read.
+bool takesPackedWeight(const Tensor& a, const Tensor& b, const Tensor& c) {
   const int rows = c.rank() - 2;
+  if (significantExtents(b.extents()).size() != 2 || !matricesOf(b).has_value()) return false;
   const bool hasRows = c.extent(rows) > 1 || (c.length() > c.extent(-1) && a.shape.isDense());
   return hasRows && c.extent(-1) > 1 && c.shape.isDense() &&
          ListView<Long>(a.extents().first(rows)) == ListView<Long>(c.extents().first(rows));
@@ -117,9 +118,13 @@ void lowerProduct(Lowering& lowering, Product product, Tensor a, Tensor b, const
     a = zerosLike(lowering, c, -1, product.computeType);
     b = zerosLike(lowering, c, -2, product.computeType);
   }
-  if (const std::optional<bool> transposed = lowering.weightOrientation(b, product.computeType);
-      transposed.has_value() && takesPackedWeight(a, c)) {
-    product.weightUse = {kB, *transposed, product.computeType};
+  // A part of a weight may differ with each shape, and its packed forms would pile up.
+  const auto use = takesPackedWeight(a, b, c)
+                       ? lowering.weightUseOf(b.reshaped({1, b.extent(-2), b.extent(-1)}), kB, product.computeType)
+                       : std::nullopt;
+  if (use.has_value() && use->isWhole) {
+    product.weightUse = use;
+    product.weightUse->takesPlain = true;
     product.needsDenseBatch = c.extent(-2) == 1;
   }
   foldSums(lowering, a, b, c);
@@ -172,6 +177,7 @@ Products ProductLayout::bound(const Bindings& bindings) const {
   products.b.data = bindings.operands[swapsFactors_ ? kA : kB];
   products.c.data = bindings.operands[kC];
   products.packedB = bindings.packedWeight;
+  products.stripsOfB = bindings.packedWeight == nullptr ? nullptr : bindings.packedWeight->strips();
   products.epilogue = keepsRows_ ? bindings.epilogue : nullptr;
   return products;
 }

@@ -4,6 +4,7 @@
 
 #include "libnd4j/Shapes.h"
 #include "loops/kernels/PackedFactor.h"
+#include "loops/kernels/PostOps.h"
 
 namespace sd {
 
@@ -44,6 +45,16 @@ class Epilogue {
   ~Epilogue() = default;
 };
 
+/// Left factors that are not in memory as matrices, such as the patches of a convolution.
+class GatheredFactor {
+ public:
+  /// Writes a block of the factor at that index of the batch, with its dense rows or columns `leading` elements apart.
+  virtual void gather(Long index, const Epilogue::Block& block, std::byte* target, Long leading) const = 0;
+
+ protected:
+  ~GatheredFactor() = default;
+};
+
 /// c = alpha a b + beta c, for each index of the batch. a is m by k, b is k by n, and none of the three is 0. All are
 /// aligned, and on a CPU of `type`: float32 or float64. c is not transposed, overlaps nothing, and is not read if beta
 /// is 0.
@@ -58,8 +69,16 @@ struct Products {
   Matrices c;
   double alpha;
   double beta;
-  /// Only for a CPU. With this, b has no data, and m and n are above 1.
+
+  // The rest is only for a CPU.
+
+  /// With this, a has no data.
+  const GatheredFactor* gatheredA = nullptr;
+  /// With the strips of a PackedFactor, b has no data. If a weight keeps them, that is `packedB`.
+  const std::byte* stripsOfB = nullptr;
   const PackedFactor* packedB = nullptr;
+  /// To these, the matrices of a batch lie side by side.
+  ListView<PostOp> postOps = {};
   Epilogue* epilogue = nullptr;
 
   Long count() const {

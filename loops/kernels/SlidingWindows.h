@@ -9,7 +9,7 @@
 
 namespace sd {
 
-/// Its arrays are dense as [outer, height, width, inner], with an element for each pixel or for each window.
+/// Its arrays are dense as [outer, depth, height, width, inner], with an element for each pixel or for each window.
 struct Pooling {
   enum class Kind : int {
     Mean,           ///< of `input`
@@ -21,8 +21,7 @@ struct Pooling {
 
   Kind kind;
   DataType type;
-  Slide down;
-  Slide across;
+  Slides slides;
   /// Whether a mean counts the taps in the padding, as zeros.
   bool countsPadding;
   const void* input;
@@ -33,11 +32,17 @@ struct Pooling {
 
   SD_HOST_DEVICE bool spreads() const { return kind >= Kind::SpreadMean; }
   /// From one outer index of `input` and `guide` to the next.
-  SD_HOST_DEVICE Long inputStride() const {
-    return (spreads() ? Long{down.windows} * across.windows : Long{down.extent} * across.extent) * inner;
+  SD_HOST_DEVICE Long inputStride() const { return (spreads() ? slides.windows() : slides.pixels()) * inner; }
+  /// The output's extent along an axis.
+  SD_HOST_DEVICE int placesOn(const Slide& slide) const { return spreads() ? slide.extent : slide.windows; }
+  /// The output's lines are numbered through all its images.
+  SD_HOST_DEVICE Long lines() const { return outer * placesOn(slides.deep) * placesOn(slides.down); }
+
+  SD_HOST_DEVICE Pixel startOf(Long line) const {
+    const Long plane = line / placesOn(slides.down);
+    return {plane / placesOn(slides.deep), static_cast<int>(plane % placesOn(slides.deep)),
+            static_cast<int>(line % placesOn(slides.down)), 0};
   }
-  SD_HOST_DEVICE int outputHeight() const { return spreads() ? down.extent : down.windows; }
-  SD_HOST_DEVICE int outputWidth() const { return spreads() ? across.extent : across.windows; }
 
   /// Calls `visit` with the kind as a constant.
   template <class Visit>

@@ -26,6 +26,17 @@ bool PackedTensor::hasElementsOf(const PackedTensor& other) const {
   return same;
 }
 
+ShapeInfo withoutGaps(const ShapeInfo& shape) {
+  if (shape.isDense() || shape.length() == 0) return shape.dense();
+  for (Long covered = 1; covered < shape.length();) {
+    int axis = 0;
+    while (axis < shape.rank() && (shape.extents()[axis] == 1 || shape.strides()[axis] != covered)) ++axis;
+    if (axis == shape.rank()) return shape.dense();
+    covered *= shape.extents()[axis];
+  }
+  return shape;
+}
+
 Tensor::Tensor(const NDArray& array)
     : Tensor(hasElements(array) ? kAddressSpace : kNoBuffer, reinterpret_cast<intptr_t>(ArrayInternals::firstOf(array)),
              array.device(), array.shape()) {}

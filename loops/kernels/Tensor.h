@@ -76,6 +76,9 @@ struct PackedTensor {
   bool hasElementsOf(const PackedTensor& other) const;
 };
 
+/// The shape itself if its elements fill their memory, with the axes in any order; and otherwise its dense form.
+ShapeInfo withoutGaps(const ShapeInfo& shape);
+
 // For the tensors of an eager call.
 
 /// Refuses a tensor that is only a shape.

@@ -18,15 +18,19 @@ class Windows::Pooler {
   }
 
   Tensor channelsLast(const Tensor& tensor) const {
-    return joinsImages_ ? tensor.permuted({2, 3, 0, 1}) : tensor.permuted({0, 2, 3, 1});
+    AxisValues axes;
+    if (!joinsImages_) axes.push_back(0);
+    for (int axis = 2; axis < tensor.rank(); ++axis) axes.push_back(axis);
+    if (joinsImages_) axes.push_back(0);
+    axes.push_back(1);
+    return tensor.permuted(axes);
   }
 
   Tensor laidOut(const Tensor& tensor) const { return windows_.lowering_.suited(channelsLast(tensor), {type_}); }
 
   /// The tensors have their channels last.
   void run(Pooling::Kind kind, const Tensor& input, const Tensor& guide, const Tensor& output) const {
-    const Pooling pooling{kind,    type_,   windows_.down_, windows_.across_, countsPadding_,
-                          nullptr, nullptr, nullptr,        outer_,           inner_};
+    const Pooling pooling{kind, type_, windows_.slides_, countsPadding_, nullptr, nullptr, nullptr, outer_, inner_};
     windows_.lowering_.run(Pool{pooling}, {input, guide}, {output});
   }
 
@@ -64,8 +68,8 @@ Folding Fold::foldingOf(const Operands& operands) const {
 
 /// The columns are a view of the images, once those have their padding.
 void Windows::unfold(const Tensor& images, double outside, const Tensor& columns) const {
-  const Cover height(down_);
-  const Cover width(across_);
+  const Cover height(slides_.down);
+  const Cover width(slides_.across);
   Tensor padded = images;
   if (height.inside < height.length || width.inside < width.length) {
     padded = lowering_.temporary(
@@ -79,16 +83,16 @@ void Windows::unfold(const Tensor& images, double outside, const Tensor& columns
   const ListView<Long> steps = padded.strides();
   const std::array strides{steps[0],
                            steps[1],
-                           steps[2] * down_.dilation,
-                           steps[3] * across_.dilation,
-                           steps[2] * down_.stride,
-                           steps[3] * across_.stride};
+                           steps[2] * slides_.down.dilation,
+                           steps[3] * slides_.across.dilation,
+                           steps[2] * slides_.down.stride,
+                           steps[3] * slides_.across.stride};
   lowering_.copy(padded.view({0, ShapeInfo(padded.dataType(), columns.extents(), strides)}), columns);
 }
 
 void Windows::fold(const Tensor& columns, const Tensor& images) const {
   if (columns.isEmpty()) return lowering_.fill(images, 0);
-  lowering_.run(Fold{computeType(floatType(columns.dataType())), down_, across_}, {columns}, {images});
+  lowering_.run(Fold{computeType(floatType(columns.dataType())), slides_.down, slides_.across}, {columns}, {images});
 }
 
 void Windows::poolMeans(bool countsPadding, const Tensor& images, const Tensor& pooled) const {

@@ -1,4 +1,4 @@
-// The kernels on the windows of images [batch, channels, height, width].
+// The kernels on the windows of images [batch, channels, ...].
 #pragma once
 
 #include "loops/kernels/Lowering.h"
@@ -46,17 +46,16 @@ struct Fold {
 /// Lowers work on windows, for tensors of any type and strides. No output is empty.
 class Windows {
  public:
-  Windows(Lowering& lowering, const Slide& down, const Slide& across)
-      : lowering_(lowering), down_(down), across_(across) {}
+  Windows(Lowering& lowering, const Slides& slides) : lowering_(lowering), slides_(slides) {}
 
-  // Columns are [batch, channels, taps down, taps across, windows down, windows across].
+  // The columns of 2-D images are [batch, channels, taps down, taps across, windows down, windows across].
 
   /// A tap outside the image gets `outside`.
   void unfold(const Tensor& images, double outside, const Tensor& columns) const;
   /// Each pixel gets the sum of the taps that lie on it.
   void fold(const Tensor& columns, const Tensor& images) const;
 
-  // A pooled tensor is [batch, channels, windows down, windows across].
+  // A pooled tensor is [batch, channels, windows...].
 
   void poolMeans(bool countsPadding, const Tensor& images, const Tensor& pooled) const;
   /// Takes `values` where `images` has each window's first NaN, or else its first largest.
@@ -71,8 +70,7 @@ class Windows {
   class Pooler;
 
   Lowering& lowering_;
-  Slide down_;
-  Slide across_;
+  Slides slides_;
 };
 
 }  // namespace sd

@@ -117,6 +117,20 @@ struct HardSigmoid : OnFloats<1, 1> {
   }
 };
 
+struct HardSwish : OnFloats<1, 1> {
+  /// Raising x to -3 keeps minus infinity from meeting the gate's 0.
+  template <class V>
+  SD_LANES static V apply(V x) {
+    const V raised = atLeast(x, -3);
+    return raised * atMost((raised + 3) * (1.0 / 6), 1);
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return select(x <= -3, 0, select(x >= 3, g, g * ((x + 1.5) * (1.0 / 3))));
+  }
+};
+
 struct Softsign : OnFloats<1, 2> {
   template <class V>
   SD_LANES static V apply(V x) {
@@ -140,6 +154,7 @@ SD_TARGET_END
   ROW(Clip, clipbyvalue)                \
   ROW(HardTanh, hardtanh)               \
   ROW(HardSigmoid, hardsigmoid)         \
+  ROW(HardSwish, hardswish)             \
   ROW(Softsign, softsign)
 
 #endif

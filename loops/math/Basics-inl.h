@@ -98,11 +98,13 @@ SD_LANES V nearestWhole(V a) {
 /// These keep a NaN.
 template <class V>
 SD_LANES V atMost(V a, std::type_identity_t<V> limit) {
+  if constexpr (kMinFallsToSecond) return min(limit, a);
   return select(a > limit, limit, a);
 }
 
 template <class V>
 SD_LANES V atLeast(V a, std::type_identity_t<V> limit) {
+  if constexpr (kMinFallsToSecond) return max(limit, a);
   return select(a < limit, limit, a);
 }
 

@@ -20,16 +20,16 @@ class PooledPlace {
  public:
   static constexpr bool kSpreads = Kind >= SpreadMean;
 
-  /// `rows` and `columns` are a window's taps, or the windows over a pixel.
-  SD_LANES static Slide::Range rangeAt(const Slide& slide, int place) {
-    return kSpreads ? slide.windowsOver(place) : slide.tapsOf(place);
-  }
+  SD_LANES PooledPlace(const Pooling& job, const Pixel& place)
+      : job_(job),
+        slides_(job.slides),
+        place_(place),
+        planes_(rangeAt(slides_.deep, place.z)),
+        rows_(rangeAt(slides_.down, place.y)),
+        columns_(rangeAt(slides_.across, place.x)) {}
 
-  const Pooling& job;
-  int y;
-  int x;
-  Slide::Range rows;
-  Slide::Range columns;
+  /// Goes to another place on its line.
+  SD_LANES void moveTo(int x) { columns_ = rangeAt(slides_.across, place_.x = x); }
 
   template <class Load>
   SD_LANES V result(const Load& load) const {
@@ -43,66 +43,99 @@ class PooledPlace {
   }
 
  private:
-  SD_LANES Long offsetOfTap(int row, int column) const {
-    return (Long{job.down.at(y, row)} * job.across.extent + job.across.at(x, column)) * job.inner;
+  /// A window's taps, or the windows over a pixel.
+  SD_LANES static Slide::Range rangeAt(const Slide& slide, int place) {
+    return kSpreads ? slide.windowsOver(place) : slide.tapsOf(place);
   }
 
-  SD_LANES int numberOfTap(int row, int column) const { return row * job.across.taps + column; }
+  SD_LANES int numberOfTap(int z, int y, int x) const { return (z * slides_.down.taps + y) * slides_.across.taps + x; }
 
-  SD_LANES double shareOf(int windowY, int windowX) const {
-    const int count = job.countsPadding ? job.down.taps * job.across.taps
-                                        : job.down.tapsOf(windowY).size() * job.across.tapsOf(windowX).size();
-    return 1.0 / count;
+  SD_LANES Long offsetOfTap(int z, int y, int x) const {
+    const Pixel tap{0, slides_.deep.at(place_.z, z), slides_.down.at(place_.y, y), slides_.across.at(place_.x, x)};
+    return slides_.numberOf(tap) * job_.inner;
+  }
+
+  /// Calls `visit(offset, number)` for each tap inside the image.
+  template <class Visit>
+  SD_LANES void forEachTap(Visit visit) const {
+    const Long step = slides_.across.dilation * job_.inner;
+    for (int z = planes_.first; z < planes_.end; ++z) {
+      for (int y = rows_.first; y < rows_.end; ++y) {
+        Long offset = offsetOfTap(z, y, columns_.first);
+        for (int x = columns_.first; x < columns_.end; ++x, offset += step) visit(offset, numberOfTap(z, y, x));
+      }
+    }
+  }
+
+  SD_LANES double shareOf(int z, int y, int x) const {
+    const auto count = [&](const Slide& slide, int window) {
+      return job_.countsPadding ? slide.paddedTapsOf(window) : slide.tapsOf(window).size();
+    };
+    return 1.0 / (count(slides_.deep, z) * count(slides_.down, y) * count(slides_.across, x));
   }
 
   template <class Load>
   SD_LANES V mean(const Load& load) const {
     Wide sum = 0;
-    for (int row = rows.first; row < rows.end; ++row) {
-      for (int column = columns.first; column < columns.end; ++column)
-        sum = sum + wide(load(job.input, offsetOfTap(row, column)));
-    }
-    return roundedTo<V>(sum * shareOf(y, x));
+    forEachTap([&](Long offset, int /*number*/) SD_LAMBDA { sum = sum + wide(load(job_.input, offset)); });
+    return roundedTo<V>(sum * shareOf(place_.z, place_.y, place_.x));
   }
 
   template <class Load>
   SD_LANES V largest(const Load& load) const {
-    if (rows.size() == 0 || columns.size() == 0) return Kind == Pick && job.input == job.guide ? lowest<V>() : V(0);
-    const auto valueAt = [&](int row, int column) SD_LAMBDA {
-      return Kind == Locate ? V(numberOfTap(row, column)) : load(job.input, offsetOfTap(row, column));
-    };
+    const bool picksGuide = Kind == Pick && job_.input == job_.guide;
+    if (planes_.size() == 0 || rows_.size() == 0 || columns_.size() == 0) return picksGuide ? lowest<V>() : V(0);
     V top = lowest<V>();
-    V chosen = valueAt(rows.first, columns.first);
-    for (int row = rows.first; row < rows.end; ++row) {
-      for (int column = columns.first; column < columns.end; ++column) {
-        const V next = load(job.guide, offsetOfTap(row, column));
-        const auto stays = next <= top || isNan(top);
-        top = select(stays, top, next);
-        chosen = select(stays, chosen, valueAt(row, column));
-      }
+    if (picksGuide) {
+      forEachTap([&](Long offset, int /*number*/) SD_LAMBDA {
+        const V next = load(job_.guide, offset);
+        top = select(next <= top || isNan(top), top, next);
+      });
+      return top;
     }
+    const auto valueAt = [&](Long offset, int number)
+                             SD_LAMBDA { return Kind == Locate ? V(number) : load(job_.input, offset); };
+    V chosen = valueAt(offsetOfTap(planes_.first, rows_.first, columns_.first),
+                       numberOfTap(planes_.first, rows_.first, columns_.first));
+    forEachTap([&](Long offset, int number) SD_LAMBDA {
+      const V next = load(job_.guide, offset);
+      const auto stays = next <= top || isNan(top);
+      top = select(stays, top, next);
+      chosen = select(stays, chosen, valueAt(offset, number));
+    });
     return chosen;
   }
 
   template <class Load>
   SD_LANES V spread(const Load& load) const {
+    const Slide& deep = slides_.deep;
+    const Slide& down = slides_.down;
+    const Slide& across = slides_.across;
     Wide sum = 0;
-    for (int windowY = rows.first; windowY < rows.end; ++windowY) {
-      for (int windowX = columns.first; windowX < columns.end; ++windowX) {
-        const int row = job.down.tapAt(y, windowY);
-        const int column = job.across.tapAt(x, windowX);
-        if (row < 0 || column < 0) continue;
-        const Long offset = (Long{windowY} * job.across.windows + windowX) * job.inner;
-        const V g = load(job.input, offset);
-        if constexpr (Kind == SpreadMean) {
-          sum = fma(wide(g), shareOf(windowY, windowX), sum);
-        } else {
-          sum = sum + wide(select(load(job.guide, offset) == numberOfTap(row, column), g, 0));
+    for (int z = planes_.first; z < planes_.end; ++z) {
+      for (int y = rows_.first; y < rows_.end; ++y) {
+        for (int x = columns_.first; x < columns_.end; ++x) {
+          const Pixel tap{0, deep.tapAt(place_.z, z), down.tapAt(place_.y, y), across.tapAt(place_.x, x)};
+          if (tap.z < 0 || tap.y < 0 || tap.x < 0) continue;
+          const Long offset = ((Long{z} * down.windows + y) * across.windows + x) * job_.inner;
+          const V g = load(job_.input, offset);
+          if constexpr (Kind == SpreadMean) {
+            sum = fma(wide(g), shareOf(z, y, x), sum);
+          } else {
+            sum = sum + wide(select(load(job_.guide, offset) == numberOfTap(tap.z, tap.y, tap.x), g, 0));
+          }
         }
       }
     }
     return roundedTo<V>(sum);
   }
+
+  const Pooling& job_;
+  const Slides& slides_;
+  Pixel place_;
+  Slide::Range planes_;
+  Slide::Range rows_;
+  Slide::Range columns_;
 };
 
 SD_TARGET_END

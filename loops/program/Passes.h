@@ -13,6 +13,10 @@ void dropUnneeded(Recording& recording);
 /// its target. An elementwise result takes the order of its inputs. Every kernel's needs stay met.
 void chooseLayouts(Recording& recording);
 
+/// Makes post-ops of the bias, norm, residual and activation that follow a convolution, if nothing else reads the
+/// values between them.
+void absorbPostOps(Recording& recording);
+
 /// Moves into each kernel that takes an epilogue the elementwise instructions that follow from it, and then perhaps one
 /// on its rows, such as a norm. They then run on each block of its result while that is in the cache.
 void attachEpilogues(Recording& recording);

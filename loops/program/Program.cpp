@@ -115,6 +115,9 @@ class Program::Assembler {
   }
 
   void addEpilogue(Step& step, const Instruction& owner, ListView<int> stored) {
+    if (owner.epilogue.empty()) return;
+    const auto rank = static_cast<int>(owner.outputs[0].shape.extents().size());
+    step.columnAxis = normalizeAxis(owner.kernel->columnAxis(), rank) - rank + static_cast<int>(owner.domain.size());
     std::vector<const Instruction*> jobs;
     for (const Instruction& part : owner.epilogue) {
       step.origins.push_back(part.origin);
@@ -143,6 +146,7 @@ class Program::Assembler {
       step.main = prepare(*first.kernel, first.inputs, outputs.first(first.epilogue.empty() ? outputs.size() : 1),
                           first.domain, false);
       step.weightUse = first.kernel->weightUse();
+      step.origins.insert(step.origins.end(), first.postOpOrigins.begin(), first.postOpOrigins.end());
       addEpilogue(step, first, stage.stored);
     }
     step.scratch = arena_.take(step.main.kernel->scratchBytes);
@@ -161,7 +165,10 @@ class Program::Assembler {
 Program::Program(Recording recording, bool fuse) {
   dropUnneeded(recording);
   chooseLayouts(recording);
-  if (fuse && recording.device.isHost()) attachEpilogues(recording);
+  if (fuse && recording.device.isHost()) {
+    absorbPostOps(recording);
+    attachEpilogues(recording);
+  }
   Assembler(*this, recording).assemble(fuse ? formStages(recording) : stageForEach(recording));
 }
 

@@ -34,7 +34,7 @@ int Recorder::addBuffer(Buffer buffer) {
 
 Tensor Recorder::input(const NDArray& like, bool isWeight) {
   const int buffer = addBuffer({.storage = kNone, .input = inputCount_++, .start = startOf(like)});
-  if (isWeight) weights_.emplace(buffer, like.shape());
+  if (isWeight) weights_.emplace(buffer, like.lengthOf());
   return {isWeight || hasElements(like) ? buffer : kNoBuffer, startOf(like), like.device(), like.shape()};
 }
 
@@ -46,18 +46,20 @@ Tensor Recorder::constant(const std::shared_ptr<const NDArray>& array, std::shar
   const auto moved = stays ? array : std::make_shared<const NDArray>(placed(*array, device));
   const int buffer = addBuffer(
       {.storage = kNone, .start = startOf(*moved), .constant = moved, .weight = stays ? std::move(weight) : nullptr});
-  if (recording_.buffers[buffer].weight != nullptr) weights_.emplace(buffer, moved->shape());
+  if (recording_.buffers[buffer].weight != nullptr) weights_.emplace(buffer, moved->lengthOf());
   return {buffer, startOf(*moved), moved->device(), moved->shape()};
 }
 
 Tensor Recorder::temporary(const ShapeInfo& shape) {
-  return {addBuffer({.storage = kNone, .bytes = shape.length() * sizeOf(shape.dataType())}), 0, device, shape.dense()};
+  return {addBuffer({.storage = kNone, .bytes = shape.length() * sizeOf(shape.dataType())}), 0, device,
+          withoutGaps(shape)};
 }
 
-std::optional<bool> Recorder::weightOrientation(const Tensor& tensor, DataType type) const {
-  const auto weight = weights_.find(tensor.buffer);
-  if (weight == weights_.end() || !device.isHost() || computeType(tensor.dataType()) != type) return std::nullopt;
-  return Weight::orientationOf(tensor.shape, weight->second.unpacked());
+std::optional<WeightUse> Recorder::weightUseOf(const Tensor& matrices, int operand, DataType type) const {
+  if (!weights_.contains(matrices.buffer) || !device.isHost() || computeType(matrices.dataType()) != type)
+    return std::nullopt;
+  return WeightUse{operand, matrices.offset / sizeOf(matrices.dataType()), PackedShape(matrices.shape),
+                   matrices.length() == weights_.at(matrices.buffer) && !overlapsItself(matrices.shape)};
 }
 
 void Recorder::startOp(int origin) {

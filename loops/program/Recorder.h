@@ -29,7 +29,7 @@ class Recorder final : public Lowering {
   Recording finish() && { return std::move(recording_); }
 
   bool isEager() const override { return false; }
-  std::optional<bool> weightOrientation(const Tensor& tensor, DataType computeType) const override;
+  std::optional<WeightUse> weightUseOf(const Tensor& matrices, int operand, DataType type) const override;
 
   /// As much of an array's address as the choice of kernels depends on.
   static Long startOf(const NDArray& array);
@@ -55,7 +55,8 @@ class Recorder final : public Lowering {
   Recording recording_;
   /// For each buffer.
   std::vector<Writes> writes_;
-  std::map<int, PackedShape> weights_;
+  /// The length of each buffer that is a weight.
+  std::map<int, Long> weights_;
   std::set<int> resultStorage_;
   int inputCount_ = 0;
   int origin_ = kNone;

@@ -54,6 +54,8 @@ struct Instruction {
   Extents domain = {};
   /// Elementwise instructions, and then perhaps one on rows, that run on each finished block of output 0.
   std::vector<Instruction> epilogue = {};
+  /// Those of the instructions that have become the kernel's post-ops.
+  std::vector<int> postOpOrigins = {};
 
   bool spansDomain(const PackedTensor& tensor) const {
     return significantExtents(tensor.shape.extents()) == ListView<Long>(domain);

@@ -43,20 +43,25 @@ class Finisher final : public Epilogue {
         elementAddresses_(step.elements, memory),
         rowAddresses_(step.rows, memory) {}
 
-  /// The block's rows are numbered over all the axes but the last, so it may take several boxes.
+  /// The block's rows are numbered over several axes, so it may take several boxes.
   void finish(const Block& block) override {
     const Extents& domain = step_.domain;
-    const bool hasWholeRows = block.columns == domain.back();
+    const int columns = step_.columnAxis;
+    const bool hasWholeRows = block.columns == domain.back() && columns + 1 == std::ssize(domain);
     for (Long row = block.firstRow, end = row + block.rows; row < end;) {
       Box box(domain);
-      box.first[box.first.size() - 1] = block.firstColumn;
-      box.count[box.count.size() - 1] = block.columns;
+      if (columns >= 0) {
+        box.first[columns] = block.firstColumn;
+        box.count[columns] = block.columns;
+      }
       Long taken = 1;
       Long inner = 1;
-      for (int axis = box.first.size() - 2; axis >= 0; inner *= domain[axis--]) {
+      for (int axis = box.first.size() - 1; axis >= 0; --axis) {
+        if (axis == columns) continue;
         box.first[axis] = row / inner % domain[axis];
         box.count[axis] = taken < inner ? 1 : std::min((end - row) / inner, domain[axis] - box.first[axis]);
         taken *= box.count[axis];
+        inner *= domain[axis];
       }
       finishBox(box, true, hasWholeRows);
       row += taken;
@@ -98,7 +103,7 @@ void Step::run(const RunMemory& memory) const {
 
   const Place& place = main.operands[weightUse->operand];
   Weight& weight = *(place.kind == Place::Kind::Input ? memory.inputs[place.index].weight : place.weight);
-  const Weight::Factor factor = weight.asFactor(weightUse->transposed);
+  const Weight::Factor factor = weight.asFactor(*weightUse);
   if (factor.plain.has_value()) addresses.all()[weightUse->operand] = static_cast<std::byte*>(factor.plain->buffer());
   if (factor.packed != nullptr) {
     if (memory.lastPacked != nullptr) memory.lastPacked->isFollowedBy(*factor.packed);

@@ -49,6 +49,8 @@ struct Step {
   PlacedKernel elements = {};
   PlacedKernel rows = {};
   Extents domain = {};
+  /// The domain's axis that has the columns of an epilogue's blocks. It is negative for a unit axis in front.
+  int columnAxis = 0;
   /// The origins of the instructions whose work the step does.
   std::vector<int> origins = {};
 

@@ -1,23 +1,22 @@
 #include "loops/program/Weight.h"
 
-#include "libnd4j/Shapes.h"
 #include "libnd4j/Types.h"
 #include "libnd4j/Views.h"
 
 namespace sd {
 namespace {
 
-NDArray oriented(const NDArray& matrix, bool isTransposed) {
-  return isTransposed ? viewOf(matrix, transposed(matrix.shape())) : matrix;
+NDArray matricesIn(const NDArray& weight, const WeightUse& use) {
+  return viewOf(weight, {use.offset, use.matrices.unpacked()});
 }
 
 }  // namespace
 
-/// A small one stays in the cache, where packing it anew costs little.
+/// A product packs a small matrix anew as it goes, which costs little. A convolution would need steps for that.
 bool Weight::suits(const NDArray& array) {
   constexpr Long kFewestElements = 4096;
-  return array.rankOf() == 2 && isFloat(array.dataType()) && array.device().isHost() && array.shape().isDense() &&
-         array.lengthOf() >= kFewestElements;
+  return isFloat(array.dataType()) && array.device().isHost() && array.shape().isDense() && array.rankOf() >= 2 &&
+         array.lengthOf() >= (array.rankOf() == 2 ? kFewestElements : 2);
 }
 
 NDArray Weight::plain() {
@@ -26,34 +25,29 @@ NDArray Weight::plain() {
   return restored();
 }
 
-std::optional<bool> Weight::orientationOf(const ShapeInfo& view, const ShapeInfo& weight) {
-  const ShapeInfo other = transposed(weight).shape;
-  for (const ShapeInfo* own : {&weight, &other}) {
-    if (significantExtents(view.extents()) == own->extents() &&
-        ListView<Long>(view.strides().last(2)) == own->strides())
-      return own == &other;
-  }
-  return std::nullopt;
-}
-
 const NDArray& Weight::restored() {
   if (plain_.has_value()) return *plain_;
-  const NDArray matrix = NDArray::uninitialized(shape_);
-  const bool isTransposed = orientations_[0].packed == nullptr;
-  orientations_[isTransposed ? 1 : 0].packed->unpackInto(oriented(matrix, isTransposed));
-  return plain_.emplace(matrix);
+  const NDArray array = NDArray::uninitialized(shape_);
+  const Form& whole =
+      *std::ranges::find_if(forms_, [](const Form& form) { return form.use.isWhole && form.packed != nullptr; });
+  whole.packed->unpackInto(matricesIn(array, whole.use));
+  return plain_.emplace(array);
 }
 
-Weight::Factor Weight::asFactor(bool transposed) {
+Weight::Factor Weight::asFactor(const WeightUse& use) {
   const std::scoped_lock lock(mutex_);
-  Orientation& own = orientations_[transposed ? 1 : 0];
   const DataType type = computeType(shape_.dataType());
-  if (!std::exchange(own.used, true) && type == shape_.dataType()) return {restored(), nullptr};
-  if (own.packed == nullptr) {
-    own.packed = std::make_shared<const PackedFactor>(oriented(restored(), transposed), type);
-    if (!keepsPlain_) plain_.reset();
+  auto own = std::ranges::find_if(
+      forms_, [&](const Form& form) { return form.use.offset == use.offset && form.use.matrices == use.matrices; });
+  if (own == forms_.end()) {
+    own = forms_.insert(own, {use});
+    if (use.takesPlain && type == shape_.dataType()) return {restored(), nullptr};
   }
-  return {std::nullopt, own.packed};
+  if (own->packed == nullptr) {
+    own->packed = std::make_shared<const PackedFactor>(matricesIn(restored(), use), type);
+    if (!keepsPlain_ && use.isWhole) plain_.reset();
+  }
+  return {std::nullopt, own->packed};
 }
 
 }  // namespace sd

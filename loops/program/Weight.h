@@ -1,26 +1,24 @@
 #pragma once
 
-#include <array>
 #include <optional>
+#include <vector>
 
 #include "libnd4j/Mutex.h"
+#include "loops/kernels/Kernel.h"
 #include "loops/kernels/PackedFactor.h"
 #include "sd/NDArray.h"
 
 namespace sd {
 
-/// A matrix that cannot change, since nobody outside the library has it. Products that use it again get it packed. If
-/// nothing else reads it, the packed form is then its only one, so it takes no more memory than before.
+/// An array that cannot change, since nobody outside the library has it. The products and convolutions that use it get
+/// it packed. If nothing else reads it, the packed form is then its only one, so it takes no more memory than before.
 class Weight {
  public:
   static bool suits(const NDArray& array);
 
-  explicit Weight(const NDArray& matrix) : shape_(matrix.shape()), plain_(matrix) {}
+  explicit Weight(const NDArray& array) : shape_(array.shape()), plain_(array) {}
 
   NDArray plain();
-
-  /// If a view's last two axes are all of a weight: whether the view transposes it.
-  static std::optional<bool> orientationOf(const ShapeInfo& view, const ShapeInfo& weight);
 
   /// One of the two is set.
   struct Factor {
@@ -28,14 +26,14 @@ class Weight {
     std::shared_ptr<const PackedFactor> packed;
   };
 
-  /// For a product's right side. Packing would not pay for one use, as of a variable that each step replaces. But
-  /// a weight of 16 bits is packed at once, which widens it.
-  Factor asFactor(bool transposed);
+  /// Packing would not pay for one use, as of a variable that each step replaces. So a kernel that can take the plain
+  /// form gets that the first time, unless packing has to widen it.
+  Factor asFactor(const WeightUse& use);
 
  private:
-  struct Orientation {
-    bool used = false;
-    std::shared_ptr<const PackedFactor> packed;
+  struct Form {
+    WeightUse use;
+    std::shared_ptr<const PackedFactor> packed = {};
   };
 
   const NDArray& restored();
@@ -44,8 +42,7 @@ class Weight {
   ShapeInfo shape_;
   std::optional<NDArray> plain_;
   bool keepsPlain_ = false;
-  /// As it is, and transposed.
-  std::array<Orientation, 2> orientations_;
+  std::vector<Form> forms_;
 };
 
 }  // namespace sd

@@ -78,8 +78,8 @@ class BuiltInDefinition : public OpDefinition {
   BuiltInDefinition(const OpDefinition& forward, const Signature& counts)
       : BuiltInDefinition(forward.name() + "_bp", forward.schema(), counts) {}
 
-  /// Adds a `_bp` that takes this op's inputs and then g, and runs what `gradient` emits. That must not read the
-  /// outputs.
+  /// Adds a `_bp` that takes this op's inputs and then g, and runs what `gradient` emits, or for a composite the
+  /// gradients of its formula's ops. `gradient` must not read the outputs.
   void deriveGradientOp(int outputs = 1);
 
   OpDescriptor descriptor_;

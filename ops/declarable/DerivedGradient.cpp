@@ -1,6 +1,7 @@
 // The `_bp` of an op whose gradient is a formula in other ops.
 #include "ops/ElementJobs.h"
 #include "ops/declarable/BuiltInDefinition.h"
+#include "ops/formulas/FormulaGradient.h"
 
 namespace sd::ops {
 namespace {
@@ -40,7 +41,7 @@ class DerivedGradient final : public BuiltInDefinition {
       g = withRankOf(g, call(forward_, operands, parameters));
 
     Backward step{forward_, operands, parameters, {}, {g}, std::vector(operands.size(), true)};
-    forward_.gradient(step);
+    forward_.flow() == Flow::Formula ? stepThroughFormula(step) : forward_.gradient(step);
     std::erase_if(step.gradients, [](const auto& gradient) { return !gradient.has_value(); });
     return step.gradients;
   }

@@ -82,7 +82,11 @@ void lowerInline(const OpDefinition& op, const BoundCall& call) {
   LoweringBuilder builder(call.lowering);
   std::vector<Expression> inputs;
   inputs.reserve(call.size());
-  for (int i = 0; i < call.size(); ++i) inputs.push_back(builder.add(call.input(i), call.inputs[i].elements()));
+  for (int i = 0; i < call.size(); ++i) {
+    const NDArray* elements = call.inputs[i].elements();
+    const bool mayBeImages = elements == nullptr && !call.input(i).shape.isDense();
+    inputs.push_back(mayBeImages ? builder.addImages(call.input(i)) : builder.add(call.input(i), elements));
+  }
   const Expressions results = op.formula(inputs, call.parameters);
   for (size_t i = 0; i < results.size(); ++i) {
     if (call.outputs[i] != nullptr) call.lowering.copy(builder.tensorOf(*results[i]), *call.outputs[i]);

@@ -19,6 +19,11 @@ Expression LoweringBuilder::add(std::shared_ptr<const NDArray> elements) {
   return add(Value{shapeAlone, std::move(elements)});
 }
 
+Expression LoweringBuilder::addImages(const Tensor& tensor) {
+  const bool liesSo = tensor.rank() > 2 && (tensor.strides()[1] == 1 || tensor.extent(1) == 1);
+  return add(Value{.tensor = PackedTensor(tensor), .hasChannelsLast = liesSo});
+}
+
 Expression LoweringBuilder::typedAsArray(const Expression& value) {
   Value twin = values_[value.value];
   twin.typedAsArray = true;
@@ -26,7 +31,7 @@ Expression LoweringBuilder::typedAsArray(const Expression& value) {
 }
 
 PartialShape LoweringBuilder::shapeOf(int value) const {
-  const auto& [tensor, elements, typedAsArray] = values_[value];
+  const auto& [tensor, elements, typedAsArray, hasChannelsLast] = values_[value];
   PartialShape shape(tensor.shape.dataType(), tensor.shape.extents());
   shape.shapeless = tensor.shape.isShapeless();
   shape.array = elements.get();
@@ -103,7 +108,10 @@ Expressions LoweringBuilder::lowered(const OpDefinition& op, const Call& call, L
   Expressions outputs(shapes.size());
   if (const int viewed = op.viewedInput(call); viewed >= 0 && tensors[viewed].device == lowering_.device) {
     const std::vector<View> views = op.views(call, tensors[viewed].shape);
-    for (int i = 0; i < std::ssize(views); ++i) outputs[i] = add(tensors[viewed].view(views[i])).as(shapes[i].type);
+    for (int i = 0; i < std::ssize(views); ++i) {
+      const Tensor view = tensors[viewed].view(views[i]);
+      outputs[i] = (values_[inputs[viewed].value].hasChannelsLast ? addImages(view) : add(view)).as(shapes[i].type);
+    }
     if (!views.empty()) return outputs;
   }
 
@@ -113,8 +121,16 @@ Expressions LoweringBuilder::lowered(const OpDefinition& op, const Call& call, L
     PartialShape shape = shapes[i];
     shape.order = 'c';
     const bool wanted = op.wantsOutput(call.parameters, i);
-    targets.emplace(wanted ? &results.emplace(lowering_.temporary(shape.dense())) : nullptr);
-    if (wanted) outputs[i] = add(*targets[i]);
+    const auto lendsLayout = [&](const Expression& input) {
+      return values_[input.value].hasChannelsLast &&
+             std::ssize(values_[input.value].tensor.shape.extents()) == shape.rank();
+    };
+    const bool isImages =
+        shape.rank() > 2 && (op.wantsChannelsLast(call.parameters) || std::ranges::any_of(inputs, lendsLayout));
+    const ShapeInfo layout =
+        isImages ? Need{.layout = Layout::Pixels, .channelAxis = 1}.shapeFor(shape.type, shape.extents) : shape.dense();
+    targets.emplace(wanted ? &results.emplace(lowering_.temporary(layout)) : nullptr);
+    if (wanted) outputs[i] = isImages ? addImages(*targets[i]) : add(*targets[i]);
   }
   const BoundCall bound{call, lowering_, tensors.items(), targets.items()};
   try {

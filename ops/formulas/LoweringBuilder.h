@@ -24,6 +24,8 @@ class LoweringBuilder final : public Builder {
   Expression add(const Tensor& tensor, const NDArray* elements = nullptr);
   Expression add(std::shared_ptr<const NDArray> elements);
   Expression constant(const NDArray& array) override { return add(std::make_shared<const NDArray>(array)); }
+  /// A tensor that counts as having its channels last, if it lies so.
+  Expression addImages(const Tensor& tensor);
   /// The same value, as PartialShape::typedAsArray.
   Expression typedAsArray(const Expression& value);
 
@@ -43,6 +45,8 @@ class LoweringBuilder final : public Builder {
     PackedTensor tensor;
     std::shared_ptr<const NDArray> elements = {};
     bool typedAsArray = false;
+    /// Whether it is images with their channels last in memory, for a convolution's sake.
+    bool hasChannelsLast = false;
   };
 
   Expression add(Value value);

@@ -84,7 +84,7 @@ ArgumentLayout::Slots ArgumentLayout::parse(std::string_view text) const {
   bool startsGroup = false;
   for (std::string word; words >> word; startsGroup = word == "|") {
     if (word == "|") continue;
-    const size_t end = word.find_first_of(":=?!");
+    const size_t end = word.find_first_of(":=?!#");
     const std::string name = word.substr(0, end);
     const char sign = end == std::string::npos ? ' ' : word[end];
     const auto found = std::ranges::find(schema_->fields, name, &Schema::Field::name);
@@ -94,7 +94,7 @@ ArgumentLayout::Slots ArgumentLayout::parse(std::string_view text) const {
                                          .isExtension = sign == '!',
                                          .startsOptionalGroup = startsGroup});
     if (slot.field >= 0 && isList(found->pointer))
-      slot.count = sign == ':' ? std::stoi(word.substr(end + 1)) : kTakesRest;
+      slot.count = sign == ':' ? std::stoi(word.substr(end + 1)) : sign == '#' ? kCounted : kTakesRest;
     if (sign == '=') slot.ownDefault = std::stoi(word.substr(end + 1));
   }
   return slots;
@@ -109,6 +109,13 @@ void ArgumentLayout::read(const Slots& slots, ListView<T> list, Parameters& para
   for (auto slot = slots.begin(); slot != slots.end(); ++slot) {
     size_t count = slot->count == kTakesRest ? list.size() : slot->count;
     if (slot->count == kTakesRest && slots.end() - slot > 1) count /= slots.end() - slot;
+    if constexpr (std::is_same_v<T, Long>) {
+      if (slot->count == kCounted && !list.empty()) {
+        if (std::cmp_greater_equal(count = list[0], list.size()))
+          refuse("a list of ", list[0], " I arguments is announced, but ", list.size() - 1, " follow");
+        list = list.subspan(1);
+      }
+    }
     if (count <= list.size()) {
       set(*slot, std::span<const T>(list.data(), count));
     } else if (slot->ownDefault.has_value()) {
@@ -140,6 +147,7 @@ ArgumentList<T> ArgumentLayout::written(const Slots& slots, const Parameters& pa
     if (slot.ownDefault.has_value()) usual = {converted<T>(*slot.ownDefault)};
     const std::vector<Wide<T>> own = slot.field < 0 ? usual : valuesOf<T>(parameters.field(*schema_, slot.field));
     if (own != usual) cut.reset();
+    if (slot.count == kCounted) all.push_back(converted<T>(std::ssize(own)));
     all.insert(all.end(), own.begin(), own.end());
   }
   InlineArray<T, 8> kept(all.size());

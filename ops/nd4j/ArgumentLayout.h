@@ -11,6 +11,7 @@ class ArgumentLayout {
   ///
   ///     axes        a parameter that is a list takes the rest; several such share it equally
   ///     kernel:2    a list of that length
+  ///     strides#    a list of any length, after that length
   ///     first=1     ND4J's default, where it is not the schema's
   ///     keepDims?   it is read from here, but written elsewhere
   ///     axis!       an extension: a single value that only sdops reads
@@ -40,6 +41,7 @@ class ArgumentLayout {
 
  private:
   static constexpr int kTakesRest = -1;
+  static constexpr int kCounted = -2;
 
   struct Slot {
     /// Into the schema, or -1.

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "ops/BuiltIns.h"
+#include "ops/declarable/images/Sliding.h"
 #include "ops/nd4j/Formulas.h"
 #include "sd/OpSelection.h"
 
@@ -52,6 +53,22 @@ void requireFillValue(Parameters& /*parameters*/, const Arguments& arguments, in
   if (inputCount < 2 && arguments.t.empty()) refuse("it takes one value, as input 1 or as T argument 0");
 }
 
+/// ND4J's pooling has windows centred on the image in both its SAME and its CAUSAL mode.
+void takePoolingMode(Parameters& parameters, const Arguments& /*arguments*/, int /*inputCount*/) {
+  schema::Pool pool = parameters.as<schema::Pool>();
+  if (pool.paddingMode < 0 || pool.paddingMode > 2)
+    refuse("the padding mode must be from 0 to 2, not ", pool.paddingMode);
+  if (pool.paddingMode != 0) pool.paddingMode = static_cast<Long>(PaddingMode::Centred);
+  parameters = pool;
+}
+
+void putPoolingMode(Arguments& arguments, const Parameters& parameters, int /*inputCount*/) {
+  std::vector<Long> all(arguments.i.begin(), arguments.i.end());
+  Long& mode = all.at(4 * parameters.as<schema::Pool>().kernel.size());
+  mode = mode == 0 ? 0 : 1;
+  arguments.i = all;
+}
+
 [[gnu::cold]] std::vector<CustomRow> customRows() {
   using Text = ArgumentLayout::Text;
   constexpr Text kReduction{.t = "keepDims? corrected?", .i = "axes", .b = "keepDims | corrected", .d = "| resultType"};
@@ -96,9 +113,24 @@ void requireFillValue(Parameters& /*parameters*/, const Arguments& arguments, in
       {.ops = {"im2col"}, .iCount = 9,
        .layout = Text{.t = "| paddingValue", .i = "kernel:2 strides:2 padding:2 dilation:2 paddingMode _"}},
       {.ops = {"col2im"}, .iCount = 8, .layout = Text{.i = "strides:2 padding:2 size:2 dilation:2 _ _"}},
-      {.ops = {"maxpool2d", "avgpool2d", "maxpool2d_pick"}, .iCount = 9, .layout = kPooling},
+      {.ops = {"maxpool2d", "avgpool2d", "maxpool2d_pick"}, .iCount = 9, .layout = kPooling,
+       .finishDecoding = takePoolingMode, .finishEncoding = putPoolingMode},
       {.ops = {"pnormpool2d"}, .iCount = 10,
-       .layout = Text{.i = "kernel:2 strides:2 padding:2 dilation:2 paddingMode p channelsLast"}},
+       .layout = Text{.i = "kernel:2 strides:2 padding:2 dilation:2 paddingMode p channelsLast"},
+       .finishDecoding = takePoolingMode, .finishEncoding = putPoolingMode},
+      {.ops = {"maxpool3dnew", "avgpool3dnew"}, .iCount = 14,
+       .layout = Text{.i = "kernel:3 strides:3 padding:3 dilation:3 paddingMode countsPadding channelsLast"},
+       .finishDecoding = takePoolingMode, .finishEncoding = putPoolingMode},
+      {.ops = {"max_pool", "max_pool_indices", "max_pool_pick", "avg_pool", "norm_pool"},
+       .layout = Text{.i = "kernel# strides# padding# dilation# paddingMode p", .b = "channelsLast ceilMode countsPadding"}},
+      {.ops = {"conv", "conv_transpose", "conv_results", "conv_images", "conv_weights"},
+       .layout = Text{.i = "strides# padding# dilation# groups paddingMode | outputPadding# size#", .b = "channelsLast"}},
+      {.ops = {"pad"}, .iCount = 1, .layout = Text{.t = "| value", .i = "mode amounts"}},
+      {.ops = {"resize"},
+       .layout = Text{.t = "numbers:2", .i = "sizes# axes# filter coordinates rounding aspect", .b = "antialias excludesOutside"}},
+      {.ops = {"depth_to_space", "space_to_depth"}, .iCount = 2, .layout = Text{.i = "block channelsLast", .b = "| blockLast!"}},
+      {.ops = {"batchnorm"}, .tCount = 1, .iCount = 2, .layout = Text{.t = "epsilon | momentum", .i = "hasGain hasBias axes", .b = "| trains!"}},
+      {.ops = {"roi_align"}, .layout = Text{.t = "scale", .i = "size:2 samples", .b = "halfPixel takesLargest"}},
 
       {.ops = {"reshape"}, .iCount = kAnyCount, .layout = Text{.i = "shape", .b = "| zeroCopies | ignoresZeros"},
        .finishDecoding = takeReshapeOrder, .finishEncoding = putReshapeOrder},
@@ -146,8 +178,11 @@ struct RuleTable {
          row.finishDecoding, row.finishEncoding, hasOwn ? row.inputCount : std::nullopt});
   }
   // A formula may need any op, so only a full build has them.
-  for (const auto& [op, listed] : formulaOps())
-    table->rules.push_back({op, op->descriptor(), NOT_EXCLUDED(OP_all_ops) != 0, listed});
+  for (const auto& [op, listed] : formulaOps()) {
+    for (const OpDefinition* own : {op, op->gradientOp()}) {
+      if (own != nullptr) table->rules.push_back({own, own->descriptor(), NOT_EXCLUDED(OP_all_ops) != 0, listed});
+    }
+  }
   for (const Rule& rule : table->rules) table->byOp.emplace(rule.op, &rule);
   return table;
 }

@@ -75,10 +75,10 @@ bool poolsPlainly(const ArrayCall& call) {
 /// A small gradient's square vanishes in float16. ND4J's step then shows it as NaN, where sdops's is just large.
 bool canHoldSquares(const ArrayCall& call) { return call.x().dataType() != DataType::HALF; }
 
+bool hasNoEmptyInput(const ArrayCall& call) { return std::ranges::none_of(call.inputs, &NDArray::isEmpty); }
+
 /// A composite would round to a 16-bit float after each step.
-bool suitsComposite(const ArrayCall& call) {
-  return sizeOf(call.x().dataType()) > 2 && std::ranges::none_of(call.inputs, &NDArray::isEmpty);
-}
+bool suitsComposite(const ArrayCall& call) { return sizeOf(call.x().dataType()) > 2 && hasNoEmptyInput(call); }
 
 bool hasOneOutput(const ArrayCall& call) { return call.outputs.size() == 1; }
 
@@ -167,9 +167,19 @@ class DropInTable {
     add("col2im", {.inputs = 1, .i = 9}, {hasOneFloatType});
     add("maxpool2d avgpool2d", {.inputs = 1, .i = 11}, {hasOneFloatType, poolsPlainly});
     addGradients("maxpool2d avgpool2d", {.inputs = 2, .i = 11}, {hasOneFloatType, poolsPlainly});
-    addComposite("conv1d", conv1dFor);
+    addImageLayers();
     addComposite("dot_product_attention", attentionFor);
     addComposite("multi_head_dot_product_attention", multiHeadAttentionFor);
+  }
+
+  void addImageLayers() {
+    const std::string convolutions = "conv1d conv2d conv3dnew deconv2d deconv3d depthwise_conv2d sconv2d";
+    add(convolutions, {.inputs = 4, .i = 15}, {hasOneFloatType, hasNoEmptyInput});
+    addGradients(convolutions, {.inputs = 5, .i = 15}, {hasOneFloatType, hasNoEmptyInput});
+    add("upsampling2d upsampling3d", {.inputs = 1, .i = 4}, {hasOneFloatType, hasNoEmptyInput});
+    addGradients("upsampling2d upsampling3d", {.inputs = 2, .i = 1}, {hasOneFloatType, hasNoEmptyInput});
+    add("batchnorm", {.inputs = 5, .t = 1, .i = kAny}, {hasOneFloatType, hasNoEmptyInput});
+    add("batchnorm_bp", {.inputs = 6, .t = 1, .i = kAny}, {hasOneFloatType, suitsComposite});
   }
 
   void addUpdaters() {

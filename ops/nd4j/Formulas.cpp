@@ -2,47 +2,11 @@
 
 #include <cmath>
 
-#include "ops/declarable/BuiltInDefinition.h"
 #include "ops/nd4j/Dialect.h"
+#include "ops/nd4j/ListFormula.h"
 
 namespace sd::ops::nd4j {
 namespace {
-
-/// What a formula sees. Asking for an argument that the call lacks is refused.
-struct ListCall {
-  ListView<Expression> inputs;
-  const Arguments& arguments;
-
-  const Expression& operator[](size_t index) const {
-    if (index >= inputs.size()) refuse("it lacks input ", index);
-    return inputs[index];
-  }
-
-  double t(size_t index) const {
-    if (index >= arguments.t.size()) refuse("it lacks T argument ", index);
-    return arguments.t[index];
-  }
-
-  Long i(size_t index) const {
-    if (index >= arguments.i.size()) refuse("it lacks I argument ", index);
-    return arguments.i[index];
-  }
-};
-
-class ListFormula final : public CompositeDefinition {
- public:
-  using Body = Expression (*)(const ListCall& c);
-
-  ListFormula(std::string_view name, const Signature& counts, Body body)
-      : CompositeDefinition(name, schemaOf<Arguments>(), counts), body_(body) {}
-
-  Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
-    return {body_({inputs, parameters.as<Arguments>()})};
-  }
-
- private:
-  Body body_;
-};
 
 /// A loss takes predictions, weights and labels. I argument 0 is SameDiff's LossReduce.
 Expression reduced(const Expression& losses, const Expression& givenWeights, Long mode) {
@@ -146,8 +110,6 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
   return c.inputs.size() > operands ? call(op, {terms, c[operands]}, parameters) : call(op, {terms}, parameters);
 }
 
-#define SD_OF(...) [](const ListCall& c) -> Expression { return __VA_ARGS__; }
-
 [[gnu::noinline, gnu::cold]] std::vector<FormulaOp> defineFormulas() {
   // Never freed, so that other threads can still call ops while the process exits.
   const auto custom = [](const char* name, const Signature& counts, ListFormula::Body body) {
@@ -156,7 +118,7 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
   const auto unlisted = [&](const char* name, const Signature& counts, ListFormula::Body body) {
     return FormulaOp{custom(name, counts, body).op, false};
   };
-  return {
+  std::vector all{
       custom("mean_sqerr_loss", {3}, widened<squaredLoss>),
       custom("absolute_difference_loss", {3}, widened<absoluteLoss>),
       custom("huber_loss", {3}, widened<huberLoss>),
@@ -180,6 +142,8 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
       unlisted("reduce_norm_max", {1, 1}, SD_OF(reduction(BuiltIn::reduce_max, c[0].abs(), c, 1))),
       unlisted("dot", {2, 1}, SD_OF(reduction(BuiltIn::reduce_sum, c[0] * c[1], c, 2))),
   };
+  std::ranges::copy(defineImageFormulas(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace

@@ -15,4 +15,7 @@ std::span<const FormulaOp> formulaOps();
 
 const OpDefinition& formulaNamed(std::string_view name);
 
+/// Makes those for images.
+std::vector<FormulaOp> defineImageFormulas();
+
 }  // namespace sd::ops::nd4j

@@ -1,4 +1,4 @@
-// ND4J's conv1d and attention ops as composites, for calls whose shapes are known. They cover only some of ND4J's
+// ND4J's attention ops as composites, for calls whose shapes are known. They cover only some of ND4J's
 // arguments, so the registry does not list them.
 #pragma once
 
@@ -13,9 +13,6 @@ struct BoundComposite {
 };
 
 // Each of these takes the op's inputs and I arguments, and gives nothing for those that its formula does not cover.
-
-/// conv1d takes x, the weights [kernel, in, out] and perhaps a bias.
-std::optional<BoundComposite> conv1dFor(ListView<const NDArray*> inputs, ListView<Long> integers);
 
 /// dot_product_attention takes queries, keys and values, each [batch, features, time] or with an axis of heads after
 /// the batch. A mask [batch, time] may come last.

@@ -117,7 +117,7 @@ TEST(If, IsInlinedAndHasAGradientIfItsConditionIsConstant) {
 TEST(If, MayHaveABranchThatIsOnlyAConstant) {
   const Model constant = Model::onnx().stored("own", "float32[2] 3 4").output("own");
   Model model = Model::onnx().stored("c", "bool[] 1");
-  model.node("If", {"c"}, {"z"}, branches(constant, oneNode("Conv", {"c"})));
+  model.node("If", {"c"}, {"z"}, branches(constant, oneNode("DeformConv", {"c"})));
   const graph::Graph graph = graph::Graph::fromBytes(model.load().toBytes());
   EXPECT_TRUE(matches(graph.prepare({{"z"}}).run().outputs.at("z"), "float32[2] 3 4"));
 }
@@ -139,7 +139,7 @@ TEST(If, NamesWhatIsWrong) {
   for (int depth = 0; depth < 40; ++depth)
     deep = Model::onnx().node("If", {"c"}, {"own"}, branches(deep, plain)).output("own");
   expectRefusals({
-      {[&] { modelOf(plain, oneNode("Conv", {"x"})).load(); }, "the op Conv"},
+      {[&] { modelOf(plain, oneNode("DeformConv", {"x"})).load(); }, "the op DeformConv"},
       {[&] { modelOf(plain, oneNode("Neg", {"lost"})).load(); }, "its input 'lost' is missing"},
       {[&] { modelOf(plain, oneNode("IsNaN", {"x"})).load(); }, "one branch gives float32 where the other gives bool"},
       {[&] { modelOf(plain, Model(plain).output("x")).load(); }, "one branch gives 1 outputs, and the other 2"},

@@ -101,12 +101,12 @@ TEST_F(Command, WritesAllOutputsOrNone) {
 
 TEST_F(Command, RunsWhatIsSupportedOfAModel) {
   Model model = Model::onnx();
-  model.input("in=put", DataType::FLOAT32, Extents{-1}).node("Neg", {"in=put"}, {"y"}).node("Conv", {"y"}, {"z"});
+  model.input("in=put", DataType::FLOAT32, Extents{-1}).node("Neg", {"in=put"}, {"y"}).node("DeformConv", {"y"}, {"z"});
   const std::string file = folder.write("a.onnx", model.output("y").output("z").bytes());
   ASSERT_EQ(sdops({"convert", file, at("a.fb")}), 0) << err;
   for (const std::string& each : {file, at("a.fb")}) {
     EXPECT_EQ(sdops({"run", each, "-i", feed, "-o", at("results")}), 1);
-    EXPECT_THAT(err, HasSubstr("'z' needs what is unsupported: the op Conv"));
+    EXPECT_THAT(err, HasSubstr("'z' needs what is unsupported: the op DeformConv"));
     ASSERT_EQ(sdops({"run", each, "-i", feed, "-o", at("results"), "--fetch", "y"}), 0) << err;
     EXPECT_TRUE(matches(loadNpy(at("results/y.npy")), "float32[2] -1 2"));
   }

@@ -173,13 +173,13 @@ TEST(FlatRead, LeavesOutOnlyWhatNeedsSomethingUnsupported) {
 TEST(FlatRead, NamesWhatIsWrong) {
   const std::vector<std::pair<Change, std::string>> cases{
       {[](auto& file) {
-         file.custom(3, "a", "conv2d", {1});
-         file.custom(4, "b", "conv2d", {1});
+         file.custom(3, "a", "custom", {1});
+         file.custom(4, "b", "custom", {1});
          file.node(5, "c", OpType::LOGIC, 30, {1}).opName = "switch";
          file.node(6, "d", OpType::TRANSFORM_STRICT, 999, {1}).opName = "later";
          file.node(7, "e", OpType::SCALAR, 1000, {1});
        },
-       "unsupported ops: (SCALAR 1000), conv2d, later (TRANSFORM_STRICT 999), switch (control flow)"},
+       "unsupported ops: (SCALAR 1000), custom, later (TRANSFORM_STRICT 999), switch (control flow)"},
       {[](auto& file) {
          file.custom(3, "z", "add", {1, 3});
        },

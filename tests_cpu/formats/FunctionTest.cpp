@@ -51,7 +51,7 @@ TEST(Functions, HaveOverloadsAndOpsetsOfTheirOwn) {
   model.function("my.F", {"a"}, {"b"}, Model::onnx(10).node("Clip", {"a"}, {"b"}, {{"max", 2.0}}));
   model.function("my.F:negative", {"a"}, {"b"}, Model::onnx().node("my.F", {"a"}, {"c"}).node("Neg", {"c"}, {"b"}));
   model.function("your.F", {"a"}, {"b"}, Model::onnx(6).node("Abs", {"a"}, {"b"}));
-  model.function("my.Unused", {"a"}, {"b"}, Model::onnx().node("Conv", {"a"}, {"b"}));
+  model.function("my.Unused", {"a"}, {"b"}, Model::onnx().node("DeformConv", {"a"}, {"b"}));
   model.node("my.F", {"x"}, {"y"}).node("my.F:negative", {"x"}, {"z"}).output("y").node("your.F", {"x"}, {"old"});
   expectValues(model, {{"y", "float32[2] -4 2"}, {"z", "float32[2] 4 -2"}});
   EXPECT_THAT([&] { model.load()["old"]; }, refusesWith("the opset 6"));

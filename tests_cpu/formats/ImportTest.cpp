@@ -222,16 +222,17 @@ TEST(Import, ReadsLargeArraysFromAFileWhole) {
 
 TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   Model onnx = dense(Model::onnx(27));
-  onnx.node("Conv", {"y", "w"}, {"a"}).node("Loop", {"a"}, {"b2"}).node("Relu", {"b2"}, {"c"}, {{"odd", 1}});
+  onnx.node("DeformConv", {"y", "w"}, {"a"}).node("Loop", {"a"}, {"b2"}).node("Relu", {"b2"}, {"c"}, {{"odd", 1}});
   onnx.node("Gelu", {"y"}, {"d"}, {{"approximate", "fast\n"}}).input("text", DataType::ANY, {});
   onnx.input("mode", DataType::BOOL, Extents()).node("Dropout", {"a", "", "mode"}, {"e"});
   onnx.node("BatchNormalization", {"a", "b", "b", "b", "b"}, {"f", "running"});
   onnx.node("com.vendor.Relu", {}, {});
-  expectRefusals({{loading(onnx),
-                   "unsupported: a Dropout whose training_mode is no constant false, output 1 of BatchNormalization, "
-                   "the attribute approximate=fast\\x0a of Gelu, the attribute "
-                   "odd of Relu, the op Conv, the op Loop, the op com.vendor.Relu, the opset 27 (7 to 26 load), the "
-                   "type string"}});
+  expectRefusals(
+      {{loading(onnx),
+        "unsupported: a Dropout whose training_mode or ratio is no constant, output 1 of BatchNormalization, "
+        "the attribute approximate=fast\\x0a of Gelu, the attribute "
+        "odd of Relu, the op DeformConv, the op Loop, the op com.vendor.Relu, the opset 27 (7 to 26 load), the "
+        "type string"}});
   Model frozen = Model::tensorFlow();
   frozen.node("Merge", {"next"}, {"m"}).node("Neg", {"m:1"}, {"next"}, {{"T", DataType::ANY}});
   frozen.node("GatherV2", {"m", "m", "m"}, {"g"}, {{"batch_dims", 1}});
@@ -239,7 +240,7 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   const Folder folder;
   const std::string text = Graph::describe(folder.write("a.onnx", onnx.bytes()));
   for (const char* part : {"  x  float32[-1,2]\n", "Outputs:\n  y\n", "Undecided arrays, 3 elements:\n  w",
-                           "  Conv  1\n", "Unsupported:\n  a Dropout"})
+                           "  DeformConv  1\n", "Unsupported:\n  a Dropout"})
     EXPECT_THAT(text, HasSubstr(part));
 }
 
@@ -247,7 +248,10 @@ TEST(Import, LeavesOutOnlyWhatNeedsSomethingUnsupported) {
   const Folder folder;
   for (Model model : {dense(Model::onnx()), dense(Model::tensorFlow())}) {
     model.node("Neg", {"y"}, {"kept"}).output("kept").input("text", DataType::ANY, {});
-    model.node("Conv", {"y", "w"}, {"a"}).node("Relu", {"a"}, {"b2"}).node("Hash", {"text", "b2"}, {"c"}).output("c");
+    model.node("DeformConv", {"y", "w"}, {"a"})
+        .node("Relu", {"a"}, {"b2"})
+        .node("Hash", {"text", "b2"}, {"c"})
+        .output("c");
     const Graph imported = model.load();
     imported["kept"].square().rename("added");
     const Graph reloaded = Graph::fromBytes(imported.toBytes());
@@ -258,30 +262,31 @@ TEST(Import, LeavesOutOnlyWhatNeedsSomethingUnsupported) {
       EXPECT_TRUE(matches(results.outputs.at("added"), "float32[1,1] 144"));
       EXPECT_TRUE(matches(results.gradients.at("b"), "float32[1] 2"));
       expectRefusals({
-          {[&] { graph["b2"]; }, "'b2' needs what is unsupported: the op Conv"},
+          {[&] { graph["b2"]; }, "'b2' needs what is unsupported: the op DeformConv"},
           {[&] { graph["text"]; }, "'text' needs what is unsupported: the type string"},
           {[&] {
              graph.prepare({{"y", "a:1"}});
            },
-           "the op Conv"},
+           "the op DeformConv"},
           {[&] {
              graph.prepare({{}, {"w"}, {"a"}});
            },
-           "the op Conv"},
-          {[&] { graph.outputs(); }, "'c' needs what is unsupported: the op Conv, the op Hash, the type string"},
+           "the op DeformConv"},
+          {[&] { graph.outputs(); }, "'c' needs what is unsupported: the op DeformConv, the op Hash, the type string"},
           {[&] { graph["y"].neg().rename("c"); }, "already has a variable 'c'"},
       });
     }
     EXPECT_THAT(Graph::describe(folder.path / "a.fb"), HasSubstr("\n  c\n"));
     for (const auto& file : {folder.path / "a.fb", folder.write(model.isOnnx() ? "a.onnx" : "a.pb", model.bytes())})
-      EXPECT_THAT(Graph::describe(file), HasSubstr("Unsupported:\n  the op Conv\n  the op Hash\n  the type string\n"));
+      EXPECT_THAT(Graph::describe(file),
+                  HasSubstr("Unsupported:\n  the op DeformConv\n  the op Hash\n  the type string\n"));
     expectRefusals({{loading(model.node("Neg", {"lost"}, {"p"})), "its input 'lost' is missing"}});
   }
 }
 
 TEST(Import, LoadsIfAnyOutputIsLeft) {
   Model spare = dense(Model::onnx());
-  spare.node("Conv", {"y", "w"}, {"a"}).with(initializer({1}, 8, ""));
+  spare.node("DeformConv", {"y", "w"}, {"a"}).with(initializer({1}, 8, ""));
   EXPECT_THAT(namesOf(spare.load().outputs()), ElementsAre("y"));
 
   Model loop = dense(Model::tensorFlow());
@@ -291,7 +296,7 @@ TEST(Import, LoadsIfAnyOutputIsLeft) {
 
   Model none = dense(Model::tensorFlow());
   none.stored("stray", "int32[] 1").node("Conv2D", {"y"}, {"a"}).node("Print", {"x"}, {"p"});
-  expectRefusals({{loading(none), "the model needs what is unsupported: the op Conv2D, the op Print"}});
+  expectRefusals({{loading(none), "the model needs what is unsupported: the op DeformConv2D, the op Print"}});
 }
 
 TEST(Import, BoundsTheMessageOfAValueThatNeedsVeryMany) {

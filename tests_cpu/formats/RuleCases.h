@@ -17,6 +17,8 @@ struct RuleCase {
 
 std::vector<RuleCase> onnxCases();
 std::vector<RuleCase> tensorFlowCases();
+std::vector<RuleCase> onnxImageCases();
+std::vector<RuleCase> tensorFlowImageCases();
 
 /// Nodes that their format does not allow.
 std::vector<RuleCase> onnxRefusals();

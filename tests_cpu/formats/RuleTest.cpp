@@ -14,7 +14,8 @@ enum class Knowledge { Elements, Extents, Rank, Type };
 
 std::vector<RuleCase> casesOf(bool onnx) {
   std::vector<RuleCase> all = onnx ? onnxCases() : tensorFlowCases();
-  for (const RuleCase& shared : sharedCases()) all.push_back(shared);
+  for (const auto& more : {sharedCases(), onnx ? onnxImageCases() : tensorFlowImageCases()})
+    all.insert(all.end(), more.begin(), more.end());
   return all;
 }
 
@@ -54,6 +55,11 @@ void check(const RuleCase& row, bool onnx, Knowledge knowledge) {
   const Model& model = one.model;
   if (knowledge == Knowledge::Type && row.op == "RMSNormalization") {
     EXPECT_THAT([&] { model.load(); }, refusesWith("whose rank is unknown"));
+    return;
+  }
+  if ((knowledge == Knowledge::Type && row.op == "GridSample") ||
+      (knowledge >= Knowledge::Rank && row.op.ends_with("ND"))) {
+    EXPECT_THAT([&] { model.load(); }, refusesWith("must be known to have"));
     return;
   }
   for (const Graph& graph : {model.load(), Graph::fromBytes(model.load().toBytes())}) {

@@ -143,7 +143,7 @@ TEST(Layouts, KeepChannelsLastBetweenPoolings) {
   const Variable z =
       images.maxPool({2, 2}, {2, 2}, {0, 0}).relu().avgPool({2, 2}, {2, 2}, {0, 0}).permute({0, 2, 3, 1});
   EXPECT_THAT(stepsOf(z, graph, {{"x", parse("float32[2,16,16,32] 1 -2 3")}}),
-              ElementsAre("maxpool2d", "relu", "avgpool2d"));
+              ElementsAre("max_pool", "relu", "avg_pool"));
 }
 
 }  // namespace

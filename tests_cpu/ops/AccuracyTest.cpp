@@ -136,6 +136,7 @@ TEST(HardPoints, AreWithinTheBounds) {
       {{"gelu", "precise_gelu", "swish", "mish", "softplus", "logsigmoid"}, between(-110, 25)},
       // The result lies just below 1, and a part of it above.
       {{"asin"}, around({0x1.ad98p-1L})},
+      {{"hardswish"}, around({-3, -1.5, 3})},
       {{"hardsigmoid"}, around({-2.5, 2.5})},
   };
   for (const auto& [names, sample] : cases) {

@@ -107,5 +107,6 @@ std::vector<ShapedOpRow> reducingRows();
 std::vector<ShapedOpRow> layoutRows();
 std::vector<ShapedOpRow> arithmeticRows();
 std::vector<ShapedOpRow> windowRows();
+std::vector<ShapedOpRow> imageRows();
 
 }  // namespace sd::test

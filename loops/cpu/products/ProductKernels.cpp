@@ -9,41 +9,19 @@
 #define HWY_TARGET_INCLUDE "loops/cpu/products/ProductKernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "loops/lanes/Vector-inl.h"
+#include "loops/cpu/products/Tile-inl.h"
 
 SD_TARGET_BEGIN
-
-/// With six rows, the sums take three quarters of the registers.
-constexpr int kTileRegisters = kIsAvx512 || HWY_ARCH_ARM_A64 || !SD_HAS_VECTORS ? 4 : 2;
-
-template <class T>
-using Register = LanesOf<T, 1>;
-
-/// Without vectors there may be no fused multiply-add either, and its emulation is slow.
-template <class V>
-SD_LANES V plusProduct(V sum, V a, V b) {
-  if constexpr (V::kLanes == 1) return sum + a * b;
-  return fma(a, b, sum);
-}
 
 template <class V>
 SD_LANES V scaledSum(V sum, double alpha, double beta, V before) {
   return beta == 0 ? sum * alpha : plusProduct(before * beta, sum, V(alpha));
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): INDEX is declared here.
-#define SD_EACH(INDEX, COUNT) _Pragma("GCC unroll 8") for (int INDEX = 0; INDEX < (COUNT); ++INDEX)
-
-/// It prefetches `Lines` at each term.
-template <class T, int Rows, int Registers, int Lines>
-SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c, uintptr_t next) {
+/// Adds the terms of one tile of rows. It prefetches `Lines` at each term.
+template <int Lines, class T, int Rows, int Registers>
+SD_LANES void addTerms(Tile<T, Rows, Registers>& tile, const cpu::Strip& strip, const T* a, uintptr_t next) {
   using V = Register<T>;
-  V sums[Rows][Registers];  // NOLINT(modernize-avoid-c-arrays): as in VectorMask
-  SD_EACH(row, Rows) {
-    __builtin_prefetch(c + row * strip.cRowStride);
-    __builtin_prefetch(c + row * strip.cRowStride + strip.columns - 1);
-    SD_EACH(i, Registers) sums[row][i] = 0;
-  }
   const T* b = static_cast<const T*>(strip.b);
   const Long rowStride = strip.aRowStride;
   const Long aStep = strip.aStep;
@@ -61,53 +39,43 @@ SD_LANES void runTile(const cpu::Strip& strip, const T* a, T* c, uintptr_t next)
       // Under UndefinedBehaviorSanitizer, g++ 12 miscompiles a subscript on the conditional itself.
       const T* half = row < 3 ? a : lower;
       const V factor = half[row % 3 * rowStride];
-      SD_EACH(i, Registers) sums[row][i] = plusProduct(sums[row][i], factor, columns[i]);
+      SD_EACH(i, Registers) tile.sums[row][i] = plusProduct(tile.sums[row][i], factor, columns[i]);
     }
-  }
-  const double alpha = strip.alpha;
-  const double beta = strip.beta;
-  const Long cRowStride = strip.cRowStride;
-  if (strip.columns == Registers * V::kLanes) [[likely]] {
-    SD_EACH(row, Rows) SD_EACH(i, Registers) {
-      T* target = c + row * cRowStride + i * V::kLanes;
-      scaledSum(sums[row][i], alpha, beta, beta == 0 ? V(0) : V::load(target)).store(target);
-    }
-    return;
-  }
-  std::array<std::array<T, Registers * V::kLanes>, Rows> whole;
-  SD_EACH(row, Rows) SD_EACH(i, Registers) sums[row][i].store(&whole[row][i * V::kLanes]);
-  for (int row = 0; row < Rows; ++row, c += cRowStride) {
-    for (Long i = 0; i < strip.columns; ++i)
-      scaledSum<Scalar<T>>(whole[row][i], alpha, beta, beta == 0 ? 0 : c[i]).store(c + i);
   }
 }
 
 template <class T, int Rows, int Registers>
 SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
-  for (Long tile = first; tile < end; ++tile) {
-    const T* a = static_cast<const T*>(strip.a) + tile * strip.aTileStride;
-    T* c = static_cast<T*>(strip.c) + tile * cpu::kTileRows * strip.cRowStride;
-    const uintptr_t next = strip.next.first + tile * strip.next.tileStride;
-    constexpr int kLines = Registers < kTileRegisters ? 0 : divideUp(sizeof(Register<T>) * Registers, kCacheLine);
-    if (tile >= strip.next.tiles || kLines == 0) {
-      runTile<T, Rows, Registers, 0>(strip, a, c, next);
-    } else if (strip.next.run * Rows / cpu::kTileRows <= kCacheLine || kLines == 1) {
-      runTile<T, Rows, Registers, std::min(kLines, 1)>(strip, a, c, next);
-    } else {
-      runTile<T, Rows, Registers, kLines>(strip, a, c, next);
+  constexpr int kLines = Registers < kTileRegisters ? 0 : divideUp(sizeof(Register<T>) * Registers, kCacheLine);
+  for (Long number = first; number < end; ++number) {
+    const T* a = static_cast<const T*>(strip.a) + number * strip.aTileStride;
+    const T* c = static_cast<T*>(strip.c.data) + number * cpu::kTileRows * strip.c.rowStride;
+    SD_EACH(row, Rows) {
+      __builtin_prefetch(c + row * strip.c.rowStride);
+      __builtin_prefetch(c + row * strip.c.rowStride + strip.columns - 1);
     }
+    Tile<T, Rows, Registers> tile;
+    const uintptr_t next = strip.next.first + number * strip.next.tileStride;
+    if (number >= strip.next.tiles || kLines == 0) {
+      addTerms<0>(tile, strip, a, next);
+    } else if (strip.next.run * Rows / cpu::kTileRows <= kCacheLine || kLines == 1) {
+      addTerms<std::min(kLines, 1)>(tile, strip, a, next);
+    } else {
+      addTerms<kLines>(tile, strip, a, next);
+    }
+    tile.finish(strip.c, number * cpu::kTileRows, 1, strip.columns);
   }
 }
 
 template <class T, int Registers = kTileRegisters>
 void runStrip(const cpu::Strip& strip) {
   if constexpr (Registers > 1) {
-    if (strip.columns <= Registers / 2 * Register<T>::kLanes) return runStrip<T, Registers / 2>(strip);
+    if (strip.columns <= (Registers - 1) * Register<T>::kLanes) return runStrip<T, Registers - 1>(strip);
   }
   constexpr std::array kByRows{&runTiles<T, 1, Registers>, &runTiles<T, 2, Registers>, &runTiles<T, 3, Registers>,
                                &runTiles<T, 4, Registers>, &runTiles<T, 5, Registers>, &runTiles<T, 6, Registers>};
   const Long whole = strip.rows / cpu::kTileRows;
-  kByRows.back()(strip, 0, whole);
+  if (whole > 0) kByRows.back()(strip, 0, whole);
   if (const Long rest = strip.rows % cpu::kTileRows; rest > 0) kByRows[rest - 1](strip, whole, whole + 1);
 }
 
@@ -147,17 +115,6 @@ void multiplyByRows(const cpu::VectorProduct& product) {
   for (Long column = 0; column < product.columns; ++column) storeScaled(product, column, sums[column]);
 }
 
-template <int Distance, class V>
-SD_LANES ElementOf<V> sumOfLanes(V lanes) {
-  if constexpr (Distance > 0) {
-    return sumOfLanes<Distance / 2>(lanes + swapLanes<Distance>(lanes));
-  } else {
-    std::array<ElementOf<V>, V::kLanes> all;
-    lanes.store(all.data());
-    return all[0];
-  }
-}
-
 template <int Columns, class T>
 SD_LANES void addColumns(const cpu::VectorProduct& product, Long first) {
   using V = LanesOf<T>;
@@ -173,7 +130,7 @@ SD_LANES void addColumns(const cpu::VectorProduct& product, Long first) {
   for (; at + V::kLanes <= product.depth; at += V::kLanes)
     add(at, [](const T* from) SD_LAMBDA { return V::load(from); });
   if (at < product.depth) add(at, [&](const T* from) SD_LAMBDA { return V::loadFirst(from, product.depth - at); });
-  SD_EACH(i, Columns) storeScaled(product, first + i, sumOfLanes<V::kLanes / 2>(sums[i]));
+  SD_EACH(i, Columns) storeScaled(product, first + i, sumOfLanes(sums[i]));
 }
 
 template <class T>
@@ -184,11 +141,9 @@ void multiplyByColumns(const cpu::VectorProduct& product) {
   for (; column < product.columns; ++column) addColumns<1, T>(product, column);
 }
 
-#undef SD_EACH
-
 template <class T>
-constexpr cpu::ProductKernels kProductKernels{Long{kTileRegisters} * Register<T>::kLanes, &runStrip<T>,
-                                              &multiplyByRows<T>, &multiplyByColumns<T>};
+constexpr cpu::ProductKernels kProductKernels{Register<T>::kLanes, kStripColumns<T>, &runStrip<T>, &multiplyByRows<T>,
+                                              &multiplyByColumns<T>};
 
 const cpu::ProductKernels* findProductKernels(DataType type) {
   return type == DataType::FLOAT32 ? &kProductKernels<float> : &kProductKernels<double>;

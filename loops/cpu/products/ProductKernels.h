@@ -1,6 +1,7 @@
 // The arithmetic of matrix products, for this machine's instruction set. Strides count elements.
 #pragma once
 
+#include "loops/kernels/PostOps.h"
 #include "sd/DataType.h"
 #include "sd/ListView.h"
 
@@ -20,24 +21,33 @@ struct Prefetch {
   Long tiles;
 };
 
-/// c = alpha a b + beta c, where b and c have at most `stripColumns` columns. Each element adds its terms in order.
+/// Where sums go. Each element becomes alpha times its sum plus beta times itself, and then takes the post-ops.
+struct TileTarget {
+  void* data;
+  Long rowStride;
+  double alpha = 1;
+  double beta = 0;
+  ListView<PostOp> postOps = {};
+  /// The place of `data` in the post-ops' operands.
+  Long firstRow = 0;
+  Long firstColumn = 0;
+};
+
+/// The product a b, where b and c have at most `stripColumns` columns. Each element adds its terms in order.
 struct Strip {
-  const void* a;
-  Long aRowStride;
-  Long aStep;
+  const void* a = nullptr;
+  Long aRowStride = 0;
+  Long aStep = 0;
   /// From one tile of rows to the next.
-  Long aTileStride;
+  Long aTileStride = 0;
   /// Each of its rows can be read for `stripColumns` elements.
-  const void* b;
-  Long bStep;
-  void* c;
-  Long cRowStride;
-  Long rows;
-  Long columns;
-  Long depth;
-  double alpha;
-  double beta;
-  Prefetch next;
+  const void* b = nullptr;
+  Long bStep = 0;
+  TileTarget c = {};
+  Long rows = 0;
+  Long columns = 0;
+  Long depth = 0;
+  Prefetch next = {};
 };
 
 /// y = alpha x matrix + beta y, for a dense x of `depth` elements and a y of `columns`.
@@ -57,6 +67,8 @@ struct VectorProduct {
 inline constexpr Long kMostVectorColumns = 2048;
 
 struct ProductKernels {
+  /// Of a register, and of a strip.
+  Long lanes;
   Long stripColumns;
   void (*strip)(const Strip& strip);
   /// For a matrix whose rows are dense, and for one whose columns are.

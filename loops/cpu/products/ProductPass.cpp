@@ -45,13 +45,13 @@ class BlockedProducts {
         size_(sizeOf(p_.type)),
         width_(kernels_.stripColumns),
         copy_(planeCopierFor(static_cast<int>(size_))),
-        depth_(evenPiece(p_.k, kMostDepth, 1)),
+        depth_(evenPiece(p_.k, p_.gatheredA != nullptr && p_.a.transposed ? kMostDepth / 3 : kMostDepth, 1)),
         // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
-        rows_(evenPiece(p_.m, blockBytes() / size_ / depth_, kTileRows)),
+        rows_(evenPiece(p_.m, blockBytes() / size_ / std::max(depth_, std::min(p_.n, kMostDepth)), kTileRows)),
         columns_(roundUp(p_.n, width_)),
         panelColumns_(std::min(columns_, p_.b.transposed || isPacked() ? width_ : kPackedRowBytes / size_)) {}
 
-  /// The memory suffices however the blocks are cut later, and whether or not b comes packed.
+  /// The memory suffices however the blocks are cut later, and also if b then comes packed.
   ProductResources resources() const {
     const Long work = p_.count() * p_.m * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
     return {TeamSize(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, width_)), workerBytes()};
@@ -66,7 +66,8 @@ class BlockedProducts {
     FirstError error;
     team.run([&](int member) {
       std::byte* own = scratch + member * bytes;
-      const uintptr_t nextProduct = isPacked() ? p_.packedB->startInNext(columns_ < p_.n ? member : 0, team.size()) : 0;
+      const uintptr_t nextProduct =
+          p_.packedB == nullptr ? 0 : p_.packedB->startInNext(columns_ < p_.n ? member : 0, team.size());
       groups.share(member, [&](Long task) {
         error.catching([&] { runGroup(task, {own + bBytes, own, groups.continuesAfter(task), nextProduct}); });
       });
@@ -92,10 +93,12 @@ class BlockedProducts {
     Long endColumn;
   };
 
-  bool isPacked() const { return p_.packedB != nullptr; }
+  bool isPacked() const { return p_.stripsOfB != nullptr; }
   Long panelBytes() const { return isPacked() ? 0 : roundUp(depth_ * panelColumns_ * size_, kCacheLine); }
   Long workerBytes() const {
-    return panelBytes() + (packsA() ? roundUp(rows_ * packedRowStride() * size_, kCacheLine) : 0);
+    const bool gathersColumns = p_.gatheredA != nullptr && p_.a.transposed;
+    const Long packed = gathersColumns ? depth_ * packedStride(rows_) : rows_ * packedStride(depth_);
+    return panelBytes() + (packsA() ? roundUp(packed * size_, kCacheLine) : 0);
   }
   bool needsWholeRows() const { return p_.epilogue != nullptr && p_.epilogue->prefersWholeRows; }
   Long blockCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
@@ -119,17 +122,30 @@ class BlockedProducts {
   /// lines.
   bool packsA() const {
     const bool collides = p_.a.leading * size_ % (isPacked() ? 4096 : 1024) == 0 && rows_ > 4 * kTileRows;
-    return columns_ > 2 * width_ && (p_.a.transposed || collides);
+    return p_.gatheredA != nullptr || (columns_ > 2 * width_ && (p_.a.transposed || collides));
   }
 
-  Long packedRowStride() const { return roundUp(depth_ * size_, 2 * kCacheLine) / size_ + kCacheLine / size_; }
+  /// An odd number of cache lines.
+  Long packedStride(Long length) const { return (divideUp(length * size_, kCacheLine) | 1) * kCacheLine / size_; }
 
-  void placeA(Strip& strip, const std::byte* a, std::byte* pack) const {
+  void gatherA(Strip& strip, const Block& block, Long term, std::byte* pack) const {
+    const Long leading = packedStride(p_.a.transposed ? rows_ : depth_);
+    strip.a = pack;
+    strip.aRowStride = p_.a.transposed ? 1 : leading;
+    strip.aStep = p_.a.transposed ? leading : 1;
+    strip.aTileStride = kTileRows * strip.aRowStride;
+    p_.gatheredA->gather(block.index, {block.firstRow, block.rows, term, strip.depth}, pack, leading);
+  }
+
+  void placeA(Strip& strip, const Block& block, Long term, std::byte* pack) const {
+    if (p_.gatheredA != nullptr) return gatherA(strip, block, term, pack);
+    const std::byte* a =
+        p_.start(p_.a, block.index) + (block.firstRow * p_.a.rowStride() + term * p_.a.columnStride()) * size_;
     const bool packs = packsA();
     strip.a = packs ? pack : a;
-    strip.aRowStride = packs && !p_.a.transposed ? packedRowStride() : p_.a.rowStride();
+    strip.aRowStride = packs && !p_.a.transposed ? packedStride(depth_) : p_.a.rowStride();
     strip.aStep = packs && p_.a.transposed ? kTileRows : p_.a.columnStride();
-    strip.aTileStride = kTileRows * (packs ? packedRowStride() : p_.a.rowStride());
+    strip.aTileStride = kTileRows * (packs ? packedStride(depth_) : p_.a.rowStride());
     if (!packs) return;
     const Long leading = p_.a.leading * size_;
     if (!p_.a.transposed)
@@ -176,20 +192,23 @@ class BlockedProducts {
   }
 
   void runBlock(const Block& block, const Worker& worker) const {
-    const std::byte* a = p_.start(p_.a, block.index) + block.firstRow * p_.a.rowStride() * size_;
     Strip strip{};
     strip.rows = block.rows;
-    strip.cRowStride = p_.c.leading;
-    strip.alpha = p_.alpha;
     Long finished = block.firstColumn;
     for (Long term = 0; term < p_.k; term += depth_) {
       strip.depth = std::min(depth_, p_.k - term);
-      strip.beta = term == 0 ? p_.beta : 1;
-      placeA(strip, a + term * p_.a.columnStride() * size_, worker.aPack);
-      const bool finishes = p_.epilogue != nullptr && group_ == 1 && term + depth_ >= p_.k;
+      placeA(strip, block, term, worker.aPack);
+      const bool isLast = term + depth_ >= p_.k;
+      const bool finishes = p_.epilogue != nullptr && group_ == 1 && isLast;
       for (Long column = block.firstColumn; column < block.endColumn; column += panelColumns_) {
         const Long end = std::min(column + panelColumns_, block.endColumn);
-        strip.c = p_.start(p_.c, block.index) + (block.firstRow * p_.c.leading + column) * size_;
+        strip.c = {p_.start(p_.c, block.index) + (block.firstRow * p_.c.leading + column) * size_,
+                   p_.c.leading,
+                   p_.alpha,
+                   term == 0 ? p_.beta : 1,
+                   isLast ? p_.postOps : ListView<PostOp>(),
+                   block.firstRow,
+                   block.index * p_.n + column};
         isPacked() ? runPackedStrip(strip, block, term, column, worker) : runPanel(strip, block, term, column, worker);
         const bool isFull = !needsWholeRows() && (end - finished) * block.rows * size_ >= kFinishedBytes;
         if (!finishes || (!isFull && end < block.endColumn)) continue;
@@ -202,7 +221,7 @@ class BlockedProducts {
   /// The next strip is fetched evenly over the tiles.
   void runPackedStrip(Strip& strip, const Block& block, Long term, Long column, const Worker& worker) const {
     const auto stripAt = [&](Long first, Long from) {
-      return p_.packedB->strips.get() + (first * p_.k + from * width_) * size_;
+      return p_.stripsOfB + (p_.offsetOf(p_.b, block.index) + first * p_.k + from * width_) * size_;
     };
     const bool endsRow = column + width_ >= block.endColumn;
     const bool endsBlock = endsRow && term + depth_ >= p_.k;
@@ -235,7 +254,8 @@ class BlockedProducts {
       strip.bStep = inPlace ? p_.b.leading : width_;
       strip.columns = std::min(width_, columns - first);
       kernels_.strip(strip);
-      strip.c = static_cast<std::byte*>(strip.c) + strip.columns * size_;
+      strip.c.data = static_cast<std::byte*>(strip.c.data) + strip.columns * size_;
+      strip.c.firstColumn += strip.columns;
     }
   }
 
@@ -259,15 +279,13 @@ class PreparedProduct final : public PreparedKernel {
  public:
   PreparedProduct(const Product& kernel, const Operands& operands)
       : layout_(kernel, operands),
-        resources_(hasVector() ? resourcesForVectors(layout_.products())
-                               : BlockedProducts(layout_.products()).resources()) {
+        resources_(hasVector() ? resourcesForVectors(layout_.products()) : resourcesForBlocks(layout_.products())) {
     scratchBytes = resources_.team.size * resources_.workerBytes;
   }
 
   void launch(const Bindings& bindings) const override {
     const Products products = layout_.bound(bindings);
-    if (hasVector()) return runVectorProducts(products, resources_, bindings.scratch);
-    BlockedProducts(products).run(resources_.team, bindings.scratch);
+    (hasVector() ? runVectorProducts : runBlockedProducts)(products, resources_, bindings.scratch);
   }
 
  private:
@@ -283,4 +301,11 @@ class PreparedProduct final : public PreparedKernel {
 const Registration<Product, PreparedProduct> kProduct;
 
 }  // namespace
+
+ProductResources resourcesForBlocks(const Products& p) { return BlockedProducts(p).resources(); }
+
+void runBlockedProducts(const Products& p, const ProductResources& resources, std::byte* scratch) {
+  BlockedProducts(p).run(resources.team, scratch);
+}
+
 }  // namespace sd::cpu

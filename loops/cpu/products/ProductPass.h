@@ -14,6 +14,9 @@ struct ProductResources {
   Long workerBytes;
 };
 
+ProductResources resourcesForBlocks(const Products& p);
+void runBlockedProducts(const Products& p, const ProductResources& resources, std::byte* scratch);
+
 // With one row or one column, each element of the matrix is used once, so it is read where it lies.
 
 ProductResources resourcesForVectors(const Products& p);

@@ -203,6 +203,7 @@ const std::vector<OpRow>& opTable() {
       {"thresholdedrelu", 1, FLOATS(x <= 0 ? 0 : x)},
       {"prelu",           2, FLOATS(x < 0 ? (Exact(x) * y).value() : x), WHOLES(x < 0 ? wholeProduct(x, y) : x)},
       {"hardtanh",        1, FLOATS(clipped(x, -1, 1)), nullptr, 0, Gives::Float},
+      {"hardswish",       1, SMOOTH(Exact(x.value() <= -3 ? -0.0L : x.value() * clipped((x.value() + 3) / 6, 0, 1)), 2.5, x <= -3 ? 0 : x >= 3 ? 1 : (x + 1.5L) / 3, 3)},
       {"hardsigmoid",     1, SMOOTH(Exact(clipped((x.value() + 2.5L) / 5, 0, 1)), 2, std::abs(x) > 2.5 ? 0 : 0.2L, 2)},
       {"softsign",        1, SMOOTH(std::isinf(a) ? Exact(std::copysign(1, a)) : x / (MPFR(abs) + 1), 2, Exact(1) / (MPFR(abs) + 1) / (MPFR(abs) + 1), 4)},
       {"elu",             1, SMOOTH(a < 0 ? MPFR(expm1) : x, 3, x < 0 ? exp(x) : 1, 4)},

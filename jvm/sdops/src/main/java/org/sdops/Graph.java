@@ -168,6 +168,17 @@ public final class Graph extends Resource implements Serializable {
     }
 
     /**
+     * Sets whether dropouts drop, and batch norms use the batch's statistics, in optimisers' steps and in graphs that
+     * are prepared from now on. Until this is called, the nodes that you add do so in an optimiser's steps alone, and
+     * those from a file only if it was exported in training mode.
+     */
+    public void setTrainingMode(boolean training) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(NativeFits.sdGraphSetTrainingMode(addressIn(frame), training));
+        }
+    }
+
+    /**
      * Moves the variables to that GPU, and returns this graph. It then runs there, also where it was prepared before,
      * and takes feeds from any device. Its results are on the GPU. It needs a CUDA build.
      */

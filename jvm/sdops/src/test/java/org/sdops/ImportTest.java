@@ -59,7 +59,7 @@ class ImportTest {
                     -1,
                     -2);
         }
-        assertRefused("the op Conv", () -> Graph.fromBytes(onnx("Conv"), Graph.Format.ONNX));
+        assertRefused("the op DeformConv", () -> Graph.fromBytes(onnx("DeformConv"), Graph.Format.ONNX));
     }
 
     @Test

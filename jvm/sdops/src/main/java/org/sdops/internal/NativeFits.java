@@ -60,6 +60,8 @@ public final class NativeFits {
     public static native int sdGraphSetTrainable(
             @Cast("SdGraph*") long graph, @Cast("const char*") long pattern, @Cast("bool") boolean trainable);
 
+    public static native int sdGraphSetTrainingMode(@Cast("SdGraph*") long graph, @Cast("bool") boolean training);
+
     public static native int sdVariableTraining(@Cast("SdVariable*") long variable);
 
     public static native @Cast("SdOptimizer*") long sdOptimizerForGraph(

@@ -1,45 +1,65 @@
 // Pooling over an image's windows.
 
+#include <numeric>
+
+#include "loops/kernels/Windows.h"
+#include "ops/declarable/LinearOp.h"
+#include "ops/declarable/images/Sliding.h"
 #include "ops/declarable/nn/Extremes.h"
-#include "ops/declarable/nn/Sliding.h"
+#include "ops/formulas/ShapeWords.h"
 
 namespace sd::ops {
 namespace {
 
-int heightAxis(const schema::Pooling& p) { return p.channelsLast ? 1 : 2; }
+int dimensionsOf(const schema::Pool& p) { return static_cast<int>(p.kernel.size()); }
+int firstImageAxis(const schema::Pool& p) { return p.channelsLast ? 1 : 2; }
 
-PartialShape pooledShape(const PartialShape& x, const schema::Pooling& p) {
-  AxisValues extents = extentsOfRank(x, 4, "for the batch, the channels, the height and the width");
-  for (const int axis : {0, 1}) {
-    Long& extent = extents[heightAxis(p) + axis];
-    extent = SlideParameters::of(p, axis).windowsIn(extent);
+SlideParameters poolingSlide(const schema::Pool& p, int axis) {
+  const Long taps = SlideParameters::tapsIn(p.kernel, axis);
+  SlideParameters slide = SlideParameters::of(p, axis, dimensionsOf(p), taps, taps);
+  slide.ceilMode = p.ceilMode;
+  return slide;
+}
+
+PartialShape pooledShape(const PartialShape& x, const schema::Pool& p) {
+  // Float32 holds the number of any tap.
+  constexpr Long kMostInWindow = 1 << 24;
+  if (p.kernel.empty() || p.kernel.size() > Slides::kAxes) refuse("a kernel has 1 to 3 sizes, unlike ", p.kernel);
+  AxisValues extents = extentsOfRank(x, dimensionsOf(p) + 2, "for the batch, the channels and each size of the kernel");
+  Long taps = 1;
+  for (int axis = 0; axis < dimensionsOf(p); ++axis) {
+    Long& extent = extents[firstImageAxis(p) + axis];
+    extent = poolingSlide(p, axis).windowsIn(extent);
+    if ((taps *= p.kernel[axis]) > kMostInWindow)
+      refuse("a window has at most ", kMostInWindow, " taps, unlike ", p.kernel);
   }
   return {floatType(x.type), extents, x.order};
 }
 
 Tensor channelsFirst(const Call& call, const Tensor& tensor) {
-  return call.as<schema::Pooling>().channelsLast ? tensor.permuted({0, 3, 1, 2}) : tensor;
+  if (!call.as<schema::Pool>().channelsLast) return tensor;
+  AxisValues axes({0, tensor.rank() - 1});
+  for (int axis = 1; axis < tensor.rank() - 1; ++axis) axes.push_back(axis);
+  return tensor.permuted(axes);
 }
 
-/// SAME centres the windows on the image. Where they cover less than all of it, the padding is negative, as in ND4J.
 Windows windowsOver(const BoundCall& call, const Tensor& x) {
-  const auto along = [&](int axis) {
-    const auto& p = call.as<schema::Pooling>();
-    const SlideParameters given = SlideParameters::of(p, axis);
-    const Long extent = x.extent(heightAxis(p) + axis);
-    Slide slide = given.over(extent, given.windowsIn(extent));
-    if (given.same) slide.padding = ((slide.windows - 1) * slide.stride + slide.reach() + 1 - slide.extent) / 2;
-    return slide;
-  };
-  return {call.lowering, along(0), along(1)};
+  const auto& p = call.as<schema::Pool>();
+  Slides slides;
+  for (int axis = 0; axis < dimensionsOf(p); ++axis) {
+    const SlideParameters given = poolingSlide(p, axis);
+    const Long extent = x.extent(firstImageAxis(p) + axis);
+    slides.along(axis, dimensionsOf(p)) = given.over(extent, given.windowsIn(extent));
+  }
+  return {call.lowering, slides};
 }
 
-class PoolingOp : public SlidingOp {
+class PoolingOp : public LinearOp {
  public:
-  explicit PoolingOp(const OpRow& row) : SlidingOp(row) {}
+  explicit PoolingOp(const OpRow& row) : LinearOp(row) {}
 
   void infer(const Call& call, Shapes& outputs) const final {
-    outputs.emplace(pooledShape(call.inputs[0], call.as<schema::Pooling>()));
+    outputs.emplace(pooledShape(call.inputs[0], call.as<schema::Pool>()));
   }
 };
 
@@ -48,12 +68,12 @@ class AveragePool final : public PoolingOp {
   using PoolingOp::PoolingOp;
 
   void lowerForward(const BoundCall& call, const Tensor& x, const Tensor& z) const override {
-    windowsOver(call, x).poolMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, x),
+    windowsOver(call, x).poolMeans(call.as<schema::Pool>().countsPadding, channelsFirst(call, x),
                                    channelsFirst(call, z));
   }
 
   void lowerGradient(const BoundCall& call, const Tensor& x, const Tensor& g, const Tensor& dx) const override {
-    windowsOver(call, x).spreadMeans(call.as<schema::Pooling>().countsPadding, channelsFirst(call, g),
+    windowsOver(call, x).spreadMeans(call.as<schema::Pool>().countsPadding, channelsFirst(call, g),
                                      channelsFirst(call, dx));
   }
 };
@@ -71,8 +91,9 @@ class MaxPool final : public PoolingOp {
     windowsOver(call, x).spreadToLargest(channelsFirst(call, x), channelsFirst(call, g), channelsFirst(call, dx));
   }
 
-  Expression changeAt(const Expression& x, const Expression& change, const Parameters& parameters) const override {
-    return call(BuiltIn::maxpool2d_pick, {x, change}, parameters);
+  Expression changeAt(std::vector<Expression> inputs, const Expression& change,
+                      const Parameters& parameters) const override {
+    return call(BuiltIn::max_pool_pick, {inputs[0], change}, parameters);
   }
 
   bool gradientReadsOperands() const override { return true; }
@@ -88,9 +109,9 @@ class MaxPoolPick final : public BuiltInDefinition {
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
-    extentsOfRank(call.inputs[0], 4, "like the values");
+    pooledShape(call.inputs[0], call.as<schema::Pool>());
     requireShape(call.inputs[1], call.inputs[0], "the values");
-    outputs.emplace(pooledShape(call.inputs[1], call.as<schema::Pooling>()));
+    outputs.emplace(pooledShape(call.inputs[1], call.as<schema::Pool>()));
   }
 
   void lower(const BoundCall& call) const override {
@@ -103,9 +124,26 @@ class MaxPoolPick final : public BuiltInDefinition {
   Flow flow() const override { return Flow::Gradient; }
 
   void gradient(Backward& backward) const override {
-    const OpDefinition& spread = *builtIn(BuiltIn::maxpool2d).gradientOp();
+    const OpDefinition& spread = *builtIn(BuiltIn::max_pool).gradientOp();
     backward.gradients[1] =
         call(spread, {backward.inputs[0], backward.g()}, backward.parameters).as(backward.inputs[1].dataType());
+  }
+};
+
+class MaxPoolIndices final : public CompositeDefinition {
+ public:
+  explicit MaxPoolIndices(const OpRow& row) : CompositeDefinition(row, {.inputs = 1}) {}
+
+  Flow flow() const override { return Flow::Stopped; }
+
+  Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
+    const auto& p = parameters.as<schema::Pool>();
+    const Expression& x = inputs[0];
+    const Expression image = extentsBetween(x, firstImageAxis(p), firstImageAxis(p) + dimensionsOf(p));
+    Expression places = call(BuiltIn::reshape, {call(BuiltIn::range, {image.prod()}).as(DataType::DOUBLE), image});
+    if (p.channelsLast) places = places.expandDims(-1);
+    return {
+        call(BuiltIn::max_pool_pick, {x, call(BuiltIn::broadcast_to, {places, x.shapeOf()})}, p).as(DataType::INT64)};
   }
 };
 
@@ -115,18 +153,18 @@ class NormPool final : public BuiltInDefinition {
   explicit NormPool(const OpRow& row) : BuiltInDefinition(row, {.inputs = 1}) { deriveGradientOp(); }
 
   Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
-    const auto& p = parameters.as<schema::Pooling>();
+    const auto& p = parameters.as<schema::Pool>();
     return {sumsOfPowers(inputs[0].as(DataType::DOUBLE), p).pow(1 / exponentOf(p))};
   }
 
   void infer(const Call& call, Shapes& outputs) const override {
-    const auto& p = call.as<schema::Pooling>();
+    const auto& p = call.as<schema::Pool>();
     if (p.p < 1) refuse("p must be at least 1, not ", p.p);
     outputs.emplace(pooledShape(call.inputs[0], p));
   }
 
   void lower(const BoundCall& call) const override {
-    const auto& p = call.as<schema::Pooling>();
+    const auto& p = call.as<schema::Pool>();
     const auto refuseIfOutOfRange = [exponent = exponentOf(p), taps = tapsOf(p)](double smallest, double largest) {
       const double magnitude = std::max(-smallest, largest);
       const double power = std::pow(magnitude, exponent);
@@ -143,26 +181,36 @@ class NormPool final : public BuiltInDefinition {
 
   /// A window of zeros passes nothing on.
   void gradient(Backward& backward) const override {
-    const auto& p = backward.parameters.as<schema::Pooling>();
+    const auto& p = backward.parameters.as<schema::Pool>();
     const double exponent = exponentOf(p);
     const Expression x = backward.inputs[0].as(DataType::DOUBLE);
     const Expression sums = sumsOfPowers(x, p);
     const Expression shares = select(sums == 0, 1, sums).pow(1 / exponent - 1) * backward.g() * tapsOf(p);
-    const Expression spread = call(*builtIn(BuiltIn::avgpool2d).gradientOp(), {x, shares}, countingPadding(p));
+    const Expression spread = call(*builtIn(BuiltIn::avg_pool).gradientOp(), {x, shares}, countingPadding(p));
     backward.gradients[0] = (spread * x.abs().pow(exponent - 1) * x.sign()).as(backward.inputs[0].dataType());
   }
 
  private:
-  static double exponentOf(const schema::Pooling& p) { return static_cast<double>(p.p); }
-  static double tapsOf(const schema::Pooling& p) { return static_cast<double>(p.kernel[0] * p.kernel[1]); }
+  static double exponentOf(const schema::Pool& p) { return static_cast<double>(p.p); }
+  static double tapsOf(const schema::Pool& p) {
+    return std::accumulate(p.kernel.begin(), p.kernel.end(), 1.0, std::multiplies<>());
+  }
 
-  static schema::Pooling countingPadding(schema::Pooling p) {
+  /// For means that divide by all of a window's taps.
+  static schema::Pool countingPadding(schema::Pool p) {
+    std::vector<Long> padding(2 * p.kernel.size());
+    for (int axis = 0; axis < dimensionsOf(p); ++axis) {
+      padding[axis] = poolingSlide(p, axis).before;
+      padding[dimensionsOf(p) + axis] = poolingSlide(p, axis).roomAfter();
+    }
+    p.padding = padding;
+    p.ceilMode = false;
     p.countsPadding = true;
     return p;
   }
 
-  static Expression sumsOfPowers(const Expression& x, const schema::Pooling& p) {
-    return call(BuiltIn::avgpool2d, {x.abs().pow(exponentOf(p))}, countingPadding(p)) * tapsOf(p);
+  static Expression sumsOfPowers(const Expression& x, const schema::Pool& p) {
+    return call(BuiltIn::avg_pool, {x.abs().pow(exponentOf(p))}, countingPadding(p)) * tapsOf(p);
   }
 };
 
@@ -170,6 +218,7 @@ class NormPool final : public BuiltInDefinition {
 
 Definition defineAveragePool(const OpRow& row) { return std::make_unique<AveragePool>(row); }
 Definition defineMaxPool(const OpRow& row) { return std::make_unique<MaxPool>(row); }
+Definition defineMaxPoolIndices(const OpRow& row) { return std::make_unique<MaxPoolIndices>(row); }
 Definition defineMaxPoolPick(const OpRow& row) { return std::make_unique<MaxPoolPick>(row); }
 Definition defineNormPool(const OpRow& row) { return std::make_unique<NormPool>(row); }
 

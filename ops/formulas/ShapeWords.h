@@ -1,0 +1,44 @@
+// Formulas on shapes. They need no known extents, and are worked out before any kernel runs.
+#pragma once
+
+#include <limits>
+
+#include "ops/formulas/Expression.h"
+
+namespace sd::ops {
+
+/// The extents of the axes begin:end, as Python takes that, as a vector.
+inline Expression extentsBetween(const Expression& x, Long begin, Long end = std::numeric_limits<Long>::max()) {
+  return x.shapeOf().stridedSlice({begin}, {end}, {1});
+}
+
+/// The product of those extents, as a vector of one.
+inline Expression lengthBetween(const Expression& x, Long begin, Long end = std::numeric_limits<Long>::max()) {
+  return extentsBetween(x, begin, end).prod({}, true);
+}
+
+/// x under the shape that these vectors make up together.
+inline Expression reshapedTo(const Expression& x, ListView<Expression> parts) {
+  return call(BuiltIn::reshape, {x, call(BuiltIn::concat, parts)});
+}
+
+/// A vector as an array that broadcasts along one axis of x.
+inline Expression alongAxis(const Expression& vector, const Expression& x, Long axis) {
+  const PartialShape shape = x.shape();
+  if (!shape.ranked && axis >= 0)
+    return reshapedTo(vector, {integersBeside(x, {-1}), extentsBetween(x, axis + 1).filledWith(1)});
+  const Long after = shape.ranked ? shape.rank() - 1 - normalizeAxis(axis, shape.rank()) : -1 - axis;
+  std::vector<Long> extents(std::min<Long>(after, kMaxRank) + 1, 1);
+  extents[0] = -1;
+  return vector.reshape(extents);
+}
+
+/// Refuses an input whose rank is not known, or is less than `least`.
+inline int knownRankOf(const Expression& x, int least, const char* what) {
+  const PartialShape shape = x.shape();
+  if (!shape.ranked || shape.rank() < least)
+    refuse(what, " must be known to have ", least, " axes or more, unlike ", shape);
+  return shape.rank();
+}
+
+}  // namespace sd::ops
