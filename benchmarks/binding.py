@@ -115,6 +115,10 @@ class Graph:
     def weights(self) -> list[str]:
         return self.names("sdGraphVariables", kind=0)
 
+    def set_training_mode(self, training: bool) -> None:
+        if library().sdGraphSetTrainingMode(self.handle, training) != 0:
+            raise refusal()
+
     def save(self, file: Path) -> None:
         if library().sdGraphSave(self.handle, bytes(file)) != 0:
             raise refusal()

@@ -31,6 +31,8 @@ java -cp './*' "$root/jvm/TinyEncoder.java" tiny.fb
 java -cp './*' Tuning1.java tiny.fb tuned.fb | tr -d , | awk '{ alike[NR] = $5 } END { exit !(NR == 2 && alike[2] > alike[1]) }' ||
   fail "the program of docs/importing.md does not tune a model"
 
+javac -cp './*' -d example "$root/examples/FashionMnist.java" || fail "the example does not compile"
+
 extract Program jvm.md
 extract ProgramFit fitting.md
 for program in Program*.java; do

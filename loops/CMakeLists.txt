@@ -24,5 +24,8 @@ sd_add_shards(shards sd_kernels cpu/ShardKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT ${vectorized})
 target_link_libraries(sd_kernels PRIVATE sd_kernel_options)
 set_target_properties(sd_kernels PROPERTIES UNITY_BUILD OFF)
+# Winograd's transforms have more values than there are registers, and interleaving makes g++ spill them.
+set_source_files_properties(cpu/convolution/WinogradKernels.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 sd_put_instrumented_first(objects ${shards} sd_kernels)
 set(SD_KERNEL_OBJECTS ${objects} PARENT_SCOPE)

@@ -39,6 +39,13 @@ Tensor asMatrices(const Tensor& grouped, bool isDepthwise) {
   return grouped.permuted(axes);
 }
 
+Tensor withChannelsLast(const ConvolutionJob& job, const Tensor& images) {
+  AxisValues order({0});
+  for (int axis = 0; axis < dimensionsOf(job); ++axis) order.push_back(firstImageAxis(job) + axis);
+  order.push_back(channelAxisOf(job));
+  return images.permuted(order);
+}
+
 /// New images like the job's, with their channels last in memory.
 Tensor imagesWithChannels(Lowering& lowering, const ConvolutionJob& job, Long channels) {
   AxisValues extents(job.images.extents());
@@ -81,6 +88,46 @@ void runConvolution(Lowering& lowering, ConvolutionShape shape, const Tensor& im
   if (kernel.weightUse.has_value()) return lowering.run(kernel, {images, matrices}, {results});
   const Tensor weights = lowering.device.isHost() ? PackedFactor::packed(lowering, matrices, shape.type) : matrices;
   lowering.run(kernel, {images, weights}, {results});
+}
+
+/// Whether so many taps fall in the padding, as with a wide dilation, that it pays to sum a product for each tap.
+bool goesByTaps(const ConvolutionShape& shape) {
+  constexpr double kLargestShareInside = 0.55;
+  constexpr Long kFewestInputs = 256;
+  constexpr Long kFewestWindows = 100;
+  if (shape.inputs < std::max(kFewestInputs, 2 * shape.outputs) || shape.windows() < kFewestWindows) return false;
+  double shareInside = 1;
+  for (const Slide& slide : {shape.slides.deep, shape.slides.down, shape.slides.across}) {
+    double inside = 0;
+    for (int tap = 0; tap < slide.taps; ++tap) inside += slide.windowsOf(tap).size();
+    shareInside *= inside / slide.taps / slide.windows;
+  }
+  return shape.slides.taps() > 1 && shape.slides.taps() <= 27 && shareInside <= kLargestShareInside;
+}
+
+/// Each tap's products, for the windows in which it meets the image, go to a layer of their own.
+void runByTaps(Lowering& lowering, const ConvolutionJob& job) {
+  AxisValues extents({job.slides.taps()});
+  for (const Long extent : job.results.extents()) extents.push_back(extent);
+  const Need layout{.layout = Layout::Pixels, .channelAxis = channelAxisOf(job) + 1};
+  const Tensor layers = lowering.temporary(layout.shapeFor(job.computeType, extents));
+  lowering.fill(layers, 0);
+  for (Long number = 0; number < extents[0]; ++number) {
+    ConvolutionShape shape = shapeOf(job);
+    Tensor grouped = groupedWeights(job);
+    Tensor layer = layers.sliced(0, number, 1).reshaped(job.results.extents());
+    for (int axis = 0, rest = static_cast<int>(number); axis < dimensionsOf(job); ++axis) {
+      Slide& slide = shape.slides.along(axis, dimensionsOf(job));
+      const int tap = rest % slide.taps;
+      rest /= slide.taps;
+      const Slide::Range inside = slide.windowsOf(tap);
+      grouped = grouped.sliced(3 + axis, tap, 1);
+      layer = layer.sliced(firstImageAxis(job) + axis, inside.size() > 0 ? inside.first : 0, inside.size());
+      slide = {slide.extent, 1, slide.stride, -slide.at(inside.first, tap), 1, inside.size()};
+    }
+    if (!layer.isEmpty()) runConvolution(lowering, shape, job.images, grouped, layer);
+  }
+  lowering.run(sumJob(layers, job.results, true, 1));
 }
 
 /// Along one axis, every stride-th pixel meets the same taps. Such a phase of the images' gradient is a convolution of
@@ -127,6 +174,49 @@ void runPhases(Lowering& lowering, const ConvolutionJob& job, ConvolutionShape s
   }
 }
 
+/// Whether the windows tile the images, and each has too few numbers for a product of its own for each phase.
+bool hasSmallTiles(const ConvolutionJob& job) {
+  constexpr Long kMostTerms = 128;
+  return job.groups == 1 && job.slides.taps() > 1 && job.slides.taps() * job.weights.extent(1) <= kMostTerms &&
+         std::ranges::all_of(std::array{job.slides.deep, job.slides.down, job.slides.across}, [](const Slide& slide) {
+           return slide.stride == slide.taps && slide.dilation == 1 && slide.padding == 0 &&
+                  slide.extent == slide.windows * slide.taps;
+         });
+}
+
+/// The images' gradient as one pointwise convolution, which gives all the pixels of each window.
+void runTiles(Lowering& lowering, const ConvolutionJob& job) {
+  const int rank = dimensionsOf(job);
+  ConvolutionShape shape = shapeOf(job);
+  shape.inputs = job.weights.extent(0);
+  shape.outputs = job.weights.length() / shape.inputs;
+  // The images become [batch, windows..., taps..., channels], and the weights [inputs, taps..., channels].
+  Tensor images = job.images;
+  AxisValues imageOrder({0});
+  AxisValues weightOrder({0});
+  AxisValues matrix({1, shape.inputs, shape.outputs});
+  AxisValues matrixOrder({0, 2, 1});
+  for (int axis = 0; axis < rank; ++axis) {
+    Slide& slide = shape.slides.along(axis, rank);
+    slide = {.extent = slide.windows, .windows = slide.windows};
+    images = splitIntoGroups(images, firstImageAxis(job) + 2 * axis, slide.windows);
+    imageOrder.push_back(firstImageAxis(job) + 2 * axis);
+    weightOrder.push_back(2 + axis);
+    matrix.push_back(1);
+    matrixOrder.push_back(3 + axis);
+  }
+  for (int axis = 0; axis < rank; ++axis) imageOrder.push_back(imageOrder[1 + axis] + 1);
+  imageOrder.push_back(job.channelsLast ? 2 * rank + 1 : 1);
+  weightOrder.push_back(1);
+  const Tensor weights = lowering.copyOf(job.weights.permuted(weightOrder), shape.type);
+  AxisValues extents(job.results.extents());
+  extents[channelAxisOf(job)] = shape.outputs;
+  const Tensor tiles = lowering.temporary(shape.needOfImages().shapeFor(shape.type, extents));
+  runConvolution(lowering, shape, job.results, weights.reshaped(matrix).permuted(matrixOrder), tiles);
+  images = images.permuted(imageOrder);
+  lowering.copy(withChannelsLast(job, tiles).reshaped(images.extents()), images);
+}
+
 /// Threads share out the weights, or if those are few, the windows. The count follows from the shape alone.
 Long partsOfWindows(const ConvolutionShape& shape, Device device) {
   constexpr Long kFewestWindows = 256;
@@ -146,12 +236,16 @@ void lowerConvolution(Lowering& lowering, ConvolutionJob job) {
   if (job.results.isEmpty()) return;
   if (job.images.isEmpty() || job.weights.isEmpty()) return lowering.fill(job.results, 0);
   if (multipliesChannels(job)) repeatChannels(lowering, job);
-  runConvolution(lowering, shapeOf(job), job.images, groupedWeights(job), job.results);
+  if (!goesByTaps(shapeOf(job)))
+    return runConvolution(lowering, shapeOf(job), job.images, groupedWeights(job), job.results);
+  job.images = lowering.suited(job.images, shapeOf(job).needOfImages());
+  runByTaps(lowering, job);
 }
 
 void lowerImageGradient(Lowering& lowering, const ConvolutionJob& job) {
   if (job.images.isEmpty()) return;
   if (job.results.isEmpty()) return lowering.fill(job.images, 0);
+  if (hasSmallTiles(job)) return runTiles(lowering, job);
   ConvolutionJob own = job;
   if (multipliesChannels(job)) {
     own.images = imagesWithChannels(lowering, job, own.groups = job.weights.extent(0));

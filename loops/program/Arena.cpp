@@ -1,5 +1,7 @@
 #include "loops/program/Arena.h"
 
+#include <algorithm>
+
 #include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 
@@ -8,6 +10,12 @@ namespace sd {
 Long Arena::take(Long bytes) {
   bytes = roundUp(bytes, kCacheLine);
   if (bytes == 0) return 0;
+  if (const auto same = std::ranges::find(held_, bytes, &Block::bytes); same != held_.end()) {
+    const Long offset = same->offset;
+    held_.erase(same);
+    heldBytes_ -= bytes;
+    return offset;
+  }
   if (const auto fit = gapsBySize_.lower_bound({bytes, 0}); fit != gapsBySize_.end()) {
     const auto [room, offset] = *fit;
     removeGap(offset, room);
@@ -24,8 +32,20 @@ Long Arena::take(Long bytes) {
 }
 
 void Arena::giveBack(Long offset, Long bytes) {
+  constexpr Long kSmallestSharedArray = 1 << 16;
   if (bytes == 0) return;
-  Long end = offset + roundUp(bytes, kCacheLine);
+  const Block block{offset, roundUp(bytes, kCacheLine)};
+  if (bytes < kSmallestSharedArray || block.bytes > mostHeldBytes_) return release(block);
+  held_.push_front(block);
+  for (heldBytes_ += block.bytes; heldBytes_ > mostHeldBytes_; held_.pop_back()) {
+    heldBytes_ -= held_.back().bytes;
+    release(held_.back());
+  }
+}
+
+void Arena::release(Block block) {
+  Long offset = block.offset;
+  Long end = offset + block.bytes;
   if (const auto after = gapsByOffset_.find(end); after != gapsByOffset_.end()) {
     end += after->second;
     removeGap(after->first, after->second);

@@ -27,7 +27,8 @@ std::vector<Stage> stageForEach(const Recording& recording) {
 class Program::Assembler {
  public:
   Assembler(Program& program, const Recording& recording)
-      : program_(program), recording_(recording), places_(recording.buffers.size()) {
+      : program_(program), recording_(recording), places_(recording.buffers.size()),
+ arena_(recording.device.isHost() && usableThreads() > 1 ? kHeldBytes : 0) {
     program.blockSizes_.push_back(0);
     for (const PackedTensor& result : recording.results) {
       const int storage = storageOf(result.buffer);
@@ -63,6 +64,9 @@ class Program::Assembler {
   }
 
  private:
+  /// About what the last-level cache can keep.
+  static constexpr Long kHeldBytes = 16 << 20;
+
   int storageOf(int buffer) const { return recording_.buffers[buffer].storage; }
 
   /// For each storage.

@@ -64,14 +64,10 @@ def onnx_cases(folder):
 
 
 def must_load(model, ops):
-    """By the manual: listed ops and opsets, the 13 types, and no training mode."""
+    """By the manual: listed ops and opsets, the 13 types, and no dropout whose mode is fed."""
     graph = model.graph
     numbers = [value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]]
-    trains = any(
-        (node.op_type, len(node.input)) == ("Dropout", 3)
-        or any(a.name == "training_mode" and a.i for a in node.attribute)
-        for node in graph.node
-    )
+    trains = any((node.op_type, len(node.input)) == ("Dropout", 3) for node in graph.node)
     return (
         all(node.op_type in ops for node in graph.node)
         and any(not opset.domain and 7 <= opset.version <= 26 for opset in model.opset_import)

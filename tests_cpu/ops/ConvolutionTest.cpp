@@ -76,6 +76,24 @@ TEST(Convolution, IsRightWhereItsWorkIsCutIntoBlocks) {
   expectRight({padded, 2, 1, 1, 11}, random);
 }
 
+TEST(Convolution, IsRightWhereMostTapsMeetThePadding) {
+  Random random(35);
+  expectRight({{{11, 10}, {3, 3}, {1, 1}, {7, 12}, {7, 12}, {7, 12}}, 1, 256, 5}, random);
+  expectRight({{{40}, {4}, {2}, {45}, {44}, {29}}, 5, 257, 2, 2}, random);
+}
+
+TEST(Convolution, HasTheGradientOfWindowsThatTileTheImages) {
+  Random random(36);
+  for (const WindowShape& shape : {WindowShape{{12}, {3}, {3}}, {{6, 8}, {2, 4}, {2, 4}}, {{2, 3, 4}, {2, 1, 2}, {2, 1, 2}}}) {
+    const PlainConvolution plain{shape, 2, random.pick({1, 5}), 7};
+    expectRight(plain, random);
+    const NDArray w = randomFloats(plain.weights(), random);
+    const NDArray g = randomFloats(plain.results(), random);
+    EXPECT_LT(errorOf(evaluate("conv_transpose", {withChannelsLast(g), w}, plain.arguments(true, true))[0],
+                      withChannelsLast(plain.slope(0, w, g))), 1e-5);
+  }
+}
+
 TEST(Convolution, KeepsANanOrAnInfinityToTheWindowsThatHoldIt) {
   Random random(33);
   for (int round = 0; round < 16; ++round) {

@@ -11,10 +11,12 @@
 namespace sd::cpu {
 namespace {
 
-Long tune(const char* name, Long usual) {
-  const char* v = getenv(name);
-  return v ? atol(v) : usual;
-}
+/// The sizes of the blocks keep the transformed values in the second-level cache. A chunk has at most this many channels.
+constexpr Long kChunkChannels = 64;
+/// Of a block that one thread takes through all the steps: its tiles times their points.
+constexpr Long kOwnBlockPoints = 864;
+/// Of a block that the threads transform together.
+constexpr Long kSharedBlockTiles = 132;
 
 /// What the algorithms share: a block of tiles, whose pixels are transformed a chunk of channels at a time.
 class WinogradAlgorithm : public Algorithm {
@@ -26,7 +28,6 @@ class WinogradAlgorithm : public Algorithm {
         width_(productKernelsFor(layout.type).stripColumns),
         strips_(divideUp(layout.outputs, width_)) {}
 
-  Long lengthOf(const PointMatrices& matrices) const { return tiling_.points() * matrices.pointStride; }
   Long chunks() const { return divideUp(tiling_.inputs, depth_); }
   Long channelsOf(Long chunk) const { return std::min(depth_, tiling_.inputs - chunk * depth_); }
   Long columnsOf(Long strip) const { return std::min(width_, tiling_.outputs - strip * width_); }
@@ -40,7 +41,7 @@ class WinogradAlgorithm : public Algorithm {
   void transformImages(const ConvolutionArrays& arrays, Long first, Long count, Long row, float* chunksMemory) const {
     for (Long chunk = 0; chunk < chunks(); ++chunk) {
       kernels_.transformImages(tiling_, arrays, {first, count, chunk * depth_, channelsOf(chunk)},
-                               pixels_.at(chunksMemory + chunk * lengthOf(pixels_) + row * pixels_.rowStride));
+                               pixels_.at(chunksMemory + chunk * pixels_.length + row * pixels_.rowStride));
     }
   }
 
@@ -60,7 +61,7 @@ class WinogradAlgorithm : public Algorithm {
   /// The channels of a chunk, and the tiles of a block.
   Long depth_ = 0;
   Long blockTiles_ = 0;
-  PointMatrices pixels_{0, 0};
+  PointMatrices pixels_;
 };
 
 /// With many tiles and few weights, the weights are transformed first, and each thread takes blocks of tiles through
@@ -70,20 +71,19 @@ class WinogradConvolution final : public WinogradAlgorithm {
  public:
   explicit WinogradConvolution(const ConvolutionLayout& layout)
       : WinogradAlgorithm(layout),
-        sharesTiles_(tiling_.tiles() >= tune("WT", 96) &&
-                     tiling_.points() * layout.inputs * layout.outputs <= tune("WW", 1 << 21)),
+        sharesTiles_(tiling_.tiles() >= kManyTiles && tiling_.points() * layout.inputs * layout.outputs <= kFewWeights),
         team_(teamFor(sharesTiles_ ? divideUp(tiling_.tiles(), kTileRows) : strips_)) {
-    depth_ = evenPiece(layout.inputs, sharesTiles_ ? tune("WDA", 128) : tune("WDB", width_ > 16 ? 32 : 64), 16);
-    const Long mostTiles =
-        sharesTiles_ ? std::min(tune("WA", 24) * 36 / tiling_.points(), divideUp(tiling_.tiles(), 2 * team_.size))
-                     : tune("WB", width_ > 16 ? 66 : 132);
+    // With wider strips, the weights and the sums of a block take more room.
+    const Long narrowing = width_ > 16 ? 2 : 1;
+    depth_ = evenPiece(layout.inputs, sharesTiles_ ? kMostTransformedChannels : kChunkChannels / narrowing, 16);
+    const Long mostTiles = sharesTiles_ ? std::min(kOwnBlockPoints / tiling_.points(), divideUp(tiling_.tiles(), 2 * team_.size)) : kSharedBlockTiles / narrowing;
     blockTiles_ = evenPiece(tiling_.tiles(), mostTiles, kTileRows);
-    pixels_ = {blockTiles_, depth_};
-    weights_ = {depth_, width_};
-    sums_ = {blockTiles_, width_};
-    const Long allPixels = chunks() * lengthOf(pixels_);
-    sharedLength_ = sharesTiles_ ? strips_ * chunks() * lengthOf(weights_) : allPixels;
-    ownLength_ = lengthOf(sums_) + (sharesTiles_ ? allPixels : lengthOf(weights_));
+    pixels_ = PointMatrices::apart(tiling_.points(), blockTiles_, depth_);
+    weights_ = PointMatrices::apart(tiling_.points(), depth_, width_);
+    sums_ = PointMatrices::interleaved(tiling_.points(), blockTiles_, width_);
+    const Long allPixels = chunks() * pixels_.length;
+    sharedLength_ = sharesTiles_ ? strips_ * chunks() * weights_.length : allPixels;
+    ownLength_ = sums_.length + (sharesTiles_ ? allPixels : weights_.length);
     scratchBytes = (sharedLength_ + team_.size * ownLength_) * Long{sizeof(float)};
   }
 
@@ -94,6 +94,9 @@ class WinogradConvolution final : public WinogradAlgorithm {
   }
 
  private:
+  static constexpr Long kManyTiles = 96;
+  static constexpr Long kFewWeights = 1 << 21;
+
   float* memoryOf(int member, float* shared) const { return shared + sharedLength_ + member * ownLength_; }
 
   void transformWeights(const ConvolutionArrays& arrays, Long strip, Long chunk, float* target) const {
@@ -108,14 +111,14 @@ class WinogradConvolution final : public WinogradAlgorithm {
     Strip product{.aRowStride = pixels_.rowStride,
                   .aStep = 1,
                   .aTileStride = kTileRows * pixels_.rowStride,
-                  .bStep = width_,
-                  .c = {.data = nullptr, .rowStride = width_, .beta = chunk == 0 ? 0.0 : 1.0},
+                  .bStep = weights_.rowStride,
+                  .c = {.data = nullptr, .rowStride = sums_.rowStride, .beta = chunk == 0 ? 0.0 : 1.0},
                   .rows = tiles,
                   .columns = roundUp(columnsOf(strip), productKernelsFor(tiling_.type).lanes),
                   .depth = channelsOf(chunk)};
     const Long step = std::min(divideUp(bytes * kTileRows, tiles * product.depth), width_ * Long{sizeof(float)});
     for (Long point = 0; point < tiling_.points(); ++point) {
-      product.a = pixels + chunk * lengthOf(pixels_) + point * pixels_.pointStride;
+      product.a = pixels + chunk * pixels_.length + point * pixels_.pointStride;
       product.b = weights + point * weights_.pointStride;
       product.c.data = sums + point * sums_.pointStride;
       product.next = {nextFor(point), step, step, step * product.depth, divideUp(tiles, kTileRows)};
@@ -125,17 +128,17 @@ class WinogradConvolution final : public WinogradAlgorithm {
 
   void runByTiles(Team& team, const ConvolutionArrays& arrays, float* weights) const {
     share(team, strips_ * chunks(), [&](Long task, int /*member*/) {
-      transformWeights(arrays, task / chunks(), task % chunks(), weights + task * lengthOf(weights_));
+      transformWeights(arrays, task / chunks(), task % chunks(), weights + task * weights_.length);
     });
     share(team, divideUp(tiling_.tiles(), blockTiles_), [&](Long block, int member) {
       float* sums = memoryOf(member, weights);
-      float* pixels = sums + lengthOf(sums_);
+      float* pixels = sums + sums_.length;
       const Long first = block * blockTiles_;
       const Long tiles = std::min(blockTiles_, tiling_.tiles() - first);
       transformImages(arrays, first, tiles, 0, pixels);
       const float* next = weights;
       for (Long strip = 0; strip < strips_; ++strip) {
-        for (Long chunk = 0; chunk < chunks(); ++chunk, next += lengthOf(weights_)) {
+        for (Long chunk = 0; chunk < chunks(); ++chunk, next += weights_.length) {
           addProducts(pixels, next, sums, tiles, strip, chunk, depth_ * width_ * Long{sizeof(float)}, [&](Long point) {
             return reinterpret_cast<uintptr_t>(next) + (point + 1) * weights_.pointStride * sizeof(float);
           });
@@ -151,7 +154,7 @@ class WinogradConvolution final : public WinogradAlgorithm {
       share(team, tiles, [&](Long row, int /*member*/) { transformImages(arrays, first + row, 1, row, pixels); });
       share(team, strips_, [&](Long strip, int member) {
         float* sums = memoryOf(member, pixels);
-        float* weights = sums + lengthOf(sums_);
+        float* weights = sums + sums_.length;
         for (Long chunk = 0; chunk < chunks(); ++chunk) {
           transformWeights(arrays, strip, chunk, weights);
           // Each point fetches its share of the next chunk's plain weights, which have a run for each tap.
@@ -172,8 +175,8 @@ class WinogradConvolution final : public WinogradAlgorithm {
 
   bool sharesTiles_;
   TeamSize team_;
-  PointMatrices weights_{0, 0};
-  PointMatrices sums_{0, 0};
+  PointMatrices weights_;
+  PointMatrices sums_;
   /// Of the scratch memory, in floats.
   Long sharedLength_;
   Long ownLength_;
@@ -185,13 +188,13 @@ class WinogradWeightGradient final : public WinogradAlgorithm {
  public:
   explicit WinogradWeightGradient(const ConvolutionLayout& layout)
       : WinogradAlgorithm(layout), direct_(directWeightGradient(layout, 1)) {
-    depth_ = evenPiece(layout.inputs, tune("GD", 64), 16);
-    blockTiles_ = evenPiece(tiling_.tiles(), tune("GT", 128), 1);
-    pixels_ = {blockTiles_, (depth_ / 16 | 1) * 16};
-    results_ = {blockTiles_, width_};
-    sums_ = {depth_, width_};
+    depth_ = evenPiece(layout.inputs, kChunkChannels, 16);
+    blockTiles_ = evenPiece(tiling_.tiles(), kSharedBlockTiles, 1);
+    pixels_ = PointMatrices::apart(tiling_.points(), blockTiles_, (depth_ / 16 | 1) * 16);
+    results_ = PointMatrices::apart(tiling_.points(), blockTiles_, width_);
+    sums_ = PointMatrices::interleaved(tiling_.points(), depth_, width_);
     team_ = teamFor(chunks() * strips_);
-    const Long length = chunks() * lengthOf(pixels_) + strips_ * lengthOf(results_) + team_.size * lengthOf(sums_);
+    const Long length = chunks() * pixels_.length + strips_ * results_.length + team_.size * sums_.length;
     scratchBytes = std::max(length * Long{sizeof(float)}, direct_->scratchBytes);
   }
 
@@ -210,29 +213,29 @@ class WinogradWeightGradient final : public WinogradAlgorithm {
  private:
   void addBlock(Team& team, const ConvolutionArrays& arrays, Long first, Long tiles) const {
     auto* pixels = reinterpret_cast<float*>(arrays.scratch);
-    float* results = pixels + chunks() * lengthOf(pixels_);
+    float* results = pixels + chunks() * pixels_.length;
     share(team, tiles, [&](Long row, int /*member*/) {
       transformImages(arrays, first + row, 1, row, pixels);
       for (Long strip = 0; strip < strips_; ++strip) {
         kernels_.transformResults(tiling_, arrays, {first + row, 1, strip * width_, columnsOf(strip)},
-                                  results_.at(results + strip * lengthOf(results_) + row * width_));
+                                  results_.at(results + strip * results_.length + row * width_));
       }
     });
     share(team, chunks() * strips_, [&](Long task, int member) {
       const Long chunk = task / strips_;
       const Long strip = task % strips_;
-      float* sums = results + strips_ * lengthOf(results_) + member * lengthOf(sums_);
+      float* sums = results + strips_ * results_.length + member * sums_.length;
       const Long step =
           divideUp(pixels_.rowStride * Long{sizeof(float)} * kTileRows, std::max(channelsOf(chunk), 4 * kTileRows));
       for (Long point = 0; point < tiling_.points(); ++point) {
-        const float* a = pixels + chunk * lengthOf(pixels_) + point * pixels_.pointStride;
+        const float* a = pixels + chunk * pixels_.length + point * pixels_.pointStride;
         multiply_({.a = a,
                    .aRowStride = 1,
                    .aStep = pixels_.rowStride,
                    .aTileStride = kTileRows,
-                   .b = results + strip * lengthOf(results_) + point * results_.pointStride,
+                   .b = results + strip * results_.length + point * results_.pointStride,
                    .bStep = width_,
-                   .c = {sums + point * sums_.pointStride, width_},
+                   .c = {sums + point * sums_.pointStride, sums_.rowStride},
                    .rows = channelsOf(chunk),
                    .columns = columnsOf(strip),
                    .depth = tiles,
@@ -244,8 +247,8 @@ class WinogradWeightGradient final : public WinogradAlgorithm {
   }
 
   AlgorithmPointer direct_;
-  PointMatrices results_{0, 0};
-  PointMatrices sums_{0, 0};
+  PointMatrices results_;
+  PointMatrices sums_;
   TeamSize team_{0, 1, 1};
 };
 
@@ -257,12 +260,12 @@ bool suitsWinograd(const ConvolutionShape& shape) {
   if (shape.type != DataType::FLOAT32 || shape.groups != 1 || !deep.isPointwise() || !suits(down) || !suits(across) ||
       shape.slides.taps() == 1 || std::min(shape.inputs, shape.outputs) < 16)
     return false;
-  // In the time of a multiply-add, for each pair of channels. A point's value takes about 24 of those to transform.
+  // In the time of a multiply-add, for each pair of channels. A point's value takes about 12 of those to transform along an axis.
   const TiledAxis lines(down);
   const TiledAxis columns(across);
   const auto tiles = static_cast<double>(shape.batch * deep.extent * lines.tiles * columns.tiles);
   const double transforms =
-      tune("WX", 24) * (1.0 / static_cast<double>(shape.inputs) + 1.0 / static_cast<double>(shape.outputs));
+      (shape.slides.taps() == 3 ? 12 : 24) * (1.0 / static_cast<double>(shape.inputs) + 1.0 / static_cast<double>(shape.outputs));
   constexpr double kOfWeights = 4;
   return lines.points * columns.points * (tiles * (1 + transforms) + kOfWeights) <
          static_cast<double>(shape.windows() * shape.slides.taps());

@@ -32,8 +32,8 @@ class TileKernels {
     float* first;
     Long stride;
 
-    SD_LANES Points(const cpu::PointMatrices& matrices, Long row, Long column)
-        : first(matrices.data + row * matrices.rowStride + column), stride(matrices.pointStride) {}
+    SD_LANES Points(const cpu::PointMatrices& matrices, Long row, Long column, Long pointStride)
+        : first(matrices.data + row * matrices.rowStride + column), stride(pointStride) {}
 
     SD_LANES Floats operator()(int y, int x) const { return Floats::load(first + (y * Across::kPoints + x) * stride); }
     SD_LANES void operator()(int y, int x, Floats value) const {
@@ -54,7 +54,7 @@ class TileKernels {
     }
     forEachRegister(columns, [&](Long column, auto lanes) SD_LAMBDA {
       transform<First, Second>([&](int i, int j) SD_LAMBDA { return loadUpTo(pixels[i][j] + column, lanes); },
-                               Points(points, row, column));
+                               Points(points, row, column, points.pointStride));
     });
   }
 
@@ -93,7 +93,7 @@ class TileKernels {
         const float* first = strip + (block.firstRow + row) * kWidth + column;
         transform<typename Down::OfTaps, typename Across::OfTaps>(
             [&](int y, int x) SD_LAMBDA { return Floats::load(first + (y * Across::kTaps + x) * tapStride); },
-            Points(points, row, column));
+            Points(points, row, column, points.pointStride));
       }
     }
   }
@@ -106,7 +106,7 @@ class TileKernels {
           reinterpret_cast<float*>(arrays.weights) + (block.firstRow + row) * tiling.outputs + block.firstColumn;
       forEachRegister(block.columns, [&](Long column, auto lanes) SD_LAMBDA {
         transform<typename Down::ToTaps, typename Across::ToTaps>(
-            Points(points, row, column), [&](int y, int x, Floats sum) SD_LAMBDA {
+            Points(points, row, column, kWidth), [&](int y, int x, Floats sum) SD_LAMBDA {
               float* weights = first + (y * Across::kTaps + x) * tapStride + column;
               storeUpTo(loadUpTo(weights, lanes) + sum, weights, lanes);
             });
@@ -122,7 +122,7 @@ class TileKernels {
     constexpr float kLargestRatio = 24;
     Floats excess = 0;
     for (Long column = 0; column < columns; column += Floats::kLanes) {
-      const Points sums(points, row, column);
+      const Points sums(points, row, column, kWidth);
       std::array<Floats, 2> ofSums{0, 0};
       transform<typename Down::ToResults, typename Across::ToResults>(
           [&](int y, int x) SD_LAMBDA {

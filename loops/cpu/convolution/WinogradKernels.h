@@ -48,12 +48,22 @@ struct Tiling : ConvolutionLayout {
 
 /// A matrix of transformed values for each point.
 struct PointMatrices {
-  /// The points lie an odd number of cache lines apart, so that a transform's accesses do not evict one another.
-  PointMatrices(Long rows, Long rowLength)
-      : rowStride(rowLength), pointStride((divideUp(rows * rowLength, 16) | 1) * 16) {}
+  /// The matrices follow one another, an odd number of cache lines apart, so that a transform's accesses do not evict
+  /// one another.
+  static PointMatrices apart(Long points, Long rows, Long rowLength) {
+    const Long pointStride = (divideUp(rows * rowLength, 16) | 1) * 16;
+    return {rowLength, pointStride, points * pointStride};
+  }
 
-  Long rowStride;
-  Long pointStride;
+  /// Each row of a strip's width has its points side by side, so that a transform has one run of memory.
+  static PointMatrices interleaved(Long points, Long rows, Long width) {
+    const Long rowStride = (points | 1) * width;
+    return {rowStride, width, rows * rowStride};
+  }
+
+  Long rowStride = 0;
+  Long pointStride = 0;
+  Long length = 0;
   float* data = nullptr;
 
   PointMatrices at(float* address) const {
@@ -69,6 +79,7 @@ using PointBlock = Epilogue::Block;
 /// The most channels of a block that `transformImages` takes.
 inline constexpr Long kMostTransformedChannels = 128;
 
+/// The sums, which `finishResults` and `addToWeights` read, must be interleaved.
 struct WinogradKernels {
   using Transform = void (*)(const Tiling&, const ConvolutionArrays&, const PointBlock&, const PointMatrices&);
 

@@ -54,6 +54,12 @@ SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
       __builtin_prefetch(c + row * strip.c.rowStride);
       __builtin_prefetch(c + row * strip.c.rowStride + strip.columns - 1);
     }
+    for (const PostOp& step : strip.c.postOps) {
+      if (step.pixelStride == 0) continue;
+      const T* operand = static_cast<const T*>(step.data) + strip.c.firstColumn +
+                         (strip.c.firstRow + number * cpu::kTileRows) * step.pixelStride;
+      SD_EACH(row, Rows) __builtin_prefetch(operand + row * step.pixelStride + strip.columns - 1);
+    }
     Tile<T, Rows, Registers> tile;
     const uintptr_t next = strip.next.first + number * strip.next.tileStride;
     if (number >= strip.next.tiles || kLines == 0) {

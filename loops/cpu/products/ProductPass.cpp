@@ -37,6 +37,19 @@ void gatherColumns(const std::byte* source, Long leading, Long count, std::byte*
   for (Long i = 0; i < count; ++i) std::memcpy(target + i * Bytes, source + i * leading, Bytes);
 }
 
+/// A side of c, cut into parts that differ by at most one unit.
+struct Side {
+  Long length;
+  Long unit;
+  Long parts = 1;
+
+  Long units() const { return divideUp(length, unit); }
+  Long longestPart() const { return divideUp(units(), parts) * unit; }
+  Long startOf(Long part) const { return std::min(units() * part / parts * unit, length); }
+  bool canBeCut() const { return parts < units(); }
+  void cutInto(Long count) { parts = std::min(count, units()); }
+};
+
 class BlockedProducts {
  public:
   explicit BlockedProducts(const Products& products)
@@ -46,15 +59,18 @@ class BlockedProducts {
         width_(kernels_.stripColumns),
         copy_(planeCopierFor(static_cast<int>(size_))),
         depth_(evenPiece(p_.k, p_.gatheredA != nullptr && p_.a.transposed ? kMostDepth / 3 : kMostDepth, 1)),
-        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
-        rows_(evenPiece(p_.m, blockBytes() / size_ / std::max(depth_, std::min(p_.n, kMostDepth)), kTileRows)),
-        columns_(roundUp(p_.n, width_)),
-        panelColumns_(std::min(columns_, p_.b.transposed || isPacked() ? width_ : kPackedRowBytes / size_)) {}
+        down_{p_.m, kTileRows},
+        across_{p_.n, width_},
+        panelColumns_(std::min(mostColumns(), p_.b.transposed || isPacked() ? width_ : kPackedRowBytes / size_)) {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
+    down_.cutInto(divideUp(p_.m, blockBytes() / size_ / std::max(depth_, std::min(p_.n, kMostDepth))));
+  }
 
   /// The memory suffices however the blocks are cut later, and also if b then comes packed.
   ProductResources resources() const {
-    const Long work = p_.count() * p_.m * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
-    return {TeamSize(work, 1, p_.count() * divideUp(p_.m, kTileRows) * divideUp(p_.n, width_)), workerBytes()};
+    // A few rows take as long as a whole tile, since b must come from memory.
+    const Long work = p_.count() * std::max(p_.m, kTileRows) * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
+    return {TeamSize(work, 1, p_.count() * down_.units() * across_.units()), workerBytes()};
   }
 
   void run(const TeamSize& size, std::byte* scratch) {
@@ -67,7 +83,7 @@ class BlockedProducts {
     team.run([&](int member) {
       std::byte* own = scratch + member * bytes;
       const uintptr_t nextProduct =
-          p_.packedB == nullptr ? 0 : p_.packedB->startInNext(columns_ < p_.n ? member : 0, team.size());
+          p_.packedB == nullptr ? 0 : p_.packedB->startInNext(across_.parts > 1 ? member : 0, team.size());
       groups.share(member, [&](Long task) {
         error.catching([&] { runGroup(task, {own + bBytes, own, groups.continuesAfter(task), nextProduct}); });
       });
@@ -93,27 +109,32 @@ class BlockedProducts {
     Long endColumn;
   };
 
+  /// Of a block.
+  Long mostRows() const { return down_.longestPart(); }
+  Long mostColumns() const { return across_.longestPart(); }
+
   bool isPacked() const { return p_.stripsOfB != nullptr; }
   Long panelBytes() const { return isPacked() ? 0 : roundUp(depth_ * panelColumns_ * size_, kCacheLine); }
   Long workerBytes() const {
     const bool gathersColumns = p_.gatheredA != nullptr && p_.a.transposed;
-    const Long packed = gathersColumns ? depth_ * packedStride(rows_) : rows_ * packedStride(depth_);
+    const Long packed = gathersColumns ? depth_ * packedStride(mostRows()) : mostRows() * packedStride(depth_);
     return panelBytes() + (packsA() ? roundUp(packed * size_, kCacheLine) : 0);
   }
   bool needsWholeRows() const { return p_.epilogue != nullptr && p_.epilogue->prefersWholeRows; }
-  Long blockCount() const { return p_.count() * divideUp(p_.m, rows_) * divideUp(p_.n, columns_); }
+  Long blockCount() const { return p_.count() * down_.parts * across_.parts; }
 
   /// With several blocks for each, a late or slow thread holds up little. Each cut repeats some packing, so the longer
   /// side is cut. If b is packed already, that is the rows, and a thread then has the same ones in the next product.
   void divideAmong(int threads) {
     const Long wanted = threads == 1 ? 1 : Long{threads} * (isPacked() && p_.m < 8 * kEnoughRows ? 2 : 3);
     while (blockCount() < wanted) {
-      const bool prefersRows = (isPacked() || needsWholeRows()) && rows_ >= 2 * kEnoughRows;
-      const bool cutsColumns = !prefersRows && columns_ > width_ && (2 * columns_ >= rows_ || rows_ == kTileRows);
-      if (!cutsColumns && rows_ == kTileRows) return;
-      Long& side = cutsColumns ? columns_ : rows_;
-      side = roundUp(side / 2, cutsColumns ? width_ : kTileRows);
+      const bool prefersRows = (isPacked() || needsWholeRows()) && mostRows() >= 2 * kEnoughRows;
+      const bool cutsColumns = !prefersRows && across_.canBeCut() && (2 * mostColumns() >= mostRows() || !down_.canBeCut());
+      Side& side = cutsColumns ? across_ : down_;
+      if (!side.canBeCut()) return;
+      side.cutInto(2 * side.parts);
     }
+    if (blockCount() % threads != 0 && down_.parts >= threads) down_.cutInto(roundUp(down_.parts, threads));
     if (p_.epilogue != nullptr && blockCount() == p_.count())
       group_ = std::clamp(kFinishedBytes / (p_.m * p_.n * size_), Long{1}, divideUp(p_.count(), wanted));
   }
@@ -121,15 +142,15 @@ class BlockedProducts {
   /// Packing the left factor pays where a block is used often, and its rows would evict one another or lie across the
   /// lines.
   bool packsA() const {
-    const bool collides = p_.a.leading * size_ % (isPacked() ? 4096 : 1024) == 0 && rows_ > 4 * kTileRows;
-    return p_.gatheredA != nullptr || (columns_ > 2 * width_ && (p_.a.transposed || collides));
+    const bool collides = p_.a.leading * size_ % (isPacked() ? 4096 : 1024) == 0 && mostRows() > 4 * kTileRows;
+    return p_.gatheredA != nullptr || (mostColumns() > 2 * width_ && (p_.a.transposed || collides));
   }
 
   /// An odd number of cache lines.
   Long packedStride(Long length) const { return (divideUp(length * size_, kCacheLine) | 1) * kCacheLine / size_; }
 
   void gatherA(Strip& strip, const Block& block, Long term, std::byte* pack) const {
-    const Long leading = packedStride(p_.a.transposed ? rows_ : depth_);
+    const Long leading = packedStride(p_.a.transposed ? mostRows() : depth_);
     strip.a = pack;
     strip.aRowStride = p_.a.transposed ? 1 : leading;
     strip.aStep = p_.a.transposed ? leading : 1;
@@ -178,14 +199,13 @@ class BlockedProducts {
 
   /// Small products go to the epilogue several at a time.
   void runGroup(Long task, const Worker& worker) const {
-    const Long across = divideUp(p_.n, columns_);
-    const Long down = divideUp(p_.m, rows_);
     const Long first = task * group_;
     const Long count = std::min(group_, blockCount() - first);
     for (Long block = first; block < first + count; ++block) {
-      const Long row = block / across % down * rows_;
-      const Long column = block % across * columns_;
-      runBlock({block / across / down, row, std::min(rows_, p_.m - row), column, std::min(column + columns_, p_.n)},
+      const Long line = block / across_.parts;
+      const Long row = down_.startOf(line % down_.parts);
+      runBlock({line / down_.parts, row, down_.startOf(line % down_.parts + 1) - row,
+                across_.startOf(block % across_.parts), across_.startOf(block % across_.parts + 1)},
                worker);
     }
     if (group_ > 1) p_.epilogue->finish({first * p_.m, count * p_.m, 0, p_.n});
@@ -267,8 +287,9 @@ class BlockedProducts {
   PlaneCopier copy_;
   /// Of a block.
   Long depth_;
-  Long rows_;
-  Long columns_;
+  /// The blocks' rows and columns.
+  Side down_;
+  Side across_;
   /// The strips that are packed together.
   Long panelColumns_;
   /// The blocks in a task.

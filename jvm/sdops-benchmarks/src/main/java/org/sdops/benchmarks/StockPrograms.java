@@ -10,7 +10,9 @@ import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
 import org.deeplearning4j.nn.conf.layers.Convolution1DLayer;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
+import org.deeplearning4j.nn.conf.layers.Deconvolution2D;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.DepthwiseConvolution2D;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
@@ -18,6 +20,7 @@ import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.conf.layers.PoolingType;
 import org.deeplearning4j.nn.conf.layers.RnnOutputLayer;
 import org.deeplearning4j.nn.conf.layers.SelfAttentionLayer;
+import org.deeplearning4j.nn.conf.layers.SeparableConvolution2D;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.weights.WeightInit;
@@ -50,6 +53,9 @@ final class StockPrograms {
         ALL.put("samediff", StockPrograms::feedForwardBlock);
         ALL.put("arrays", () -> arrays(20_000, 100));
         ALL.put("conv1d", StockPrograms::convolution1D);
+        ALL.put("separable", () -> onImages(32, new SeparableConvolution2D.Builder(3, 3).nOut(32).build(), new SeparableConvolution2D.Builder(3, 3).stride(2, 2).nOut(64).build()));
+        ALL.put("depthwise", () -> onImages(32, new DepthwiseConvolution2D.Builder(3, 3).depthMultiplier(2).build(), new DepthwiseConvolution2D.Builder(5, 5).stride(2, 2).build()));
+        ALL.put("transposed", () -> onImages(8, new Deconvolution2D.Builder(4, 4).stride(2, 2).nOut(32).build(), new Deconvolution2D.Builder(3, 3).stride(2, 2).nOut(16).build()));
         ALL.put("attention", StockPrograms::selfAttention);
         ALL.put("tiny-mlp", StockPrograms::tinyPerceptron);
         ALL.put("tiny-arrays", () -> arrays(4, 3));
@@ -126,6 +132,18 @@ final class StockPrograms {
                 new DataSet(Nd4j.rand(DataType.FLOAT, 32, 32, 100), classes(32, 10)),
                 new Convolution1DLayer.Builder(5).nOut(64).build(),
                 new Convolution1DLayer.Builder(3).nOut(64).build(),
+                new GlobalPoolingLayer.Builder(PoolingType.AVG).build(),
+                classifier(10));
+    }
+
+    /** Two layers on 32 square images of 16 channels. */
+    private static Program onImages(int side, Layer first, Layer second) {
+        return training(
+                settings(new Adam(1e-3)).convolutionMode(ConvolutionMode.Same).activation(Activation.RELU),
+                InputType.convolutional(side, side, 16),
+                new DataSet(Nd4j.rand(DataType.FLOAT, 32, 16, side, side), classes(32, 10)),
+                first,
+                second,
                 new GlobalPoolingLayer.Builder(PoolingType.AVG).build(),
                 classifier(10));
     }

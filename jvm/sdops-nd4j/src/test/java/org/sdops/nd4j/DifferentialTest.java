@@ -97,6 +97,38 @@ class DifferentialTest {
             conv1d_bp | 2x7x3 2x3x4 4 2x4x4 | | 2 2 1 2 0 1 0
             conv1d_bp | 2x3x8 4x3x4 2x4x4 | | 4 2 0 2 1 0 0
             conv1d_bp | 2x3x7 3x3x4 4 2x4x4 | | 3 2 0 2 2 0 0
+            conv2d | 2x3x7x6 3x2x3x4 4 | | 3 2 2 1 1 0 1 2 0 0 0
+            conv2d | 2x7x6x3 4x3x3x2 | | 3 2 2 2 0 0 1 1 1 1 1
+            conv2d | 2x3x7x6 4x2x2x3 1x4 | | 2 2 1 1 0 0 2 1 1 0 2
+            conv2d_bp | 2x3x7x6 3x2x3x4 4 2x4x4x4 | | 3 2 2 1 1 0 1 2 0 0 0
+            conv2d_bp | 2x7x6x3 4x3x3x2 2x4x3x4 | | 3 2 2 2 0 0 1 1 1 1 1
+            conv3dnew | 2x3x4x5x4 2x3x2x3x4 4 | | 2 3 2 1 2 1 0 0 0 1 1 1 0 0 0
+            conv3dnew | 2x4x5x4x3 2x3x2x3x4 | | 2 3 2 1 2 1 0 0 0 1 1 1 1 1 0
+            conv3dnew_bp | 2x3x4x5x4 2x3x2x3x4 4 2x4x3x2x3 | | 2 3 2 1 2 1 0 0 0 1 1 1 0 0 0
+            deconv2d | 2x3x4x5 3x2x4x3 4 | | 3 2 2 1 1 0 1 2 0 0 0
+            deconv2d | 2x4x5x3 3x2x4x3 | | 3 2 2 2 0 0 1 1 1 1 0
+            deconv2d | 2x3x4x5 2x1x4x3 4 | | 2 1 3 2 0 0 1 1 1 0 0
+            deconv2d_bp | 2x3x4x5 3x2x4x3 4 2x4x7x7 | | 3 2 2 1 1 0 1 2 0 0 0
+            deconv2d_bp | 2x4x5x3 3x2x4x3 2x8x10x4 | | 3 2 2 2 0 0 1 1 1 1 0
+            deconv3d | 2x3x2x3x2 2x3x2x4x3 4 | | 2 3 2 1 2 2 0 0 0 1 1 1 0 0 0
+            deconv3d_bp | 2x3x2x3x2 2x3x2x4x3 4 2x4x3x7x4 | | 2 3 2 1 2 2 0 0 0 1 1 1 0 0 0
+            depthwise_conv2d sconv2d | 2x3x7x6 3x2x3x2 6 | | 3 2 2 1 1 0 1 2 0 0 0
+            depthwise_conv2d sconv2d | 2x7x6x3 3x2x3x1 | | 3 2 2 2 0 0 1 1 1 1 0
+            depthwise_conv2d | 2x3x7x6 2x3x3x2 | | 3 2 1 1 0 0 1 1 0 0 1
+            depthwise_conv2d_bp | 2x3x7x6 3x2x3x2 6 2x6x4x4 | | 3 2 2 1 1 0 1 2 0 0 0
+            sconv2d | 2x3x7x6 3x2x3x2 1x1x6x5 5 | | 3 2 2 1 1 0 1 2 0 0 0
+            sconv2d | 2x7x6x3 3x2x3x1 1x1x3x5 | | 3 2 2 2 0 0 1 1 1 1 0
+            sconv2d_bp | 2x3x7x6 2x5x4x4 3x2x3x2 1x1x6x5 5 | | 3 2 2 1 1 0 1 2 0 0 0
+            sconv2d_bp | 2x7x6x3 2x4x3x3 3x2x3x1 | | 3 2 2 2 0 0 1 1 1 1 0
+            upsampling2d | 2x3x4x5 | | 2 3 1
+            upsampling2d | 2x3x4x5 | | 2 1 0
+            upsampling2d_bp | 2x3x4x5 2x3x8x15 | | 1
+            upsampling3d | 2x3x2x2x3 | | 2 1 3 1
+            upsampling3d_bp | 2x3x2x2x3 2x6x2x6x3 | | 0
+            batchnorm | 2x3x4x5 3 +3 3 3 | 0.01 | 1 1 1
+            batchnorm | 4x5 5 +5 | 0.01 | 0 0
+            batchnorm_bp | 2x3x4x5 3 +3 3 3 2x3x4x5 | 0.01 | 1 1 1
+            batchnorm_bp | 4x5 5 +5 5 4x5 | 0.01 | 1 0
             dot_product_attention | 2x3x4 2x3x5 2x6x5 | | 1 0
             dot_product_attention | 2x2x3x4 2x2x3x5 2x2x6x5 | | 0 0
             dot_product_attention_bp | 2x3x4 2x3x5 2x6x5 2x6x4 | | 1

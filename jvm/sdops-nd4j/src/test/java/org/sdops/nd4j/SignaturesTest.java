@@ -26,13 +26,13 @@ class SignaturesTest {
         return text == null ? List.of() : List.of(text.split(" "));
     }
 
-    /** "2x3" has values of either sign, "+2x3" positive ones, and "#1:0" is a list of integers. */
+    /** "2x3" has values of either sign, "+2x3" positive ones, "#1:0" is a list of integers, and "#1:0/2:3" pairs. */
     private NDArray arrayOf(String text) {
-        long[] numbers = Arrays.stream(text.replaceAll("[+#]", "").split("[x:]"))
+        long[] numbers = Arrays.stream(text.replaceAll("[+#]", "").split("[x:/]"))
                 .mapToLong(Long::parseLong)
                 .toArray();
         if (text.startsWith("#")) {
-            return NDArray.create(numbers);
+            return text.contains("/") ? NDArray.create(numbers, numbers.length / 2, 2) : NDArray.create(numbers);
         }
         long length = Arrays.stream(numbers).reduce(1, Math::multiplyExact);
         return NDArray.create(
@@ -92,6 +92,26 @@ class SignaturesTest {
             fill              | #2:3             | 7                  |            |
             biasadd           | 2x3x4x5 3        |                    |            | true
             biasadd_bp        | 2x3 3 2x3        |                    |            | false
+            pad               | 2x3 #1:0/2:1     | 7                  | 0          |
+            pad               | 3x4 #1:2/2:0     |                    | 1          |
+            pad               | 3x4 #1:2/2:0     |                    | 2          |
+            mirror_pad        | 3x4 #1:2/2:0     |                    | 1          |
+            depth_to_space    | 2x8x2x3          |                    | 2 0        |
+            space_to_depth    | 2x4x6x3          |                    | 2 1        |
+            space_to_batch    | 2x3x4x2 #1:0/0:2 |                    | 2          |
+            batch_to_space    | 8x2x3x2 #1:0/0:2 |                    | 2          |
+            space_to_batch_nd | 2x5x2 #3 #1:0/   |                    |            |
+            batch_to_space_nd | 6x2x2 #3 #1:0/   |                    |            |
+            lrn               | 2x2x3x6          | 2 0.1 0.75         | 2          |
+            resize_bilinear   | 2x3x4x2          |                    | 5 7        | true false
+            resize_bilinear   | 2x3x4x2          |                    | 5 3        | false true
+            resize_nearest_neighbor | 2x3x4x2    |                    | 5 7        | false false
+            resize_nearest_neighbor | 2x3x4x2    |                    | 7 3        | true false
+            resize_nearest_neighbor | 2x3x4x2    |                    | 5 7        | false true
+            maxpool3dnew      | 2x2x4x5x4        |                    | 2 3 2 1 2 2 0 1 0 1 1 1 0 0 0 |
+            avgpool3dnew      | 2x4x5x4x2        |                    | 2 3 2 1 2 2 0 0 0 1 1 1 1 0 1 |
+            avgpool3dnew_bp   | 1x2x2x4x3 1x2x1x2x2 |                 | 2 2 2 1 2 1 0 0 0 1 1 1 0 0 0 |
+            non_max_suppression | +20x4 20       | 0.2 -1             | 9          |
             sgd_updater       | 5                | 0.1                |            |
             nesterovs_updater | 5 5              | 0.1 0.9            |            |
             rms_prop_updater  | 5 +5             | 0.1 0.9 0.01       |            |

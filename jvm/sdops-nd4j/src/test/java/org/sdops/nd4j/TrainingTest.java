@@ -14,13 +14,17 @@ import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
 import org.deeplearning4j.nn.conf.layers.Convolution1DLayer;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
+import org.deeplearning4j.nn.conf.layers.Deconvolution2D;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
+import org.deeplearning4j.nn.conf.layers.DepthwiseConvolution2D;
 import org.deeplearning4j.nn.conf.layers.GlobalPoolingLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
 import org.deeplearning4j.nn.conf.layers.Layer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.conf.layers.SelfAttentionLayer;
+import org.deeplearning4j.nn.conf.layers.SeparableConvolution2D;
 import org.deeplearning4j.nn.conf.layers.SubsamplingLayer;
+import org.deeplearning4j.nn.conf.layers.Upsampling2D;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -138,6 +142,23 @@ class TrainingTest {
                                 InputType.recurrent(4, 5),
                                 layer,
                                 new GlobalPoolingLayer.Builder().build())));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> imageLayers() {
+        return Stream.of(
+                        new SeparableConvolution2D.Builder(3, 2).depthMultiplier(2).nOut(4).build(),
+                        new DepthwiseConvolution2D.Builder(3, 3).depthMultiplier(2).convolutionMode(ConvolutionMode.Same).build(),
+                        new Deconvolution2D.Builder(3, 3).stride(2, 2).nOut(4).build(),
+                        new Deconvolution2D.Builder(2, 2).stride(2, 2).convolutionMode(ConvolutionMode.Same).nOut(4).build(),
+                        new Upsampling2D.Builder(2).build())
+                .map(layer -> dynamicTest(
+                        layer.getClass().getSimpleName(),
+                        () -> compare(
+                                new Sgd(0.01),
+                                InputType.convolutional(7, 6, 2),
+                                new ConvolutionLayer.Builder(1, 1).nOut(3).build(),
+                                layer)));
     }
 
     @Test

@@ -1,0 +1,96 @@
+"""Runs PP-OCRv4 and torchvision's models at sizes that their exports did not see. Its argument is a folder with the
+two OCR models. Outputs are compared with ONNX Runtime's, and gradients with PyTorch's."""
+
+import copy
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+import vision
+import vision_models
+from binding import Graph
+from minilm import onnx_runtime
+
+TOLERANCE = 1e-4
+"""As a share of the output's largest element, or of the norm of all gradients."""
+
+SIZES = [(1, 3, 97, 131), (3, 3, 64, 64), (1, 3, 257, 200)]
+OCR_SIZES = {
+    "OCR detector": [(1, 3, 96, 224), (2, 3, 352, 160)],
+    "OCR recogniser": [(1, 3, 48, 173), (3, 3, 48, 41)],
+}
+
+
+def passes(what, error, tolerance=TOLERANCE):
+    print(f"{what}: error {error:.1e}{'' if error <= tolerance else ' FAILS'}", flush=True)
+    return error <= tolerance
+
+
+def output_error(file, shapes, folder):
+    Graph(file).save(folder / "saved.fb")
+    peer, errors = onnx_runtime(file, False), []
+    for graph in (Graph(file), Graph(folder / "saved.fb")):
+        run = graph.prepare(graph.outputs())
+        for feeds in ({"x": vision.images(shape)} for shape in shapes):
+            expected = peer(feeds)[0]
+            errors.append(np.abs(run(feeds)[0] - expected).max() / np.abs(expected).max())
+    return np.max(errors)
+
+
+def torch_gradients(model, names, x, upstream):
+    parameters = dict(model.named_parameters())
+    y = model(torch.from_numpy(x).to(parameters[names[0]].dtype))
+    return torch.autograd.grad(y, [parameters[name] for name in names], torch.from_numpy(upstream).to(y.dtype))
+
+
+def gradient_errors(model, file, shape, training):
+    """Of sdops, and of PyTorch in float32. Rounding can turn a ReLU on or off, which changes a gradient by far more."""
+    graph = Graph(file)
+    graph.set_training_mode(training)
+    names = graph.weights()
+    assert sorted(names) == sorted(dict(model.named_parameters())), names
+    model = copy.deepcopy(model)
+    for module in model.modules():
+        module.training = training and isinstance(module, torch.nn.BatchNorm2d)
+    random = np.random.default_rng(1)
+    x = random.standard_normal(shape, np.float32)
+    upstream = random.standard_normal(graph.prepare(["y"])({"x": x})[0].shape, np.float32)
+    ours = graph.prepare([], names, [graph.weighted("y")])({"x": x, "upstream": upstream})
+    single = torch_gradients(model, names, x, upstream)
+    exact = torch_gradients(model.double(), names, x, upstream)
+    exact, *others = (np.concatenate([np.ravel(part) for part in parts]) for parts in (exact, ours, single))
+    return [np.linalg.norm(other - exact) / np.linalg.norm(exact) for other in others]
+
+
+def check(name, dynamo, folder):
+    model, file = vision_models.seeded(name), folder / "model.onnx"
+    what = f"{name}{', by torch.export' if dynamo else ''}"
+    # Only a fixed size exports VGG's adaptive pooling.
+    has_any_size = name != "VGG-11"
+    shapes = SIZES if has_any_size else [(3, 3, 224, 224)]
+    vision_models.export(model, file, dynamo, has_any_size=has_any_size)
+    yield passes(what, output_error(file, shapes, folder))
+    vision_models.export(model, file, dynamo, folds=False, has_any_size=has_any_size)
+    for training in (False, True) if has_any_size else (False,):
+        ours, single = gradient_errors(model, file, (4, 3, 67, 80) if has_any_size else shapes[0], training)
+        mode = " in training mode" if training else ""
+        yield passes(f"{what}, gradients{mode} (PyTorch's float32: {single:.1e})", ours, max(TOLERANCE, 3 * single))
+
+
+def main():
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as work:
+        passed = [
+            passes(name, output_error(Path(sys.argv[1]) / vision.OCR_FILES[name], shapes, Path(work)))
+            for name, shapes in OCR_SIZES.items()
+        ]
+        for name in ("ResNet-18", "ResNet-50", "VGG-11", "MobileNetV2", "EfficientNet-B0", "DeepLabV3"):
+            passed += [*check(name, False, Path(work)), *check(name, True, Path(work))]
+    sys.exit(0 if all(passed) else 1)
+
+
+if __name__ == "__main__":
+    main()
