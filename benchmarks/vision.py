@@ -3,6 +3,7 @@
 
 import argparse
 import functools
+import itertools
 import math
 import os
 import re
@@ -101,9 +102,10 @@ def stream(file: Path, largest: Shape, count: int) -> str:
     model = model_of("sdops", file)
     for _ in range(2):
         model(images(largest))
-    heights, widths = (range(extent // 2 // 32 * 32 or extent, extent + 1, 32) for extent in largest[2:])
-    sizes = np.random.default_rng(1).permutation([(h, w - cut) for h in heights for w in widths for cut in (0, 8, 16, 24)])
-    sizes = [size for size in sizes if "det" not in file.name or size[1] % 32 == 0][:count]
+    step = 32 if "det" in file.name else 1
+    heights, widths = (range(extent // 2, extent + 1, step) for extent in largest[2:])
+    choices = [(48, w) for w in widths] if "rec" in file.name else list(itertools.product(heights, widths))
+    sizes = np.random.default_rng(1).permutation(choices)[:count]
     times, memory = np.empty((len(sizes), 2)), []
     for index in np.ndindex(times.shape):
         x = images((*largest[:2], *sizes[index[0]]))
@@ -152,7 +154,7 @@ def main() -> None:
             best = [min(process().submit(first_result, one, file, shape).result() for _ in range(3)) for one in LIBRARIES[:2]]
             print(f"| {name} | {' | '.join(f'{figure:.0f}' for figure in np.transpose(best).ravel())} |", flush=True)
         elif shape[0] == 1:
-            print(f"{model}: {process().submit(stream, file, (*shape[:3], 2 * shape[3]), 100).result()}", flush=True)
+            print(f"{model}: {process().submit(stream, file, (*shape[:3], 2 * shape[3]), 300).result()}", flush=True)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ public final class FashionMnist {
                 }
             }
             double right = random.batches(heldOut, 500).stream()
-                    .mapToDouble(batch -> counter.run(batch).get("right").getDouble())
+                    .mapToDouble(batch -> counter.run(batch).outputs().get("right").getDouble())
                     .sum();
             System.out.printf(
                     "Epoch %d: held-out accuracy %.1f%%%n",

@@ -119,14 +119,17 @@ Recording Plan::record(const RunArrays& arrays, DeviceConstants& constants) cons
 }
 
 bool Plan::suits(const RunArrays& arrays, Device device) const {
-  for (size_t i = 0; i < inputs_.size(); ++i) {
+  for (size_t turn = 0; turn < inputs_.size(); ++turn) {
+    const size_t i = turn == 0 ? lastUnsuited_ : turn == lastUnsuited_ ? 0 : turn;
     const Signature& own = inputs_[i];
     const RunArray& given = arrays[segment_.inputs[i].place];
     const NDArray& array = given.array;
     if (!own.shape.describes(array.shape()) || array.device() != own.device || Recorder::startOf(array) != own.start ||
         (given.weight != nullptr) != own.isWeight ||
-        (own.elements != nullptr && !haveSameBytes(*own.elements, onHost(given))))
+        (own.elements != nullptr && !haveSameBytes(*own.elements, onHost(given)))) {
+      lastUnsuited_ = i;
       return false;
+    }
   }
   return device == device_ && usableThreads() == threads_;
 }

@@ -73,6 +73,8 @@ class Plan : public std::enable_shared_from_this<Plan> {
   Device device_;
   int threads_ = usableThreads();
   std::vector<Signature> inputs_;
+  /// `suits` tries this input first, since the others are mostly weights. The executor's lock guards it.
+  mutable size_t lastUnsuited_ = 0;
   std::optional<Program> program_;
 };
 

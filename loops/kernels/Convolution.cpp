@@ -222,7 +222,7 @@ Long partsOfWindows(const ConvolutionShape& shape, Device device) {
   constexpr Long kFewestWindows = 256;
   const Long enoughSums = !device.isHost()      ? (shape.isDepthwise() ? 1 << 18 : 1)
                           : shape.isDepthwise() ? 1 << 16
-                                                : 1 << 15;
+                                                : 1 << 17;
   const Long most = device.isHost() ? 64 : 4096;
   Long parts = std::clamp(enoughSums / (shape.groups * shape.terms() * shape.outputs), Long{1},
                           std::clamp(shape.windows() / kFewestWindows, Long{1}, most));

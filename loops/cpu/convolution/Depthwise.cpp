@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "loops/cpu/convolution/TapTable.h"
+#include "loops/cpu/elementwise/Prefetch.h"
 #include "loops/cpu/products/ProductPass.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,11 +32,33 @@ SD_LANES Register<T> pixelAt(intptr_t origin, Long offset, int column, Long lane
   return loadUpTo(reinterpret_cast<const T*>(origin + offset) + column, lanes);  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// The hardware does not foresee reads that go across the pixels. This asks for a strip of a later tile's results, and
+/// of those of its pixels that no earlier window has read.
+template <class T, int Registers>
+SD_LANES void prefetchLaterTile(const cpu::ConvolutionLayout& layout, const T* lastTap, const T* results) {
+  constexpr Long kAhead = 2 * cpu::kTileRows;
+  constexpr size_t kBytes = Registers * sizeof(Register<T>);
+  const auto& [deep, down, across] = layout.slides;
+  for (Long line = 0; line < std::min(down.stride, down.taps); ++line) {
+    for (Long pixel = kAhead * across.stride; pixel < (kAhead + cpu::kTileRows) * across.stride; ++pixel)
+      cpu::prefetchAhead<kBytes>(lastTap, (pixel - line * across.extent) * layout.imageStride * Long{sizeof(T)});
+  }
+  SD_EACH(row, cpu::kTileRows)
+  cpu::prefetchAhead<kBytes>(results, (kAhead + row) * layout.resultStride * Long{sizeof(T)});
+}
+
+/// Smaller images are still in the cache.
+inline bool prefetches(const cpu::ConvolutionLayout& layout) {
+  constexpr Long kLargeImages = 1 << 20;
+  return layout.batch * layout.slides.pixels() * layout.groups > kLargeImages && layout.slides.across.stride <= 2;
+}
+
 template <class T>
 void convolveChannels(const cpu::ConvolutionLayout& layout, const cpu::ConvolutionArrays& arrays, Long first,
                       Long count) {
   using V = Register<T>;
   const Long taps = layout.slides.taps();
+  const bool isLarge = prefetches(layout);
   cpu::TapTable table(layout, arrays.images, arrays.scratch, first);
   for (Long window = first; window < first + count; window += cpu::kTileRows) {
     const Long rows = std::min(cpu::kTileRows, first + count - window);
@@ -43,6 +66,9 @@ void convolveChannels(const cpu::ConvolutionLayout& layout, const cpu::Convoluti
     const cpu::TileTarget target{reinterpret_cast<T*>(arrays.results), layout.resultStride, 1, 0, arrays.postOps};
     forEachStrip<T>(layout.groups, [&](auto registers, Long channel, Long lanes) SD_LAMBDA {
       constexpr int kRegisters = registers.value;
+      if (isLarge)
+        prefetchLaterTile<T, kRegisters>(layout, table.lastTap<T>(channel),
+                                         static_cast<T*>(target.data) + window * layout.resultStride + channel);
       const Long inStrip = channel % kStripColumns<T>;
       const T* weights = reinterpret_cast<const T*>(arrays.weights) + (channel - inStrip) * taps + inStrip;
       const intptr_t origin = table.origin + channel * Long{sizeof(T)};
@@ -65,6 +91,7 @@ void correlateChannels(const cpu::ConvolutionLayout& layout, const cpu::Convolut
                        Long count) {
   using V = Register<T>;
   const Long taps = layout.slides.taps();
+  const bool isLarge = prefetches(layout);
   std::fill_n(reinterpret_cast<T*>(arrays.weights), taps * layout.groups, 0);
   cpu::TapTable table(layout, arrays.images, arrays.scratch, first);
   for (Long window = first; window < first + count; window += cpu::kTileRows) {
@@ -73,6 +100,7 @@ void correlateChannels(const cpu::ConvolutionLayout& layout, const cpu::Convolut
     forEachStrip<T>(layout.groups, [&](auto registers, Long channel, Long lanes) SD_LAMBDA {
       constexpr int kRegisters = registers.value;
       const T* results = reinterpret_cast<const T*>(arrays.results) + window * layout.resultStride + channel;
+      if (isLarge) prefetchLaterTile<T, kRegisters>(layout, table.lastTap<T>(channel), results);
       Tile<T, cpu::kTileRows, kRegisters> gradients;
       gradients.forEach([&](V& gradient, int row, int column) SD_LAMBDA {
         if (row < rows) gradient = loadUpTo(results + row * layout.resultStride + column, lanes);

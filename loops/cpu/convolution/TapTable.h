@@ -31,11 +31,19 @@ class TapTable {
   intptr_t origin = 0;
   const Long* offsets = nullptr;
 
+  /// Where the last tap of the tile's first window would lie. It may be outside the image.
+  template <class T>
+  const T* lastTap(Long channel) const {
+    const Long address = start_ + inner_[(layout_.slides.taps() - 1) * kTileRows] + channel * Long{sizeof(T)};
+    return reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr)
+  }
+
   /// Moves to the next tile, which has `rows` windows.
   void advance(Long rows) {
     const Slides& slides = layout_.slides;
+    start_ = addressOf(next_);
     if (isWhole(next_) && next_.x + kTileRows <= whole_[2].end) {
-      origin = addressOf(next_);
+      origin = start_;
       offsets = inner_;
       return slides.advance(next_, kTileRows);
     }
@@ -98,6 +106,8 @@ class TapTable {
   Long* inner_;
   Long* outer_;
   intptr_t zeros_;
+  /// The address of the tile's first window.
+  intptr_t start_ = 0;
   Pixel next_;
 };
 

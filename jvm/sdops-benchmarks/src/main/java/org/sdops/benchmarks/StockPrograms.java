@@ -53,9 +53,29 @@ final class StockPrograms {
         ALL.put("samediff", StockPrograms::feedForwardBlock);
         ALL.put("arrays", () -> arrays(20_000, 100));
         ALL.put("conv1d", StockPrograms::convolution1D);
-        ALL.put("separable", () -> onImages(32, new SeparableConvolution2D.Builder(3, 3).nOut(32).build(), new SeparableConvolution2D.Builder(3, 3).stride(2, 2).nOut(64).build()));
-        ALL.put("depthwise", () -> onImages(32, new DepthwiseConvolution2D.Builder(3, 3).depthMultiplier(2).build(), new DepthwiseConvolution2D.Builder(5, 5).stride(2, 2).build()));
-        ALL.put("transposed", () -> onImages(8, new Deconvolution2D.Builder(4, 4).stride(2, 2).nOut(32).build(), new Deconvolution2D.Builder(3, 3).stride(2, 2).nOut(16).build()));
+        ALL.put(
+                "separable",
+                () -> onImages(
+                        32,
+                        new SeparableConvolution2D.Builder(3, 3).nOut(32).build(),
+                        new SeparableConvolution2D.Builder(3, 3)
+                                .stride(2, 2)
+                                .nOut(64)
+                                .build()));
+        ALL.put(
+                "depthwise",
+                () -> onImages(
+                        32,
+                        new DepthwiseConvolution2D.Builder(3, 3)
+                                .depthMultiplier(2)
+                                .build(),
+                        new DepthwiseConvolution2D.Builder(5, 5).stride(2, 2).build()));
+        ALL.put(
+                "transposed",
+                () -> onImages(
+                        8,
+                        new Deconvolution2D.Builder(4, 4).stride(2, 2).nOut(32).build(),
+                        new Deconvolution2D.Builder(3, 3).stride(2, 2).nOut(16).build()));
         ALL.put("attention", StockPrograms::selfAttention);
         ALL.put("tiny-mlp", StockPrograms::tinyPerceptron);
         ALL.put("tiny-arrays", () -> arrays(4, 3));

@@ -147,10 +147,20 @@ class TrainingTest {
     @TestFactory
     Stream<DynamicTest> imageLayers() {
         return Stream.of(
-                        new SeparableConvolution2D.Builder(3, 2).depthMultiplier(2).nOut(4).build(),
-                        new DepthwiseConvolution2D.Builder(3, 3).depthMultiplier(2).convolutionMode(ConvolutionMode.Same).build(),
+                        new SeparableConvolution2D.Builder(3, 2)
+                                .depthMultiplier(2)
+                                .nOut(4)
+                                .build(),
+                        new DepthwiseConvolution2D.Builder(3, 3)
+                                .depthMultiplier(2)
+                                .convolutionMode(ConvolutionMode.Same)
+                                .build(),
                         new Deconvolution2D.Builder(3, 3).stride(2, 2).nOut(4).build(),
-                        new Deconvolution2D.Builder(2, 2).stride(2, 2).convolutionMode(ConvolutionMode.Same).nOut(4).build(),
+                        new Deconvolution2D.Builder(2, 2)
+                                .stride(2, 2)
+                                .convolutionMode(ConvolutionMode.Same)
+                                .nOut(4)
+                                .build(),
                         new Upsampling2D.Builder(2).build())
                 .map(layer -> dynamicTest(
                         layer.getClass().getSimpleName(),
