@@ -65,11 +65,12 @@ def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
         words.update(np=np, special=scipy.special, COPY=copied)
     else:
         import torch
+        import torchvision
 
         words = {name: torch.from_numpy(array) for name, array in words.items() if array is not None}
         words.setdefault("out", torch.empty(0, dtype=words["x"].dtype if row.inputs else None))
         copy = words["out"].copy_ if layouts else torch.clone
-        words.update(torch=torch, F=torch.nn.functional, aten=torch.ops.aten, COPY=copy)
+        words.update(torch=torch, F=torch.nn.functional, aten=torch.ops.aten, vision=torchvision.ops, COPY=copy)
     form = row.numpy if library == "NumPy" else row.torch
     # Given no output, these functions choose its type.
     function = eval(

@@ -93,6 +93,7 @@ SMOOTH = """
     logsigmoid | | aten.log_sigmoid.out(x, out=out) | special.log_expit
     swish | | aten.silu.out(x, out=out) |
     mish | | aten.mish.out(x, out=out) |
+    hardswish | | F.hardswish(x) |
     hardsigmoid | | torch.mul(x, 0.2, out=out).add_(0.5).clamp_(0, 1) |
     hardtanh | | torch.clamp(x, -1, 1, out=out) | np.clip(x, -1, 1, out=out)
     gelu_erf | | aten.gelu.out(x, out=out) |
@@ -324,6 +325,7 @@ def windows() -> list[Row]:
         count = (size + 2 * p - k) // s + 1
         columns, pooled = (n, c, k, k, count, count), (n, c, count, count)
         x, i, label = uniform(shape), (k, k, s, s, p, p, 1, 1, 0), f"{text(shape)} by {k}, step {s}"
+        pool = (2, k, k, 1, s, 1, p, 0, 0, 2)
         table: list[tuple[str, tuple[str, ...], tuple[int, ...], str]] = [
             ("im2col", (x,), i, f"F.unfold(x, {k}, 1, {p}, {s}).view{columns}"),
             (
@@ -332,18 +334,66 @@ def windows() -> list[Row]:
                 (s, s, p, p, size, size, 1, 1),
                 f"F.fold(x.view({n}, {c * k * k}, -1), {size}, {k}, 1, {p}, {s})",
             ),
-            ("maxpool2d", (x,), i, f"F.max_pool2d(x, {k}, {s}, {p})"),
-            ("avgpool2d", (x,), (*i, 1), f"F.avg_pool2d(x, {k}, {s}, {p})"),
+            ("max_pool", (x,), pool, f"F.max_pool2d(x, {k}, {s}, {p})"),
+            ("max_pool_indices", (x,), pool, f"F.max_pool2d(x, {k}, {s}, {p}, return_indices=True)[1]"),
+            ("avg_pool", (x,), pool, f"F.avg_pool2d(x, {k}, {s}, {p}, count_include_pad=False)"),
             (
                 "avgpool2d_bp",
                 (x, uniform(pooled)),
                 (*i, 1),
                 f"aten.avg_pool2d_backward(y, x, [{k}], [{s}], [{p}], False, True, None)",
             ),
-            ("pnormpool2d", (x,), (*i, 2), f"F.lp_pool2d(F.pad(x, [{p}] * 4), 2, {k}, {s})"),
+            ("norm_pool", (x,), pool, f"F.lp_pool2d(F.pad(x, [{p}] * 4), 2, {k}, {s})"),
         ]
         rows += [Row("Windows", op, inputs, form, i=own, label=label) for op, inputs, own, form in table]
     return rows
+
+
+def convolutions() -> list[Row]:
+    rows = []
+    for shape, outputs, k, s, groups in (
+        ((8, 64, 56, 56), 64, 3, 1, 1),
+        ((1, 256, 14, 14), 256, 3, 1, 1),
+        ((8, 3, 224, 224), 32, 3, 2, 1),
+        ((8, 144, 28, 28), 144, 5, 1, 144),
+        ((8, 256, 28, 28), 64, 1, 1, 1),
+        ((16, 64, 500), 128, 5, 1, 1),
+        ((1, 16, 24, 24, 24), 32, 3, 1, 1),
+    ):
+        rank = len(shape) - 2
+        inputs = (uniform(shape), uniform((outputs, shape[1] // groups, *[k] * rank), -0.1, 0.1))
+        form, label = f"F.conv{rank}d(x, y, None, {s}, {k // 2}, 1, {groups})", f"{text(shape)} by {k}, to {outputs}"
+        rows.append(Row("Convolutions", "conv", inputs, form, i=(1, s, 1, k // 2, 0, groups, 0), label=label))
+    inputs = (uniform((8, 64, 28, 28)), uniform((64, 32, 4, 4), -0.1, 0.1))
+    form = "F.conv_transpose2d(x, y, None, 2, 1)"
+    return [*rows, Row("Convolutions", "conv_transpose", inputs, form, i=(1, 2, 1, 1, 0, 1, 0))]
+
+
+def images() -> list[Row]:
+    x, gain = uniform((8, 64, 56, 56)), uniform((64,), 0.5, 1)
+    block, no_crops = "np.array([2, 2])", "np.zeros((2, 2), int)"
+    by_batch = "(lambda z, mean, r: [z, mean, r**-2])(*aten.native_batch_norm(x, y, w, None, None, True, 0.1, 1e-5))"
+    boxes = f"{uniform((200, 4), 0, 25)} + np.float32([0, 0, 25, 25])"
+    table: list[tuple[str, tuple[str, ...], tuple[float, ...], tuple[int, ...], str]] = [
+        ("pad", (x,), (), (0, 1, 2, 1, 2), "F.pad(x, (1, 2, 1, 2))"),
+        ("pad", (x,), (), (1, 1, 2, 1, 2), "F.pad(x, (1, 2, 1, 2), 'reflect')"),
+        ("resize", (x,), (), (2, 112, 112, 0, 0, 2, 2), "F.interpolate(x, (112, 112))"),
+        ("resize", (x,), (), (2, 100, 75, 0, 1), "F.interpolate(x, (100, 75), mode='bilinear')"),
+        ("resize", (x,), (), (2, 100, 75, 0, 2), "F.interpolate(x, (100, 75), mode='bicubic')"),
+        ("depth_to_space", (x,), (), (2, 0), "x.view(8, 2, 2, 16, 56, 56).permute(0, 3, 4, 1, 5, 2).reshape(8, 16, 112, 112)"),
+        ("space_to_depth", (x,), (), (2, 0), "x.view(8, 64, 28, 2, 28, 2).permute(0, 3, 5, 1, 2, 4).reshape(8, 256, 28, 28)"),
+        ("batch_to_space_nd", (x, block, no_crops), (), (), "x.view(2, 2, 2, 64, 56, 56).permute(2, 3, 0, 4, 1, 5).reshape(2, 128, 112, 56)"),
+        ("space_to_batch_nd", (x, block, no_crops), (), (), "x.view(8, 32, 2, 28, 2, 56).permute(2, 4, 0, 1, 3, 5).reshape(32, 32, 28, 56)"),
+        ("batchnorm", (x, gain, gain), (1e-5,), (0, 0, 1), "F.batch_norm(x, y, w)"),
+        ("batchnorm_training", (x, gain, gain), (), (), by_batch),
+        ("group_norm", (x, gain, gain), (), (8,), "F.group_norm(x, 8, y, w)"),
+        ("local_response_norm", (x,), (), (5,), "F.local_response_norm(x, 5)"),
+        ("seeded_dropout", (x,), (1e-12,), (1,), "F.dropout(x, 1e-12)"),
+        ("grid_sample", (x, uniform((8, 50, 60, 2), -1, 1)), (), (), "F.grid_sample(x, y, align_corners=False)"),
+        ("roi_align", (x, boxes, "indices((200,), 8)"), (1,), (7, 7, 2), "vision.roi_align(x, torch.cat([w[:, None], y], 1), 7, 1, 2, True)"),
+        ("select_boxes", (boxes, uniform((200,))), (0.5,), (200,), "vision.nms(x, y, 0.5)"),
+    ]
+    return [Row("Images", op, inputs, form, t=t, i=i, label=text(i)) for op, inputs, t, i, form in table]
 
 
 def losses() -> list[Row]:
@@ -393,7 +443,7 @@ ROWS = [
     *products(),
     *copies(),
     *others(),
-    *windows(),
+    *windows(), *convolutions(), *images(),
     *losses(),
     *updaters(),
 ]

@@ -1,4 +1,4 @@
-// An imported model on a GPU.
+// Whole models on a GPU.
 #include "Fixtures.h"
 #include "support/Draws.h"
 #include "support/Models.h"
@@ -58,6 +58,53 @@ TEST(DeviceModel, AnImportedTransformerRunsAndTrainsAsOnTheHost) {
   EXPECT_TRUE(matches(actual.logits, expected.logits, 64, false, 1));
   EXPECT_THAT(actual.losses, testing::Pointwise(testing::DoubleNear(1e-4), expected.losses));
   EXPECT_LT(actual.losses.back(), actual.losses.front() / 2);
+}
+
+Outcome trainOnImages(Device device) {
+  Random random(2);
+  const auto drawn = [&](const Extents& shape) { return filled(kFloat, shape, [&] { return random.uniform(-1, 1); }); };
+  graph::Graph graph;
+  const auto weights = [&](const Extents& shape) { return graph.variable("", drawn(shape) * 0.4); };
+  const auto ones = [&] { return graph.constant("", parse("float32[6] 1")); };
+  auto x = graph.placeholder("x", kFloat, {{-1, 3, -1, -1}}).padReflect({1, 1, 1, 1}).conv(weights({6, 3, 3, 3}), {2});
+  x = x.batchNorm(ones(), ones(), graph.variable("", parse("float32[6] 1")), weights({6})).relu();
+  x = (x + x.depthwiseConv(weights({6, 1, 3, 3}), {}, {1})).maxPool({2, 2}).dropout(0.1, 5);
+  x = x.convTranspose(weights({6, 4, 3, 3}), {2}).resizeLinear({4, 4}).hardSwish();
+  const auto logits = x.conv(weights({3, 4, 1, 1})).mean({2, 3}).rename("logits");
+  const auto loss = logits.crossEntropy(graph.constant("", parse("int64[4] 0 2 1 2"))).mean();
+  if (!device.isHost()) graph.to(device);
+  const graph::NamedArrays feeds{{"x", drawn({4, 3, 11, 14})}};
+  fitting::Optimizer optimizer(loss, fitting::Rule::sgd(0.2, 0.5));
+  std::vector<double> losses;
+  while (losses.size() < 6) losses.push_back(optimizer.step(feeds));
+  const NDArray after = graph.prepare({.outputs = {"logits"}}).run(feeds).outputs.at("logits");
+  EXPECT_EQ(after.device(), device);
+  return {after.to(kHost), losses};
+}
+
+TEST(DeviceModel, AConvolutionalNetworkTrainsAsOnTheHost) {
+  const Outcome expected = trainOnImages(kHost);
+  const Outcome actual = trainOnImages(kGpu);
+  EXPECT_LT((actual.logits - expected.logits).abs().max().e<double>(0), 1e-4);
+  EXPECT_THAT(actual.losses, testing::Pointwise(testing::DoubleNear(1e-4), expected.losses));
+  EXPECT_LT(actual.losses.back(), actual.losses.front());
+}
+
+/// The patches take 74 MB, and so three blocks, of which the last is shorter.
+TEST(DeviceModel, ALargeConvolutionAndItsWeightGradientGoInBlocks) {
+  Random random(3);
+  const auto drawn = [&](const Extents& shape) {
+    return filled(DataType::DOUBLE, shape, [&] { return random.between(-9, 9); });
+  };
+  const Arrays operands{drawn({1, 2, 9773}), drawn({1, 2, 500}), drawn({1, 1, 9274})};
+  const auto run = [&](Device device) {
+    const NDArray w = operands[1].to(device).dup().requireGradient();
+    const NDArray z = operands[0].to(device).conv(w);
+    (z * operands[2].to(device)).sum().backward();
+    return Arrays{z.to(kHost), w.gradient().to(kHost)};
+  };
+  const Arrays expected = run(kHost);
+  for (size_t i = 0; const NDArray& actual : run(kGpu)) EXPECT_TRUE(matches(actual, expected[i++]));
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 
 #include "loops/kernels/Convolution.h"
 
+#include <cmath>
+
 #include "cuda/kernels/Divisor.h"
 #include "cuda/kernels/ForEachIndex.h"
 #include "cuda/kernels/GlobalMemory.h"

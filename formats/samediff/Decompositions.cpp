@@ -5,10 +5,10 @@
 #include <numbers>
 
 #include "formats/samediff/NodeForms.h"
+#include "formats/samediff/WindowForms.h"
 #include "graph/model/NodeBuilder.h"
 #include "libnd4j/Types.h"
 #include "ops/declarable/Derivatives.h"
-#include "ops/declarable/images/Sliding.h"
 #include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/Numbers.h"
 
@@ -201,22 +201,6 @@ Decomposition withOneAxisEach(const Use& use) {
   return z;
 }
 
-/// SameDiff's own op, if that has the form.
-Decomposition pooledInTwoDimensions(const Use& use) {
-  schema::Pool p = use.parameters.as<schema::Pool>();
-  if (p.kernel.size() != 2 || p.ceilMode || p.paddingMode != 0) return std::nullopt;
-  std::array<ops::SlideParameters, 2> slides{};
-  for (const int axis : {0, 1}) {
-    slides[axis] = ops::SlideParameters::of(p, axis, 2, p.kernel[axis], p.kernel[axis]);
-    if (slides[axis].before != slides[axis].after) return std::nullopt;
-  }
-  p.strides = {slides[0].stride, slides[1].stride};
-  p.padding = {slides[0].before, slides[1].before};
-  p.dilation = {slides[0].dilation, slides[1].dilation};
-  using enum BuiltIn;
-  return call(use.is({max_pool}) ? maxpool2d : use.is({avg_pool}) ? avgpool2d : pnormpool2d, use.inputs, p);
-}
-
 /// SameDiff's own losses are not used, since their gradients are right only at a graph's end.
 Decomposition inOtherOps(const Use& use) {
   using enum BuiltIn;
@@ -246,7 +230,12 @@ Decomposition inOtherOps(const Use& use) {
     return broadcastView(x, use.inputs.size() > 1 ? y : integersBeside(x, use.parameters.as<schema::Shape>().shape));
   if (use.is({assign})) return broadcastView(y.as(use.result), x.shapeOf());
   if (use.is({hardswish})) return x.maximum(-3) * ((x + 3) / 6).clip(0, 1);
-  if (use.is({max_pool, avg_pool, norm_pool})) return pooledInTwoDimensions(use);
+  if (use.is({conv, conv_transpose}))
+    return asConvolution2D(use.inputs, use.parameters.as<schema::Convolution>(), use.is({conv_transpose}));
+  if (use.is({max_pool, avg_pool, norm_pool})) {
+    const BuiltIn theirs = use.is({max_pool}) ? maxpool2d : use.is({avg_pool}) ? avgpool2d : pnormpool2d;
+    return asPooling2D(theirs, x, use.parameters.as<schema::Pool>());
+  }
   // Training mode needs to find the first two, and SameDiff has the others.
   const bool staysWhole =
       use.is({batchnorm, dropout_layer, depth_to_space, space_to_depth, batch_to_space_nd, space_to_batch_nd});

@@ -26,6 +26,7 @@ import org.sdops.DataType;
 import org.sdops.Graph;
 import org.sdops.NDArray;
 import org.sdops.PreparedGraph;
+import org.sdops.RandomArrays;
 import org.sdops.Variable;
 
 /** Graphs that sdops builds and saves give the same outputs and gradients in real SameDiff. */
@@ -56,7 +57,7 @@ class OurGraphsTest {
     OurGraphsTest() {
         for (String op : """
                 abs acos asin asinh atan atanh ceil cos cosh cube digamma erf erfc exp expm1 floor gelu gelu_erf
-                gelu_tanh hardsigmoid hardtanh identity isfinite isinf isnan lgamma log log1p logsigmoid boolean_not
+                gelu_tanh hardsigmoid hardswish hardtanh identity isfinite isinf isnan lgamma log log1p logsigmoid boolean_not
                 mish neg precise_gelu reciprocal relu relu6 lrelu elu thresholdedrelu rint round rsqrt selu shape_of
                 sigmoid sign sin sinh size softplus softsign sqrt square stop_gradient swish tan tanh timesoneminus
                 transpose softmax log_softmax standardize
@@ -80,6 +81,7 @@ class OurGraphsTest {
         }
         implied();
         others();
+        images();
     }
 
     private Variable indices(long... values) {
@@ -159,6 +161,20 @@ class OurGraphsTest {
         forms.put("maxPool", () -> y.reshape(1, 1, 4, 3).maxPool(TWOS, ONES, ONES));
         forms.put("avgPool", () -> y.reshape(1, 1, 4, 3).avgPool(TWOS, ONES, ONES));
         forms.put("normPool", () -> y.reshape(1, 1, 4, 3).normPool(2, TWOS, ONES, ONES));
+    }
+
+    private void images() {
+        Variable images = y.reshape(1, 2, 2, 3);
+        Variable filters = graph.constant("", new RandomArrays(1).normal(0, 1, DataType.DOUBLE, 2, 2, 2, 3));
+        Variable two = graph.constant("", NDArray.create(new double[] {0.5, 2}));
+        long[] steps = {1, 2};
+        forms.put("conv", () -> images.convWithBias(filters, two, steps, ONES));
+        forms.put("conv of channels last", () -> y.reshape(1, 2, 3, 2).conv(filters, ONES, TWOS, steps, 1, true));
+        forms.put("conv by channels", () -> images.depthwiseConv(filters.reshape(4, 1, 2, 3), steps, ONES));
+        forms.put("convTranspose", () -> images.convTransposeWithBias(filters, two, steps, ONES));
+        forms.put("batchNorm", () -> images.batchNorm(two.neg(), two, two.exp(), two.sin()));
+        forms.put("instanceNorm", () -> images.instanceNorm(two, two.sin()));
+        forms.put("spaceToDepth", () -> y.reshape(1, 3, 2, 2).spaceToDepth(2));
     }
 
     static Stream<String> names() {

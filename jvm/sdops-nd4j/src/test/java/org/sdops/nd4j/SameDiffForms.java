@@ -167,6 +167,15 @@ final class SameDiffForms {
                 .build();
         add("maxPooling2d", () -> sd.cnn().maxPooling2d(y.reshape(1, 1, 4, 3), pool));
         add("avgPooling2d", () -> sd.cnn().avgPooling2d(y.reshape(1, 1, 4, 3), pool));
+        Conv2DConfig conv = Conv2DConfig.builder()
+                .kH(1)
+                .kW(3)
+                .sH(2)
+                .paddingMode(PaddingMode.SAME)
+                .build();
+        add("conv2d", () -> sd.cnn().conv2d(y.reshape(1, 1, 4, 3), w.reshape(1, 3, 1, 1), conv));
+        add("depthWiseConv2d", () -> sd.cnn().depthWiseConv2d(y.reshape(1, 1, 4, 3), w.reshape(1, 3, 1, 1), conv));
+        add("upsampling2d", () -> sd.cnn().upsampling2d(y.reshape(1, 1, 4, 3), 2));
         add(
                 "im2Col",
                 () -> sd.cnn()
