@@ -101,7 +101,7 @@ TEST(DeviceModel, ALargeConvolutionAndItsWeightGradientGoInBlocks) {
     const NDArray w = operands[1].to(device).dup().requireGradient();
     const NDArray z = operands[0].to(device).conv(w);
     (z * operands[2].to(device)).sum().backward();
-    return Arrays{z.to(kHost), w.gradient().to(kHost)};
+    return Arrays{z.detach().to(kHost), w.gradient().to(kHost)};
   };
   const Arrays expected = run(kHost);
   for (size_t i = 0; const NDArray& actual : run(kGpu)) EXPECT_TRUE(matches(actual, expected[i++]));

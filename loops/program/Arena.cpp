@@ -35,7 +35,7 @@ void Arena::giveBack(Long offset, Long bytes) {
   constexpr Long kSmallestSharedArray = 1 << 16;
   if (bytes == 0) return;
   const Block block{offset, roundUp(bytes, kCacheLine)};
-  if (bytes < kSmallestSharedArray || block.bytes > mostHeldBytes_) return release(block);
+  if (bytes < kSmallestSharedArray || 2 * block.bytes > mostHeldBytes_) return release(block);
   held_.push_front(block);
   for (heldBytes_ += block.bytes; heldBytes_ > mostHeldBytes_; held_.pop_back()) {
     heldBytes_ -= held_.back().bytes;

@@ -8,12 +8,14 @@
 namespace sd::ops {
 
 /// The extents of the axes begin:end, as Python takes that, as a vector.
-inline Expression extentsBetween(const Expression& x, Long begin, Long end = std::numeric_limits<Long>::max()) {
-  return x.shapeOf().stridedSlice({begin}, {end}, {1});
+inline Expression extentsBetween(const Expression& x, Long begin, Long end = kMaxRank) {
+  // SameDiff refuses a slice that ends past its axis.
+  const PartialShape shape = x.shape();
+  return x.shapeOf().stridedSlice({begin}, {shape.ranked ? std::min<Long>(end, shape.rank()) : end}, {1});
 }
 
 /// The product of those extents, as a vector of one.
-inline Expression lengthBetween(const Expression& x, Long begin, Long end = std::numeric_limits<Long>::max()) {
+inline Expression lengthBetween(const Expression& x, Long begin, Long end = kMaxRank) {
   return extentsBetween(x, begin, end).prod({}, true);
 }
 

@@ -77,6 +77,7 @@ TEST(Registry, KnowsForeignNames) {
       {"Mean", "reduce_mean", ""},
       {"Pow", "Pow", "Pow"},
       {"Round", "rint", "rint"},
+      {"BatchNormalization", "", "batchnorm"},
       {"GatherElements", "", "gather_elements"},
       // libnd4j's namesakes.
       {"RealDiv", "realdiv", "realdiv"},
@@ -84,7 +85,6 @@ TEST(Registry, KnowsForeignNames) {
       {"Selu", "selu", "selu"},
       {"Fill", "fill", ""},
       // These become formulas, or ops that have no name in the registry.
-      {"BatchNormalization", "", ""},
       {"OnesLike", "", ""},
       {"If", "", ""},
       {"", "", ""},

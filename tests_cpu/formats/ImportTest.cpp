@@ -295,8 +295,8 @@ TEST(Import, LoadsIfAnyOutputIsLeft) {
   expectRefusals({{[&] { loop.load()["after"]; }, "the op Merge"}});
 
   Model none = dense(Model::tensorFlow());
-  none.stored("stray", "int32[] 1").node("Conv2D", {"y"}, {"a"}).node("Print", {"x"}, {"p"});
-  expectRefusals({{loading(none), "the model needs what is unsupported: the op DeformConv2D, the op Print"}});
+  none.stored("stray", "int32[] 1").node("Dilation2D", {"y"}, {"a"}).node("Print", {"x"}, {"p"});
+  expectRefusals({{loading(none), "the model needs what is unsupported: the op Dilation2D, the op Print"}});
 }
 
 TEST(Import, BoundsTheMessageOfAValueThatNeedsVeryMany) {

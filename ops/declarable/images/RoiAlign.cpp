@@ -20,8 +20,9 @@ class Bins {
 
   Bins(const schema::RoiAlign& p, double low, double high, Long count, Long extent)
       : start_(low * p.scale - (p.halfPixel ? 0.5 : 0)),
-        length_(std::max((high - low) * p.scale, p.halfPixel ? -HUGE_VAL : 1) / static_cast<double>(count)),
-        samples_(p.samples > 0 ? static_cast<double>(p.samples) : std::max(std::ceil(length_), 0.0)),
+        length_(std::max((high - low) * p.scale, p.halfPixel ? -HUGE_VAL : 1)),
+        count_(static_cast<double>(count)),
+        samples_(p.samples > 0 ? static_cast<double>(p.samples) : std::max(std::ceil(length_ / count_), 0.0)),
         extent_(extent),
         sums_(!p.takesLargest) {
     if (!(std::abs(start_) + std::abs(length_) < 0x1p40)) refuse("a box cannot reach from ", low, " to ", high);
@@ -30,14 +31,16 @@ class Bins {
   /// Each sample is interpolated between two pixels. One that lies more than a pixel outside the image counts as 0.
   void listTaps(Long bin, std::vector<Tap>& taps) const {
     taps.clear();
-    const double first = start_ + static_cast<double>(bin) * length_;
-    const double step = length_ / samples_;
+    const double first = start_ + static_cast<double>(bin) * length_ / count_;
+    const double step = length_ / count_ / samples_;
     const auto last = static_cast<double>(extent_ - 1);
     // A box far larger than the image has most of its samples outside.
     const double skipped = step > 0 ? std::clamp(std::floor((-1 - first) / step - 1), 0.0, samples_) : 0;
     if (skipped > 0 && !sums_) taps.push_back({0, 0});
     for (auto sample = static_cast<Long>(skipped); static_cast<double>(sample) < samples_; ++sample) {
-      const double position = first + (static_cast<double>(sample) + 0.5) * step;
+      // Dividing last keeps a sample that lies exactly on the border there.
+      const double number = static_cast<double>(bin) * samples_ + static_cast<double>(sample) + 0.5;
+      const double position = start_ + number * length_ / (count_ * samples_);
       if (position < -1 || position > last + 1) {
         if (!sums_) taps.push_back({0, 0});
         if (position > last && step > 0) break;
@@ -61,6 +64,7 @@ class Bins {
 
   double start_;
   double length_;
+  double count_;
   double samples_;
   Long extent_;
   bool sums_;

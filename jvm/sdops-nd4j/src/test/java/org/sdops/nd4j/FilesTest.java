@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -50,13 +51,14 @@ class FilesTest {
             clipbyvalue_bp cos_bp cosh_bp digamma_bp erf_bp erfc_bp floor_bp gelu_bp gelu_erf_bp gelu_tanh_bp lgamma_bp
             logsigmoid_bp mish_bp polygamma_bp precise_gelu_bp reciprocal_bp reduce_logsumexp_bp rint_bp rms_norm_bp
             round_bp rsqrt_bp sign_bp sin_bp sinh_bp swish_bp tan_bp squared_error_bp absolute_error_bp huber_error_bp
-            binary_cross_entropy_bp timesoneminus_bp col2im_bp pnormpool2d_bp maxpool2d_bp avgpool2d_bp
+            binary_cross_entropy_bp timesoneminus_bp col2im_bp pnormpool2d_bp maxpool2d_bp avgpool2d_bp hardswish_bp
+            maxpool3dnew_bp avgpool3dnew_bp
             """.split("\\s+"));
     /** They load as other ops. */
     private static final Set<String> SPELT_OUT = Set.of("""
             reversemod truncatediv PowDerivative axpy prelu mish gelu_erf gelu_tanh reduce_variance standardize
             layer_norm rms_norm broadcast_to pnormpool2d squared_error absolute_error huber_error binary_cross_entropy
-            cross_entropy assign boolean_and boolean_or boolean_xor boolean_not
+            cross_entropy hardswish group_norm assign boolean_and boolean_or boolean_xor boolean_not
             """.split("\\s+"));
     /** What ND4J's classes call the ops that they know by number or by another name. */
     private static final Map<String, String> THEIR_NAMES = Map.of(
@@ -72,6 +74,11 @@ class FilesTest {
             "zeroslike",
             "clipbyvalue",
             "ClipByValue");
+
+    /** Their forms depend on their parameters, as OurGraphsTest shows. */
+    private static final Pattern OWN_IMAGE_OPS =
+            Pattern.compile("(conv|conv_transpose|(max|avg|norm)_pool|max_pool_indices|resize|roi_align"
+                    + "|grid_sample|select_boxes|seeded_dropout|local_response_norm|batchnorm_training)(_bp)?|pad_bp");
 
     private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 
@@ -254,8 +261,29 @@ class FilesTest {
         return false;
     }
 
+    private static Variable placeholderFor(Graph graph, String op, int input) {
+        if (input > 0 && op.matches(".*pad|.*_to_(batch|space)(_nd)?")) {
+            return input == 1 && op.endsWith("_nd")
+                    ? graph.placeholder("", DataType.INT, 2)
+                    : graph.placeholder("", DataType.INT, 2, 2);
+        }
+        return input == 1 && TAKE_INTEGERS.contains(op)
+                ? graph.placeholder("", DataType.INT, 2)
+                : graph.placeholder("", DataType.FLOAT);
+    }
+
+    private static Arguments argumentsOfWindows(String op) {
+        if (op.matches("(im2col|col2im|.*pool2d|max_pool_with_argmax).*")) {
+            return Arguments.NONE.withI(1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0);
+        }
+        return op.matches(".*[123]d(new)?(_bp)?")
+                ? Arguments.NONE.withI(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)
+                : Arguments.NONE;
+    }
+
     static Stream<String> originalNames() {
         return Ops.names().stream()
+                .filter(OWN_IMAGE_OPS.asMatchPredicate().negate())
                 .filter(name -> !Set.of(
                                 "Sub",
                                 "sub",
@@ -282,9 +310,7 @@ class FilesTest {
         Graph graph = new Graph();
         int count = "Where".equals(op) ? 3 : Registry.OPS.get(op).inputs();
         Variable[] inputs = IntStream.range(0, count < 0 ? 2 : count)
-                .mapToObj(i -> i == 1 && TAKE_INTEGERS.contains(op)
-                        ? graph.placeholder("", DataType.INT, 2)
-                        : graph.placeholder("", DataType.FLOAT))
+                .mapToObj(i -> placeholderFor(graph, op, i))
                 .toArray(Variable[]::new);
         Arguments arguments = switch (op) {
             case "cumsum", "cumsum_bp", "onehot", "split", "unstack", "gather" -> Arguments.NONE.withI(1, 1);
@@ -298,10 +324,13 @@ class FilesTest {
             case "huber_loss", "log_loss", "sigm_cross_entropy_loss", "softmax_cross_entropy_loss" ->
                 Arguments.NONE.withT(0.5).withI(0);
             case "strided_slice", "strided_slice_bp" -> Arguments.NONE.withI(0, 0, 0, 0, 0, 0, 1, 1);
-            default ->
-                op.matches("(im2col|col2im|.*pool2d).*")
-                        ? Arguments.NONE.withI(1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0)
-                        : Arguments.NONE;
+            case "pad", "mirror_pad", "batch_to_space", "space_to_batch", "non_max_suppression" ->
+                Arguments.NONE.withI(1);
+            case "depth_to_space", "space_to_depth", "resize_bilinear", "resize_nearest_neighbor" ->
+                Arguments.NONE.withI(2, 1);
+            case "batchnorm", "batchnorm_bp" -> Arguments.NONE.withT(1).withI(0, 0);
+            case "lrn", "lrn_bp" -> Arguments.NONE.withT(1, 1, 1).withI(1);
+            default -> argumentsOfWindows(op);
         };
         String output = graph.apply(op, arguments, inputs).get(0).name();
         Path file = folder.resolve("op.fb");

@@ -35,7 +35,7 @@ class OurGraphsTest {
     private static final Pattern WITHOUT_THEIR_GRADIENT =
             Pattern.compile("digamma|lgamma|precise_gelu|rint|timesoneminus"
                     + "|tf_atan2|normPool|floormod|minimum|mod|reversemod|cumsum|splitInto|gather|im2col"
-                    + "|col2im|select.*|a join of two types|reduce_logsumexp kept");
+                    + "|conv|conv of .*|batchNorm|col2im|select.*|a join of two types|reduce_logsumexp kept");
 
     private static final long[] ONES = {1, 1};
     private static final long[] TWOS = {2, 2};

@@ -175,7 +175,7 @@ final class SameDiffForms {
                 .build();
         add("conv2d", () -> sd.cnn().conv2d(y.reshape(1, 1, 4, 3), w.reshape(1, 3, 1, 1), conv));
         add("depthWiseConv2d", () -> sd.cnn().depthWiseConv2d(y.reshape(1, 1, 4, 3), w.reshape(1, 3, 1, 1), conv));
-        add("upsampling2d", () -> sd.cnn().upsampling2d(y.reshape(1, 1, 4, 3), 2));
+        add("upsampling2d", () -> sd.cnn().upsampling2d(y.reshape(1, 1, 4, 3), 2, 3, true));
         add(
                 "im2Col",
                 () -> sd.cnn()
