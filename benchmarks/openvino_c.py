@@ -40,7 +40,12 @@ def compiled(file: Path, x: Array, threads: int) -> Callable[[], Array]:
     """A function that gives the model's first output for x, flattened."""
     core, shape = made("ov_core_create"), PartialShape()
     model = made("ov_core_read_model", core, bytes(file), None)
-    call("ov_partial_shape_create_static", ctypes.c_int64(x.ndim), (ctypes.c_int64 * x.ndim)(*x.shape), ctypes.byref(shape))
+    call(
+        "ov_partial_shape_create_static",
+        ctypes.c_int64(x.ndim),
+        (ctypes.c_int64 * x.ndim)(*x.shape),
+        ctypes.byref(shape),
+    )
     call("ov_model_reshape_single_input", model, shape)
     settings = (b"INFERENCE_PRECISION_HINT", b"f32", b"INFERENCE_NUM_THREADS", b"%d" % threads)
     ready = made("ov_core_compile_model", core, model, b"CPU", ctypes.c_size_t(len(settings)), after=settings)

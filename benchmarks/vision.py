@@ -40,7 +40,9 @@ def images(shape: Shape) -> Array:
     """Lines of dark strokes on a light ground, in which the detector finds something, under noise."""
     random = np.random.default_rng(1)
     strokes = random.random((shape[0], 1, shape[2] // 3 + 1, shape[3] // 3 + 1)) < 0.4
-    ink = strokes.repeat(3, 2).repeat(3, 3)[:, :, : shape[2], : shape[3]] & (np.arange(shape[2]) % 48 // 16 == 1)[:, None]
+    ink = (
+        strokes.repeat(3, 2).repeat(3, 3)[:, :, : shape[2], : shape[3]] & (np.arange(shape[2]) % 48 // 16 == 1)[:, None]
+    )
     return np.asarray(1 - 2 * ink + 0.1 * random.standard_normal(shape), np.float32)
 
 
@@ -114,7 +116,8 @@ def stream(file: Path, largest: Shape, count: int) -> str:
         times[index] = time.perf_counter() - start
         memory.append(resident_mib("VmRSS"))
     growth = memory[-1] - memory[len(memory) // 2]
-    return f"{len(sizes)} new sizes take {times[:, 0].sum() / times[:, 1].sum():.2f} times as long; {growth:+.1f} MiB in the second half"
+    ratio = times[:, 0].sum() / times[:, 1].sum()
+    return f"{len(sizes)} new sizes take {ratio:.2f} times as long; {growth:+.1f} MiB in the second half"
 
 
 def exported(name: str, file: Path) -> None:
@@ -151,7 +154,10 @@ def main() -> None:
         if options.table == "speed":
             print(compare(name, file, shape, options), flush=True)
         elif options.table == "load":
-            best = [min(process().submit(first_result, one, file, shape).result() for _ in range(3)) for one in LIBRARIES[:2]]
+            best = [
+                min(process().submit(first_result, one, file, shape).result() for _ in range(3))
+                for one in LIBRARIES[:2]
+            ]
             print(f"| {name} | {' | '.join(f'{figure:.0f}' for figure in np.transpose(best).ravel())} |", flush=True)
         elif shape[0] == 1:
             print(f"{model}: {process().submit(stream, file, (*shape[:3], 2 * shape[3]), 300).result()}", flush=True)

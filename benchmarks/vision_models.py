@@ -82,5 +82,6 @@ def export(model: Any, file: Path, dynamo: bool = False, folds: bool = True, has
     if dynamo:
         options = {"optimize": folds, "dynamic_shapes": [dict.fromkeys(axes, torch.export.Dim.DYNAMIC)]}
     names = {"input_names": ["x"], "output_names": ["y"]}
+    x = torch.randn(2, 3, 224, 224, dtype=next(model.parameters()).dtype)
     with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(model, (torch.randn(2, 3, 224, 224),), file, dynamo=dynamo, verbose=False, **names, **options)
+        torch.onnx.export(model, (x,), file, dynamo=dynamo, verbose=False, **names, **options)

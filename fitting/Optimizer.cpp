@@ -101,12 +101,26 @@ class Optimizer::Trainer {
         device.isHost() ? prepared->run(all) : prepared->runOnStream(deviceStreams().ownStream(), all);
     std::vector<std::optional<NDArray>> gradients;
     for (const std::string& name : request.gradients) gradients.emplace_back(results.gradients.at(name));
+    requireFiniteStatistics(results.outputs);
     const double before = descend(results.outputs.at(request.outputs[0]), moving, gradients);
     auto name = request.outputs.begin();
     for (const Trained& one : trained) {
       if (one.isStatistic) one.array().assign(results.outputs.at(*++name));
     }
     return before;
+  }
+
+  /// A variance may overflow its type while the loss stays finite. A GPU is waited for once.
+  void requireFiniteStatistics(const graph::NamedArrays& outputs) const {
+    std::vector<NDArray> flags;
+    for (const std::string& name : std::span(request.outputs).subspan(1))
+      flags.push_back(outputs.at(name).isFinite().all());
+    if (flags.empty()) return;
+    const std::vector<bool> areFinite =
+        flags[0].stack(0, std::span(flags).subspan(1)).to(Device::host()).toVector<bool>();
+    if (const auto first = std::ranges::find(areFinite, false); first != areFinite.end())
+      refuse("the statistic '", request.outputs[1 + (first - areFinite.begin())],
+             "' would not be finite, so no step was taken; look for huge or missing values in the data");
   }
 
   double stepTape(const NDArray& result) {
@@ -134,6 +148,7 @@ class Optimizer::Trainer {
       if (graph::trainingOf(model.values[index]) == graph::Training::Frozen &&
           model.values[index].kind == graph::VariableType::Variable)
         continue;
+      if (model.values[index].kind != graph::VariableType::Variable) ++shared->freedStatistics;
       // Only a variable can change, and no gradient is to move this one.
       graph::setTrainable(model, index, true);
       graph::setTrainable(model, index, false);

@@ -44,9 +44,10 @@ SD_OP(resize, Resize, Resize)
 SD_METHOD(resizeNearest, resize, "Resizes the given axes, or the last ones, by repeating or leaving out elements.",
           (Required, sizes), (Optional, axes), (Fixed, coordinates, 2), (Fixed, rounding, 2))
 SD_METHOD(resizeLinear, resize, "Resizes by linear interpolation. Coordinates 1 aligns the corners.", (Required, sizes),
-          (Optional, axes), (Optional, antialias), (Optional, coordinates), (Fixed, filter, 1))
+          (Optional, axes), (Optional, antialias), (Optional, coordinates), (Fixed, filter, 1),
+          (Fixed, excludesOutside, true))
 SD_METHOD(resizeCubic, resize, "Resizes by cubic interpolation. Coordinates 1 aligns the corners.", (Required, sizes),
-          (Optional, axes), (Optional, antialias), (Optional, coordinates), (Fixed, filter, 2))
+          (Optional, axes), (Optional, antialias), (Optional, coordinates), (Fixed, filter, 3))
 
 // Moving blocks of pixels
 

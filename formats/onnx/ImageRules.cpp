@@ -156,7 +156,7 @@ Long filterOf(const Node& n) {
 Outputs resizeByScales(const Node& n) {
   const schema::Resize p{.filter = filterOf(n),
                          .coordinates = static_cast<Long>(ResizeCoordinates::Asymmetric),
-                         .rounding = static_cast<Long>(ops::ResizeRounding::Down)};
+                         .rounding = static_cast<Long>(ops::ResizeRounding::UpIfShrinking)};
   const Expression scales = n.has(1) ? n[1] : n.constant(*n.get<std::shared_ptr<const NDArray>>("scales"));
   return call(n.op, {n[0], scales}, p).as(n[0].dataType());
 }

@@ -116,6 +116,8 @@ class Reader {
     const int place = variable == variableById_.end() ? kNone : variable->second;
     value.name =
         place == kNone || graph_.variables[place]->name.empty() ? freeName(otherwise) : graph_.variables[place]->name;
+    if (place != kNone && graph_.variables[place]->trainingMode != 0)
+      value.trainedInSteps = graph_.variables[place]->trainingMode == 2;
     const int index = model_.addNamed(std::move(value), "");
     origin_->values.push_back({id, place, node_ == nullptr ? 0 : node_->id});
     if (id.has_value()) valueById_[*id] = index;

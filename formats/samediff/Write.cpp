@@ -5,6 +5,7 @@
 #include "formats/samediff/LargeFiles.h"
 #include "formats/samediff/NodeForms.h"
 #include "graph/model/ModelRegion.h"
+#include "graph/model/TrainingMode.h"
 
 namespace sd::graph::flat {
 namespace {
@@ -52,6 +53,10 @@ class Writer {
     }
     for (const Node& node : std::span(model.nodes).subspan(file_.nodeCount))
       model.naming(node, [&] { addDecomposed(node); });
+    for (const Node& node : model.nodes) {
+      if (const std::optional<bool> trains = trainsInSteps(model, node))
+        graph_.variables[variableOf(node.outputs[0])]->trainingMode = *trains ? 2 : 1;
+    }
     for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);

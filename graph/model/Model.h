@@ -1,6 +1,7 @@
 // A graph as data: values, and nodes in an order in which they can run.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +44,8 @@ struct Value {
   bool isInNode = false;
   /// For a variable. A constant is Frozen if an imported file names it, so that a pattern can find it.
   Training training = Training::Trained;
+  /// For the output of a dropout or a batch norm: what `trainsInSteps` gave when its file was saved.
+  std::optional<bool> trainedInSteps = {};
 
   static Value holding(std::string name, VariableType kind, const NDArray& array) {
     return {std::move(name), kind, array.dataType(), Extents(array.extents().begin(), array.extents().end()),
@@ -164,6 +167,8 @@ struct NamedModel : Model {
 struct SharedModel {
   NamedModel model;
   Mutex mutex;
+  /// How often an optimiser has made variables of a batch norm's constant statistics.
+  std::atomic<int> freedStatistics = 0;
 };
 
 }  // namespace sd::graph

@@ -4,12 +4,29 @@
 
 namespace sd::graph {
 
+namespace {
+
+/// Empty for a node that is no dropout and no batch norm.
+std::optional<bool> alwaysTrains(const Node& node) {
+  if (node.op == &builtIn(ops::BuiltIn::batchnorm)) return node.parameters.as<schema::BatchNorm>().trains;
+  if (node.op == &builtIn(ops::BuiltIn::dropout_layer)) return node.parameters.as<schema::Dropout>().trains;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<bool> trainsInSteps(const NamedModel& model, const Node& node) {
+  const std::optional<bool> always = alwaysTrains(node);
+  if (!always.has_value() || node.outputs[0] == kNone) return std::nullopt;
+  if (model.trainingMode.has_value()) return model.trainingMode;
+  if (!*always && node.outputs[0] >= model.loadedValues) return true;
+  return model.values[node.outputs[0]].trainedInSteps;
+}
+
 bool isInTraining(const NamedModel& model, const Node& node, bool isStep) {
-  const bool isBatchNorm = node.op == &builtIn(ops::BuiltIn::batchnorm);
-  if (!isBatchNorm && node.op != &builtIn(ops::BuiltIn::dropout_layer)) return false;
-  const bool alwaysTrains =
-      isBatchNorm ? node.parameters.as<schema::BatchNorm>().trains : node.parameters.as<schema::Dropout>().trains;
-  return model.trainingMode.value_or(alwaysTrains || (isStep && node.outputs[0] >= model.loadedValues));
+  const std::optional<bool> inSteps = trainsInSteps(model, node);
+  if (!inSteps.has_value()) return alwaysTrains(node).value_or(false);
+  return *inSteps && (isStep || model.trainingMode.has_value());
 }
 
 /// A file may give a statistic another name, type or shape on its way. Each node comes after those that it reads.

@@ -8,6 +8,10 @@ namespace sd::graph {
 /// The placeholder from which a run's dropout masks follow. It is fed by whoever counts the runs.
 inline constexpr std::string_view kStepName = "number of the training step";
 
+/// For a dropout or a batch norm: whether it takes its training form in an optimiser's step. A file keeps this, so that
+/// training can go on from it, but no other run of it trains. It is empty if only the node's parameters decide.
+std::optional<bool> trainsInSteps(const NamedModel& model, const Node& node);
+
 /// Whether a node is a dropout or a batch norm that takes its training form, in an optimiser's step or in another run.
 bool isInTraining(const NamedModel& model, const Node& node, bool isStep);
 

@@ -12,14 +12,22 @@
 namespace sd::graph {
 namespace {
 
-Subgraph copyFor(SharedModel& shared, const Request& request, bool isStep) {
+/// The outputs of the nodes that take their training form.
+std::set<int> layersInTraining(SharedModel& shared, bool isStep) {
+  const std::scoped_lock lock(shared.mutex);
+  std::set<int> layers;
+  for (const Node& node : shared.model.nodes) {
+    if (isInTraining(shared.model, node, isStep)) layers.insert(node.outputs[0]);
+  }
+  return layers;
+}
+
+Subgraph copyFor(SharedModel& shared, const Request& request, const std::set<int>& inTraining) {
   const std::scoped_lock lock(shared.mutex);
   const NamedModel& named = shared.model;
   Subgraph graph{static_cast<const Model&>(named), named.findAll(request.outputs), named.findAll(request.gradients)};
   if (!graph.wanted.empty()) graph.losses = request.losses.empty() ? named.losses : named.findAll(request.losses);
-  for (const Node& node : named.nodes) {
-    if (isInTraining(named, node, isStep)) graph.inTraining.insert(node.outputs[0]);
-  }
+  graph.inTraining = inTraining;
   return graph;
 }
 
@@ -51,13 +59,23 @@ std::string describeSteps(const Report& report) {
 
 class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
  public:
-  Runner(std::shared_ptr<SharedModel> shared, Request request, bool isStep)
+  Runner(std::shared_ptr<SharedModel> shared, Request request, std::set<int> inTraining)
       : shared_(std::move(shared)),
         request_(std::move(request)),
-        executor_(optimized(copyFor(*shared_, request_, isStep)), request_.fuse) {
+        inTraining_(std::move(inTraining)),
+        freedStatistics_(shared_->freedStatistics),
+        executor_(optimized(copyFor(*shared_, request_, inTraining_)), request_.fuse) {
     for (const Value& value : executor_.graph().values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
     }
+  }
+
+  /// Constants are folded in. So once statistics that were constants have begun to move, a successor does the runs.
+  Runner& current() {
+    if (freedStatistics_ == shared_->freedStatistics) return *this;
+    const std::scoped_lock lock(successorMutex_);
+    if (successor_ == nullptr) successor_ = std::make_shared<Runner>(shared_, request_, inTraining_);
+    return successor_->current();
   }
 
   Results run(const NamedArrays& feeds, Report* report = nullptr) {
@@ -136,7 +154,11 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
 
   std::shared_ptr<SharedModel> shared_;
   Request request_;
+  std::set<int> inTraining_;
+  int freedStatistics_;
   Executor executor_;
+  Mutex successorMutex_;
+  std::shared_ptr<Runner> successor_;
   std::set<std::string_view> feedable_;
   /// Only runs with dropout count, under the model's lock.
   mutable Long runs_ = 0;
@@ -148,23 +170,23 @@ void Results::wait() const {
   }
 }
 
-PreparedGraph::PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request, bool isStep)
-    : runner_(std::make_shared<Runner>(std::move(model), request, isStep)) {}
+PreparedGraph::PreparedGraph(const std::shared_ptr<SharedModel>& model, const Request& request, bool isStep)
+    : runner_(std::make_shared<Runner>(model, request, layersInTraining(*model, isStep))) {}
 
-Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->run(feeds); }
+Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->current().run(feeds); }
 
 Results PreparedGraph::runOnStream(void* stream, const NamedArrays& feeds) const {
-  return runner_->queue(stream, feeds);
+  return runner_->current().queue(stream, feeds);
 }
 
 std::map<std::string, double> PreparedGraph::profile(const NamedArrays& feeds) const {
   std::map<std::string, double> seconds;
-  for (const StepReport& step : runner_->report(feeds)) seconds[step.ops] += step.seconds;
+  for (const StepReport& step : runner_->current().report(feeds)) seconds[step.ops] += step.seconds;
   return seconds;
 }
 
 std::string PreparedGraph::describePlan(const NamedArrays& feeds) const {
-  return describeSteps(runner_->report(feeds));
+  return describeSteps(runner_->current().report(feeds));
 }
 
 }  // namespace sd::graph

@@ -132,7 +132,7 @@ class SD_EXPORT PreparedGraph {
   friend struct Internals;
   class Runner;
   /// `isStep` says whether an optimiser runs it.
-  PreparedGraph(std::shared_ptr<SharedModel> model, const Request& request, bool isStep);
+  PreparedGraph(const std::shared_ptr<SharedModel>& model, const Request& request, bool isStep);
 
   std::shared_ptr<Runner> runner_;
 };
@@ -166,7 +166,7 @@ class SD_EXPORT Graph {
 
   /// Whether dropouts drop, and batch norms use the batch's statistics, in optimisers' steps and in graphs that are
   /// prepared from now on. Until this is called, the nodes that you add do so in an optimiser's steps alone, and those
-  /// from a file only if it was exported in training mode.
+  /// of an imported model only if it was exported in training mode.
   void setTrainingMode(bool training);
 
   /// Moves the variables to a GPU, or back to the host. A graph on a GPU runs there, also where it was prepared before,

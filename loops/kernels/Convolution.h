@@ -63,6 +63,13 @@ struct WeightGradient {
   Need needOf(int operand) const { return operand < 2 ? shape.needOfImages() : Need{shape.type}; }
 };
 
+/// An axis as two, of which the first has `groups` indices.
+Tensor splitIntoGroups(const Tensor& tensor, int axis, Long groups);
+
+/// Runs the kernel. The weights are [groups, outputs, inputs, taps...], with any strides.
+void runConvolution(Lowering& lowering, ConvolutionShape shape, const Tensor& images, Tensor grouped,
+                    const Tensor& results);
+
 /// The three arrays of one convolution, or their gradients, in any type and with any strides. Each follows from the
 /// other two.
 struct ConvolutionJob {
@@ -75,6 +82,19 @@ struct ConvolutionJob {
   /// [outputs, inputs of a group, taps...].
   Tensor weights;
   Tensor results;
+
+  int dimensions() const { return weights.rank() - 2; }
+  int channelAxis() const { return channelsLast ? images.rank() - 1 : 1; }
+  int firstImageAxis() const { return channelsLast ? 1 : 2; }
+  ConvolutionShape shape() const;
+  Tensor groupedWeights() const { return splitIntoGroups(weights, 0, groups); }
+
+  /// Whether each of several channels is a group that makes several. Products of so few terms would be slow, so each
+  /// channel is repeated, and the convolution becomes depthwise.
+  bool multipliesChannels() const { return groups > 1 && weights.extent(1) == 1 && weights.extent(0) > groups; }
+
+  /// Like its own, with that many channels, which are last in memory.
+  Tensor newImages(Lowering& lowering, Long channels) const;
 };
 
 void lowerConvolution(Lowering& lowering, ConvolutionJob job);

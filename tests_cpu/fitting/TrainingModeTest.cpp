@@ -81,6 +81,41 @@ TEST(TrainingMode, ReachesAnOptimiserThatExistsAndInferenceSeesItsStatistics) {
   EXPECT_TRUE(matches(resultOf(graph), "float32[2,1] 0.52859548 4.29983165", 4));
 }
 
+TEST(TrainingMode, AGraphThatWasPreparedEarlierSeesTheStatisticsMove) {
+  Graph graph = importedNorm(0);
+  const graph::PreparedGraph earlier = graph.prepare({{"z"}});
+  EXPECT_TRUE(matches(earlier.run(twoRows()).outputs.at("z"), "float32[2,1] 3 11"));
+  graph.setTrainingMode(true);
+  EXPECT_TRUE(stepTrains(graph));
+  EXPECT_TRUE(matches(earlier.run(twoRows()).outputs.at("z"), "float32[2,1] 0.52859548 4.29983165", 4));
+}
+
+TEST(TrainingMode, IsSavedForStepsAndNeverForOtherRuns) {
+  const auto reloaded = [](const Graph& graph) {
+    return Graph::fromBytes(Graph::fromBytes(graph.toBytes()).toBytes());
+  };
+  EXPECT_TRUE(stepTrains(reloaded(builtNorm())));
+  EXPECT_FALSE(stepTrains(reloaded(importedNorm(0))));
+  for (const bool training : {false, true}) {
+    for (Graph graph : {builtNorm(), importedNorm(0), importedNorm(1), reloaded(builtNorm())}) {
+      graph.setTrainingMode(training);
+      EXPECT_TRUE(matches(resultOf(reloaded(graph)), "float32[2,1] 3 11"));
+      EXPECT_EQ(stepTrains(reloaded(graph)), training);
+    }
+  }
+}
+
+TEST(TrainingMode, RefusesAStepWhoseVarianceOverflows) {
+  const Graph graph = builtNorm();
+  Optimizer optimizer(graph["z"].square().sum(), Rule::sgd(0.1));
+  EXPECT_THAT(
+      [&] {
+        optimizer.step({{"x", parse("float32[2,1] -1e20 1e20")}});
+      },
+      refusesWith("'variance' would not be finite"));
+  EXPECT_TRUE(stepTrains(graph));
+}
+
 Graph droppingGraph() {
   Graph graph;
   graph.variable("w", parse("float32[1000] 1")).dropout(0.5, 3).rename("z").sum().rename("loss");

@@ -46,6 +46,8 @@ std::vector<RuleCase> onnxImageCases() {
       {"Pad", {kLine, "int64[2] 2 1", "", "int64[1] -1"}, {"float32[1,1,7] 4 2 1 2 4 8 4"}, {{"mode", "reflect"}}},
       {"Pad", {"float32[1] 1"}, {"float32[2] 5 1"}, {{"pads", Extents{1, 0}}, {"value", 5.0}}, 10},
       {"Resize", {kDifference, "", "", "int64[3] 1 1 4"}, {"float32[1,1,4] 1 0.5 -0.5 -1"}, {{"mode", "linear"}}},
+      {"Resize", {"int8[10] 0 1 2 3 4 5 6 7 8 9", "", "float32[1] 0.2"}, {"int8[2] 0 5"},
+       {{"coordinate_transformation_mode", "asymmetric"}, {"nearest_mode", "floor"}}},
       {"Resize", {"int8[1,4] 1 2 4 8", "", "float32[1] 0.6"}, {"int8[1,2] 1 4"}, {{"axes", Extents{1}}}},
       {"Resize", {"float64[4] 1 2 4 8", "float64[2] 0.5 1.5", "", "int64[1] 3"}, {"float64[3] 3 8 -9"},
        {{"mode", "linear"}, {"coordinate_transformation_mode", "tf_crop_and_resize"}, {"extrapolation_value", -9.0}}},

@@ -47,7 +47,7 @@ def torch_gradients(model, names, x, upstream):
 
 
 def gradient_errors(model, file, shape, training):
-    """Of sdops, and of PyTorch in float32. Rounding can turn a ReLU on or off, which changes a gradient by far more."""
+    """Of sdops, and of PyTorch in the model's type, against PyTorch in float64."""
     graph = Graph(file)
     graph.set_training_mode(training)
     names = graph.weights()
@@ -55,13 +55,13 @@ def gradient_errors(model, file, shape, training):
     model = copy.deepcopy(model)
     for module in model.modules():
         module.training = training and isinstance(module, torch.nn.BatchNorm2d)
-    random = np.random.default_rng(1)
-    x = random.standard_normal(shape, np.float32)
-    upstream = random.standard_normal(graph.prepare(["y"])({"x": x})[0].shape, np.float32)
-    ours = graph.prepare([], names, [graph.weighted("y")])({"x": x, "upstream": upstream})
-    single = torch_gradients(model, names, x, upstream)
+    random, dtype = np.random.default_rng(1), next(model.parameters()).detach().numpy().dtype
+    x = random.standard_normal(shape, dtype)
+    upstream = random.standard_normal(graph.prepare(["y"])({"x": x})[0].shape, dtype)
+    ours = graph.prepare([], names, [graph.weighted("y", dtype.name)])({"x": x, "upstream": upstream})
+    theirs = torch_gradients(model, names, x, upstream)
     exact = torch_gradients(model.double(), names, x, upstream)
-    exact, *others = (np.concatenate([np.ravel(part) for part in parts]) for parts in (exact, ours, single))
+    exact, *others = (np.concatenate([np.ravel(part) for part in parts]) for parts in (exact, ours, theirs))
     return [np.linalg.norm(other - exact) / np.linalg.norm(exact) for other in others]
 
 
@@ -74,11 +74,13 @@ def check(name, dynamo, folder):
     # When onnxscript 0.5.6 folds ResNet-50, two layers of different widths get one bias. sdops refuses that file.
     vision_models.export(model, file, dynamo, (name, dynamo) != ("ResNet-50", True), has_any_size)
     yield passes(what, output_error(file, shapes, folder))
-    vision_models.export(model, file, dynamo, folds=False, has_any_size=has_any_size)
-    for training in (False, True) if has_any_size else (False,):
-        ours, single = gradient_errors(model, file, (4, 3, 67, 80) if has_any_size else shapes[0], training)
-        mode = " in training mode" if training else ""
-        yield passes(f"{what}, gradients{mode} (PyTorch's float32: {single:.1e})", ours, max(TOLERANCE, 3 * single))
+    # In float32, rounding turns some ReLUs on or off. That moves PyTorch's gradients too, by up to a few percent.
+    for dtype, tolerance in ((torch.float32, TOLERANCE), (torch.float64, 1e-6)):
+        vision_models.export(model.to(dtype), file, dynamo, folds=False, has_any_size=has_any_size)
+        for training in (False, True) if has_any_size else (False,):
+            ours, theirs = gradient_errors(model, file, (4, 3, 67, 80) if has_any_size else (1, 3, 224, 224), training)
+            case = f"{what}, gradients in {dtype}{' and training mode' if training else ''} (PyTorch: {theirs:.1e})"
+            yield passes(case, ours, max(tolerance, 3 * theirs))
 
 
 def main():

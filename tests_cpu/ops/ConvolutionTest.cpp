@@ -84,13 +84,15 @@ TEST(Convolution, IsRightWhereMostTapsMeetThePadding) {
 
 TEST(Convolution, HasTheGradientOfWindowsThatTileTheImages) {
   Random random(36);
-  for (const WindowShape& shape : {WindowShape{{12}, {3}, {3}}, {{6, 8}, {2, 4}, {2, 4}}, {{2, 3, 4}, {2, 1, 2}, {2, 1, 2}}}) {
+  for (const WindowShape& shape :
+       {WindowShape{{12}, {3}, {3}}, {{6, 8}, {2, 4}, {2, 4}}, {{2, 3, 4}, {2, 1, 2}, {2, 1, 2}}}) {
     const PlainConvolution plain{shape, 2, random.pick({1, 5}), 7};
     expectRight(plain, random);
     const NDArray w = randomFloats(plain.weights(), random);
     const NDArray g = randomFloats(plain.results(), random);
     EXPECT_LT(errorOf(evaluate("conv_transpose", {withChannelsLast(g), w}, plain.arguments(true, true))[0],
-                      withChannelsLast(plain.slope(0, w, g))), 1e-5);
+                      withChannelsLast(plain.slope(0, w, g))),
+              1e-5);
   }
 }
 
@@ -120,8 +122,9 @@ TEST(Convolution, KeepsANanOrAnInfinityToTheWindowsThatHoldIt) {
 TEST(Convolution, LosesNoDigitsToLargePixelsThatOnlyZerosMeet) {
   Random random(34);
   const PlainConvolution plain{{{12, 12}, {3, 3}, {1, 1}, {1, 1}}, 1, 32, 32};
-  for (const double large : {1e2, 1e4, 1e8}) {
-    const NDArray x = randomFloats(plain.images(), random);
+  for (const auto& pair : {std::pair{1e2, 1.0}, {1e4, 1.0}, {1e8, 1.0}, {1e6, 1e-31}}) {
+    const double large = pair.first;
+    const NDArray x = randomFloats(plain.images(), random) * pair.second;
     x.slice(2, 0, 1).assign(x.slice(2, 0, 1) * large);
     const NDArray w = randomFloats(plain.weights(), random);
     w.slice(2, 0, 2).assign(0);
@@ -165,6 +168,13 @@ TEST(ImageOps, RunAsMethods) {
       {boxes.nonMaxSuppression(parse("float32[4] 2 2 5 1"), 2, 0.7), "int64[2] 2 0"},
   };
   for (const auto& [actual, expected] : cases) EXPECT_TRUE(matches(actual, parse(expected), 0, false));
+}
+
+/// The expected values are PyTorch's.
+TEST(ImageOps, ResizeWithAntialiasingLeavesOutWhatIsOutside) {
+  const NDArray line = parse("float64[5] 1 2 4 8 16");
+  EXPECT_LT(errorOf(line.resizeLinear({2}, {}, true), parse("float64[2] 2.4090909091 9.3636363636")), 1e-9);
+  EXPECT_LT(errorOf(line.resizeCubic({2}, {}, true), parse("float64[2] 1.8686954671 9.8631623750")), 1e-9);
 }
 
 TEST(ImageOps, NameTheCauseOfARefusal) {

@@ -144,28 +144,46 @@ class TileKernels {
       excess = excess + (ofResults * (kLargestRatio * kWindows / (height * width)) - (ofSums[0] + ofSums[1]));
     }
     const float total = sumOfLanes(excess);
-    return total >= 0 && total < HUGE_VALF;
+    // Below this, squares may have vanished.
+    constexpr float kSmallest = 1e-30F;
+    return total >= kSmallest ? total < HUGE_VALF : total == 0 && areAllZero(points, row, columns);
   }
 
-  /// One window's results for a strip, from the taps inside the image.
+  SD_OUTLINED static bool areAllZero(const cpu::PointMatrices& points, Long row, Long columns) {
+    Floats sizes = 0;
+    for (Long column = 0; column < columns; column += Floats::kLanes) {
+      const Points sums(points, row, column, kWidth);
+      SD_EACH(y, Down::kPoints) SD_EACH(x, Across::kPoints) sizes = sizes + abs(sums(y, x));
+    }
+    return sumOfLanes(sizes) == 0;
+  }
+
+  /// A strip's results for one line of a tile, which has `width` windows, from the taps inside the image.
   SD_OUTLINED static void convolveDirectly(const cpu::Tiling& tiling, const cpu::ConvolutionArrays& arrays,
-                                           const Pixel& window, Long firstColumn, Long columns, float* results) {
+                                           const Pixel& first, int width, const cpu::PointBlock& block,
+                                           float* results) {
     constexpr Long kMostDepth = 256;
     const auto& [deep, down, across] = tiling.slides;
-    const float* strip = reinterpret_cast<const float*>(arrays.weights) + firstColumn * tiling.terms();
+    const int step = tiling.across.step;
+    const float* strip = reinterpret_cast<const float*>(arrays.weights) + block.firstColumn * tiling.terms();
     const auto multiply = cpu::productKernelsFor(DataType::FLOAT32).strip;
-    std::fill_n(results, columns, 0);
-    for (int y = down.tapsOf(window.y).first; y < down.tapsOf(window.y).end; ++y) {
-      for (int x = across.tapsOf(window.x).first; x < across.tapsOf(window.x).end; ++x) {
-        const Long pixel = (window.image * down.extent + down.at(window.y, y)) * across.extent + across.at(window.x, x);
+    std::fill_n(results, width * kWidth, 0);
+    for (int x = 0; x < Across::kTaps; ++x) {
+      Slide::Range inside{0, width};
+      while (inside.size() > 0 && across.at(first.x + inside.first * step, x) < 0) ++inside.first;
+      while (inside.size() > 0 && across.at(first.x + (inside.end - 1) * step, x) >= across.extent) --inside.end;
+      for (int y = down.tapsOf(first.y).first; inside.size() > 0 && y < down.tapsOf(first.y).end; ++y) {
+        const Long pixel = (first.image * down.extent + down.at(first.y, y)) * across.extent +
+                           across.at(first.x + inside.first * step, x);
         for (Long channel = 0; channel < tiling.inputs; channel += kMostDepth) {
           multiply({.a = reinterpret_cast<const float*>(arrays.images) + pixel * tiling.imageStride + channel,
+                    .aRowStride = step * tiling.imageStride,
                     .aStep = 1,
                     .b = strip + ((y * Across::kTaps + x) * tiling.inputs + channel) * kWidth,
                     .bStep = kWidth,
-                    .c = {.data = results, .rowStride = 0, .beta = 1},
-                    .rows = 1,
-                    .columns = columns,
+                    .c = {.data = results + inside.first * kWidth, .rowStride = kWidth, .beta = 1},
+                    .rows = inside.size(),
+                    .columns = block.columns,
                     .depth = std::min(kMostDepth, tiling.inputs - channel)});
         }
       }
@@ -190,11 +208,9 @@ class TileKernels {
       const bool isWhole = height * width == kWindows && block.columns == kWidth;
       const bool isSound = isWhole ? transformSums(points, row, kWidth, Down::kWindows, Across::kWindows, results)
                                    : transformSums(points, row, block.columns, height, width, results);
-      for (int i = 0; !isSound && i < height * width; ++i) {
-        const Pixel window{first.image, 0, first.y + i / width * tiling.down.step,
-                           first.x + i % width * tiling.across.step};
-        convolveDirectly(tiling, arrays, window, block.firstColumn, block.columns,
-                         &results[(i / width * Across::kWindows + i % width) * kWidth]);
+      for (int y = 0; !isSound && y < height; ++y) {
+        convolveDirectly(tiling, arrays, {first.image, 0, first.y + y * tiling.down.step, first.x}, width, block,
+                         &results[y * Across::kWindows * kWidth]);
       }
       const Long firstRow = (first.image * down.windows + first.y) * across.windows + first.x;
       const Long lineStep = Long{tiling.down.step} * across.windows;

@@ -93,8 +93,8 @@ class ConvolutionShapes {
     if (channels == kUnknown || inGroup == kUnknown) return p_.groups;
     const Long groups = p_.groups != -1 ? p_.groups : std::max(channels / std::max(inGroup, Long{1}), Long{1});
     if (channels % groups != 0 || channels / groups != inGroup)
-      refuse("the images have ", channels, " channels, but the weights are for ", inGroup, " in each of ", groups,
-             " groups");
+      refuse("the images have ", channels, " channels, but the weights are for ", inGroup,
+             groups == 1 ? "" : concatenate(" in each of ", groups, " groups"));
     if (weights_[0] != kUnknown && weights_[0] % groups != 0)
       refuse("the weights' first extent, ", weights_[0], ", is no multiple of the ", groups, " groups");
     return groups;

@@ -6,7 +6,8 @@
 
 namespace sd::ops {
 
-enum class ResizeFilter : Long { Nearest, Linear, Cubic };
+/// The last is the cubic as PyTorch has it: with antialiasing, its coefficient is -0.5 and it excludes what is outside.
+enum class ResizeFilter : Long { Nearest, Linear, Cubic, UsualCubic };
 
 /// Where element i of the result lies among the input's, at the scale s.
 enum class ResizeCoordinates : Long {
@@ -20,7 +21,7 @@ enum class ResizeCoordinates : Long {
 };
 
 /// Which element is nearest.
-enum class ResizeRounding : Long { HalfDown, HalfUp, Down, Up };
+enum class ResizeRounding : Long { HalfDown, HalfUp, Down, Up, UpIfShrinking };
 
 /// With these, all axes take the smallest or the largest of the scales that the sizes would give.
 enum class ResizeAspect : Long { Stretch, NotLarger, NotSmaller };
@@ -36,6 +37,8 @@ struct Interpolation {
   /// For a region, as shares of the axis.
   double start = 0;
   double end = 1;
+  /// Whether the scale is a float32. A nearest element is then found in that type, where 3 / 0.2 is not below 15.
+  bool isSingle = false;
 
   /// The position of an element of the result.
   double positionOf(Long index, const schema::Resize& p) const;

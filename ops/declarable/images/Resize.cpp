@@ -60,9 +60,9 @@ class Resizing {
       if (choice < 0 || choice > static_cast<Long>(last))
         refuse(what, " must be from 0 to ", static_cast<Long>(last), ", not ", choice);
     };
-    require(p_.filter, ResizeFilter::Cubic, "the filter");
+    require(p_.filter, ResizeFilter::UsualCubic, "the filter");
     require(p_.coordinates, ResizeCoordinates::Region, "the kind of coordinates");
-    require(p_.rounding, ResizeRounding::Up, "the rounding");
+    require(p_.rounding, ResizeRounding::UpIfShrinking, "the rounding");
     require(p_.aspect, ResizeAspect::NotSmaller, "the rule for the aspect ratio");
   }
 
@@ -78,8 +78,8 @@ class Resizing {
       if (!(one.numerator > 0)) refuse("a scale must be above 0, not ", one.numerator);
       if (one.from == kUnknown) continue;
       const double size = one.numerator * static_cast<double>(one.from);
-      const bool isRounded = scales.dataType() != DataType::DOUBLE && size < 0x1p24;
-      one.to = checkedSize(isRounded ? static_cast<float>(size) : size);
+      one.isSingle = scales.dataType() != DataType::DOUBLE;
+      one.to = checkedSize(one.isSingle && size < 0x1p24 ? static_cast<float>(size) : size);
     }
   }
 

@@ -123,8 +123,8 @@ class RoiAlign final : public LinearOp {
       refuse("a bin has from 0 to ", kMost, " samples each way, not ", p.samples);
     const AxisValues x = extentsOfRank(call.inputs[0], 4, "[batch, channels, height, width]");
     const AxisValues boxes = extentsOfRank(call.inputs[1], 2, "[boxes, 4]");
-    requireShape(call.inputs[1], PartialShape(DataType::FLOAT32, {boxes[0], 4}), "the boxes");
-    requireShape(call.inputs[2], PartialShape(DataType::INT64, {boxes[0]}), "the indices of the images");
+    requireShape(call.inputs[1], PartialShape(DataType::FLOAT32, {boxes[0], 4}), "the array of boxes");
+    requireShape(call.inputs[2], PartialShape(DataType::INT64, {boxes[0]}), "the list of the boxes' images");
     if (!isInteger(call.inputs[2].type)) refuse("the indices of the images must be integers, not ", call.inputs[2]);
     outputs.emplace(PartialShape(floatType(call.inputs[0].type), {boxes[0], x[1], p.size[0], p.size[1]}));
   }

@@ -46,8 +46,8 @@ class SelectBoxes final : public CompositeDefinition {
     const bool hasClasses = scores.shape().ranked ? scores.shape().rank() > 1 : inputs[0].shape().rank() == 3;
     const AxisValues known = extentsOfRank(scores.shape(), hasClasses ? 3 : 1, "for the scores");
     extentsOfRank(inputs[0].shape(), hasClasses ? 3 : 2, "for the boxes");
-    requireShape(inputs[0].shape(),
-                 PartialShape(DataType::FLOAT32, {hasClasses ? known[0] : 1, known[known.size() - 1], 4}), "the boxes");
+    const AxisValues expected = hasClasses ? AxisValues({known[0], known[2], 4}) : AxisValues({known[0], 4});
+    requireShape(inputs[0].shape(), PartialShape(DataType::FLOAT32, expected), "for these scores, the array of boxes");
     const auto limit = [&](size_t input, const NDArray& otherwise) {
       return input < inputs.size() ? inputs[input].reshape({}) : scores.builder->constant(otherwise);
     };
