@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "loops/kernels/BusyThreads.h"
 #include "loops/program/Arena.h"
 #include "loops/program/Passes.h"
 #include "loops/program/Weight.h"
@@ -27,8 +28,10 @@ std::vector<Stage> stageForEach(const Recording& recording) {
 class Program::Assembler {
  public:
   Assembler(Program& program, const Recording& recording)
-      : program_(program), recording_(recording), places_(recording.buffers.size()),
- arena_(recording.device.isHost() && usableThreads() > 1 ? kHeldBytes : 0) {
+      : program_(program),
+        recording_(recording),
+        places_(recording.buffers.size()),
+        arena_(recording.device.isHost() && usableThreads() > 1 ? kHeldBytes : 0) {
     program.blockSizes_.push_back(0);
     for (const PackedTensor& result : recording.results) {
       const int storage = storageOf(result.buffer);
@@ -173,6 +176,9 @@ Program::Program(Recording recording, bool fuse) {
     absorbPostOps(recording);
     attachEpilogues(recording);
   }
+  constexpr Long kSharedByThreads = 512 << 10;
+  const BusyThreads busy(
+      std::ranges::any_of(recording.buffers, [](const Buffer& buffer) { return buffer.bytes >= kSharedByThreads; }));
   Assembler(*this, recording).assemble(fuse ? formStages(recording) : stageForEach(recording));
 }
 

@@ -47,6 +47,8 @@ SD_LANES void addTerms(Tile<T, Rows, Registers>& tile, const cpu::Strip& strip, 
 template <class T, int Rows, int Registers>
 SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
   constexpr int kLines = Registers < kTileRegisters ? 0 : divideUp(sizeof(Register<T>) * Registers, kCacheLine);
+  const PostOp* residual = nullptr;
+  for (const PostOp& step : strip.c.postOps) residual = step.pixelStride == 0 ? residual : &step;
   for (Long number = first; number < end; ++number) {
     const T* a = static_cast<const T*>(strip.a) + number * strip.aTileStride;
     const T* c = static_cast<T*>(strip.c.data) + number * cpu::kTileRows * strip.c.rowStride;
@@ -54,11 +56,10 @@ SD_OUTLINED void runTiles(const cpu::Strip& strip, Long first, Long end) {
       __builtin_prefetch(c + row * strip.c.rowStride);
       __builtin_prefetch(c + row * strip.c.rowStride + strip.columns - 1);
     }
-    for (const PostOp& step : strip.c.postOps) {
-      if (step.pixelStride == 0) continue;
-      const T* operand = static_cast<const T*>(step.data) + strip.c.firstColumn +
-                         (strip.c.firstRow + number * cpu::kTileRows) * step.pixelStride;
-      SD_EACH(row, Rows) __builtin_prefetch(operand + row * step.pixelStride + strip.columns - 1);
+    if (residual != nullptr) {
+      const T* own = static_cast<const T*>(residual->data) + strip.c.firstColumn + strip.columns - 1 +
+                     (strip.c.firstRow + number * cpu::kTileRows) * residual->pixelStride;
+      SD_EACH(row, Rows) __builtin_prefetch(own + row * residual->pixelStride);
     }
     Tile<T, Rows, Registers> tile;
     const uintptr_t next = strip.next.first + number * strip.next.tileStride;

@@ -8,12 +8,15 @@
 #include "libnd4j/Memory.h"
 #include "loops/cpu/threads/FloatMode.h"
 #include "loops/cpu/threads/Helper.h"
+#include "loops/kernels/BusyThreads.h"
 #include "loops/kernels/Kernel.h"
 
 namespace sd::cpu {
 
 /// The work, in additions, for which waking one more thread pays.
 inline constexpr Long kWorkPerThread = 1 << 16;
+/// The same, for one that is awake.
+inline constexpr Long kWorkPerBusyThread = 1 << 13;
 
 /// Up to this many threads, a team takes no heap.
 inline constexpr size_t kInlineThreads = 64;
@@ -21,7 +24,7 @@ inline constexpr size_t kInlineThreads = 64;
 /// As many threads as pay for `elements` of `cost` additions each, in at most `tasks` pieces.
 struct TeamSize {
   TeamSize(Long elements, Long cost, Long tasks)
-      : shares(elements / std::max(Long{1}, kWorkPerThread / cost)),
+      : shares(elements / std::max(Long{1}, (BusyThreads::areBusy() ? kWorkPerBusyThread : kWorkPerThread) / cost)),
         size(std::min(shares, tasks) > 1 ? static_cast<int>(std::min<Long>({shares, tasks, usableThreads()})) : 1) {}
 
   /// The work, in units that each pay for a thread.
