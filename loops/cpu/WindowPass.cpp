@@ -16,9 +16,10 @@
 
 SD_TARGET_BEGIN
 
-template <class T, Pooling::Kind Kind>
+/// The last lanes of a place overlap those before them, unless there are none before.
+template <class T, Pooling::Kind Kind, int Registers>
 void poolLineOf(const Pooling job, Long line) {
-  using V = LanesOf<T, 1>;
+  using V = LanesOf<T, Registers>;
   const Pixel first = job.startOf(line);
   const Long start = first.image * job.inputStride();
   const int width = job.placesOn(job.slides.across);
@@ -30,21 +31,32 @@ void poolLineOf(const Pooling job, Long line) {
     const auto at = [&](const void* array, Long offset) {
       return static_cast<const T*>(array) + start + offset + lane;
     };
-    const auto load = [&](const void* array, Long offset) SD_LAMBDA { return V::load(at(array, offset)); };
-    for (; lane + V::kLanes <= job.inner; lane += V::kLanes) place.result(load).store(output + lane);
-    if (lane == job.inner) continue;
-    const auto loadRest = [&](const void* array, Long offset)
-                              SD_LAMBDA { return V::loadFirst(at(array, offset), job.inner - lane); };
-    place.result(loadRest).storeFirst(output + lane, job.inner - lane);
+    if (Registers == 1 && job.inner < V::kLanes) {
+      const auto load = [&](const void* array, Long offset)
+                            SD_LAMBDA { return V::loadFirst(at(array, offset), job.inner); };
+      place.result(load).storeFirst(output, job.inner);
+      continue;
+    }
+    for (Long next = 0; next < job.inner; next += V::kLanes) {
+      lane = std::min(next, job.inner - V::kLanes);
+      place.result([&](const void* array, Long offset) SD_LAMBDA { return V::load(at(array, offset)); })
+          .store(output + lane);
+    }
   }
 }
 
 using PoolLine = void (*)(Pooling job, Long line);
 
-PoolLine poolLineFor(const Pooling& job) {
+/// Two registers share the cost of walking a window.
+template <class T>
+PoolLine poolLineIn(const Pooling& job) {
   return job.visitKind([&](auto kind) -> PoolLine {
-    return job.type == DataType::FLOAT32 ? &poolLineOf<float, kind.value> : &poolLineOf<double, kind.value>;
+    return job.inner >= LanesOf<T, 2>::kLanes ? &poolLineOf<T, kind.value, 2> : &poolLineOf<T, kind.value, 1>;
   });
+}
+
+PoolLine poolLineFor(const Pooling& job) {
+  return job.type == DataType::FLOAT32 ? poolLineIn<float>(job) : poolLineIn<double>(job);
 }
 
 template <class T>

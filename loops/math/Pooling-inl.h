@@ -25,11 +25,17 @@ class PooledPlace {
         slides_(job.slides),
         place_(place),
         planes_(rangeAt(slides_.deep, place.z)),
-        rows_(rangeAt(slides_.down, place.y)),
-        columns_(rangeAt(slides_.across, place.x)) {}
+        rows_(rangeAt(slides_.down, place.y)) {
+    moveTo(place.x);
+  }
 
   /// Goes to another place on its line.
-  SD_LANES void moveTo(int x) { columns_ = rangeAt(slides_.across, place_.x = x); }
+  SD_LANES void moveTo(int x) {
+    columns_ = rangeAt(slides_.across, place_.x = x);
+    if constexpr (Kind == Mean)
+      share_ = 1.0 / (countAlong(slides_.deep, place_.z) * countAlong(slides_.down, place_.y) *
+                      countAlong(slides_.across, x));
+  }
 
   template <class Load>
   SD_LANES V result(const Load& load) const {
@@ -67,18 +73,18 @@ class PooledPlace {
     }
   }
 
-  SD_LANES double shareOf(int z, int y, int x) const {
-    const auto count = [&](const Slide& slide, int window) {
-      return job_.countsPadding ? slide.paddedTapsOf(window) : slide.tapsOf(window).size();
-    };
-    return 1.0 / (count(slides_.deep, z) * count(slides_.down, y) * count(slides_.across, x));
+  /// The taps of a window that count for its mean.
+  SD_LANES int countAlong(const Slide& slide, int window) const {
+    const int first = slide.at(window, 0);
+    if (first >= 0 && first + slide.reach() < slide.extent) return slide.taps;
+    return job_.countsPadding ? slide.paddedTapsOf(window) : slide.tapsOf(window).size();
   }
 
   template <class Load>
   SD_LANES V mean(const Load& load) const {
     Wide sum = 0;
     forEachTap([&](Long offset, int /*number*/) SD_LAMBDA { sum = sum + wide(load(job_.input, offset)); });
-    return roundedTo<V>(sum * shareOf(place_.z, place_.y, place_.x));
+    return roundedTo<V>(sum * share_);
   }
 
   template <class Load>
@@ -113,16 +119,20 @@ class PooledPlace {
     const Slide& across = slides_.across;
     Wide sum = 0;
     for (int z = planes_.first; z < planes_.end; ++z) {
-      for (int y = rows_.first; y < rows_.end; ++y) {
-        for (int x = columns_.first; x < columns_.end; ++x) {
-          const Pixel tap{0, deep.tapAt(place_.z, z), down.tapAt(place_.y, y), across.tapAt(place_.x, x)};
-          if (tap.z < 0 || tap.y < 0 || tap.x < 0) continue;
-          const Long offset = ((Long{z} * down.windows + y) * across.windows + x) * job_.inner;
+      const int tapZ = deep.tapAt(place_.z, z);
+      const int inDepth = countAlong(deep, z);
+      for (int y = rows_.first; tapZ >= 0 && y < rows_.end; ++y) {
+        const int tapY = down.tapAt(place_.y, y);
+        const int lines = inDepth * countAlong(down, y);
+        Long offset = ((Long{z} * down.windows + y) * across.windows + columns_.first) * job_.inner;
+        for (int x = columns_.first; tapY >= 0 && x < columns_.end; ++x, offset += job_.inner) {
+          const int tapX = across.tapAt(place_.x, x);
+          if (tapX < 0) continue;
           const V g = load(job_.input, offset);
           if constexpr (Kind == SpreadMean) {
-            sum = fma(wide(g), shareOf(z, y, x), sum);
+            sum = fma(wide(g), 1.0 / (lines * countAlong(across, x)), sum);
           } else {
-            sum = sum + wide(select(load(job_.guide, offset) == numberOfTap(tap.z, tap.y, tap.x), g, 0));
+            sum = sum + wide(select(load(job_.guide, offset) == numberOfTap(tapZ, tapY, tapX), g, 0));
           }
         }
       }
@@ -135,7 +145,9 @@ class PooledPlace {
   Pixel place_;
   Slide::Range planes_;
   Slide::Range rows_;
-  Slide::Range columns_;
+  Slide::Range columns_ = {};
+  /// Of each tap in a mean.
+  double share_ = 0;
 };
 
 SD_TARGET_END
