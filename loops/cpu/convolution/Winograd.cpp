@@ -11,7 +11,8 @@
 namespace sd::cpu {
 namespace {
 
-/// The sizes of the blocks keep the transformed values in the second-level cache. A chunk has at most this many channels.
+/// The sizes of the blocks keep the transformed values in the second-level cache. A chunk has at most this many
+/// channels.
 constexpr Long kChunkChannels = 64;
 /// Of a block that one thread takes through all the steps: its tiles times their points.
 constexpr Long kOwnBlockPoints = 864;
@@ -76,7 +77,9 @@ class WinogradConvolution final : public WinogradAlgorithm {
     // With wider strips, the weights and the sums of a block take more room.
     const Long narrowing = width_ > 16 ? 2 : 1;
     depth_ = evenPiece(layout.inputs, sharesTiles_ ? kMostTransformedChannels : kChunkChannels / narrowing, 16);
-    const Long mostTiles = sharesTiles_ ? std::min(kOwnBlockPoints / tiling_.points(), divideUp(tiling_.tiles(), 2 * team_.size)) : kSharedBlockTiles / narrowing;
+    const Long mostTiles = sharesTiles_
+                               ? std::min(kOwnBlockPoints / tiling_.points(), divideUp(tiling_.tiles(), 2 * team_.size))
+                               : kSharedBlockTiles / narrowing;
     blockTiles_ = evenPiece(tiling_.tiles(), mostTiles, kTileRows);
     pixels_ = PointMatrices::apart(tiling_.points(), blockTiles_, depth_);
     weights_ = PointMatrices::apart(tiling_.points(), depth_, width_);
@@ -260,12 +263,13 @@ bool suitsWinograd(const ConvolutionShape& shape) {
   if (shape.type != DataType::FLOAT32 || shape.groups != 1 || !deep.isPointwise() || !suits(down) || !suits(across) ||
       shape.slides.taps() == 1 || std::min(shape.inputs, shape.outputs) < 16)
     return false;
-  // In the time of a multiply-add, for each pair of channels. A point's value takes about 12 of those to transform along an axis.
+  // In the time of a multiply-add, for each pair of channels. A point's value takes about 12 of those to transform
+  // along an axis.
   const TiledAxis lines(down);
   const TiledAxis columns(across);
   const auto tiles = static_cast<double>(shape.batch * deep.extent * lines.tiles * columns.tiles);
-  const double transforms =
-      (shape.slides.taps() == 3 ? 12 : 24) * (1.0 / static_cast<double>(shape.inputs) + 1.0 / static_cast<double>(shape.outputs));
+  const double transforms = (shape.slides.taps() == 3 ? 12 : 24) *
+                            (1.0 / static_cast<double>(shape.inputs) + 1.0 / static_cast<double>(shape.outputs));
   constexpr double kOfWeights = 4;
   return lines.points * columns.points * (tiles * (1 + transforms) + kOfWeights) <
          static_cast<double>(shape.windows() * shape.slides.taps());

@@ -129,7 +129,8 @@ class BlockedProducts {
     const Long wanted = threads == 1 ? 1 : Long{threads} * (isPacked() && p_.m < 8 * kEnoughRows ? 2 : 3);
     while (blockCount() < wanted) {
       const bool prefersRows = (isPacked() || needsWholeRows()) && mostRows() >= 2 * kEnoughRows;
-      const bool cutsColumns = !prefersRows && across_.canBeCut() && (2 * mostColumns() >= mostRows() || !down_.canBeCut());
+      const bool cutsColumns =
+          !prefersRows && across_.canBeCut() && (2 * mostColumns() >= mostRows() || !down_.canBeCut());
       Side& side = cutsColumns ? across_ : down_;
       if (!side.canBeCut()) return;
       side.cutInto(2 * side.parts);
