@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -148,4 +149,5 @@ class Graph:
                 raise refusal()
             return [Owned(result or 0).array() for result in results]
 
+        weakref.finalize(run, library().sdPreparedGraphDelete, prepared)
         return run

@@ -14,7 +14,7 @@ bool hasChannelsLast(const Node& n) { return !n.get<std::string_view>("data_form
 /// TensorFlow's lists have `width` numbers for each axis. Those of the batch and the channels must be `usual`.
 std::vector<Long> ofImageAxes(const Node& n, const char* attribute, Long usual = 1, size_t width = 1) {
   const std::vector<Long> all = n.list(attribute);
-  if (all.empty()) return all;
+  if (all.empty()) return {};
   if (all.size() < 3 * width || all.size() % width != 0) refuse("its attribute ", attribute, " has too few numbers");
   const size_t channels = hasChannelsLast(n) ? all.size() / width - 1 : 1;
   std::vector<Long> own;

@@ -10,8 +10,8 @@ struct Internals {
   static const std::shared_ptr<SharedModel>& modelOf(const Graph& graph) { return graph.model_; }
   static Variable variableAt(std::shared_ptr<SharedModel> model, int index) { return {std::move(model), index}; }
   static Graph graphOf(std::shared_ptr<SharedModel> model) { return Graph(std::move(model)); }
-  static PreparedGraph prepareStep(std::shared_ptr<SharedModel> model, const Request& request) {
-    return {std::move(model), request, true};
+  static PreparedGraph prepareStep(const std::shared_ptr<SharedModel>& model, const Request& request) {
+    return {model, request, true};
   }
 
   /// Adds a node to the graph of the first input, and returns its outputs.

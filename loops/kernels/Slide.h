@@ -107,7 +107,8 @@ struct Slides {
 
   /// Moves on by `count` windows, at most to the start of the next line.
   SD_HOST_DEVICE void advance(Pixel& place, int count) const {
-    if ((place.x += count) < across.windows) return;
+    place.x += count;
+    if (place.x < across.windows) return;
     place.x = 0;
     if (++place.y < down.windows) return;
     place.y = 0;

@@ -111,7 +111,8 @@ void ArgumentLayout::read(const Slots& slots, ListView<T> list, Parameters& para
     if (slot->count == kTakesRest && slots.end() - slot > 1) count /= slots.end() - slot;
     if constexpr (std::is_same_v<T, Long>) {
       if (slot->count == kCounted && !list.empty()) {
-        if (std::cmp_greater_equal(count = list[0], list.size()))
+        count = list[0];
+        if (std::cmp_greater_equal(count, list.size()))
           refuse("a list of ", list[0], " I arguments is announced, but ", list.size() - 1, " follow");
         list = list.subspan(1);
       }

@@ -22,7 +22,8 @@ Operand randomLayers(Operand x, Long channels, bool channelsLast, DataType type,
     return weight(someFloats(type, shape, random, low));
   };
   const auto kernel = [&](const Extents& shape) -> Operand {
-    return weight(someFloats(type, shape, random) * (2 / std::sqrt(static_cast<double>(lengthOf(shape) / shape[0]))));
+    const Long terms = lengthOf(shape) / shape[0];
+    return weight(someFloats(type, shape, random) * (2 / std::sqrt(static_cast<double>(terms))));
   };
   for (int layer = 0; layer < 3; ++layer) {
     const Operand before = x;

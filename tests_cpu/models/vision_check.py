@@ -61,8 +61,11 @@ def gradient_errors(model, file, shape, training):
     ours = graph.prepare([], names, [graph.weighted("y", dtype.name)])({"x": x, "upstream": upstream})
     theirs = torch_gradients(model, names, x, upstream)
     exact = torch_gradients(model.double(), names, x, upstream)
-    exact, *others = (np.concatenate([np.ravel(part) for part in parts]) for parts in (exact, ours, theirs))
-    return [np.linalg.norm(other - exact) / np.linalg.norm(exact) for other in others]
+    size = np.linalg.norm([np.linalg.norm(part) for part in exact])
+    return [
+        np.linalg.norm([np.linalg.norm(np.subtract(a, b.numpy())) for a, b in zip(parts, exact, strict=True)]) / size
+        for parts in (ours, [part.numpy() for part in theirs])
+    ]
 
 
 def check(name, dynamo, folder):

@@ -10,7 +10,9 @@ inline void forEachIndex(const Extents& shape, const std::function<void(const Ex
   Extents index(shape.size());
   for (Long left = lengthOf(shape); left > 0; --left) {
     visit(index);
-    for (size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+    for (size_t axis = shape.size(); axis-- > 0; index[axis] = 0) {
+      if (++index[axis] < shape[axis]) break;
+    }
   }
 }
 

@@ -141,7 +141,8 @@ class TileKernels {
         }
         ofResults = ofResults + ofLine;
       }
-      excess = excess + (ofResults * (kLargestRatio * kWindows / (height * width)) - (ofSums[0] + ofSums[1]));
+      excess = excess +
+               (ofResults * (kLargestRatio * kWindows / static_cast<float>(height * width)) - (ofSums[0] + ofSums[1]));
     }
     const float total = sumOfLanes(excess);
     // Below this, squares may have vanished.

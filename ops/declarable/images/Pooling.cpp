@@ -30,8 +30,8 @@ PartialShape pooledShape(const PartialShape& x, const schema::Pool& p) {
   for (int axis = 0; axis < dimensionsOf(p); ++axis) {
     Long& extent = extents[firstImageAxis(p) + axis];
     extent = poolingSlide(p, axis).windowsIn(extent);
-    if ((taps *= p.kernel[axis]) > kMostInWindow)
-      refuse("a window has at most ", kMostInWindow, " taps, unlike ", p.kernel);
+    taps *= p.kernel[axis];
+    if (taps > kMostInWindow) refuse("a window has at most ", kMostInWindow, " taps, unlike ", p.kernel);
   }
   return {floatType(x.type), extents, x.order};
 }

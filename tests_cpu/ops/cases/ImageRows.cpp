@@ -71,7 +71,10 @@ ShapedCall drawPooling(DataType type, Random& random, PoolKind kind, bool asNd4j
   Values results;
   for (Long plane = 0; plane < lengthOf(planes); ++plane) {
     for (const Extents& window : shape.pixels()) {
-      Value sum = 0, count = 0, top = -kInf, place = 0;
+      Value sum = 0;
+      Value count = 0;
+      Value top = -kInf;
+      Value place = 0;
       for (const Long pixel : window) {
         if (pixel >= (countsPadding ? WindowShape::kInPadding : 0)) ++count;
         if (pixel < 0) continue;
@@ -159,7 +162,8 @@ ShapedCall drawResize(DataType type, Random& random) {
                        : to == 1                    ? 0
                                                     : i * (from - 1) / (to - 1);
       if (filter == 0) return index[axis] = static_cast<Long>(at), values.push_back(z(index));
-      Value sum = 0, total = 0;
+      Value sum = 0;
+      Value total = 0;
       for (Long tap = -3 * from; tap < 4 * from; ++tap) {
         const Value d = std::abs(tap - at) * (antialias && to < from ? static_cast<Value>(to) / from : 1);
         const Value weight = filter == 1 ? std::max(1 - d, 0.0L) : cubicAt(d);
@@ -204,7 +208,10 @@ ShapedCall drawDepthAndSpace(DataType type, Random& random, bool toSpace) {
 
 ShapedCall drawBatchAndSpace(DataType type, Random& random, bool toSpace) {
   const Long count = random.between(1, 2);
-  Extents block, amounts, wide{random.between(1, 2)}, deep = wide;
+  Extents block;
+  Extents amounts;
+  Extents wide{random.between(1, 2)};
+  Extents deep = wide;
   for (Long axis = 0; axis < count; ++axis) {
     deep[0] *= block.emplace_back(random.between(1, 3));
     deep.push_back(random.between(3, 4));
@@ -258,12 +265,17 @@ ShapedCall drawChannelNorm(DataType type, Random& random, NormKind kind) {
   const Long axis = channelsLast ? std::ssize(shape) - 1 : 1;
   const Extents channels{shape[axis] = groups * inGroup};
   const auto vector = [&] { return smallWholes(type, channels, random); };
-  const NDArray x = smallWholes(type, shape, random), gain = vector(), bias = vector(), mean = vector();
+  const NDArray x = smallWholes(type, shape, random);
+  const NDArray gain = vector();
+  const NDArray bias = vector();
+  const NDArray mean = vector();
   const NDArray variance = filled(type, channels, [&] { return random.between(0, 3); });
   const auto groupOf = [&](const Extents& at) {
     return kind == NormKind::OfGroups ? at[0] * groups + at[axis] / inGroup : at[axis];
   };
-  const Elements elements(x), gains(gain), biases(bias);
+  const Elements elements(x);
+  const Elements gains(gain);
+  const Elements biases(bias);
   auto moments = momentsOf(elements, groupOf);
   for (Long i = 0; kind == NormKind::Given && i < channels[0]; ++i)
     moments[i] = {valuesOf(mean)[i], valuesOf(variance)[i]};
@@ -315,7 +327,8 @@ ShapedCall drawDropout(DataType type, Random& random) {
   const NDArray x = smallWholes(type, smallShape(random), random);
   const NDArray step = NDArray::scalar(random.between(0, 99));
   const Args args{.t = {0.75}, .i = {random.between(0, 99)}};
-  const Elements kept(evaluate("seeded_dropout", {arrayOf(kFloat, extentsOf(x), {1}), step}, args)[0]), elements(x);
+  const Elements kept(evaluate("seeded_dropout", {arrayOf(kFloat, extentsOf(x), {1}), step}, args)[0]);
+  const Elements elements(x);
   return {{x, step},
           args,
           {tabulated(floatTypeFor(type), kept.shape,
@@ -331,13 +344,15 @@ ShapedCall drawGridSample(DataType type, Random& random) {
   const Long filter = random.between(0, rank == 3 ? 1 : 2);
   const Long border = random.between(0, 2);
   const bool alignsCorners = random.chance(0.5);
-  Extents image(rank), points(rank);
+  Extents image(rank);
+  Extents points(rank);
   for (Extents* extents : {&image, &points}) std::ranges::generate(*extents, [&] { return random.between(1, 3); });
   const Extents planes{random.between(1, 2), random.between(1, 2)};
   const NDArray x = smallWholes(type, joined({planes, image}), random);
   const NDArray grid =
       filled(type, joined({{planes[0]}, points, {rank}}), [&] { return random.between(-30, 30) / 16.0L + 0x1p-5L; });
-  const Elements elements(x), coordinates(grid);
+  const Elements elements(x);
+  const Elements coordinates(grid);
   const auto bounded = [&](Value at, Long extent) {
     const Value low = alignsCorners ? 0 : -0.5;
     const Value high = extent - 1 - low;
@@ -377,7 +392,9 @@ ShapedCall drawRoiAlign(DataType type, Random& random) {
     return at[1] < 2 ? random.between(-9, 8) : random.between(9, 30);
   });
   const NDArray images = filled(DataType::INT64, {count}, [&] { return random.between(0, 1); });
-  const Elements elements(x), corners(boxes), imageOf(images);
+  const Elements elements(x);
+  const Elements corners(boxes);
+  const Elements imageOf(images);
   const NDArray z = tabulated(floatTypeFor(type), {count, elements.shape[1], bins[0], bins[1]}, [&](const Extents& at) {
     // Along each axis, the mean share that the samples take of each pixel.
     std::array<Values, 2> shares;
@@ -389,7 +406,7 @@ ShapedCall drawRoiAlign(DataType type, Random& random) {
       shares[axis].resize(extent);
       for (Long sample = 0; sample < taken; ++sample) {
         const Value position = start - (halfPixel ? 0.5 : 0) + bin * (at[2 + axis] + (sample + 0.5L) / taken);
-        for (Long pixel = 0; position > -1 - 1e-9 && position < extent + 1e-9 && pixel < extent; ++pixel)
+        for (Long pixel = 0; position > -1 - 1e-9 && position < extent + 1e-9L && pixel < extent; ++pixel)
           shares[axis][pixel] +=
               std::max<Value>(1 - std::abs(std::clamp<Value>(position, 0, extent - 1) - pixel), 0) / taken;
       }
