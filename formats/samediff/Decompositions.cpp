@@ -294,6 +294,7 @@ bool isMisread(const Model& model, const Node& node) {
   if (count == 0) return false;
   const PartialShape last = model.values[node.inputs.back()].shape();
   if (is(expand_dims)) return count > 1 ? last.length() != 1 : node.parameters.as<schema::NewAxes>().axes.size() > 1;
+  if (is(pad) && count == 1) return true;
   if (is(reverse)) return count > 1 && last.elements() == nullptr;
   // A step that is negative and does not divide the distance loses SameDiff an element.
   if (is(range) && count == 3 && !isFloat(last.type))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the importers against ONNX's model tests, a zip of TensorFlow graphs, models that PyTorch exports, and
-# PP-OCRv4. It needs the built library, micromamba and npm. Usage: run.sh [ZIP OF GRAPHS]
+# PP-OCRv4. It needs the built library, micromamba, npm and 14 GiB of memory. Usage: run.sh [ZIP OF GRAPHS]
 set -euo pipefail
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 peers=${SDOPS_PEERS:-$here/../../blasbuild/model-peers}

@@ -308,7 +308,9 @@ class FilesTest {
     @MethodSource("originalNames")
     void sameDiffLoadsEveryOpThatHasAForm(String op) throws IOException {
         Graph graph = new Graph();
-        int count = "Where".equals(op) ? 3 : Registry.OPS.get(op).inputs();
+        int count = "Where".equals(op)
+                ? 3
+                : "pad".equals(op) ? 2 : Registry.OPS.get(op).inputs();
         Variable[] inputs = IntStream.range(0, count < 0 ? 2 : count)
                 .mapToObj(i -> placeholderFor(graph, op, i))
                 .toArray(Variable[]::new);

@@ -57,10 +57,10 @@ class OurGraphsTest {
     OurGraphsTest() {
         for (String op : """
                 abs acos asin asinh atan atanh ceil cos cosh cube digamma erf erfc exp expm1 floor gelu gelu_erf
-                gelu_tanh hardsigmoid hardswish hardtanh identity isfinite isinf isnan lgamma log log1p logsigmoid boolean_not
+                gelu_tanh hardsigmoid hardtanh identity isfinite isinf isnan lgamma log log1p logsigmoid boolean_not
                 mish neg precise_gelu reciprocal relu relu6 lrelu elu thresholdedrelu rint round rsqrt selu shape_of
                 sigmoid sign sin sinh size softplus softsign sqrt square stop_gradient swish tan tanh timesoneminus
-                transpose softmax log_softmax standardize
+                transpose softmax log_softmax standardize hardswish
                 """.split("\\s+")) {
             forms.put(op, () -> p.apply(op));
         }
