@@ -138,7 +138,7 @@ Outputs sameOp(const Node& n) {
   return keepsType ? result : result.as(n[0].dataType());
 }
 
-Rules joined(ListView<Rules> lists) {
+const std::vector<Rule>& joined(ListView<Rules> lists) {
   auto& all = *new std::vector<Rule>;
   for (const Rules list : lists) all.insert(all.end(), list.begin(), list.end());
   std::ranges::sort(all, {}, &Rule::name);

@@ -124,6 +124,6 @@ struct Rule {
 using Rules = std::span<const Rule>;
 
 /// One list, in the order of the names. It is never freed.
-Rules joined(ListView<Rules> lists);
+const std::vector<Rule>& joined(ListView<Rules> lists);
 
 }  // namespace sd::importers

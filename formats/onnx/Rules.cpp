@@ -408,8 +408,8 @@ constexpr auto kRules = std::to_array<Rule>({
 }  // namespace
 
 Rules rules() {
-  static const Rules kAll = joined({kRules, imageRules()});
-  return kAll;
+  static const std::vector<Rule>& all = joined({kRules, imageRules()});
+  return all;
 }
 
 }  // namespace sd::importers::onnx
