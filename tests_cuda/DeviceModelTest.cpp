@@ -62,7 +62,7 @@ TEST(DeviceModel, AnImportedTransformerRunsAndTrainsAsOnTheHost) {
 
 Outcome trainOnImages(Device device) {
   Random random(2);
-  const auto drawn = [&](const Extents& shape) { return filled(kFloat, shape, [&] { return random.uniform(-1, 1); }); };
+  const auto drawn = [&](const Extents& shape) { return someFloats(kFloat, shape, random); };
   graph::Graph graph;
   const auto weights = [&](const Extents& shape) { return graph.variable("", drawn(shape) * 0.4); };
   const auto ones = [&] { return graph.constant("", parse("float32[6] 1")); };

@@ -9,10 +9,6 @@ namespace {
 using graph::Graph;
 using graph::Variable;
 
-NDArray someFloats(DataType type, const Extents& shape, Random& random, Value low = -1) {
-  return filled(type, shape, [&] { return random.uniform(low, 1); });
-}
-
 /// The same random layers on an array or on a variable. `weight` makes an operand of an array.
 template <class Operand, class Weight>
 Operand randomLayers(Operand x, Long channels, bool channelsLast, DataType type, uint64_t seed, Weight weight) {

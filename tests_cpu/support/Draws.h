@@ -21,6 +21,11 @@ inline NDArray filled(DataType type, const Extents& shape, const std::function<V
   return arrayOf(type, shape, values);
 }
 
+/// Spread evenly from `low` to 1.
+inline NDArray someFloats(DataType type, const Extents& shape, Random& random, Value low = -1) {
+  return filled(type, shape, [&] { return random.uniform(low, 1); });
+}
+
 inline NDArray anyValues(DataType type, const Extents& shape, Random& random) {
   const Values specials = specialValues(type);
   return filled(type, shape, [&] { return random.chance(0.2) ? random.pick(specials) : random.anyOf(type); });
@@ -108,5 +113,7 @@ std::vector<ShapedOpRow> layoutRows();
 std::vector<ShapedOpRow> arithmeticRows();
 std::vector<ShapedOpRow> windowRows();
 std::vector<ShapedOpRow> imageRows();
+std::vector<ShapedOpRow> resamplingRows();
+std::vector<ShapedOpRow> channelNormRows();
 
 }  // namespace sd::test

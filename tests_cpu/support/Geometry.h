@@ -16,6 +16,32 @@ inline void forEachIndex(const Extents& shape, const std::function<void(const Ex
   }
 }
 
+/// The array that has `valueAt(index)` at each index.
+inline NDArray tabulated(DataType type, const Extents& shape, const std::function<Value(const Extents&)>& valueAt) {
+  Values values;
+  forEachIndex(shape, [&](const Extents& index) { values.push_back(valueAt(index)); });
+  return arrayOf(type, shape, values);
+}
+
+/// An array's elements by their indices.
+struct Elements {
+  explicit Elements(const NDArray& array) : shape(extentsOf(array)), values(valuesOf(array)) {}
+
+  Extents shape;
+  Values values;
+
+  Value operator()(const Extents& index) const {
+    Long place = 0;
+    for (size_t axis = 0; axis < shape.size(); ++axis) place = place * shape[axis] + index[axis];
+    return values.at(place);
+  }
+};
+
+/// The largest difference, as a share of the largest expected element.
+inline double errorOf(const NDArray& actual, const NDArray& expected) {
+  return ((actual.cast(DataType::DOUBLE) - expected).abs().max() / expected.abs().max()).e<double>(0);
+}
+
 inline Extents joined(std::initializer_list<Extents> parts) {
   Extents all;
   for (const Extents& part : parts) all.insert(all.end(), part.begin(), part.end());

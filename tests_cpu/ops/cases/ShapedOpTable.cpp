@@ -5,7 +5,8 @@ namespace sd::test {
 const std::vector<ShapedOpRow>& shapedOpTable() {
   static const std::vector<ShapedOpRow> kRows = [] {
     std::vector<ShapedOpRow> all;
-    for (const auto& rows : {arithmeticRows(), reducingRows(), layoutRows(), windowRows(), imageRows()})
+    for (const auto& rows : {arithmeticRows(), reducingRows(), layoutRows(), windowRows(), imageRows(),
+                             resamplingRows(), channelNormRows()})
       all.insert(all.end(), rows.begin(), rows.end());
     return all;
   }();
