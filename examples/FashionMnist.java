@@ -22,6 +22,7 @@ import org.sdops.Variable;
 public final class FashionMnist {
     private static final int EPOCHS = 2;
     private static final int BATCH = 64;
+    private static final int STEPS_PER_REPORT = 134;
     private static final double RATE = 3e-3;
     private static final long[] ONE = {1};
 
@@ -54,9 +55,10 @@ public final class FashionMnist {
             for (Map<String, NDArray> batch : batches) {
                 optimizer.setRate(RATE * (1 - (double) optimizer.steps() / EPOCHS / batches.size()));
                 losses += optimizer.step(batch);
-                if (optimizer.steps() % 134 == 0) {
+                if (optimizer.steps() % STEPS_PER_REPORT == 0) {
                     double seconds = (System.nanoTime() - start) / 1e9;
-                    System.out.printf("Step %4d: loss %.3f, %.1f s%n", optimizer.steps(), losses / 134, seconds);
+                    System.out.printf(
+                            "Step %4d: loss %.3f, %.1f s%n", optimizer.steps(), losses / STEPS_PER_REPORT, seconds);
                     losses = 0;
                 }
             }
@@ -82,8 +84,8 @@ public final class FashionMnist {
         NDArray ones = NDArray.ones(DataType.FLOAT, outputs);
         return x.conv(weights(Math.sqrt(2.0 / (9 * inputs)), outputs, inputs, 3, 3), ONE, ONE)
                 .batchNorm(
-                        graph.constant("", zeros.dup()),
-                        graph.constant("", ones.dup()),
+                        graph.constant("", zeros),
+                        graph.constant("", ones),
                         graph.variable("", ones),
                         graph.variable("", zeros))
                 .relu();
