@@ -36,6 +36,10 @@ template <class... Parts>
   refuseWith(ND4J_STATUS_BAD_INPUT, parts...);
 }
 
+inline void requireWithin(Long value, Long lowest, Long highest, const char* what) {
+  if (value < lowest || value > highest) refuse(what, " must be from ", lowest, " to ", highest, ", not ", value);
+}
+
 /// Runs `work`, and puts `place`, printed part by part, in front of any refusal.
 template <class Work, class... Parts>
 decltype(auto) within(Work work, const Parts&... place) {

@@ -60,6 +60,17 @@ PartialShape broadcastShapes(const PartialShape& x, const PartialShape& y, DataT
   return result;
 }
 
+DataType promoteAll(ListView<PartialShape> arrays) {
+  DataType type = arrays[0].type;
+  for (const PartialShape& array : arrays) type = promote(type, array.type);
+  return type;
+}
+
+AxisValues extentsOfRank(const PartialShape& array, int rank, const char* layout) {
+  if (array.ranked && array.rank() != rank) refuse(array, " must have ", rank, " axes, ", layout);
+  return array.ranked ? array.extents : AxisValues(std::vector(rank, kUnknown));
+}
+
 void requireShape(const PartialShape& actual, const PartialShape& expected, std::string_view what) {
   if (mayHaveShapeOf(actual, expected)) return;
   refuse(what, " has shape ", ListView<Long>(actual.extents), actual.shapeless ? " (empty)" : "",

@@ -62,10 +62,16 @@ inline DataType promoteOperands(const PartialShape& x, const PartialShape& y) {
   return promote(x.type, y.type);
 }
 
+/// `promote` over the types of one array or more.
+DataType promoteAll(ListView<PartialShape> arrays);
+
 /// The shape to which x and y broadcast, in the order of the one that is nearer to it.
 PartialShape broadcastShapes(const PartialShape& x, const PartialShape& y, DataType type);
 
 /// Refuses an array, named by `what`, that cannot have the expected extents, give or take leading 1s.
 void requireShape(const PartialShape& actual, const PartialShape& expected, std::string_view what);
+
+/// Refuses an array of another rank, and ends that message with `layout`. An unranked array's extents are kUnknown.
+AxisValues extentsOfRank(const PartialShape& array, int rank, const char* layout);
 
 }  // namespace sd

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sd/Export.h"
+#include "sd/ListView.h"
 
 namespace sd::cuda {
 
@@ -31,6 +32,21 @@ class Divisor {
   uint64_t wideFactor_;
   uint32_t factor_;
   int shift_;
+};
+
+/// Splits a number into its last digit and the rest, in a radix that is the same for a whole launch.
+struct Digit {
+  explicit Digit(Long base) : radix(base), divisor(base) {}
+
+  Long radix;
+  Divisor divisor;
+
+  SD_HOST_DEVICE Long takeFrom(Long& number) const {
+    const auto rest = static_cast<Long>(divisor.divide(static_cast<uint64_t>(number)));
+    const Long digit = number - rest * radix;
+    number = rest;
+    return digit;
+  }
 };
 
 }  // namespace sd::cuda

@@ -14,21 +14,6 @@
 namespace sd::cuda {
 namespace {
 
-/// Splits a number into its last digit and the rest, in a radix that is the same for a whole launch.
-struct Digit {
-  explicit Digit(Long base) : radix(base), divisor(base) {}
-
-  Long radix;
-  Divisor divisor;
-
-  SD_HOST_DEVICE Long takeFrom(Long& number) const {
-    const auto rest = static_cast<Long>(divisor.divide(static_cast<uint64_t>(number)));
-    const Long digit = number - rest * radix;
-    number = rest;
-    return digit;
-  }
-};
-
 /// The images of one launch.
 struct Images {
   Images(const ConvolutionShape& shape, const Tensor& tensor)

@@ -13,20 +13,16 @@ namespace {
 /// The indices of an output that is dense in four axes.
 struct FourAxes {
   explicit FourAxes(const std::array<Long, 4>& shape)
-      : extents(shape), divisors{Divisor(shape[1]), Divisor(shape[2]), Divisor(shape[3])} {}
+      : outer(shape[0]), digits{Digit(shape[1]), Digit(shape[2]), Digit(shape[3])} {}
 
-  std::array<Long, 4> extents;
-  std::array<Divisor, 3> divisors;
+  Long outer;
+  std::array<Digit, 3> digits;
 
-  Long length() const { return extents[0] * extents[1] * extents[2] * extents[3]; }
+  Long length() const { return outer * digits[0].radix * digits[1].radix * digits[2].radix; }
 
   SD_HOST_DEVICE std::array<Long, 4> indexAt(Long offset) const {
     std::array<Long, 4> index{};
-    for (int axis = 3; axis > 0; --axis) {
-      const auto rest = static_cast<Long>(divisors[axis - 1].divide(static_cast<uint64_t>(offset)));
-      index[axis] = offset - rest * extents[axis];
-      offset = rest;
-    }
+    for (int axis = 3; axis > 0; --axis) index[axis] = digits[axis - 1].takeFrom(offset);
     index[0] = offset;
     return index;
   }

@@ -4,6 +4,7 @@
 #include "formats/tensorflow/TensorFlow.h"
 #include "ops/declarable/images/Interpolation.h"
 #include "ops/declarable/images/Sliding.h"
+#include "ops/declarable/nn/ChannelNorms.h"
 #include "ops/formulas/ShapeWords.h"
 
 namespace sd::importers::tensorflow {
@@ -86,19 +87,18 @@ Outputs fusedBatchNorm(const Node& n) {
   if (!n.flag("is_training", true))
     return {n[0].batchNorm(n[3], n[4], n[1], n[2], epsilon, axis).as(n[0].dataType()), n[3], n[4], n[3], n[4]};
   const std::vector<Expression> all = n[0].batchNormTraining(n[1], n[2], epsilon, axis);
-  const Expression count = (n[0].elementCount() / n[1].elementCount().maximum(1)).as(all[2].dataType());
+  const Expression count = ops::samplesOf(n[0], n[1], all[2].dataType());
   const double share = n.number("exponential_avg_factor", 1);
   const auto moved = [&](const Expression& before, const Expression& own) {
     return share == 1 ? own : before + (own - before) * share;
   };
-  return {all[0].as(n[0].dataType()), moved(n[3], all[1]), moved(n[4], all[2] * count / (count - 1).maximum(1)), all[1],
+  return {all[0].as(n[0].dataType()), moved(n[3], all[1]), moved(n[4], ops::correctedVariance(all[2], count)), all[1],
           all[2]};
 }
 
 Outputs responseNorm(const Node& n) {
-  const Long size = 2 * std::clamp<Long>(n.integer("depth_radius", 5), -1, 1 << 30) + 1;
-  return n[0].localResponseNorm(size, n.number("alpha", 1) * static_cast<double>(size), n.number("beta", 0.5),
-                                n.number("bias", 1), true);
+  return ops::responseNormByRadius(n[0], n.integer("depth_radius", 5), n.number("alpha", 1), n.number("beta", 0.5),
+                                   n.number("bias", 1));
 }
 
 Outputs padding(const Node& n) {
@@ -108,16 +108,7 @@ Outputs padding(const Node& n) {
 }
 
 Expression resized(const Node& n, ops::ResizeFilter filter) {
-  using enum ops::ResizeCoordinates;
-  const bool alignsCorners = n.flag("align_corners");
-  const auto halfPixel = filter == ops::ResizeFilter::Nearest ? UnshiftedHalfPixel : HalfPixel;
-  const schema::Resize p{
-      .axes = {1, 2},
-      .filter = static_cast<Long>(filter),
-      .coordinates = static_cast<Long>(alignsCorners                  ? AlignedCorners
-                                       : n.flag("half_pixel_centers") ? halfPixel
-                                                                      : Asymmetric),
-      .rounding = static_cast<Long>(alignsCorners ? ops::ResizeRounding::HalfUp : ops::ResizeRounding::Down)};
+  const schema::Resize p = ops::tensorFlowResize({1, 2}, filter, n.flag("align_corners"), n.flag("half_pixel_centers"));
   return call(n.op, {filter == ops::ResizeFilter::Nearest ? n[0] : n[0].as(DataType::FLOAT32), n[1]}, p);
 }
 

@@ -31,8 +31,8 @@ void enterTraining(Subgraph& graph) {
     if (!trains)
       return std::exchange(p.trains, false) ? ops::Expressions{call(*node.op, inputs, p)} : ops::Expressions();
     const std::vector<Expression> ofBatch = ops::normalizeByBatch(inputs, p);
-    const Expression count = (x.elementCount() / ofBatch[1].elementCount().maximum(1)).as(ofBatch[1].dataType());
-    const std::array targets{ofBatch[1], ofBatch[2] * count / (count - 1).maximum(1)};
+    const Expression count = ops::samplesOf(x, ofBatch[1], ofBatch[1].dataType());
+    const std::array targets{ofBatch[1], ops::correctedVariance(ofBatch[2], count)};
     const std::array arrays = statisticsOf(graph, node);
     for (const size_t i : {0, 1}) {
       if (arrays[i] == kNone) continue;

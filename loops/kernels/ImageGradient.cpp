@@ -51,13 +51,6 @@ void runPhases(Lowering& lowering, const ConvolutionJob& job, ConvolutionShape s
   }
 }
 
-Tensor withChannelsLast(const ConvolutionJob& job, const Tensor& images) {
-  AxisValues order({0});
-  for (int axis = 0; axis < job.dimensions(); ++axis) order.push_back(job.firstImageAxis() + axis);
-  order.push_back(job.channelAxis());
-  return images.permuted(order);
-}
-
 /// Whether the windows tile the images, and each has too few numbers for a product of its own for each phase.
 bool hasSmallTiles(const ConvolutionJob& job) {
   constexpr Long kMostTerms = 128;
@@ -98,7 +91,7 @@ void runTiles(Lowering& lowering, const ConvolutionJob& job) {
   const Tensor tiles = lowering.temporary(shape.needOfImages().shapeFor(shape.type, extents));
   runConvolution(lowering, shape, job.results, weights.reshaped(matrix).permuted(matrixOrder), tiles);
   images = images.permuted(imageOrder);
-  lowering.copy(withChannelsLast(job, tiles).reshaped(images.extents()), images);
+  lowering.copy(tiles.movedAxis(job.channelAxis(), -1).reshaped(images.extents()), images);
 }
 
 }  // namespace

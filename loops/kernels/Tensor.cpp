@@ -8,6 +8,17 @@
 
 namespace sd {
 
+Tensor Tensor::movedAxis(int from, int to) const {
+  const int moved = normalizeAxis(from, rank());
+  const int place = normalizeAxis(to, rank());
+  AxisValues axes;
+  for (int axis = 0, other = 0; axis < rank(); ++axis) {
+    if (other == moved) ++other;
+    axes.push_back(axis == place ? moved : other++);
+  }
+  return permuted(axes);
+}
+
 Tensor Tensor::transposedMatrices() const {
   AxisValues axes;
   for (int axis = 0; axis < rank(); ++axis) axes.push_back(axis);

@@ -48,6 +48,8 @@ struct Tensor {
   Tensor permuted(ListView<Long> axes) const {
     return std::ranges::is_sorted(axes) ? *this : view(sd::permuted(shape, axes));
   }
+  /// The other axes keep their order. A negative axis counts from the end.
+  Tensor movedAxis(int from, int to) const;
   Tensor sliced(Long axis, Long first, Long count, Long step = 1) const {
     return view(sd::sliced(shape, axis, first, count, step));
   }

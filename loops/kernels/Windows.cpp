@@ -18,12 +18,7 @@ class Windows::Pooler {
   }
 
   Tensor channelsLast(const Tensor& tensor) const {
-    AxisValues axes;
-    if (!joinsImages_) axes.push_back(0);
-    for (int axis = 2; axis < tensor.rank(); ++axis) axes.push_back(axis);
-    if (joinsImages_) axes.push_back(0);
-    axes.push_back(1);
-    return tensor.permuted(axes);
+    return joinsImages_ ? tensor.movedAxis(0, -1).movedAxis(0, -1) : tensor.movedAxis(1, -1);
   }
 
   Tensor laidOut(const Tensor& tensor) const { return windows_.lowering_.suited(channelsLast(tensor), {type_}); }

@@ -29,8 +29,7 @@ class LinearGradient final : public BuiltInDefinition {
     Shapes results;
     forward_.infer({withoutSecond(call.inputs), call.parameters}, results);
     const PartialShape& g = call.inputs[1];
-    if (g.ranked && results[0].ranked && g.rank() != results[0].rank())
-      refuse(g, " must have ", results[0].rank(), " axes, like the result");
+    if (results[0].ranked) extentsOfRank(g, results[0].rank(), "like the result");
     requireShape(g, results[0], "the upstream gradient");
     outputs.emplace(call.inputs[0].as(call.inputs[0].type));
   }

@@ -1,8 +1,6 @@
 // Formulas on shapes. They need no known extents, and are worked out before any kernel runs.
 #pragma once
 
-#include <limits>
-
 #include "ops/formulas/Expression.h"
 
 namespace sd::ops {

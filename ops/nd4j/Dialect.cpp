@@ -56,8 +56,7 @@ void requireFillValue(Parameters& /*parameters*/, const Arguments& arguments, in
 /// ND4J's pooling has windows centred on the image in both its SAME and its CAUSAL mode.
 void takePoolingMode(Parameters& parameters, const Arguments& /*arguments*/, int /*inputCount*/) {
   schema::Pool pool = parameters.as<schema::Pool>();
-  if (pool.paddingMode < 0 || pool.paddingMode > 2)
-    refuse("the padding mode must be from 0 to 2, not ", pool.paddingMode);
+  requireWithin(pool.paddingMode, 0, 2, "the padding mode");
   if (pool.paddingMode != 0) pool.paddingMode = static_cast<Long>(PaddingMode::Centred);
   parameters = pool;
 }

@@ -2,6 +2,7 @@
 
 #include "ops/declarable/images/Interpolation.h"
 #include "ops/declarable/images/Sliding.h"
+#include "ops/declarable/nn/ChannelNorms.h"
 #include "ops/formulas/ShapeWords.h"
 #include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/Formulas.h"
@@ -92,9 +93,7 @@ Expressions separableGradients(const ListCall& c) {
 schema::Resize repeating(size_t dimensions, bool channelsFirst) {
   std::vector<Long> axes;
   for (size_t axis = 0; axis < dimensions; ++axis) axes.push_back(static_cast<Long>(axis) + (channelsFirst ? 2 : 1));
-  return {.axes = axes,
-          .coordinates = static_cast<Long>(ResizeCoordinates::Asymmetric),
-          .rounding = static_cast<Long>(ResizeRounding::Down)};
+  return tensorFlowResize(axes, ResizeFilter::Nearest, false, false);
 }
 
 Expression imageExtents(const Expression& x, const schema::Resize& p) {
@@ -120,19 +119,7 @@ Expression upsamplingGradient(const ListCall& c) {
 
 /// The size is an input, or the I arguments. The B arguments ask for aligned corners, and for half-pixel centres.
 Expression resizedImages(const ListCall& c, ResizeFilter filter) {
-  using enum ResizeCoordinates;
-  const bool alignsCorners = c.bOr(0, false);
-  const ResizeCoordinates halfPixel = filter == ResizeFilter::Nearest ? UnshiftedHalfPixel : HalfPixel;
-  // As in TensorFlow, the cubic of half-pixel centres is Keys's own, and leaves out what lies outside.
-  const bool isKeys = filter == ResizeFilter::Cubic && c.bOr(1, false);
-  const schema::Resize p{.axes = {-3, -2},
-                         .filter = static_cast<Long>(filter),
-                         .coordinates = static_cast<Long>(alignsCorners     ? AlignedCorners
-                                                          : c.bOr(1, false) ? halfPixel
-                                                                            : Asymmetric),
-                         .rounding = static_cast<Long>(alignsCorners ? ResizeRounding::HalfUp : ResizeRounding::Down),
-                         .excludesOutside = isKeys,
-                         .numbers = {isKeys ? -0.5 : -0.75, 0}};
+  const schema::Resize p = tensorFlowResize({-3, -2}, filter, c.bOr(0, false), c.bOr(1, false));
   return call(BuiltIn::resize,
               {c[0], c.inputs.size() > 1 ? c[1].as(DataType::INT64) : integersBeside(c[0], c.integers(0, 2))}, p);
 }
@@ -153,7 +140,7 @@ Expressions batchNormGradients(const ListCall& c) {
   const Expression distance = x - mean;
   const Expression ofBias = sumTo(g, mean);
   const Expression ofGain = sumTo(g * distance, mean) * inverse;
-  const Expression count = (x.elementCount() / mean.elementCount().maximum(1)).as(x.dataType());
+  const Expression count = samplesOf(x, mean, x.dataType());
   const Expression slope = -scale * ofGain * inverse / count;
   const Expression shift = -(scale * ofBias + slope * sumTo(distance, mean)) / count;
   Expressions all{g * scale + (distance * slope + shift), c[1].filledWith(0), c[2].filledWith(0)};
@@ -164,8 +151,8 @@ Expressions batchNormGradients(const ListCall& c) {
 
 /// The T arguments are the bias, alpha and beta, and the I argument how far the window reaches each way.
 Expression responseNormalized(const ListCall& c) {
-  const Long size = 2 * std::clamp<Long>(c.i(0), -1, 1 << 30) + 1;
-  return c[0].localResponseNorm(size, c.t(1) * static_cast<double>(size), c.t(2), c.t(0), true);
+  const Long radius = c.i(0);
+  return responseNormByRadius(c[0], radius, c.t(1), c.t(2), c.t(0));
 }
 
 /// An index counts through one image, with its channels.

@@ -46,13 +46,6 @@ class WinogradAlgorithm : public Algorithm {
     }
   }
 
-  /// Calls `work(task, member)` for each, and returns when all are done.
-  template <class Work>
-  static void share(Team& team, Long count, Work work) {
-    Tasks tasks(team, count);
-    team.run([&](int member) { tasks.share(member, [&](Long task) { work(task, member); }); });
-  }
-
   Tiling tiling_;
   const WinogradKernels& kernels_;
   void (*multiply_)(const Strip& strip);
@@ -130,10 +123,10 @@ class WinogradConvolution final : public WinogradAlgorithm {
   }
 
   void runByTiles(Team& team, const ConvolutionArrays& arrays, float* weights) const {
-    share(team, strips_ * chunks(), [&](Long task, int /*member*/) {
+    shareTasks(team, strips_ * chunks(), [&](Long task, int /*member*/) {
       transformWeights(arrays, task / chunks(), task % chunks(), weights + task * weights_.length);
     });
-    share(team, divideUp(tiling_.tiles(), blockTiles_), [&](Long block, int member) {
+    shareTasks(team, divideUp(tiling_.tiles(), blockTiles_), [&](Long block, int member) {
       float* sums = memoryOf(member, weights);
       float* pixels = sums + sums_.length;
       const Long first = block * blockTiles_;
@@ -154,8 +147,8 @@ class WinogradConvolution final : public WinogradAlgorithm {
   void runByStrips(Team& team, const ConvolutionArrays& arrays, float* pixels) const {
     for (Long first = 0; first < tiling_.tiles(); first += blockTiles_) {
       const Long tiles = std::min(blockTiles_, tiling_.tiles() - first);
-      share(team, tiles, [&](Long row, int /*member*/) { transformImages(arrays, first + row, 1, row, pixels); });
-      share(team, strips_, [&](Long strip, int member) {
+      shareTasks(team, tiles, [&](Long row, int /*member*/) { transformImages(arrays, first + row, 1, row, pixels); });
+      shareTasks(team, strips_, [&](Long strip, int member) {
         float* sums = memoryOf(member, pixels);
         float* weights = sums + sums_.length;
         for (Long chunk = 0; chunk < chunks(); ++chunk) {
@@ -217,14 +210,14 @@ class WinogradWeightGradient final : public WinogradAlgorithm {
   void addBlock(Team& team, const ConvolutionArrays& arrays, Long first, Long tiles) const {
     auto* pixels = reinterpret_cast<float*>(arrays.scratch);
     float* results = pixels + chunks() * pixels_.length;
-    share(team, tiles, [&](Long row, int /*member*/) {
+    shareTasks(team, tiles, [&](Long row, int /*member*/) {
       transformImages(arrays, first + row, 1, row, pixels);
       for (Long strip = 0; strip < strips_; ++strip) {
         kernels_.transformResults(tiling_, arrays, {first + row, 1, strip * width_, columnsOf(strip)},
                                   results_.at(results + strip * results_.length + row * width_));
       }
     });
-    share(team, chunks() * strips_, [&](Long task, int member) {
+    shareTasks(team, chunks() * strips_, [&](Long task, int member) {
       const Long chunk = task / strips_;
       const Long strip = task % strips_;
       float* sums = results + strips_ * results_.length + member * sums_.length;

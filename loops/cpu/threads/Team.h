@@ -106,10 +106,16 @@ class Tasks {
 
 /// Calls `work(task, member)` for each task. The member's number tells which scratch memory is its own.
 template <class Work>
-void shareTasks(const TeamSize& size, Long tasks, const Work& work) {
-  Team team(size);
+void shareTasks(Team& team, Long tasks, const Work& work) {
   Tasks all(team, tasks);
   team.run([&](int member) { all.share(member, [&](Long task) { work(task, member); }); });
+}
+
+/// The same, with a team for these tasks alone.
+template <class Work>
+void shareTasks(const TeamSize& size, Long tasks, const Work& work) {
+  Team team(size);
+  shareTasks(team, tasks, work);
 }
 
 /// Calls `work(task)` for each, on as many threads as pay.

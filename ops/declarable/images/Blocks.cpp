@@ -1,7 +1,6 @@
 // The ops that move blocks of pixels into the channels or the batch, and back.
 
 #include "ops/declarable/BuiltInDefinition.h"
-#include "ops/declarable/images/Sliding.h"
 #include "ops/formulas/ShapeWords.h"
 
 namespace sd::ops {
@@ -119,10 +118,10 @@ class BatchAndSpace final : public CompositeDefinition {
     if (std::ranges::min(sides) < 1 || std::ranges::min(ends) < 0 || std::ranges::max(ends) > Long{1} << 40)
       refuse("the block's extents must be positive, and the amounts from 0 to 2^40");
     if (toSpace_ && x.ranked) requireMultiple(x.extents[0], ShapeInfo(DataType::BOOL, sides).length(), "the batch");
-    for (int axis = 0; !toSpace_ && x.ranked && axis < count; ++axis) {
-      const Long extent = x.extents[1 + axis];
+    for (Long axis = 0; !toSpace_ && x.ranked && axis < count; ++axis) {
+      const Long extent = x.extents[1 + static_cast<int>(axis)];
       if (extent != kUnknown)
-        requireMultiple(ends[2 * size_t{1} * axis] + extent + ends[2 * axis + 1], sides[axis], "a padded extent");
+        requireMultiple(ends[2 * axis] + extent + ends[2 * axis + 1], sides[axis], "a padded extent");
     }
     return static_cast<int>(count);
   }

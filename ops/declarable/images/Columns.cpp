@@ -51,7 +51,7 @@ class Im2Col final : public LinearOp {
   static SlideParameters slideOf(const Call& call, int axis) {
     const auto& p = call.as<schema::Im2Col>();
     requireHeightAndWidth({p.kernel, p.strides, p.padding, p.dilation});
-    if (p.paddingMode < 0 || p.paddingMode > 2) refuse("the padding mode must be from 0 to 2, not ", p.paddingMode);
+    requireWithin(p.paddingMode, 0, 2, "the padding mode");
     SlideParameters slide = SlideParameters::of(p, axis, 2, SlideParameters::tapsIn(p.kernel, axis));
     slide.mode = PaddingMode::Given;
     return slide;

@@ -105,12 +105,6 @@ class ConvolutionShapes {
   AxisValues weights_;
 };
 
-DataType typeOfAll(ListView<PartialShape> inputs) {
-  DataType type = inputs[0].type;
-  for (const PartialShape& input : inputs) type = promote(type, input.type);
-  return floatType(type);
-}
-
 /// The slope along one part. The op takes all three, of which that one lends only its shape and type.
 class ConvolutionSlope final : public BuiltInDefinition {
  public:
@@ -135,7 +129,7 @@ class ConvolutionSlope final : public BuiltInDefinition {
     std::array parts{call.input(kImages), call.input(kWeights), call.input(kResults)};
     parts[part_] = call.output();
     ConvolutionShapes(call.as<schema::Convolution>(), call.inputs[kImages], call.inputs[kWeights])
-        .lower(call.lowering, part_, typeOfAll(call.inputs), parts);
+        .lower(call.lowering, part_, floatType(promoteAll(call.inputs)), parts);
   }
 
   Flow flow() const override { return Flow::Gradient; }
@@ -171,7 +165,7 @@ class ConvolutionOp final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     const ConvolutionShapes shapes(call.as<schema::Convolution>(), call.inputs[0], call.inputs[1]);
-    const DataType type = typeOfAll(call.inputs);
+    const DataType type = floatType(promoteAll(call.inputs));
     if (!shapes.isRanked()) {
       outputs.emplace(PartialShape::unranked(type));
       return;
@@ -186,7 +180,7 @@ class ConvolutionOp final : public BuiltInDefinition {
     const Tensor& z = call.output();
     if (z.isEmpty()) return;
     const ConvolutionShapes shapes(call.as<schema::Convolution>(), call.inputs[0], call.inputs[1]);
-    const DataType type = computeType(typeOfAll(call.inputs));
+    const DataType type = computeType(floatType(promoteAll(call.inputs)));
     const Need images{.type = type, .layout = Layout::Pixels, .channelAxis = shapes.channelAxis()};
     const Tensor sums = call.size() > 2 ? call.lowering.temporary(images.shapeFor(type, z.extents())) : z;
     isTransposed_ ? shapes.lower(call.lowering, kImages, type, {sums, call.input(1), call.input(0)})

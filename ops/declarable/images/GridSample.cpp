@@ -1,9 +1,9 @@
 // grid_sample(images, grid). The grid is [batch, points..., dimensions], with the last axis's coordinate first.
 
 #include "libnd4j/Types.h"
+#include "loops/kernels/Slide.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/declarable/images/Interpolation.h"
-#include "ops/declarable/images/Sliding.h"
 #include "ops/formulas/ShapeWords.h"
 
 namespace sd::ops {

@@ -21,6 +21,21 @@ double cubicWeight(double distance, double a) {
 
 }  // namespace
 
+schema::Resize tensorFlowResize(ListView<Long> axes, ResizeFilter filter, bool alignsCorners,
+                                bool hasHalfPixelCentres) {
+  using enum ResizeCoordinates;
+  const ResizeCoordinates halfPixel = filter == ResizeFilter::Nearest ? UnshiftedHalfPixel : HalfPixel;
+  const ResizeCoordinates coordinates = alignsCorners ? AlignedCorners : hasHalfPixelCentres ? halfPixel : Asymmetric;
+  // The cubic of half-pixel centres is Keys's own, and leaves out what lies outside.
+  const bool isKeys = filter == ResizeFilter::Cubic && hasHalfPixelCentres;
+  return {.axes = axes,
+          .filter = static_cast<Long>(filter),
+          .coordinates = static_cast<Long>(coordinates),
+          .rounding = static_cast<Long>(alignsCorners ? ResizeRounding::HalfUp : ResizeRounding::Down),
+          .excludesOutside = isKeys,
+          .numbers = {isKeys ? -0.5 : -0.75, 0}};
+}
+
 double Interpolation::positionOf(Long index, const schema::Resize& p) const {
   using enum ResizeCoordinates;
   const ResizeCoordinates coordinates{p.coordinates};

@@ -26,6 +26,9 @@ enum class ResizeRounding : Long { HalfDown, HalfUp, Down, Up, UpIfShrinking };
 /// With these, all axes take the smallest or the largest of the scales that the sizes would give.
 enum class ResizeAspect : Long { Stretch, NotLarger, NotSmaller };
 
+/// The parameters for TensorFlow's two flags, which ND4J has too. Aligned corners win over half-pixel centres.
+schema::Resize tensorFlowResize(ListView<Long> axes, ResizeFilter filter, bool alignsCorners, bool hasHalfPixelCentres);
+
 struct Interpolation {
   int axis;
   /// The extents before and after.

@@ -35,7 +35,7 @@ std::vector<Padding> paddingsOf(const Call& call, int amountsInput) {
   constexpr Long kMostPadding = Long{1} << 40;
   const PartialShape& x = call.inputs[0];
   const auto& p = call.as<schema::Pad>();
-  if (p.mode < 0 || p.mode > static_cast<Long>(PadMode::Wrap)) refuse("the mode must be from 0 to 4, not ", p.mode);
+  requireWithin(p.mode, 0, static_cast<Long>(PadMode::Wrap), "the mode");
   std::vector<Long> amounts(p.amounts.begin(), p.amounts.end());
   if (call.size() > amountsInput) {
     const PartialShape& given = call.inputs[amountsInput];

@@ -37,10 +37,7 @@ PartialShape pooledShape(const PartialShape& x, const schema::Pool& p) {
 }
 
 Tensor channelsFirst(const Call& call, const Tensor& tensor) {
-  if (!call.as<schema::Pool>().channelsLast) return tensor;
-  AxisValues axes({0, tensor.rank() - 1});
-  for (int axis = 1; axis < tensor.rank() - 1; ++axis) axes.push_back(axis);
-  return tensor.permuted(axes);
+  return call.as<schema::Pool>().channelsLast ? tensor.movedAxis(-1, 1) : tensor;
 }
 
 Windows windowsOver(const BoundCall& call, const Tensor& x) {

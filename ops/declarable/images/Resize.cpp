@@ -56,14 +56,10 @@ class Resizing {
 
  private:
   void requireChoices() const {
-    const auto require = [](Long choice, auto last, const char* what) {
-      if (choice < 0 || choice > static_cast<Long>(last))
-        refuse(what, " must be from 0 to ", static_cast<Long>(last), ", not ", choice);
-    };
-    require(p_.filter, ResizeFilter::UsualCubic, "the filter");
-    require(p_.coordinates, ResizeCoordinates::Region, "the kind of coordinates");
-    require(p_.rounding, ResizeRounding::UpIfShrinking, "the rounding");
-    require(p_.aspect, ResizeAspect::NotSmaller, "the rule for the aspect ratio");
+    requireWithin(p_.filter, 0, static_cast<Long>(ResizeFilter::UsualCubic), "the filter");
+    requireWithin(p_.coordinates, 0, static_cast<Long>(ResizeCoordinates::Region), "the kind of coordinates");
+    requireWithin(p_.rounding, 0, static_cast<Long>(ResizeRounding::UpIfShrinking), "the rounding");
+    requireWithin(p_.aspect, 0, static_cast<Long>(ResizeAspect::NotSmaller), "the rule for the aspect ratio");
   }
 
   static Long checkedSize(double size) {

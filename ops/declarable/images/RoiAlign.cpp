@@ -5,7 +5,6 @@
 #include "libnd4j/Types.h"
 #include "loops/kernels/Resample.h"
 #include "ops/declarable/LinearOp.h"
-#include "ops/declarable/images/Sliding.h"
 
 namespace sd::ops {
 namespace {
@@ -102,8 +101,8 @@ SparseMatrix binMatrix(const Call& call) {
 void lowerOnPixels(Lowering& lowering, const Tensor& from, const SparseMatrix& matrix, bool takesLargest,
                    const Tensor& to) {
   const DataType type = computeType(floatType(promote(from.dataType(), to.dataType())));
-  lowerSparseProduct(lowering, matrix, {type, 1, from.extent(1), takesLargest}, from.permuted({0, 2, 3, 1}),
-                     to.permuted({0, 2, 3, 1}));
+  lowerSparseProduct(lowering, matrix, {type, 1, from.extent(1), takesLargest}, from.movedAxis(1, -1),
+                     to.movedAxis(1, -1));
 }
 
 class RoiAlign final : public LinearOp {

@@ -10,10 +10,6 @@ namespace {
 constexpr Long kLongest = Long{1} << 28;
 constexpr Long kMostTaps = 1 << 20;
 
-void requireWithin(Long value, Long lowest, Long highest, const char* what) {
-  if (value < lowest || value > highest) refuse(what, " must be from ", lowest, " to ", highest, ", not ", value);
-}
-
 }  // namespace
 
 Long SlideParameters::numberFor(ListView<Long> list, int axis, int rank, Long usual, const char* what) {
@@ -74,11 +70,6 @@ Slide SlideParameters::over(Long extent, Long windows) const {
   const auto narrow = [](Long number) { return static_cast<int>(number); };
   return {narrow(extent),   narrow(taps),    narrow(stride),       narrow(first),
           narrow(dilation), narrow(windows), narrow(total - first)};
-}
-
-AxisValues extentsOfRank(const PartialShape& input, int rank, const char* layout) {
-  if (input.ranked && input.rank() != rank) refuse(input, " must have ", rank, " axes, ", layout);
-  return input.ranked ? input.extents : AxisValues(std::vector(rank, kUnknown));
 }
 
 }  // namespace sd::ops

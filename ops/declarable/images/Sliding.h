@@ -56,7 +56,4 @@ struct SlideParameters {
   Slide over(Long extent, Long windows) const;
 };
 
-/// Refuses an input of another rank.
-AxisValues extentsOfRank(const PartialShape& input, int rank, const char* layout);
-
 }  // namespace sd::ops

@@ -4,7 +4,6 @@
 
 #include "libnd4j/Types.h"
 #include "ops/declarable/BuiltInDefinition.h"
-#include "ops/declarable/images/Sliding.h"
 #include "ops/formulas/ShapeWords.h"
 
 namespace sd::ops {

@@ -57,7 +57,7 @@ class BatchNormTraining final : public BuiltInDefinition {
 
   void infer(const Call& call, Shapes& outputs) const override {
     const PartialShape& x = call.inputs[0];
-    const DataType type = floatType(promote(x.type, promote(call.inputs[1].type, call.inputs[2].type)));
+    const DataType type = floatType(promoteAll(call.inputs));
     const Long channels = x.ranked ? x.extents[normalizeAxis(call.as<schema::ChannelNorm>().axis, x.rank())] : kUnknown;
     const PartialShape statistic(computeType(type), {channels});
     for (const PartialShape& weight : call.inputs.last(2)) requireShape(weight, statistic, "a gain or a bias");
@@ -96,7 +96,7 @@ class BatchNormTraining final : public BuiltInDefinition {
     const Expression ofBias = sumTo(g, mean);
     const Expression ofGain = sumTo(g * distance, mean) * inverse;
     const Expression scale = aligned(backward.inputs[1]) * inverse;
-    const Expression count = (x.elementCount() / mean.elementCount().maximum(1)).as(x.dataType());
+    const Expression count = samplesOf(x, mean, x.dataType());
     const Expression slope = (aligned(*backward.upstream[2]) * 2 - scale * ofGain * inverse) / count;
     const Expression shift = (aligned(*backward.upstream[1]) - scale * ofBias) / count;
     backward.gradients = {g * scale + (distance * slope + shift), reshapedLike(ofGain, backward.inputs[1]),
@@ -164,6 +164,19 @@ std::vector<Expression> normalizeByBatch(ListView<Expression> inputs, const sche
   const Expression bias = p.hasBias ? inputs.back() : inputs[1].filledWith(0);
   return inputs[0].batchNormTraining(gain.reshape({-1}), bias.reshape({-1}), p.epsilon,
                                      p.axes.empty() ? -1 : p.axes[0]);
+}
+
+Expression samplesOf(const Expression& x, const Expression& statistic, DataType type) {
+  return (x.elementCount() / statistic.elementCount().maximum(1)).as(type);
+}
+
+Expression correctedVariance(const Expression& variance, const Expression& count) {
+  return variance * count / (count - 1).maximum(1);
+}
+
+Expression responseNormByRadius(const Expression& x, Long radius, double alpha, double beta, double bias) {
+  const Long size = 2 * std::clamp<Long>(radius, -1, 1 << 30) + 1;
+  return x.localResponseNorm(size, alpha * static_cast<double>(size), beta, bias, true);
 }
 
 Definition defineBatchNorm(const OpRow& row) { return std::make_unique<BatchNorm>(row); }

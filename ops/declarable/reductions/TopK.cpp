@@ -34,12 +34,9 @@ class TopKOp final : public BuiltInDefinition {
     Lowering& lowering = call.lowering;
     const int rank = call.input(0).rank();
     const int axis = normalizeAxis(p.axis, rank);
-    AxisValues axisLast;
-    for (int other = 0; other < rank; ++other)
-      axisLast.push_back(other == rank - 1 ? axis : other < axis ? other : other + 1);
-    const Tensor x = call.input(0).permuted(axisLast);
-    const Tensor values = call.output().permuted(axisLast);
-    const Tensor indices = call.outputs[1]->permuted(axisLast);
+    const Tensor x = call.input(0).movedAxis(axis, -1);
+    const Tensor values = call.output().movedAxis(axis, -1);
+    const Tensor indices = call.outputs[1]->movedAxis(axis, -1);
     requireIndexType(indices.dataType(), x.extent(-1));
     const Long k = values.extent(-1);
     const TopK kernel{orderingType(x.dataType()), values.length() / k, x.extent(-1), k, p.largest};

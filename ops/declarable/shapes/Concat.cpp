@@ -19,8 +19,7 @@ class Joining {
     parts = call.inputs.first(call.size() - others - axisInputs);
     const std::optional<Long> given = oneAxis(call, call.size() - axisInputs, call.as<schema::Concat>().axis);
 
-    DataType type = parts[0].type;
-    for (const PartialShape& part : parts) type = promote(type, part.type);
+    const DataType type = promoteAll(parts);
     whole = PartialShape::unranked(type);
     for (const PartialShape& part : parts) {
       if (!whole.ranked && part.ranked && !part.shapeless)

@@ -10,9 +10,7 @@ namespace {
 /// As many as the C API takes.
 constexpr Long kMostParts = 1024;
 
-void requirePartCount(Long count) {
-  if (count < 1 || count > kMostParts) refuse("the number of parts must be from 1 to ", kMostParts, ", not ", count);
-}
+void requirePartCount(Long count) { requireWithin(count, 1, kMostParts, "the number of parts"); }
 
 /// The parts' extents along the axis. Any may be kUnknown, and so may the axis.
 struct Cuts {
@@ -183,8 +181,7 @@ class Stack final : public BuiltInDefinition {
   void lower(const BoundCall& call) const override {
     const Tensor& z = call.output();
     requireDistinctElements({&z});
-    DataType type = call.inputs[0].type;
-    for (const PartialShape& part : call.inputs) type = promote(type, part.type);
+    const DataType type = promoteAll(call.inputs);
     const std::vector<Tensor> sources = call.inputsApart(call.size());
     for (int i = 0; i < call.size(); ++i)
       call.lowering.copy(sources[i], z.sliced(call.as<schema::Axis>().axis, i, 1).reshaped(sources[i].extents()), type);
