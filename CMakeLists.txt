@@ -55,7 +55,10 @@ if(SD_BUILD_TESTS)
   # Their time goes to MPFR and to math that the sanitizers do not see, so a sanitized build leaves them out.
   set(SD_ACCURACY_SUITES "*Pow*Region*:All/ShortPow.*:*IGamma*Region*:All/Accuracy.*")
   add_subdirectory(tests_cpu)
-  add_subdirectory(tests_cuda)
+  # The stand-in for a GPU would need Boost for the other architecture.
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(tests_cuda)
+  endif()
 endif()
 if(SD_JVM OR SD_BUILD_TESTS)
   add_subdirectory(tools/signatures)
