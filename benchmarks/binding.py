@@ -120,6 +120,10 @@ class Graph:
         if library().sdGraphSetTrainingMode(self.handle, training) != 0:
             raise refusal()
 
+    def allow_bfloat16(self) -> None:
+        if library().sdGraphSetBFloat16Products(self.handle, True) != 0:
+            raise refusal()
+
     def save(self, file: Path) -> None:
         if library().sdGraphSave(self.handle, bytes(file)) != 0:
             raise refusal()

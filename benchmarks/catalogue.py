@@ -52,7 +52,7 @@ def sdops(row: Row, inputs: list[Array], layouts: Layouts) -> Run:
 
 def peer(library: str, row: Row, inputs: list[Array], layouts: Layouts) -> Run:
     """Without `layouts`, it makes its own results."""
-    words: dict[str, Any] = dict(zip("xyw", inputs, strict=False), out=np.empty(*layouts[0]) if layouts else None)
+    words: dict[str, Any] = dict(zip("xywvu", inputs, strict=False), out=np.empty(*layouts[0]) if layouts else None)
     if row.inplace:
         words.update(v=words.get("w"), w=np.ones_like(inputs[0]), step=np.ones((), np.float32))
     if library == "NumPy":

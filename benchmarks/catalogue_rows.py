@@ -12,7 +12,7 @@ class Row:
     inputs: tuple[str, ...]
     """Expressions over `uniform(shape, low, high)` and `indices(shape, limit)`."""
     torch: str
-    """An expression over the inputs x, y and w. If it names `out`, that is an array like the first result."""
+    """An expression over the inputs x, y, w, v and u. If it names `out`, that is an array like the first result."""
     numpy: str = ""
     t: tuple[float, ...] = ()
     i: tuple[int, ...] = ()
@@ -426,6 +426,52 @@ def images() -> list[Row]:
     return [Row("Images", op, inputs, form, t=t, i=i, label=text(i)) for op, inputs, t, i, form in table]
 
 
+def quantized() -> list[Row]:
+    def some_bytes(shape: Shape, dtype: str) -> str:
+        return f"indices({shape}, 256).astype('{dtype}')"
+
+    scale, zero = uniform((), 0.03125, 0.03125), "np.zeros((), 'int8')"
+    x, y = some_bytes((256, 384), "int8"), some_bytes((384, 1536), "int8")
+    images, kernels = some_bytes((4, 64, 28, 28), "int8"), some_bytes((64, 64, 3, 3), "int8")
+    plain, coarse = (0, 0, 0, 1, 0), uniform((), 1, 1)
+    dynamic = "(lambda s: [(x / s).round().byte(), s, torch.zeros((), dtype=torch.uint8)])(x.max() / 255)"
+    # PyTorch has no convolution of integers alone. These sums are exact in float32.
+    convolved = "F.conv2d(x.float(), {}.float())"
+    requantized = "({} / 1024).round().clamp(-128, 127).char()"
+    table: list[tuple[str, tuple[str, ...], tuple[int, ...], str]] = [
+        ("quantize", (uniform(LONG), scale, zero), (), "(x / y).round_().clamp_(-128, 127).char()"),
+        ("dequantize", (some_bytes(LONG, "int8"), scale, zero), (), "x * y"),
+        ("dynamic_quantize", (uniform(LONG, 0, 4),), (), dynamic),
+        ("matmul_integer", (x, y, zero, zero), (), "torch._int_mm(x, y)"),
+        ("conv_integer", (images, kernels, zero, zero), plain, f"{convolved.format('y')}.int()"),
+        ("quantized_matmul", (x, scale, zero, y, scale, zero, coarse, zero), (), requantized.format("torch._int_mm(x, v)")),
+        ("quantized_conv", (images, scale, zero, kernels, scale, zero, coarse, zero), plain, requantized.format(convolved.format("v"))),
+    ]
+    return [Row("Quantised numbers", op, inputs, form, i=i) for op, inputs, i, form in table]
+
+
+def sequences() -> list[Row]:
+    family, heads, angles = "Sequences", uniform((2, 8, 512, 64), -1, 1), uniform((512, 32), -1, 1)
+    attend, token = "F.scaled_dot_product_attention", uniform((2, 8, 1, 64), -1, 1)
+    with_past = f"(lambda k, n: [{attend}(x, k, n), k, n])(torch.cat([v, y], 2), torch.cat([u, w], 2))"
+    turned = "(lambda a, b: torch.cat([a * y - b * w, a * w + b * y], -1))(*x.chunk(2, -1))"
+    reversed_steps = "(lambda t: x[torch.where(t < y, y - 1 - t, t), torch.arange(64)])(torch.arange(256)[:, None])"
+    rows = [
+        Row(family, "attention", (heads,) * 3, f"{attend}(x, y, w)"),
+        Row(family, "attention", (heads,) * 3, f"{attend}(x, y, w, is_causal=True)", b=(True,), label="causal"),
+        Row(family, "attention_with_past", (token, token, token, heads, heads), with_past),
+        Row(family, "rotary_embedding", (heads, angles, angles), turned),
+        Row(family, "reverse_sequence", (uniform((256, 64, 128)), "indices((64,), 257)"), reversed_steps, i=(0, 1)),
+        Row(family, "gather_nd", (uniform((256, 64, 128)), "indices((16384, 2), 64)"), "x[y[:, 0], y[:, 1]]"),
+    ]
+    state = "x.new_zeros(1, 16, 256)"
+    for op, gates, name, states in (("lstm", 4, "lstm", f"[{state}] * 2"), ("gru", 3, "gru", state), ("rnn", 1, "rnn_tanh", state)):
+        weights = (uniform((1, gates * 256, *more), -0.05, 0.05) for more in ((128,), (256,), (), ()))
+        form = f"list(torch.{name}(x, {states}, [y[0], w[0], v[0], u[0]], True, 1, 0, False, False, False))"
+        rows.append(Row(family, f"{op}_layer", (uniform((50, 16, 128)), *weights), form, t=(0, 0), i=(0, 0, 0), b=(False,) * 3))
+    return rows
+
+
 def losses() -> list[Row]:
     table = [
         ("squared_error", "F.mse_loss(x, y, reduction='none')"),
@@ -476,6 +522,8 @@ ROWS = [
     *windows(),
     *convolutions(),
     *images(),
+    *quantized(),
+    *sequences(),
     *losses(),
     *updaters(),
 ]

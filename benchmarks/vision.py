@@ -59,7 +59,9 @@ def model_of(library: str, file: Path) -> Callable[[Array], Any]:
 @functools.lru_cache(1)
 def runner(library: str, file: Path, shape: Shape) -> Callable[[], Any]:
     if library == "OpenVINO":
-        return openvino_c.compiled(file, images(shape), THREADS)
+        feeds = {"x": images(shape)}
+        model = openvino_c.compiled(file, feeds, THREADS)
+        return lambda: model(feeds)[0]
     return functools.partial(model_of(library, file), images(shape))
 
 

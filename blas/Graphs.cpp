@@ -1,6 +1,7 @@
 // Graph handles, and libnd4j's executeFlatGraph.
 #include "blas/Handles.h"
 #include "formats/samediff/Format.h"
+#include "graph/model/Bodies.h"
 #include "libnd4j/Types.h"
 
 struct SdGraph {
@@ -38,6 +39,17 @@ int handOverAll(const SdGraph* graph, std::vector<sd::graph::Variable> (Graph::*
     listOf(variables, capacity, kMaxVariables, "variables");
     return handOver((graphOf(graph).*list)(), variables, capacity);
   });
+}
+
+sd::graph::ControlCall controlCallOf(const SdGraph* graph, const char* op, const SdVariable* const* inputs,
+                                     int inputCount, int states) {
+  using sd::ops::BuiltIn;
+  for (const BuiltIn id : {BuiltIn::if_else, BuiltIn::loop, BuiltIn::scan}) {
+    const int count = id == BuiltIn::scan ? states : id == BuiltIn::loop ? inputCount - 2 : 0;
+    if (builtIn(id).name() == textOf(op, "the op"))
+      return {graphOf(graph), id, sd::capi::variablesOf(inputs, inputCount), count};
+  }
+  sd::refuse("'", op, "' is none of if_else, loop and scan");
 }
 
 template <class Run>
@@ -88,6 +100,26 @@ int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* const* inputs
   });
 }
 
+SdGraph* sdGraphCreateBody(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount,
+                           int states) {
+  return guarded([&] { return new SdGraph{controlCallOf(graph, op, inputs, inputCount, states).newBody()}; });
+}
+
+int sdGraphApplyBodies(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount, int states,
+                       const SdGraph* const* bodies, const SdVariable* const* results, int resultCount,
+                       SdVariable** outputs, int capacity) {
+  return numberOf([&] {
+    listOf(outputs, capacity, kMaxVariables, "outputs");
+    const sd::graph::ControlCall call = controlCallOf(graph, op, inputs, inputCount, states);
+    std::vector<sd::graph::ControlCall::BuiltBody> built;
+    for (const SdGraph* body : listOf(bodies, call.op == sd::ops::BuiltIn::if_else ? 2 : 1, 2, "bodies")) {
+      built.push_back({graphOf(body), sd::capi::variablesOf(results, resultCount)});
+      results += resultCount;
+    }
+    return handOver(call.finish(built), outputs, capacity);
+  });
+}
+
 SdVariable* sdGraphFind(const SdGraph* graph, const char* name) {
   return guarded([&] { return new SdVariable{graphOf(graph)[textOf(name, "the name")]}; });
 }
@@ -119,6 +151,14 @@ int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count) {
 
 int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable) {
   return statusOf([&] { graphOf(graph).setTrainable(textOf(nameOrPattern, "the name"), trainable); });
+}
+
+int sdGraphSetLoopLimit(SdGraph* graph, Nd4jLong turns) {
+  return statusOf([&] { graphOf(graph).setLoopLimit(turns); });
+}
+
+int sdGraphSetBFloat16Products(SdGraph* graph, bool allowed) {
+  return statusOf([&] { graphOf(graph).setBFloat16Products(allowed); });
 }
 
 int sdGraphSetTrainingMode(SdGraph* graph, bool training) {

@@ -16,6 +16,8 @@ struct Options {
   std::vector<std::string> shapes;
   double seconds = 2;
   Device device = Device::host();
+  bool usesBFloat16 = false;
+  Long loopLimit = graph::kDefaultLoopLimit;
 };
 
 void run(const Options& options);
@@ -23,8 +25,13 @@ void convert(const Options& options);
 void bench(const Options& options);
 std::string planOf(const Options& options);
 
-/// The model, on the options' device.
-inline graph::Graph loadModel(const Options& options) { return graph::Graph::load(options.model).to(options.device); }
+/// The model, with the options' settings and on their device.
+inline graph::Graph loadModel(const Options& options) {
+  graph::Graph graph = graph::Graph::load(options.model);
+  graph.setBFloat16Products(options.usesBFloat16);
+  graph.setLoopLimit(options.loopLimit);
+  return graph.to(options.device);
+}
 
 /// The value and the rest of NAME=REST. The name may have a '=' too.
 std::pair<graph::Variable, std::string> splitAssignment(const graph::Graph& graph, const std::string& text);

@@ -27,15 +27,20 @@ sd::Device deviceNamed(const std::string& name) {
   return sd::Device::cuda(index);
 }
 
-std::array<CLI::Option*, 4> addRunOptions(CLI::App* command, Options& options) {
+std::array<CLI::Option*, 6> addRunOptions(CLI::App* command, Options& options) {
   const auto setDevice = [&options](const std::string& name) { options.device = deviceNamed(name); };
-  return {command->add_option("-i,--input", options.inputs, "An input's array")->type_name("NAME=FILE.npy"),
-          command->add_option("-f,--fetch", options.fetches, "A value to compute, in place of the outputs")
-              ->type_name("NAME"),
-          command->add_option_function<int>("-t,--threads", &sd::setMaxThreads, "The default is one for each core")
-              ->check(CLI::Range(1, 1024)),
-          command->add_option_function<std::string>("-d,--device", setDevice, "Where it runs. The default is cpu")
-              ->type_name("cpu|cuda|cuda:N")};
+  return {
+      command->add_option("-i,--input", options.inputs, "An input's array")->type_name("NAME=FILE.npy"),
+      command->add_option("-f,--fetch", options.fetches, "A value to compute, in place of the outputs")
+          ->type_name("NAME"),
+      command->add_option_function<int>("-t,--threads", &sd::setMaxThreads, "The default is one for each core")
+          ->check(CLI::Range(1, 1024)),
+      command->add_option_function<std::string>("-d,--device", setDevice, "Where it runs. The default is cpu")
+          ->type_name("cpu|cuda|cuda:N"),
+      command->add_flag("--bfloat16", options.usesBFloat16, "Multiply in bfloat16, if the CPU has the instructions"),
+      command->add_option("--loop-limit", options.loopLimit, "The most turns that a run's loops take together")
+          ->check(CLI::NonNegativeNumber)
+          ->capture_default_str()};
 }
 
 CLI::Option* addShapeOption(CLI::App* command, Options& options) {

@@ -89,6 +89,22 @@ SD_EXPORT SdVariable* sdGraphConstant(SdGraph* graph, const char* name, const Sd
 /* Adds a node, and returns how many outputs it has. The first `capacity` of them go to `outputs`. */
 SD_EXPORT int sdGraphApply(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount,
                            const SdArguments* arguments, SdVariable** outputs, int capacity);
+/* Control flow, in two steps. `op` and `inputs` are the same in both:
+ *
+ *   "if_else"  the condition, and the operands. Its two bodies get the operands, and the first runs if it is true.
+ *   "loop"     the most turns, a condition, and the states. Its body gets the turn's number and the states. That gives
+ *              the next condition, the next states, and any values to stack.
+ *   "scan"     `states` states, and the sequences. Its body gets the states and a slice of each sequence. That gives
+ *              the next states, and any values to stack.
+ *
+ * First make each body, take its arguments from sdGraphInputs, and add nodes to it. They may read any outer value. */
+SD_EXPORT SdGraph* sdGraphCreateBody(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount,
+                                     int states);
+/* Then add the node, as sdGraphApply does. `results` has `resultCount` for each body, one body after the other. A
+ * loop's or a scan's outputs are the last states, and the stacks. */
+SD_EXPORT int sdGraphApplyBodies(SdGraph* graph, const char* op, const SdVariable* const* inputs, int inputCount,
+                                 int states, const SdGraph* const* bodies, const SdVariable* const* results,
+                                 int resultCount, SdVariable** outputs, int capacity);
 SD_EXPORT SdVariable* sdGraphFind(const SdGraph* graph, const char* name);
 /* Likewise return a count, and fill in as many as fit. */
 SD_EXPORT int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity);
@@ -100,6 +116,10 @@ SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int cou
 SD_EXPORT int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable);
 /* Whether dropouts and batch norms take their training form, in optimisers' steps and in graphs prepared later. */
 SD_EXPORT int sdGraphSetTrainingMode(SdGraph* graph, bool training);
+/* For graphs prepared later: how many turns all loops of a run may take together, which is a million by default; and
+ * whether float32 products may round their factors to bfloat16, on a CPU that has instructions for those. */
+SD_EXPORT int sdGraphSetLoopLimit(SdGraph* graph, Nd4jLong turns);
+SD_EXPORT int sdGraphSetBFloat16Products(SdGraph* graph, bool allowed);
 /* Moves the variables to a GPU, where the graph then runs, or back to SD_HOST. */
 SD_EXPORT int sdGraphTo(SdGraph* graph, int device);
 /* SD_HOST after a refusal too. */

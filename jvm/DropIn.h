@@ -12,26 +12,13 @@ namespace sd::jvm {
 using ops::nd4j::ArrayCall;
 using ops::nd4j::DropInOp;
 
-/// Writes nothing unless each result fits its output.
-inline void copyResults(ListView<NDArray> results, ListView<NDArray*> outputs) {
+/// Writes nothing unless each result fits its output, and says whether they do.
+inline bool copyResults(ListView<NDArray> results, ListView<NDArray*> outputs) {
+  if (results.size() != outputs.size()) return false;
   std::vector<NDArray> targets;
   for (size_t i = 0; i < results.size(); ++i)
     targets.push_back(ops::nd4j::withUnitAxesOf(*outputs[i], results[i].extents()));
   for (size_t i = 0; i < results.size(); ++i) targets[i].assign(results[i]);
-}
-
-inline bool runComposite(const DropInOp& op, const ArrayCall& call) {
-  const bool isGradient = op.name.ends_with("_bp");
-  const auto count = static_cast<int>(call.outputs.size());
-  std::vector<const NDArray*> inputs(call.inputs.begin(), call.inputs.end());
-  // The upstream gradient follows the inputs that get a gradient, and a mask follows that.
-  if (isGradient) inputs.erase(inputs.begin() + count);
-  const auto composite = op.composite(inputs, call.arguments.i);
-  if (!composite.has_value()) return false;
-  const auto& [formula, parameters] = *composite;
-  copyResults(isGradient ? graph::evaluatePreparedGradients(formula, inputs, parameters, *call.inputs[count], count)
-                         : std::vector{graph::evaluatePrepared(formula, inputs, parameters)},
-              call.outputs);
   return true;
 }
 
@@ -72,7 +59,8 @@ inline bool runCustomCall(int index, const Nd4jPointer* arrays, int inputCount, 
       arrays, inputCount, outputCount, lists, [&](std::span<sd::NDArray*> inputs, const ArrayCall& call) {
         const DropInOp& op = sd::ops::nd4j::dropInOps()[index];
         if (!op.takes(call)) return false;
-        if (op.registered == nullptr) return runComposite(op, call);
+        if (op.prepared != nullptr)
+          return copyResults(sd::graph::evaluatePrepared(*op.prepared, call.inputs, call.arguments), call.outputs);
         // In place, output i is input i. A count of -1 means any number.
         const size_t inPlace = std::min<size_t>(op.registered->getOpDescriptor()->getNumberOfOutputs(), inputs.size());
         const sd::ListView<sd::NDArray*> outputs =

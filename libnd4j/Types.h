@@ -46,6 +46,8 @@ SD_HOST_DEVICE constexpr decltype(auto) visitSize(int bytes, Visitor&& visit) {
 
 SD_HOST_DEVICE constexpr bool isSigned(DataType type) { return type >= DataType::INT8 && type <= DataType::INT64; }
 
+constexpr bool isByte(DataType type) { return type == DataType::INT8 || type == DataType::UINT8; }
+
 constexpr bool isNarrowFloat(DataType type) { return type == DataType::HALF || type == DataType::BFLOAT16; }
 
 /// The type whose kernel computes values of `type`.

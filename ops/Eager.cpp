@@ -35,7 +35,7 @@ class CheckedCall {
   const Call call;
   Shapes shapes;
 
-  /// The results of a composite whose shapes depend on its inputs' elements, which it took to find them.
+  /// The results of a loop, or of a composite whose shapes depend on its inputs' elements. It took them to find those.
   std::vector<std::optional<NDArray>> earlyResults;
 
   bool wants(int output) const {
@@ -80,10 +80,22 @@ class CheckedCall {
  private:
   CheckedCall(const EagerCall& given, ListView<PartialShape> inputs) : call{inputs, given.parameters}, given_(given) {
     DescriptorChecks::checkInputs(given.descriptor, inputs);
+    if (given.op.isLoop()) [[unlikely]] {
+      runLoop();
+      return;
+    }
     given.op.infer(call, shapes);
     for (int i = 0; i < shapes.size(); ++i) {
       if (!shapes[i].isComplete()) completeShapes(i);
     }
+  }
+
+  [[gnu::noinline]] void runLoop() {
+    std::vector<NDArray> inputs;
+    for (const NDArray* input : given_.inputs) inputs.push_back(*input);
+    for (const NDArray& result :
+         given_.op.runLoop(inputs, call.parameters, deviceOf(given_.op, given_.inputs, call.parameters)))
+      shapes.emplace(earlyResults.emplace_back(result)->shape());
   }
 
   [[gnu::noinline]] void completeShapes(int incomplete) {

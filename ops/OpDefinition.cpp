@@ -68,6 +68,11 @@ void OpDefinition::infer(const Call& call, Shapes& outputs) const {
 
 void OpDefinition::lower(const BoundCall& call) const { lowerFormula(*this, call); }
 
+std::vector<NDArray> OpDefinition::runLoop(ListView<NDArray> /*inputs*/, const Parameters& /*parameters*/,
+                                           Device /*device*/) const {
+  refuse("the op ", name(), " is no loop");
+}
+
 void OpDefinition::gradient(Backward& backward) const { backward.applyGradientOp(*gradientOp()); }
 
 void OpDefinition::runBody(ListView<const NDArray*> /*inputs*/, ListView<NDArray*> /*outputs*/,

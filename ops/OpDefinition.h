@@ -122,6 +122,11 @@ class OpDefinition {
   /// The loops of its functor, if it is elementwise.
   virtual const Kernels* elementLoops() const { return nullptr; }
 
+  // For an op that runs its regions again and again. No plan can hold that, so it works on arrays.
+
+  virtual bool isLoop() const { return false; }
+  virtual std::vector<NDArray> runLoop(ListView<NDArray> inputs, const Parameters& parameters, Device device) const;
+
   // Its gradient
 
   virtual Flow flow() const { return gradientOp() == nullptr ? Flow::Refused : Flow::Gradient; }

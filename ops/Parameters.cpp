@@ -62,14 +62,22 @@ bool Parameters::describe(std::vector<Long>& words) const {
       words.push_back(static_cast<Long>(number));
     }
   };
+  const auto addList = [&](const auto& list) {
+    words.push_back(std::ssize(list));
+    std::ranges::for_each(list, addNumber);
+  };
+  if (schema_ == &schemaOf<Arguments>()) {
+    const auto& lists = as<Arguments>();
+    addList(lists.t), addList(lists.i), addList(lists.b), addList(lists.d);
+    return true;
+  }
   const auto add = [&]<class T>(const T* value) {
     if constexpr (std::is_same_v<T, schema::Regions>) {
       described = false;
     } else if constexpr (std::is_scalar_v<T>) {
       addNumber(*value);
     } else {
-      words.push_back(std::ssize(*value));
-      std::ranges::for_each(*value, addNumber);
+      addList(*value);
     }
   };
   for (size_t index = 0; index < schema_->fields.size(); ++index) std::visit(add, field(*schema_, index));

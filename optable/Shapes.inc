@@ -126,5 +126,3 @@ SD_OP(gather_elements_bp, GatherElementsGradient, Gather, .listed = false)
 
 SD_SCHEMA(Uniform, (double, low, 0), (double, high, 1), (DataType, resultType, DataType::FLOAT32))
 SD_OP(random_uniform, RandomUniform, Uniform, .listed = false)
-SD_SCHEMA(Branches, (Regions, branches))
-SD_OP(if_else, IfElse, Branches, .listed = false)

@@ -45,6 +45,8 @@
 #include "Shapes.inc"
 #include "Windows.inc"
 #include "Images.inc"
+#include "Quantized.inc"
+#include "Sequences.inc"
 
 #undef SD_SCHEMA
 #undef SD_OP

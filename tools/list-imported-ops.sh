@@ -12,11 +12,11 @@ in_words() {
 table() {
   printf '\n## %s\n\n| Op | Mainly runs | Inputs | Attributes |\n| --- | --- | --- | --- |\n' "$1"
   # The rules may name a list of attributes, and may go on over several lines.
-  cat "$2"/*Rules.cpp | perl -0pe '
+  cat "$2"/*.h "$2"/*Rules.cpp | perl -0pe '
     while (/(?:(k\w+) =|#define (SD_\w+))\s+("[^"]*")/g) { $lists{$1 // $2} = $3 }
     s/\b(k[A-Z]\w+|SD_\w+)\b/$lists{$1} \/\/ $1/ge;
     s/"\s+"//g; s/,\n {5}"/, "/g; s/BuiltIn:://g; s/partly\((\w+)\)/$1/g' | LC_ALL=C sort |
-    sed -E -n 's/^    \{"(\w+)", (\w+), "([^"]*)"(, "([^"]*)")?.*/\1;\2;\3;\5/p' |
+    sed -E -n 's/^    \{"([[:alnum:].]+)", (\w+), "([^"]*)"(, "([^"]*)")?.*/\1;\2;\3;\5/p' |
     while IFS=';' read -r name op inputs attributes; do
       printf '| %s | \x60%s\x60 | %s | %s |\n' "$name" "$op" "$(in_words "$inputs")" "$(in_words "$attributes")"
     done

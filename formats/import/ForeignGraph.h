@@ -33,16 +33,28 @@ struct ForeignGraph;
 struct Branch {
   std::shared_ptr<const ForeignGraph> graph;
   std::vector<std::string_view> captures = {};
+  /// The names of its own inputs, if it is a loop's body.
+  std::vector<std::string_view> arguments = {};
 };
 
 /// The empty alternative stands for a kind of value that no rule takes, and a Lack for a value of an unsupported type.
 using Attribute = std::variant<std::monostate, Lack, Long, double, std::string_view, DataType, std::vector<Long>,
-                               std::shared_ptr<const NDArray>, Branch>;
+                               std::vector<std::string_view>, std::shared_ptr<const NDArray>, Branch>;
 
 struct ModelFile {
   std::string_view bytes;
   /// Empty for a caller's bytes. A file's are the library's own copy, which may lose each array once that is read.
   std::optional<std::filesystem::path> path = {};
+};
+
+/// What the branches of an `if` are told of the values that they capture.
+enum class BranchShapes {
+  /// A branch need not fit the shapes at which it is not taken, so it meets them only when it is emitted. But if a
+  /// rule then lacks a rank, the node is translated again with the shapes.
+  HiddenAtFirst,
+  // Inside another branch, which alone tries twice
+  Hidden,
+  Shown,
 };
 
 struct ForeignNode {
@@ -60,6 +72,7 @@ struct ForeignNode {
   Unsupported lacks = {};
   /// The path of the PyTorch module that made the node, if the file tells it.
   std::optional<std::string_view> module = {};
+  BranchShapes branchShapes = BranchShapes::HiddenAtFirst;
 };
 
 struct ForeignGraph {

@@ -28,8 +28,14 @@ class Node {
   /// The input in its own type, for an op that widens it without a copy.
   const Expression& unwidened(size_t input) const;
   std::vector<Expression> inputs() const;
+  /// With those that are left out, up to the last that is given.
+  size_t inputCount() const { return inputs_.size(); }
   /// In ONNX, how many outputs the node names.
   Long outputCount() const { return std::ssize(foreign_.outputs); }
+
+  bool namesOutput(size_t output) const {
+    return output < foreign_.outputs.size() && !foreign_.outputs[output].empty();
+  }
 
   template <class T>
   std::optional<T> find(std::string_view attribute) const {
@@ -57,6 +63,7 @@ class Node {
   Long choice(std::string_view attribute, ListView<std::string_view> texts) const {
     return std::ranges::find(texts, get<std::string_view>(attribute, texts[0])) - texts.begin();
   }
+  BranchShapes branchShapes() const { return foreign_.branchShapes; }
   /// A number that tells the node from the others.
   Long hash() const { return static_cast<Long>(std::hash<std::string_view>()(foreign_.name) >> 1); }
   /// Integers that are an attribute in early opsets, and an input in later ones.

@@ -125,6 +125,11 @@ class ParameterSearch {
     if (is(node, {gather, gather_elements})) return trainUnlessBuffer(in[0]);
     if (is(node, {prelu, biasadd})) return train(in[1], Part::Other);
     if (is(node, {matmul})) return afterProduct(in[0], in[1]);
+    if (is(node, {lstm_layer, gru_layer, rnn_layer})) {
+      // The first states are no parameters, but peepholes are.
+      for (size_t i = 1; i < in.size(); i = i == 4 ? 8 : i + 1) train(in[i], Part::Other);
+      return {Part::Other, {}, true};
+    }
     if (is(node, {conv_images})) return train(in[1], Part::WeightedSum);
     if (is(node, {conv, conv_transpose, layer_norm, rms_norm, group_norm, batchnorm, batchnorm_training})) {
       Facts facts{is(node, {conv, conv_transpose}) ? Part::WeightedSum : Part::Other};

@@ -208,31 +208,37 @@ Translation translate(ForeignGraph& foreign, Rules rules) {
   return std::move(translator).finish();
 }
 
-std::shared_ptr<const ops::Region> translateBranch(const Branch& branch, ListView<Expression> captured, int opset,
-                                                   Rules rules) {
-  if (captured.size() != branch.captures.size()) refuse("its node takes one input, the condition");
+std::shared_ptr<const ops::Region> RegionParts::region() && {
+  return std::make_shared<graph::ModelRegion>(std::move(model), std::move(inputs), std::move(results));
+}
+
+RegionParts translateBranch(const Branch& branch, ListView<PartialShape> inputs, int opset, BranchShapes within,
+                            Rules rules) {
+  std::vector<std::string> names(branch.arguments.begin(), branch.arguments.end());
+  names.insert(names.end(), branch.captures.begin(), branch.captures.end());
+  if (inputs.size() != names.size())
+    refuse("it takes ", branch.arguments.size(), " inputs, but its node gives it ",
+           std::ssize(inputs) - std::ssize(branch.captures));
   ForeignGraph foreign = *branch.graph;
-  for (ForeignNode& node : foreign.nodes) node.opset = opset;
-  std::vector<std::string> names;
-  for (const Expression& value : captured) {
-    const std::string& name = names.emplace_back(branch.captures[names.size()]);
-    const PartialShape shape = value.shape();
-    // A branch need not fit the shapes at which it is not taken, so it meets them only when it is emitted.
-    Value source = shape.elements() == nullptr ? Value::computed(PartialShape::unranked(shape.type))
-                                               : Value::holding("", graph::VariableType::Constant, *shape.array);
-    source.name = name;
+  for (ForeignNode& node : foreign.nodes) {
+    node.opset = opset;
+    node.branchShapes = within;
+  }
+  for (size_t i = 0; i < names.size(); ++i) {
+    Value source = inputs[i].elements() == nullptr
+                       ? Value::computed(inputs[i])
+                       : Value::holding("", graph::VariableType::Constant, *inputs[i].array);
     if (source.array == nullptr) source.kind = graph::VariableType::Placeholder;
     // Only the other branch needs the outer value if this one has its own of that name.
-    if (std::ranges::count(foreign.sources, name, &Value::name) > 0 || foreign.computes(name))
-      source.name = names.back() += " outside";
+    if (std::ranges::count(foreign.sources, names[i], &Value::name) > 0 || foreign.computes(names[i]))
+      names[i] += " outside";
+    source.name = names[i];
     foreign.add(std::move(source));
   }
-  Translation translation = translate(foreign, rules);
-  graph::NamedModel& model = translation.model;
-  if (!model.omissions.unsupported.empty()) throw Lack{model.omissions.listed()};
-  std::vector<std::string> results;
-  for (const int output : model.outputs) results.push_back(model.values[output].name);
-  return std::make_shared<graph::ModelRegion>(std::move(model), std::move(names), std::move(results));
+  RegionParts parts{translate(foreign, rules).model, std::move(names)};
+  if (!parts.model.omissions.unsupported.empty()) throw Lack{parts.model.omissions.listed()};
+  for (const int output : parts.model.outputs) parts.results.push_back(parts.model.values[output].name);
+  return parts;
 }
 
 }  // namespace sd::importers

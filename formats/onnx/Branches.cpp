@@ -8,10 +8,12 @@
 namespace sd::importers::onnx {
 namespace {
 
-std::vector<std::string_view> undefinedNames(const ForeignGraph& graph, ListView<std::string_view> outputs) {
+std::vector<std::string_view> undefinedNames(const ForeignGraph& graph, ListView<std::string_view> arguments,
+                                             ListView<std::string_view> outputs) {
   std::set<std::string_view> names(outputs.begin(), outputs.end());
   for (const ForeignNode& node : graph.nodes) names.insert(node.inputs.begin(), node.inputs.end());
   names.erase("");
+  for (const std::string_view argument : arguments) names.erase(argument);
   for (const graph::Value& source : graph.sources) names.erase(source.name);
   for (const ForeignNode& node : graph.nodes) {
     for (const std::string_view output : node.outputs) names.erase(output);
@@ -25,6 +27,7 @@ Branch readBranch(std::string_view message, TensorReader& tensors, int depth) {
   if (depth > graph::ModelRegion::kMostDepth)
     refuse("its graphs nest more than ", graph::ModelRegion::kMostDepth, " deep");
   const auto inner = std::make_shared<ForeignGraph>();
+  std::vector<std::string_view> arguments;
   std::vector<std::string_view> outputs;
   forEachField(message, [&](const Field& field) {
     if (field.number == kNode) {
@@ -37,18 +40,14 @@ Branch readBranch(std::string_view message, TensorReader& tensors, int depth) {
       const std::string name(TensorReader::nameOf(field.bytes()));
       inner->add(graph::Value::holding(name, graph::VariableType::Constant, tensors.read(field.bytes())));
     }
-    if (field.number == kGraphInput) {
-      const std::string name(bytesIn(field.bytes(), kValueName));
-      inner->add(graph::Value{name, graph::VariableType::Placeholder, DataType::INHERIT});
-      inner->valueLacks[name].insert("a branch that has inputs");
-    }
+    if (field.number == kGraphInput) arguments.push_back(bytesIn(field.bytes(), kValueName));
     if (field.number == kGraphOutput) {
       const std::string name(outputs.emplace_back(bytesIn(field.bytes(), kValueName)));
       inner->outputs.push_back({name, graph::VariableType::Array, DataType::INHERIT});
     }
     if (field.number == kSparse) throw Lack{"sparse initializers"};
   });
-  return {inner, undefinedNames(*inner, outputs)};
+  return {inner, undefinedNames(*inner, arguments, outputs), arguments};
 }
 
 void captureOuterValues(ForeignNode& node) {

@@ -42,6 +42,9 @@ Long costOf(std::string_view key, const Attribute& value) {
   Long bytes = costOf(key);
   if (const auto* text = std::get_if<std::string_view>(&value)) bytes += std::ssize(*text);
   if (const auto* list = std::get_if<std::vector<Long>>(&value)) bytes += std::ssize(*list) * Long{sizeof(Long)};
+  if (const auto* texts = std::get_if<std::vector<std::string_view>>(&value)) {
+    for (const std::string_view text : *texts) bytes += costOf(text);
+  }
   if (const auto* tensor = std::get_if<std::shared_ptr<const NDArray>>(&value)) bytes += bytesOf((*tensor)->shape());
   if (const auto* branch = std::get_if<Branch>(&value)) {
     for (const ForeignNode& node : branch->graph->nodes) bytes += kCostOfInnerNode + costOf(node);

@@ -4,58 +4,16 @@
 
 #include "formats/import/Idioms.h"
 #include "formats/onnx/Onnx.h"
+#include "formats/onnx/Windows.h"
 #include "ops/declarable/images/Interpolation.h"
-#include "ops/declarable/images/Sliding.h"
 #include "ops/formulas/ShapeWords.h"
 
 namespace sd::importers::onnx {
 namespace {
 
-using ops::PaddingMode;
 using ops::ResizeCoordinates;
 
-Long paddingModeOf(const Node& n) {
-  const Long choice = n.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
-  return static_cast<Long>(choice < 2 ? PaddingMode::Given : choice == 2 ? PaddingMode::Same : PaddingMode::SameLower);
-}
-
-std::vector<Long> paddingOf(const Node& n) {
-  return n.find<std::string_view>("auto_pad") == "VALID" ? std::vector<Long>() : n.list("pads");
-}
-
-Outputs convolution(const Node& n) {
-  schema::Convolution p{n.list("strides"),
-                        paddingOf(n),
-                        n.list("dilations"),
-                        n.integer("group", 1),
-                        false,
-                        paddingModeOf(n),
-                        n.list("output_padding"),
-                        n.list("output_shape")};
-  if (p.groups < 1) refuse("there must be at least one group, not ", p.groups);
-  const PartialShape weights = n[1].shape();
-  if (std::vector<Long> taps = n.list("kernel_shape"); !taps.empty() && taps.size() < kMaxRank - 2) {
-    taps.insert(taps.begin(), 2, kUnknown);
-    requireShape(weights, PartialShape(weights.type, taps), "the weights");
-  }
-  // Some exporters put the batch and the channels in front of the size.
-  if (weights.ranked && std::ssize(p.size) == weights.rank() && weights.rank() > 2) p.size = {p.size.subspan(2)};
-  if (!p.size.empty() && PaddingMode{p.paddingMode} == PaddingMode::Given)
-    p.paddingMode = static_cast<Long>(PaddingMode::SameLower);
-  return call(n.op, n.inputs(), p).as(n[0].dataType());
-}
-
-schema::Pool poolOf(const Node& n) {
-  const std::vector<Long> strides = n.list("strides");
-  return {n.get<std::vector<Long>>("kernel_shape"),
-          strides.empty() ? std::vector<Long>{1} : strides,
-          paddingOf(n),
-          n.list("dilations"),
-          paddingModeOf(n),
-          n.flag("ceil_mode"),
-          n.flag("count_include_pad"),
-          n.integer("p", 2)};
-}
+Outputs convolution(const Node& n) { return call(n.op, n.inputs(), convolutionOf(n, n[1])).as(n[0].dataType()); }
 
 Outputs pool(const Node& n) { return call(n.op, {n[0]}, poolOf(n)).as(n[0].dataType()); }
 
@@ -212,8 +170,6 @@ Outputs suppression(const Node& n) {
                      given(4, NDArray::scalar(-HUGE_VALF))});
 }
 
-#define SD_WINDOWS "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER kernel_shape pads strides "
-
 // clang-format off
 constexpr auto kImageRules = std::to_array<Rule>({
     {"AveragePool", BuiltIn::avg_pool, "1", SD_WINDOWS "count_include_pad ceil_mode@10- dilations@19-", &pool},
@@ -248,8 +204,6 @@ constexpr auto kImageRules = std::to_array<Rule>({
     {"Upsample", BuiltIn::resize, "1@-8 2@9-", "mode=nearest|linear|bilinear scales@-8", &resizeByScales},
 });
 // clang-format on
-
-#undef SD_WINDOWS
 
 }  // namespace
 

@@ -9,15 +9,20 @@ namespace {
 using graph::Value;
 using graph::VariableType;
 
-/// Makes constants of the initializers that only batch norms read, as their mean or variance, perhaps in another type
-/// or shape.
+/// Whether the input is measured and not trained: a batch norm's mean or variance, or the scale of quantised numbers.
+bool isStatistic(const ForeignNode& node, size_t input) {
+  if (node.op == "BatchNormalization") return input >= 3;
+  return node.op.find("QLinear") != std::string::npos || node.op.ends_with("QGemm") ||
+         (node.op.ends_with("uantizeLinear") && input == 1);
+}
+
+/// Makes constants of the initializers that are read only as statistics, perhaps in another type or shape.
 void keepStatisticsConstant(ForeignGraph& graph) {
   std::unordered_map<std::string_view, bool> onlyStatistic;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
     const bool passesOn = passesElementsOn(node->op) && !node->outputs.empty() && onlyStatistic[node->outputs[0]];
     for (size_t i = 0; i < node->inputs.size(); ++i) {
-      const bool isStatistic = (passesOn && i == 0) || (node->op == "BatchNormalization" && i >= 3);
-      onlyStatistic.try_emplace(node->inputs[i], true).first->second &= isStatistic;
+      onlyStatistic.try_emplace(node->inputs[i], true).first->second &= (passesOn && i == 0) || isStatistic(*node, i);
     }
   }
   for (Value& source : graph.sources) {

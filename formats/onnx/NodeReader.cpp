@@ -31,6 +31,7 @@ enum AttributeField : uint32_t {
   kGraphValue = 6,
   kReals = 7,
   kList = 8,
+  kTexts = 9,
   kKind = 20,
   kReference = 21
 };
@@ -41,7 +42,8 @@ enum AttributeKind : Long {
   kOfTensor = 4,
   kOfGraph = 5,
   kOfReals = 6,
-  kOfIntegers = 7
+  kOfIntegers = 7,
+  kOfTexts = 8
 };
 
 bool isStandardDomain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
@@ -49,10 +51,12 @@ bool isStandardDomain(std::string_view domain) { return domain.empty() || domain
 Attribute valueOfAttribute(std::string_view message, TensorReader& tensors, int depth) try {
   double real = 0;
   std::vector<Long> integers;
+  std::vector<std::string_view> texts;
   StoredElements reals;
   forEachField(message, [&](const Field& field) {
     if (field.number == kReal) real = field.real();
     if (field.number == kList) field.appendIntegers(integers);
+    if (field.number == kTexts) texts.push_back(field.bytes());
     if (field.number == kReals) field.appendFloats(4, reals.floats);
   });
   switch (integerIn(message, kKind)) {
@@ -70,6 +74,8 @@ Attribute valueOfAttribute(std::string_view message, TensorReader& tensors, int 
       return std::make_shared<const NDArray>(reals.toArray({DataType::FLOAT32, {reals.count(DataType::FLOAT32)}}, {}));
     case kOfIntegers:
       return integers;
+    case kOfTexts:
+      return texts;
     default:
       return {};
   }
@@ -138,9 +144,14 @@ ForeignNode finished(StoredNode stored, Long opset) {
   for (auto& entry : node.attributes) {
     Attribute& value = entry.second;
     if (const Lack* lack = std::get_if<Lack>(&value)) node.lacks.insert(lack->what);
-    if (std::holds_alternative<Long>(value) &&
-        (entry.first == "to" || entry.first == "stash_type" || entry.first == "dtype"))
+    if (!std::holds_alternative<Long>(value)) continue;
+    // For these, 0 stands for the usual type.
+    const bool isOptional = entry.first == "output_dtype" || entry.first.ends_with("precision");
+    if (isOptional && std::get<Long>(value) == 0) {
+      value = DataType::INHERIT;
+    } else if (isOptional || entry.first == "to" || entry.first == "stash_type" || entry.first == "dtype") {
       attempt(node.lacks, [&] { value = typeNumbered(std::get<Long>(value)); });
+    }
   }
   return std::move(node);
 }

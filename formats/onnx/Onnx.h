@@ -10,8 +10,11 @@ inline constexpr int kLastOpset = 26;
 
 ForeignGraph read(const ModelFile& file);
 
-/// All of them, and those for images.
+/// All of them, and those of each group that has a file of its own.
 Rules rules();
+Rules controlRules();
 Rules imageRules();
+Rules quantizedRules();
+Rules sequenceRules();
 
 }  // namespace sd::importers::onnx

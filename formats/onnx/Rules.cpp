@@ -3,10 +3,8 @@
 #include <numeric>
 
 #include "formats/import/Idioms.h"
-#include "formats/import/Translate.h"
 #include "formats/onnx/Onnx.h"
 #include "libnd4j/Types.h"
-#include "ops/formulas/Region.h"
 
 namespace sd::importers::onnx {
 namespace {
@@ -63,24 +61,6 @@ Outputs position(const Node& n) {
   };
   if (!n.flag("select_last_index")) return find(n[0]);
   return shapeOf(n[0]).gather(integerBeside(n[0], axis)) - 1 - find(n[0].reverse({axis}));
-}
-
-/// With a constant condition, the chosen branch takes the node's place.
-Outputs branch(const Node& n) {
-  const std::vector<Expression> inputs = n.inputs();
-  const ListView<Expression> captured = std::span(inputs).subspan(1);
-  const auto region = [&](bool chosen) {
-    const char* attribute = chosen ? "then_branch" : "else_branch";
-    return within([&] { return translateBranch(n.get<Branch>(attribute), captured, n.opset, rules()); }, "its ",
-                  attribute);
-  };
-  const NDArray* condition = n[0].shape().elements();
-  if (condition == nullptr || condition->lengthOf() != 1)
-    return callForAll(builtIn(n.op), inputs, schema::Branches{{region(true), region(false)}});
-  Outputs outputs;
-  for (const std::optional<Expression>& output : region(condition->e<bool>(0))->emit(*n[0].builder, captured))
-    outputs.push_back(*output);
-  return outputs;
 }
 
 /// Bounds that are inputs may need a gradient, or be integers that no double holds.
@@ -321,6 +301,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Floor", floor, "1"},
     {"Gather", gather, "2", "axis", SD_RULE(gatherAlongAxis(n))},
     {"GatherElements", gather_elements, "2@11-", "axis", SD_RULE(gatherAlongAxis(n))},
+    {"GatherND", gather_nd, "2@11-", "batch_dims@12-", SD_RULE(n[0].gatherNd(n[1], n.integer("batch_dims", 0)))},
     {"Gelu", gelu_erf, "1@20-", "approximate=none|tanh",
      SD_RULE(n.find<std::string_view>("approximate") == "tanh" ? n[0].geluTanh() : n[0].geluErf())},
     {"Gemm", matmul, "3@-10 2-3@11-", "alpha beta transA transB", &gemm, Once},
@@ -330,7 +311,6 @@ constexpr auto kRules = std::to_array<Rule>({
      SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5))), Once},
     {"HardSwish", hardswish, "1@14-"},
     {"Identity", identity, "1", "", SD_RULE(n[0])},
-    {"If", if_else, "1-", "then_branch else_branch", &branch},
     {"IsInf", isinf, "1@10-", "detect_negative detect_positive", &isInfinite},
     {"IsNaN", isnan, "1@9-"},
     // ONNX Runtime has had this op in all opsets, and writes it into the models that it optimises.
@@ -408,7 +388,8 @@ constexpr auto kRules = std::to_array<Rule>({
 }  // namespace
 
 Rules rules() {
-  static const std::vector<Rule>& all = joined({kRules, imageRules()});
+  static const std::vector<Rule>& all =
+      joined({kRules, controlRules(), imageRules(), quantizedRules(), sequenceRules()});
   return all;
 }
 

@@ -184,22 +184,21 @@ class Reader {
         inputs.push_back(addOwnConstant(scalar));
       }
     }
-    const ops::Parameters parameters =
-        &meaning.op->schema() == &ops::schemaOf<schema::Branches>()
-            ? branchesOf(flat)
-            : ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
+    ops::Parameters parameters =
+        ops::nd4j::decodeNamed(*meaning.op, meaning.arguments, static_cast<int>(inputs.size()));
+    if (&meaning.op->schema() == &ops::schemaOf<schema::Control>())
+      parameters = withRegionsOf(flat, parameters.as<schema::Control>());
     addOp({meaning.op, std::move(inputs), {}, parameters}, 0);
   }
 
-  ops::Parameters branchesOf(const FlatNodeT& node) {
+  ops::Parameters withRegionsOf(const FlatNodeT& node, schema::Control all) {
     if (depth_ == ModelRegion::kMostDepth) refuseGraph("its graphs nest more than ", depth_, " deep");
-    schema::Branches all;
     for (const auto& region : node.regions) {
       regionRoom_ -= std::ssize(region->graph);
       if (regionRoom_ < 0) refuseGraph("its regions share their bytes");
       NamedModel inner;
       static_cast<void>(Reader(region->graph, {}, inner, depth_ + 1));
-      all.branches.push_back(std::make_shared<ModelRegion>(std::move(inner), region->inputs, region->results));
+      all.regions.push_back(std::make_shared<ModelRegion>(std::move(inner), region->inputs, region->results));
     }
     return all;
   }

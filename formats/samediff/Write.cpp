@@ -171,8 +171,8 @@ class Writer {
       variableOf(input);
       encoded->inputPaired.push_back(encode(*file_.values[input].id));
     }
-    if (node.parameters.schema() != &ops::schemaOf<schema::Branches>()) return encoded;
-    for (const auto& branch : node.parameters.as<schema::Branches>().branches) {
+    if (node.parameters.schema() != &ops::schemaOf<schema::Control>()) return encoded;
+    for (const auto& branch : node.parameters.as<schema::Control>().regions) {
       const auto& region = dynamic_cast<const ModelRegion&>(*branch);
       FlatRegionT& own = *encoded->regions.emplace_back(std::make_unique<FlatRegionT>());
       own.graph = write(region.model());

@@ -1,5 +1,6 @@
 #include "sd/Graph.h"
 
+#include "graph/model/Bodies.h"
 #include "graph/model/Feeds.h"
 #include "graph/model/Internals.h"
 #include "graph/model/Training.h"
@@ -40,12 +41,11 @@ struct detail::Dispatch<graph::Variable> {
   static std::vector<Variable> addNode(const std::shared_ptr<graph::SharedModel>& model, const ops::OpDefinition& op,
                                        ListView<const Variable*> inputs, const ops::Parameters& parameters) {
     graph::Node node{&op.inGraphs(static_cast<int>(inputs.size())), {}, {}, parameters};
-    for (const Variable* input : inputs) {
-      if (input->model_ != model) refuse(op.name(), ": '", input->name(), "' belongs to another graph");
-      node.inputs.push_back(input->index_);
-    }
+    const std::shared_ptr<graph::SharedModel> own = graph::innermostOf(model, inputs);
+    for (const Variable* input : inputs)
+      node.inputs.push_back(within([&] { return graph::indexIn(own, *input); }, op.name()));
     std::vector<Variable> outputs;
-    for (const int output : graph::Locked(model)->addNode(std::move(node))) outputs.push_back({model, output});
+    for (const int output : graph::Locked(own)->addNode(std::move(node))) outputs.push_back({own, output});
     return outputs;
   }
 
@@ -162,6 +162,13 @@ std::vector<Variable> Graph::outputs() const {
 void Graph::setTrainable(std::string_view nameOrPattern, bool trainable) {
   graph::setTrainable(*Locked(model_), nameOrPattern, trainable);
 }
+
+void Graph::setLoopLimit(Long turns) {
+  if (turns < 0) refuse("a limit on turns cannot be ", turns);
+  Locked(model_)->settings.loopLimit = turns;
+}
+
+void Graph::setBFloat16Products(bool allowed) { Locked(model_)->settings.allowsBFloat16 = allowed; }
 
 void Graph::setTrainingMode(bool training) { Locked(model_)->trainingMode = training; }
 

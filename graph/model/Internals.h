@@ -8,6 +8,7 @@ namespace sd::graph {
 struct Internals {
   static const std::shared_ptr<SharedModel>& modelOf(const Variable& variable) { return variable.model_; }
   static const std::shared_ptr<SharedModel>& modelOf(const Graph& graph) { return graph.model_; }
+  static int indexOf(const Variable& variable) { return variable.index_; }
   static Variable variableAt(std::shared_ptr<SharedModel> model, int index) { return {std::move(model), index}; }
   static Graph graphOf(std::shared_ptr<SharedModel> model) { return Graph(std::move(model)); }
   static PreparedGraph prepareStep(const std::shared_ptr<SharedModel>& model, const Request& request) {

@@ -120,6 +120,12 @@ namespace flat {
 struct Origin;
 }
 
+/// What Graph::setLoopLimit and setBFloat16Products have said.
+struct RunSettings {
+  Long loopLimit = kDefaultLoopLimit;
+  bool allowsBFloat16 = false;
+};
+
 /// A model whose values have names of their own.
 struct NamedModel : Model {
   /// kNone for a name that is taken by a variable that stays in the file alone.
@@ -140,6 +146,7 @@ struct NamedModel : Model {
   std::vector<int> trainingChanges;
   /// What Graph::setTrainingMode has said, if anything.
   std::optional<bool> trainingMode;
+  RunSettings settings;
   /// Where Graph::to has moved it.
   Device device = Device::host();
 
@@ -169,6 +176,9 @@ struct SharedModel {
   Mutex mutex;
   /// How often an optimiser has made variables of a batch norm's constant statistics.
   std::atomic<int> freedStatistics = 0;
+  /// For a body that is being built: the model around it, and the values here that stand for values there.
+  std::shared_ptr<SharedModel> outer;
+  std::map<int, int> captured;
 };
 
 }  // namespace sd::graph

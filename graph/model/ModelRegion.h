@@ -5,6 +5,10 @@
 
 namespace sd::graph {
 
+/// Emits what a model's results need, with the expressions `given` for the values `inputs` that are no constants.
+ops::Expressions emitModel(const Model& model, ListView<int> inputs, const std::vector<int>& results,
+                           ops::Builder& builder, ListView<ops::Expression> given);
+
 /// A model as a region that a node owns. Its values are `inputs`, constants, and what its nodes compute from those.
 class ModelRegion final : public ops::Region {
  public:
@@ -19,6 +23,7 @@ class ModelRegion final : public ops::Region {
   const std::vector<std::string>& resultNames() const { return resultNames_; }
 
   ops::Expressions emit(ops::Builder& builder, ListView<ops::Expression> inputs) const override;
+  int resultCount() const override { return static_cast<int>(results_.size()); }
 
  private:
   NamedModel model_;
@@ -26,8 +31,6 @@ class ModelRegion final : public ops::Region {
   std::vector<std::string> resultNames_;
   std::vector<int> inputs_;
   std::vector<int> results_;
-  /// For each value but the inputs: whether the results need it.
-  std::vector<bool> needed_;
 };
 
 }  // namespace sd::graph

@@ -14,6 +14,13 @@ struct Subgraph : Model {
   std::vector<int> losses = {};
   /// The outputs of the dropouts and batch norms that are to take their training form.
   std::set<int> inTraining = {};
+  /// Whether neighbouring nodes run together.
+  bool fuses = true;
+  /// As in Lowering.
+  bool allowsBFloat16 = false;
+
+  /// For each value: how often the results and the losses, and the nodes that they need, read its elements.
+  std::vector<int> readCounts() const;
 
   /// The placeholders and variables that the nodes read or that are results, in order.
   std::vector<int> sources() const;

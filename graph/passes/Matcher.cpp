@@ -12,7 +12,7 @@ bool Matcher::suits(const Rewriter& rewriter, const Node& node) {
 
 /// The root may be replaced whole, even if its own gradient is wanted.
 const Node* Matcher::makerOf(int value, BuiltIn op) const {
-  const Node* node = value == z ? &root_ : value == kNone || graph.isWanted(value) ? nullptr : graph.makerOf(value);
+  const Node* node = value == z ? &root_ : graph.makerOf(value, op);
   if (node == nullptr || node->op != &builtIn(op) || graph[value].type != type) return nullptr;
   for (size_t i = 0; i < node->inputs.size(); ++i) {
     const bool isSimple = node->roleOf(i) == ops::Role::Parameter || graph[node->inputs[i]].type == type;

@@ -11,6 +11,9 @@ namespace sd::graph {
 /// norm becomes its value after the step.
 void enterTraining(Subgraph& graph);
 
+/// Lets products, convolutions and gathers read the integers or 16-bit floats that their operands were widened from.
+void readNarrowOperands(Subgraph& graph);
+
 /// Puts each composite op's formula in its place, unless the formula depends on elements that only a run computes.
 void inlineComposites(Subgraph& graph);
 
@@ -26,6 +29,9 @@ void recognizeGelus(Subgraph& graph);
 /// Finds swishes and hard swishes that are spelt out.
 void recognizeSwishes(Subgraph& graph);
 
+/// Finds attention that is spelt out, with its scales and masks.
+void recognizeAttention(Subgraph& graph);
+
 /// Appends the backward pass, and adds the wanted gradients to the results.
 void appendGradients(Subgraph& graph);
 
@@ -39,8 +45,9 @@ void foldConstants(Subgraph& graph);
 void shareConstants(Subgraph& graph);
 
 /// In the order in which they run.
-inline constexpr std::array kPasses{enterTraining,  inlineComposites, skipCopies,      recognizeNorms,
-                                    recognizeGelus, recognizeSwishes, appendGradients, removeDeadNodes,
-                                    foldConstants,  removeDeadNodes,  shareConstants};
+inline constexpr std::array kPasses{enterTraining,      skipCopies,      readNarrowOperands, inlineComposites,
+                                    skipCopies,         recognizeNorms,  recognizeGelus,     recognizeSwishes,
+                                    recognizeAttention, appendGradients, removeDeadNodes,    foldConstants,
+                                    removeDeadNodes,    shareConstants};
 
 }  // namespace sd::graph

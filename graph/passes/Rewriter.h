@@ -23,6 +23,11 @@ class Rewriter final : public NodeBuilder {
   bool isWanted(int value) const { return value < std::ssize(isWanted_) && isWanted_[value]; }
   /// The earlier node that computes a value, or null. It is valid until the rule emits an op.
   const Node* makerOf(int value) const;
+  /// That node if it has this op, and the value's gradient is not wanted; and otherwise null. The value may be kNone.
+  const Node* makerOf(int value, ops::BuiltIn op) const {
+    const Node* node = value == kNone || isWanted(value) ? nullptr : makerOf(value);
+    return node != nullptr && node->op == &builtIn(op) ? node : nullptr;
+  }
 
  private:
   explicit Rewriter(Subgraph& graph);

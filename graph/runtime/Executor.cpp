@@ -13,12 +13,8 @@ constexpr size_t kFewestPlans = 4;
 
 }  // namespace
 
-Executor::Executor(Subgraph graph, bool fuse)
-    : graph_(std::move(graph)),
-      fuse_(fuse),
-      sources_(graph_.sources()),
-      segments_(graph_, sources_),
-      plans_(segments_.all.size()) {
+Executor::Executor(Subgraph graph)
+    : graph_(std::move(graph)), sources_(graph_.sources()), segments_(graph_, sources_), plans_(segments_.all.size()) {
   for (const Value& value : graph_.values) {
     if (value.array != nullptr && constantsDevice_.isHost()) constantsDevice_ = value.array->device();
   }
@@ -99,7 +95,7 @@ std::shared_ptr<const Plan> Executor::planFor(size_t segment, const RunArrays& a
       return *found;
     }
   }
-  auto plan = std::make_shared<const Plan>(graph_, segments_.all[segment], arrays, device, fuse_, deviceConstants_);
+  auto plan = std::make_shared<const Plan>(graph_, segments_.all[segment], arrays, device, deviceConstants_);
   const std::scoped_lock lock(mutex_);
   plans.push_front(plan);
   const size_t room = std::clamp(kMostSteps / plans_.size() / (plan->stepCount() + 1), kFewestPlans, kMostPlans);

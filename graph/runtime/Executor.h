@@ -10,7 +10,7 @@ namespace sd::graph {
 class Executor {
  public:
   /// The graph must have no dead nodes.
-  Executor(Subgraph graph, bool fuse);
+  explicit Executor(Subgraph graph);
 
   const Subgraph& graph() const { return graph_; }
   /// The placeholders and variables whose arrays a run takes, in order.
@@ -43,7 +43,6 @@ class Executor {
   void runNodeByNode(const Segment& segment, RunArrays& arrays, Device device, Report* report) const;
 
   const Subgraph graph_;
-  const bool fuse_;
   const std::vector<int> sources_;
   const Segments segments_;
   Device constantsDevice_ = Device::host();

@@ -62,10 +62,9 @@ class SegmentLowering {
     const Value& constant = graph_.values[value];
     const Device device = recorder_.device;
     // A short list may be only a parameter, which no kernel reads.
-    if (device.isHost() ? constant.weight == nullptr : constant.array->lengthOf() <= kMaxRank)
-      return define(value, builder_.add(constant.array));
-    const Tensor tensor = device.isHost() ? recorder_.constant(constant.array, constant.weight)
-                                          : recorder_.constant(constants_.copyOf(*constant.array, device), nullptr);
+    if (device.isHost() || constant.array->lengthOf() <= kMaxRank)
+      return define(value, builder_.weight(constant.array, constant.weight));
+    const Tensor tensor = recorder_.weight(constants_.copyOf(*constant.array, device), nullptr);
     return define(value, builder_.add(tensor, constant.array.get()));
   }
 
@@ -87,7 +86,7 @@ void appendOnce(std::vector<std::string_view>& seen, std::string_view name, std:
 
 NDArray RunArray::elements() const { return weight == nullptr ? array : weight->plain(); }
 
-Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse,
+Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device,
            DeviceConstants& constants)
     : graph_(graph), segment_(segment), device_(device) {
   inputs_.reserve(segment.inputs.size());
@@ -97,7 +96,7 @@ Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& array
     if (input.isParameter) inputs_.back().elements = std::make_unique<const NDArray>(onHost(arrays[input.place]).dup());
   }
   try {
-    program_.emplace(record(arrays, constants), fuse);
+    program_.emplace(record(arrays, constants), graph.fuses);
   } catch (const ops::NeedsElements&) {
     // The plan stays without a program, and remembers that for these inputs.
   }
@@ -105,6 +104,7 @@ Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& array
 
 Recording Plan::record(const RunArrays& arrays, DeviceConstants& constants) const {
   Recorder recorder(device_);
+  recorder.allowsBFloat16 = graph_.allowsBFloat16;
   SegmentLowering lowering(graph_, recorder, constants);
   for (size_t i = 0; i < inputs_.size(); ++i)
     lowering.addInput(segment_.inputs[i].value, arrays[segment_.inputs[i].place], inputs_[i].elements.get());

@@ -38,7 +38,7 @@ using Report = std::vector<StepReport>;
 class Plan : public std::enable_shared_from_this<Plan> {
  public:
   /// The graph and the segment must outlive it.
-  Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device, bool fuse,
+  Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device,
        DeviceConstants& constants);
 
   bool suits(const RunArrays& arrays, Device device) const;

@@ -4,10 +4,11 @@
 
 #include "graph/model/Feeds.h"
 #include "graph/model/TrainingMode.h"
-#include "graph/passes/Passes.h"
 #include "graph/runtime/Executor.h"
+#include "graph/runtime/Prepare.h"
 #include "libnd4j/Printable.h"
 #include "loops/program/Weight.h"
+#include "ops/declarable/control/Control.h"
 
 namespace sd::graph {
 namespace {
@@ -22,17 +23,20 @@ std::set<int> layersInTraining(SharedModel& shared, bool isStep) {
   return layers;
 }
 
-Subgraph copyFor(SharedModel& shared, const Request& request, const std::set<int>& inTraining) {
+RunSettings settingsOf(SharedModel& shared) {
+  const std::scoped_lock lock(shared.mutex);
+  return shared.model.settings;
+}
+
+Subgraph copyFor(SharedModel& shared, const Request& request, const std::set<int>& inTraining,
+                 const RunSettings& settings) {
   const std::scoped_lock lock(shared.mutex);
   const NamedModel& named = shared.model;
   Subgraph graph{static_cast<const Model&>(named), named.findAll(request.outputs), named.findAll(request.gradients)};
   if (!graph.wanted.empty()) graph.losses = request.losses.empty() ? named.losses : named.findAll(request.losses);
   graph.inTraining = inTraining;
-  return graph;
-}
-
-Subgraph optimized(Subgraph graph) {
-  for (const auto pass : kPasses) pass(graph);
+  graph.fuses = request.fuse;
+  graph.allowsBFloat16 = settings.allowsBFloat16;
   return graph;
 }
 
@@ -59,12 +63,13 @@ std::string describeSteps(const Report& report) {
 
 class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
  public:
-  Runner(std::shared_ptr<SharedModel> shared, Request request, std::set<int> inTraining)
+  Runner(std::shared_ptr<SharedModel> shared, Request request, std::set<int> inTraining, RunSettings settings)
       : shared_(std::move(shared)),
         request_(std::move(request)),
         inTraining_(std::move(inTraining)),
+        settings_(settings),
         freedStatistics_(shared_->freedStatistics),
-        executor_(optimized(copyFor(*shared_, request_, inTraining_)), request_.fuse) {
+        executor_(prepared(copyFor(*shared_, request_, inTraining_, settings_))) {
     for (const Value& value : executor_.graph().values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
     }
@@ -74,16 +79,18 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
   Runner& current() {
     if (freedStatistics_ == shared_->freedStatistics) return *this;
     const std::scoped_lock lock(successorMutex_);
-    if (successor_ == nullptr) successor_ = std::make_shared<Runner>(shared_, request_, inTraining_);
+    if (successor_ == nullptr) successor_ = std::make_shared<Runner>(shared_, request_, inTraining_, settings_);
     return successor_->current();
   }
 
   Results run(const NamedArrays& feeds, Report* report = nullptr) {
+    const ops::TurnLimit limit(settings_.loopLimit);
     auto [arrays, device] = sourcesFor(feeds);
     return named(executor_.run(std::move(arrays), device, report));
   }
 
   Results queue(void* stream, const NamedArrays& feeds) {
+    const ops::TurnLimit limit(settings_.loopLimit);
     auto [arrays, device] = sourcesFor(feeds);
     return named(executor_.queue(std::move(arrays), device, stream, shared_from_this()));
   }
@@ -155,6 +162,7 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
   std::shared_ptr<SharedModel> shared_;
   Request request_;
   std::set<int> inTraining_;
+  RunSettings settings_;
   int freedStatistics_;
   Executor executor_;
   Mutex successorMutex_;
@@ -171,7 +179,7 @@ void Results::wait() const {
 }
 
 PreparedGraph::PreparedGraph(const std::shared_ptr<SharedModel>& model, const Request& request, bool isStep)
-    : runner_(std::make_shared<Runner>(model, request, layersInTraining(*model, isStep))) {}
+    : runner_(std::make_shared<Runner>(model, request, layersInTraining(*model, isStep), settingsOf(*model))) {}
 
 Results PreparedGraph::run(const NamedArrays& feeds) const { return runner_->current().run(feeds); }
 

@@ -11,9 +11,9 @@ namespace {
 
 using ops::Role;
 
-/// Whether a node may have to run without a plan: a user's op, or a composite that could not be inlined, inside which a
-/// shape may depend on data.
-bool standsApart(const Node& node) { return !node.op->isBuiltIn() || node.op->isComposite(); }
+/// Whether a node may have to run without a plan: a user's op, a loop, or a composite that could not be inlined, inside
+/// which a shape may depend on data.
+bool standsApart(const Node& node) { return !node.op->isBuiltIn() || node.op->isLoop() || node.op->isComposite(); }
 
 bool decidesShapes(const Node& node, size_t input) {
   return node.op->isBuiltIn() && node.roleOf(input) == Role::Parameter && !node.op->readsParametersAtLaunch();
@@ -139,7 +139,7 @@ Segments::Segments(const Subgraph& graph, ListView<int> sources) {
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     Segment& segment = all[levels.ofNode[index]];
     segment.nodes.push_back(&graph.nodes[index]);
-    segment.isPlanned = segment.isPlanned && graph.nodes[index].op->isBuiltIn();
+    segment.isPlanned = segment.isPlanned && graph.nodes[index].op->isBuiltIn() && !graph.nodes[index].op->isLoop();
   }
 
   // The first segment copies the results that are sources or constants.

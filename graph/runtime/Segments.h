@@ -21,7 +21,8 @@ struct Segment {
     int block = 0;
   };
 
-  /// A user's op works on arrays, and its shapes may depend on anything. So such ops run one by one, with no plan.
+  /// A user's op or a loop works on arrays, and its shapes may depend on anything. So such ops run one by one, with no
+  /// plan.
   bool isPlanned = true;
   std::vector<const Node*> nodes = {};
   /// For each node: whether a shape depends on its outputs, which the planner must then work out.

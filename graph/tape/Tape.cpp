@@ -80,7 +80,7 @@ class Section {
       Pending& own = pending_.try_emplace(key, Pending{like, {}, tracked.leaf}).first->second;
       if (gradients[i++] != kNone) receivers.push_back(&own);
     }
-    Executor executor(neededFor(std::move(results)), true);
+    Executor executor(neededFor(std::move(results)));
     const std::vector<NDArray> arrays = executor.run({}, executor.deviceOf({}));
     for (size_t i = 0; i < arrays.size(); ++i) receivers[i]->gradient = arrays[i];
   }

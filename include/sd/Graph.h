@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,6 +17,7 @@ namespace sd::graph {
 inline constexpr Long kMaxNodes = 2'000'000;
 inline constexpr Long kMaxVariables = 8'000'000;
 inline constexpr Long kMaxNameBytes = 65'536;
+inline constexpr Long kDefaultLoopLimit = 1'000'000;
 
 /// With SameDiff's numbers. An Array is an op's output.
 enum class VariableType : int { Variable = 0, Constant = 1, Array = 2, Placeholder = 3 };
@@ -90,6 +92,10 @@ SD_EXPORT Variable operator<=(const Term& x, const Term& y);
 SD_EXPORT Variable operator>(const Term& x, const Term& y);
 SD_EXPORT Variable operator>=(const Term& x, const Term& y);
 
+/// Builds a branch, or the body of a loop, from its arguments. It is called once. An op belongs to the body if one of
+/// its inputs does, and may read any value from outside.
+using Body = std::function<std::vector<Variable>(const std::vector<Variable>& arguments)>;
+
 using NamedArrays = std::map<std::string, NDArray, std::less<>>;
 
 /// What a prepared graph computes, by name.
@@ -152,6 +158,17 @@ class SD_EXPORT Graph {
   /// Adds a node of any registered op, and returns the outputs that its arguments ask for.
   std::vector<Variable> apply(std::string_view op, ListView<Variable> inputs, const Arguments& arguments = {});
 
+  /// The results of one branch on the operands. Only that branch runs.
+  std::vector<Variable> ifElse(const Variable& condition, ListView<Variable> operands, const Body& whenTrue,
+                               const Body& whenFalse);
+  /// Runs the body while the condition holds, at most `turns` times. It gets the turn's number and the states. It gives
+  /// the next condition, the next states, and any values to stack. The results are the last states, and the stacks.
+  std::vector<Variable> loop(const Variable& turns, const Variable& condition, ListView<Variable> states,
+                             const Body& body);
+  /// Runs the body for each index along the sequences' first axis. It gets the states and a slice of each sequence. It
+  /// gives the next states, and any values to stack. The results are the last states, and the stacks.
+  std::vector<Variable> scan(ListView<Variable> states, ListView<Variable> sequences, const Body& body);
+
   Variable operator[](std::string_view name) const;
   /// Placeholders, constants and outputs too, each after those that it is computed from.
   std::vector<Variable> variables() const;
@@ -168,6 +185,14 @@ class SD_EXPORT Graph {
   /// prepared from now on. Until this is called, the nodes that you add do so in an optimiser's steps alone, and those
   /// of an imported model only if it was exported in training mode.
   void setTrainingMode(bool training);
+
+  // These two hold for the graphs that are prepared from now on. Files do not keep them.
+
+  /// A run is refused if all its loops and scans together would take more turns. The default is kDefaultLoopLimit.
+  void setLoopLimit(Long turns);
+  /// Lets float32 matrix products with a weight round both factors to bfloat16, on a CPU that has instructions for
+  /// those. The sums stay float32. It is off by default.
+  void setBFloat16Products(bool allowed);
 
   /// Moves the variables to a GPU, or back to the host. A graph on a GPU runs there, also where it was prepared before,
   /// and takes feeds from any device. Arrays that `value()` gave earlier are no longer the variables' own.

@@ -8,7 +8,7 @@
     <version>0.2.0</version>
   </parent>
   <artifactId>sdops-benchmarks</artifactId>
-  <description>Benchmarks beside Math.pow, stock ND4J and stock DL4J</description>
+  <description>Benchmarks beside Math.pow, ONNX Runtime, stock ND4J and stock DL4J</description>
 
   <dependencies>
     <dependency>
@@ -31,6 +31,11 @@
       <groupId>org.deeplearning4j</groupId>
       <artifactId>deeplearning4j-nn</artifactId>
       <version>${nd4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <version>1.24.2</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -23,10 +23,6 @@ Tensor ConvolutionJob::newImages(Lowering& lowering, Long channels) const {
   return lowering.temporary(shape().needOfImages().shapeFor(computeType, extents));
 }
 
-namespace {
-
-/// Grouped weights in the kernels' order: [groups, taps..., inputs, outputs], or for a depthwise one with the groups
-/// last.
 Tensor asMatrices(const Tensor& grouped, bool isDepthwise) {
   AxisValues axes({isDepthwise ? 1 : 0});
   for (int axis = 3; axis < grouped.rank(); ++axis) axes.push_back(axis);
@@ -34,6 +30,8 @@ Tensor asMatrices(const Tensor& grouped, bool isDepthwise) {
   axes.push_back(isDepthwise ? 0 : 1);
   return grouped.permuted(axes);
 }
+
+namespace {
 
 void repeatChannels(Lowering& lowering, ConvolutionJob& job) {
   const int axis = job.channelAxis();
@@ -115,9 +113,13 @@ void runConvolution(Lowering& lowering, ConvolutionShape shape, const Tensor& im
                     const Tensor& results) {
   dropIdleTaps(shape.slides, grouped);
   const Tensor matrices = asMatrices(grouped, shape.isDepthwise());
-  Convolution kernel{shape, lowering.weightUseOf(matrices, Convolution::kWeights, shape.type)};
+  // Only the direct algorithm widens weights as it goes, and it is sure to be chosen for a single tap.
+  const WeightFormat wide = formatOf(shape.type, shape.type);
+  const bool staysNarrow = shape.slides.taps() == 1 && !shape.isDepthwise();
+  const Convolution kernel{shape, lowering.weightUseOf(matrices, Convolution::kWeights,
+                                                       staysNarrow ? formatOf(matrices.dataType(), shape.type) : wide)};
   if (kernel.weightUse.has_value()) return lowering.run(kernel, {images, matrices}, {results});
-  const Tensor weights = lowering.device.isHost() ? PackedFactor::packed(lowering, matrices, shape.type) : matrices;
+  const Tensor weights = lowering.device.isHost() ? PackedFactor::packed(lowering, matrices, wide) : matrices;
   lowering.run(kernel, {images, weights}, {results});
 }
 

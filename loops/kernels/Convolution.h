@@ -42,14 +42,14 @@ struct Convolution {
   std::optional<WeightUse> weightUse = {};
   /// Only for a CPU.
   PostOps postOps = {};
-  int output = 2;
 
   Need needOf(int operand) const {
-    if (operand == kImages || operand == output) return shape.needOfImages();
+    if (operand == kImages || operand == 2 + postOps.operands) return shape.needOfImages();
     return operand == kWeights && !weightUse.has_value() ? Need{shape.type} : Need{.layout = Layout::Any};
   }
 
   int columnAxis() const { return shape.channelAxis; }
+  static bool takesPostOps() { return true; }
 };
 
 /// Its inputs are the images and the gradient of the results. Its output is dense [parts, groups, terms, outputs], or
@@ -65,6 +65,10 @@ struct WeightGradient {
 
 /// An axis as two, of which the first has `groups` indices.
 Tensor splitIntoGroups(const Tensor& tensor, int axis, Long groups);
+
+/// Grouped weights in the kernels' order: [groups, taps..., inputs, outputs], or for a depthwise one with the groups
+/// last.
+Tensor asMatrices(const Tensor& grouped, bool isDepthwise);
 
 /// Runs the kernel. The weights are [groups, outputs, inputs, taps...], with any strides.
 void runConvolution(Lowering& lowering, ConvolutionShape shape, const Tensor& images, Tensor grouped,

@@ -11,11 +11,13 @@
 #include <string_view>
 
 #include "loops/kernels/Tensor.h"
+#include "loops/kernels/WeightFormat.h"
 
 namespace sd {
 
 class Epilogue;
 struct PackedFactor;
+struct PostOps;
 
 /// How an operand's elements must lie. All but Any are also aligned, and on the kernel's device.
 enum class Layout {
@@ -118,6 +120,7 @@ struct WeightUse {
   /// The view of the weight that is packed, as a PackedFactor takes it.
   Long offset;
   PackedShape matrices;
+  WeightFormat format;
   /// Whether that view has each of the weight's elements once.
   bool isWhole;
   /// Whether the kernel can also take the operand as it lies.
@@ -152,6 +155,8 @@ class Kernel {
   /// Whether it works on rows of this length one by one, so that it can end an epilogue.
   virtual bool mapsRows(Long /*length*/) const { return false; }
   virtual std::optional<WeightUse> weightUse() const { return std::nullopt; }
+  /// Null if it takes none. With post-ops, output 0 must have the layout Pixels along `columnAxis`.
+  virtual PostOps* postOps() { return nullptr; }
 };
 
 enum class Backend { Cpu, Cuda };
@@ -225,6 +230,11 @@ class KernelOf final : public Kernel {
   std::optional<WeightUse> weightUse() const override {
     if constexpr (requires { description.weightUse; }) return description.weightUse;
     return std::nullopt;
+  }
+
+  PostOps* postOps() override {
+    if constexpr (requires { description.postOps; }) return description.takesPostOps() ? &description.postOps : nullptr;
+    return nullptr;
   }
 
  private:

@@ -7,6 +7,8 @@
 
 namespace sd {
 
+class Weight;
+
 /// Each call has the effect of reading all its inputs before it writes an output. A tensor is written once, whole or in
 /// parts that do not overlap. Parts, and kernels that accumulate, may also follow a write of the whole. An element
 /// that has been read is not written again.
@@ -16,11 +18,17 @@ class Lowering {
   Lowering& operator=(const Lowering&) = delete;
 
   const Device device;
+  /// Whether float32 products with a weight may round both factors to bfloat16.
+  bool allowsBFloat16 = false;
 
   /// A tensor as `withoutGaps` lays it out, which lasts as long as the lowering's work.
   virtual Tensor temporary(const ShapeInfo& shape) = 0;
   /// A constant of one element stays on the host, from where it travels as a kernel's argument.
   virtual Tensor constant(const NDArray& array) = 0;
+  /// A constant that a program's products take packed. The weight may be null.
+  virtual Tensor weight(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> /*packed*/) {
+    return constant(*array);
+  }
 
   /// The shapes must have been checked.
   void run(const Job& job);
@@ -54,10 +62,14 @@ class Lowering {
 
   /// Whether each kernel runs as it is handed over.
   virtual bool isEager() const = 0;
-  /// How a kernel gets the matrices packed, if they lie in a weight that computes in that type.
-  virtual std::optional<WeightUse> weightUseOf(const Tensor& /*matrices*/, int /*operand*/, DataType /*type*/) const {
+  /// How a kernel gets the matrices packed, if they lie in a weight.
+  virtual std::optional<WeightUse> weightUseOf(const Tensor& /*matrices*/, int /*operand*/,
+                                               WeightFormat /*format*/) const {
     return std::nullopt;
   }
+  /// If a dense tensor is all of a plain copy in a program: the same elements in the copy's source, in that one's
+  /// shape.
+  virtual std::optional<Tensor> sourceOfCopy(const Tensor& /*tensor*/) const { return std::nullopt; }
 
  protected:
   explicit Lowering(Device where) : device(where) {}

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "loops/kernels/Tensor.h"
+#include "loops/kernels/WeightFormat.h"
 
 namespace sd {
 
@@ -15,11 +16,12 @@ class Lowering;
 ///
 /// The plain form is [batch, rows..., columns], on the host, in any type and with any strides.
 struct PackedFactor {
-  PackedFactor(const NDArray& matrices, DataType computeType);
+  PackedFactor(const NDArray& matrices, WeightFormat format);
 
   /// The same strips in a temporary, for factors that may change.
-  static Tensor packed(Lowering& lowering, const Tensor& matrices, DataType computeType);
+  static Tensor packed(Lowering& lowering, const Tensor& matrices, WeightFormat format);
 
+  /// Not for a format with words.
   void unpackInto(const NDArray& matrices) const;
   const std::byte* strips() const { return strips_.get(); }
 
@@ -31,7 +33,7 @@ struct PackedFactor {
  private:
   Tensor tensor() const;
 
-  /// [batch, strips, rows..., columns of a strip].
+  /// [batch, strips, rows..., columns of a strip]; or with words, [batch, strips, bytes].
   PackedShape shape_;
   std::shared_ptr<std::byte> strips_;
   mutable std::atomic<uintptr_t> nextStrips_ = 0;

@@ -5,12 +5,14 @@
 #include <array>
 #include <span>
 
+#include "sd/DataType.h"
 #include "sd/ListView.h"
 
 namespace sd {
 
 struct PostOp {
-  enum class Kind { Add, Subtract, Multiply, Clip, HardSwish };
+  /// Only a kernel with integer sums takes those from Divide on, which quantise. Saturate is a cast to bytes.
+  enum class Kind { Add, Subtract, Multiply, Clip, HardSwish, Divide, Rint, Saturate };
 
   Kind kind;
   /// The right side of the arithmetic is the kernel's operand of this number. It is one number, or has an element for
@@ -23,20 +25,24 @@ struct PostOp {
   /// For Clip.
   double low = 0;
   double high = 0;
+  /// For Saturate: int8 or uint8.
+  DataType type = DataType::INHERIT;
 };
 
 struct PostOps {
-  std::array<PostOp, 8> steps = {};
+  std::array<PostOp, 14> steps = {};
   size_t count = 0;
+  /// How many of the kernel's inputs are theirs. Those come last.
+  int operands = 0;
 
   ListView<PostOp> all() const { return {steps.data(), count}; }
   bool isFull() const { return count == steps.size(); }
   void add(const PostOp& step) { steps.at(count++) = step; }
 
-  PostOps bound(std::span<std::byte* const> operands) const {
+  PostOps bound(std::span<std::byte* const> addresses) const {
     PostOps copy = *this;
     for (PostOp& step : std::span(copy.steps).first(count)) {
-      if (step.operand >= 0) step.data = operands[step.operand];
+      if (step.operand >= 0) step.data = addresses[step.operand];
     }
     return copy;
   }

@@ -77,14 +77,24 @@ bool foldRows(Tensor& a, const Tensor& b, Tensor& c) {
   return keepsOrder;
 }
 
-/// Whether this product can use a packed weight. It cannot if it has one row or column, sums over its batch, or writes
+/// Whether this product can use a packed weight. It cannot if it has one column, sums over its batch, or writes
 /// a transposed result. The weight must be one matrix that BLAS could read.
 bool takesPackedWeight(const Tensor& a, const Tensor& b, const Tensor& c) {
   const int rows = c.rank() - 2;
   if (significantExtents(b.extents()).size() != 2 || !matricesOf(b).has_value()) return false;
-  const bool hasRows = c.extent(rows) > 1 || (c.length() > c.extent(-1) && a.shape.isDense());
-  return hasRows && c.extent(-1) > 1 && c.shape.isDense() &&
+  return c.extent(-1) > 1 && c.shape.isDense() &&
          ListView<Long>(a.extents().first(rows)) == ListView<Long>(c.extents().first(rows));
+}
+
+void usePackedWeight(const Lowering& lowering, Product& product, const Tensor& a, const Tensor& b) {
+  const bool rounds = lowering.allowsBFloat16 && product.computeType == DataType::FLOAT32 && multipliesBFloat16();
+  const WeightFormat format = rounds ? WeightFormat::BFloat16Pairs : formatOf(b.dataType(), product.computeType);
+  const auto use = lowering.weightUseOf(b.reshaped({1, b.extent(-2), b.extent(-1)}), kB, format);
+  // A part of a weight may differ with each shape, and its packed forms would pile up.
+  if (!use.has_value() || !use->isWhole) return;
+  product.weightUse = use;
+  product.weightUse->takesPlain = b.dataType() == product.computeType && !rounds;
+  product.needsDenseBatch = a.extent(-2) == 1 || rounds;
 }
 
 Products productsOf(const Product& kernel, const Tensor& a, const Tensor& b, const Tensor& c) {
@@ -105,10 +115,11 @@ Tensor zerosLike(Lowering& lowering, const Tensor& tensor, int axis, DataType ty
 }  // namespace
 
 Need Product::needOf(int operand) const {
-  if (operand == kB && weightUse.has_value()) return {.layout = Layout::Any};
-  return {.type = operand == kC ? resultType : factorType,
+  const bool isResult = operand == kC + postOps.operands;
+  if (operand != kA && !isResult && weightUse.has_value()) return {.layout = Layout::Any};
+  return {.type = isResult ? resultType : factorType,
           .layout = needsDenseBatch ? Layout::Dense : Layout::Matrices,
-          .accumulates = operand == kC && beta != 0};
+          .accumulates = isResult && beta != 0};
 }
 
 void lowerProduct(Lowering& lowering, Product product, Tensor a, Tensor b, const Tensor& c) {
@@ -118,15 +129,7 @@ void lowerProduct(Lowering& lowering, Product product, Tensor a, Tensor b, const
     a = zerosLike(lowering, c, -1, product.computeType);
     b = zerosLike(lowering, c, -2, product.computeType);
   }
-  // A part of a weight may differ with each shape, and its packed forms would pile up.
-  const auto use = takesPackedWeight(a, b, c)
-                       ? lowering.weightUseOf(b.reshaped({1, b.extent(-2), b.extent(-1)}), kB, product.computeType)
-                       : std::nullopt;
-  if (use.has_value() && use->isWhole) {
-    product.weightUse = use;
-    product.weightUse->takesPlain = true;
-    product.needsDenseBatch = c.extent(-2) == 1;
-  }
+  if (takesPackedWeight(a, b, c)) usePackedWeight(lowering, product, a, b);
   foldSums(lowering, a, b, c);
   const Long longest = std::max({c.extent(-2), c.extent(-1), a.extent(-1)});
   if (!lowering.device.isHost() && longest > std::numeric_limits<int>::max())
@@ -175,7 +178,8 @@ Products ProductLayout::bound(const Bindings& bindings) const {
   Products products = products_;
   products.a.data = bindings.operands[swapsFactors_ ? kB : kA];
   products.b.data = bindings.operands[swapsFactors_ ? kA : kB];
-  products.c.data = bindings.operands[kC];
+  products.c.data = bindings.operands.back();
+  products.isPacked = bindings.packedWeight != nullptr;
   products.packedB = bindings.packedWeight;
   products.stripsOfB = bindings.packedWeight == nullptr ? nullptr : bindings.packedWeight->strips();
   products.epilogue = keepsRows_ ? bindings.epilogue : nullptr;

@@ -18,13 +18,17 @@ struct Product {
   double beta = 0;
   /// Set if b is a weight that the kernel takes packed.
   std::optional<WeightUse> weightUse = {};
-  /// Whether a and c must be dense. A packed b needs several rows, which a batch of single rows then makes up.
+  /// Whether a and c must be dense. A batch of single rows then becomes one matrix, which reads a packed b once.
   bool needsDenseBatch = false;
   /// A GPU's tensor cores take two factors of one 16-bit type as they lie, and may write that type too.
   DataType factorType = computeType;
   DataType resultType = computeType;
 
+  /// Their operands come between b and c.
+  PostOps postOps = {};
+
   Need needOf(int operand) const;
+  bool takesPostOps() const { return weightUse.has_value() && beta == 0; }
 };
 
 /// The tensors may have any type and strides. c receives the sum over the batch axes along which it is broadcast.

@@ -8,6 +8,10 @@
 
 namespace sd {
 
+namespace cpu {
+struct ByteProduct;
+}
+
 /// One matrix of each product in a batch. Strides count elements, and none is negative.
 struct Matrices {
   std::byte* data;
@@ -74,11 +78,17 @@ struct Products {
 
   /// With this, a has no data.
   const GatheredFactor* gatheredA = nullptr;
-  /// With the strips of a PackedFactor, b has no data. If a weight keeps them, that is `packedB`.
+  /// A packed b has the strips of a PackedFactor in place of data, and its batch strides count matrices. If a weight
+  /// keeps the strips, that is `packedB`. With words, k counts those, and a is gathered.
+  bool isPacked = false;
   const std::byte* stripsOfB = nullptr;
   const PackedFactor* packedB = nullptr;
-  /// To these, the matrices of a batch lie side by side.
+  WeightFormat format = formatOf(type, type);
+  /// For ByteQuads, whose `type` is float32 whatever c's is.
+  const cpu::ByteProduct* bytes = nullptr;
   ListView<PostOp> postOps = {};
+  /// Whether the post-ops see the matrices of a batch side by side, and not one below the other.
+  bool isSideBySide = false;
   Epilogue* epilogue = nullptr;
 
   Long count() const {

@@ -111,6 +111,14 @@ SD_LANES V estimateInverseRoot(V a) {
   return estimateReciprocal(hn::Sqrt(a));
 }
 
+/// The sanitizers cannot see masked or streaming accesses, so an instrumented build makes plain ones.
+template <class T>
+#ifdef SD_INSTRUMENTED
+inline constexpr bool kHasMaskedAccess = false;
+#else
+inline constexpr bool kHasMaskedAccess = HWY_ARCH_X86 && (sizeof(T) >= 4 || kIsAvx512);
+#endif
+
 template <class T, int Lanes>
 struct Vector {
   using Element = T;
@@ -146,26 +154,27 @@ struct Vector {
   SD_LANES void store(T* target) const {
     for (int i = 0; i < kRegisters; ++i) hn::StoreU(at[i], Tag(), target + i * kRegisterLanes<T>);
   }
-  // The sanitizers cannot see masked or streaming accesses, so an instrumented build makes plain ones.
   SD_LANES static Vector loadFirst(const T* source, Long count) {
-#if HWY_ARCH_X86 && !defined(SD_INSTRUMENTED)
-    SD_EACH_REGISTER(Vector, hn::MaskedLoad(firstLanes(count, i), Tag(), source + i * kRegisterLanes<T>));
-#else
-    std::array<T, Lanes> padded{};
-    std::copy_n(source, count, padded.begin());
-    return load(padded.data());
-#endif
+    if constexpr (kHasMaskedAccess<T>) {
+      SD_EACH_REGISTER(Vector, hn::MaskedLoad(firstLanes(count, i), Tag(), source + i * kRegisterLanes<T>));
+    } else {
+      std::array<T, Lanes> padded{};
+      std::copy_n(source, count, padded.begin());
+      return load(padded.data());
+    }
   }
+
   SD_LANES void storeFirst(T* target, Long count) const {
-#if HWY_ARCH_X86 && !defined(SD_INSTRUMENTED)
-    for (int i = 0; i < kRegisters; ++i)
-      hn::BlendedStore(at[i], firstLanes(count, i), Tag(), target + i * kRegisterLanes<T>);
-#else
-    std::array<T, Lanes> padded;
-    store(padded.data());
-    std::copy_n(padded.begin(), count, target);
-#endif
+    if constexpr (kHasMaskedAccess<T>) {
+      for (int i = 0; i < kRegisters; ++i)
+        hn::BlendedStore(at[i], firstLanes(count, i), Tag(), target + i * kRegisterLanes<T>);
+    } else {
+      std::array<T, Lanes> padded;
+      store(padded.data());
+      std::copy_n(padded.begin(), count, target);
+    }
   }
+
   SD_LANES static Vector laneNumbers() { SD_EACH_REGISTER(Vector, hn::Iota(Tag(), i * kRegisterLanes<T>)); }
   /// Stores past the caches. It needs only the 16-byte alignment that most arrays have.
   SD_LANES void stream(T* target) const {
@@ -203,6 +212,8 @@ struct Vector {
   SD_WORD(Vector, fnma(In a, In b, In c), hn::NegMulAdd(a.at[i], b.at[i], c.at[i]))
   SD_WORD(Vector, abs(In a), hn::Abs(a.at[i]))
   SD_WORD(Vector, floor(In a), hn::Floor(a.at[i]))
+  // Scalar has no such word: call nearestWhole.
+  SD_WORD(Vector, rint(In a), hn::Round(a.at[i]))
   SD_WORD(Vector, sqrt(In a), hn::Sqrt(a.at[i]))
   SD_WORD(Vector, reciprocal(In a), hn::Div(hn::Set(Tag(), T{1}), a.at[i]))
   SD_WORD(Vector, reciprocalEstimate(In a), estimateReciprocal(a.at[i]))

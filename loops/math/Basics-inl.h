@@ -91,6 +91,7 @@ SD_LANES auto isWhole(V a) {
 /// The nearest whole number, or the even one of two.
 template <class V>
 SD_LANES V nearestWhole(V a) {
+  if constexpr (V::kLanes > 1) return rint(a);
   constexpr auto kWholeFrom = FormatOf<V>::kWholeFrom;
   return copySign(select(abs(a) < kWholeFrom, abs(a) + kWholeFrom - kWholeFrom, abs(a)), a);
 }

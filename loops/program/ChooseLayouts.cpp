@@ -32,7 +32,7 @@ class LayoutChooser {
     for (int index = 0; index < std::ssize(instructions_); ++index) {
       const Instruction& instruction = instructions_[index];
       if (instruction.elementwise == nullptr) continue;
-      if (!isPlainCopy(instruction) || !dropCopy(index)) inheritOrder(instruction);
+      if (!instruction.isPlainCopy() || !dropCopy(index)) inheritOrder(instruction);
     }
     std::erase_if(instructions_, [&](const Instruction& one) { return dropped_[&one - instructions_.data()]; });
   }
@@ -43,15 +43,6 @@ class LayoutChooser {
     int operand = 0;
     for (PackedTensor& input : instructions_[index].inputs) visit(operand++, input);
     for (PackedTensor& output : instructions_[index].outputs) visit(operand++, output);
-  }
-
-  static bool isPlainCopy(const Instruction& copy) {
-    const Elementwise& kernel = *copy.elementwise;
-    const PackedTensor& source = copy.inputs[0];
-    const PackedTensor& target = copy.outputs[0];
-    const DataType type = source.shape.dataType();
-    return kernel.loops == nullptr && copy.after.empty() && !copy.sums(target) && source.device == target.device &&
-           target.shape.dataType() == type && kernel.computeType == type && kernel.outputVia[0] == type;
   }
 
   /// Whether only instructions know where a buffer's elements are.

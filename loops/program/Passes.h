@@ -13,8 +13,8 @@ void dropUnneeded(Recording& recording);
 /// its target. An elementwise result takes the order of its inputs. Every kernel's needs stay met.
 void chooseLayouts(Recording& recording);
 
-/// Makes post-ops of the bias, norm, residual and activation that follow a convolution, if nothing else reads the
-/// values between them.
+/// Makes post-ops of the bias, norm, residual, activation and quantising that follow a convolution or a product, if
+/// nothing else reads the values between them.
 void absorbPostOps(Recording& recording);
 
 /// Moves into each kernel that takes an epilogue the elementwise instructions that follow from it, and then perhaps one

@@ -2,7 +2,6 @@
 
 #include "libnd4j/ArrayInternals.h"
 #include "libnd4j/Placement.h"
-#include "libnd4j/Types.h"
 #include "loops/program/Weight.h"
 
 namespace sd {
@@ -38,14 +37,14 @@ Tensor Recorder::input(const NDArray& like, bool isWeight) {
   return {isWeight || hasElements(like) ? buffer : kNoBuffer, startOf(like), like.device(), like.shape()};
 }
 
-Tensor Recorder::constant(const NDArray& array) { return constant(std::make_shared<const NDArray>(array), nullptr); }
+Tensor Recorder::constant(const NDArray& array) { return weight(std::make_shared<const NDArray>(array), nullptr); }
 
-Tensor Recorder::constant(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> weight) {
+Tensor Recorder::weight(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> packed) {
   if (!hasElements(*array)) return {kNoBuffer, 0, device, array->shape()};
   const bool stays = array->device() == device;
   const auto moved = stays ? array : std::make_shared<const NDArray>(placed(*array, device));
   const int buffer = addBuffer(
-      {.storage = kNone, .start = startOf(*moved), .constant = moved, .weight = stays ? std::move(weight) : nullptr});
+      {.storage = kNone, .start = startOf(*moved), .constant = moved, .weight = stays ? std::move(packed) : nullptr});
   if (recording_.buffers[buffer].weight != nullptr) weights_.emplace(buffer, moved->lengthOf());
   return {buffer, startOf(*moved), moved->device(), moved->shape()};
 }
@@ -55,11 +54,22 @@ Tensor Recorder::temporary(const ShapeInfo& shape) {
           withoutGaps(shape)};
 }
 
-std::optional<WeightUse> Recorder::weightUseOf(const Tensor& matrices, int operand, DataType type) const {
-  if (!weights_.contains(matrices.buffer) || !device.isHost() || computeType(matrices.dataType()) != type)
-    return std::nullopt;
-  return WeightUse{operand, matrices.offset / sizeOf(matrices.dataType()), PackedShape(matrices.shape),
+std::optional<WeightUse> Recorder::weightUseOf(const Tensor& matrices, int operand, WeightFormat format) const {
+  if (!weights_.contains(matrices.buffer) || !device.isHost()) return std::nullopt;
+  return WeightUse{operand, matrices.offset / sizeOf(matrices.dataType()), PackedShape(matrices.shape), format,
                    matrices.length() == weights_.at(matrices.buffer) && !overlapsItself(matrices.shape)};
+}
+
+std::optional<Tensor> Recorder::sourceOfCopy(const Tensor& tensor) const {
+  if (tensor.buffer == kNoBuffer || writes_[tensor.buffer].writer == kNone ||
+      recording_.buffers[tensor.buffer].isShared)
+    return std::nullopt;
+  const Instruction& copy = recording_.instructions[writes_[tensor.buffer].writer];
+  if (!copy.isPlainCopy() || !tensor.shape.isDense() || !copy.outputs[0].unpacked().shape.isDense())
+    return std::nullopt;
+  Tensor source = copy.inputs[0].unpacked().broadcastTo(copy.domain);
+  source.buffer = recording_.buffers[source.buffer].storage;
+  return source.length() == tensor.length() ? std::optional(source) : std::nullopt;
 }
 
 void Recorder::startOp(int origin) {
@@ -121,6 +131,7 @@ PackedTensor Recorder::written(const Tensor& tensor, Instruction& writer) {
     recording_.buffers[storage].isOverwritten = true;
   }
   if (!isWhole || earlier != kNone) packed.buffer = aliasOf(storage);
+  writes_[storage].writer = static_cast<int>(recording_.instructions.size());
   if (isWhole) writes_[storage].whole = packed.buffer;
   if (!isWhole) writes_[storage].parts.push_back(packed.buffer);
   return packed;

@@ -18,7 +18,7 @@ class Recorder final : public Lowering {
   /// only a shape.
   Tensor input(const NDArray& like, bool isWeight = false);
   Tensor constant(const NDArray& array) override;
-  Tensor constant(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> weight);
+  Tensor weight(const std::shared_ptr<const NDArray>& array, std::shared_ptr<Weight> packed) override;
   Tensor temporary(const ShapeInfo& shape) override;
 
   /// The instructions from here on belong to another op, and wait for no earlier check.
@@ -29,7 +29,8 @@ class Recorder final : public Lowering {
   Recording finish() && { return std::move(recording_); }
 
   bool isEager() const override { return false; }
-  std::optional<WeightUse> weightUseOf(const Tensor& matrices, int operand, DataType type) const override;
+  std::optional<WeightUse> weightUseOf(const Tensor& matrices, int operand, WeightFormat format) const override;
+  std::optional<Tensor> sourceOfCopy(const Tensor& tensor) const override;
 
   /// As much of an array's address as the choice of kernels depends on.
   static Long startOf(const NDArray& array);
@@ -40,6 +41,8 @@ class Recorder final : public Lowering {
     /// The buffer that stands for all that was written before `parts`.
     int whole = kNone;
     std::vector<int> parts = {};
+    /// The last instruction that wrote to it.
+    int writer = kNone;
   };
 
   void submit(const Job& job) override;

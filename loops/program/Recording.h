@@ -63,6 +63,14 @@ struct Instruction {
   /// Whether an output of an elementwise instruction receives sums.
   bool sums(const PackedTensor& output) const { return !spansDomain(output) || elementwise->divisor != 1; }
 
+  /// Whether it only moves elements, within one device, and waits for nothing else.
+  bool isPlainCopy() const {
+    if (elementwise == nullptr || elementwise->loops != nullptr || !after.empty()) return false;
+    const DataType type = inputs[0].shape.dataType();
+    return !sums(outputs[0]) && inputs[0].device == outputs[0].device && outputs[0].shape.dataType() == type &&
+           elementwise->computeType == type && elementwise->outputVia[0] == type;
+  }
+
   /// Calls `visit(buffer)` for each that it waits for.
   template <class Visit>
   void forEachRead(Visit visit) const {

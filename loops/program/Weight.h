@@ -27,7 +27,7 @@ class Weight {
   };
 
   /// Packing would not pay for one use, as of a variable that each step replaces. So a kernel that can take the plain
-  /// form gets that the first time, unless packing has to widen it.
+  /// form gets that the first time.
   Factor asFactor(const WeightUse& use);
 
  private:

@@ -5,7 +5,8 @@ namespace {
 
 class RowComposite final : public CompositeDefinition {
  public:
-  explicit RowComposite(const OpRow& row) : CompositeDefinition(row, {.inputs = row.inputs}), formula_(row.formula) {}
+  RowComposite(const OpRow& row, const Signature& counts, CompositeFormula own)
+      : CompositeDefinition(row, counts), formula_(own) {}
 
   Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
     return formula_(inputs, parameters);
@@ -17,7 +18,11 @@ class RowComposite final : public CompositeDefinition {
 
 }  // namespace
 
-Definition defineComposite(const OpRow& row) { return std::make_unique<RowComposite>(row); }
+Definition compositeOf(const OpRow& row, const Signature& counts, CompositeFormula formula) {
+  return std::make_unique<RowComposite>(row, counts, formula);
+}
+
+Definition defineComposite(const OpRow& row) { return compositeOf(row, {.inputs = row.inputs}, row.formula); }
 
 void requireIndexType(DataType type, Long length) {
   if (!isInteger(type) || typeOfNumber(NDArray::scalar(length - 1), type, false) != type)

@@ -157,6 +157,9 @@ void requireIndexType(DataType type, Long length);
 
 using Definition = std::unique_ptr<const OpDefinition>;
 
+/// A composite whose formula is too long for its row, or has other counts of arrays.
+Definition compositeOf(const OpRow& row, const Signature& counts, CompositeFormula formula);
+
 // Each kind has a function that makes a definition from a row.
 #define SD_OP(NAME, KIND, ...) Definition define##KIND(const OpRow& row);
 #include "sd/OpTable.inc"

@@ -34,6 +34,10 @@ template class Methods<ops::Expression, ops::ExpressionOrNumber>;
 
 namespace ops {
 
+Expression Builder::weight(const std::shared_ptr<const NDArray>& array, const std::shared_ptr<Weight>& /*packed*/) {
+  return constant(*array);
+}
+
 Expression Expression::as(DataType type) const { return type == dataType() ? *this : cast(type); }
 
 Expression Expression::operator-() const { return neg(); }

@@ -6,6 +6,10 @@
 
 #include "ops/BuiltIns.h"
 
+namespace sd {
+class Weight;
+}
+
 namespace sd::ops {
 
 class Builder {
@@ -19,6 +23,8 @@ class Builder {
   virtual Expressions apply(const OpDefinition& op, ListView<Expression> inputs, const Parameters& parameters,
                             ListView<Expression> likes) = 0;
   virtual Expression constant(const NDArray& array) = 0;
+  /// A constant that products may take packed. The weight may be null.
+  virtual Expression weight(const std::shared_ptr<const NDArray>& array, const std::shared_ptr<Weight>& packed);
   virtual PartialShape shapeOf(int value) const = 0;
 };
 

@@ -152,14 +152,21 @@ void inferFormula(const Formula& formula, ListView<PartialShape> inputs, Shapes&
   }
 }
 
-std::vector<std::optional<NDArray>> evaluateFormula(const OpDefinition& op, const Call& call, Device device) {
+std::vector<std::optional<NDArray>> evaluateFormula(const Formula& formula, ListView<NDArray> inputs, Device device) {
   EagerBuilder builder(device);
-  std::vector<Expression> inputs;
-  for (const PartialShape& input : call.inputs) inputs.push_back(builder.constant(*input.array));
+  std::vector<Expression> expressions;
+  for (const NDArray& input : inputs) expressions.push_back(builder.constant(input));
   std::vector<std::optional<NDArray>> results;
-  for (const std::optional<Expression>& result : op.formula(inputs, call.parameters))
+  for (const std::optional<Expression>& result : formula(expressions))
     results.push_back(result.has_value() ? std::optional(builder.arrays[result->value]) : std::nullopt);
   return results;
+}
+
+std::vector<std::optional<NDArray>> evaluateFormula(const OpDefinition& op, const Call& call, Device device) {
+  std::vector<NDArray> arrays;
+  for (const PartialShape& input : call.inputs) arrays.push_back(*input.array);
+  return evaluateFormula([&](ListView<Expression> inputs) { return op.formula(inputs, call.parameters); }, arrays,
+                         device);
 }
 
 void lowerFormula(const OpDefinition& op, const BoundCall& call) {

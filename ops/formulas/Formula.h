@@ -13,6 +13,9 @@ using Formula = std::function<Expressions(ListView<Expression> inputs)>;
 /// them.
 void inferFormula(const Formula& formula, ListView<PartialShape> inputs, Shapes& outputs);
 
+/// Runs a formula op by op.
+std::vector<std::optional<NDArray>> evaluateFormula(const Formula& formula, ListView<NDArray> inputs, Device device);
+
 /// Runs the op's formula op by op, on inputs that have their arrays. An unwanted output is empty.
 std::vector<std::optional<NDArray>> evaluateFormula(const OpDefinition& op, const Call& call, Device device);
 

@@ -26,6 +26,7 @@ class Trace final : public Builder {
                             op.roleOf(i, static_cast<int>(inputs.size()), parameters) == Role::Operand);
     }
     const bool flows = std::ranges::count(step.wanted, true) > 0;
+    if (&op == &builtIn(BuiltIn::random_uniform)) refuse("a gradient would draw the random numbers of a region again");
     if (flows && op.flow() == Flow::Formula) return op.formula(inputs, parameters);
     if (flows && op.flow() == Flow::Refused) refuse("the op ", op.name(), " has no gradient");
     Expressions outputs = step.outputs = target_.apply(op, step.inputs, parameters, inTarget(likes));
@@ -40,8 +41,14 @@ class Trace final : public Builder {
   Expression constant(const NDArray& array) override { return {*this, target_.constant(array).value}; }
   PartialShape shapeOf(int value) const override { return target_.shapeOf(value); }
 
-  void goBackFrom(const Expression& result, const Expression& g) {
-    add({target_, result.value}, g);
+  Expression weight(const std::shared_ptr<const NDArray>& array, const std::shared_ptr<Weight>& packed) override {
+    return {*this, target_.weight(array, packed).value};
+  }
+
+  void goBackFrom(const Expressions& results, const Expressions& upstream) {
+    for (size_t i = 0; i < results.size(); ++i) {
+      if (varying_.contains(results[i]->value)) add({target_, results[i]->value}, *upstream.at(i));
+    }
     for (auto made = calls_.rbegin(); made != calls_.rend(); ++made) {
       const auto isReached = [&](const auto& output) { return output.has_value() && sums_.contains(output->value); };
       if (std::ranges::none_of(made->outputs, isReached)) continue;
@@ -91,7 +98,9 @@ class Trace final : public Builder {
 void stepThroughFormula(Backward& backward) {
   Trace trace(*backward.g().builder);
   const auto count = static_cast<int>(backward.inputs.size());
-  const auto isOperand = [&](int i) { return backward.op.roleOf(i, count, backward.parameters) == Role::Operand; };
+  const auto isOperand = [&](int i) {
+    return backward.op.roleOf(i, count, backward.parameters) == Role::Operand && isFloat(backward.inputs[i].dataType());
+  };
   // Two operands may be one value, and each needs its own gradient. A view tells them apart.
   std::vector<Expression> operands = backward.inputs;
   std::vector<Expression> traced;
@@ -99,7 +108,7 @@ void stepThroughFormula(Backward& backward) {
     if (isOperand(i)) operands[i] = call(BuiltIn::reshape, {operands[i], operands[i].shapeOf()});
     traced.push_back(isOperand(i) ? trace.vary(operands[i]) : Expression(trace, operands[i].value));
   }
-  trace.goBackFrom(*backward.op.formula(traced, backward.parameters)[0], backward.g());
+  trace.goBackFrom(backward.op.formula(traced, backward.parameters), backward.upstream);
   for (int i = 0; i < count; ++i) {
     if (isOperand(i)) backward.gradients[i] = trace.gradientOf(operands[i]);
   }

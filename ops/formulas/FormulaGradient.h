@@ -4,8 +4,8 @@
 
 namespace sd::ops {
 
-/// Gives the gradients of an op with one output, by emitting its formula and then going back through that formula's
-/// ops. An operand that the output does not depend on gets zeros.
+/// Gives the gradients of an op, by emitting its formula and then going back through that formula's
+/// ops. A float operand that no output depends on gets zeros.
 void stepThroughFormula(Backward& backward);
 
 }  // namespace sd::ops

@@ -19,6 +19,11 @@ Expression LoweringBuilder::add(std::shared_ptr<const NDArray> elements) {
   return add(Value{shapeAlone, std::move(elements)});
 }
 
+Expression LoweringBuilder::weight(const std::shared_ptr<const NDArray>& array, const std::shared_ptr<Weight>& packed) {
+  if (packed == nullptr || !lowering_.device.isHost()) return add(array);
+  return add(Value{PackedTensor(lowering_.weight(array, packed)), array});
+}
+
 Expression LoweringBuilder::addImages(const Tensor& tensor) {
   const bool liesSo = tensor.rank() > 2 && (tensor.strides()[1] == 1 || tensor.extent(1) == 1);
   return add(Value{.tensor = PackedTensor(tensor), .hasChannelsLast = liesSo});
@@ -48,11 +53,12 @@ Tensor LoweringBuilder::tensorOf(const Expression& value) {
 
 Expressions LoweringBuilder::apply(const OpDefinition& op, ListView<Expression> inputs, const Parameters& parameters,
                                    bool mustFold) {
+  if (op.isLoop()) throw NeedsElements();
   const std::vector<PartialShape> shapes = shapesOf(inputs);
   const Call call{shapes, parameters};
   const bool foldable = isFoldable(op, call);
   std::vector<Long> key = foldable ? foldingKey(op, call) : std::vector<Long>();
-  if (const auto found = foldings_.find(key); found != foldings_.end()) return found->second;
+  if (const auto found = foldings_.find(key); found != foldings_.end()) return twinsOf(found->second);
 
   Shapes inferred;
   inferChecked(op, call, inferred);
@@ -63,6 +69,14 @@ Expressions LoweringBuilder::apply(const OpDefinition& op, ListView<Expression> 
   }
   if (!hasAtMost(std::numeric_limits<Long>::max(), inferred)) throw NeedsElements();
   return lowered(op, call, inputs, inferred);
+}
+
+/// A gradient tells values apart by their numbers, so each call's outputs have new ones.
+Expressions LoweringBuilder::twinsOf(Expressions values) {
+  for (std::optional<Expression>& value : values) {
+    if (value.has_value()) value = add(values_[value->value]);
+  }
+  return values;
 }
 
 /// All that a foldable call's outputs depend on, or nothing if that cannot be told. An input's address stands for
@@ -98,7 +112,7 @@ Expressions LoweringBuilder::lowered(const OpDefinition& op, const Call& call, L
   for (int i = 0; i < call.size(); ++i)
     parametersKnown = parametersKnown && (roleOf(i) != Role::Parameter || call.inputs[i].elements() != nullptr);
   if (!parametersKnown && !op.readsParametersAtLaunch()) throw NeedsElements();
-
+  if (op.isComposite() && parametersKnown) return op.formula(inputs, call.parameters);
   InlineVector<Tensor, 4> tensors(call.size());
   for (int i = 0; i < call.size(); ++i) {
     const bool isRead = !parametersKnown || roleOf(i) == Role::Operand || roleOf(i) == Role::Condition;

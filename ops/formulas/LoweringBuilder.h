@@ -24,6 +24,7 @@ class LoweringBuilder final : public Builder {
   Expression add(const Tensor& tensor, const NDArray* elements = nullptr);
   Expression add(std::shared_ptr<const NDArray> elements);
   Expression constant(const NDArray& array) override { return add(std::make_shared<const NDArray>(array)); }
+  Expression weight(const std::shared_ptr<const NDArray>& array, const std::shared_ptr<Weight>& packed) override;
   /// A tensor that counts as having its channels last, if it lies so.
   Expression addImages(const Tensor& tensor);
   /// The same value, as PartialShape::typedAsArray.
@@ -50,6 +51,7 @@ class LoweringBuilder final : public Builder {
   };
 
   Expression add(Value value);
+  Expressions twinsOf(Expressions values);
   static std::vector<Long> foldingKey(const OpDefinition& op, const Call& call);
   Expressions folded(const OpDefinition& op, const Call& call);
   Expressions lowered(const OpDefinition& op, const Call& call, ListView<Expression> inputs, const Shapes& shapes);

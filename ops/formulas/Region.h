@@ -15,6 +15,12 @@ class Region {
 
   /// Emits the region's ops, and returns its results.
   virtual Expressions emit(Builder& builder, ListView<Expression> inputs) const = 0;
+  /// Unless overridden, it runs the ops one by one.
+  virtual std::vector<NDArray> run(ListView<NDArray> inputs, Device device) const;
+  virtual int resultCount() const = 0;
+
+  /// Its results' shapes, as far as they follow.
+  std::vector<PartialShape> infer(ListView<PartialShape> inputs) const;
 };
 
 }  // namespace sd::ops

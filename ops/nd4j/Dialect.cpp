@@ -122,7 +122,7 @@ void putPoolingMode(Arguments& arguments, const Parameters& parameters, int /*in
        .finishDecoding = takePoolingMode, .finishEncoding = putPoolingMode},
       {.ops = {"max_pool", "max_pool_indices", "max_pool_pick", "avg_pool", "norm_pool"},
        .layout = Text{.i = "kernel# strides# padding# dilation# paddingMode p", .b = "channelsLast ceilMode countsPadding"}},
-      {.ops = {"conv", "conv_transpose", "conv_results", "conv_images", "conv_weights"},
+      {.ops = {"conv", "conv_transpose", "conv_results", "conv_images", "conv_weights", "conv_integer", "quantized_conv"},
        .layout = Text{.i = "strides# padding# dilation# groups paddingMode | outputPadding# size#", .b = "channelsLast"}},
       {.ops = {"pad"}, .iCount = 1, .layout = Text{.t = "| value", .i = "mode amounts"}},
       {.ops = {"resize"},
@@ -147,6 +147,11 @@ void putPoolingMode(Arguments& arguments, const Parameters& parameters, int /*in
       {.ops = {"fill"}, .tCount = kAnyCount, .finishDecoding = requireFillValue},
       {.ops = {"onehot"}, .tCount = kAnyCount, .iCount = kAnyCount,
        .layout = Text{.t = "| on off", .i = "axis | depth", .d = "| resultType"}},
+      {.ops = {"lstm_layer", "gru_layer", "rnn_layer", "recurrence"},
+       .layout = Text{.t = "clip cellClip slopes", .i = "cell gates# activations#", .b = "backwards resetsFirst couplesGates"}},
+      {.ops = {"reverse_sequence"}, .iCount = 1, .layout = Text{.i = "timeAxis batchAxis=0"}},
+      {.ops = {"gather_nd"}, .layout = Text{.i = "| batchAxes!", .b = "| _=1 refusesNegative"}},
+      {.ops = {"if_else", "loop", "scan"}, .layout = Text{.i = "| states sequences"}},
       {.ops = {"meshgrid"}, .layout = Text{.i = "| cartesian"}},
   };
   // clang-format on

@@ -3,7 +3,6 @@
 
 #include "ops/nd4j/ArrayCall.h"
 #include "ops/nd4j/Numbers.h"
-#include "ops/nd4j/Sequences.h"
 #include "sd/DeclarableOp.h"
 
 namespace sd::ops::nd4j {
@@ -23,9 +22,9 @@ struct DropInOp {
   std::string name;
   Counts most;
   std::vector<CallCondition> conditions;
-  /// The registry's op of that name. If it is null, `composite` gives the op, or the op whose `_bp` this is.
   const DeclarableOp* registered = nullptr;
-  std::optional<BoundComposite> (*composite)(ListView<const NDArray*> inputs, ListView<Long> integers) = nullptr;
+  /// Set for a formula that is long enough to gain from a prepared graph.
+  const OpDefinition* prepared = nullptr;
 
   /// A call with no outputs works in place. D arguments may only repeat the outputs' type, and are not to be passed on.
   bool takes(const ArrayCall& call) const;

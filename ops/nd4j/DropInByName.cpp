@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "ops/nd4j/DropIn.h"
+#include "ops/nd4j/Formulas.h"
 #include "sd/OpRegistrator.h"
 
 namespace sd::ops::nd4j {
@@ -80,10 +81,14 @@ bool hasNoEmptyInput(const ArrayCall& call) { return std::ranges::none_of(call.i
 /// A composite would round to a 16-bit float after each step.
 bool suitsComposite(const ArrayCall& call) { return sizeOf(call.x().dataType()) > 2 && hasNoEmptyInput(call); }
 
-bool hasOneOutput(const ArrayCall& call) { return call.outputs.size() == 1; }
-
-/// The upstream gradient follows the inputs that get a gradient.
-bool hasUpstream(const ArrayCall& call) { return call.outputs.size() < call.inputs.size(); }
+/// ND4J refuses what attention would broadcast.
+bool hasEqualBatches(const ArrayCall& call) {
+  return call.inputs.size() >= 3 && std::ranges::all_of(call.inputs.first(3), [&](const NDArray* input) {
+           return input->rankOf() > 2 && input->rankOf() == call.x().rankOf() &&
+                  std::ranges::equal(input->extents().first(input->rankOf() - 2),
+                                     call.x().extents().first(input->rankOf() - 2));
+         });
+}
 
 class DropInTable {
  public:
@@ -116,10 +121,10 @@ class DropInTable {
     add(names, most, conditions, "_bp");
   }
 
-  void addComposite(const std::string& name, decltype(DropInOp::composite) composite) {
-    constexpr Counts kMost{.inputs = 9, .i = 7};
-    ops.push_back({name, kMost, {hasOneFloatType, suitsComposite, hasOneOutput}, nullptr, composite});
-    ops.push_back({name + "_bp", kMost, {hasOneFloatType, suitsComposite, hasUpstream}, nullptr, composite});
+  void addPrepared(const std::string& names, Counts most, const Conditions& conditions) {
+    const size_t first = ops.size();
+    add(names, most, conditions);
+    for (DropInOp& op : std::span(ops).subspan(first)) op.prepared = &formulaNamed(op.name);
   }
 
   void addArithmetic() {
@@ -168,8 +173,7 @@ class DropInTable {
     add("maxpool2d avgpool2d", {.inputs = 1, .i = 11}, {hasOneFloatType, poolsPlainly});
     addGradients("maxpool2d avgpool2d", {.inputs = 2, .i = 11}, {hasOneFloatType, poolsPlainly});
     addImageLayers();
-    addComposite("dot_product_attention", attentionFor);
-    addComposite("multi_head_dot_product_attention", multiHeadAttentionFor);
+    addSequenceLayers();
   }
 
   void addImageLayers() {
@@ -180,6 +184,16 @@ class DropInTable {
     addGradients("upsampling2d upsampling3d", {.inputs = 2, .i = 1}, {hasOneFloatType, hasNoEmptyInput});
     add("batchnorm", {.inputs = 5, .t = 1, .i = kAny}, {hasOneFloatType, hasNoEmptyInput});
     add("batchnorm_bp", {.inputs = 6, .t = 1, .i = kAny}, {hasOneFloatType, suitsComposite});
+  }
+
+  void addSequenceLayers() {
+    const Conditions conditions{hasOneFloatType, suitsComposite};
+    addPrepared("dot_product_attention dot_product_attention_bp", {.inputs = 5, .i = 2},
+                {hasOneFloatType, suitsComposite, hasEqualBatches});
+    addPrepared("multi_head_dot_product_attention multi_head_dot_product_attention_bp", {.inputs = 9, .i = 2},
+                {hasOneFloatType, suitsComposite, hasEqualBatches});
+    addPrepared("gru gru_bp gruCell", {.inputs = 6}, conditions);
+    addPrepared("lstmLayer lstmLayer_bp", {.inputs = 11, .t = 7, .i = 5, .b = 8}, conditions);
   }
 
   void addUpdaters() {

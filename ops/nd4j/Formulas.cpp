@@ -111,31 +111,28 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
 }
 
 [[gnu::noinline, gnu::cold]] std::vector<FormulaOp> defineFormulas() {
-  // Never freed, so that other threads can still call ops while the process exits.
-  const auto custom = [](const char* name, const Signature& counts, ListFormula::Body body) {
-    return FormulaOp{new ListFormula(name, counts, body), true};
-  };
-  const auto unlisted = [&](const char* name, const Signature& counts, ListFormula::Body body) {
-    return FormulaOp{custom(name, counts, body).op, false};
+  const auto unlisted = [](const char* name, const Signature& counts, ListFormula::Body body) {
+    return FormulaOp{listedFormula(name, counts, body).op, false};
   };
   std::vector all{
-      custom("mean_sqerr_loss", {3}, widened<squaredLoss>),
-      custom("absolute_difference_loss", {3}, widened<absoluteLoss>),
-      custom("huber_loss", {3}, widened<huberLoss>),
-      custom("log_loss", {3}, widened<logLoss>),
-      custom("sigm_cross_entropy_loss", {3}, widened<sigmoidLoss>),
-      custom("softmax_cross_entropy_loss", {3}, widened<softmaxLoss>),
-      custom("sparse_softmax_cross_entropy_loss_with_logits", {2}, SD_OF(c[1].crossEntropy(c[0].as(DataType::INT64)))),
-      custom("l2_loss", {1}, SD_OF(c[0].squaredNorm() * 0.5)),
-      custom("xw_plus_b", {3}, linear),
-      custom("relu_layer", {3},
-             SD_OF(call(BuiltIn::relu, {linear(c)}, schema::Cutoff{c.arguments.t.empty() ? 0 : c.t(0)}))),
-      custom("Where", {1, 2}, where),
-      custom("mergeadd", {-1}, total),
-      custom("ones_as", {1}, SD_OF(filledLike(c, 1))),
-      custom("zeros_as", {1}, SD_OF(filledLike(c, 0))),
-      custom("size_at", {1}, SD_OF(extentOf(c[0], c.i(0)))),
-      custom("rank", {1}, SD_OF(c[0].shapeOf().elementCount())),
+      listedFormula("mean_sqerr_loss", {3}, widened<squaredLoss>),
+      listedFormula("absolute_difference_loss", {3}, widened<absoluteLoss>),
+      listedFormula("huber_loss", {3}, widened<huberLoss>),
+      listedFormula("log_loss", {3}, widened<logLoss>),
+      listedFormula("sigm_cross_entropy_loss", {3}, widened<sigmoidLoss>),
+      listedFormula("softmax_cross_entropy_loss", {3}, widened<softmaxLoss>),
+      listedFormula("sparse_softmax_cross_entropy_loss_with_logits", {2},
+                    SD_OF(c[1].crossEntropy(c[0].as(DataType::INT64)))),
+      listedFormula("l2_loss", {1}, SD_OF(c[0].squaredNorm() * 0.5)),
+      listedFormula("xw_plus_b", {3}, linear),
+      listedFormula("relu_layer", {3},
+                    SD_OF(call(BuiltIn::relu, {linear(c)}, schema::Cutoff{c.arguments.t.empty() ? 0 : c.t(0)}))),
+      listedFormula("Where", {1, 2}, where),
+      listedFormula("mergeadd", {-1}, total),
+      listedFormula("ones_as", {1}, SD_OF(filledLike(c, 1))),
+      listedFormula("zeros_as", {1}, SD_OF(filledLike(c, 0))),
+      listedFormula("size_at", {1}, SD_OF(extentOf(c[0], c.i(0)))),
+      listedFormula("rank", {1}, SD_OF(c[0].shapeOf().elementCount())),
       unlisted("shared_prelu", {2}, sharedPrelu),
       unlisted("log_x", {1}, SD_OF(c[0].log() / std::log(c.t(0)))),
       unlisted("step", {1}, SD_OF((c[0] > c.t(0)).as(c[0].dataType()))),
@@ -143,6 +140,7 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
       unlisted("dot", {2, 1}, SD_OF(reduction(BuiltIn::reduce_sum, c[0] * c[1], c, 2))),
   };
   std::ranges::copy(defineImageFormulas(), std::back_inserter(all));
+  std::ranges::copy(defineSequenceFormulas(), std::back_inserter(all));
   return all;
 }
 

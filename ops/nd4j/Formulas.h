@@ -15,7 +15,9 @@ std::span<const FormulaOp> formulaOps();
 
 const OpDefinition& formulaNamed(std::string_view name);
 
-/// Makes those for images.
+// These make those for images, and for sequences.
+
 std::vector<FormulaOp> defineImageFormulas();
+std::vector<FormulaOp> defineSequenceFormulas();
 
 }  // namespace sd::ops::nd4j

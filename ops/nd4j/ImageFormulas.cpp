@@ -183,35 +183,32 @@ Expression suppressed(const ListCall& c) {
 }  // namespace
 
 std::vector<FormulaOp> defineImageFormulas() {
-  const auto formula = [](const char* name, const Signature& counts, auto body, auto... gradient) {
-    return FormulaOp{new ListFormula(name, counts, +body, gradient...), true};
-  };
   constexpr auto kWithBp = ListFormula::kWithBp;
   constexpr Signature kWithBias{2, 1};
   return {
-      formula("conv1d", kWithBias, convolved<BuiltIn::conv, 1>, kWithBp),
-      formula("conv2d", kWithBias, convolved<BuiltIn::conv, 2>, kWithBp),
-      formula("conv3dnew", kWithBias, convolved<BuiltIn::conv, 3>, kWithBp),
-      formula("deconv2d", kWithBias, convolved<BuiltIn::conv_transpose, 2>, kWithBp),
-      formula("deconv3d", kWithBias, convolved<BuiltIn::conv_transpose, 3>, kWithBp),
-      formula("depthwise_conv2d", kWithBias, SD_OF(ConvolutionCall(c, 2).depthwise(2)), kWithBp),
-      formula("sconv2d", {2, 2}, separable),
-      formula("sconv2d_bp", {3, 2, -1}, separableGradients),
-      {formula("separable_conv", {2, 2}, separable, kWithBp).op, false},
-      formula("upsampling2d", {1}, upsampled<2>),
-      formula("upsampling2d_bp", {2}, upsamplingGradient<2>),
-      formula("upsampling3d", {1}, upsampled<3>),
-      formula("upsampling3d_bp", {2}, upsamplingGradient<3>),
-      formula("resize_nearest_neighbor", {1, 1}, SD_OF(resizedImages(c, ResizeFilter::Nearest))),
-      formula("resize_bilinear", {1, 1}, SD_OF(resizedImages(c, ResizeFilter::Linear))),
-      formula("resize_bicubic", {2}, SD_OF(resizedImages(c, ResizeFilter::Cubic).as(DataType::FLOAT32))),
-      formula("batchnorm_bp", {4, 2, -1}, batchNormGradients),
-      formula("lrn", {1}, responseNormalized, kWithBp),
-      formula("max_pool_with_argmax", {1, 0, 2}, pooledWithIndices),
-      formula("mirror_pad", {2}, SD_OF(call(BuiltIn::pad, c.inputs, schema::Pad{.mode = c.i(0) == 0 ? 1 : 2}))),
-      formula("batch_to_space", {2}, withSquareBlock<BuiltIn::batch_to_space_nd>),
-      formula("space_to_batch", {2}, withSquareBlock<BuiltIn::space_to_batch_nd>),
-      formula("non_max_suppression", {2, 3}, suppressed),
+      listedFormula("conv1d", kWithBias, convolved<BuiltIn::conv, 1>, kWithBp),
+      listedFormula("conv2d", kWithBias, convolved<BuiltIn::conv, 2>, kWithBp),
+      listedFormula("conv3dnew", kWithBias, convolved<BuiltIn::conv, 3>, kWithBp),
+      listedFormula("deconv2d", kWithBias, convolved<BuiltIn::conv_transpose, 2>, kWithBp),
+      listedFormula("deconv3d", kWithBias, convolved<BuiltIn::conv_transpose, 3>, kWithBp),
+      listedFormula("depthwise_conv2d", kWithBias, SD_OF(ConvolutionCall(c, 2).depthwise(2)), kWithBp),
+      listedFormula("sconv2d", {2, 2}, separable),
+      listedFormula("sconv2d_bp", {3, 2, -1}, separableGradients),
+      {listedFormula("separable_conv", {2, 2}, separable, kWithBp).op, false},
+      listedFormula("upsampling2d", {1}, upsampled<2>),
+      listedFormula("upsampling2d_bp", {2}, upsamplingGradient<2>),
+      listedFormula("upsampling3d", {1}, upsampled<3>),
+      listedFormula("upsampling3d_bp", {2}, upsamplingGradient<3>),
+      listedFormula("resize_nearest_neighbor", {1, 1}, SD_OF(resizedImages(c, ResizeFilter::Nearest))),
+      listedFormula("resize_bilinear", {1, 1}, SD_OF(resizedImages(c, ResizeFilter::Linear))),
+      listedFormula("resize_bicubic", {2}, SD_OF(resizedImages(c, ResizeFilter::Cubic).as(DataType::FLOAT32))),
+      listedFormula("batchnorm_bp", {4, 2, -1}, batchNormGradients),
+      listedFormula("lrn", {1}, responseNormalized, kWithBp),
+      listedFormula("max_pool_with_argmax", {1, 0, 2}, pooledWithIndices),
+      listedFormula("mirror_pad", {2}, SD_OF(call(BuiltIn::pad, c.inputs, schema::Pad{.mode = c.i(0) == 0 ? 1 : 2}))),
+      listedFormula("batch_to_space", {2}, withSquareBlock<BuiltIn::batch_to_space_nd>),
+      listedFormula("space_to_batch", {2}, withSquareBlock<BuiltIn::space_to_batch_nd>),
+      listedFormula("non_max_suppression", {2, 3}, suppressed),
   };
 }
 

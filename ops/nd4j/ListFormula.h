@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/declarable/BuiltInDefinition.h"
+#include "ops/nd4j/Formulas.h"
 
 namespace sd::ops::nd4j {
 
@@ -58,6 +59,11 @@ class ListFormula final : public CompositeDefinition {
   Body body_ = nullptr;
   ListBody listBody_ = nullptr;
 };
+
+/// The definition is never freed, so that other threads can still call ops while the process exits.
+FormulaOp listedFormula(const char* name, const Signature& counts, auto body, auto... gradient) {
+  return {new ListFormula(name, counts, +body, gradient...), true};
+}
 
 #define SD_OF(...) [](const ListCall& c) -> Expression { return __VA_ARGS__; }
 

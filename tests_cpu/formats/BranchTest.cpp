@@ -144,10 +144,6 @@ TEST(If, NamesWhatIsWrong) {
       {[&] { modelOf(plain, oneNode("IsNaN", {"x"})).load(); }, "one branch gives float32 where the other gives bool"},
       {[&] { modelOf(plain, Model(plain).output("x")).load(); }, "one branch gives 1 outputs, and the other 2"},
       {[&] { modelOf(plain, deep).load(); }, "nest more than 32 deep"},
-      {[&] {
-         modelOf(plain, plain).load().prepare({{}, {"x"}, {"z"}});
-       },
-       "if_else has no gradient"},
   });
 }
 

@@ -222,7 +222,9 @@ TEST(Import, ReadsLargeArraysFromAFileWhole) {
 
 TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
   Model onnx = dense(Model::onnx(27));
-  onnx.node("DeformConv", {"y", "w"}, {"a"}).node("Loop", {"a"}, {"b2"}).node("Relu", {"b2"}, {"c"}, {{"odd", 1}});
+  onnx.node("DeformConv", {"y", "w"}, {"a"})
+      .node("MelWeightMatrix", {"a"}, {"b2"})
+      .node("Relu", {"b2"}, {"c"}, {{"odd", 1}});
   onnx.node("Gelu", {"y"}, {"d"}, {{"approximate", "fast\n"}}).input("text", DataType::ANY, {});
   onnx.input("mode", DataType::BOOL, Extents()).node("Dropout", {"a", "", "mode"}, {"e"});
   onnx.node("BatchNormalization", {"a", "b", "b", "b", "b"}, {"f", "running"});
@@ -231,7 +233,8 @@ TEST(Import, ListsAllThatIsUnsupportedAtOnce) {
       {{loading(onnx),
         "unsupported: a Dropout whose training_mode or ratio is no constant, output 1 of BatchNormalization, "
         "the attribute approximate=fast\\x0a of Gelu, the attribute "
-        "odd of Relu, the op DeformConv, the op Loop, the op com.vendor.Relu, the opset 27 (7 to 26 load), the "
+        "odd of Relu, the op DeformConv, the op MelWeightMatrix, the op com.vendor.Relu, the opset 27 (7 to 26 load), "
+        "the "
         "type string"}});
   Model frozen = Model::tensorFlow();
   frozen.node("Merge", {"next"}, {"m"}).node("Neg", {"m:1"}, {"next"}, {{"T", DataType::ANY}});

@@ -19,6 +19,9 @@ std::vector<RuleCase> onnxCases();
 std::vector<RuleCase> tensorFlowCases();
 std::vector<RuleCase> onnxImageCases();
 std::vector<RuleCase> tensorFlowImageCases();
+std::vector<RuleCase> onnxQuantizedCases();
+std::vector<RuleCase> onnxSequenceCases();
+std::vector<RuleCase> tensorFlowSequenceCases();
 
 /// Nodes that their format does not allow.
 std::vector<RuleCase> onnxRefusals();

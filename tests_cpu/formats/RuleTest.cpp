@@ -14,7 +14,8 @@ enum class Knowledge { Elements, Extents, Rank, Type };
 
 std::vector<RuleCase> casesOf(bool onnx) {
   std::vector<RuleCase> all = onnx ? onnxCases() : tensorFlowCases();
-  for (const auto& more : {sharedCases(), onnx ? onnxImageCases() : tensorFlowImageCases()})
+  for (const auto& more : onnx ? std::vector{sharedCases(), onnxImageCases(), onnxQuantizedCases(), onnxSequenceCases()}
+                               : std::vector{sharedCases(), tensorFlowImageCases(), tensorFlowSequenceCases()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }
@@ -58,7 +59,7 @@ void check(const RuleCase& row, bool onnx, Knowledge knowledge) {
     return;
   }
   if ((knowledge == Knowledge::Type && row.op == "GridSample") ||
-      (knowledge >= Knowledge::Rank && row.op.ends_with("ND"))) {
+      (knowledge >= Knowledge::Rank && row.op.ends_with("ND") && !onnx)) {
     EXPECT_THAT([&] { model.load(); }, refusesWith("must be known to have"));
     return;
   }
@@ -95,8 +96,13 @@ TEST_P(Rules, RefuseWhatTheirFormatDoesNotAllow) {
 
 /// The oracle is the same node in float32, on the same numbers.
 TEST_P(Rules, RoundSixteenBitFloatsOnce) {
-  // These take their result's length from the rounded numbers, or are defined by a rounded quotient.
-  const std::set<std::string> others{"Range", "FloorDiv", "TruncateDiv"};
+  // These take their result's length from the rounded numbers, are defined by a rounded quotient, or take only float32.
+  const std::set<std::string> others{"Range",
+                                     "FloorDiv",
+                                     "TruncateDiv",
+                                     "QuantizeLinear",
+                                     "com.microsoft.QuantizeLinear",
+                                     "com.microsoft.DynamicQuantizeMatMul"};
   Random random(22);
   for (const RuleCase& row : casesOf(GetParam())) {
     if (others.contains(row.op) || row.inputs.empty() || !row.inputs[0].starts_with("float32")) continue;
@@ -133,9 +139,9 @@ TEST_P(Rules, EachHaveACase) {
     if (inSection && line.find('`') != std::string::npos && line.starts_with("| "))
       listed.insert(line.substr(2, line.find(' ', 2) - 2));
   }
-  // BranchTest.cpp has these two.
+  // BranchTest.cpp and LoopTest.cpp have these.
   std::set<std::string> tested;
-  if (GetParam()) tested = {"If", "RandomUniform"};
+  if (GetParam()) tested = {"If", "Loop", "RandomUniform", "Scan"};
   for (const RuleCase& row : casesOf(GetParam())) tested.insert(row.op);
   EXPECT_EQ(tested, listed);
 }

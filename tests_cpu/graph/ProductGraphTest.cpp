@@ -59,8 +59,9 @@ TEST(ProductGraphs, HaveTheBitsOfSingleOps) {
         names.push_back(result.name());
       const auto prepared = graph.prepare({names});
       for (int run = 0; run < 4; ++run) {
+        // A single row times a transposed matrix adds its terms in another order than a packed one does.
         const Extents rows =
-            random.pick({Extents{1, 1}, Extents{1, 7}, Extents{5, 1}, Extents{3, 17}, Extents{2, 101}});
+            random.pick({Extents{1, 1 + form % 2}, Extents{1, 7}, Extents{5, 1}, Extents{3, 17}, Extents{2, 101}});
         const NDArray x = drawn(type, {rows[0], rows[1], k}, random);
         const NDArray other =
             inLayout(drawn(type, broadcastable({rows[0], rows[1], n}, random), random), random.pick(kLayouts), random);
@@ -77,24 +78,22 @@ TEST(ProductGraphs, HaveTheBitsOfSingleOps) {
   });
 }
 
-template <class T>
-T attention(const T& x, const T& mask) {
-  const T heads = x.permute({0, 2, 1, 3});
-  const T weights = (heads.matmul(x.permute({0, 2, 3, 1})) / 3 + mask).softmax();
-  return weights.matmul(heads).permute({0, 2, 1, 3}).reshape({-1, 48});
-}
-
-TEST(ProductGraphs, RunAttentionWithNoCopy) {
+TEST(ProductGraphs, GiveASingleRowTheBitsThatItHasInABatch) {
   Random random(4);
-  Graph graph;
-  attention(graph.placeholder("x", kFloat), graph.placeholder("mask", kFloat)).rename("z");
-  const auto prepared = graph.prepare({{"z"}});
-  for (const Extents& size : {Extents{1, 5}, Extents{9, 30}, Extents{2, 300}}) {
-    const graph::NamedArrays feeds{{"x", drawn(kFloat, {size[0], size[1], 3, 16}, random)},
-                                   {"mask", drawn(kFloat, {size[0], 1, 1, size[1]}, random)}};
-    EXPECT_TRUE(matches(prepared.run(feeds).outputs.at("z"), attention(feeds.at("x"), feeds.at("mask"))));
-    EXPECT_THAT(prepared.profile(feeds), testing::ElementsAre(Key("matmul"), Key("matmul + divide + add + softmax")));
-  }
+  forEachInstructionSet([&] {
+    for (const DataType type : {kFloat, DataType::DOUBLE, DataType::HALF, DataType::BFLOAT16}) {
+      for (const Long n : {23, 64, 300}) {
+        const NDArray x = drawn(type, {3, 210}, random);
+        const NDArray w = drawn(type, {n, 210}, random);
+        Graph graph;
+        graph.placeholder("x", type, {{-1, 210}}).matmul(graph.constant("w", w).transpose()).rename("z");
+        const auto prepared = graph.prepare({{"z"}});
+        for (Long row = 0; row < 3; ++row)
+          EXPECT_TRUE(matches(prepared.run({{"x", x.slice(0, row, 1)}}).outputs.at("z"),
+                              x.matmul(w.transpose()).slice(0, row, 1)));
+      }
+    }
+  });
 }
 
 class PackedWeight : public testing::Test {

@@ -107,6 +107,34 @@ TEST_F(GraphMemory, ViewsTakeNone) {
   EXPECT_LT(bytesTakenByARun(graph.prepare({{loss.name()}})), kArray / 4);
 }
 
+TEST_F(GraphMemory, AttentionHoldsNoMatrixOfScores) {
+  feeds = {{"x", ones({6, 2048, 16})}};
+  const graph::Variable heads = x.reshape({6, 2048, 16});
+  heads.matmul(heads.permute({0, 2, 1})).softmax().matmul(heads).rename("z");
+  constexpr size_t kScoresOfAHead = 2048 * 2048 * sizeof(float);
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{"z"}})), kScoresOfAHead / 4);
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{}, {"x"}, {"z"}})), kScoresOfAHead / 2);
+}
+
+TEST_F(GraphMemory, NarrowWeightsAndTablesStayNarrow) {
+  constexpr Long kElements = 1000 * 4000;
+  const graph::Variable scale = graph.constant("", NDArray::scalar(0.5F));
+  const graph::Variable zero = graph.constant("", NDArray(DataType::INT8, {}));
+  const graph::Variable rows = graph.placeholder("rows", DataType::INT64, {{2}});
+  feeds = {{"x", ones({1, 1000})}, {"rows", NDArray(DataType::INT64, {2})}};
+  for (const DataType type : {DataType::INT8, DataType::HALF, DataType::BFLOAT16}) {
+    const auto widened = [&] {
+      const graph::Variable stored = graph.constant("", ones({1000, 4000}).cast(type));
+      return type == DataType::INT8 ? stored.dequantize(scale, zero) : stored.cast(DataType::FLOAT32);
+    };
+    const graph::Variable z = x.matmul(widened()) + widened().gather(rows);
+    const size_t before = bytesAllocated;
+    const auto prepared = graph.prepare({{z.name()}});
+    for (int run = 0; run < 3; ++run) prepared.run(feeds);
+    EXPECT_LT(bytesAllocated - before, kElements * sizeOf(type) + kElements / 2) << type;
+  }
+}
+
 TEST_F(GraphMemory, BuffersOfDifferentSizesShareOneArena) {
   graph::Variable y = x;
   for (Long rows = 3999; rows > 3980; --rows) y = y.stridedSlice({0}, {rows}, {1}).softmax();

@@ -40,7 +40,7 @@ int callWhereTheyAre(const std::string& op, const Arrays& inputs, const Arrays& 
 }
 
 Arguments argumentsOf(const Args& args) {
-  std::array<bool, 4> flags{};
+  std::array<bool, 8> flags{};
   std::copy(args.b.begin(), args.b.end(), flags.begin());
   return {.t = args.t, .i = args.i, .b = std::span(flags).first(args.b.size())};
 }

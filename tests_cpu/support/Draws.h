@@ -115,5 +115,7 @@ std::vector<ShapedOpRow> windowRows();
 std::vector<ShapedOpRow> imageRows();
 std::vector<ShapedOpRow> resamplingRows();
 std::vector<ShapedOpRow> channelNormRows();
+std::vector<ShapedOpRow> quantizedRows();
+std::vector<ShapedOpRow> sequenceRows();
 
 }  // namespace sd::test

@@ -49,6 +49,11 @@ std::string onnxAttribute(const Attribute& value) {
   if (const auto* type = std::get_if<DataType>(&value)) return ofKind(2, integerField(3, numberOf(*type, true)));
   if (const auto* text = std::get_if<std::string>(&value)) return ofKind(3, bytesField(4, *text));
   if (const auto* list = std::get_if<Extents>(&value)) return ofKind(7, repeated(8, *list));
+  if (const auto* texts = std::get_if<Names>(&value)) {
+    std::string fields;
+    for (const std::string& text : *texts) fields += bytesField(9, text);
+    return ofKind(8, fields);
+  }
   if (const auto* inner = std::get_if<Inner>(&value)) return ofKind(5, bytesField(6, inner->body));
   if (const auto* reference = std::get_if<Reference>(&value)) return bytesField(21, reference->name);
   return ofKind(4, bytesField(5, tensorOf(std::get<Tensor>(value).text, true)));

@@ -27,9 +27,9 @@ struct Inner {
   std::string body;
 };
 
-using Attribute = std::variant<Long, double, std::string, Extents, DataType, Tensor, Reference, Inner>;
-using Attributes = std::map<std::string, Attribute>;
 using Names = std::vector<std::string>;
+using Attribute = std::variant<Long, double, std::string, Names, Extents, DataType, Tensor, Reference, Inner>;
+using Attributes = std::map<std::string, Attribute>;
 
 class Model {
  public:

@@ -45,9 +45,12 @@ class Algorithm {
 
 using AlgorithmPointer = std::unique_ptr<const Algorithm>;
 
+/// A convolution as a product for each group, with no data.
+Products productsOfPatches(const ConvolutionLayout& layout, WeightFormat format);
+
 // Products on patches, which are gathered a block at a time. They take any convolution that is not depthwise.
 
-AlgorithmPointer directConvolution(const ConvolutionLayout& layout);
+AlgorithmPointer directConvolution(const ConvolutionLayout& layout, WeightFormat format);
 AlgorithmPointer directWeightGradient(const ConvolutionLayout& layout, Long parts);
 
 AlgorithmPointer depthwiseConvolution(const ConvolutionLayout& layout);

@@ -8,12 +8,13 @@ namespace {
 
 class PreparedConvolution final : public PreparedKernel {
  public:
-  PreparedConvolution(const Convolution& kernel, const Operands& operands)
-      : postOps_(kernel.postOps), output_(kernel.output) {
+  PreparedConvolution(const Convolution& kernel, const Operands& operands) : postOps_(kernel.postOps) {
     const ConvolutionLayout layout(kernel.shape, operands.inputs[Convolution::kImages], operands.outputs[0]);
+    const WeightFormat format =
+        kernel.weightUse.has_value() ? kernel.weightUse->format : formatOf(layout.type, layout.type);
     algorithm_ = layout.isDepthwise()    ? depthwiseConvolution(layout)
                  : suitsWinograd(layout) ? winogradConvolution(layout)
-                                         : directConvolution(layout);
+                                         : directConvolution(layout, format);
     scratchBytes = algorithm_->scratchBytes;
   }
 
@@ -22,13 +23,12 @@ class PreparedConvolution final : public PreparedKernel {
     std::byte* weights =
         packed == nullptr ? bindings.operands[Convolution::kWeights] : const_cast<std::byte*>(packed->strips());
     const PostOps postOps = postOps_.bound(bindings.operands);
-    algorithm_->run({bindings.operands[Convolution::kImages], weights, bindings.operands[output_], bindings.scratch,
+    algorithm_->run({bindings.operands[Convolution::kImages], weights, bindings.operands.back(), bindings.scratch,
                      packed, postOps.all(), bindings.epilogue});
   }
 
  private:
   PostOps postOps_;
-  int output_;
   AlgorithmPointer algorithm_;
 };
 

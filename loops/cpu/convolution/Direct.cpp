@@ -2,6 +2,7 @@
 
 #include "loops/cpu/convolution/Patches.h"
 #include "loops/cpu/products/ProductPass.h"
+#include "loops/cpu/products/WeightFormats.h"
 
 namespace sd::cpu {
 namespace {
@@ -59,7 +60,8 @@ class DirectAlgorithm : public Algorithm {
 
 class DirectConvolution final : public DirectAlgorithm {
  public:
-  explicit DirectConvolution(const ConvolutionLayout& layout) : DirectAlgorithm(layout, productsOf(layout)) {}
+  DirectConvolution(const ConvolutionLayout& layout, WeightFormat format)
+      : DirectAlgorithm(layout, productsOfPatches(layout, format)) {}
 
   void run(const ConvolutionArrays& arrays) const override {
     Products products = products_;
@@ -70,21 +72,6 @@ class DirectConvolution final : public DirectAlgorithm {
     // An epilogue would take the groups for further rows.
     if (layout_.groups == 1) products.epilogue = arrays.epilogue;
     runProducts(products, arrays);
-  }
-
- private:
-  static Products productsOf(const ConvolutionLayout& layout) {
-    const Long columns = roundUp(layout.outputs, productKernelsFor(layout.type).stripColumns);
-    return {.type = layout.type,
-            .batch = AxisValues({layout.groups}),
-            .m = layout.windows(),
-            .n = layout.outputs,
-            .k = layout.terms(),
-            .a = {nullptr, false, layout.imageStride, AxisValues({layout.inputs})},
-            .b = {nullptr, false, columns, AxisValues({layout.terms() * columns})},
-            .c = {nullptr, false, layout.resultStride, AxisValues({layout.outputs})},
-            .alpha = 1,
-            .beta = 0};
   }
 };
 
@@ -119,8 +106,24 @@ class DirectWeightGradient final : public DirectAlgorithm {
 
 }  // namespace
 
-AlgorithmPointer directConvolution(const ConvolutionLayout& layout) {
-  return std::make_unique<DirectConvolution>(layout);
+Products productsOfPatches(const ConvolutionLayout& layout, WeightFormat format) {
+  return {.type = format == WeightFormat::Float64 ? DataType::DOUBLE : DataType::FLOAT32,
+          .batch = AxisValues({layout.groups}),
+          .m = layout.windows(),
+          .n = layout.outputs,
+          .k = kernelsFor(format).stepsFor(layout.terms()),
+          .a = {nullptr, false, layout.imageStride, AxisValues({layout.inputs})},
+          .b = {nullptr, false, layout.outputs, AxisValues({1})},
+          .c = {nullptr, false, layout.resultStride, AxisValues({layout.outputs})},
+          .alpha = 1,
+          .beta = 0,
+          .isPacked = true,
+          .format = format,
+          .isSideBySide = true};
+}
+
+AlgorithmPointer directConvolution(const ConvolutionLayout& layout, WeightFormat format) {
+  return std::make_unique<DirectConvolution>(layout, format);
 }
 
 AlgorithmPointer directWeightGradient(const ConvolutionLayout& layout, Long parts) {

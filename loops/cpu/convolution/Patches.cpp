@@ -22,6 +22,9 @@ struct PatchLine {
   /// The first window's patch.
   T* patches;
   Long leading;
+  T padding;
+  /// Of the images.
+  const T* end;
 
   /// The terms from `first` on of one line of taps, which lies on the line `pixels`. They go to the column `column`.
   SD_LANES void gather(const T* pixels, Long first, Long count, Long column) const {
@@ -33,7 +36,7 @@ struct PatchLine {
   }
 
   SD_LANES void clear(Slide::Range part, Long count, Long column) const {
-    fill(part, count, column, [](int /*row*/, Long /*at*/, Long /*lanes*/) SD_LAMBDA { return V(0); });
+    fill(part, count, column, [&](int /*row*/, Long /*at*/, Long /*lanes*/) SD_LAMBDA { return V(padding); });
   }
 
  private:
@@ -60,11 +63,14 @@ struct PatchLine {
 
   SD_LANES void copy(Slide::Range part, const T* source, Long count, Long column) const {
     const Long stride = layout.slides.across.stride * layout.imageStride;
-    fill(part, count, column,
-         [&](int row, Long at, Long lanes) SD_LAMBDA { return loadUpTo(source + row * stride + at, lanes); });
+    fill(part, count, column, [&](int row, Long at, Long lanes) SD_LAMBDA {
+      // x86 has no masks for bytes before AVX-512.
+      const T* first = source + row * stride + at;
+      return sizeof(T) == 1 && end - first >= V::kLanes ? V::load(first) : loadUpTo(first, lanes);
+    });
   }
 
-  /// A last register overlaps the one before it. A shorter run spills zeros into later columns, which are filled later.
+  /// A last register overlaps the one before it. A shorter run spills into later columns, which are filled later.
   template <class Load>
   SD_LANES void fill(Slide::Range part, Long count, Long column, Load load) const {
     T* target = patches + (part.first - windows.first) * leading + column;
@@ -81,17 +87,18 @@ struct PatchLine {
 
 template <class T>
 void gatherPatchesOf(const cpu::ConvolutionLayout& layout, const T* images, const Epilogue::Block& block, T* target,
-                     Long leading) {
+                     Long leading, T padding) {
   const Slides& slides = layout.slides;
   const Slide& across = slides.across;
   const bool joinsTaps = across.dilation == 1 && layout.imageStride == layout.inputs;
   const Slide::Range runs = joinsTaps ? across.wholeWindows() : Slide::Range{0, 0};
   const Long lineTerms = across.taps * layout.inputs;
   const Long firstLine = block.firstColumn / lineTerms;
+  const T* end = images + (layout.batch * slides.pixels() - 1) * layout.imageStride + layout.inputs;
   Pixel window = slides.window(block.firstRow);
   for (Long row = 0; row < block.rows;) {
     const auto rows = static_cast<int>(std::min<Long>(across.windows - window.x, block.rows - row));
-    const PatchLine<T> line{layout, {window.x, window.x + rows}, runs, target + row * leading, leading};
+    const PatchLine<T> line{layout, {window.x, window.x + rows}, runs, target + row * leading, leading, padding, end};
     auto tapZ = static_cast<int>(firstLine / slides.down.taps);
     auto tapY = static_cast<int>(firstLine % slides.down.taps);
     for (Long column = 0, first = block.firstColumn % lineTerms; column < block.columns; first = 0) {
@@ -111,10 +118,12 @@ void gatherPatchesOf(const cpu::ConvolutionLayout& layout, const T* images, cons
 }
 
 void gatherPatchesOnTarget(const cpu::ConvolutionLayout& layout, const void* images, const Epilogue::Block& block,
-                           void* target, Long leading) {
-  if (layout.type == DataType::FLOAT32)
-    return gatherPatchesOf(layout, static_cast<const float*>(images), block, static_cast<float*>(target), leading);
-  gatherPatchesOf(layout, static_cast<const double*>(images), block, static_cast<double*>(target), leading);
+                           void* target, Long leading, uint8_t padding) {
+  const auto gather = [&]<class T>(T zero) SD_LAMBDA {
+    gatherPatchesOf(layout, static_cast<const T*>(images), block, static_cast<T*>(target), leading, zero);
+  };
+  if (sizeOf(layout.type) == 1) return gather(padding);
+  layout.type == DataType::FLOAT32 ? gather(0.0F) : gather(0.0);
 }
 
 SD_TARGET_END
@@ -124,8 +133,8 @@ namespace sd {
 HWY_EXPORT(gatherPatchesOnTarget);
 
 void cpu::gatherPatches(const ConvolutionLayout& layout, const std::byte* images, const Epilogue::Block& block,
-                        std::byte* target, Long leading) {
-  HWY_DYNAMIC_DISPATCH(gatherPatchesOnTarget)(layout, images, block, target, leading);
+                        std::byte* target, Long leading, uint8_t padding) {
+  HWY_DYNAMIC_DISPATCH(gatherPatchesOnTarget)(layout, images, block, target, leading, padding);
 }
 
 }  // namespace sd

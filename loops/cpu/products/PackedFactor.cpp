@@ -1,18 +1,58 @@
 #include "loops/kernels/PackedFactor.h"
 
 #include "libnd4j/Memory.h"
-#include "loops/cpu/products/ProductKernels.h"
+#include "loops/cpu/products/WeightFormats.h"
+#include "loops/cpu/threads/Team.h"
 #include "loops/kernels/EagerLowering.h"
 #include "sd/NDArray.h"
 
 namespace sd {
 namespace {
 
-ShapeInfo shapeOfStrips(const ShapeInfo& matrices, DataType type) {
-  const Long width = cpu::productKernelsFor(type).stripColumns;
+/// The kernel that packs dense matrices [batch, rows, columns] into a format with words.
+struct Interleaving {
+  static constexpr std::string_view kName = "interleave";
+
+  WeightFormat format;
+
+  static Need needOf(int /*operand*/) { return {}; }
+};
+
+class PreparedInterleaving final : public PreparedKernel {
+ public:
+  PreparedInterleaving(const Interleaving& kernel, const Operands& operands)
+      : format_(cpu::kernelsFor(kernel.format)), matrices_(operands.inputs[0]), strips_(operands.outputs[0]) {}
+
+  void launch(const Bindings& bindings) const override {
+    const Long columns = matrices_.extent(2);
+    const Long count = strips_.extent(1);
+    cpu::shareTasks(matrices_.extent(0) * count, matrices_.length(), 1, [&](Long strip) {
+      const Long column = strip % count * format_.stripColumns;
+      const Long first = strip / count * matrices_.extent(1) * columns + column;
+      format_.interleave({bindings.operands[0] + first * sizeOf(matrices_.dataType()), matrices_.dataType(), columns,
+                          matrices_.extent(1), std::min(format_.stripColumns, columns - column)},
+                         bindings.operands[1] + strip * strips_.extent(2));
+    });
+  }
+
+ private:
+  const cpu::FormatKernels& format_;
+  Tensor matrices_;
+  Tensor strips_;
+};
+
+const Registration<Interleaving, PreparedInterleaving> kInterleaving;
+
+Long rowsIn(const ShapeInfo& matrices) { return matrices.length() / matrices.extents()[0] / matrices.extents().back(); }
+
+ShapeInfo shapeOfStrips(const ShapeInfo& matrices, WeightFormat format) {
+  const cpu::FormatKernels& kernels = cpu::kernelsFor(format);
   std::vector<Long> extents(matrices.extents().begin(), matrices.extents().end());
-  extents.insert(extents.begin() + 1, divideUp(std::exchange(extents.back(), width), width));
-  return {type, extents};
+  const Long count = divideUp(std::exchange(extents.back(), kernels.stripColumns), kernels.stripColumns);
+  if (hasWords(format))
+    return {DataType::UINT8, {extents[0], count, kernels.stripBytes(kernels.stepsFor(rowsIn(matrices)))}};
+  extents.insert(extents.begin() + 1, count);
+  return {kernels.stored, extents};
 }
 
 /// Calls `visit(plain, packed)` on the whole strips, and then on the rest.
@@ -30,7 +70,13 @@ void forEachPart(const Tensor& matrices, const Tensor& strips, Visit visit) {
   visitStrips(matrices.extent(-1) / width, 1, matrices.extent(-1) % width);
 }
 
-void packInto(Lowering& lowering, const Tensor& matrices, const Tensor& strips) {
+void packInto(Lowering& lowering, const Tensor& matrices, const Tensor& strips, WeightFormat format) {
+  if (hasWords(format)) {
+    const Tensor dense =
+        lowering.suited(matrices, {format == WeightFormat::ByteQuads ? DataType::INHERIT : DataType::BFLOAT16});
+    return lowering.run(Interleaving{format},
+                        {dense.reshaped({dense.extent(0), rowsIn(dense.shape), dense.extent(-1)})}, {strips});
+  }
   const Long width = strips.extent(-1);
   if (const Long rest = matrices.extent(-1) % width; rest > 0)
     lowering.fill(strips.sliced(1, strips.extent(1) - 1, 1).sliced(-1, rest, width - rest), 0);
@@ -39,16 +85,16 @@ void packInto(Lowering& lowering, const Tensor& matrices, const Tensor& strips) 
 
 }  // namespace
 
-PackedFactor::PackedFactor(const NDArray& matrices, DataType computeType)
-    : shape_(shapeOfStrips(matrices.shape(), computeType)),
-      strips_(allocateHost(shape_.unpacked().length() * sizeOf(computeType))) {
+PackedFactor::PackedFactor(const NDArray& matrices, WeightFormat format)
+    : shape_(shapeOfStrips(matrices.shape(), format)),
+      strips_(allocateHost(shape_.unpacked().length() * sizeOf(shape_.dataType()))) {
   EagerLowering lowering(Device::host());
-  packInto(lowering, Tensor(matrices), tensor());
+  packInto(lowering, Tensor(matrices), tensor(), format);
 }
 
-Tensor PackedFactor::packed(Lowering& lowering, const Tensor& matrices, DataType computeType) {
-  Tensor strips = lowering.temporary(shapeOfStrips(matrices.shape, computeType));
-  packInto(lowering, matrices, strips);
+Tensor PackedFactor::packed(Lowering& lowering, const Tensor& matrices, WeightFormat format) {
+  Tensor strips = lowering.temporary(shapeOfStrips(matrices.shape, format));
+  packInto(lowering, matrices, strips, format);
   return strips;
 }
 

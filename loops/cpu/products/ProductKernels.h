@@ -7,6 +7,8 @@
 
 namespace sd::cpu {
 
+struct ByteProduct;
+
 /// The rows of c that stay in registers while a strip is worked out.
 inline constexpr Long kTileRows = 6;
 
@@ -48,6 +50,12 @@ struct Strip {
   Long columns = 0;
   Long depth = 0;
   Prefetch next = {};
+
+  // For the kernel of a WeightFormat
+  /// From this strip to the next, for a single row that takes several.
+  Long stripBytes = 0;
+  std::byte* scratch = nullptr;
+  const ByteProduct* bytes = nullptr;
 };
 
 /// y = alpha x matrix + beta y, for a dense x of `depth` elements and a y of `columns`.

@@ -6,10 +6,9 @@
 #include <cstring>
 
 #include "loops/cpu/elementwise/Planes.h"
-#include "loops/cpu/products/ProductKernels.h"
+#include "loops/cpu/products/ByteKernels.h"
 #include "loops/cpu/threads/FirstError.h"
 #include "loops/cpu/threads/Team.h"
-#include "loops/kernels/Product.h"
 
 namespace sd::cpu {
 namespace {
@@ -55,18 +54,20 @@ class BlockedProducts {
   explicit BlockedProducts(const Products& products)
       : p_(products),
         kernels_(productKernelsFor(p_.type)),
+        format_(kernelsFor(p_.format)),
         size_(sizeOf(p_.type)),
+        resultSize_(p_.bytes == nullptr ? size_ : sizeOf(p_.bytes->resultType)),
         width_(kernels_.stripColumns),
         copy_(planeCopierFor(static_cast<int>(size_))),
-        depth_(evenPiece(p_.k, p_.gatheredA != nullptr && p_.a.transposed ? kMostDepth / 3 : kMostDepth, 1)),
+        depth_(blockDepth()),
         down_{p_.m, kTileRows},
         across_{p_.n, width_},
-        panelColumns_(std::min(mostColumns(), p_.b.transposed || isPacked() ? width_ : kPackedRowBytes / size_)) {
+        panelColumns_(std::min(mostColumns(), panelWidth())) {
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no pass is made of a product without terms.
-    down_.cutInto(divideUp(p_.m, blockBytes() / size_ / std::max(depth_, std::min(p_.n, kMostDepth))));
+    down_.cutInto(divideUp(p_.m, divideUp(blockBytes() / size_, std::max(depth_, std::min(p_.n, kMostDepth)))));
   }
 
-  /// The memory suffices however the blocks are cut later, and also if b then comes packed.
+  /// The memory suffices however the blocks are cut later.
   ProductResources resources() const {
     // A few rows take as long as a whole tile, since b must come from memory.
     const Long work = p_.count() * std::max(p_.m, kTileRows) * p_.n / kTermsPerAddition * p_.k * (size_ / 4);
@@ -84,16 +85,24 @@ class BlockedProducts {
       std::byte* own = scratch + member * bytes;
       const uintptr_t nextProduct =
           p_.packedB == nullptr ? 0 : p_.packedB->startInNext(across_.parts > 1 ? member : 0, team.size());
+      Rows gathered;
       groups.share(member, [&](Long task) {
-        error.catching([&] { runGroup(task, {own + bBytes, own, groups.continuesAfter(task), nextProduct}); });
+        error.catching([&] {
+          runGroup(task, {own + bBytes, gathered, own, groups.continuesAfter(task), nextProduct});
+        });
       });
     });
     error.rethrow();
   }
 
  private:
+  /// A product's index, a first row and a first term.
+  using Rows = std::optional<std::array<Long, 3>>;
+
   struct Worker {
     std::byte* aPack;
+    /// What aPack holds, which the block beside may need too.
+    Rows& gathered;
     std::byte* bPack;
     /// Whether it goes on to the next block; and if not, what it will read first in the next product.
     bool continues;
@@ -113,11 +122,26 @@ class BlockedProducts {
   Long mostRows() const { return down_.longestPart(); }
   Long mostColumns() const { return across_.longestPart(); }
 
-  bool isPacked() const { return p_.stripsOfB != nullptr; }
-  Long panelBytes() const { return isPacked() ? 0 : roundUp(depth_ * panelColumns_ * size_, kCacheLine); }
+  bool isPacked() const { return p_.isPacked; }
+
+  /// Integer sums cannot wait in c for more terms, so they take all at once.
+  Long blockDepth() const {
+    if (p_.bytes != nullptr) return p_.k;
+    return evenPiece(p_.k, p_.gatheredA != nullptr && p_.a.transposed ? kMostDepth / 3 : kMostDepth, 1);
+  }
+
+  Long panelWidth() const {
+    if (isPacked()) return p_.m == 1 ? format_.stripsForRow * width_ : width_;
+    return p_.b.transposed ? width_ : kPackedRowBytes / size_;
+  }
+
+  Long panelBytes() const {
+    return roundUp(depth_ * (isPacked() ? format_.scratchBytes : panelColumns_ * size_), kCacheLine);
+  }
   Long workerBytes() const {
     const bool gathersColumns = p_.gatheredA != nullptr && p_.a.transposed;
-    const Long packed = gathersColumns ? depth_ * packedStride(mostRows()) : mostRows() * packedStride(depth_);
+    const Long packed =
+        gathersColumns ? depth_ * packedStride(mostRows()) : mostRows() * packedStride(format_.rowLength(depth_));
     return panelBytes() + (packsA() ? roundUp(packed * size_, kCacheLine) : 0);
   }
   bool needsWholeRows() const { return p_.epilogue != nullptr && p_.epilogue->prefersWholeRows; }
@@ -150,17 +174,18 @@ class BlockedProducts {
   /// An odd number of cache lines.
   Long packedStride(Long length) const { return (divideUp(length * size_, kCacheLine) | 1) * kCacheLine / size_; }
 
-  void gatherA(Strip& strip, const Block& block, Long term, std::byte* pack) const {
-    const Long leading = packedStride(p_.a.transposed ? mostRows() : depth_);
-    strip.a = pack;
+  void gatherA(Strip& strip, const Block& block, Long term, const Worker& worker) const {
+    const Long leading = packedStride(p_.a.transposed ? mostRows() : format_.rowLength(depth_));
+    strip.a = worker.aPack;
     strip.aRowStride = p_.a.transposed ? 1 : leading;
     strip.aStep = p_.a.transposed ? leading : 1;
     strip.aTileStride = kTileRows * strip.aRowStride;
-    p_.gatheredA->gather(block.index, {block.firstRow, block.rows, term, strip.depth}, pack, leading);
+    const std::array rows{block.index, block.firstRow, term};
+    if (std::exchange(worker.gathered, rows) == rows) return;
+    p_.gatheredA->gather(block.index, {block.firstRow, block.rows, term, strip.depth}, worker.aPack, leading);
   }
 
   void placeA(Strip& strip, const Block& block, Long term, std::byte* pack) const {
-    if (p_.gatheredA != nullptr) return gatherA(strip, block, term, pack);
     const std::byte* a =
         p_.start(p_.a, block.index) + (block.firstRow * p_.a.rowStride() + term * p_.a.columnStride()) * size_;
     const bool packs = packsA();
@@ -188,16 +213,6 @@ class BlockedProducts {
     }
   }
 
-  /// Into strips, of which the last is filled up with zeros.
-  void packB(const std::byte* b, Long columns, Long depth, std::byte* pack) const {
-    for (Long first = 0; first < columns; first += width_, pack += depth * width_ * size_) {
-      if (columns - first < width_) std::memset(pack, 0, depth * width_ * size_);
-      copy_(b + first * p_.b.columnStride() * size_, pack,
-            {std::min(width_, columns - first), p_.b.columnStride() * size_, size_},
-            {depth, p_.b.rowStride() * size_, width_ * size_});
-    }
-  }
-
   /// Small products go to the epilogue several at a time.
   void runGroup(Long task, const Worker& worker) const {
     const Long first = task * group_;
@@ -213,23 +228,23 @@ class BlockedProducts {
   }
 
   void runBlock(const Block& block, const Worker& worker) const {
-    Strip strip{};
+    Strip strip{.stripBytes = format_.stripBytes(p_.k), .scratch = worker.bPack, .bytes = p_.bytes};
     strip.rows = block.rows;
     Long finished = block.firstColumn;
     for (Long term = 0; term < p_.k; term += depth_) {
       strip.depth = std::min(depth_, p_.k - term);
-      placeA(strip, block, term, worker.aPack);
+      p_.gatheredA != nullptr ? gatherA(strip, block, term, worker) : placeA(strip, block, term, worker.aPack);
       const bool isLast = term + depth_ >= p_.k;
       const bool finishes = p_.epilogue != nullptr && group_ == 1 && isLast;
       for (Long column = block.firstColumn; column < block.endColumn; column += panelColumns_) {
         const Long end = std::min(column + panelColumns_, block.endColumn);
-        strip.c = {p_.start(p_.c, block.index) + (block.firstRow * p_.c.leading + column) * size_,
+        strip.c = {p_.c.data + (p_.offsetOf(p_.c, block.index) + block.firstRow * p_.c.leading + column) * resultSize_,
                    p_.c.leading,
                    p_.alpha,
                    term == 0 ? p_.beta : 1,
                    isLast ? p_.postOps : ListView<PostOp>(),
-                   block.firstRow,
-                   block.index * p_.n + column};
+                   block.firstRow + (p_.isSideBySide ? 0 : block.index * p_.m),
+                   column + (p_.isSideBySide ? block.index * p_.n : 0)};
         isPacked() ? runPackedStrip(strip, block, term, column, worker) : runPanel(strip, block, term, column, worker);
         const bool isFull = !needsWholeRows() && (end - finished) * block.rows * size_ >= kFinishedBytes;
         if (!finishes || (!isFull && end < block.endColumn)) continue;
@@ -242,7 +257,8 @@ class BlockedProducts {
   /// The next strip is fetched evenly over the tiles.
   void runPackedStrip(Strip& strip, const Block& block, Long term, Long column, const Worker& worker) const {
     const auto stripAt = [&](Long first, Long from) {
-      return p_.stripsOfB + (p_.offsetOf(p_.b, block.index) + first * p_.k + from * width_) * size_;
+      const Long number = p_.offsetOf(p_.b, block.index) * across_.units() + first / width_;
+      return p_.stripsOfB + number * strip.stripBytes + from * format_.stepBytes();
     };
     const bool endsRow = column + width_ >= block.endColumn;
     const bool endsBlock = endsRow && term + depth_ >= p_.k;
@@ -250,12 +266,12 @@ class BlockedProducts {
                               : endsRow ? stripAt(block.firstColumn, term + depth_)
                                         : stripAt(column + width_, term);
     const uintptr_t next = endsBlock && !worker.continues ? worker.nextProduct : reinterpret_cast<uintptr_t>(inThis);
-    const Long step = divideUp(width_ * size_ * kTileRows, std::max(strip.rows, kTileRows));
+    const Long step = divideUp(format_.stepBytes() * kTileRows, std::max(strip.rows, kTileRows));
     strip.next = {next, step, step, step * strip.depth, next == 0 ? 0 : divideUp(strip.rows, kTileRows)};
     strip.b = stripAt(column, term);
     strip.bStep = width_;
-    strip.columns = std::min(width_, block.endColumn - column);
-    kernels_.strip(strip);
+    strip.columns = std::min(panelColumns_, block.endColumn - column);
+    format_.strip(strip);
   }
 
   /// If it is packed, the first tiles fetch a line of each row of the next.
@@ -265,7 +281,7 @@ class BlockedProducts {
     // A copy pays only if it is read many times, or if the strip's rows would evict one another.
     const bool inPlace = !p_.b.transposed && columns % width_ == 0 &&
                          (strip.rows <= 3 * kTileRows || p_.b.leading * size_ <= kPackedRowBytes);
-    if (!inPlace) packB(b, columns, strip.depth, worker.bPack);
+    if (!inPlace) packStrips(p_.type, {b, strip.depth, columns, p_.b.rowStride(), p_.b.columnStride()}, worker.bPack);
     if (!inPlace && !p_.b.transposed && column + columns < p_.n) {
       strip.next = {reinterpret_cast<uintptr_t>(b + columns * size_), p_.b.leading * size_, 0, kCacheLine,
                     kPackedRowBytes / kCacheLine};
@@ -282,7 +298,10 @@ class BlockedProducts {
 
   const Products& p_;
   const ProductKernels& kernels_;
+  const FormatKernels& format_;
+  /// Of an element or a word of a, and of an element of c.
   Long size_;
+  Long resultSize_;
   /// Of a strip.
   Long width_;
   PlaneCopier copy_;
@@ -297,32 +316,19 @@ class BlockedProducts {
   Long group_ = 1;
 };
 
-class PreparedProduct final : public PreparedKernel {
- public:
-  PreparedProduct(const Product& kernel, const Operands& operands)
-      : layout_(kernel, operands),
-        resources_(hasVector() ? resourcesForVectors(layout_.products()) : resourcesForBlocks(layout_.products())) {
-    scratchBytes = resources_.team.size * resources_.workerBytes;
-  }
-
-  void launch(const Bindings& bindings) const override {
-    const Products products = layout_.bound(bindings);
-    (hasVector() ? runVectorProducts : runBlockedProducts)(products, resources_, bindings.scratch);
-  }
-
- private:
-  bool hasVector() const {
-    const Products& products = layout_.products();
-    return (products.m == 1 || products.n == 1) && products.k > 1;
-  }
-
-  ProductLayout layout_;
-  ProductResources resources_;
-};
-
-const Registration<Product, PreparedProduct> kProduct;
-
 }  // namespace
+
+void packStrips(DataType type, const StridedMatrix& matrix, std::byte* strips) {
+  const Long size = sizeOf(type);
+  const Long width = productKernelsFor(type).stripColumns;
+  const PlaneCopier copy = planeCopierFor(static_cast<int>(size));
+  for (Long first = 0; first < matrix.columns; first += width, strips += matrix.rows * width * size) {
+    if (matrix.columns - first < width) std::memset(strips, 0, matrix.rows * width * size);
+    copy(matrix.first + first * matrix.columnStride * size, strips,
+         {std::min(width, matrix.columns - first), matrix.columnStride * size, size},
+         {matrix.rows, matrix.rowStride * size, width * size});
+  }
+}
 
 ProductResources resourcesForBlocks(const Products& p) { return BlockedProducts(p).resources(); }
 

@@ -8,6 +8,18 @@
 
 namespace sd::cpu {
 
+/// Its strides count elements.
+struct StridedMatrix {
+  const std::byte* first;
+  Long rows;
+  Long columns;
+  Long rowStride;
+  Long columnStride;
+};
+
+/// Copies a right factor into strips, as a PackedFactor has them.
+void packStrips(DataType type, const StridedMatrix& matrix, std::byte* strips);
+
 /// The threads that some products get, and the scratch memory of each.
 struct ProductResources {
   TeamSize team;

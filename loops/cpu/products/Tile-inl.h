@@ -33,15 +33,20 @@ SD_LANES V plusProduct(V sum, V a, V b) {
   return fma(a, b, sum);
 }
 
-template <class V, int Distance = V::kLanes / 2>
-SD_LANES ElementOf<V> sumOfLanes(V lanes) {
+template <class V, int Distance = V::kLanes / 2, class Combine>
+SD_LANES ElementOf<V> foldLanes(V lanes, Combine combine) {
   if constexpr (Distance > 0) {
-    return sumOfLanes<V, Distance / 2>(lanes + swapLanes<Distance>(lanes));
+    return foldLanes<V, Distance / 2>(combine(lanes, swapLanes<Distance>(lanes)), combine);
   } else {
     std::array<ElementOf<V>, V::kLanes> all;
     lanes.store(all.data());
     return all[0];
   }
+}
+
+template <class V>
+SD_LANES ElementOf<V> sumOfLanes(V lanes) {
+  return foldLanes(lanes, [](V a, V b) SD_LAMBDA { return a + b; });
 }
 
 /// The first `count` lanes, or all. Masked accesses are slow on some CPUs, so they serve only where they must.
@@ -59,6 +64,14 @@ SD_LANES void storeUpTo(Register<T> lanes, T* target, Long count) {
 template <class T>
 SD_OUTLINED void finishRegisters(const T* sums, Long leading, const cpu::TileTarget& target,
                                  const Epilogue::Block& block, Long rowStep);
+
+/// Where a tile lies in the post-ops' operands. Each of its registers has `count` lanes that matter.
+struct TilePlace {
+  Long firstRow;
+  Long rowStep;
+  Long firstColumn;
+  Long count;
+};
 
 template <class T, int Rows, int Registers>
 struct Tile {
@@ -103,31 +116,34 @@ struct Tile {
       });
     }
     for (const PostOp& step : target.postOps)
-      apply(step, target.firstRow + firstRow, rowStep, target.firstColumn + firstColumn, count);
+      apply(step, {target.firstRow + firstRow, rowStep, target.firstColumn + firstColumn, count});
     forEach([&](V& sum, int row, int column) SD_LAMBDA { storeUpTo(sum, first + row * stride + column, count); });
   }
 
- private:
-  SD_LANES void apply(const PostOp& step, Long firstRow, Long rowStep, Long firstColumn, Long count) {
-    const auto withOperand = [&](auto combine) SD_LAMBDA {
-      const T* operand = static_cast<const T*>(step.data);
-      if (step.isNumber) {
-        const V number = *operand;
-        return forEach([&](V& sum, int /*row*/, int /*column*/) SD_LAMBDA { sum = combine(sum, number); });
-      }
-      operand += firstRow * step.pixelStride + firstColumn;
-      const Long stride = rowStep * step.pixelStride;
-      forEach([&](V& sum, int row, int column)
-                  SD_LAMBDA { sum = combine(sum, loadUpTo(operand + row * stride + column, count)); });
-    };
-    if (step.kind == PostOp::Kind::Add) return withOperand([](V a, V b) SD_LAMBDA { return a + b; });
+  /// Each sum becomes `combine(sum, the step's operand)`.
+  template <class Combine>
+  SD_LANES void combineWith(const PostOp& step, const TilePlace& place, Combine combine) {
+    const T* operand = static_cast<const T*>(step.data);
+    if (step.isNumber) {
+      const V number = *operand;
+      return forEach([&](V& sum, int /*row*/, int /*column*/) SD_LAMBDA { sum = combine(sum, number); });
+    }
+    operand += place.firstRow * step.pixelStride + place.firstColumn;
+    const Long stride = place.rowStep * step.pixelStride;
+    forEach([&](V& sum, int row, int column)
+                SD_LAMBDA { sum = combine(sum, loadUpTo(operand + row * stride + column, place.count)); });
+  }
+
+  /// Not for the steps that quantise.
+  SD_LANES void apply(const PostOp& step, const TilePlace& place) {
+    if (step.kind == PostOp::Kind::Add) return combineWith(step, place, [](V a, V b) SD_LAMBDA { return a + b; });
     if (step.kind == PostOp::Kind::Clip) {
       const V low = step.low;
       const V high = step.high;
       return forEach([&](V& sum, int /*row*/, int /*column*/) SD_LAMBDA { sum = Clip::apply(sum, low, high); });
     }
-    if (step.kind == PostOp::Kind::Multiply) return withOperand([](V a, V b) SD_LAMBDA { return a * b; });
-    if (step.kind == PostOp::Kind::Subtract) return withOperand([](V a, V b) SD_LAMBDA { return a - b; });
+    if (step.kind == PostOp::Kind::Multiply) return combineWith(step, place, [](V a, V b) SD_LAMBDA { return a * b; });
+    if (step.kind == PostOp::Kind::Subtract) return combineWith(step, place, [](V a, V b) SD_LAMBDA { return a - b; });
     forEach([](V& sum, int /*row*/, int /*column*/) SD_LAMBDA { sum = HardSwish::apply(sum); });
   }
 };

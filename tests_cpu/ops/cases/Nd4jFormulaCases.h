@@ -30,6 +30,16 @@ inline std::vector<Nd4jFormulaCase> nd4jFormulaCases() {
   const std::string taps3d = "float32[1,1,2,1,1] 1 -1";
   const std::string one = "float32[1] 1";
   const std::string row = "float32[1,1,2,1] 1 3";
+  const std::string series = pixels("3", "1 2 4");
+  const std::vector<std::string> projected{pixels("1", "0"), series,           series,          pixels("1", "1"),
+                                           pixels("1", "1"), pixels("1", "2"), "float32[1,1] 3"};
+  const std::vector<std::string> gated{"float32[2,1,1] 1", "float32[1,1] 8", "float32[1,3] 0", "float32[1,3] 0",
+                                       "float32[3] 0"};
+  const std::vector<std::string> fading{"float32[2,1,1] 1", "float32[1,4] 0", "float32[1,4] 0", "float32[1,1] 8"};
+  const Args lastCell{.t = {0}, .i = {0, 0, 2, 0, 0}, .b = {0, 0, 0, 1, 0, 0, 0, 1}};
+  const auto withUpstream = [](std::vector<std::string> inputs, const char* upstream) {
+    return inputs.emplace_back(upstream), inputs;
+  };
   return {
       {"conv1d", {pixels("3", "1 2 4"), "float32[2,1,1] 1 -1"}, pixels("3", "-1 -1 -2"), {.i = {2, 1, 0, 1, 2}}},
       {"conv1d_bp",
@@ -73,6 +83,28 @@ inline std::vector<Nd4jFormulaCase> nd4jFormulaCases() {
       {"batch_to_space", {"float32[4,1,1,1] 0 0 1 3", "int32[2,2] 1 0 0 0"}, row, {.i = {2}}},
       {"non_max_suppression", {"float32[2,4] 0 0 2 2 0 0 2 3", "float32[2] 1 2"}, "int32[1] 1", {.i = {2}}},
       {"select_boxes", {"float32[2,4] 0 0 2 2 0 0 2 3", "float32[2] 1 2"}, "int64[2] 1 0", {.t = {0.7}, .i = {2}}},
+      // Equal scores give the mean of the values that the mask leaves.
+      {"dot_product_attention",
+       {"float32[1,1,1] 0", series, series, "float32[1,3] 1 0 1"},
+       "float32[1,1,1] 2.5",
+       {.i = {1, 0}}},
+      {"dot_product_attention_bp",
+       {"float32[1,1,1] 0", series, series, "float32[1,1,1] 4", "float32[1,3] 1 0 1"},
+       "float32[1,1,1] 9",
+       {.i = {1}}},
+      {"multi_head_dot_product_attention", projected, "float32[1,1,1] 14", {.i = {1, 0}}},
+      {"multi_head_dot_product_attention_bp",
+       withUpstream(projected, "float32[1,1,1] 3"),
+       "float32[1,1,1] 28",
+       {.i = {1}}},
+      // With weights of 0, each gate is half open.
+      {"gru", gated, "float32[2,1,1] 4 2"},
+      {"gru_bp", withUpstream(gated, "float32[2,1,1] 1"), "float32[2,1,1] 0"},
+      {"gruCell",
+       {"float32[1,1] 1", "float32[1,1] 8", "float32[2,2] 0", "float32[2,1] 0", "float32[2] 0", "float32[1] 0"},
+       "float32[1,1] 0.5"},
+      {"lstmLayer", fading, "float32[1,1] 2", lastCell},
+      {"lstmLayer_bp", withUpstream(fading, "float32[1,1] 1"), "float32[2,1,1] 0", lastCell},
       {"mean_sqerr_loss", loss, "float32[3] 2 8 0", {.i = {0}}},
       {"mean_sqerr_loss", loss, "float32[] 10", {.i = {1}}},
       {"mean_sqerr_loss", loss, "float32[] 4", {.i = {2}}},

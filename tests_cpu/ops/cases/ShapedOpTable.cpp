@@ -6,7 +6,7 @@ const std::vector<ShapedOpRow>& shapedOpTable() {
   static const std::vector<ShapedOpRow> kRows = [] {
     std::vector<ShapedOpRow> all;
     for (const auto& rows : {arithmeticRows(), reducingRows(), layoutRows(), windowRows(), imageRows(),
-                             resamplingRows(), channelNormRows()})
+                             resamplingRows(), channelNormRows(), quantizedRows(), sequenceRows()})
       all.insert(all.end(), rows.begin(), rows.end());
     return all;
   }();

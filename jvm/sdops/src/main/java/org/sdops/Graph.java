@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 import org.sdops.internal.NativeFits;
@@ -23,6 +24,18 @@ public final class Graph extends Resource implements Serializable {
         TENSORFLOW
     }
 
+    /**
+     * Builds a branch, or the body of a loop, from its arguments. It is called once. An op belongs to the body if one of
+     * its inputs does, and may read any value from outside.
+     */
+    @FunctionalInterface
+    public interface Body {
+        List<Variable> build(List<Variable> arguments);
+    }
+
+    /** The graph around a body, or null. */
+    private final transient Graph outer;
+
     /** One object for each name, so that a renaming reaches all who hold it. */
     private final transient Map<String, Variable> byName = new HashMap<>();
 
@@ -31,7 +44,12 @@ public final class Graph extends Resource implements Serializable {
     }
 
     private Graph(long address) {
+        this(address, null);
+    }
+
+    Graph(long address, Graph outer) {
         super(new PointerHandle(address, Native::sdGraphDelete));
+        this.outer = outer;
     }
 
     /** A name that ends in .onnx or .pb, in any case, is ONNX's or TensorFlow's, and any other SameDiff's. */
@@ -116,7 +134,7 @@ public final class Graph extends Resource implements Serializable {
     public List<Variable> apply(String op, Arguments arguments, Variable... inputs) {
         try (Frame frame = new Frame()) {
             long from = Variable.addressesIn(frame, List.of(inputs));
-            return adoptAll(
+            return innermostOf(List.of(inputs)).adoptAll(
                     frame,
                     Ops.mostOutputs(Registry.OPS.get(op)),
                     (to, capacity) -> Native.sdGraphApply(
@@ -128,6 +146,31 @@ public final class Graph extends Resource implements Serializable {
                             to,
                             capacity));
         }
+    }
+
+    /** The results of one branch on the operands. Only that branch runs. */
+    public List<Variable> ifElse(Variable condition, List<Variable> operands, Body whenTrue, Body whenFalse) {
+        return new ControlCall("if_else", joined(List.of(condition), operands), 0).addTo(this, whenTrue, whenFalse);
+    }
+
+    /**
+     * Runs the body while the condition holds, at most {@code turns} times. It gets the turn's number and the states. It
+     * gives the next condition, the next states, and any values to stack. The results are the last states, and the stacks.
+     */
+    public List<Variable> loop(Variable turns, Variable condition, List<Variable> states, Body body) {
+        return new ControlCall("loop", joined(List.of(turns, condition), states), states.size()).addTo(this, body);
+    }
+
+    /**
+     * Runs the body for each index along the sequences' first axis. It gets the states and a slice of each sequence. It
+     * gives the next states, and any values to stack. The results are the last states, and the stacks.
+     */
+    public List<Variable> scan(List<Variable> states, List<Variable> sequences, Body body) {
+        return new ControlCall("scan", joined(states, sequences), states.size()).addTo(this, body);
+    }
+
+    private static List<Variable> joined(List<Variable> first, List<Variable> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     public Variable get(String name) {
@@ -175,6 +218,26 @@ public final class Graph extends Resource implements Serializable {
     public void setTrainingMode(boolean training) {
         try (Frame frame = new Frame()) {
             Frame.checkStatus(NativeFits.sdGraphSetTrainingMode(addressIn(frame), training));
+        }
+    }
+
+    /**
+     * For graphs that are prepared from now on: a run is refused if all its loops and scans together would take more
+     * turns. The default is a million.
+     */
+    public void setLoopLimit(long turns) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdGraphSetLoopLimit(addressIn(frame), turns));
+        }
+    }
+
+    /**
+     * For graphs that are prepared from now on: lets float32 matrix products with a weight round both factors to
+     * bfloat16, on a CPU that has instructions for those. The sums stay float32. It is off by default.
+     */
+    public void setBFloat16Products(boolean allowed) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdGraphSetBFloat16Products(addressIn(frame), allowed));
         }
     }
 
@@ -251,6 +314,15 @@ public final class Graph extends Resource implements Serializable {
 
     long addressIn(Frame frame) {
         return ((PointerHandle) enter(frame)).address;
+    }
+
+    /** The graph to which a node with these inputs belongs: this one, or a body inside it that has one of them. */
+    Graph innermostOf(List<Variable> inputs) {
+        return inputs.stream().map(Variable::graph).reduce(this, (graph, other) -> other.liesIn(graph) ? other : graph);
+    }
+
+    private boolean liesIn(Graph graph) {
+        return outer != null && (outer == graph || outer.liesIn(graph));
     }
 
     /** Runs `change`, which renames the variable, while no other thread can take either name. */

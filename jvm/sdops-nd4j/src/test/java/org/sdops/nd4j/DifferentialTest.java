@@ -134,6 +134,18 @@ class DifferentialTest {
             dot_product_attention_bp | 2x3x4 2x3x5 2x6x5 2x6x4 | | 1
             multi_head_dot_product_attention | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 | | 1 0
             multi_head_dot_product_attention_bp | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 2x4x4 | | 1
+            dot_product_attention | 2x3x4 2x3x5 2x6x5 | | 1 1
+            multi_head_dot_product_attention | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 | | 1 1
+            gru | 4x2x3 2x5 3x15 5x15 15
+            gru_bp | 4x2x3 2x5 3x15 5x15 15 4x2x5
+            gruCell | 2x3 2x5 8x10 8x5 10 5
+            lstmLayer | 4x2x3 3x8 2x8 | 0 | 0 0 2 0 0 | false false false false false true true true
+            lstmLayer | 2x4x3 3x8 2x8 8 2x2 2x2 6 | 0.5 | 1 1 7 9 10 | true false true true true true true true
+            lstmLayer | 2x3x4 2x3x8 2x2x8 2x8 | 0 | 2 2 2 0 0 | true false false false false true false true
+            lstmLayer | 2x4x3 2x3x8 2x2x8 | 0 0.3 0.6 1.5 | 1 3 2 6 8 | false false false false false true true false
+            lstmLayer | 4x2x3 2x3x8 2x2x8 2x2x2 | 0 | 3 4 2 0 0 | false false true false false true true true
+            lstmLayer_bp | 4x2x3 3x8 2x8 8 4x2x2 | 0 | 0 0 2 0 0 | true false false false false true false false
+            lstmLayer_bp | 2x4x3 3x8 2x8 2x2 2x2 2x2 | 0 | 1 1 2 0 0 | false false true false false false true true
             sgd_updater | 3x5 | 0.1
             nesterovs_updater | 3x5 3x5 | 0.1 0.9
             ada_grad_updater | 3x5 +3x5 | 0.1 0.01

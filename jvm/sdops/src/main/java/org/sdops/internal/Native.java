@@ -214,6 +214,17 @@ public final class Native {
             @Cast("SdVariable**") long outputs,
             int capacity);
 
+    public static native @Cast("SdGraph*") long sdGraphCreateBody(
+            @Cast("SdGraph*") long graph, @Cast("const char*") long op, @Cast("SdVariable**") long inputs, int inputCount, int states);
+
+    public static native int sdGraphApplyBodies(
+            @Cast("SdGraph*") long graph, @Cast("const char*") long op, @Cast("SdVariable**") long inputs, int inputCount, int states,
+            @Cast("SdGraph**") long bodies, @Cast("SdVariable**") long results, int resultCount, @Cast("SdVariable**") long outputs, int capacity);
+
+    public static native int sdGraphSetLoopLimit(@Cast("SdGraph*") long graph, long turns);
+
+    public static native int sdGraphSetBFloat16Products(@Cast("SdGraph*") long graph, @Cast("bool") boolean allowed);
+
     public static native @Cast("SdVariable*") long sdGraphFind(
             @Cast("SdGraph*") long graph, @Cast("const char*") long name);
 
