@@ -40,11 +40,11 @@ Expression floatsAt(const Node& n, size_t input) {
 }
 
 /// The result's scale is the input `scale`, and its zero point the next.
-Expression bytesOf(const Node& n, const Expression& result, size_t scale) {
+Expression quantizedAt(const Node& n, const Expression& result, size_t scale) {
   return result.quantize(n[scale], zeroPointAt(n, scale + 1, n[0].dataType()));
 }
 
-Outputs quantizedArithmetic(const Node& n) { return bytesOf(n, call(n.op, {floatsAt(n, 0), floatsAt(n, 3)}), 6); }
+Outputs quantizedArithmetic(const Node& n) { return quantizedAt(n, call(n.op, {floatsAt(n, 0), floatsAt(n, 3)}), 6); }
 
 Outputs quantizedJoin(const Node& n) {
   std::vector<Expression> parts;
@@ -54,13 +54,13 @@ Outputs quantizedJoin(const Node& n) {
 
 Outputs quantizedGlobalMean(const Node& n) {
   const Expression axes = call(BuiltIn::range, {integerBeside(n[0], 2), rankOf(n[0])});
-  return bytesOf(n, overAxes(n.op, floatsAt(n, 0), n.flag("channels_last") ? axes - 1 : axes, true), 3);
+  return quantizedAt(n, overAxes(n.op, floatsAt(n, 0), n.flag("channels_last") ? axes - 1 : axes, true), 3);
 }
 
 Outputs quantizedPool(const Node& n) {
   schema::Pool p = poolOf(n);
   p.channelsLast = n.flag("channels_last");
-  return bytesOf(n, call(n.op, {floatsAt(n, 0)}, p), 3);
+  return quantizedAt(n, call(n.op, {floatsAt(n, 0)}, p), 3);
 }
 
 /// Its bias is in the sums' units. Without a scale for its result, that stays float32.
@@ -69,7 +69,7 @@ Outputs quantizedGemm(const Node& n) {
   Expression sums = call(n.op, {x, n[3], n[2], n[5]}, schema::IntegerMatMul{n.flag("transB")}).cast(DataType::FLOAT32);
   if (n.has(6)) sums = sums + n[6].cast(DataType::FLOAT32);
   const Expression z = sums * (n[1] * n[4] * n.number("alpha", 1));
-  return n.has(7) ? bytesOf(n, z, 7) : z;
+  return n.has(7) ? quantizedAt(n, z, 7) : z;
 }
 
 Expression scaledSums(const Node& n, ListView<Expression> operands, const Expression& scale, size_t bias) {
@@ -104,9 +104,9 @@ constexpr auto kQuantizedRules = std::to_array<Rule>({
     {"com.microsoft.QLinearAveragePool", partly(BuiltIn::avg_pool), "4-5", SD_WINDOWS "ceil_mode channels_last count_include_pad", &quantizedPool},
     {"com.microsoft.QLinearConcat", partly(BuiltIn::concat), "5-", "axis", &quantizedJoin},
     {"com.microsoft.QLinearGlobalAveragePool", partly(BuiltIn::reduce_mean), "5", "channels_last", &quantizedGlobalMean},
-    {"com.microsoft.QLinearLeakyRelu", partly(BuiltIn::lrelu), "4-5", "alpha", SD_RULE(bytesOf(n, floatsAt(n, 0).leakyRelu(n.number("alpha", 0.01F)), 3))},
+    {"com.microsoft.QLinearLeakyRelu", partly(BuiltIn::lrelu), "4-5", "alpha", SD_RULE(quantizedAt(n, floatsAt(n, 0).leakyRelu(n.number("alpha", 0.01F)), 3))},
     {"com.microsoft.QLinearMul", partly(BuiltIn::multiply), "7-8", "", &quantizedArithmetic},
-    {"com.microsoft.QLinearSigmoid", partly(BuiltIn::sigmoid), "4-5", "", SD_RULE(bytesOf(n, floatsAt(n, 0).sigmoid(), 3))},
+    {"com.microsoft.QLinearSigmoid", partly(BuiltIn::sigmoid), "4-5", "", SD_RULE(quantizedAt(n, floatsAt(n, 0).sigmoid(), 3))},
     {"com.microsoft.QuantizeLinear", partly(BuiltIn::quantize), "2-3", "axis", &quantizing},
 });
 // clang-format on

@@ -11,7 +11,7 @@ namespace sd::graph {
 /// norm becomes its value after the step.
 void enterTraining(Subgraph& graph);
 
-/// Lets products, convolutions and gathers read the integers or 16-bit floats that their operands were widened from.
+/// With fusion, lets products, convolutions and gathers read the integers or 16-bit floats that their operands were widened from.
 void readNarrowOperands(Subgraph& graph);
 
 /// Puts each composite op's formula in its place, unless the formula depends on elements that only a run computes.
@@ -29,7 +29,7 @@ void recognizeGelus(Subgraph& graph);
 /// Finds swishes and hard swishes that are spelt out.
 void recognizeSwishes(Subgraph& graph);
 
-/// Finds attention that is spelt out, with its scales and masks.
+/// With fusion, finds attention that is spelt out, with its scales and masks.
 void recognizeAttention(Subgraph& graph);
 
 /// Appends the backward pass, and adds the wanted gradients to the results.

@@ -144,6 +144,7 @@ class NarrowReader {
 }  // namespace
 
 void readNarrowOperands(Subgraph& graph) {
+  if (!graph.fuses) return;
   const std::vector<int> readCounts = graph.readCounts();
   Rewriter::rewrite(graph, [&](Rewriter& rewriter, const Node& node) {
     return NarrowReader(rewriter, node, readCounts, !graph.wanted.empty()).match();

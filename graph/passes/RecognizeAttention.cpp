@@ -176,6 +176,7 @@ class AttentionMatcher : public Matcher {
 }  // namespace
 
 void recognizeAttention(Subgraph& graph) {
+  if (!graph.fuses) return;
   const std::vector<int> readCounts = graph.readCounts();
   Rewriter::rewrite(graph, [&](Rewriter& rewriter, const Node& node) {
     return Matcher::suits(rewriter, node) ? AttentionMatcher(rewriter, node, readCounts).match() : ops::Expressions();

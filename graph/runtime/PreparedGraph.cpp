@@ -11,6 +11,8 @@
 #include "ops/declarable/control/Control.h"
 
 namespace sd::graph {
+static_assert(kDefaultLoopLimit == ops::TurnLimit::kDefault);
+
 namespace {
 
 /// The outputs of the nodes that take their training form.

@@ -1,7 +1,5 @@
 // ND4J's attention and recurrent layers.
 
-#include <ranges>
-
 #include "ops/declarable/sequences/Cells.h"
 #include "ops/formulas/FormulaGradient.h"
 #include "ops/formulas/ShapeWords.h"
@@ -99,6 +97,7 @@ class LstmCall {
     requireWithin(c.i(1), 0, static_cast<Long>(Mode::Stacked), "the direction mode");
     if ((layout_ == Layout::Onnx) != (mode_ == Mode::Stacked))
       refuse("the data format 3 and the direction mode 4 go together");
+    if (c.arguments.b.size() <= kGivesLastCell) refuse("it takes 8 B arguments, not ", c.arguments.b.size());
     if (!has(kGivesSequence) && !has(kGivesLastOutput) && !has(kGivesLastCell))
       refuse("its B arguments ask for no output");
   }
@@ -140,8 +139,8 @@ class LstmCall {
   /// From Summed on it has both directions.
   enum class Mode : Long { Forward, Backward, Summed, Joined, Stacked };
 
-  bool has(Flag flag) const { return c_.bOr(flag, false); }
-  size_t placeOf(Flag flag) const { return 3 + std::ranges::count(c_.arguments.b | std::views::take(flag), true); }
+  bool has(Flag flag) const { return c_.arguments.b[flag]; }
+  size_t placeOf(Flag flag) const { return 3 + std::ranges::count(c_.arguments.b.first(flag), true); }
   Expression stacked(const Expression& array) const { return mode_ < Mode::Summed ? array.expandDims(0) : array; }
 
   /// A layer that only goes backwards starts from the last step, whatever a sequence's length.

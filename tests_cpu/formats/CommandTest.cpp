@@ -112,6 +112,17 @@ TEST_F(Command, RunsWhatIsSupportedOfAModel) {
   }
 }
 
+TEST_F(Command, LimitsTheTurnsOfLoops) {
+  graph::Graph graph;
+  const auto negating = [](const std::vector<graph::Variable>& a) { return std::vector{-a[0]}; };
+  graph.scan({}, {graph.placeholder("in=put", kFloat)}, negating)[0].rename("y");
+  graph.save(at("scan.fb"));
+  EXPECT_EQ(sdops({"run", at("scan.fb"), "-i", feed, "-o", at("new"), "--loop-limit", "1"}), 1);
+  EXPECT_THAT(err, HasSubstr("may take 1 turns"));
+  ASSERT_EQ(sdops({"run", at("scan.fb"), "-i", feed, "-o", at("new"), "--loop-limit", "2", "--bfloat16"}), 0) << err;
+  EXPECT_TRUE(matches(loadNpy(at("new/y.npy")), "float32[2] -1 2"));
+}
+
 TEST_F(Command, EscapesNames) {
   const std::string tooLong(300, 'x');
   const Names names{"../up", "/root", "a/b", "a%2Fb", "..", "line\nbreak", "y:1", tooLong + "1", tooLong + "2"};

@@ -103,6 +103,10 @@ TEST_F(Handles, NullsAndBadCountsAreErrors) {
       {[&] { return sdGraphPrepare(graph, &none, 1, nullptr, 0, nullptr, 0, true) == nullptr; },
        "a name is a null pointer"},
       {[&] { return sdPreparedGraphRun(nullptr, nullptr, nullptr, 0, nullptr, 0) != 0; }, "null pointer"},
+      {[&] { return sdGraphCreateBody(graph, "add", nullptr, 0, 0) == nullptr; }, "none of if_else, loop and scan"},
+      {[&] { return sdGraphCreateBody(graph, "loop", nullptr, 0, 0) == nullptr; }, "at least 2 inputs"},
+      {[&] { return sdGraphApplyBodies(graph, "scan", nullptr, 0, 0, nullptr, nullptr, 1, nullptr, 0) == -1; }, "null pointer"},
+      {[&] { return sdGraphSetLoopLimit(graph, -1) != 0; }, "cannot be -1"},
       {[&] { return sdGraphLoad(nullptr) == nullptr; }, "the path is a null pointer"},
       {[&] { return sdGraphSave(graph, "") != 0; }, "cannot write"},
   };

@@ -10,7 +10,6 @@
 #pragma once
 
 #include "ops/formulas/Region.h"
-#include "sd/Graph.h"
 
 namespace sd::ops {
 
@@ -25,7 +24,9 @@ void requireOneElement(const PartialShape& shape, const char* what);
 /// While it lasts, the loops on this thread may take so many turns together, unless an outer limit holds already.
 class TurnLimit {
  public:
-  explicit TurnLimit(Long turns = graph::kDefaultLoopLimit) : limit_(turns) {
+  static constexpr Long kDefault = 1'000'000;
+
+  explicit TurnLimit(Long turns = kDefault) : limit_(turns) {
     if (current_ == nullptr) current_ = this;
   }
   ~TurnLimit() {

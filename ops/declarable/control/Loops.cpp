@@ -14,9 +14,9 @@ PartialShape stackOf(const PartialShape& slice, Long count) {
 }
 
 /// The values of all turns, in an array whose room doubles.
-class Stack {
+class TurnStack {
  public:
-  Stack(const NDArray& first, Long room, Device device)
+  TurnStack(const NDArray& first, Long room, Device device)
       : slice_(first.dataType(), first.extents()),
         all_(NDArray::uninitialized(stackOf(slice_, room).dense(), device)) {}
 
@@ -77,7 +77,7 @@ class Body {
   /// After no turn, a stack's unknown extents are 0. `shapes` are those of the body's inputs.
   std::vector<NDArray> outputs(ListView<NDArray> inputs, ListView<PartialShape> shapes, Device device) const {
     std::vector<NDArray> all(inputs.begin() + first_, inputs.begin() + stacked_);
-    for (const Stack& stack : stacks_) all.push_back(stack.values());
+    for (const TurnStack& stack : stacks_) all.push_back(stack.values());
     if (!stacks_.empty() || region_.resultCount() == stacked_) return all;
     const std::vector<PartialShape> results = region_.infer(shapes);
     for (const PartialShape& result : std::span(results).subspan(stacked_)) {
@@ -102,7 +102,7 @@ class Body {
   Long first_;
   /// The place of the first result to stack.
   Long stacked_;
-  std::vector<Stack> stacks_;
+  std::vector<TurnStack> stacks_;
 };
 
 std::vector<PartialShape> shapesOfArrays(ListView<NDArray> arrays) {

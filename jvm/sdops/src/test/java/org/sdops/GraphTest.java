@@ -58,6 +58,28 @@ class GraphTest {
     }
 
     @Test
+    void branchesAndLoopsNestAndReadOuterValues() {
+        Variable limit = graph.constant("", NDArray.scalar(DataType.DOUBLE, 10));
+        Variable most = graph.constant("", NDArray.scalar(DataType.LONG, 99));
+        // Each positive element is doubled until it reaches the limit.
+        Graph.Body doubling = a -> List.of(limit.gt(a.get(1).mul(2)), a.get(1).mul(2));
+        Variable z = graph.scan(List.of(), List.of(x), element -> graph.ifElse(
+                        element.get(0).gt(0), element, a -> graph.loop(most, limit.gt(a.get(0)), a, doubling), a -> List.of(limit.sub(a.get(0)))))
+                .get(0);
+        assertHolds(valueOf(z, 1, -2, 3, 11), 16, 12, 12, 11);
+        graph.setLoopLimit(5);
+        assertRefused("may take 5 turns", () -> valueOf(z, 1, -2, 3, 11));
+        assertRefused("the branches give 1 and 2 results", () -> graph.ifElse(x.sum().gt(0), List.of(x), a -> a, a -> List.of(x, x)));
+    }
+
+    @Test
+    void bfloat16ProductsKeepNumbersThatFit() {
+        Variable ones = graph.constant("", NDArray.ones(DataType.FLOAT, 2, 2048));
+        graph.setBFloat16Products(true);
+        assertHolds(valueOf(x.castTo(DataType.FLOAT).reshape(1, 2).matmul(ones).max(), 1.5, 4), 5.5);
+    }
+
+    @Test
     void goesToAGpuOrSaysWhyNot() {
         Variable z = x.mul(graph.variable("w", vector(2, 3)));
         assertRefused("no device -1", () -> graph.toDevice(-1));

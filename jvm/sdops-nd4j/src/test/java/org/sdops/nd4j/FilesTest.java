@@ -80,6 +80,9 @@ class FilesTest {
             Pattern.compile("(conv|conv_transpose|(max|avg|norm)_pool|max_pool_indices|resize|roi_align"
                     + "|grid_sample|select_boxes|seeded_dropout|local_response_norm|batchnorm_training)(_bp)?|pad_bp");
 
+    /** They need inputs of known shapes. SameDiffForms has ND4J's, and another test here has sdops's own. */
+    private static final Pattern SEQUENCE_AND_BYTE_OPS = Pattern.compile(".*(attention|quantize|_integer|lstm|gru|rnn|rotary|reverse_sequence|gather_nd).*");
+
     private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 
     @TempDir
@@ -216,6 +219,8 @@ class FilesTest {
         List<UnaryOperator<Variable>> shared = List.of(
                 x -> x.tril(1),
                 Variable::log2,
+                x -> x.reverseSequence(x.graph().constant("", NDArray.create(new int[] {3, 2})), 1, 0),
+                x -> x.gatherNd(x.graph().constant("", NDArray.create(new int[] {1, 2}, 1, 2))),
                 x -> x.topK(2).get(0),
                 x -> x.graph()
                         .apply("top_k", Arguments.NONE.withI(2).withB(false), x)
@@ -238,6 +243,23 @@ class FilesTest {
             String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()))
                     .getMessage();
             assertTrue(reason.contains("top_k (only for sdops)"), reason);
+        }
+    }
+
+    @Test
+    void sameDiffRefusesAttentionLoopsAndIntegerProducts() throws IOException {
+        Map<String, UnaryOperator<Variable>> own = Map.of(
+                "attention", x -> x.attention(x, x),
+                "scan", x -> x.graph().scan(List.of(), List.of(x), slices -> slices).get(0),
+                "matmul_integer", x -> {
+                    Variable bytes = x.castTo(DataType.BYTE);
+                    Variable zero = x.graph().constant("", NDArray.scalar(DataType.BYTE, 0));
+                    return bytes.matmulInteger(bytes.transpose(), zero, zero);
+                });
+        for (Map.Entry<String, UnaryOperator<Variable>> op : own.entrySet()) {
+            Path file = saved(op.getValue());
+            String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile())).getMessage();
+            assertTrue(reason.contains(op.getKey()), reason);
         }
     }
 
@@ -284,6 +306,7 @@ class FilesTest {
     static Stream<String> originalNames() {
         return Ops.names().stream()
                 .filter(OWN_IMAGE_OPS.asMatchPredicate().negate())
+                .filter(SEQUENCE_AND_BYTE_OPS.asMatchPredicate().negate())
                 .filter(name -> !Set.of(
                                 "Sub",
                                 "sub",

@@ -5,8 +5,12 @@ import static org.nd4j.linalg.api.buffer.DataType.FLOAT;
 
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.nd4j.autodiff.loss.LossReduce;
 import org.nd4j.autodiff.samediff.SDIndex;
 import org.nd4j.autodiff.samediff.SDVariable;
@@ -17,6 +21,11 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Conv2DConfig;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.PaddingMode;
 import org.nd4j.linalg.api.ops.impl.layers.convolution.config.Pooling2DConfig;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.config.LSTMActivations;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.config.LSTMDataFormat;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.config.LSTMDirectionMode;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.config.LSTMLayerConfig;
+import org.nd4j.linalg.api.ops.impl.layers.recurrent.weights.LSTMLayerWeights;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** The ways in which SameDiff's methods build sdops's ops. Each form is added to a graph of its own. */
@@ -39,6 +48,7 @@ final class SameDiffForms {
         reductions();
         shapes();
         products();
+        sequences();
         for (LossReduce reduce : LossReduce.values()) {
             losses(reduce);
         }
@@ -63,6 +73,45 @@ final class SameDiffForms {
 
     private SDVariable number(double value) {
         return sd.constant(Nd4j.scalar(value));
+    }
+
+    /** Weights from y's elements. */
+    private SDVariable weights(long... shape) {
+        long length = Arrays.stream(shape).reduce(1, Math::multiplyExact);
+        int[] picks = IntStream.range(0, (int) length).map(i -> i * 5 % 12).toArray();
+        return sd.gather(y.reshape(12), picks, 0).reshape(shape).div(4);
+    }
+
+    private SDVariable lstm(LSTMDirectionMode mode, SDVariable lengths) {
+        long[] directions = mode.name().startsWith("BIDIR") ? new long[] {2} : new long[0];
+        Function<long[], SDVariable> each = shape -> weights(LongStream.concat(Arrays.stream(directions), Arrays.stream(shape)).toArray());
+        LSTMLayerWeights all = LSTMLayerWeights.builder()
+                .weights(each.apply(new long[] {1, 8}))
+                .rWeights(each.apply(new long[] {2, 8}))
+                .bias(each.apply(new long[] {8}))
+                .build();
+        LSTMLayerConfig config = LSTMLayerConfig.builder()
+                .lstmdataformat(LSTMDataFormat.NTS)
+                .directionMode(mode)
+                .gateAct(LSTMActivations.SIGMOID)
+                .cellAct(LSTMActivations.TANH)
+                .outAct(LSTMActivations.TANH)
+                .retFullSequence(true)
+                .build();
+        return sd.rnn().lstmLayer(y.reshape(4, 3, 1), null, null, lengths, all, config)[0];
+    }
+
+    private void sequences() {
+        Supplier<SDVariable> x = () -> y.reshape(2, 2, 3);
+        Supplier<SDVariable> mask = () -> sd.constant(Nd4j.createFromArray(1.0, 0, 1, 1, 1, 0).reshape(2, 3));
+        add("dotProductAttention", () -> nn.dotProductAttention(x.get(), weights(2, 2, 3), x.get(), mask.get(), true));
+        add("multiHeadDotProductAttention", () -> nn.multiHeadDotProductAttention(x.get(), x.get(), x.get(), weights(2, 3, 2), weights(2, 3, 2), weights(2, 3, 2), weights(6, 2), mask.get(), true));
+        for (LSTMDirectionMode mode : List.of(LSTMDirectionMode.FWD, LSTMDirectionMode.BWD, LSTMDirectionMode.BIDIR_CONCAT)) {
+            add("lstmLayer " + mode, () -> lstm(mode, null));
+            add("lstmLayer with lengths " + mode, () -> lstm(mode, sd.constant(Nd4j.createFromArray(3.0, 1, 0, 2))));
+        }
+        add("reverseSequence", () -> sd.reverseSequence(y, ints(3, 1, 0, 2), 1, 0));
+        add("gatherNd", () -> sd.gatherNd(y, ints(3, 1, 0, 2).reshape(2, 2)));
     }
 
     private void functions() {
