@@ -1,6 +1,7 @@
 #include "graph/runtime/Executor.h"
 
 #include "graph/runtime/Interpreter.h"
+#include "graph/runtime/SegmentForm.h"
 #include "libnd4j/DeviceStreams.h"
 
 namespace sd::graph {
@@ -17,6 +18,12 @@ Executor::Executor(Subgraph graph)
     : graph_(std::move(graph)), sources_(graph_.sources()), segments_(graph_, sources_), plans_(segments_.all.size()) {
   for (const Value& value : graph_.values) {
     if (value.array != nullptr && constantsDevice_.isHost()) constantsDevice_ = value.array->device();
+  }
+  std::map<std::vector<Long>, size_t> firsts;
+  for (const Segment& segment : segments_.all) {
+    std::vector<Long> form = segments_.all.size() > 1 ? formOf(graph_, segment) : std::vector<Long>();
+    firstOfForm_.push_back(form.empty() ? firstOfForm_.size()
+                                        : firsts.emplace(std::move(form), firstOfForm_.size()).first->second);
   }
 }
 
@@ -85,17 +92,20 @@ Device Executor::deviceOf(const RunArrays& arrays) const {
   return device;
 }
 
-std::shared_ptr<const Plan> Executor::planFor(size_t segment, const RunArrays& arrays, Device device) {
-  Plans& plans = plans_[segment];
+std::shared_ptr<const Plan> Executor::planFor(size_t number, const RunArrays& arrays, Device device) {
+  const Segment& segment = segments_.all[number];
+  // A GPU replays a plan's launches with their addresses, so there each segment has its own.
+  Plans& plans = plans_[device.isHost() ? firstOfForm_[number] : number];
   {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find_if(plans, [&](const auto& plan) { return plan->suits(arrays, device); });
+    const auto found =
+        std::ranges::find_if(plans, [&](const auto& plan) { return plan->suits(segment, arrays, device); });
     if (found != plans.end()) {
       plans.splice(plans.begin(), plans, found);
       return *found;
     }
   }
-  auto plan = std::make_shared<const Plan>(graph_, segments_.all[segment], arrays, device, deviceConstants_);
+  auto plan = std::make_shared<const Plan>(graph_, segment, arrays, device, deviceConstants_);
   const std::scoped_lock lock(mutex_);
   plans.push_front(plan);
   const size_t room = std::clamp(kMostSteps / plans_.size() / (plan->stepCount() + 1), kFewestPlans, kMostPlans);
@@ -116,7 +126,7 @@ Executor::Queued Executor::runSegments(RunArrays& arrays, Device device, Workspa
     const size_t firstStep = report == nullptr ? 0 : report->size();
     const std::shared_ptr<const Plan> plan = segment.isPlanned ? planFor(number, arrays, device) : nullptr;
     if (plan != nullptr && plan->hasProgram()) {
-      queued.checks = plan->run(arrays, workspace, report);
+      queued.checks = plan->run(segment, arrays, workspace, report);
       if (!device.isHost()) queued.plans.push_back(plan);
     } else if (!segment.isPlanned && !device.isHost()) {
       // A user's op may hand its arrays to code of its own, on any stream.

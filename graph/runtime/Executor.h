@@ -37,7 +37,7 @@ class Executor {
     std::optional<PendingWork::Checks> checks = {};
   };
 
-  std::shared_ptr<const Plan> planFor(size_t segment, const RunArrays& arrays, Device device);
+  std::shared_ptr<const Plan> planFor(size_t number, const RunArrays& arrays, Device device);
   Queued runSegments(RunArrays& arrays, Device device, Workspace& workspace, Report* report);
   std::vector<NDArray> takeResults(RunArrays& arrays) const;
   void runNodeByNode(const Segment& segment, RunArrays& arrays, Device device, Report* report) const;
@@ -45,6 +45,8 @@ class Executor {
   const Subgraph graph_;
   const std::vector<int> sources_;
   const Segments segments_;
+  /// For each segment: the first that has its form, and keeps the plans of both.
+  std::vector<size_t> firstOfForm_;
   Device constantsDevice_ = Device::host();
 
   Mutex mutex_;

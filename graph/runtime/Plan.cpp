@@ -88,7 +88,7 @@ NDArray RunArray::elements() const { return weight == nullptr ? array : weight->
 
 Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device,
            DeviceConstants& constants)
-    : graph_(graph), segment_(segment), device_(device) {
+    : graph_(graph), device_(device) {
   inputs_.reserve(segment.inputs.size());
   for (const Segment::Input& input : segment.inputs) {
     const auto& [array, weight] = arrays[input.place];
@@ -96,33 +96,33 @@ Plan::Plan(const Subgraph& graph, const Segment& segment, const RunArrays& array
     if (input.isParameter) inputs_.back().elements = std::make_unique<const NDArray>(onHost(arrays[input.place]).dup());
   }
   try {
-    program_.emplace(record(arrays, constants), graph.fuses);
+    program_.emplace(record(segment, arrays, constants), graph.fuses);
   } catch (const ops::NeedsElements&) {
     // The plan stays without a program, and remembers that for these inputs.
   }
 }
 
-Recording Plan::record(const RunArrays& arrays, DeviceConstants& constants) const {
+Recording Plan::record(const Segment& segment, const RunArrays& arrays, DeviceConstants& constants) const {
   Recorder recorder(device_);
   recorder.allowsBFloat16 = graph_.allowsBFloat16;
   SegmentLowering lowering(graph_, recorder, constants);
   for (size_t i = 0; i < inputs_.size(); ++i)
-    lowering.addInput(segment_.inputs[i].value, arrays[segment_.inputs[i].place], inputs_[i].elements.get());
-  for (int index = 0; index < std::ssize(segment_.nodes); ++index) {
-    const Node& node = *segment_.nodes[index];
+    lowering.addInput(segment.inputs[i].value, arrays[segment.inputs[i].place], inputs_[i].elements.get());
+  for (int index = 0; index < std::ssize(segment.nodes); ++index) {
+    const Node& node = *segment.nodes[index];
     recorder.startOp(index);
-    graph_.naming(node, [&] { lowering.lower(node, segment_.mustFold[index]); });
+    graph_.naming(node, [&] { lowering.lower(node, segment.mustFold[index]); });
   }
   recorder.startOp(kNone);
-  for (const Segment::Output& output : segment_.outputs) recorder.addResult(lowering.tensorOf(output.value));
+  for (const Segment::Output& output : segment.outputs) recorder.addResult(lowering.tensorOf(output.value));
   return std::move(recorder).finish();
 }
 
-bool Plan::suits(const RunArrays& arrays, Device device) const {
+bool Plan::suits(const Segment& segment, const RunArrays& arrays, Device device) const {
   for (size_t turn = 0; turn < inputs_.size(); ++turn) {
     const size_t i = turn == 0 ? lastUnsuited_ : turn == lastUnsuited_ ? 0 : turn;
     const Signature& own = inputs_[i];
-    const RunArray& given = arrays[segment_.inputs[i].place];
+    const RunArray& given = arrays[segment.inputs[i].place];
     const NDArray& array = given.array;
     if (!own.shape.describes(array.shape()) || array.device() != own.device || Recorder::startOf(array) != own.start ||
         (given.weight != nullptr) != own.isWeight ||
@@ -135,20 +135,21 @@ bool Plan::suits(const RunArrays& arrays, Device device) const {
 }
 
 template <class Work>
-void Plan::namingSteps(Work work) const {
+void Plan::namingSteps(const Segment& segment, Work work) const {
   try {
     work();
   } catch (const StepError& error) {
     if (error.origin == kNone) throw Error(error);
-    const Node& node = *segment_.nodes[error.origin];
+    const Node& node = *segment.nodes[error.origin];
     graph_.naming(node, [&] { refuseWith(error.status(), node.op->name(), ": ", error.what()); });
   }
 }
 
-std::optional<PendingWork::Checks> Plan::run(RunArrays& arrays, Workspace& workspace, Report* report) const {
+std::optional<PendingWork::Checks> Plan::run(const Segment& segment, RunArrays& arrays, Workspace& workspace,
+                                             Report* report) const {
   InlineArray<ProgramInput, 256> inputs(inputs_.size());
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    const RunArray& given = arrays[segment_.inputs[i].place];
+    const RunArray& given = arrays[segment.inputs[i].place];
     inputs[i] = {&given.array, given.weight.get()};
   }
   const std::vector<Long>& sizes = program_->blockSizes();
@@ -158,30 +159,30 @@ std::optional<PendingWork::Checks> Plan::run(RunArrays& arrays, Workspace& works
     const std::shared_ptr<std::byte>& memory = workspace.take(block, sizes[number]);
     return NDArray(blocks[number] = memory.get(), shape, device_, memory);
   };
-  for (size_t i = 0; i < segment_.outputs.size(); ++i)
-    arrays.push_back({takeArray(i + 1, segment_.outputs[i].block, program_->resultShapes()[i].unpacked())});
+  for (size_t i = 0; i < segment.outputs.size(); ++i)
+    arrays.push_back({takeArray(i + 1, segment.outputs[i].block, program_->resultShapes()[i].unpacked())});
   std::optional<PendingWork::Checks> checks;
   if (program_->verdictCount() > 0) {
     const NDArray verdicts =
         takeArray(sizes.size() - 1, Workspace::kVerdictBlock, ShapeInfo(DataType::UINT8, {sizes.back()}));
-    checks = {verdicts, [plan = shared_from_this(), verdicts] {
+    checks = {verdicts, [plan = shared_from_this(), &segment, verdicts] {
                 std::vector<Verdict> found(plan->program_->verdictCount());
                 readOnHost(Tensor(verdicts), found.data());
-                plan->namingSteps([&] { plan->program_->verify(found); });
+                plan->namingSteps(segment, [&] { plan->program_->verify(found); });
               }};
   }
 
   const RunMemory memory{{inputs.data(), inputs_.size()}, {blocks.data(), sizes.size()}};
   std::vector<double> seconds;
-  namingSteps([&] {
+  namingSteps(segment, [&] {
     if (report != nullptr || device_.isHost()) return program_->run(memory, report == nullptr ? nullptr : &seconds);
     workspace.replayOf(shared_from_this()).run(*program_, memory, device_);
   });
-  if (report != nullptr) addReports(seconds, *report);
+  if (report != nullptr) addReports(segment, seconds, *report);
   return checks;
 }
 
-void Plan::addReports(ListView<double> seconds, Report& report) const {
+void Plan::addReports(const Segment& segment, ListView<double> seconds, Report& report) const {
   for (size_t i = 0; i < seconds.size(); ++i) {
     const Step& step = program_->steps()[i];
     StepReport& own = report.emplace_back(
@@ -191,8 +192,8 @@ void Plan::addReports(ListView<double> seconds, Report& report) const {
       appendOnce(kernels, part->name, own.kernels);
     std::vector<std::string_view> ops;
     for (const int origin : step.origins) {
-      appendOnce(ops, origin == kNone ? std::string_view("copy") : segment_.nodes[origin]->op->name(), own.ops);
-      if (origin != kNone) own.node = graph_.nameOf(*segment_.nodes[origin]);
+      appendOnce(ops, origin == kNone ? std::string_view("copy") : segment.nodes[origin]->op->name(), own.ops);
+      if (origin != kNone) own.node = graph_.nameOf(*segment.nodes[origin]);
     }
   }
 }

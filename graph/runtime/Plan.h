@@ -34,14 +34,15 @@ struct StepReport {
 
 using Report = std::vector<StepReport>;
 
-/// A segment's program for one set of shapes, strides and parameters on one device. Any number of threads may run it.
+/// The program of a segment, and of any other of its form, for one set of shapes, strides and parameters on one device.
+/// Any number of threads may run it.
 class Plan : public std::enable_shared_from_this<Plan> {
  public:
-  /// The graph and the segment must outlive it.
+  /// The graph and its segments must outlive it.
   Plan(const Subgraph& graph, const Segment& segment, const RunArrays& arrays, Device device,
        DeviceConstants& constants);
 
-  bool suits(const RunArrays& arrays, Device device) const;
+  bool suits(const Segment& segment, const RunArrays& arrays, Device device) const;
 
   /// False if a shape inside a node depends on data, so that the segment must run node by node.
   bool hasProgram() const { return program_.has_value(); }
@@ -49,7 +50,8 @@ class Plan : public std::enable_shared_from_this<Plan> {
 
   /// Appends the segment's outputs to `arrays`, and its steps to `report` if that is not null. Returns the checks that
   /// it has left to a GPU, if any.
-  std::optional<PendingWork::Checks> run(RunArrays& arrays, Workspace& workspace, Report* report) const;
+  std::optional<PendingWork::Checks> run(const Segment& segment, RunArrays& arrays, Workspace& workspace,
+                                         Report* report) const;
 
  private:
   /// All that the program depends on of one input.
@@ -62,14 +64,13 @@ class Plan : public std::enable_shared_from_this<Plan> {
     std::unique_ptr<const NDArray> elements = {};
   };
 
-  Recording record(const RunArrays& arrays, DeviceConstants& constants) const;
+  Recording record(const Segment& segment, const RunArrays& arrays, DeviceConstants& constants) const;
   /// Runs `work`, and names the node of a step that refuses.
   template <class Work>
-  void namingSteps(Work work) const;
-  void addReports(ListView<double> seconds, Report& report) const;
+  void namingSteps(const Segment& segment, Work work) const;
+  void addReports(const Segment& segment, ListView<double> seconds, Report& report) const;
 
   const Subgraph& graph_;
-  const Segment& segment_;
   Device device_;
   int threads_ = usableThreads();
   std::vector<Signature> inputs_;

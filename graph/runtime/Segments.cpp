@@ -4,6 +4,7 @@
 #include <limits>
 #include <ranges>
 
+#include "graph/runtime/GrowingNodes.h"
 #include "graph/runtime/Workspace.h"
 
 namespace sd::graph {
@@ -26,15 +27,18 @@ void forEachOutput(const Node& node, Visit visit) {
   }
 }
 
-/// Gives each node a level, and the nodes of one level are a segment. Those that stand apart get the odd levels.
+/// Gives each node a level, and the nodes of one level are a segment. The levels take the kinds of node in turn.
 class Levels {
  public:
   explicit Levels(const Subgraph& graph)
       : ofValue(graph.values.size(), kNone), followsFromShapes(graph.values.size()), graph_(graph) {
     for (size_t value = 0; value < graph.values.size(); ++value)
       followsFromShapes[value] = graph.values[value].kind == VariableType::Constant;
-    for (const Node& node : graph.nodes) placeEarly(node);
-    if (std::ranges::any_of(ofNode, [](int level) { return level > 0; })) delayViews();
+    for (const Node& node : graph.nodes) noteWhetherFollows(node);
+    growth_ = growthOfNodes(graph, followsFromShapes);
+    for (const Node& node : graph.nodes)
+      placeEarly(node, standsApart(node) ? kApart : growth_[ofNode.size()] != Growth::None ? kGrowing : kUsual);
+    if (std::ranges::any_of(ofNode, [](int level) { return level > 0; })) delayNodes();
   }
 
   std::vector<int> ofNode;
@@ -44,47 +48,66 @@ class Levels {
   std::vector<bool> followsFromShapes;
 
  private:
+  enum Kind { kUsual, kApart, kGrowing, kKinds };
+
   void setLevel(const Node& node, int level) {
     forEachOutput(node, [&](int output) { ofValue[output] = level; });
   }
 
-  void placeEarly(const Node& node) {
-    int level = 0;
+  void noteWhetherFollows(const Node& node) {
     bool follows = node.op->isBuiltIn() && !node.op->hasEffects();
+    for (size_t i = 0; i < node.inputs.size(); ++i)
+      follows = follows && (followsFromShapes[node.inputs[i]] || node.roleOf(i) == Role::Prototype);
+    forEachOutput(node, [&](int output) { followsFromShapes[output] = follows; });
+  }
+
+  void placeEarly(const Node& node, Kind kind) {
+    int level = 0;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const int input = node.inputs[i];
       level = std::max(level, ofValue[input] + (!followsFromShapes[input] && decidesShapes(node, i) ? 1 : 0));
-      follows = follows && (followsFromShapes[input] || node.roleOf(i) == Role::Prototype);
     }
-    if ((level % 2 == 1) != standsApart(node)) ++level;
+    while (level % kKinds != kind) ++level;
     setLevel(node, ofNode.emplace_back(level));
-    forEachOutput(node, [&](int output) { followsFromShapes[output] = follows; });
   }
 
   bool isView(const Node& node) const {
     return node.op->isBuiltIn() && node.op->viewedInput({graph_.shapesOf(node.inputs), node.parameters}) >= 0;
   }
 
-  /// A view that left its segment would be copied, so it moves to that of its first reader.
-  void delayViews() {
-    // For each value: the level of its first reader, or 0 if it must not move.
-    std::vector<int> firstRead(graph_.values.size(), std::numeric_limits<int>::max());
-    for (const int result : graph_.results) firstRead[result] = 0;
+  /// A view that left its segment would be copied, so it moves to that of its first reader. Work that serves one layer
+  /// of a decoder moves there too, which gives each layer's segment the same form.
+  void delayNodes() {
+    constexpr int kUnread = std::numeric_limits<int>::max();
+    // For each value: the level of its first reader, or 0 if it must not move; and that of its last.
+    std::vector<int> firstRead(graph_.values.size(), kUnread);
+    std::vector<int> lastRead(graph_.values.size(), 0);
+    std::vector<bool> isResult(graph_.values.size());
+    for (const int result : graph_.results) isResult[result] = true;
     for (size_t index = graph_.nodes.size(); index-- > 0;) {
       const Node& node = graph_.nodes[index];
-      int latest = std::numeric_limits<int>::max();
-      forEachOutput(node, [&](int output) { latest = std::min(latest, firstRead[output]); });
-      if (latest > ofNode[index] && isView(node)) setLevel(node, ofNode[index] = latest);
+      int first = kUnread;
+      int last = 0;
+      forEachOutput(node, [&](int output) {
+        first = std::min(first, firstRead[output]);
+        last = std::max(last, lastRead[output]);
+      });
+      const bool servesOneLayer = growth_[index] == Growth::InLayer && first == last && first % kKinds == kGrowing;
+      if (first > ofNode[index] && first != kUnread &&
+          (servesOneLayer || (growth_[index] == Growth::None && !graph_.computesAny(node, isResult) && isView(node))))
+        setLevel(node, ofNode[index] = first);
       for (size_t i = 0; i < node.inputs.size(); ++i) {
         // A parameter that depends on data must stay where it is: before its reader's segment.
         const int input = node.inputs[i];
         const bool stays = decidesShapes(node, i) && !followsFromShapes[input];
         firstRead[input] = std::min(firstRead[input], stays ? 0 : ofNode[index]);
+        lastRead[input] = std::max(lastRead[input], ofNode[index]);
       }
     }
   }
 
   const Subgraph& graph_;
+  std::vector<Growth> growth_;
 };
 
 /// Finds the segment's inputs, and what its planner must know the elements of.
@@ -107,11 +130,14 @@ void findInputs(const Subgraph& graph, const Levels& levels, int level, Segment&
       needed = needed || decidesShapes(node, i) || (mustFold && node.roleOf(i) != Role::Prototype);
     }
   }
-  for (const auto& [value, needed] : elementsNeeded) {
-    if (graph.values[value].kind != VariableType::Constant && levels.ofValue[value] != level)
-      segment.inputs.push_back({value, kNone, needed});
-  }
-  std::ranges::sort(segment.inputs, {}, &Segment::Input::value);
+  // They are in the order of their first use, so that segments which do the same have the same form.
+  const auto addInput = [&](int value) {
+    const auto read = elementsNeeded.extract(value);
+    if (!read.empty() && graph.values[value].kind != VariableType::Constant && levels.ofValue[value] != level)
+      segment.inputs.push_back({value, kNone, read.mapped()});
+  };
+  for (const Node* node : segment.nodes) std::ranges::for_each(node->inputs, addInput);
+  std::ranges::for_each(results, addInput);
 }
 
 void assignBlocks(Segments& segments, size_t sourceCount) {

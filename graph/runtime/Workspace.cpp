@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <bit>
 #include "libnd4j/HostHeap.h"
+#include "libnd4j/Memory.h"
 
 namespace sd::graph {
 namespace {
@@ -58,8 +60,10 @@ void Workspace::choose(std::vector<Block>& blocks, Long size, bool isResult) con
     // The spare blocks then differ by factors of two, and take at most twice the largest together.
     std::erase_if(blocks,
                   [&](const Block& block) { return block.bytes < size && (!isResult || block.bytes > size / 2); });
-    const NDArray array = NDArray::uninitialized(ShapeInfo(DataType::UINT8, {size}), device_);
-    blocks.push_back({size, {std::make_shared<NDArray>(array), static_cast<std::byte*>(array.buffer())}});
+    // A decoder's results grow a little with each token, and fresh pages are dear.
+    const Long bytes = roundUp(size, std::clamp<Long>(std::bit_floor(static_cast<size_t>(size)) / 8, 1, 64 << 10));
+    const NDArray array = NDArray::uninitialized(ShapeInfo(DataType::UINT8, {bytes}), device_);
+    blocks.push_back({bytes, {std::make_shared<NDArray>(array), static_cast<std::byte*>(array.buffer())}});
     chosen = blocks.end() - 1;
   }
   if (size >= chosen->bytes / 4) chosen->lastNeeded = runs_;

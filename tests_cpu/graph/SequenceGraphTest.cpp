@@ -90,6 +90,47 @@ TEST(SpeltAttention, StaysAsItIsIfItsWeightsAreWanted) {
               Not(Contains(Key(HasSubstr("attention")))));
 }
 
+/// Three layers, whose queries and keys turn by their position. Each gives its joined keys and values.
+Graph decoder(Random& random) {
+  Graph graph;
+  Variable x = graph.placeholder("x", kFloat, {{-1, 2, -1, 8}});
+  const Variable mask = graph.placeholder("mask", DataType::BOOL, {{-1}});
+  std::optional<Variable> angles;
+  for (const std::string layer : {"0", "1", "2"}) {
+    const Variable past = graph.placeholder("past" + layer, kFloat, {{-1, 2, -1, 8}});
+    const auto projected = [&] { return x.matmul(graph.variable("", someFloats(kFloat, {8, 8}, random))); };
+    if (!angles.has_value()) angles = past.shapeOf().stridedSlice({2}, {3}, {1}).cast(kFloat).tile({4});
+    const Variable keys =
+        past.concat(2, {projected().rotaryEmbedding(angles->cos(), angles->sin())}).rename("joined" + layer);
+    x = x + projected().maskedAttention(keys, keys * 2, mask.reverse());
+  }
+  x.rename("y");
+  return graph;
+}
+
+TEST(Decoders, KeepTheirProductsOutOfTheSegmentsThatGrow) {
+  Random random(4);
+  const Graph graph = decoder(random);
+  const auto prepared = graph.prepare({{"y", "joined0", "joined1", "joined2"}});
+  // With a gradient, nothing is cut.
+  const auto whole = graph.prepare({{"y"}, {"x"}, {"y"}});
+  graph::NamedArrays feeds;
+  for (const char* name : {"past0", "past1", "past2"}) feeds.emplace(name, NDArray(kFloat, {1, 2, 0, 8}));
+  for (Long seen = 0; seen < 12;) {
+    const Long tokens = seen == 0 ? 5 : 1;
+    feeds.insert_or_assign("x", someFloats(kFloat, {1, 2, tokens, 8}, random));
+    feeds.insert_or_assign("mask", filled(DataType::BOOL, {seen += tokens}, [&] { return random.chance(0.8); }));
+    const graph::NamedArrays outputs = prepared.run(feeds).outputs;
+    EXPECT_LE(errorOf(outputs.at("y"), whole.run(feeds).outputs.at("y")), 1e-6);
+    const std::string plan = prepared.describePlan(feeds);
+    EXPECT_THAT(plan, HasSubstr("Segment 7"));
+    EXPECT_THAT(plan, Not(testing::ContainsRegex("attention over[^S]*matmul")));
+    for (const std::string layer : {"0", "1", "2"}) feeds.at("past" + layer) = outputs.at("joined" + layer);
+  }
+  feeds.at("past2") = NDArray(kFloat, {1, 2, 3, 7});
+  EXPECT_THROW(prepared.run(feeds), Error);
+}
+
 /// Checks the gradient of each input of floats, with a loss from all outputs.
 void expectFiniteDifferences(const std::string& op, const Arrays& inputs, const Args& args, Random& random) {
   Graph graph;
