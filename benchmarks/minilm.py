@@ -47,12 +47,14 @@ def sdops(file: Path, trains: bool) -> Model:
     return graph.prepare(outputs[:1], trained(graph.weights()), [graph.weighted(outputs[0])])
 
 
-def onnx_runtime(file: Path, _trains: bool) -> Model:
+def onnx_runtime(file: Path, _trains: bool, exact: bool = False) -> Model:
+    """With `exact`, its integer products do not saturate on a CPU without VNNI."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
     options.log_severity_level = 3
+    options.add_session_config_entry("session.x64quantprecision", str(int(exact)))
     return functools.partial(onnxruntime.InferenceSession(file, options).run, None)
 
 
@@ -71,7 +73,7 @@ def pytorch(file: Path, trains: bool) -> Model:
     return step if trains else torch.inference_mode()(bert)
 
 
-CONTENDERS = {"sdops": sdops, "ONNX Runtime": onnx_runtime, "PyTorch": pytorch}
+CONTENDERS: dict[str, Callable[[Path, bool], Model]] = {"sdops": sdops, "ONNX Runtime": onnx_runtime, "PyTorch": pytorch}
 
 
 @functools.cache

@@ -13,6 +13,7 @@ table() {
   printf '\n## %s\n\n| Op | Mainly runs | Inputs | Attributes |\n| --- | --- | --- | --- |\n' "$1"
   # The rules may name a list of attributes, and may go on over several lines.
   cat "$2"/*.h "$2"/*Rules.cpp | perl -0pe '
+    s/\\\n//g; s/"\s+"//g;
     while (/(?:(k\w+) =|#define (SD_\w+))\s+("[^"]*")/g) { $lists{$1 // $2} = $3 }
     s/\b(k[A-Z]\w+|SD_\w+)\b/$lists{$1} \/\/ $1/ge;
     s/"\s+"//g; s/,\n {5}"/, "/g; s/BuiltIn:://g; s/partly\((\w+)\)/$1/g' | LC_ALL=C sort |

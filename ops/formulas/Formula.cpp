@@ -171,7 +171,9 @@ std::vector<std::optional<NDArray>> evaluateFormula(const OpDefinition& op, cons
 
 void lowerFormula(const OpDefinition& op, const BoundCall& call) {
   requireDistinctElements(call.outputs);
-  if (!call.lowering.isEager()) return lowerInline(op, call);
+  // An op inside another's formula has only tensors.
+  const auto hasArray = [](const PartialShape& input) { return input.array != nullptr; };
+  if (!call.lowering.isEager() || !std::ranges::all_of(call.inputs, hasArray)) return lowerInline(op, call);
   try {
     if (paysToPlan(call)) return planAndRun(op, call);
   } catch (const NeedsElements&) {

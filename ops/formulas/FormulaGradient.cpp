@@ -93,6 +93,11 @@ class Trace final : public Builder {
   std::map<int, Expression> sums_;
 };
 
+Expression viewOf(const Expression& x) {
+  const PartialShape shape = x.shape();
+  return shape.isComplete() ? x.reshape(shape.extents) : call(BuiltIn::reshape, {x, x.shapeOf()});
+}
+
 }  // namespace
 
 void stepThroughFormula(Backward& backward) {
@@ -105,7 +110,7 @@ void stepThroughFormula(Backward& backward) {
   std::vector<Expression> operands = backward.inputs;
   std::vector<Expression> traced;
   for (int i = 0; i < count; ++i) {
-    if (isOperand(i)) operands[i] = call(BuiltIn::reshape, {operands[i], operands[i].shapeOf()});
+    if (isOperand(i)) operands[i] = viewOf(operands[i]);
     traced.push_back(isOperand(i) ? trace.vary(operands[i]) : Expression(trace, operands[i].value));
   }
   trace.goBackFrom(backward.op.formula(traced, backward.parameters), backward.upstream);

@@ -96,16 +96,12 @@ TEST_P(Rules, RefuseWhatTheirFormatDoesNotAllow) {
 
 /// The oracle is the same node in float32, on the same numbers.
 TEST_P(Rules, RoundSixteenBitFloatsOnce) {
-  // These take their result's length from the rounded numbers, are defined by a rounded quotient, or take only float32.
-  const std::set<std::string> others{"Range",
-                                     "FloorDiv",
-                                     "TruncateDiv",
-                                     "QuantizeLinear",
-                                     "com.microsoft.QuantizeLinear",
-                                     "com.microsoft.DynamicQuantizeMatMul"};
+  // These take their result's length from the rounded numbers, or are defined by a rounded quotient.
+  const std::set<std::string> others{"Range", "FloorDiv", "TruncateDiv", "QuantizeLinear"};
   Random random(22);
   for (const RuleCase& row : casesOf(GetParam())) {
     if (others.contains(row.op) || row.inputs.empty() || !row.inputs[0].starts_with("float32")) continue;
+    if (row.op.starts_with("com.microsoft.")) continue;  // Their floats are float32.
     for (const DataType type : {DataType::HALF, DataType::BFLOAT16}) {
       const OneNode wide = oneNodeOf(row, GetParam(), Knowledge::Extents);
       RuleCase narrowRow = row;

@@ -46,8 +46,8 @@ class QuantizedGraph : public testing::Test {
   /// A weight is packed at its second use.
   void expectSameWithFusion(const Variable& z, const NDArray& x, const char* kernel) {
     const graph::NamedArrays feeds{{"x", x}};
-    const NDArray expected = graph.prepare({.outputs = {z.name()}, .fuse = false}).run(feeds).outputs.at(z.name());
     forEachInstructionSet([&] {
+      const NDArray expected = graph.prepare({.outputs = {z.name()}, .fuse = false}).run(feeds).outputs.at(z.name());
       const auto prepared = Graph::fromBytes(graph.toBytes()).prepare({{z.name()}});
       for (int run = 1; run <= 3; ++run)
         withThreads(run, [&] {

@@ -16,7 +16,7 @@ using testing::Key;
 using testing::Not;
 
 /// The queries are [batch, tokens, heads, width] and so on, and the mask is of bools.
-struct Spelling {
+struct SpeltForm {
   const char* name;
   std::function<Variable(const Variable& q, const Variable& k, const Variable& v, const Variable& mask)> build;
   bool isFound = true;
@@ -35,7 +35,7 @@ Variable repeated(const Variable& x) {
       .reshape({2, 4, 70, 16});
 }
 
-std::vector<Spelling> spellings(Graph& graph) {
+std::vector<SpeltForm> speltForms(Graph& graph) {
   const auto number = [&graph](double value) { return graph.constant("", NDArray::scalar(static_cast<float>(value))); };
 #define SD_SPELT(...)                                                                                   \
   [=](const Variable& q, const Variable& k, const Variable& v, [[maybe_unused]] const Variable& mask) { \
@@ -64,19 +64,19 @@ TEST(SpeltAttention, RunsAsTheOpWithTheFormulasResultsAndGradients) {
                                  {"v", some(70)},
                                  {"mask", filled(DataType::BOOL, {2, 1, 30, 70}, [&] { return random.chance(0.7); })}};
   Graph graph;
-  for (const Spelling& spelling : spellings(graph)) {
-    SCOPED_TRACE(spelling.name);
+  for (const SpeltForm& form : speltForms(graph)) {
+    SCOPED_TRACE(form.name);
     graph = Graph();
     const auto fed = [&](const char* name) {
       return graph.placeholder(name, feeds.at(name).dataType(), {{-1, -1, -1, -1}});
     };
-    spelling.build(fed("q"), fed("k"), fed("v"), fed("mask")).rename("z").sin().rename("loss");
+    form.build(fed("q"), fed("k"), fed("v"), fed("mask")).rename("z").sin().rename("loss");
     const graph::Results expected = graph.prepare({{"z"}, {"q", "k", "v"}, {"loss"}, false}).run(feeds);
     const auto forward = graph.prepare({{"z"}});
-    EXPECT_EQ(forward.profile(feeds).contains("attention"), spelling.isFound);
+    EXPECT_EQ(forward.profile(feeds).contains("attention"), form.isFound);
     EXPECT_LE(errorOf(forward.run(feeds).outputs.at("z"), expected.outputs.at("z")), 2e-6);
     const auto backward = graph.prepare({{}, {"q", "k", "v"}, {"loss"}});
-    EXPECT_EQ(backward.profile(feeds).contains("attention_bp"), spelling.isFound);
+    EXPECT_EQ(backward.profile(feeds).contains("attention_bp"), form.isFound);
     for (const auto& [name, gradient] : backward.run(feeds).gradients)
       EXPECT_LE(errorOf(gradient, expected.gradients.at(name)), 1e-5) << name;
   }

@@ -32,7 +32,7 @@ def runs_of(file, folder):
 
 
 def distance(file, all_feeds, folder, measure=lambda a, b: np.abs(a - b).max()):
-    peer = onnx_runtime(file, False)
+    peer = onnx_runtime(file, False, exact=True)
     runs = runs_of(file, folder)
     return np.max([measure(a, b) for feeds in all_feeds for run in runs for a, b in zip(run(feeds), peer(feeds), strict=True)])
 

@@ -134,7 +134,8 @@ final class BuiltInCall<T extends Operand<T>> {
     }
 
     private Variable[] addNode(Frame frame, Graph graph, int capacity) {
-        List<Variable> variables = Arrays.stream(inputs).map(Variable.class::cast).toList();
+        List<Variable> variables =
+                Arrays.stream(inputs).map(Variable.class::cast).toList();
         long from = Variable.addressesIn(frame, variables);
         Graph.Listing node =
                 (to, room) -> Native.addBuiltInNode(op, from, inputs.length, frame.of(words), words.length, to, room);

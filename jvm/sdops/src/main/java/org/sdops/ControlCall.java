@@ -27,21 +27,37 @@ record ControlCall(String op, List<Variable> inputs, int states) {
     private Graph newBody(Graph graph) {
         try (Frame frame = new Frame()) {
             long from = Variable.addressesIn(frame, inputs);
-            return new Graph(Native.sdGraphCreateBody(graph.addressIn(frame), frame.of(op), from, inputs.size(), states), graph);
+            return new Graph(
+                    Native.sdGraphCreateBody(graph.addressIn(frame), frame.of(op), from, inputs.size(), states), graph);
         }
     }
 
     private List<Variable> finish(Graph graph, List<Graph> bodies, List<List<Variable>> results) {
         int count = results.get(0).size();
         if (results.stream().anyMatch(other -> other.size() != count)) {
-            throw new SdopsException(op + ": the branches give " + count + " and " + results.get(1).size() + " results");
+            throw new SdopsException(op + ": the branches give " + count + " and "
+                    + results.get(1).size() + " results");
         }
         try (Frame frame = new Frame()) {
             long from = Variable.addressesIn(frame, inputs);
-            long graphs = frame.of(bodies.stream().mapToLong(body -> body.addressIn(frame)).toArray());
-            long given = Variable.addressesIn(frame, results.stream().flatMap(List::stream).toList());
-            return graph.adoptAll(frame, count, (to, capacity) -> Native.sdGraphApplyBodies(
-                    graph.addressIn(frame), frame.of(op), from, inputs.size(), states, graphs, given, count, to, capacity));
+            long graphs = frame.of(
+                    bodies.stream().mapToLong(body -> body.addressIn(frame)).toArray());
+            long given = Variable.addressesIn(
+                    frame, results.stream().flatMap(List::stream).toList());
+            return graph.adoptAll(
+                    frame,
+                    count,
+                    (to, capacity) -> Native.sdGraphApplyBodies(
+                            graph.addressIn(frame),
+                            frame.of(op),
+                            from,
+                            inputs.size(),
+                            states,
+                            graphs,
+                            given,
+                            count,
+                            to,
+                            capacity));
         }
     }
 }

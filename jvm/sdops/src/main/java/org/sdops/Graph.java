@@ -134,17 +134,18 @@ public final class Graph extends Resource implements Serializable {
     public List<Variable> apply(String op, Arguments arguments, Variable... inputs) {
         try (Frame frame = new Frame()) {
             long from = Variable.addressesIn(frame, List.of(inputs));
-            return innermostOf(List.of(inputs)).adoptAll(
-                    frame,
-                    Ops.mostOutputs(Registry.OPS.get(op)),
-                    (to, capacity) -> Native.sdGraphApply(
-                            addressIn(frame),
-                            frame.of(op),
-                            from,
-                            inputs.length,
-                            arguments.copyTo(frame),
-                            to,
-                            capacity));
+            return innermostOf(List.of(inputs))
+                    .adoptAll(
+                            frame,
+                            Ops.mostOutputs(Registry.OPS.get(op)),
+                            (to, capacity) -> Native.sdGraphApply(
+                                    addressIn(frame),
+                                    frame.of(op),
+                                    from,
+                                    inputs.length,
+                                    arguments.copyTo(frame),
+                                    to,
+                                    capacity));
         }
     }
 

@@ -63,13 +63,21 @@ class GraphTest {
         Variable most = graph.constant("", NDArray.scalar(DataType.LONG, 99));
         // Each positive element is doubled until it reaches the limit.
         Graph.Body doubling = a -> List.of(limit.gt(a.get(1).mul(2)), a.get(1).mul(2));
-        Variable z = graph.scan(List.of(), List.of(x), element -> graph.ifElse(
-                        element.get(0).gt(0), element, a -> graph.loop(most, limit.gt(a.get(0)), a, doubling), a -> List.of(limit.sub(a.get(0)))))
+        Variable z = graph.scan(
+                        List.of(),
+                        List.of(x),
+                        element -> graph.ifElse(
+                                element.get(0).gt(0),
+                                element,
+                                a -> graph.loop(most, limit.gt(a.get(0)), a, doubling),
+                                a -> List.of(limit.sub(a.get(0)))))
                 .get(0);
         assertHolds(valueOf(z, 1, -2, 3, 11), 16, 12, 12, 11);
         graph.setLoopLimit(5);
         assertRefused("may take 5 turns", () -> valueOf(z, 1, -2, 3, 11));
-        assertRefused("the branches give 1 and 2 results", () -> graph.ifElse(x.sum().gt(0), List.of(x), a -> a, a -> List.of(x, x)));
+        assertRefused(
+                "the branches give 1 and 2 results",
+                () -> graph.ifElse(x.sum().gt(0), List.of(x), a -> a, a -> List.of(x, x)));
     }
 
     @Test

@@ -75,8 +75,8 @@ public class SileroBenchmark {
     public float sdops() {
         try (NDArray input = NDArray.create(frame, 1, WIDTH);
                 NDArray before = state) {
-            Map<String, NDArray> outputs =
-                    prepared.run(Map.of("input", input, "state", before, "sr", rate)).outputs();
+            Map<String, NDArray> outputs = prepared.run(Map.of("input", input, "state", before, "sr", rate))
+                    .outputs();
             state = outputs.get("stateN");
             try (NDArray probability = outputs.get("output")) {
                 return (float) probability.getDouble(0, 0);

@@ -81,7 +81,8 @@ class FilesTest {
                     + "|grid_sample|select_boxes|seeded_dropout|local_response_norm|batchnorm_training)(_bp)?|pad_bp");
 
     /** They need inputs of known shapes. SameDiffForms has ND4J's, and another test here has sdops's own. */
-    private static final Pattern SEQUENCE_AND_BYTE_OPS = Pattern.compile(".*(attention|quantize|_integer|lstm|gru|rnn|rotary|reverse_sequence|gather_nd).*");
+    private static final Pattern SEQUENCE_AND_BYTE_OPS =
+            Pattern.compile(".*(attention|quantize|_integer|lstm|gru|rnn|rotary|reverse_sequence|gather_nd).*");
 
     private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 
@@ -250,15 +251,20 @@ class FilesTest {
     void sameDiffRefusesAttentionLoopsAndIntegerProducts() throws IOException {
         Map<String, UnaryOperator<Variable>> own = Map.of(
                 "attention", x -> x.attention(x, x),
-                "scan", x -> x.graph().scan(List.of(), List.of(x), slices -> slices).get(0),
-                "matmul_integer", x -> {
-                    Variable bytes = x.castTo(DataType.BYTE);
-                    Variable zero = x.graph().constant("", NDArray.scalar(DataType.BYTE, 0));
-                    return bytes.matmulInteger(bytes.transpose(), zero, zero);
-                });
+                "scan",
+                        x -> x.graph()
+                                .scan(List.of(), List.of(x), slices -> slices)
+                                .get(0),
+                "matmul_integer",
+                        x -> {
+                            Variable bytes = x.castTo(DataType.BYTE);
+                            Variable zero = x.graph().constant("", NDArray.scalar(DataType.BYTE, 0));
+                            return bytes.matmulInteger(bytes.transpose(), zero, zero);
+                        });
         for (Map.Entry<String, UnaryOperator<Variable>> op : own.entrySet()) {
             Path file = saved(op.getValue());
-            String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile())).getMessage();
+            String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()))
+                    .getMessage();
             assertTrue(reason.contains(op.getKey()), reason);
         }
     }

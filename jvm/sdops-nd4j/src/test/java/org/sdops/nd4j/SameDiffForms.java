@@ -84,7 +84,9 @@ final class SameDiffForms {
 
     private SDVariable lstm(LSTMDirectionMode mode, SDVariable lengths) {
         long[] directions = mode.name().startsWith("BIDIR") ? new long[] {2} : new long[0];
-        Function<long[], SDVariable> each = shape -> weights(LongStream.concat(Arrays.stream(directions), Arrays.stream(shape)).toArray());
+        Function<long[], SDVariable> each =
+                shape -> weights(LongStream.concat(Arrays.stream(directions), Arrays.stream(shape))
+                        .toArray());
         LSTMLayerWeights all = LSTMLayerWeights.builder()
                 .weights(each.apply(new long[] {1, 8}))
                 .rWeights(each.apply(new long[] {2, 8}))
@@ -103,10 +105,23 @@ final class SameDiffForms {
 
     private void sequences() {
         Supplier<SDVariable> x = () -> y.reshape(2, 2, 3);
-        Supplier<SDVariable> mask = () -> sd.constant(Nd4j.createFromArray(1.0, 0, 1, 1, 1, 0).reshape(2, 3));
+        Supplier<SDVariable> mask =
+                () -> sd.constant(Nd4j.createFromArray(1.0, 0, 1, 1, 1, 0).reshape(2, 3));
         add("dotProductAttention", () -> nn.dotProductAttention(x.get(), weights(2, 2, 3), x.get(), mask.get(), true));
-        add("multiHeadDotProductAttention", () -> nn.multiHeadDotProductAttention(x.get(), x.get(), x.get(), weights(2, 3, 2), weights(2, 3, 2), weights(2, 3, 2), weights(6, 2), mask.get(), true));
-        for (LSTMDirectionMode mode : List.of(LSTMDirectionMode.FWD, LSTMDirectionMode.BWD, LSTMDirectionMode.BIDIR_CONCAT)) {
+        add(
+                "multiHeadDotProductAttention",
+                () -> nn.multiHeadDotProductAttention(
+                        x.get(),
+                        x.get(),
+                        x.get(),
+                        weights(2, 3, 2),
+                        weights(2, 3, 2),
+                        weights(2, 3, 2),
+                        weights(6, 2),
+                        mask.get(),
+                        true));
+        for (LSTMDirectionMode mode :
+                List.of(LSTMDirectionMode.FWD, LSTMDirectionMode.BWD, LSTMDirectionMode.BIDIR_CONCAT)) {
             add("lstmLayer " + mode, () -> lstm(mode, null));
             add("lstmLayer with lengths " + mode, () -> lstm(mode, sd.constant(Nd4j.createFromArray(3.0, 1, 0, 2))));
         }

@@ -215,11 +215,23 @@ public final class Native {
             int capacity);
 
     public static native @Cast("SdGraph*") long sdGraphCreateBody(
-            @Cast("SdGraph*") long graph, @Cast("const char*") long op, @Cast("SdVariable**") long inputs, int inputCount, int states);
+            @Cast("SdGraph*") long graph,
+            @Cast("const char*") long op,
+            @Cast("SdVariable**") long inputs,
+            int inputCount,
+            int states);
 
     public static native int sdGraphApplyBodies(
-            @Cast("SdGraph*") long graph, @Cast("const char*") long op, @Cast("SdVariable**") long inputs, int inputCount, int states,
-            @Cast("SdGraph**") long bodies, @Cast("SdVariable**") long results, int resultCount, @Cast("SdVariable**") long outputs, int capacity);
+            @Cast("SdGraph*") long graph,
+            @Cast("const char*") long op,
+            @Cast("SdVariable**") long inputs,
+            int inputCount,
+            int states,
+            @Cast("SdGraph**") long bodies,
+            @Cast("SdVariable**") long results,
+            int resultCount,
+            @Cast("SdVariable**") long outputs,
+            int capacity);
 
     public static native int sdGraphSetLoopLimit(@Cast("SdGraph*") long graph, long turns);
 
