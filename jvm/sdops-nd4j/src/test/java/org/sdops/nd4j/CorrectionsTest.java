@@ -1,11 +1,13 @@
 package org.sdops.nd4j;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.sdops.nd4j.ExecutionerTest.onStock;
 import static org.sdops.nd4j.ExecutionerTest.valuesOf;
 
 import java.util.Arrays;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -54,6 +56,34 @@ class CorrectionsTest {
         INDArray x = positive(5, 3);
         INDArray column = positive(3, 1);
         assertMatches(() -> x.add(column.transpose()), Nd4j.exec(new BroadcastAddOp(x, column, x.like(), 1)));
+    }
+
+    private static INDArray[] run(String op, INDArray... inputs) {
+        return Nd4j.exec(DynamicCustomOp.builder(op).addInputs(inputs).build());
+    }
+
+    @Test
+    void aGrusGradientsAreTheSlopesOfStocksGru() {
+        INDArray[] inputs = Stream.of(positive(4, 2, 3), positive(2, 5), positive(3, 15), positive(5, 15), positive(15))
+                .map(array -> array.sub(2))
+                .toArray(INDArray[]::new);
+        INDArray upstream = positive(4, 2, 5);
+        INDArray[] gradients = Trial.withCallsOnSdops(
+                1, "gru_bp", () -> run("gru_bp", inputs[0], inputs[1], inputs[2], inputs[3], inputs[4], upstream));
+        for (int i = 0; i < inputs.length; i++) {
+            INDArray direction = positive(inputs[i].shape());
+            double slope = 0;
+            for (double step : new double[] {1e-6, -1e-6}) {
+                INDArray[] moved = inputs.clone();
+                moved[i] = inputs[i].add(direction.mul(step));
+                slope += onStock(() -> run("gru", moved)[0])
+                                .mul(upstream)
+                                .sumNumber()
+                                .doubleValue()
+                        / (2 * step);
+            }
+            assertEquals(slope, gradients[i].mul(direction).sumNumber().doubleValue(), 1e-6);
+        }
     }
 
     private static INDArray adamStep(char orderOfMean) {

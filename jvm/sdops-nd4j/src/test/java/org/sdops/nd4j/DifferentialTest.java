@@ -133,11 +133,10 @@ class DifferentialTest {
             dot_product_attention | 2x2x3x4 2x2x3x5 2x2x6x5 | | 0 0
             dot_product_attention_bp | 2x3x4 2x3x5 2x6x5 2x6x4 | | 1
             multi_head_dot_product_attention | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 | | 1 0
-            multi_head_dot_product_attention_bp | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 2x4x4 | | 1
+            multi_head_dot_product_attention_bp | 2x3x4 2x2x5 2x2x5 ~2x3x3 ~2x3x2 ~2x3x2 ~6x4 2x4x4 | | 1
             dot_product_attention | 2x3x4 2x3x5 2x6x5 | | 1 1
             multi_head_dot_product_attention | 2x3x4 2x2x5 2x2x5 2x3x3 2x3x2 2x3x2 6x4 | | 1 1
             gru | 4x2x3 2x5 3x15 5x15 15
-            gru_bp | 4x2x3 2x5 3x15 5x15 15 4x2x5
             gruCell | 2x3 2x5 8x10 8x5 10 5
             lstmLayer | 4x2x3 3x8 2x8 | 0 | 0 0 2 0 0 | false false false false false true true true
             lstmLayer | 2x4x3 3x8 2x8 8 2x2 2x2 6 | 0.5 | 1 1 7 9 10 | true false true true true true true true
@@ -205,6 +204,8 @@ class DifferentialTest {
         Set<String> untested = new TreeSet<>(CustomCalls.names());
         CUSTOM.forEach(row -> words(row, 0).forEach(untested::remove));
         untested.removeAll(DefinitionsTest.names());
+        // CorrectionsTest has it.
+        untested.remove("gru_bp");
         assertEquals(Set.of(), untested);
     }
 

@@ -126,12 +126,13 @@ final class Trial {
         return random.nextBoolean();
     }
 
-    /** "2x3" has values from -3 to 3, and "+2x3" from 0.5 to 3. */
+    /** "2x3" has values from -3 to 3, "+2x3" from 0.5 to 3, and "~2x3" from -1 to 1. */
     INDArray array(String text) {
-        long[] shape = Arrays.stream(text.replace("+", "").split("x"))
+        long[] shape = Arrays.stream(text.replaceAll("[+~]", "").split("x"))
                 .mapToLong(Long::parseLong)
                 .toArray();
-        return array(type, text.startsWith("+") ? 0.5 : -3, shape);
+        INDArray array = array(type, text.startsWith("+") ? 0.5 : -3, shape);
+        return text.startsWith("~") ? onStock(() -> array.divi(3)) : array;
     }
 
     /** In 'c' or 'f' order, and either whole or the inside of a larger array. */
