@@ -444,8 +444,18 @@ def quantized() -> list[Row]:
         ("dynamic_quantize", (uniform(LONG, 0, 4),), (), dynamic),
         ("matmul_integer", (x, y, zero, zero), (), "torch._int_mm(x, y)"),
         ("conv_integer", (images, kernels, zero, zero), plain, f"{convolved.format('y')}.int()"),
-        ("quantized_matmul", (x, scale, zero, y, scale, zero, coarse, zero), (), requantized.format("torch._int_mm(x, v)")),
-        ("quantized_conv", (images, scale, zero, kernels, scale, zero, coarse, zero), plain, requantized.format(convolved.format("v"))),
+        (
+            "quantized_matmul",
+            (x, scale, zero, y, scale, zero, coarse, zero),
+            (),
+            requantized.format("torch._int_mm(x, v)"),
+        ),
+        (
+            "quantized_conv",
+            (images, scale, zero, kernels, scale, zero, coarse, zero),
+            plain,
+            requantized.format(convolved.format("v")),
+        ),
     ]
     return [Row("Quantised numbers", op, inputs, form, i=i) for op, inputs, i, form in table]
 
@@ -465,10 +475,16 @@ def sequences() -> list[Row]:
         Row(family, "gather_nd", (uniform((256, 64, 128)), "indices((16384, 2), 64)"), "x[y[:, 0], y[:, 1]]"),
     ]
     state = "x.new_zeros(1, 16, 256)"
-    for op, gates, name, states in (("lstm", 4, "lstm", f"[{state}] * 2"), ("gru", 3, "gru", state), ("rnn", 1, "rnn_tanh", state)):
+    for op, gates, name, states in (
+        ("lstm", 4, "lstm", f"[{state}] * 2"),
+        ("gru", 3, "gru", state),
+        ("rnn", 1, "rnn_tanh", state),
+    ):
         weights = (uniform((1, gates * 256, *more), -0.05, 0.05) for more in ((128,), (256,), (), ()))
         form = f"list(torch.{name}(x, {states}, [y[0], w[0], v[0], u[0]], True, 1, 0, False, False, False))"
-        rows.append(Row(family, f"{op}_layer", (uniform((50, 16, 128)), *weights), form, t=(0, 0), i=(0, 0, 0), b=(False,) * 3))
+        rows.append(
+            Row(family, f"{op}_layer", (uniform((50, 16, 128)), *weights), form, t=(0, 0), i=(0, 0, 0), b=(False,) * 3)
+        )
     return rows
 
 

@@ -73,7 +73,11 @@ def pytorch(file: Path, trains: bool) -> Model:
     return step if trains else torch.inference_mode()(bert)
 
 
-CONTENDERS: dict[str, Callable[[Path, bool], Model]] = {"sdops": sdops, "ONNX Runtime": onnx_runtime, "PyTorch": pytorch}
+CONTENDERS: dict[str, Callable[[Path, bool], Model]] = {
+    "sdops": sdops,
+    "ONNX Runtime": onnx_runtime,
+    "PyTorch": pytorch,
+}
 
 
 @functools.cache

@@ -77,6 +77,8 @@ def compiled(
                 elements_of(tensor, feed.dtype)[:] = feed.ravel()
                 held[name] = feed
         call("ov_infer_request_infer", request)
-        return [shaped(made("ov_infer_request_get_output_tensor_by_index", request, ctypes.c_size_t(i))) for i in outputs]
+        return [
+            shaped(made("ov_infer_request_get_output_tensor_by_index", request, ctypes.c_size_t(i))) for i in outputs
+        ]
 
     return run

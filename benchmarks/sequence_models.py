@@ -13,7 +13,6 @@ from sequence_feeds import KEY_HEADS, LAYERS, PAST, WORDS, Feeds, floats, tokens
 from torch import nn
 
 
-
 class Encoder(nn.Module):  # type: ignore[misc]
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -83,7 +82,14 @@ def export(name: str, file: Path, dynamo: bool = False, folds: bool = True) -> N
     inputs = tuple(torch.tensor(feed) for feed in feeds.values())
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            seeded(name), inputs, file, dynamo=dynamo, verbose=False, input_names=list(feeds), output_names=["y"], **options
+            seeded(name),
+            inputs,
+            file,
+            dynamo=dynamo,
+            verbose=False,
+            input_names=list(feeds),
+            output_names=["y"],
+            **options,
         )
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times text and speech models beside ONNX Runtime and OpenVINO, after checking their outputs against ONNX Runtime's."""
+"""Times text and speech models beside ONNX Runtime and OpenVINO, after checking them against ONNX Runtime."""
 
 import argparse
 import functools
@@ -45,7 +45,10 @@ def sentences(model: str, sizes: Sequence[tuple[int, int]], precision: str = "f3
 USUAL = [(1, 16), (1, 128), (16, 64)]
 CASES = [
     *sentences(INT8_MINILM, [*USUAL, (3, 41), (1, 512)]),
-    *(Case(name, "1 image", {"x": images((1, 3, 224, 224))}) for name in ("ResNet-18-int8", "ResNet-18-uint8", "ResNet-18-qlinear")),
+    *(
+        Case(name, "1 image", {"x": images((1, 3, 224, 224))})
+        for name in ("ResNet-18-int8", "ResNet-18-uint8", "ResNet-18-qlinear")
+    ),
     Case("ResNet-18-int8", "5 images", {"x": images((5, 3, 224, 224))}),
     Case("MobileNetV2-int8", "1 image", {"x": images((1, 3, 224, 224))}),
     *sentences(MINILM, USUAL, "bf16"),
@@ -195,7 +198,8 @@ def main() -> None:
         for first in (16, 512):
             print(compare_decoding(file_of("Decoder-past", options.folder), first, options), flush=True)
     else:
-        print(f"Six heads on 5,120 tokens: {process().submit(attention_mib, file_of('Attention', options.folder)).result():.0f} MiB")
+        mib = process().submit(attention_mib, file_of("Attention", options.folder)).result()
+        print(f"Six heads on 5,120 tokens: {mib:.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -107,26 +107,39 @@ TEST(DeviceModel, ALargeConvolutionAndItsWeightGradientGoInBlocks) {
   for (size_t i = 0; const NDArray& actual : run(kGpu)) EXPECT_TRUE(matches(actual, expected[i++]));
 }
 
-/// A quantised layer feeds an LSTM, whose outputs a scan sums with a branch. A loop then halves that sum until it is small.
+/// A quantised layer feeds an LSTM, whose outputs a scan sums with a branch. A loop then halves that sum until it is
+/// small.
 Arrays sequenceResults(Device device) {
   using Variables = std::vector<graph::Variable>;
   Random random(4);
   graph::Graph graph;
   const auto constant = [&](const std::string& text) { return graph.constant("", parse(text)); };
-  const auto weights = [&](const char* name, const Extents& shape) { return graph.variable(name, someFloats(kFloat, shape, random)); };
+  const auto weights = [&](const char* name, const Extents& shape) {
+    return graph.variable(name, someFloats(kFloat, shape, random));
+  };
   const graph::Variable scale = constant("float32[] 0.03125");
   const graph::Variable zero = constant("int8[] 3");
   const auto rounded = [&](const graph::Variable& x) { return x.quantize(scale, zero).dequantize(scale, zero); };
-  const graph::Variable features = rounded(graph.placeholder("x", kFloat, {{-1, 2, 5}})).matmul(rounded(weights("q", {5, 4})));
+  const graph::Variable features =
+      rounded(graph.placeholder("x", kFloat, {{-1, 2, 5}})).matmul(rounded(weights("q", {5, 4})));
   const graph::Variable bias = weights("b", {2, 12});
   const graph::Variable outputs = features.lstm(weights("w", {2, 12, 4}), weights("r", {2, 12, 3}), bias, bias, {})[0];
-  const graph::Variable sum = graph.scan({constant("float32[2,6] 1")}, {outputs.attention(outputs, outputs, true)}, [&](const Variables& a) {
-    return graph.ifElse(a[1].sum() > 0, a, [](const Variables& b) { return Variables{b[0] + b[1]}; }, [](const Variables& b) { return Variables{b[0] - b[1].sin()}; });
-  })[0];
-  graph.loop(constant("int64[] 9"), constant("bool[] 1"), {sum}, [](const Variables& a) { return Variables{a[1].max() > 0.3, a[1] / 2}; })[0].rename("z");
+  const graph::Variable sum =
+      graph.scan({constant("float32[2,6] 1")}, {outputs.attention(outputs, outputs, true)}, [&](const Variables& a) {
+        return graph.ifElse(
+            a[1].sum() > 0, a, [](const Variables& b) { return Variables{b[0] + b[1]}; },
+            [](const Variables& b) { return Variables{b[0] - b[1].sin()}; });
+      })[0];
+  graph
+      .loop(constant("int64[] 9"), constant("bool[] 1"), {sum},
+            [](const Variables& a) {
+              return Variables{a[1].max() > 0.3, a[1] / 2};
+            })[0]
+      .rename("z");
   graph.setLosses({outputs.attention(outputs, outputs).square().name()});
   graph.to(device);
-  const graph::Results results = graph.prepare({{"z"}, {"w", "r", "b"}}).run({{"x", someFloats(kFloat, {4, 2, 5}, random)}});
+  const graph::Results results =
+      graph.prepare({{"z"}, {"w", "r", "b"}}).run({{"x", someFloats(kFloat, {4, 2, 5}, random)}});
   EXPECT_EQ(results.outputs.at("z").device(), device);
   Arrays all{results.outputs.at("z").to(kHost)};
   for (const auto& [name, gradient] : results.gradients) all.push_back(gradient.to(kHost));
@@ -135,7 +148,8 @@ Arrays sequenceResults(Device device) {
 
 TEST(DeviceModel, QuantisedLayersRecurrenceAttentionAndLoopsRunAsOnTheHost) {
   const Arrays expected = sequenceResults(kHost);
-  for (size_t i = 0; const NDArray& actual : sequenceResults(kGpu)) EXPECT_TRUE(matches(actual, expected[i++], 64, false, 1));
+  for (size_t i = 0; const NDArray& actual : sequenceResults(kGpu))
+    EXPECT_TRUE(matches(actual, expected[i++], 64, false, 1));
 }
 
 }  // namespace

@@ -47,18 +47,35 @@ Outputs branch(const Node& n) {
 
 /// ONNX's body also takes the condition, which is true whenever it runs. Without one to start with, it counts for
 /// nothing.
-Outputs loop(const Node& n) {
+std::shared_ptr<const ops::Region> loopBody(const Node& n, std::vector<PartialShape> shapes, BranchShapes inside) {
   const NDArray yes = NDArray::scalar(true);
+  shapes.insert(shapes.begin() + 1, PartialShape(yes));
+  RegionParts body = translatedGraph(n, "body", shapes, inside);
+  if (!n.has(1) && !body.results.empty()) body.results[0] = body.inputs[1];
+  body.inputs.erase(body.inputs.begin() + 1);
+  return std::move(body).region();
+}
+
+/// If the body gives a state another rank, no state's rank is known. Says whether that is so.
+bool forgetChangingRanks(const ops::Region& body, Long states, std::vector<PartialShape>& inputs) {
+  const std::vector<PartialShape> results = body.infer(inputs);
+  bool changes = false;
+  for (Long i = 1; i <= states && i < std::ssize(results); ++i)
+    changes = changes || (inputs[i].ranked && results[i].ranked && inputs[i].rank() != results[i].rank());
+  for (Long i = 1; i <= states && changes; ++i) inputs[i] = PartialShape::unranked(inputs[i].type);
+  return changes;
+}
+
+Outputs loop(const Node& n) {
   std::vector inputs{n.has(0) ? n[0] : n.constant(NDArray::scalar(std::numeric_limits<Long>::max())),
-                     n.has(1) ? n[1] : n.constant(yes)};
+                     n.has(1) ? n[1] : n.constant(NDArray::scalar(true))};
   for (size_t i = 2; i < n.inputCount(); ++i) inputs.push_back(n[i]);
   schema::Control p{.states = std::ssize(inputs) - 2 - std::ssize(n.get<Branch>("body").captures)};
   std::vector<PartialShape> shapes = ops::regionInputsOf(builtIn(n.op), {shapesOf(inputs), p});
-  shapes.insert(shapes.begin() + 1, PartialShape(yes));
-  RegionParts body = translatedGraph(n, "body", shapes, n.branchShapes());
-  if (!n.has(1) && !body.results.empty()) body.results[0] = body.inputs[1];
-  body.inputs.erase(body.inputs.begin() + 1);
-  p.regions = {std::move(body).region()};
+  p.regions = {loopBody(n, shapes, n.branchShapes())};
+  // A sum that starts as a scalar takes the rank of its first term.
+  if (n.branchShapes() == BranchShapes::HiddenAtFirst && forgetChangingRanks(*p.regions[0], p.states, shapes))
+    p.regions = {loopBody(n, shapes, BranchShapes::Hidden)};
   return callForAll(builtIn(n.op), inputs, p);
 }
 

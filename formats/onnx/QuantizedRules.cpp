@@ -72,6 +72,19 @@ Outputs quantizedGemm(const Node& n) {
   return n.has(7) ? quantizedAt(n, z, 7) : z;
 }
 
+/// Before opset 13, all axes from `axis` on count as one.
+Outputs quantizedSoftmax(const Node& n) {
+  const Expression x = floatsAt(n, 0);
+  const Long axis = n.integer("axis", -1);
+  if (n.integer("opset") >= 13) return quantizedAt(n, x.softmax(axis), 3);
+  const Expression rows = ops::reshapedTo(x, {ops::lengthBetween(x, 0, axis), ops::lengthBetween(x, axis)});
+  return quantizedAt(n, call(BuiltIn::reshape, {rows.softmax(), x.shapeOf()}), 3);
+}
+
+Outputs quantizedChoice(const Node& n) {
+  return ops::select(n[0], floatsAt(n, 1), floatsAt(n, 4)).quantize(n[7], n[8]);
+}
+
 Expression scaledSums(const Node& n, ListView<Expression> operands, const Expression& scale, size_t bias) {
   const Expression z = call(n.op, operands).cast(DataType::FLOAT32) * scale;
   return n.has(bias) ? z + n[bias] : z;
@@ -107,6 +120,8 @@ constexpr auto kQuantizedRules = std::to_array<Rule>({
     {"com.microsoft.QLinearLeakyRelu", partly(BuiltIn::lrelu), "4-5", "alpha", SD_RULE(quantizedAt(n, floatsAt(n, 0).leakyRelu(n.number("alpha", 0.01F)), 3))},
     {"com.microsoft.QLinearMul", partly(BuiltIn::multiply), "7-8", "", &quantizedArithmetic},
     {"com.microsoft.QLinearSigmoid", partly(BuiltIn::sigmoid), "4-5", "", SD_RULE(quantizedAt(n, floatsAt(n, 0).sigmoid(), 3))},
+    {"com.microsoft.QLinearSoftmax", partly(BuiltIn::softmax), "4-5", "axis opset", &quantizedSoftmax},
+    {"com.microsoft.QLinearWhere", partly(BuiltIn::select), "9", "", &quantizedChoice},
     {"com.microsoft.QuantizeLinear", partly(BuiltIn::quantize), "2-3", "axis", &quantizing},
 });
 // clang-format on

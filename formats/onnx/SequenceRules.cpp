@@ -161,7 +161,7 @@ void readActivations(const Node& n, schema::Recurrent& p) {
 }
 
 /// The node's inputs are x, the two weights, the biases, the lengths, the first states and the peepholes.
-Outputs recurrentLayer(const Node& n) {
+Outputs recurrentLayerWith(const Node& n, const Expression& weights, const Expression& recurrent) {
   const bool isLstm = n.op == BuiltIn::lstm_layer;
   const bool isGru = n.op == BuiltIn::gru_layer;
   const Long direction = n.choice("direction", {"forward", "reverse", "bidirectional"});
@@ -171,15 +171,16 @@ Outputs recurrentLayer(const Node& n) {
                       .clip = n.number("clip", 0)};
   if (isLstm || isGru) p.gates = isLstm ? std::vector<Long>{0, 2, 3, 1} : std::vector<Long>{1, 0, 2};
   readActivations(n, p);
-  requireShape(n[2].shape(),
-               PartialShape(n[2].dataType(), {direction == 2 ? 2 : 1, kUnknown, n.integer("hidden_size", kUnknown)}),
-               "the array of recurrent weights");
+  requireShape(
+      recurrent.shape(),
+      PartialShape(recurrent.dataType(), {direction == 2 ? 2 : 1, kUnknown, n.integer("hidden_size", kUnknown)}),
+      "the array of recurrent weights");
 
   const bool isBatchFirst = n.flag("layout");
   const auto timeFirst = [&](const Expression& x) { return isBatchFirst ? x.permute({1, 0, 2}) : x; };
   const Expression x = timeFirst(n[0]);
   const Expression zero = n.constant(NDArray(x.dataType(), {}));
-  std::vector inputs{x, n[1], n[2], zero, zero};
+  std::vector inputs{x, weights, recurrent, zero, zero};
   if (n.has(3)) std::ranges::copy(n[3].split(2, -1), inputs.begin() + 3);
   for (size_t state = 5; state < (isLstm ? 7 : 6); ++state) inputs.push_back(n.has(state) ? timeFirst(n[state]) : zero);
   if (n.has(4) || n.has(7)) inputs.push_back(n.has(4) ? n[4] : extentOf(x, 0));
@@ -189,11 +190,26 @@ Outputs recurrentLayer(const Node& n) {
   }
 
   Outputs outputs = callForAll(builtIn(n.op), inputs, p);
-  const Expression all =
-      ops::reshapedTo(outputs[0], {extentsBetween(x, 0, 2), extentsBetween(n[2], 0, 1), extentsBetween(n[2], 2, 3)});
-  for (Expression& output : outputs) output = timeFirst(output);
+  const Expression all = ops::reshapedTo(
+      outputs[0], {extentsBetween(x, 0, 2), extentsBetween(recurrent, 0, 1), extentsBetween(recurrent, 2, 3)});
+  // As in ONNX Runtime, an empty sequence ends in zeros.
+  for (Expression& state : std::span(outputs).subspan(1))
+    state = timeFirst(n.has(4) ? ops::select(n[4].reshape({-1, 1}) > 0, state, 0) : state);
   outputs[0] = isBatchFirst ? all.permute({1, 0, 2, 3}) : all.permute({0, 2, 1, 3});
   return outputs;
+}
+
+Outputs recurrentLayer(const Node& n) { return recurrentLayerWith(n, n[1], n[2]); }
+
+/// Its weights are transposed bytes, with a scale for each direction or each column. ONNX Runtime quantises x too.
+Outputs quantizedLstm(const Node& n) {
+  const auto weights = [&](size_t input, size_t scale) {
+    const auto aligned = [&](const Expression& numbers) {
+      return ops::reshapedTo(numbers, {extentsBetween(numbers, 0, 1), integersBeside(numbers, {1, -1})});
+    };
+    return ((n[input] - aligned(n[scale + 1]).as(n[scale].dataType())) * aligned(n[scale])).permute({0, 2, 1});
+  };
+  return recurrentLayerWith(n, weights(1, 8), weights(2, 10));
 }
 
 #define SD_RECURRENT \
@@ -209,6 +225,7 @@ constexpr auto kSequenceRules = std::to_array<Rule>({
     {"ReverseSequence", BuiltIn::reverse_sequence, "2@10-", "batch_axis time_axis",
      SD_RULE(n[0].reverseSequence(n[1], n.integer("time_axis", 0), n.integer("batch_axis", 1)))},
     {"RotaryEmbedding", BuiltIn::rotary_embedding, "3-4@23-", "interleaved num_heads rotary_embedding_dim", &rotation},
+    {"com.microsoft.DynamicQuantizeLSTM", partly(BuiltIn::lstm_layer), "3-12", SD_RECURRENT " input_forget", &quantizedLstm},
 });
 // clang-format on
 

@@ -24,6 +24,9 @@ class ModelRegion final : public ops::Region {
 
   ops::Expressions emit(ops::Builder& builder, ListView<ops::Expression> inputs) const override;
   int resultCount() const override { return static_cast<int>(results_.size()); }
+  bool takesAnyRank(int input) const override {
+    return input < std::ssize(inputs_) && !model_.values[inputs_[input]].extents.has_value();
+  }
 
  private:
   NamedModel model_;

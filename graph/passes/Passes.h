@@ -11,7 +11,8 @@ namespace sd::graph {
 /// norm becomes its value after the step.
 void enterTraining(Subgraph& graph);
 
-/// With fusion, lets products, convolutions and gathers read the integers or 16-bit floats that their operands were widened from.
+/// With fusion, lets products, convolutions and gathers read the integers or 16-bit floats that their operands were
+/// widened from.
 void readNarrowOperands(Subgraph& graph);
 
 /// Puts each composite op's formula in its place, unless the formula depends on elements that only a run computes.

@@ -23,6 +23,13 @@ struct Dequantized {
   Expression flatScale() const { return axis.has_value() ? scale : scale.reshape({}); }
 };
 
+/// Whether int32 holds any sum of a product with these weights, whose outputs lie along that axis. Floats would not
+/// wrap.
+bool hasShortSums(const PartialShape& weights, int outputAxis) {
+  constexpr Long kMostTerms = std::numeric_limits<int32_t>::max() / (255 * 255);
+  return weights.isComplete() && weights.length() <= kMostTerms * weights.extents[outputAxis];
+}
+
 class NarrowReader {
  public:
   NarrowReader(Rewriter& rewriter, const Node& node, const std::vector<int>& readCounts, bool wantsGradients)
@@ -67,7 +74,7 @@ class NarrowReader {
     const std::optional<Dequantized> w = dequantized(1);
     if (!x.has_value() || !w.has_value() || x->axis.has_value() || !w->variesAtMostAlong(0)) return {};
     const PartialShape weights = w->bytes.shape();
-    if (!weights.isComplete() || (p.groups != 1 && weights.extents[1] == 1)) return {};
+    if (!hasShortSums(weights, 0) || (p.groups != 1 && weights.extents[1] == 1)) return {};
     const Expression sums = call(BuiltIn::conv_integer, {x->bytes, w->bytes, x->zeroPoint, w->zeroPoint}, p);
     const auto alongChannels = [&](const Expression& vector) {
       return ops::alongAxis(vector, sums, p.channelsLast ? -1 : 1);
@@ -86,7 +93,8 @@ class NarrowReader {
         !y->variesAtMostAlong(p.transposeY ? 0 : 1))
       return {};
     const Expression scale = p.alpha == 1 ? y->flatScale() : y->flatScale() * p.alpha;
-    if (const std::optional<Dequantized> x = dequantized(0); x.has_value() && !x->axis.has_value() && !p.transposeX) {
+    if (const std::optional<Dequantized> x = dequantized(0); x.has_value() && !x->axis.has_value() && !p.transposeX &&
+                                                             hasShortSums(y->bytes.shape(), p.transposeY ? 0 : 1)) {
       const std::vector inputs{x->bytes, y->bytes, x->zeroPoint, y->zeroPoint};
       return {call(BuiltIn::matmul_integer, inputs, schema::IntegerMatMul{p.transposeY}).cast(DataType::FLOAT32) *
               (x->flatScale() * scale)};

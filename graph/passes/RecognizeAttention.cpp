@@ -4,6 +4,7 @@
 #include "graph/passes/Matcher.h"
 #include "graph/passes/Passes.h"
 #include "libnd4j/Types.h"
+#include "loops/kernels/Attention.h"
 
 namespace sd::graph {
 namespace {
@@ -22,6 +23,8 @@ class AttentionMatcher : public Matcher {
     const bool transposesValues = last->parameters.as<schema::MatMul>().transposeY;
     const Node* first = productUnder(scoresOf(last->inputs[0]));
     if (first == nullptr || !isPlain(*first)) return {};
+    // A mask may spread a single key's score over several values.
+    if (lastExtentOf(first->outputs[0]) == 1 && lastExtentOf(last->inputs[0]) != 1) return {};
     const schema::MatMul product = first->parameters.as<schema::MatMul>();
     p_.scale *= product.alpha;
     const int queries = unscaled(first->inputs[0]);
@@ -54,6 +57,8 @@ class AttentionMatcher : public Matcher {
   int rankOf(int value) const {
     return graph[value].extents.has_value() ? static_cast<int>(graph[value].extents->size()) : -1;
   }
+
+  Long lastExtentOf(int value) const { return rankOf(value) > 0 ? graph[value].extents->back() : kUnknown; }
 
   /// The maker of a value that is read no more than `reads` times.
   const Node* inner(int value, BuiltIn op, int reads = 1) const {
@@ -137,7 +142,7 @@ class AttentionMatcher : public Matcher {
 
   /// Several masks become a sum. A fill must then be so large that no score would change it.
   bool canJoinMasks() const {
-    const auto swamps = [](const Mask& mask) { return mask.fill.value_or(-HUGE_VAL) < -1e30; };
+    const auto swamps = [](const Mask& mask) { return mask.fill.value_or(-HUGE_VAL) < Attention::kSwamping; };
     // A fill also replaces what an inner mask has added.
     const auto isOutside = [&](const Mask& mask) {
       return &mask != &masks_.back() && mask.fill.value_or(-HUGE_VAL) > -HUGE_VAL;

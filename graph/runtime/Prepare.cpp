@@ -27,6 +27,7 @@ class PreparedRegion final : public ops::Region {
   }
 
   int resultCount() const override { return static_cast<int>(executor_.graph().results.size()); }
+  bool takesAnyRank(int input) const override { return !executor_.graph().values[inputs_[input]].extents.has_value(); }
 
  private:
   std::vector<int> inputs_;

@@ -8,6 +8,9 @@ namespace sd {
 /// Its tensors have one rank, and are [batch..., heads, tokens, width] with any strides. Each head of the keys and the
 /// values serves an equal group of the queries' heads. A mask has the scores' shape, in bool or in `type`.
 struct Attention {
+  /// A mask's float below this takes the place of its score, which could change it only by being NaN or huge.
+  static constexpr double kSwamping = -1e30;
+
   static constexpr std::string_view kName = "attention";
 
   enum Input { kQueries, kKeys, kValues, kMask };

@@ -71,6 +71,16 @@ void ShapedFormula::gradient(Backward& backward) const {
   }
 }
 
+std::vector<Expression> stepsOf(const Expression& sequence) {
+  constexpr Long kMostAtOnce = 1024;
+  const Long count = knownExtents(sequence)[0];
+  if (count <= kMostAtOnce) return count == 0 ? std::vector<Expression>() : sequence.unstack();
+  std::vector<Expression> steps;
+  for (const Expression& half : sequence.splitInto(integersBeside(sequence, {count / 2, -1})))
+    std::ranges::copy(stepsOf(half), std::back_inserter(steps));
+  return steps;
+}
+
 AxisValues knownExtents(const Expression& x) {
   const PartialShape shape = x.shape();
   if (!shape.isComplete()) refuse("a second derivative needs all extents to be known, unlike those of ", shape);

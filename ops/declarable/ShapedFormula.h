@@ -20,4 +20,7 @@ class ShapedFormula : public BuiltInDefinition {
 /// Refuses extents that are not all known, as when a graph is differentiated twice.
 AxisValues knownExtents(const Expression& x);
 
+/// The slices along the first axis, which may be none, or more than one `unstack` gives.
+std::vector<Expression> stepsOf(const Expression& sequence);
+
 }  // namespace sd::ops

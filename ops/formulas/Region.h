@@ -18,6 +18,8 @@ class Region {
   /// Unless overridden, it runs the ops one by one.
   virtual std::vector<NDArray> run(ListView<NDArray> inputs, Device device) const;
   virtual int resultCount() const = 0;
+  /// Whether it was made for an input of any rank.
+  virtual bool takesAnyRank(int input) const = 0;
 
   /// Its results' shapes, as far as they follow.
   std::vector<PartialShape> infer(ListView<PartialShape> inputs) const;

@@ -41,6 +41,21 @@ TEST(Loop, TakesACountOrAConditionOrBoth) {
   expectOutputs(withLoop({"five", "", "zero"}), stepping(6), {{"last", "float32[] 30"}});
 }
 
+TEST(Loop, MayGiveAStateAnotherRank) {
+  Model body = Model::onnx()
+                   .input("i", DataType::INT64, Extents{})
+                   .input("going", DataType::BOOL, Extents{})
+                   .input("sum", kFloat, {});
+  body.node("Add", {"sum", "x"}, {"next"}).output("going").output("next");
+  Model model = Model::onnx()
+                    .input("turns", DataType::INT64, Extents{})
+                    .input("x", kFloat, Extents{2})
+                    .stored("zero", "float32[] 0");
+  model.node("Loop", {"turns", "", "zero"}, {"z"}, {{"body", Inner{body.body}}});
+  expectOutputs(model, {{"turns", parse("int64[] 3")}, {"x", parse("float32[2] 1 2")}}, {{"z", "float32[2] 3 6"}});
+  expectOutputs(model, {{"turns", parse("int64[] 0")}, {"x", parse("float32[2] 1 2")}}, {{"z", "float32[] 0"}});
+}
+
 TEST(Loop, ThatNeverEndsIsRefused) {
   graph::Graph graph = withLoop({"", "", "zero"}).load();
   graph.setLoopLimit(500);

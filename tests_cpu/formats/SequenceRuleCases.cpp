@@ -33,6 +33,9 @@ std::vector<RuleCase> onnxQuantizedCases() {
       {"com.microsoft.QLinearGlobalAveragePool", {line, half, one, half, one}, {"uint8[1,1,1] 6"}},
       {"com.microsoft.QLinearConcat", {"float32[] 1", one, line, half, one, "uint8[1,1,1] 2", "float32[] 4", one}, {"uint8[1,1,4] 2 3 5 5"}, {{"axis", -1}}},
       {"com.microsoft.QLinearLeakyRelu", {"int8[2] -8 8", half, "", half}, {"int8[2] -2 8"}, {{"alpha", 0.25}}},
+      {"com.microsoft.QLinearSoftmax", {"uint8[1,2,2] 7", half, one, "float32[] 0.125", one}, {"uint8[1,2,2] 5"}, {{"axis", 1}, {"opset", 13}}},
+      {"com.microsoft.QLinearSoftmax", {"uint8[1,2,2] 7", half, one, "float32[] 0.125", one}, {"uint8[1,2,2] 3"}, {{"axis", 1}, {"opset", 11}}},
+      {"com.microsoft.QLinearWhere", {"bool[3] 1 0 1", line, half, one, "uint8[] 4", "float32[] 2", one, "float32[] 1", one}, {"uint8[1,1,3] 2 7 5"}},
       {"com.microsoft.QLinearSigmoid", {line, half, one, "float32[] 0.125", one}, {"uint8[1,1,3] 7 8 9"}},
   };
 }
@@ -56,6 +59,9 @@ std::vector<RuleCase> onnxSequenceCases() {
        {{"interleaved", 1}, {"num_heads", 1}, {"rotary_embedding_dim", 2}}},
       // ONNX's gates are the input, output, forget and candidate gates; or the update, reset and candidate gates.
       {"LSTM", {steps, "float32[1,4,1] 1 2 3 4", "float32[1,4,1] 0"}, {"float32[2,1,1,1] 8 160", "float32[1,1,1] 160", "float32[1,1,1] 40"}, linear(3)},
+      {"com.microsoft.DynamicQuantizeLSTM", {steps, "int8[1,1,4] 3 5 7 9", "int8[1,1,4] 0", "", "", "", "", "", "float32[1] 0.5", "int8[1] 1", "float32[1,4] 1", "int8[1,4] 0"},
+       {"float32[2,1,1,1] 8 160"}, linear(3)},
+      {"RNN", {steps, "float32[1,1,1] 1", "float32[1,1,1] 10", "", "int32[1] 0", "float32[1,1,1] 5"}, {"float32[2,1,1,1] 0", "float32[1,1,1] 0"}, linear(1)},
       {"GRU", {"float32[1,1,1] 1", "float32[1,3,1] 0.25 2 1", "float32[1,3,1] 0 0 1", "", "", "float32[1,1,1] 4"}, {"float32[1,1,1,1] 7.75"}, linear(2)},
       {"RNN", {steps, "float32[2,1,1] 1", "float32[2,1,1] 10", "float32[2,2] 1 0 0 0"}, {"float32[2,2,1,1] 2 21 23 2", "float32[2,1,1] 23 21"}, both},
       {"RNN", {steps, "float32[1,1,1] 1", "float32[1,1,1] 10", "", "int32[1] 1"}, {"float32[2,1,1,1] 1 0", "float32[1,1,1] 1"}, linear(1)},

@@ -90,6 +90,9 @@ TEST_F(ControlFlow, AScanCarriesItsStateAndHasAGradient) {
   expectResults(sums, "float32[0]", {"float32[] 0", "float32[0]"});
   EXPECT_TRUE(matches(gradientOf(sums[0], "x", "float32[3] 1 2 3"), "float32[3] 4 2 1"));
   EXPECT_TRUE(matches(gradientOf(sums[1], "w", "float32[3] 1 2 3"), "float32[] -7"));
+  EXPECT_TRUE(matches(gradientOf(graph.scan({}, {x}, [&](const Variables& a) { return Variables{a[0] * w}; })[0], "w",
+                                 "float32[2100] 1"),
+                      "float32[] 2100"));
   EXPECT_TRUE(matches(gradientOf(sums[0], "w", "float32[0]"), "float32[] 0"));
 }
 

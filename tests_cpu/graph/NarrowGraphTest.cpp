@@ -80,6 +80,16 @@ TEST_F(QuantizedGraph, MultipliesIntegersBetweenPairs) {
   }
 }
 
+TEST_F(QuantizedGraph, KeepsFloatsWhereIntegersCouldWrap) {
+  const auto floatsOf = [&](const Variable& bytes) {
+    return bytes.dequantize(graph.constant("", NDArray::scalar(0x1p-7F)), graph.constant("", parse("uint8[] 0")));
+  };
+  const Variable z = floatsOf(graph.placeholder("x", DataType::UINT8, {{1, 140000}}))
+                         .matmul(floatsOf(graph.constant("", parse("uint8[140000,2] 128"))));
+  EXPECT_TRUE(matches(graph.prepare({{z.name()}}).run({{"x", parse("uint8[1,140000] 128")}}).outputs.at(z.name()),
+                      "float32[1,2] 140000"));
+}
+
 TEST_F(QuantizedGraph, ConvolvesIntegersBetweenPairs) {
   for (int round = 0; round < 16; ++round, graph = Graph()) {
     const Long channels = random.pick({3, 16, 21});

@@ -167,6 +167,25 @@ TEST(RecurrentLayers, GiveEachArrayItsGradient) {
   }
 }
 
+TEST(RecurrentLayers, UnrollLongSequences) {
+  Random random(5);
+  const auto some = [&](const Extents& shape) { return someFloats(DataType::DOUBLE, shape, random) * 0.5; };
+  const PlainRecurrence plain{PlainRecurrence::Cell::Rnn,
+                              {some({1100, 1, 1}), some({1, 2, 1}), some({1, 2, 2}), some({1, 2}), some({1, 2})}};
+  expectFiniteDifferences(plain.op(), plain.inputs, plain.arguments(), random);
+}
+
+TEST(SpeltAttention, StaysAsItIsIfAMaskSpreadsOneKey) {
+  Graph graph;
+  const Variable x = graph.placeholder("x", kFloat, {{1, 1, 2}});
+  (x.matmul(x.permute({0, 2, 1})) + graph.constant("", parse("float32[4] 0")))
+      .softmax()
+      .matmul(graph.constant("", parse("float32[1,4,1] 1 2 3 6")))
+      .rename("z");
+  EXPECT_TRUE(
+      matches(graph.prepare({{"z"}}).run({{"x", parse("float32[1,1,2] 1")}}).outputs.at("z"), "float32[1,1,1] 3"));
+}
+
 TEST(Attention, GivesAMaskOfFloatsItsGradient) {
   Random random(3);
   const auto some = [&](const Extents& shape) { return someFloats(DataType::DOUBLE, shape, random); };

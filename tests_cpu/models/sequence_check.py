@@ -1,5 +1,5 @@
-"""Runs text and speech models at sizes that their exports did not see. Its argument is a folder with the int8 MiniLM and
-Silero VAD. Outputs are compared with ONNX Runtime's, and gradients with PyTorch's."""
+"""Runs text and speech models at sizes that their exports did not see. Its argument is a folder with the int8 MiniLM
+and Silero VAD. Outputs are compared with ONNX Runtime's, and gradients with PyTorch's."""
 
 import sys
 import tempfile
@@ -34,7 +34,9 @@ def runs_of(file, folder):
 def distance(file, all_feeds, folder, measure=lambda a, b: np.abs(a - b).max()):
     peer = onnx_runtime(file, False, exact=True)
     runs = runs_of(file, folder)
-    return np.max([measure(a, b) for feeds in all_feeds for run in runs for a, b in zip(run(feeds), peer(feeds), strict=True)])
+    return np.max(
+        [measure(a, b) for feeds in all_feeds for run in runs for a, b in zip(run(feeds), peer(feeds), strict=True)]
+    )
 
 
 def cosine_distance(file, all_feeds, folder):

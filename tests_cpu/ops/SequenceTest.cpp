@@ -74,6 +74,10 @@ TEST(Attention, SurvivesHugeScoresAndShowsNaN) {
   const NDArray values = parse("float32[3,1] 10 20 30");
   EXPECT_TRUE(matches(evaluate("attention", {parse("float32[3,1] 1e30 -1e30 nan"), keys, values})[0],
                       "float32[3,1] 20 10 nan"));
+  for (const char* mask : {"bool[3] 0 1 1", "float32[3] -inf 0 0", "float32[3] -3e38 0 0"})
+    EXPECT_TRUE(
+        matches(evaluate("attention", {parse("float32[1,1] 1"), parse("float32[3,1] nan 1 1"), values, parse(mask)})[0],
+                "float32[1,1] 25"));
   EXPECT_TRUE(matches(evaluate("attention", {parse("float32[2,1] 1"), parse("float32[0,1]"), parse("float32[0,4]")})[0],
                       "float32[2,4] 0"));
 }

@@ -1,6 +1,7 @@
 #include "loops/cpu/sequences/ScoreKernels.h"
 
 #include <numbers>
+#include "loops/kernels/Attention.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loops/cpu/sequences/ScoreKernels.cpp"
@@ -45,7 +46,10 @@ void applyMask(const cpu::MaskRow& mask, Long firstKey, Long count, T masked, T*
       for (Long key = 0; key < count; ++key) scores[key] = bools[(firstKey + key) * stride] != 0 ? scores[key] : masked;
     } else {
 #pragma omp simd
-      for (Long key = 0; key < count; ++key) scores[key] += terms[(firstKey + key) * stride];
+      for (Long key = 0; key < count; ++key) {
+        const T term = terms[(firstKey + key) * stride];
+        scores[key] = term < static_cast<T>(Attention::kSwamping) ? term : scores[key] + term;
+      }
     }
   };
   if (mask.stride == 0 && (mask.isBool ? *bools != 0 : *terms == 0)) return;

@@ -13,9 +13,10 @@ std::vector<PartialShape> regionInputsOf(const OpDefinition& op, const Call& cal
   std::vector<PartialShape> inputs(call.inputs.begin() + first, call.inputs.end());
   if (!op.isLoop()) return inputs;
   if (!isScan) inputs[0] = PartialShape(DataType::INT64, {});
-  for (PartialShape& state : std::span(inputs).subspan(first, p.states)) {
-    state = state.as(state.type);
+  for (int i = first; i < first + p.states; ++i) {
+    PartialShape& state = inputs[i] = inputs[i].as(inputs[i].type);
     if (!isScan) state.extents = AxisValues(std::vector(state.rank(), kUnknown));
+    if (!isScan && !p.regions.empty() && p.regions[0]->takesAnyRank(i)) state = PartialShape::unranked(state.type);
   }
   for (PartialShape& sequence : std::span(inputs).subspan(p.states, p.sequences)) {
     if (sequence.ranked && sequence.rank() == 0) refuse("a sequence must have an axis, unlike ", sequence);

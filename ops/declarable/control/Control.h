@@ -13,7 +13,8 @@
 
 namespace sd::ops {
 
-/// What the op's regions know of their inputs before a run. A state keeps its rank, and in a scan its extents.
+/// What the op's regions know of their inputs before a run. A scan's state keeps its shape. A loop's keeps its rank,
+/// unless the body takes any.
 std::vector<PartialShape> regionInputsOf(const OpDefinition& op, const Call& call);
 
 /// Refuses another number of regions.

@@ -54,7 +54,7 @@ class Body {
   void infer(ListView<PartialShape> inputs, Long turns, Shapes& outputs) const {
     const std::vector<PartialShape> results = region_.infer(inputs);
     for (Long i = first_; i < stacked_; ++i) {
-      requireSameKind(inputs[i], results[i]);
+      requireSameKind(i, inputs[i], results[i]);
       outputs.emplace(inputs[i]);
     }
     for (const PartialShape& result : std::span(results).subspan(stacked_)) outputs.emplace(stackOf(result, turns));
@@ -64,7 +64,7 @@ class Body {
   std::vector<NDArray> takeTurn(std::vector<NDArray>& inputs, Long room, Device device) {
     std::vector<NDArray> results = region_.run(inputs, device);
     for (Long i = first_; i < stacked_; ++i) {
-      requireSameKind(PartialShape(inputs[i]), PartialShape(results[i]));
+      requireSameKind(i, PartialShape(inputs[i]), PartialShape(results[i]));
       inputs[i] = results[i];
     }
     for (Long i = 0; i < std::ssize(results) - stacked_; ++i) {
@@ -90,8 +90,10 @@ class Body {
 
  private:
   /// Only a scan's states, which come first, must keep their extents.
-  void requireSameKind(const PartialShape& state, const PartialShape& next) const {
-    bool fits = state.type == next.type && (!state.ranked || !next.ranked || state.rank() == next.rank());
+  void requireSameKind(Long place, const PartialShape& state, const PartialShape& next) const {
+    const bool keepsRank =
+        state.ranked && next.ranked && (first_ == 0 || !region_.takesAnyRank(static_cast<int>(place)));
+    bool fits = state.type == next.type && (!keepsRank || state.rank() == next.rank());
     for (int axis = 0; fits && first_ == 0 && axis < std::min(state.rank(), next.rank()); ++axis)
       fits = state.extents[axis] == next.extents[axis] || state.extents[axis] == kUnknown ||
              next.extents[axis] == kUnknown;
@@ -188,8 +190,7 @@ class Scan final : public ShapedFormula {
     const TurnLimit limit;
     TurnLimit::take(turns);
     std::vector<std::vector<Expression>> slices;
-    for (const Expression& sequence : inputs.subspan(p.states, turns == 0 ? 0 : p.sequences))
-      slices.push_back(sequence.unstack());
+    for (const Expression& sequence : inputs.subspan(p.states, p.sequences)) slices.push_back(stepsOf(sequence));
     std::vector<Expression> own(inputs.begin(), inputs.end());
     std::vector<std::vector<Expression>> stacks(outputCount(parameters) - p.states);
     for (Long turn = 0; turn < turns; ++turn) {

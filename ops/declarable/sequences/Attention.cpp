@@ -11,6 +11,11 @@ namespace {
 
 Role attentionRoleOf(int input) { return input == AttentionShapes::kPast ? Role::Parameter : Role::Operand; }
 
+/// A score that a term swamps keeps its gradient, as in a plain sum.
+Expression withTerms(const Expression& scores, const Expression& terms) {
+  return select(terms < Attention::kSwamping && scores.isNaN(), 0, scores) + terms;
+}
+
 /// Attention with all its scores in memory. Its gradient reaches the mask too.
 class AttentionFormula final : public ShapedFormula {
  public:
@@ -41,12 +46,15 @@ class AttentionFormula final : public ShapedFormula {
                             .reshape(shapes.extentsOf(Attention::kMask));
     if (hasMask(own)) {
       const Expression& mask = inputs[Attention::kMask];
-      scores = mask.dataType() == DataType::BOOL ? select(mask, scores, p.maskedScore) : scores + mask.as(type);
-    }
-    if (const std::optional<Long> offset = causalOffsetOf(own)) {
-      const auto positions = [&](int axis) { return call(BuiltIn::range, {extentOf(scores, axis)}); };
       scores =
-          select(positions(-1) <= positions(-2).expandDims(-1) + integerBeside(scores, *offset), scores, -HUGE_VAL);
+          mask.dataType() == DataType::BOOL ? select(mask, scores, p.maskedScore) : withTerms(scores, mask.as(type));
+    }
+    if (p.causal) {
+      const auto positions = [&](int axis) { return call(BuiltIn::range, {extentOf(scores, axis)}); };
+      const bool hasPast = inputs.size() > AttentionShapes::kPast;
+      const Expression past =
+          hasPast ? inputs[AttentionShapes::kPast].as(DataType::INT64).reshape({}) : integerBeside(scores, 0);
+      scores = select(positions(-1) - positions(-2).expandDims(-1) <= past, scores, -HUGE_VAL);
     }
     Expression weights = scores.softmax();
     if (p.zeroesNan) weights = select(weights.isNaN(), 0, weights);

@@ -151,7 +151,7 @@ class RecurrenceOp final : public ShapedFormula {
     const Expression terms =
         inputs[RecurrentShapes::kGates].as(type).reshape({s.steps, s.batch, s.directions, rows}).unstack(2)[direction];
     // Each step's terms make way for its output.
-    std::vector<Expression> steps = s.steps == 0 ? std::vector<Expression>() : terms.unstack();
+    std::vector<Expression> steps = stepsOf(terms);
     for (Long turn = 0; turn < s.steps; ++turn) {
       const Long time = s.settings.p.backwards == (direction == 0) ? s.steps - 1 - turn : turn;
       std::vector<Expression> next = s.settings.step(layer, steps[time], states);
