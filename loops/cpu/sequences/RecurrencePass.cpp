@@ -144,11 +144,6 @@ class Sequences {
         cell.fromInput[gate] = bindings_.at<T>(Recurrence::kGates) +
                                (placeOf(turn, row) * layout_.gates + layout_.places[gate]) * layout_.units + begin;
         cell.fromState[gate] = work_.at(row, gate * layout_.padded + begin);
-        // The next sequence's terms come from memory.
-        const T* next =
-            static_cast<const T*>(cell.fromInput[gate]) + layout_.directions * layout_.gates * layout_.units;
-        for (Long at = 0; row + 1 < count_ && at < end - begin; at += kCacheLine / sizeof(T))
-          __builtin_prefetch(next + at);
       }
       kernel(cell);
     }

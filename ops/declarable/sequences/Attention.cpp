@@ -50,7 +50,9 @@ class AttentionFormula final : public ShapedFormula {
           mask.dataType() == DataType::BOOL ? select(mask, scores, p.maskedScore) : withTerms(scores, mask.as(type));
     }
     if (p.causal) {
-      const auto positions = [&](int axis) { return call(BuiltIn::range, {extentOf(scores, axis)}); };
+      const auto positions = [&](int axis) {
+        return call(BuiltIn::range, {integerBeside(scores, shapes.scores[shapes.scores.size() + axis])});
+      };
       const bool hasPast = inputs.size() > AttentionShapes::kPast;
       const Expression past =
           hasPast ? inputs[AttentionShapes::kPast].as(DataType::INT64).reshape({}) : integerBeside(scores, 0);
