@@ -25,7 +25,7 @@ std::shared_ptr<const PreparedComposite> newComposite(const ops::OpDefinition& o
   for (const Variable& input : fed) inputs.push_back(&input);
   Request request;
   for (const Variable& output : Internals::addNode(op, inputs, parameters)) request.outputs.push_back(output.name());
-  return std::make_shared<const PreparedComposite>(graph.prepare(request), request.outputs);
+  return std::make_shared<const PreparedComposite>(PreparedComposite{graph.prepare(request), request.outputs});
 }
 
 std::shared_ptr<const PreparedComposite> compositeFor(const ops::OpDefinition& op, ListView<const NDArray*> arrays,

@@ -35,6 +35,24 @@ struct ByteTerms {
   }
 };
 
+#if HWY_ARCH_ARM_A64 && SD_HAS_VECTORS
+inline constexpr uint32_t kSdot = 0x4e809400;
+inline constexpr uint32_t kBfdot = 0x6e40fc00;
+
+/// It spells the instruction as a number. The assembler would take its name only after a change of architecture, which
+/// would hold for the rest of the file.
+template <uint32_t Opcode, class V>
+SD_LANES void runArmDot(V& sum, V a, V b) {
+  asm inline(
+      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      ".set .Lv\\n, \\n\n"
+      ".endr\n"
+      ".inst %c3 | .L%0 | (.L%1 << 5) | (.L%2 << 16)"
+      : "+w"(sum.at[0].raw)
+      : "w"(a.at[0].raw), "w"(b.at[0].raw), "n"(Opcode));
+}
+#endif
+
 // These two need what nativeDots finds. In assembly, they need no compiler's target of their own.
 
 #if SD_HAS_VECTORS
@@ -43,9 +61,7 @@ struct NativeByteTerms {
 
   SD_LANES static Words added(Words sum, Words a, Words b) {
 #if HWY_ARCH_ARM_A64
-    asm(".arch_extension dotprod\n sdot %0.4s, %1.16b, %2.16b"
-        : "+w"(sum.at[0].raw)
-        : "w"(a.at[0].raw), "w"(b.at[0].raw));
+    runArmDot<kSdot>(sum, a, b);
 #elif HWY_TARGET <= HWY_AVX3
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.at[0].raw) : "v"(a.at[0].raw), "v"(b.at[0].raw));
 #else
@@ -67,7 +83,7 @@ struct BFloat16Terms {
 
   SD_LANES static Register<float> added(Register<float> sum, Register<float> a, Register<float> b) {
 #if HWY_ARCH_ARM_A64
-    asm(".arch_extension bf16\n bfdot %0.4s, %1.8h, %2.8h" : "+w"(sum.at[0].raw) : "w"(a.at[0].raw), "w"(b.at[0].raw));
+    runArmDot<kBfdot>(sum, a, b);
 #else
     asm("vdpbf16ps %2, %1, %0" : "+v"(sum.at[0].raw) : "v"(a.at[0].raw), "v"(b.at[0].raw));
 #endif

@@ -29,7 +29,8 @@ class ReverseSequence final : public ShapedFormula {
   Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
     const AxisValues extents = knownExtents(inputs[0]);
     const Axes axes(parameters, extents.size());
-    const auto [outer, inner] = std::minmax(axes.time, axes.batch);
+    const int outer = std::min(axes.time, axes.batch);
+    const int inner = std::max(axes.time, axes.batch);
     const auto positions = [&](int axis) {
       return call(BuiltIn::range, {integerBeside(inputs[0], extents[axis])})
           .reshape(axis == outer ? std::vector<Long>{extents[axis], 1} : std::vector<Long>{1, extents[axis]});
