@@ -60,7 +60,7 @@ class AttentionRule {
     return x.dataType() == DataType::BOOL ? isSeen && x : ops::select(isSeen, x, -HUGE_VAL);
   }
 
-  Expression positionsIn(const Expression& x) const { return call(BuiltIn::range, {extentOf(x, 2)}); }
+  static Expression positionsIn(const Expression& x) { return call(BuiltIn::range, {extentOf(x, 2)}); }
 
   /// From opset 24, a short mask hides the keys past its end, and so does each batch's number of keys.
   Expression mask() const {
@@ -182,7 +182,8 @@ Outputs recurrentLayerWith(const Node& n, const Expression& weights, const Expre
   const Expression zero = n.constant(NDArray(x.dataType(), {}));
   std::vector inputs{x, weights, recurrent, zero, zero};
   if (n.has(3)) std::ranges::copy(n[3].split(2, -1), inputs.begin() + 3);
-  for (size_t state = 5; state < (isLstm ? 7 : 6); ++state) inputs.push_back(n.has(state) ? timeFirst(n[state]) : zero);
+  for (size_t state = 5; state < (isLstm ? 7U : 6U); ++state)
+    inputs.push_back(n.has(state) ? timeFirst(n[state]) : zero);
   if (n.has(4) || n.has(7)) inputs.push_back(n.has(4) ? n[4] : extentOf(x, 0));
   if (n.has(7)) {
     const std::vector<Expression> peepholes = n[7].split(3, -1);

@@ -24,8 +24,10 @@ void foldNode(Model& model, const Node& node) {
   ops::inferChecked(*node.op, call, shapes);
   for (int i = 0; i < shapes.size(); ++i) {
     if (node.outputs[i] == kNone) continue;
-    if (!shapes[i].isComplete() || (elements -= shapes[i].length()) < 0) return;
-    if ((bytes -= shapes[i].length() * sizeOf(shapes[i].type)) < 0) return;
+    if (!shapes[i].isComplete() || shapes[i].length() > elements) return;
+    elements -= shapes[i].length();
+    bytes -= shapes[i].length() * sizeOf(shapes[i].type);
+    if (bytes < 0) return;
   }
   ops::Results results;
   ops::fold(*node.op, call, results);

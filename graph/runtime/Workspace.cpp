@@ -61,7 +61,8 @@ void Workspace::choose(std::vector<Block>& blocks, Long size, bool isResult) con
     std::erase_if(blocks,
                   [&](const Block& block) { return block.bytes < size && (!isResult || block.bytes > size / 2); });
     // A decoder's results grow a little with each token, and fresh pages are dear.
-    const Long bytes = roundUp(size, std::clamp<Long>(std::bit_floor(static_cast<size_t>(size)) / 8, 1, 64 << 10));
+    const Long bytes =
+        roundUp(size, std::clamp<Long>(static_cast<Long>(std::bit_floor(static_cast<size_t>(size))) / 8, 1, 64 << 10));
     const NDArray array = NDArray::uninitialized(ShapeInfo(DataType::UINT8, {bytes}), device_);
     blocks.push_back({bytes, {std::make_shared<NDArray>(array), static_cast<std::byte*>(array.buffer())}});
     chosen = blocks.end() - 1;

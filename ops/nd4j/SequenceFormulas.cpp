@@ -111,7 +111,7 @@ class LstmCall {
     const Expression x = layout_ == Layout::BatchFirst ? c_[0].permute({1, 0, 2})
                          : layout_ == Layout::TimeLast ? c_[0].permute({2, 0, 1})
                                                        : c_[0];
-    const Expression zero = x.builder->constant(NDArray::scalar(0.0f)).as(x.dataType());
+    const Expression zero = x.builder->constant(NDArray::scalar(0.0F)).as(x.dataType());
     const auto optional = [&](Flag flag) { return has(flag) ? stacked(c_[placeOf(flag)]) : zero; };
     const Expression lengths = has(kLengths) ? c_[placeOf(kLengths)].as(DataType::INT64) : extentOf(x, 0);
     std::vector inputs{inOrder(x),

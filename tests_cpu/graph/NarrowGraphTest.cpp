@@ -58,7 +58,7 @@ class QuantizedGraph : public testing::Test {
   }
 
   NDArray steps(const Extents& shape) {
-    return filled(kFloat, shape, [&] { return random.between(-600, 600) / 64.0; });
+    return filled(kFloat, shape, [&] { return random.between(-600, 600) / 64.0L; });
   }
 
   Random random{1};

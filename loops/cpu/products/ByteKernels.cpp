@@ -115,9 +115,9 @@ SD_OUTLINED void subtractRightZeros(const cpu::Strip& strip, Long number, Long r
   const uint8_t* first = product.rightZeros + strip.c.firstColumn * product.rightZeroStride;
   const uint8_t flip = flipFor<int8_t>(product.rightType);
   std::array<int32_t, kByteColumns> zeros;
-  zeros.fill(static_cast<int8_t>(first[0] ^ flip));
-  for (Long i = 0; product.rightZeroStride != 0 && i < strip.columns; ++i)
-    zeros[i] = static_cast<int8_t>(first[i] ^ flip);
+  const auto zeroAt = [&](Long column) SD_LAMBDA { return (first[column] ^ flip ^ 0x80) - 128; };
+  zeros.fill(zeroAt(0));
+  for (Long i = 0; product.rightZeroStride != 0 && i < strip.columns; ++i) zeros[i] = zeroAt(i);
   const int32_t* rowSums = static_cast<const int32_t*>(strip.a) + number * strip.aTileStride + strip.depth;
   for (Long row = 0; row < rows; ++row, sums += kByteColumns) {
     for (Long at = 0; at < strip.columns; at += Words::kLanes)
@@ -211,6 +211,7 @@ constexpr cpu::ByteKernels kByteKernels{{.stored = DataType::INT8,
                                         &quantizeRow};
 
 const cpu::ByteKernels* findByteKernels() {
+  // NOLINTNEXTLINE(misc-redundant-expression): the two are the same on the portable target.
   return nativeDots().bytes ? &kByteKernels<WordSums<NativeByteTerms>> : &kByteKernels<EmulatedSums>;
 }
 

@@ -56,15 +56,15 @@ class Blocks {
 
   /// c = a b, or with `adds` c += a b. The rows of c are dense and padded, and their padding is written too.
   void multiply(Matrix<T> a, Strips<T> b, Matrix<T> c, Long rows, Long columns, Long depth, bool adds = false) const {
-    constexpr Long kMostDepth = 256;
+    constexpr Long kMostTerms = 256;
     Strip strip{.aRowStride = a.rowStride,
                 .aStep = a.columnStride,
                 .aTileStride = kTileRows * a.rowStride,
                 .bStep = b.step,
                 .rows = rows};
-    for (Long term = 0; term < depth; term += kMostDepth, adds = true) {
+    for (Long term = 0; term < depth; term += kMostTerms, adds = true) {
       strip.a = a.at(0, term);
-      strip.depth = std::min(kMostDepth, depth - term);
+      strip.depth = std::min(kMostTerms, depth - term);
       const T* own = b.fromTerm(term).first;
       for (Long column = 0; column < columns; column += width, own += b.stripStride) {
         strip.b = own;

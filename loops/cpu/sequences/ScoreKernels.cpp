@@ -41,7 +41,7 @@ void applyMask(const cpu::MaskRow& mask, Long firstKey, Long count, T masked, T*
   const auto* bools = reinterpret_cast<const uint8_t*>(mask.first);
   const T* terms = reinterpret_cast<const T*>(mask.first);
   const auto apply = [&](Long stride) SD_LAMBDA {
-    if (mask.isBool) {
+    if (mask.isBool) {  // NOLINT(bugprone-branch-clone): it does not look into OpenMP's loops.
 #pragma omp simd
       for (Long key = 0; key < count; ++key) scores[key] = bools[(firstKey + key) * stride] != 0 ? scores[key] : masked;
     } else {

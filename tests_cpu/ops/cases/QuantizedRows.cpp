@@ -44,7 +44,7 @@ ShapedCall drawQuantize(DataType type, Random& random, bool isInverse) {
   const Scales s(shape, real, quantized, random);
   // Halves of a step are ties.
   const NDArray x = isInverse ? filled(quantized, shape, [&] { return random.anyOf(quantized); })
-                              : filled(real, shape, [&] { return random.between(-400, 400) * 0.25; });
+                              : filled(real, shape, [&] { return random.between(-400, 400) * 0.25L; });
   const Elements elements(x);
   const NDArray z = tabulated(isInverse ? real : quantized, shape, [&](const Extents& at) {
     const Value scale = s.at(s.scales, at);
