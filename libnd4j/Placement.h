@@ -9,7 +9,7 @@ namespace sd {
 
 /// A scalar stays on the host, from where it travels as a kernel argument.
 inline NDArray placed(const NDArray& array, Device device) {
-  return array.lengthOf() == 1 || !hasElements(array) ? array : array.to(device);
+  return (array.lengthOf() == 1 && array.device().isHost()) || !hasElements(array) ? array : array.to(device);
 }
 
 /// Works out where a call runs, and refuses arrays that are in different places. It waits for the results of a queued

@@ -25,8 +25,8 @@ public final class Graph extends Resource implements Serializable {
     }
 
     /**
-     * Builds a branch, or the body of a loop, from its arguments. It is called once. An op belongs to the body if one of
-     * its inputs does, and may read any value from outside.
+     * Builds a branch, or the body of a loop, from its arguments. It is called once. An op belongs to the body if one
+     * of its inputs does, and may read any value from outside.
      */
     @FunctionalInterface
     public interface Body {
@@ -155,8 +155,9 @@ public final class Graph extends Resource implements Serializable {
     }
 
     /**
-     * Runs the body while the condition holds, at most {@code turns} times. It gets the turn's number and the states. It
-     * gives the next condition, the next states, and any values to stack. The results are the last states, and the stacks.
+     * Runs the body while the condition holds, at most {@code turns} times. It gets the turn's number and the states.
+     * It gives the next condition, the next states, and any values to stack. The results are the last states, and the
+     * stacks.
      */
     public List<Variable> loop(Variable turns, Variable condition, List<Variable> states, Body body) {
         return new ControlCall("loop", joined(List.of(turns, condition), states), states.size()).addTo(this, body);
