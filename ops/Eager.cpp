@@ -113,7 +113,9 @@ class CheckedCall {
   [[gnu::noinline]] void lowerAndWait(const BoundCall& bound) const {
     queueTogether(bound.lowering.device, [&] {
       if (earlyResults.empty()) return given_.op.lower(bound);
-      for (size_t i = 0; i < earlyResults.size(); ++i) bound.lowering.copy(Tensor(*earlyResults[i]), *bound.outputs[i]);
+      // Early results are on the host if all operands were scalars there, though the outputs may be on a GPU.
+      for (size_t i = 0; i < earlyResults.size(); ++i)
+        bound.lowering.copy(bound.lowering.constant(*earlyResults[i]), *bound.outputs[i]);
     });
   }
 
