@@ -4,7 +4,6 @@
 import argparse
 import functools
 import math
-import os
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +18,7 @@ from graphs import resident_mib
 from minilm import THREADS, TOLERANCE, batch, onnx_runtime, process
 from run import header, median_seconds, row
 from sequence_feeds import PAST, Feeds, floats, tokens
-from vision import LIBRARIES, images
+from vision import LIBRARIES, images, set_up_timing
 
 MINILM, INT8_MINILM = "all-minilm-l6-v2", "all-minilm-l6-v2-q"
 LEAST_COSINE = {"f32": 0.99, "bf16": 0.9995}
@@ -183,11 +182,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="has MiniLM's two models, and gets the exported ones")
     parser.add_argument("table", choices=["speed", "decoding", "memory"])
-    parser.add_argument("--match", default="", help="only the rows whose name matches this regular expression")
-    parser.add_argument("--rounds", type=int, default=4)
-    parser.add_argument("--seconds", type=float, default=0.4, help="for each library, row and round")
-    options = parser.parse_args()
-    os.environ.update(OMP_NUM_THREADS=str(THREADS), OPENBLAS_NUM_THREADS="1")
+    options = set_up_timing(parser)
     if options.table == "speed":
         print(header("ms", [*LIBRARIES, "ratio", "difference"]))
         for index, case in enumerate(CASES):

@@ -135,15 +135,21 @@ def file_of(name: str, folder: Path) -> Path:
     return file
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="has PP-OCRv4's two models, and gets the exported ones")
-    parser.add_argument("table", choices=["speed", "load", "stream"])
+def set_up_timing(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Parses the command line with the options of timing, and sets the threads of the processes to come."""
     parser.add_argument("--match", default="", help="only the rows whose name matches this regular expression")
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--seconds", type=float, default=0.4, help="for each library, row and round")
     options = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS=str(THREADS), OPENBLAS_NUM_THREADS="1")
+    return options
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="has PP-OCRv4's two models, and gets the exported ones")
+    parser.add_argument("table", choices=["speed", "load", "stream"])
+    options = set_up_timing(parser)
     if options.table == "speed":
         print(header("ms", [*LIBRARIES, "ratio", "difference"]))
     if options.table == "load":

@@ -9,7 +9,7 @@ std::vector<PartialShape> regionInputsOf(const OpDefinition& op, const Call& cal
   const int firstState = isScan ? 0 : op.isLoop() ? 2 : 1;
   if (call.size() < firstState) refuse("it takes at least ", firstState, " inputs");
   requireWithin(p.states, 0, op.isLoop() ? call.size() - firstState : 0, "the number of states");
-  requireWithin(p.sequences, first == 0 ? 1 : 0, isScan ? call.size() - p.states : 0, "the number of sequences");
+  requireWithin(p.sequences, isScan ? 1 : 0, isScan ? call.size() - p.states : 0, "the number of sequences");
   std::vector<PartialShape> inputs(call.inputs.begin() + first, call.inputs.end());
   if (!op.isLoop()) return inputs;
   if (!isScan) inputs[0] = PartialShape(DataType::INT64, {});

@@ -24,9 +24,8 @@ enum class Activation : Long {
 /// A view of schema::Recurrent:
 ///
 /// - `gates` has the place of each gate in the weights, if those are not in the order of Cell.
-/// - `activations` has those of the gates, of the candidate and of an LSTM's output; a plain cell has just one. A
-/// second
-///   direction may have its own after those. `slopes` has an alpha and a beta for each.
+/// - `activations` has those of the gates, of the candidate and of an LSTM's output; a plain cell has just one.
+///   A second direction may have its own after those. `slopes` has an alpha and a beta for each.
 /// - `clip` bounds what goes into the gates, and `cellClip` an LSTM's cell state. 0 stands for no bound.
 /// - With `couplesGates`, an LSTM forgets as much as it takes in.
 class CellSettings {
