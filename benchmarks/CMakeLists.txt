@@ -8,3 +8,7 @@ add_library(native_peers MODULE native_peers.c)
 set_target_properties(native_peers PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)
 target_compile_options(native_peers PRIVATE -O3 -ffast-math -march=native -fopenmp)
 target_link_libraries(native_peers PRIVATE OpenMP::OpenMP_CXX m)
+
+add_library(evaluation_timer MODULE evaluation_timer.c)
+set_target_properties(evaluation_timer PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)
+target_link_libraries(evaluation_timer PRIVATE sdops::sdops)

@@ -40,6 +40,11 @@ def library() -> Any:
     return loaded
 
 
+def op_hash(name: str) -> ctypes.c_longlong:
+    hashes = dict(record.split(":")[:2] for record in library().getAllCustomOps().decode().split(";") if record)
+    return ctypes.c_longlong(int(hashes[name]))
+
+
 def refusal() -> Refusal:
     return Refusal(library().lastErrorMessage().decode(errors="replace"))
 

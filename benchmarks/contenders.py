@@ -59,13 +59,12 @@ def bound_call(
 ) -> Run:
     """A call of execCustomOp."""
     library = binding.library()
-    hashes = dict(record.split(":")[:2] for record in library.getAllCustomOps().decode().split(";") if record)
 
     def table(arrays: list[Array]) -> Any:
         return (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
 
     shapes = [[binding.shape_info(array) for array in arrays] for arrays in (inputs, outputs)]
-    arguments: list[Any] = [None, ctypes.c_longlong(int(hashes[op]))]
+    arguments: list[Any] = [None, binding.op_hash(op)]
     arguments += [table(inputs), table(shapes[0]), len(inputs), table(outputs), table(shapes[1]), len(outputs)]
     arguments += [(ctypes.c_double * len(t))(*t), len(t), (ctypes.c_longlong * len(i))(*i), len(i)]
     arguments += [(ctypes.c_bool * len(b))(*b), len(b), False]

@@ -37,6 +37,18 @@ SdArray* sdRandomNormal(uint64_t seed, uint64_t stream, int dataType, const Nd4j
   });
 }
 
+SdArray* sdRandomIntegers(uint64_t seed, uint64_t stream, int dataType, const Nd4jLong* extents, int rank, Nd4jLong low,
+                          Nd4jLong high) {
+  return handleOn([&] {
+    return Random(seed, stream)
+        .integers(dataTypeFromNumber(dataType), listOf(extents, rank, sd::kMaxRank, "extents"), low, high);
+  });
+}
+
+SdArray* sdRandomChoice(uint64_t seed, uint64_t stream, const SdArray* weights, Nd4jLong count, bool replace) {
+  return handleOn([&] { return Random(seed, stream).choice(arrayOf(weights), count, replace); });
+}
+
 SdArray* sdRandomPermutation(uint64_t seed, uint64_t stream, Nd4jLong count) {
   return handleOn([&] { return Random(seed, stream).permutation(count); });
 }

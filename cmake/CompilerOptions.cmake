@@ -29,10 +29,15 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 set(SD_LINK_TIME_OPTIMIZATION ON)
 
 # What every layer of the library compiles with.
+add_library(sd_eigen INTERFACE)
+target_link_libraries(sd_eigen INTERFACE Eigen3::Eigen)
+# Eigen's own threads would change the bits.
+target_compile_definitions(sd_eigen INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+
 add_library(sd_internal INTERFACE)
 target_include_directories(sd_internal INTERFACE ${SD_GENERATED_INCLUDES} ${PROJECT_SOURCE_DIR}
                            ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(sd_internal INTERFACE hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(sd_internal INTERFACE hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
 # Neither flag changes a value. They let loops with sqrt or a comparison vectorise.
 target_compile_options(sd_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>")

@@ -76,6 +76,44 @@ NDArray Random::normal(DataType type, ListView<Long> extents, double mean, doubl
   return inType(numbers.slice(0, 0, length), type).reshape(extents);
 }
 
+/// Lemire's method: the high word of a product, drawn again where the low word shows that it would be too likely.
+NDArray Random::integers(DataType type, ListView<Long> extents, Long low, Long high) {
+  const auto fits = [&](Long end) {
+    return (isSigned(type) || end >= 0) && NDArray::scalar(end).cast(type).e<Long>(0) == end;
+  };
+  const NDArray numbers = NDArray::uninitialized(ShapeInfo(DataType::INT64, extents));
+  if (isFloat(type)) refuse("random integers cannot have the type ", type, "; cast them afterwards");
+  if (low >= high || !fits(low) || !fits(high - 1))
+    refuse("integers needs a low end below the high one, in the range of ", type, ", not ", low, " and ", high);
+  const uint64_t span = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
+  const uint64_t surplus = -span % span;
+  const uint64_t key = nextKey();
+  const std::span words(static_cast<uint64_t*>(numbers.buffer()), numbers.lengthOf());
+  cpu::fillRandom(words, key);
+  for (uint64_t& word : words) {
+    for (uint64_t attempt = 1; word * span < surplus; ++attempt) word = threefry(key + attempt, word);
+    word = static_cast<uint64_t>(__uint128_t{word} * span >> 64) + static_cast<uint64_t>(low);
+  }
+  return inType(numbers, type);
+}
+
+NDArray Random::choice(const NDArray& weights, Long count, bool replace) {
+  if (weights.rankOf() != 1) refuse("choice takes a vector of weights, not ", weights.shape());
+  if (count < 0) refuse("choice cannot draw ", count, " indices");
+  const NDArray given = weights.detach().to(Device::host()).cast(DataType::DOUBLE);
+  if (!given.isFinite().logicalAnd(given >= 0).all().e<bool>(0)) refuse("the weights must be finite, and from 0 up");
+  const auto positive = (given > 0).sum().e<Long>(0);
+  if (positive < (replace ? 1 : count))
+    refuse("choice cannot draw ", count, " indices from ", positive, " weights above 0");
+  if (replace) {
+    const NDArray ends = (given / given.max()).cumsum(0);
+    return ends.searchsorted(uniform(DataType::DOUBLE, {count}, 0, ends.get({-1}).e<double>(0)), true);
+  }
+  // Each index arrives after an exponential wait, at the rate of its weight. The first to arrive are drawn.
+  const NDArray waits = -(-uniform(DataType::DOUBLE, given.extents())).log1p();
+  return (waits.log() - given.log()).where(given > 0, HUGE_VAL).topK(count, 0, false)[1];
+}
+
 /// Fisher and Yates's shuffle. Each place's word is used up before a number takes its place.
 NDArray Random::permutation(Long count) {
   NDArray order = NDArray::uninitialized(ShapeInfo(DataType::INT64, {count}));

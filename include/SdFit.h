@@ -26,6 +26,9 @@ SD_EXPORT SdArray* sdRandomUniform(uint64_t seed, uint64_t stream, int dataType,
                                    double low, double high);
 SD_EXPORT SdArray* sdRandomNormal(uint64_t seed, uint64_t stream, int dataType, const Nd4jLong* extents, int rank,
                                   double mean, double deviation);
+SD_EXPORT SdArray* sdRandomIntegers(uint64_t seed, uint64_t stream, int dataType, const Nd4jLong* extents, int rank,
+                                    Nd4jLong low, Nd4jLong high);
+SD_EXPORT SdArray* sdRandomChoice(uint64_t seed, uint64_t stream, const SdArray* weights, Nd4jLong count, bool replace);
 SD_EXPORT SdArray* sdRandomPermutation(uint64_t seed, uint64_t stream, Nd4jLong count);
 /* Returns the number of batches. For each of the first `capacity`, `batches` gets `count` handles in the arrays' order.
  */

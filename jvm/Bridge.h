@@ -27,6 +27,18 @@ inline const char* describePlan(const SdPreparedGraph* graph, const char* const*
       [&] { return (text = graph->prepared.describePlan(sd::capi::namedArraysOf(names, feeds, count))).c_str(); });
 }
 
+/// The text lasts until the thread's next call.
+inline const char* elementsAsText(const SdArray* array) {
+  static thread_local std::string text;
+  return sd::capi::guarded([&] { return (text = sd::capi::arrayOf(array).toString()).c_str(); });
+}
+
+/// Gives 1 or 0, or -1 after a refusal.
+inline int allClose(const SdArray* array, const SdArray* other, double relative, double absolute) {
+  using sd::capi::arrayOf;
+  return sd::capi::numberOf([&] { return arrayOf(array).allClose(arrayOf(other), relative, absolute) ? 1 : 0; });
+}
+
 /// `calls` is an org.sdops.internal.FitCalls. If one of its methods throws, the fit unwinds, and Java then throws that.
 inline SdFit* fitWithCalls(JNIEnv* env, jclass /*native*/, int goal, const SdVariable* const* terms, int termCount,
                            const char* const* names, const SdArray* const* data, int dataCount,

@@ -46,6 +46,7 @@ add_custom_target(sd_jvm ALL
   COMMAND ${CMAKE_COMMAND} -E make_directory ${packed}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:jnisdops> ${packed}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:hwy::hwy> ${packed}/libhwy.so.1
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:hwy::hwy_contrib> ${packed}/libhwy_contrib.so.1
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${gomp} ${packed}/libgomp.so.1
   COMMAND ${maven} package -Dmaven.test.skip=true
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${dist}

@@ -35,6 +35,7 @@ javac -cp './*' -d example "$root/examples/FashionMnist.java" || fail "the examp
 
 extract Program jvm.md
 extract ProgramFit fitting.md
+extract ProgramNumPy from-numpy.md
 for program in Program*.java; do
   LD_DEBUG=files LD_DEBUG_OUTPUT=loaded java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' "$program" >printed
   diff "${program%.java}.txt" printed || fail "$program of the manual prints something else"

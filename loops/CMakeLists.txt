@@ -1,8 +1,9 @@
 sd_find_sources(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/ShardKernels.cpp$")
-# A file with vector loops is compiled by itself: Highway includes it once for each instruction set.
+# A file with vector loops is compiled by itself: Highway includes it once for each instruction set. So is one that
+# uses Eigen, whose loops the layers' options would slow.
 foreach(source IN LISTS sources)
-  file(STRINGS ${source} marks REGEX "HWY_TARGET_INCLUDE")
+  file(STRINGS ${source} marks REGEX "HWY_TARGET_INCLUDE|#include <Eigen/")
   if(marks)
     list(APPEND vectorized ${source})
   endif()
@@ -22,10 +23,12 @@ target_compile_options(sd_kernel_options INTERFACE "$<$<AND:$<CXX_COMPILER_ID:GN
 
 sd_add_shards(shards sd_kernels cpu/ShardKernels.cpp sd_kernel_options)
 add_library(sd_kernels OBJECT ${vectorized})
-target_link_libraries(sd_kernels PRIVATE sd_kernel_options)
+target_link_libraries(sd_kernels PRIVATE sd_kernel_options sd_eigen)
 set_target_properties(sd_kernels PROPERTIES UNITY_BUILD OFF)
 # Winograd's transforms have more values than there are registers, and interleaving makes g++ spill them.
 set_source_files_properties(cpu/convolution/WinogradKernels.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+# g++ would copy the tables of Highway's Compress to the stack on each call.
+set_source_files_properties(cpu/order/Sort.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fmerge-all-constants>)
 sd_put_instrumented_first(objects ${shards} sd_kernels)
 set(SD_KERNEL_OBJECTS ${objects} PARENT_SCOPE)

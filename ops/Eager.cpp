@@ -80,8 +80,9 @@ class CheckedCall {
  private:
   CheckedCall(const EagerCall& given, ListView<PartialShape> inputs) : call{inputs, given.parameters}, given_(given) {
     DescriptorChecks::checkInputs(given.descriptor, inputs);
-    if (given.op.isLoop()) [[unlikely]] {
-      runLoop();
+    if (given.op.isLoop() || (given.op.countsElements() && std::ranges::all_of(inputs, &PartialShape::elements)))
+        [[unlikely]] {
+      runEarly();
       return;
     }
     given.op.infer(call, shapes);
@@ -90,19 +91,25 @@ class CheckedCall {
     }
   }
 
-  [[gnu::noinline]] void runLoop() {
-    std::vector<NDArray> inputs;
-    for (const NDArray* input : given_.inputs) inputs.push_back(*input);
-    for (const NDArray& result :
-         given_.op.runLoop(inputs, call.parameters, deviceOf(given_.op, given_.inputs, call.parameters)))
-      shapes.emplace(earlyResults.emplace_back(result)->shape());
+  [[gnu::noinline]] void runEarly() {
+    const Device device = deviceOf(given_.op, given_.inputs, call.parameters);
+    if (given_.op.isLoop()) {
+      std::vector<NDArray> inputs;
+      for (const NDArray* input : given_.inputs) inputs.push_back(*input);
+      std::ranges::copy(given_.op.runLoop(inputs, call.parameters, device), std::back_inserter(earlyResults));
+    } else {
+      earlyResults = evaluateFormula(given_.op, call, device);
+    }
+    for (int i = 0; i < std::ssize(earlyResults); ++i) {
+      const PartialShape shape(earlyResults[i].value().shape());
+      i < shapes.size() ? shapes[i] = shape : shapes.emplace(shape);
+    }
   }
 
   [[gnu::noinline]] void completeShapes(int incomplete) {
     if (!given_.op.isComposite())
       refuse("the shape of output ", incomplete, " depends on an input whose data is a null pointer");
-    earlyResults = evaluateFormula(given_.op, call, deviceOf(given_.op, given_.inputs, call.parameters));
-    for (int i = 0; i < shapes.size(); ++i) shapes[i] = PartialShape(earlyResults.at(i).value().shape());
+    runEarly();
   }
 
   /// A caller's array may have more or fewer leading 1s than the result, and an empty one may have no shape.
@@ -206,6 +213,16 @@ template <class Work>
   return !views.empty();
 }
 
+/// Says whether the early results are what new arrays would be: dense, on the device, and with memory of their own.
+[[gnu::noinline]] bool takeEarlyResults(const CheckedCall& checked, Device device, Results& results) {
+  const auto isNew = [&](const std::optional<NDArray>& result) {
+    return result->device() == device && result->shape().isDense() && ArrayInternals::ownerOf(*result).use_count() == 1;
+  };
+  if (!std::ranges::all_of(checked.earlyResults, isNew)) return false;
+  for (const std::optional<NDArray>& result : checked.earlyResults) results.emplace(result);
+  return true;
+}
+
 [[gnu::flatten, gnu::noinline]] void evaluateUntracked(const EagerCall& call, bool views, Results& results,
                                                        std::optional<Device> device) {
   CheckedCall::with(call, {}, [&](const CheckedCall& checked) {
@@ -213,6 +230,8 @@ template <class Work>
     const Device where = device.has_value() ? *device : deviceOf(call.op, call.inputs, call.parameters);
     if (const int viewed = views ? call.op.viewedInput(checked.call) : -1;
         viewed >= 0 && takeViews(call.op, checked, *call.inputs[viewed], results))
+      return;
+    if (!checked.earlyResults.empty() && takeEarlyResults(checked, where, results)) [[unlikely]]
       return;
     InlineVector<NDArray*, 4> outputs(checked.shapes.size());
     for (int i = 0; i < checked.shapes.size(); ++i) {

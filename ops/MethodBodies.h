@@ -21,6 +21,7 @@ namespace sd {
 #define SD_COUNT_One(NAME)
 #define SD_COUNT_OptionalOne(NAME)
 #define SD_COUNT_Ints(NAME)
+#define SD_COUNT_Text(NAME)
 #define SD_COUNT_Fixed(NAME)
 #define SD_COUNT_Widened(NAME)
 
@@ -33,6 +34,7 @@ namespace sd {
 #define SD_TAKE_One(NAME, LIST) parameters.LIST = {NAME};
 #define SD_TAKE_OptionalOne SD_TAKE_One
 #define SD_TAKE_Ints(NAME) parameters.NAME = std::vector<Long>(NAME.begin(), NAME.end());
+#define SD_TAKE_Text(NAME) parameters.NAME = ops::codesOf(NAME);
 #define SD_TAKE_Fixed(NAME, ...) parameters.NAME = {__VA_ARGS__};
 #define SD_TAKE_Widened(NAME) \
   parameters.NAME = ops::widenedType(inputs[0]->dataType(), inputs.items().back()->dataType());
@@ -84,6 +86,24 @@ Self Methods<Self, Other>::where(const Self& mask, const Self& y) const {
 template <class Self, class Other>
 Self Methods<Self, Other>::where(const Self& mask, double y) const {
   return where(mask, filledWith(y));
+}
+
+template <class Self, class Other>
+Self Methods<Self, Other>::get(ListView<AxisRange> parts) const {
+  requireWithin(std::ssize(parts), 0, kMaxRank, "the number of parts");
+  schema::StridedSlice slice;
+  std::array<std::vector<Long>, 3> lists;
+  for (const AxisRange& part : parts) {
+    const Long bit = Long{1} << lists[0].size();
+    if (!part.begin.has_value()) slice.beginMask |= bit;
+    if (!part.end.has_value()) slice.endMask |= bit;
+    if (part.isSingle) slice.shrinkMask |= bit;
+    lists[0].push_back(part.begin.value_or(0));
+    lists[1].push_back(part.end.value_or(0));
+    lists[2].push_back(part.stride);
+  }
+  std::tie(slice.begin, slice.end, slice.steps) = std::tie(lists[0], lists[1], lists[2]);
+  return detail::Dispatch<Self>::apply(ops::builtIn(ops::BuiltIn::strided_slice), {&SD_SELF}, slice);
 }
 
 }  // namespace sd

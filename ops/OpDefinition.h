@@ -97,6 +97,8 @@ class OpDefinition {
   virtual Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const;
   /// Whether the formula is all that there is to it, so that graphs put the formula in its place.
   virtual bool isComposite() const { return false; }
+  /// Whether it is a composite whose shapes follow from its operands' elements, so that a call just runs the formula.
+  virtual bool countsElements() const { return false; }
   /// Adds each output's type, and its extents as far as they follow. It refuses only what could never run.
   virtual void infer(const Call& call, Shapes& outputs) const;
   /// Hands the lowering the kernels that write the outputs. It refuses before it writes.

@@ -84,4 +84,11 @@ bool Parameters::describe(std::vector<Long>& words) const {
   return described;
 }
 
+schema::Integers codesOf(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
+  return std::vector<Long>(bytes, bytes + text.size());
+}
+
+std::string textOf(ListView<Long> codes) { return {codes.begin(), codes.end()}; }
+
 }  // namespace sd::ops

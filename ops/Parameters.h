@@ -63,6 +63,11 @@ const Schema& schemaOf() {
   return *kSchema;
 }
 
+// A text among the parameters is the list of its bytes, since ND4J's calls and files have only numbers.
+
+schema::Integers codesOf(std::string_view text);
+std::string textOf(ListView<Long> codes);
+
 /// Holds the struct of any schema, without the heap if it is small. An empty one stands for the defaults of whichever
 /// op it goes to.
 class Parameters {

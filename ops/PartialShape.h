@@ -11,6 +11,8 @@ namespace sd {
 
 inline constexpr Long kUnknown = -1;
 
+inline bool mayBeEqual(Long extent, Long other) { return extent == other || extent == kUnknown || other == kUnknown; }
+
 struct PartialShape {
   PartialShape(DataType dataType, ListView<Long> known, char ordering = 'c')
       : type(dataType), order(ordering), extents(known) {}

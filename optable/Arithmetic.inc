@@ -46,7 +46,7 @@ SD_OP(floormod, Elementwise, None, .functor = "FloorMod", .dx = SD_DERIVATIVE(g)
 SD_BINARY_METHOD(floorMod, floormod, "The remainder of floorDiv, which has the sign of y.")
 SD_OP(mod, Elementwise, None, .functor = "Mod", .dx = SD_DERIVATIVE(g),
       .dy = SD_DERIVATIVE(-g * call(BuiltIn::floordiv, {x, y})))
-SD_BINARY_METHOD(mod, mod, "The same, under ND4J's name.")
+SD_BINARY_METHOD(mod, mod, "ND4J's remainder: floorMod for floats, and for integers one with the sign of x.")
 SD_OP(reversemod, Elementwise, None, .functor = "ReverseMod", .dx = SD_DERIVATIVE(-g * call(BuiltIn::floordiv, {y, x})),
       .dy = SD_DERIVATIVE(g))
 SD_BINARY_METHOD(rmod, reversemod, "y mod x.")
@@ -102,6 +102,21 @@ SD_OP(boolean_xor, Elementwise, None, .functor = "LogicalXor")
 SD_BINARY_METHOD(logicalXor, boolean_xor, "Whether just one of x and y is 0.")
 SD_OP(boolean_not, Elementwise, None, .functor = "IsZero")
 SD_METHOD(logicalNot, boolean_not, "1 where x is 0, and else 0.")
+
+// Bits
+
+SD_OP(bitwise_and, Elementwise, None, .functor = "BitwiseAnd")
+SD_BINARY_METHOD(bitwiseAnd, bitwise_and, "The bits that both x and y have.")
+SD_OP(bitwise_or, Elementwise, None, .functor = "BitwiseOr")
+SD_BINARY_METHOD(bitwiseOr, bitwise_or, "The bits that x or y has.")
+SD_OP(bitwise_xor, Elementwise, None, .functor = "BitwiseXor")
+SD_BINARY_METHOD(bitwiseXor, bitwise_xor, "The bits that just one of x and y has.")
+SD_OP(toggle_bits, Composite, None, .formula = SD_COMPOSITE(return x.bitwiseXor(integerBeside(x, -1).as(x.dataType()));))
+SD_METHOD(bitwiseNot, toggle_bits, "The bits that x lacks.")
+SD_OP(shift_bits, Elementwise, None, .functor = "ShiftLeft")
+SD_BINARY_METHOD(shiftLeft, shift_bits, "x, moved y bits to the left.")
+SD_OP(rshift_bits, Elementwise, None, .functor = "ShiftRight")
+SD_BINARY_METHOD(shiftRight, rshift_bits, "x, moved y bits to the right. A signed x keeps its sign.")
 
 // What libnd4j has only as numbers
 

@@ -30,14 +30,10 @@ SD_OP(log, Elementwise, None, .functor = "Log", .dx = SD_DERIVATIVE(g / x))
 SD_METHOD(log, log, "The natural logarithm.")
 SD_OP(log1p, Elementwise, None, .functor = "Log1p", .dx = SD_DERIVATIVE(g / (x + 1)))
 SD_METHOD(log1p, log1p, "log(1 + x), with all its digits near 0.")
-// Narrower types are computed in float64. A float64 is first divided by the nearest power of two, so that log2 is exact at those.
-SD_OP(log2, Composite, None, .formula = SD_COMPOSITE(
-      const DataType type = floatType(x.dataType());
-      const Expression wide = x.as(DataType::DOUBLE);
-      if (type != DataType::DOUBLE) return (wide.log() * M_LOG2E).as(type);
-      const Expression exponent = (wide.stopGradient().log() * M_LOG2E).rint().clip(-1022, 1022);
-      return exponent + (wide * exponent.filledWith(2).pow(-exponent)).log() * M_LOG2E;))
+SD_OP(log2, Log2, None)
 SD_METHOD(log2, log2, "The logarithm to the base 2.")
+SD_OP(log10, Log10, None)
+SD_METHOD(log10, log10, "The logarithm to the base 10.")
 SD_OP(sigmoid, Elementwise, None, .functor = "Sigmoid", .dx = SD_DERIVATIVE(g * z * (-x).sigmoid()))
 SD_METHOD(sigmoid, sigmoid, "1 / (1 + exp(-x)).")
 SD_OP(timesoneminus, Elementwise, None, .functor = "TimesOneMinus", .dx = SD_DERIVATIVE(g * (0.5 - x) * 2))

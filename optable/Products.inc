@@ -9,6 +9,17 @@ SD_OP(matmul, MatMul, MatMul)
 SD_METHOD(matmul, matmul, "The matrix product over the last two axes. Integers widen to 64 bits.", (Array, y),
           (Widened, resultType))
 SD_METHOD(mmul, matmul, "The same, under ND4J's name.", (Array, y), (Widened, resultType))
+SD_SCHEMA(Einsum, (Integers, equation))
+SD_OP(einsum, Einsum, Einsum)
+SD_METHOD(einsum, einsum, "The sum of products that the equation names, with this as the only operand.", (Text, equation))
+SD_METHOD(einsum, einsum, "Likewise with this and then the others as operands.", (Text, equation), (Arrays, others))
+// The count serves a call that lists no axes.
+SD_SCHEMA(TensorDot, (Long, count, 0), (Integers, axesOfX), (Integers, axesOfY))
+SD_OP(tensordot, TensorDot, TensorDot)
+SD_METHOD(tensordot, tensordot, "The product, summed over that many last axes of x and first axes of y.", (Array, y),
+          (Required, count))
+SD_METHOD(tensordot, tensordot, "The product, summed over those pairs of axes.", (Array, y), (Required, axesOfX),
+          (Required, axesOfY))
 SD_SCHEMA(Axpy, (double, alpha, 1))
 SD_OP(axpy, Elementwise, Axpy, .functor = "Axpy", .dx = SD_DERIVATIVE(g * t[0]), .dy = SD_DERIVATIVE(g))
 SD_METHOD(axpy, axpy, "alpha times x, plus y.", (Required, alpha), (Array, y))

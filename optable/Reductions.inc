@@ -53,16 +53,6 @@ SD_METHOD(all, all, "Whether no element is 0, over the given axes or over all.",
 SD_OP(any, Reduction, Reduction, .functor = "Any")
 SD_METHOD(any, any, "Whether some element is not 0, over the given axes or over all.", (Optional, axes),
           (Optional, keepDims))
-// The interpolation is 0 for the lower element, 1 for the higher and 2 for the nearest.
-SD_SCHEMA(Percentile, (double, percent, 0), (double, interpolation, 2), (bool, keepDims, false), (Integers, axes))
-SD_OP(percentile, Percentile, Percentile)
-SD_METHOD(percentile, percentile, "The element nearest to that percentile over the given axes, or over all.",
-          (Required, percent), (Optional, axes))
-// Unless they are sorted, the elements keep their order in x.
-SD_SCHEMA(TopK, (Long, k, 1), (Long, axis, -1), (bool, sorted, true), (bool, largest, true))
-SD_OP(top_k, TopK, TopK)
-SD_LIST_METHOD(topK, top_k, "The k largest or smallest along the axis, and their indices. NaN is the largest.",
-               (Required, k), (Optional, axis), (Optional, largest))
 
 // Rows
 
@@ -85,8 +75,11 @@ SD_METHOD(rmsNorm, rms_norm, "Over its root mean square along the last axis, tim
           (Required, epsilon), (Fixed, axes, -1))
 SD_SCHEMA(Scan, (bool, exclusive, false), (bool, fromEnd, false), (Integers, axes),
           (DataType, resultType, DataType::INHERIT))
-SD_OP(cumsum, CumulativeSum, Scan)
+SD_OP(cumsum, CumulativeSum, Scan, .functor = "CumulativeSum")
 SD_METHOD(cumsum, cumsum, "The running sums along the axis. Integers widen to 64 bits.", (One, axis, axes),
+          (Optional, exclusive), (Optional, fromEnd), (Widened, resultType))
+SD_OP(cumprod, CumulativeProduct, Scan, .functor = "CumulativeProduct")
+SD_METHOD(cumprod, cumprod, "The running products along the axis. Integers widen to 64 bits.", (One, axis, axes),
           (Optional, exclusive), (Optional, fromEnd), (Widened, resultType))
 
 // What only gradients emit

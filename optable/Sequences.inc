@@ -39,16 +39,12 @@ SD_OP(rnn_layer, Rnn, Recurrent)
 SD_LIST_METHOD(rnn, rnn_layer, "A plain recurrent layer with tanh: all outputs, and the last.", (Array, weights),
                (Array, recurrentWeights), (Array, bias), (Array, recurrentBias), (Arrays, start), (Optional, backwards))
 
-// Indices
+// Steps
 
 SD_SCHEMA(ReverseSequence, (Long, timeAxis, 0), (Long, batchAxis, 1))
 SD_OP(reverse_sequence, ReverseSequence, ReverseSequence)
 SD_METHOD(reverseSequence, reverse_sequence, "Reverses as many first steps of each sequence as its length says.",
           (Array, lengths), (Optional, timeAxis), (Optional, batchAxis))
-SD_SCHEMA(GatherNd, (Long, batchAxes, 0), (bool, refusesNegative, false))
-SD_OP(gather_nd, GatherNd, GatherNd)
-SD_METHOD(gatherNd, gather_nd, "The slices that each row of the indices names, with an index for each leading axis.",
-          (Array, indices), (Optional, batchAxes))
 
 // Control flow, which sd::graph::Graph has the methods for
 

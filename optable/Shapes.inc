@@ -72,24 +72,38 @@ SD_OP(tril, Composite, Diagonal, .formula = SD_COMPOSITE(
       return select(x.filledWith(1).triu(std::min(p.diagonal, Long{1} << 62) + 1), 0, x);))
 SD_METHOD(tril, tril, "With zeros above the given diagonal of the last two axes.", (Optional, diagonal))
 
-// Indices
+// With no axes, the elements move in C order. The shifts and the axes may be inputs 1 and 2.
+SD_SCHEMA(Roll, (Integers, shifts), (Integers, axes))
+SD_OP(roll_along, Roll, Roll)
+SD_METHOD(roll, roll_along, "Each element moved on in C order. Those that leave at the end come in at the start.",
+          (One, shift, shifts))
+SD_METHOD(roll, roll_along, "Likewise along one axis.", (One, shift, shifts), (One, axis, axes))
+// With no axis, x is flattened. The counts may be input 1.
+SD_SCHEMA(Repeat, (Long, count, 1), (Integers, axes))
+SD_OP(repeat_along, Repeat, Repeat)
+SD_METHOD(repeat, repeat_along, "A vector with each element that many times in a row.", (Required, count))
+SD_METHOD(repeat, repeat_along, "With each slice along the axis that many times in a row.", (Required, count),
+          (One, axis, axes))
+SD_METHOD(repeat, repeat_along, "Likewise with a count for each slice.", (Array, counts), (One, axis, axes))
 
-// The listed indices serve a call that has none as an input. A single one then counts as a scalar.
-SD_SCHEMA(Gather, (Long, axis, 0), (Integers, listedIndices), (bool, refusesNegative, false))
-SD_OP(gather, Gather, Gather)
-SD_METHOD(gather, gather, "The slices along the axis that the indices name.", (Array, indices), (Optional, axis))
-SD_OP(gather_elements, GatherElements, Gather)
-SD_METHOD(gatherElements, gather_elements, "For each index, the element that it names along the axis.",
-          (Array, indices), (Optional, axis))
-SD_OP(scatter_add, ScatterAdd, Gather)
-SD_METHOD(scatterAdd, scatter_add, "A copy, with the updates added to the slices that the indices name.",
-          (Array, indices), (Array, updates), (Optional, axis))
-// The count is an input of the second op, so that a graph's segment ends between the two.
-SD_OP(nonzero, Composite, None, .formula = SD_COMPOSITE(
-      const Expression mask = x.as(DataType::BOOL);
-      return call(BuiltIn::true_indices, {mask, mask.sum()});))
-SD_METHOD(nonzero, nonzero, "The indices of the elements that are not 0, in C order, with a row for each axis.")
-SD_OP(true_indices, TrueIndices, None, .listed = false)
+// Diagonals
+
+SD_SCHEMA(DiagonalOf, (Long, offset, 0), (Long, rowAxis, 0), (Long, columnAxis, 1))
+SD_OP(diagonal, DiagonalOf, DiagonalOf)
+SD_METHOD(diagonal, diagonal, "The elements [i, i + offset] over two axes, along a new last axis.", (Optional, offset),
+          (Optional, rowAxis), (Optional, columnAxis))
+SD_OP(diagonal_sum, Composite, DiagonalOf,
+      .formula = SD_COMPOSITE(return x.diagonal(p.offset, p.rowAxis, p.columnAxis).sum({-1});))
+SD_METHOD(trace, diagonal_sum, "The sum of that diagonal. Integers widen to 64 bits.", (Optional, offset),
+          (Optional, rowAxis), (Optional, columnAxis))
+SD_OP(diag_embed, DiagonalMatrices, Diagonal)
+SD_METHOD(diagEmbed, diag_embed, "For each vector along the last axis, a matrix that has it on the given diagonal.",
+          (Optional, diagonal))
+SD_OP(diag_by_rank, Composite, Diagonal, .formula = SD_COMPOSITE(
+      const PartialShape shape = x.shape();
+      if (shape.rank() != 1 && shape.rank() != 2) refuse("it takes what is known to be a vector or a matrix");
+      return shape.rank() == 1 ? x.diagEmbed(p.diagonal) : x.diagonal(p.diagonal);))
+SD_METHOD(diag, diag_by_rank, "The diagonal matrix of a vector, or the diagonal of a matrix.", (Optional, diagonal))
 
 // Patterns
 
@@ -119,8 +133,6 @@ SD_METHOD(shapeOf, shape_of, "The shape, as a vector of int64.")
 // What only gradients emit
 
 SD_OP(inverse_permute, InversePermute, Axes, .listed = false)
-SD_OP(gather_bp, GatherGradient, Gather, .listed = false)
-SD_OP(gather_elements_bp, GatherElementsGradient, Gather, .listed = false)
 
 // What imported models need
 

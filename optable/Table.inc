@@ -15,6 +15,7 @@
 //       (Optional, parameter)        likewise, with the schema's default
 //       (One, name, parameter)       a single integer for a parameter that is a list; or (OptionalOne, ...)
 //       (Ints, parameter)            a list of ints for one of Longs
+//       (Text, parameter)            a string, whose bytes a list of integers holds
 //       (Fixed, parameter, value)    a value that the method always gives
 //       (Widened, parameter)         asks for a 64-bit result from integers and bools, as NumPy gives one
 //
@@ -41,8 +42,11 @@
 #include "Functions.inc"
 #include "Activations.inc"
 #include "Reductions.inc"
+#include "Order.inc"
 #include "Products.inc"
+#include "Matrices.inc"
 #include "Shapes.inc"
+#include "Indices.inc"
 #include "Windows.inc"
 #include "Images.inc"
 #include "Quantized.inc"

@@ -27,6 +27,13 @@ TEST(DeviceArray, MovesInEveryTypeAndLayout) {
   EXPECT_TRUE(holds(onGpu("float32[2,0]") + onGpu("float32[2,1]"), "float32[2,0]"));
 }
 
+TEST(DeviceArray, RefusesFactorisationsByName) {
+  const NDArray x = onGpu("float32[2,2] 2 1 1 2");
+  EXPECT_THAT([&] { x.solve(x); }, refusesWith("matrix factorisation"));
+  EXPECT_THAT([&] { x.svd(); }, refusesWith("singular_system("));
+  EXPECT_THAT([&] { x.eig(); }, refusesWith("eigensystem"));
+}
+
 TEST(DeviceArray, ComputesWhereItIsAndTakesHostScalars) {
   NDArray x = onGpu("float32[2,3] 1 2 3 4 5 6");
   const NDArray z = -(x.pow(2) + parse("float64[] 1")) * onGpu("int8[3] 1 0 -1");
@@ -35,7 +42,7 @@ TEST(DeviceArray, ComputesWhereItIsAndTakesHostScalars) {
   x.slice(1, 1, 1).assign(9);
   x.p(0, 7);
   EXPECT_EQ(x.e<int>(4), 9);
-  EXPECT_EQ(testing::PrintToString(x), "float32[2,3] {7, 9, 3, 4, 9, 6}");
+  EXPECT_EQ(testing::PrintToString(x), "float32[2,3]\n[[7.0, 9.0, 3.0],\n [4.0, 9.0, 6.0]]");
   EXPECT_TRUE(holds(onGpu("int64[2] -1 5") < onGpu("uint64[2] 3 5"), "bool[2] 1 0"));
 
   const NDArray y = parse("float32[] 1");

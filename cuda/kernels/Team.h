@@ -35,29 +35,29 @@ class Team {
     return state;
   }
 
-  template <class Sum>
+  template <class Total>
   struct Scanned {
-    /// The sum of the earlier members' values, and that of all.
-    Sum before;
-    Sum total;
+    /// The total of the earlier members' values, and that of all.
+    Total before;
+    Total all;
   };
 
-  template <class Sum>
-  SD_DEVICE Scanned<Sum> scan(Sum value) const {
-    Scanned<Sum> sums{0, value};
+  template <class Total, class Step>
+  SD_DEVICE Scanned<Total> scan(Total value, Step join) const {
+    Scanned<Total> totals{Step::kIdentity, value};
     SD_ROLLED for (int distance = spacing_; distance < widthInWarp(); distance *= 2) {
-      const Sum other = shuffled(sums.total, lane() ^ distance);
-      if ((lane() & distance) != 0) sums.before = other + sums.before;
-      sums.total = sums.total + other;
+      const Total other = shuffled(totals.all, lane() ^ distance);
+      if ((lane() & distance) != 0) totals.before = join(other, totals.before);
+      totals.all = join(totals.all, other);
     }
-    if (span_ <= kWarpThreads) return sums;
-    publish(sums.total);
-    sums.total = 0;
+    if (span_ <= kWarpThreads) return totals;
+    publish(totals.all);
+    totals.all = Step::kIdentity;
     SD_ROLLED for (int warp = 0; warp < span_ / kWarpThreads; ++warp) {
-      if (warp == ownWarp()) sums.before = sums.total + sums.before;
-      sums.total = sums.total + ofWarp<Sum>(warp);
+      if (warp == ownWarp()) totals.before = join(totals.all, totals.before);
+      totals.all = join(totals.all, ofWarp<Total>(warp));
     }
-    return sums;
+    return totals;
   }
 
  private:

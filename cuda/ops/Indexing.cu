@@ -1,5 +1,5 @@
 // The indexing kernel on a GPU. Atomic additions would leave the bits to chance, so a scatter sorts the list's rows by
-// their target, and adds each target's in order.
+// their target, and combines each target's in order.
 
 #include "loops/kernels/Indexing.h"
 
@@ -86,9 +86,9 @@ struct MakeTargetKey : ListPlaces {
   }
 };
 
-/// The thread at the start of a run of equal targets adds up its column of that run.
-template <class T, class Key>
-struct AddRun : ListPlaces {
+/// The thread at the start of a run of equal targets combines its column of that run.
+template <Combination How, class T, class Key>
+struct CombineRun : ListPlaces {
   const Key* keys;
   int targetBits;
 
@@ -102,12 +102,12 @@ struct AddRun : ListPlaces {
     const Long target = targetAt(first);
     if (first > 0 && targetAt(first - 1) == target) return;
     T& element = elementOf<T>(rows.table, (outer * rows.extent + target) * rows.inner + column);
-    T sum = element;
+    T result = element;
     for (Long place = first; place < rows.count && targetAt(place) == target; ++place) {
       const auto row = static_cast<Long>(elementOf<Key>(keys, place) >> targetBits);
-      sum += elementOf<T>(rows.list, (outer * rows.count + row) * rows.inner + column);
+      result = combined<How>(result, elementOf<T>(rows.list, (outer * rows.count + row) * rows.inner + column));
     }
-    element = sum;
+    element = result;
   }
 };
 
@@ -164,11 +164,9 @@ class GpuIndexing final : public GpuKernel {
     const int targetBits = bitsFor(flat.rows.extent);
     launchForEachIndex(flat.rows.count, MakeTargetKey<Key>{ListPlaces(rows), keys, targetBits});
     const Key* sorted = sorter_->sort(keys);
-    const auto addIn = [&]<class T>(std::type_identity<T>) {
-      launchForEachIndex(flat.listLength(), AddRun<T, Key>{flat, sorted, targetBits});
-    };
-    if (rows.type == DataType::FLOAT32) return addIn(std::type_identity<float>());
-    rows.type == DataType::DOUBLE ? addIn(std::type_identity<double>()) : addIn(std::type_identity<uint64_t>());
+    visitCombination(rows.combination, rows.type, [&]<Combination How, class T>() {
+      launchForEachIndex(flat.listLength(), CombineRun<How, T, Key>{flat, sorted, targetBits});
+    });
   }
 
   Indexing kernel_;

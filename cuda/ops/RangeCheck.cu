@@ -25,8 +25,7 @@ struct FindOutliers {
 
   SD_DEVICE void operator()(Long thread) const {
     visitType(type, [&]<class T>(std::type_identity<T>) {
-      using Whole = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
-      using Wide = std::conditional_t<std::floating_point<ComputeOf<T>>, double, Whole>;
+      using Wide = RangeCheck::Wide<ComputeOf<T>>;
       std::array<T, kElements> loaded;
       SD_UNROLLED for (int i = 0; i < kElements; ++i) loaded[i] =
           elementOf<T>(elements, std::min(thread + i * threads, length - 1));
@@ -36,10 +35,10 @@ struct FindOutliers {
 
   template <class Wide>
   SD_DEVICE void report(Wide element) const {
-    const bool isBelow = static_cast<double>(element) < bounds.low;
-    if (!isBelow && !(static_cast<double>(element) > bounds.high)) return;
-    const uint64_t key = order.keyOf(std::bit_cast<uint64_t>(element));
-    atomicMax(&elementOf<unsigned long long>(verdict, isBelow ? 0 : 1), isBelow ? ~key : key);
+    const Verdict own = bounds.verdictOn(element, order);
+    SD_UNROLLED for (int side = 0; side < 2; ++side) {
+      if (own[side] != 0) atomicMax(&elementOf<unsigned long long>(verdict, side), own[side]);
+    }
   }
 };
 

@@ -1,5 +1,5 @@
-// The top-k kernel on a GPU. One stable radix sort orders all rows: a key has its element's index above the sorted
-// bits, which are the row above the element's own key.
+// The top-k and sort kernels on a GPU. One stable radix sort orders all rows: a key has its element's index above the
+// sorted bits, which are the row above the element's own key.
 
 #include "loops/kernels/TopK.h"
 
@@ -38,14 +38,15 @@ struct PickTop {
   int sortedBits;
   const Key* keys;
   const void* elements;
+  /// Either may be null.
   void* values;
   int64_t* indices;
 
   SD_HOST_DEVICE void operator()(Long place) const {
     const Long rowStart = place / kernel.k * kernel.rowLength;
     const auto index = static_cast<Long>(elementOf<Key>(keys, rowStart + place % kernel.k) >> sortedBits);
-    elementOf<int64_t>(indices, place) = index;
-    storeBits(values, place, bits, loadBits(elements, rowStart + index, bits));
+    if (indices != nullptr) elementOf<int64_t>(indices, place) = index;
+    if (values != nullptr) storeBits(values, place, bits, loadBits(elements, rowStart + index, bits));
   }
 };
 
@@ -61,16 +62,22 @@ class GpuTopK final : public GpuKernel {
     scratchBytes = sorter_.scratchBytes();
   }
 
+  GpuTopK(const Sort& sort, const Operands& operands) : GpuTopK(sort.rows, operands) {
+    (sort.givesIndices ? givesValues_ : givesIndices_) = false;
+  }
+
  private:
   void queue(const Bindings& bindings) const override {
+    std::byte* values = givesValues_ ? bindings.operands[1] : nullptr;
+    auto* indices = givesIndices_ ? reinterpret_cast<int64_t*>(bindings.operands.back()) : nullptr;
     sorter_.visitKey([&]<class Key>(std::type_identity<Key>) {
       auto* keys = reinterpret_cast<Key*>(bindings.scratch);
       launchForEachIndex(
           kernel_.rowCount * kernel_.rowLength,
           MakeTopKey<Key>{kernel_, order_, sortedBits_, Divisor(kernel_.rowLength), bindings.operands[0], keys});
-      launchForEachIndex(kernel_.rowCount * kernel_.k,
-                         PickTop<Key>{kernel_, order_.bits, sortedBits_, sorter_.sort(keys), bindings.operands[0],
-                                      bindings.operands[1], bindings.at<int64_t>(2)});
+      launchForEachIndex(
+          kernel_.rowCount * kernel_.k,
+          PickTop<Key>{kernel_, order_.bits, sortedBits_, sorter_.sort(keys), bindings.operands[0], values, indices});
     });
   }
 
@@ -78,9 +85,12 @@ class GpuTopK final : public GpuKernel {
   OrderKeys order_;
   int sortedBits_;
   KeySorter sorter_;
+  bool givesValues_ = true;
+  bool givesIndices_ = true;
 };
 
 const GpuRegistration<TopK, GpuTopK> kTopK;
+const GpuRegistration<Sort, GpuTopK> kSort;
 
 }  // namespace
 }  // namespace sd::cuda

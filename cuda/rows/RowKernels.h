@@ -44,22 +44,22 @@ struct ScannedRow : StreamedElements<Functor, T, 1> {
 
   SD_DEVICE double attribute(int index) const { return this->launch.rows.attributes[index]; }
 
-  template <class Visit>
-  SD_DEVICE void scan(bool reversed, Visit visit) const {
+  template <class Step, class Visit>
+  SD_DEVICE void scan(Step join, bool reversed, Visit visit) const {
     using Wide = device::Scalar<device::WideOf<T>>;
     const DenseRows& rows = this->launch.rows;
-    Wide sum = 0;
+    Wide total = Step::kIdentity;
     for (Long done = 0; done < rows.length; done += this->team.size) {
       const Long step = done + this->team.member;
       const Long position = reversed ? rows.length - 1 - step : step;
       RowBatch<Functor, T, 1, 1> element(this->launch, this->start, rows.inner, position,
                                          step < this->length ? position + 1 : position);
-      Wide own = 0;
+      Wide own = Step::kIdentity;
       element.walk([&](const auto& at) { own = at.wideInput(0); });
-      const auto sums = this->team.scan(own);
-      element.walk([&](const auto& at) { visit(at, sum + sums.before, own); });
+      const auto totals = this->team.scan(own, join);
+      element.walk([&](const auto& at) { visit(at, join(total, totals.before), own); });
       element.storeResults();
-      sum = sum + sums.total;
+      total = join(total, totals.all);
     }
   }
 };

@@ -13,8 +13,6 @@ Expression shapeOf(const Expression& x) { return call(BuiltIn::shape_of, {x}); }
 
 Expression rankOf(const Expression& x) { return call(BuiltIn::size, {shapeOf(x)}); }
 
-Expression between(const Expression& list, Long begin, Long end) { return list.stridedSlice({begin}, {end}, {1}); }
-
 Expression filledLike(const Expression& x, const NDArray& value) {
   return call(BuiltIn::broadcast_to, {x.builder->constant(value), shapeOf(x)});
 }

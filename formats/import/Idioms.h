@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/import/Rule.h"
+#include "ops/formulas/ShapeWords.h"
 
 namespace sd::importers {
 
@@ -12,8 +13,6 @@ std::optional<std::vector<Long>> knownIntegers(const Expression& list);
 
 Expression shapeOf(const Expression& x);
 Expression rankOf(const Expression& x);
-/// Python's list[begin:end].
-Expression between(const Expression& list, Long begin, Long end = std::numeric_limits<Long>::max());
 Expression filledLike(const Expression& x, const NDArray& value);
 
 /// The list, or `otherwise` if that is not given or is empty.

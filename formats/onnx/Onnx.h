@@ -12,8 +12,10 @@ ForeignGraph read(const ModelFile& file);
 
 /// All of them, and those of each group that has a file of its own.
 Rules rules();
+Rules arrayRules();
 Rules controlRules();
 Rules imageRules();
+Rules lossRules();
 Rules quantizedRules();
 Rules sequenceRules();
 

@@ -220,12 +220,47 @@ Outputs sliceOfAxes(const Node& n) {
   return call(strided_slice, {x, begin, forEachAxis(*ends, kEnd), steps});
 }
 
-/// Before opset 13, a row is all the axes from `axis` on.
-Outputs softmaxOfRows(const Node& n) {
+/// Applies `along` to x and an axis. Before opset 13, a row is all the axes from `axis` on.
+template <class Along>
+Expression mapOfRows(const Node& n, Along along) {
   const Long axis = n.integer("axis", n.opset < 13 ? 1 : -1);
   const bool isLast = axis == -1 || (n[0].shape().ranked && axis == n[0].shape().rank() - 1);
-  if (n.opset >= 13 || isLast) return call(n.op, {n[0]}, schema::Softmax{axis});
-  return call(reshape, {call(n.op, {flattened(n[0], axis)}), shapeOf(n[0])});
+  if (n.opset >= 13 || isLast) return along(n[0], axis);
+  return call(reshape, {along(flattened(n[0], axis), -1), shapeOf(n[0])});
+}
+
+Outputs softmaxOfRows(const Node& n) {
+  return mapOfRows(n, [&](const Expression& x, Long axis) { return call(n.op, {x}, schema::Softmax{axis}); });
+}
+
+Outputs firstLargestOfRows(const Node& n) {
+  return mapOfRows(n, [](const Expression& x, Long axis) {
+    return (x.argMax({axis}, true) == alongAxis(countingTo(extentOf(x, axis)), x, axis)).as(x.dataType());
+  });
+}
+
+Outputs continuousElu(const Node& n) {
+  const double alpha = n.number("alpha", 1);
+  if (alpha == 0) refuse("alpha must not be 0");
+  return ops::select(n[0] > 0, n[0], (n[0].minimum(0) / alpha).expm1() * alpha);
+}
+
+/// A slice of zeros stays so.
+Outputs overNorm(const Node& n) {
+  const schema::Reduction along{.axes = {n.integer("axis", -1)}, .keepDims = true};
+  return n[0].divNoNan(call(n.integer("p", 2) == 1 ? reduce_norm1 : reduce_norm2, {n[0]}, along));
+}
+
+Outputs overDeviation(const Node& n) {
+  const auto axes = n.get<std::vector<Long>>("axes", std::vector<Long>{0, 2, 3});
+  return (n[0] - n[0].mean(axes, true)) / (n[0].stdev(axes, true) + 1e-9F);
+}
+
+Outputs shrunk(const Node& n) {
+  const Expression x = n[0].as(computeType(floatType(n[0].dataType())));
+  const double bias = n.number("bias", 0);
+  const double limit = n.number("lambd", 0.5);
+  return ops::select(x < -limit, x + bias, ops::select(x > limit, x - bias, 0)).as(n[0].dataType());
 }
 
 /// Without sizes the parts are equal, but with `num_outputs` the last may be shorter.
@@ -284,6 +319,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Cast", cast, "1", "to saturate@19- round_mode@24-", SD_RULE(n[0].as(n.get<DataType>("to")))},
     {"CastLike", cast, "2@15-", "saturate@19- round_mode@24-", SD_RULE(n[0].as(n[1].dataType()))},
     {"Ceil", ceil, "1"},
+    {"Celu", partly(elu), "1@12-", "alpha", &continuousElu, Once},
     {"Clip", clipbyvalue, "1@-10 1-3@11-", "min@-10 max@-10", &clip},
     {"Concat", concat, "1-", "axis", SD_RULE(call(n.op, n.inputs(), schema::Concat{.axis = n.integer("axis")}))},
     {"Constant", partly(identity), "0", "value value_float@12- value_floats@12- value_int@12- value_ints@12-", &constant},
@@ -310,6 +346,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"HardSigmoid", partly(clipbyvalue), "1", "alpha beta",
      SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5))), Once},
     {"HardSwish", hardswish, "1@14-"},
+    {"Hardmax", partly(argmax), "1", "axis", &firstLargestOfRows},
     {"Identity", identity, "1", "", SD_RULE(n[0])},
     {"IsInf", isinf, "1@10-", "detect_negative detect_positive", &isInfinite},
     {"IsNaN", isnan, "1@9-"},
@@ -320,9 +357,11 @@ constexpr auto kRules = std::to_array<Rule>({
     {"LessOrEqual", less_equal, "2@12-"},
     {"Log", log, "1"},
     {"LogSoftmax", log_softmax, "1", "axis", &softmaxOfRows},
+    {"LpNormalization", partly(reduce_norm2), "1", "axis p=2|1", &overNorm, Once},
     {"MatMul", matmul, "2", "", SD_RULE(product(n[0], n[1]))},
     {"Max", maximum, "1-", "", &foldInputs},
     {"Mean", partly(add), "1-", "", SD_RULE(foldInputs(n)[0] / static_cast<double>(n.inputs().size())), Once},
+    {"MeanVarianceNormalization", partly(reduce_stdev), "1@9-", "axes", &overDeviation, Once},
     {"Min", minimum, "1-", "", &foldInputs},
     {"Mish", mish, "1@18-"},
     {"Mod", floormod, "2@10-", "fmod", SD_RULE(call(n.flag("fmod") ? fmod : floormod, n.inputs()))},
@@ -355,6 +394,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Shape", shape_of, "1", "start@15- end@15-",
      SD_RULE(n.integer("start", 0) == 0 && n.integer("end", kEnd) == kEnd
                  ? shapeOf(n[0]) : between(shapeOf(n[0]), n.integer("start", 0), n.integer("end", kEnd)))},
+    {"Shrink", partly(BuiltIn::select), "1@9-", "bias lambd", &shrunk},
     {"Sigmoid", sigmoid, "1"},
     {"Sign", sign, "1@9-"},
     {"Sin", sin, "1"},
@@ -389,7 +429,7 @@ constexpr auto kRules = std::to_array<Rule>({
 
 Rules rules() {
   static const std::vector<Rule>& all =
-      joined({kRules, controlRules(), imageRules(), quantizedRules(), sequenceRules()});
+      joined({kRules, arrayRules(), controlRules(), imageRules(), lossRules(), quantizedRules(), sequenceRules()});
   return all;
 }
 

@@ -53,7 +53,7 @@ Decomposition withCasts(const Use& use) {
   }
   if (!common.has_value()) return std::nullopt;
   const bool isLogic = use.is({boolean_and, boolean_or, boolean_xor, boolean_not, all, any});
-  const bool widens = isFloat(use.result) || use.is({reduce_sum, reduce_prod, cumsum, matmul});
+  const bool widens = isFloat(use.result) || use.is({reduce_sum, reduce_prod, cumsum, cumprod, matmul});
   DataType type = isLogic ? DataType::BOOL : widens ? use.result : common->type;
   // A number that stands beside an array of floats is compared in that array's type.
   if (!isLogic && use.result == DataType::BOOL && use.inputs.size() == 2)

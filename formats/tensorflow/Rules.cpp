@@ -20,7 +20,28 @@ Outputs largestFew(const Node& n) {
   return {both[0], both[1].as(n.get<DataType>("index_type", DataType::INT32))};
 }
 
-Outputs measure(const Node& n) { return call(n.op, {n[0]}).as(n.get<DataType>("out_type", DataType::INT32)); }
+Outputs measure(const Node& n) {
+  Outputs all;
+  for (const Expression& x : n.inputs())
+    all.push_back(call(n.op, {x}).as(n.get<DataType>("out_type", DataType::INT32)));
+  return all;
+}
+
+/// The last number is the stop itself, unless it is also the first.
+Outputs evenlySpaced(const Node& n) {
+  const Expression last = n[2].as(kIndex) - 1;
+  const Expression places = countingTo(ops::checked(last + 1, last >= 0, "LinSpace needs a count from 1 up"));
+  const Expression step = (n[1] - n[0]) / last.maximum(1).as(n[0].dataType());
+  return ops::select(places == last.maximum(1), n[1], n[0] + step * places.as(n[0].dataType()));
+}
+
+/// The second output is the softmax less the labels. Labels that are floats may be any numbers, and broadcast.
+Outputs lossAndSlopes(const Node& n) {
+  const Expression shares = n[0].softmax();
+  if (isFloat(n[1].dataType())) return {-(n[1] * n[0].logSoftmax()).sum({-1}), shares - n[1]};
+  const Expression isLabel = n[1].expandDims(-1) == countingTo(extentOf(n[0], -1));
+  return {n[0].crossEntropy(n[1]), shares - isLabel.as(shares.dataType())};
+}
 
 Expression everywhere(const Expression& x, int number) {
   return filledLike(x, NDArray::scalar(number).cast(x.dataType()));
@@ -103,6 +124,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Floor", floor, "1"},
     {"FloorDiv", floordiv, "2", "", &wholeQuotient},
     {"FloorMod", floormod, "2"},
+    {"Gather", gather, "2", "validate_indices", SD_RULE(call(n.op, n.inputs(), schema::Gather{.refusesNegative = true}))},
     {"GatherNd", gather_nd, "2", "", SD_RULE(call(n.op, n.inputs(), schema::GatherNd{.refusesNegative = true}))},
     {"GatherV2", gather, "3", "batch_dims=0", SD_RULE(call(n.op, n.inputs(), schema::Gather{.refusesNegative = true}))},
     {"Greater", greater, "2"},
@@ -114,10 +136,12 @@ constexpr auto kRules = std::to_array<Rule>({
     {"IsFinite", isfinite, "1"},
     {"IsInf", isinf, "1"},
     {"IsNan", isnan, "1"},
+    {"L2Loss", partly(reduce_sqnorm), "1", "", SD_RULE(n[0].squaredNorm() * 0.5), Rounding::Once},
     {"LeakyRelu", lrelu, "1", "alpha", SD_RULE(n[0].leakyRelu(n.number("alpha", 0.2F)))},
     {"Less", less, "2"},
     {"LessEqual", less_equal, "2"},
     {"Lgamma", lgamma, "1"},
+    {"LinSpace", partly(BuiltIn::range), "3", "", &evenlySpaced, Rounding::Once},
     {"Log", log, "1"},
     {"Log1p", log1p, "1"},
     {"LogSoftmax", log_softmax, "1"},
@@ -158,6 +182,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"SelectV2", BuiltIn::select, "3"},
     {"Selu", selu, "1"},
     {"Shape", shape_of, "1", "out_type", &measure},
+    {"ShapeN", partly(shape_of), "1-", "out_type", &measure},
     {"Sigmoid", sigmoid, "1"},
     {"Sign", sign, "1"},
     {"Sin", sin, "1"},
@@ -165,8 +190,10 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Size", size, "1", "out_type", &measure},
     {"Slice", slice, "3", "", SD_RULE(call(n.op, n.inputs(), schema::Slice{.refusesNegative = true}))},
     {"Softmax", softmax, "1"},
+    {"SoftmaxCrossEntropyWithLogits", partly(cross_entropy), "2", "", &lossAndSlopes, Rounding::Once},
     {"Softplus", softplus, "1"},
     {"Softsign", softsign, "1"},
+    {"SparseSoftmaxCrossEntropyWithLogits", partly(cross_entropy), "2", "", &lossAndSlopes, Rounding::Once},
     {"Split", split, "2", "num_split", SD_RULE(callForAll(builtIn(n.op), {n[1], n[0]}, schema::Split{.count = n.integer("num_split")}))},
     {"SplitV", split_v, "3", "num_split", SD_RULE(callForAll(builtIn(n.op), {n[0], n[1].reshape({n.integer("num_split")}), n[2]}))},
     {"Sqrt", sqrt, "1"},
@@ -193,7 +220,7 @@ constexpr auto kRules = std::to_array<Rule>({
 }  // namespace
 
 Rules rules() {
-  static const std::vector<Rule>& all = joined({kRules, imageRules()});
+  static const std::vector<Rule>& all = joined({kRules, arrayRules(), imageRules()});
   return all;
 }
 

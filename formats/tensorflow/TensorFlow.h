@@ -10,8 +10,9 @@ ForeignGraph read(const ModelFile& file);
 /// Frozen, a batch norm is plain arithmetic. This finds its mean and variance there, and makes them constants.
 void keepStatisticsConstant(ForeignGraph& graph);
 
-/// All of them, and those for images.
+/// All of them, and those of each group that has a file of its own.
 Rules rules();
+Rules arrayRules();
 Rules imageRules();
 
 }  // namespace sd::importers::tensorflow

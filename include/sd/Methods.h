@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sd/AxisRange.h"
 #include "sd/Export.h"
 #include "sd/Schemas.h"
 
@@ -21,6 +22,7 @@
 #define SD_DETAIL_PARAMETER_One(SCHEMA, NAME, LIST) , Long NAME
 #define SD_DETAIL_PARAMETER_OptionalOne(SCHEMA, NAME, LIST) , Long NAME SD_DETAIL_DEFAULT(SCHEMA().LIST[0])
 #define SD_DETAIL_PARAMETER_Ints(SCHEMA, NAME) , ListView<int> NAME
+#define SD_DETAIL_PARAMETER_Text(SCHEMA, NAME) , std::string_view NAME
 #define SD_DETAIL_PARAMETER_Fixed(...)
 #define SD_DETAIL_PARAMETER_Widened(...)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -46,6 +48,9 @@ class SD_EXPORT Methods {
   /// This where the mask is true, and elsewhere y.
   Self where(const Self& mask, const Self& y) const;
   Self where(const Self& mask, double y) const;
+
+  /// A view with a part of each of the first axes: `x.get({AxisRange::range(1, 3), -1})` is NumPy's `x[1:3, -1]`.
+  Self get(ListView<AxisRange> parts) const;
 
 #define SD_DETAIL_DEFAULT(VALUE) = VALUE  // NOLINT(bugprone-macro-parentheses)
 #define SD_BINARY_METHOD(NAME, OP, DOC) Self NAME(const Other& y) const;

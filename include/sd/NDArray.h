@@ -3,6 +3,7 @@
 #include <cstring>
 #include <iosfwd>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -73,6 +74,8 @@ class SD_EXPORT NDArray : public Methods<NDArray, Operand>, public Derivatives<N
     return create<T>({}, {value});
   }
 
+  static NDArray zeros(DataType type, ListView<Long> extents) { return {type, extents}; }
+  static NDArray ones(DataType type, ListView<Long> extents);
   /// start, start + step, ... up to `limit`, which is left out.
   static NDArray arange(DataType type, double start, double limit, double step = 1);
   /// `count` evenly spaced numbers, with both ends exactly.
@@ -135,6 +138,14 @@ class SD_EXPORT NDArray : public Methods<NDArray, Operand>, public Derivatives<N
       return values;
     }
   }
+
+  /// Whether the extents are the same, and each element equals the other's or is within `absolute` + `relative` times
+  /// its size. A NaN is close to nothing.
+  bool allClose(const NDArray& other, double relative = 1e-5, double absolute = 1e-8) const;
+
+  /// The elements as nested lists, with aligned columns. A long axis shows only its ends. Floats have at most that many
+  /// significant digits, or with 0 as many as tell them from their neighbours.
+  std::string toString(int digits = 0) const;
 
   // Views: they share this array's elements.
 
@@ -207,7 +218,7 @@ SD_EXPORT NDArray operator<=(const Operand& x, const Operand& y);
 SD_EXPORT NDArray operator>(const Operand& x, const Operand& y);
 SD_EXPORT NDArray operator>=(const Operand& x, const Operand& y);
 
-/// Prints the type, the extents and the first elements.
+/// Prints the type and the extents, and then `toString` with the stream's precision.
 SD_EXPORT std::ostream& operator<<(std::ostream& out, const NDArray& array);
 
 }  // namespace sd

@@ -25,6 +25,7 @@ constexpr cpu::FunctorLoops makeLoops(std::string_view name, std::string_view ow
                            .conditions = Functor::kConditions,
                            .attributes = Functor::kAttributes,
                            .resultType = Functor::kResultType,
+                           .takesFloats = Functor::kTakesFloats,
                            .givesIndex = Functor::kGivesIndex,
                            .wraps = Functor::kWraps,
                            .centre = Functor::kCentre,

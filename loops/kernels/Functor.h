@@ -49,6 +49,7 @@ struct FunctorTraits {
   int conditions;
   int attributes;
   ResultType resultType;
+  bool takesFloats;
   /// Whether a reducer gives a position in its row, as int64.
   bool givesIndex;
   /// Whether a reducer does arithmetic on integers, and so cannot take narrow ones as floats.

@@ -1,4 +1,4 @@
-// The kernel that reads, or adds to, the places of a table that indices name.
+// The kernel that reads, or updates, the places of a table that indices name.
 #pragma once
 
 #include "loops/kernels/IndexedRows.h"
@@ -42,14 +42,19 @@ struct IndexJob {
   bool perElement = false;
   /// Whether a negative index is out of range, as in TensorFlow. Otherwise it counts from the end.
   bool refusesNegative = false;
+  /// Whether the caller answers for the indices, so that they need no check.
+  bool areInRange = false;
 };
 
 // Both take tensors of any type and strides, and refuse an index that is out of range before they write.
 
 void lowerGather(Lowering& lowering, const IndexJob& job);
 
-/// `whole` becomes `initial`, which broadcasts to it, plus the list. The job's table is `whole`, or with `perElement` a
-/// corner of it.
-void lowerScatterAdd(Lowering& lowering, const IndexJob& job, const Tensor& initial, const Tensor& whole);
+/// `whole` becomes `initial`, which broadcasts to it, combined with the list. The job's table is `whole`, or with
+/// `perElement` a corner of it.
+void lowerScatter(Lowering& lowering, const IndexJob& job, Combination how, const Tensor& initial, const Tensor& whole);
+
+/// Refuses an index along that axis of the table, which is out of range or negative where it must not be.
+[[noreturn]] void refuseIndex(const NDArray& index, int axis, ListView<Long> table, bool refusesNegative);
 
 }  // namespace sd

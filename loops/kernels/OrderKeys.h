@@ -12,6 +12,14 @@ constexpr DataType orderingType(DataType type) {
   return sizeOf(type) >= 4 ? type : isFloat(type) ? DataType::FLOAT32 : DataType::INT32;
 }
 
+/// Calls `visit(std::type_identity<T>)` with the C++ type of such a type.
+template <class Visitor>
+SD_HOST_DEVICE void visitOrderingType(DataType type, Visitor&& visit) {
+  visitType(type, [&]<class T>(std::type_identity<T> tag) {
+    if constexpr (sizeof(T) >= 4) visit(tag);
+  });
+}
+
 /// Recodes elements of 4 or 8 bytes as unsigned keys that compare as the elements do. Every NaN gets the highest key.
 class OrderKeys {
  public:

@@ -1,12 +1,15 @@
 // Checks that a tensor's elements lie within bounds, as indices and class labels must.
 #pragma once
 
+#include <bit>
+
 #include "libnd4j/Types.h"
 #include "loops/kernels/Lowering.h"
+#include "loops/kernels/OrderKeys.h"
 
 namespace sd {
 
-/// The kernel that does so on a GPU. Its input has any type, and its output is a Verdict.
+/// The kernel that does so. Its output is a Verdict. Its input has any type on a GPU, and on a CPU an adding type.
 struct RangeCheck {
   static constexpr std::string_view kName = "range check";
 
@@ -17,6 +20,16 @@ struct RangeCheck {
   static Need needOf(int /*operand*/) { return {}; }
   /// The type in which elements are compared and reported.
   static DataType wideTypeOf(DataType type) { return isFloat(type) ? DataType::DOUBLE : addingType(type); }
+  template <class T>
+  using Wide =
+      std::conditional_t<std::floating_point<T>, double, std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>;
+
+  /// The verdict on one element of such a type. That on several has the highest of their words.
+  template <class T>
+  SD_HOST_DEVICE Verdict verdictOn(T element, const OrderKeys& order) const {
+    const uint64_t key = order.keyOf(std::bit_cast<uint64_t>(element));
+    return {static_cast<double>(element) < low ? ~key : 0, static_cast<double>(element) > high ? key : 0};
+  }
 };
 
 /// Gets the smallest element below the bounds or else the largest above them, as a float64 or a 64-bit integer.
@@ -26,6 +39,8 @@ using OutlierRefusal = std::function<void(const NDArray& outlier)>;
 class QueuedCheck {
  public:
   QueuedCheck(Lowering& lowering, const Tensor& tensor, RangeCheck bounds, OutlierRefusal refusal);
+  /// One that checks nothing.
+  explicit QueuedCheck(Lowering& lowering) : lowering_(lowering) {}
 
   /// For kernels that must do nothing if the check fails. Empty if none runs then anyway.
   std::optional<Tensor> verdict;

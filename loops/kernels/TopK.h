@@ -17,13 +17,28 @@ struct TopK {
   Long k;
   /// Whether the largest come first.
   bool largest;
+  /// Whether NaN comes last even then. Otherwise it is the largest.
+  bool nanIsLast = false;
 
   Need needOf(int operand) const { return {operand == 2 ? DataType::INT64 : type}; }
 
   /// The element that comes first has the lowest key.
   SD_HOST_DEVICE uint64_t keyOf(const OrderKeys& order, uint64_t element) const {
-    return order.keyOfValue(element) ^ (largest ? order.highest() : 0);
+    const uint64_t key = order.keyOfValue(element);
+    return largest && !(nanIsLast && order.isNan(key)) ? key ^ order.highest() : key;
   }
+};
+
+/// The kernel that sorts whole rows. Its operands are the rows, and either their sorted elements or those elements'
+/// indices.
+struct Sort {
+  static constexpr std::string_view kName = "sort";
+
+  /// Its k is the rows' length.
+  TopK rows;
+  bool givesIndices;
+
+  Need needOf(int operand) const { return {operand == 1 && givesIndices ? DataType::INT64 : rows.type}; }
 };
 
 }  // namespace sd

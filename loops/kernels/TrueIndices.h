@@ -4,6 +4,13 @@
 
 namespace sd {
 
+/// The kernel that counts a mask's true elements. Its operands are those two. A GPU sums the mask instead.
+struct CountTrue {
+  static constexpr std::string_view kName = "count true";
+
+  static Need needOf(int operand) { return {operand == 0 ? DataType::BOOL : DataType::INT64}; }
+};
+
 /// The kernel that lists the indices of a mask's true elements, in C order. Its operands are the mask, and a matrix
 /// with a row for each of the mask's axes.
 struct TrueIndices {

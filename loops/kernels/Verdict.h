@@ -6,7 +6,7 @@
 
 namespace sd {
 
-/// What a check on a GPU has found: the highest of the inverted OrderKeys of the elements below its bounds, and the
+/// What a range check has found: the highest of the inverted OrderKeys of the elements below its bounds, and the
 /// highest key of those above. Both are 0 if all is well.
 using Verdict = std::array<uint64_t, 2>;
 

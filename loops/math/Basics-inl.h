@@ -23,6 +23,7 @@ struct Traits {
   static constexpr int kConditions = 0;
   /// They follow the other parameters of `apply`, and of `gradient` or `gradients`.
   static constexpr int kAttributes = 0;
+  static constexpr bool kTakesFloats = true;
   static constexpr bool kTakesWeights = false;
   static constexpr bool kGivesIndex = false;
   static constexpr bool kWraps = false;

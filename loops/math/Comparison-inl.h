@@ -24,6 +24,8 @@ SD_TRUTH_FUNCTOR(LessThan, Comparison, x < y);
 SD_TRUTH_FUNCTOR(LessThanOrEqual, Comparison, x <= y);
 using GreaterThan = Reversed<LessThan>;
 using GreaterThanOrEqual = Reversed<LessThanOrEqual>;
+// NaN sorts last.
+SD_TRUTH_FUNCTOR(SortsBefore, Comparison, !(x >= y) && x == x);  // NOLINT(misc-redundant-expression)
 
 // Operands arrive as 0 or 1.
 SD_TRUTH_FUNCTOR(LogicalAnd, Logical, (x & y) != 0);
@@ -42,6 +44,7 @@ SD_TARGET_END
   ROW(LessThanOrEqual, less_equal)       \
   ROW(GreaterThan, greater)              \
   ROW(GreaterThanOrEqual, greater_equal) \
+  ROW(SortsBefore, run_starts)           \
   ROW(LogicalAnd, boolean_and)           \
   ROW(LogicalOr, boolean_or)             \
   ROW(LogicalXor, boolean_xor)           \

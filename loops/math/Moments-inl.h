@@ -148,18 +148,32 @@ struct RangedStandardDeviation : RangedSquares<4> {
   }
 };
 
-/// The attributes say whether a sum leaves its own term out, and whether they run from the end.
-struct CumulativeSum : OnNumbers<1, 4> {
+template <bool Multiplies>
+struct ScanStep {
+  static constexpr int kIdentity = Multiplies ? 1 : 0;
+
+  template <class V>
+  SD_LANES V operator()(V a, V b) const {
+    return Multiplies ? a * b : a + b;
+  }
+};
+
+/// The attributes say whether a total leaves its own term out, and whether they run from the end.
+template <class Step>
+struct Cumulative : OnNumbers<1, 4> {
   static constexpr FunctorKind kKind = FunctorKind::Scan;
 
   template <class Row>
   SD_LANES static void apply(const Row& row) {
     const bool exclusive = row.attribute(0) != 0;
-    row.scan(row.attribute(1) != 0, [&](const auto& at, const auto& before, const auto& own) SD_LAMBDA {
-      at.store(roundedTo<typename Row::Lanes>(exclusive ? before : before + own));
+    row.scan(Step(), row.attribute(1) != 0, [&](const auto& at, const auto& before, const auto& own) SD_LAMBDA {
+      at.store(roundedTo<typename Row::Lanes>(exclusive ? before : Step()(before, own)));
     });
   }
 };
+
+using CumulativeSum = Cumulative<ScanStep<false>>;
+using CumulativeProduct = Cumulative<ScanStep<true>>;
 
 template <class Row, class Term>
 SD_LANES auto meanOf(const Row& row, Term term) {
@@ -266,6 +280,7 @@ SD_TARGET_END
   ROW(StandardDeviation, reduce_stdev)       \
   ROW(RangedStandardDeviation, reduce_stdev) \
   ROW(CumulativeSum, always)                 \
+  ROW(CumulativeProduct, cumprod)            \
   ROW(Standardized, always)                  \
   ROW(StandardizedGradient, always)          \
   ROW(RmsNormalized, rms_norm)               \

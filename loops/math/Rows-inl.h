@@ -8,7 +8,9 @@
 //
 //   row.fold(Reducer(), term)   the reducer's result for `term(at)` at each place; `foldState` gives its state
 //   row.forEach(visit)          calls `visit(at)` at each place
-//   row.scan(reversed, visit)   calls `visit(at, before, own)`, with input 0's sum so far and its term, both wide
+//   row.scan(Step(), reversed, visit)
+//                               calls `visit(at, before, own)`, with input 0's total so far and its term, both wide. A
+//                               `Step` joins two totals, and has a `kIdentity`
 //
 // The row has `length`, `attribute(i)` and `hasWeight(i)`. A place has `input(i)`, `wideInput(i)`, `weight(i)`,
 // `output()` and `store(lanes)`. Only where the row has `kKeepsOutputs` may a fold store, and `output()` read that

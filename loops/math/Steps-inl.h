@@ -45,9 +45,10 @@ inline constexpr bool kDifferentiable<Functor> = kDifferentiable<typename Functo
 
 /// Whether a functor has a kernel that computes in T.
 template <class Functor, class T>
-inline constexpr bool kComputesIn = Functor::kResultType == ResultType::Logical ? std::is_same_v<T, uint8_t>
-                                    : Functor::kResultType == ResultType::Float ? std::floating_point<T>
-                                                                                : true;
+inline constexpr bool kComputesIn =
+    Functor::kResultType == ResultType::Logical ? std::is_same_v<T, uint8_t>
+    : Functor::kResultType == ResultType::Float ? std::floating_point<T>
+                                                : Functor::kTakesFloats || std::integral<T>;
 
 template <class Functor>
 inline constexpr bool kGivesBool =

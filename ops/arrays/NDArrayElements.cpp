@@ -1,6 +1,5 @@
-// The members of NDArray that copy, view or print elements.
+// The members of NDArray that copy, view or compare elements.
 #include <algorithm>
-#include <ostream>
 
 #include "libnd4j/DeviceMemory.h"
 #include "libnd4j/PendingWork.h"
@@ -36,11 +35,6 @@ schema::StridedSlice sliceParameters(int axis, Long first, Long count, Long step
           .begin = list(first),
           .end = list(end),
           .steps = list(step)};
-}
-
-template <class T>
-void printFirst(std::ostream& out, const NDArray& array, Long count) {
-  for (Long i = 0; i < count; ++i) out << (i == 0 ? "" : ", ") << array.e<T>(i);
 }
 
 }  // namespace
@@ -88,18 +82,12 @@ NDArray& NDArray::assign(const Operand& values) {
   return *this;
 }
 
-std::ostream& operator<<(std::ostream& out, const NDArray& array) {
-  constexpr Long kShown = 32;
-  const Long count = std::min(array.lengthOf(), kShown);
-  out << array.shape() << " {";
-  if (isFloat(array.dataType())) {
-    printFirst<double>(out, array, count);
-  } else if (isSigned(array.dataType())) {
-    printFirst<int64_t>(out, array, count);
-  } else {
-    printFirst<uint64_t>(out, array, count);
-  }
-  return out << (count < array.lengthOf() ? ", ...}" : "}");
+bool NDArray::allClose(const NDArray& other, double relative, double absolute) const {
+  if (extents() != other.extents() || lengthOf() != other.lengthOf()) return false;
+  const NDArray x = detach().cast(DataType::DOUBLE);
+  const NDArray y = other.detach().to(device_).cast(DataType::DOUBLE);
+  const NDArray isNear = (x - y).abs() <= y.abs() * relative + absolute;
+  return isNear.logicalAnd(y.isFinite()).logicalOr(x == y).all().e<bool>(0);
 }
 
 }  // namespace sd

@@ -7,6 +7,10 @@
 
 namespace sd {
 
+NDArray NDArray::ones(DataType type, ListView<Long> extents) {
+  return uninitialized(ShapeInfo(type, extents)).assign(1);
+}
+
 NDArray NDArray::arange(DataType type, double start, double limit, double step) {
   ops::Results results;
   ops::evaluate(

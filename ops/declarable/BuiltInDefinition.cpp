@@ -6,7 +6,9 @@ namespace {
 class RowComposite final : public CompositeDefinition {
  public:
   RowComposite(const OpRow& row, const Signature& counts, CompositeFormula own)
-      : CompositeDefinition(row, counts), formula_(own) {}
+      : CompositeDefinition(row, counts), formula_(own), countsElements_(row.countsElements) {}
+
+  bool countsElements() const override { return countsElements_; }
 
   Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
     return formula_(inputs, parameters);
@@ -14,6 +16,7 @@ class RowComposite final : public CompositeDefinition {
 
  private:
   CompositeFormula formula_;
+  bool countsElements_;
 };
 
 }  // namespace

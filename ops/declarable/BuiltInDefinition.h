@@ -48,6 +48,8 @@ struct OpRow {
 
   int inputs = 1;
   CompositeFormula formula = nullptr;
+  /// As in OpDefinition.
+  bool countsElements = false;
 };
 
 /// Counts of arrays, as in OpDescriptor.

@@ -35,7 +35,7 @@ class ShapedGradient final : public BuiltInDefinition {
   Expressions formula(ListView<Expression> inputs, const Parameters& parameters) const override {
     const auto upstream = inputs.end() - forward_.outputCount(parameters);
     Backward step{forward_, {inputs.begin(), upstream}, parameters, {}, {upstream, inputs.end()}, {}};
-    stepThroughFormula(step);
+    forward_.differentiate(step);
     const std::vector<PartialShape> shapes = shapesOf(step.inputs);
     Expressions gradients;
     for (int i = 0; i < std::ssize(shapes); ++i) {
@@ -58,6 +58,8 @@ class ShapedGradient final : public BuiltInDefinition {
 ShapedFormula::ShapedFormula(const OpRow& row, const Signature& counts) : BuiltInDefinition(row, counts) {
   gradientOp_ = std::make_unique<ShapedGradient>(*this);
 }
+
+void ShapedFormula::differentiate(Backward& backward) const { stepThroughFormula(backward); }
 
 void ShapedFormula::gradient(Backward& backward) const {
   const auto& op = static_cast<const ShapedGradient&>(*gradientOp());

@@ -11,7 +11,9 @@ class ShapedFormula : public BuiltInDefinition {
  public:
   Flow flow() const override { return Flow::Gradient; }
   void gradient(Backward& backward) const override;
-  virtual int outputCount(const Parameters& /*parameters*/) const { return 1; }
+  virtual int outputCount(const Parameters& /*parameters*/) const { return descriptor_.getNumberOfOutputs(); }
+  /// Emits the operands' gradients from known extents and no outputs. Unless overridden, it goes through the formula.
+  virtual void differentiate(Backward& backward) const;
 
  protected:
   ShapedFormula(const OpRow& row, const Signature& counts);

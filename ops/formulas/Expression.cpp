@@ -85,6 +85,10 @@ Expression select(const Expression& condition, const ExpressionOrNumber& yes, co
   return call(BuiltIn::select, {condition, yes.beside(no), no.beside(yes)});
 }
 
+Expression checked(const Expression& x, const Expression& condition, std::string_view message) {
+  return call(BuiltIn::checked, {x, condition}, schema::Checked{codesOf(message)});
+}
+
 Expression extentOf(const Expression& x, Long axis) {
   return call(BuiltIn::gather, {x.shapeOf()}, schema::Gather{.listedIndices = {axis}});
 }

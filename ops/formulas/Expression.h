@@ -91,6 +91,9 @@ SD_OPERATOR(||, boolean_or)
 
 Expression select(const Expression& condition, const ExpressionOrNumber& yes, const ExpressionOrNumber& no);
 
+/// A copy of x. A run is refused with the message unless the condition holds everywhere.
+Expression checked(const Expression& x, const Expression& condition, std::string_view message);
+
 /// The extent along an axis, as an int64 of rank 0.
 Expression extentOf(const Expression& x, Long axis);
 

@@ -1,4 +1,4 @@
-// Formulas on shapes. They need no known extents, and are worked out before any kernel runs.
+// Formulas on shapes and places. They need no known extents.
 #pragma once
 
 #include "ops/formulas/Expression.h"
@@ -31,6 +31,20 @@ inline Expression alongAxis(const Expression& vector, const Expression& x, Long 
   std::vector<Long> extents(std::min<Long>(after, kMaxRank) + 1, 1);
   extents[0] = -1;
   return vector.reshape(extents);
+}
+
+/// 0, 1 and so on up to the count, which is left out.
+inline Expression countingTo(const Expression& count) { return call(BuiltIn::range, {count}); }
+
+/// The elements begin:end of a vector, as Python takes that.
+inline Expression between(const Expression& vector, Long begin, Long end = std::numeric_limits<Long>::max()) {
+  return vector.stridedSlice({begin}, {end}, {1});
+}
+
+/// The places of a vector's elements that are not 0.
+inline Expression placesOf(const Expression& mask) {
+  const Expression truths = mask.as(DataType::BOOL);
+  return call(BuiltIn::true_indices, {truths, call(BuiltIn::count_true, {truths})}).squeeze({0});
 }
 
 /// Refuses an input whose rank is not known, or is less than `least`.

@@ -139,6 +139,7 @@ Expression reduction(BuiltIn op, const Expression& terms, const ListCall& c, siz
       unlisted("reduce_norm_max", {1, 1}, SD_OF(reduction(BuiltIn::reduce_max, c[0].abs(), c, 1))),
       unlisted("dot", {2, 1}, SD_OF(reduction(BuiltIn::reduce_sum, c[0] * c[1], c, 2))),
   };
+  std::ranges::copy(defineArrayFormulas(), std::back_inserter(all));
   std::ranges::copy(defineImageFormulas(), std::back_inserter(all));
   std::ranges::copy(defineSequenceFormulas(), std::back_inserter(all));
   return all;

@@ -15,8 +15,9 @@ std::span<const FormulaOp> formulaOps();
 
 const OpDefinition& formulaNamed(std::string_view name);
 
-// These make those for images, and for sequences.
+// These make those for arrays, for images, and for sequences.
 
+std::vector<FormulaOp> defineArrayFormulas();
 std::vector<FormulaOp> defineImageFormulas();
 std::vector<FormulaOp> defineSequenceFormulas();
 

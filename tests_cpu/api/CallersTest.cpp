@@ -37,6 +37,8 @@ TEST_F(Callers, MayTrapFloatingPointExceptions) {
   const Arrays zeros{parse("float32[40] 0"), parse("float32[40] 0")};
   const Arrays mean{parse("float32[]")};
   const Arrays quotient{parse("float32[40]")};
+  // A flag that an earlier test left would trap at once.
+  std::feclearexcept(FE_ALL_EXCEPT);
   if (feenableexcept(FE_INVALID | FE_DIVBYZERO) < 0) GTEST_SKIP() << "this CPU cannot trap";
   exec("reduce_mean", empty, mean);
   exec("divide", zeros, quotient);

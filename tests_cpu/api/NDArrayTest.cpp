@@ -70,7 +70,7 @@ TEST(NDArray, ViewsShareElementsAndOutliveTheirSource) {
   }();
   column.reshape({2}).powi(2);
   EXPECT_EQ(column.e<double>(0), 400);
-  EXPECT_EQ(testing::PrintToString(column), "float64[2,1] {400, 25}");
+  EXPECT_EQ(testing::PrintToString(column), "float64[2,1]\n[[400.0],\n [ 25.0]]");
 }
 
 TEST(NDArray, RefusesWhatDoesNotFit) {

@@ -29,6 +29,36 @@ Value distanceFrom(Values sample, const std::function<Value(Value)>& share) {
   return distance * std::sqrt(count);
 }
 
+/// A count of 60,000 draws has a deviation of at most 0.002 in its share.
+void expectShares(const NDArray& drawn, const Values& shares) {
+  const Values values = valuesOf(drawn);
+  for (size_t i = 0; i < shares.size(); ++i)
+    EXPECT_NEAR(static_cast<Value>(std::ranges::count(values, i)) / values.size(), shares[i], shares[i] == 0 ? 0 : 0.01)
+        << i;
+}
+
+TEST(Random, IntegersAreEvenOverAnyRange) {
+  fitting::Random random(3);
+  expectShares(random.integers(DataType::INT8, {60000}, -1, 2) + 1, {1 / 3.0, 1 / 3.0, 1 / 3.0, 0});
+  // Without a second draw, every third number of this range would come twice as often.
+  expectShares(random.integers(DataType::INT64, {60000}, -(Long{3} << 61), Long{3} << 61).floorMod(3),
+               {1 / 3.0, 1 / 3.0, 1 / 3.0});
+  EXPECT_TRUE(matches(random.integers(DataType::UINT8, {2, 1}, 255, 256), "uint8[2,1] 255"));
+}
+
+TEST(Random, ChoicesFollowTheirWeights) {
+  fitting::Random random(4);
+  const NDArray weights = parse("int32[4] 1 0 3 4");
+  expectShares(random.choice(weights, 60000), {0.125, 0, 0.375, 0.5});
+  Values firsts;
+  while (firsts.size() < 60000) {
+    const NDArray drawn = random.choice(weights, 3, false);
+    ASSERT_TRUE(matches(drawn.sort(), "int64[3] 0 2 3"));
+    firsts.push_back(drawn.e<Long>(0));
+  }
+  expectShares(arrayOf(kDouble, {60000}, firsts), {0.125, 0, 0.375, 0.5});
+}
+
 TEST(Random, HasThreefrysBitsOnAnyTargetAndThreads) {
   // The known answers of Random123.
   ASSERT_EQ(threefry(0, 0), 0x99ba4efe6b200159);
@@ -104,6 +134,11 @@ TEST(Random, BadInputIsNamed) {
       {[&] { random.uniform(kDouble, {2}, 1, 1); }, "a low end below the high one"},
       {[&] { random.uniform(DataType::HALF, {2}, 0, 1e6); }, "finite distance"},
       {[&] { random.normal(kDouble, {2}, 0, -1); }, "deviation"},
+      {[&] { random.integers(kDouble, {2}, 0, 2); }, "cast them afterwards"},
+      {[&] { random.integers(DataType::INT8, {2}, 0, 129); }, "in the range of int8"},
+      {[&] { random.integers(DataType::UINT64, {2}, -1, 1); }, "in the range of uint64"},
+      {[&] { random.choice(parse("float32[2] 1 -1"), 1); }, "from 0 up"},
+      {[&] { random.choice(parse("float32[3] 1 0 1"), 3, false); }, "3 indices from 2 weights above 0"},
       {[&] { random.permutation(-1); }, "negative"},
       {[&] {
          random.batches({{"x", parse("int8[2] 1")}, {"y", parse("int8[3] 1")}}, 1);

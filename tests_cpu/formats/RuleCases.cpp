@@ -293,6 +293,10 @@ std::vector<RuleCase> onnxRefusals() {
 
 std::vector<RuleCase> tensorFlowRefusals() {
   return {
+      {"SegmentSum", {"float32[2] 1", "int32[2] 1 0"}, {"the segment ids must be sorted"}},
+      {"UnsortedSegmentSum", {"float32[2] 1", "int32[2] 1 2", "int32[] 2"}, {"below the number of segments"}},
+      {"ScatterNd", {"int32[1,1] -1", "float32[1] 1", "int32[1] 4"}, {"index -1 is negative"}},
+      {"MatrixInverse", {"float32[2,2] 1"}, {"the matrix is singular"}},
       {"GatherV2", {kCounts, "int32[2] 0 -1", "int32[] 0"}, {"index -1 is negative"}},
       {"GatherV2", {kMatrix, "int64[] -3", "int32[] -1"}, {"index -3 is negative"}},
       {"Slice", {kCounts, "int32[1] -1", "int32[1] 1"}, {"the start -1 is negative"}},

@@ -17,6 +17,8 @@ struct RuleCase {
 
 std::vector<RuleCase> onnxCases();
 std::vector<RuleCase> tensorFlowCases();
+std::vector<RuleCase> onnxArrayCases();
+std::vector<RuleCase> tensorFlowArrayCases();
 std::vector<RuleCase> onnxImageCases();
 std::vector<RuleCase> tensorFlowImageCases();
 std::vector<RuleCase> onnxQuantizedCases();

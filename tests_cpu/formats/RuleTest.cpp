@@ -14,8 +14,9 @@ enum class Knowledge { Elements, Extents, Rank, Type };
 
 std::vector<RuleCase> casesOf(bool onnx) {
   std::vector<RuleCase> all = onnx ? onnxCases() : tensorFlowCases();
-  for (const auto& more : onnx ? std::vector{sharedCases(), onnxImageCases(), onnxQuantizedCases(), onnxSequenceCases()}
-                               : std::vector{sharedCases(), tensorFlowImageCases(), tensorFlowSequenceCases()})
+  for (const auto& more :
+       onnx ? std::vector{sharedCases(), onnxArrayCases(), onnxImageCases(), onnxQuantizedCases(), onnxSequenceCases()}
+            : std::vector{sharedCases(), tensorFlowArrayCases(), tensorFlowImageCases(), tensorFlowSequenceCases()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }
@@ -96,8 +97,9 @@ TEST_P(Rules, RefuseWhatTheirFormatDoesNotAllow) {
 
 /// The oracle is the same node in float32, on the same numbers.
 TEST_P(Rules, RoundSixteenBitFloatsOnce) {
-  // These take their result's length from the rounded numbers, or are defined by a rounded quotient.
-  const std::set<std::string> others{"Range", "FloorDiv", "TruncateDiv", "QuantizeLinear"};
+  // These take their result's length from the rounded numbers, or are defined by a rounded quotient. Few
+  // random matrices have a Cholesky factor.
+  const std::set<std::string> others{"Cholesky", "Range", "FloorDiv", "TruncateDiv", "QuantizeLinear"};
   Random random(22);
   for (const RuleCase& row : casesOf(GetParam())) {
     if (others.contains(row.op) || row.inputs.empty() || !row.inputs[0].starts_with("float32")) continue;

@@ -3,6 +3,7 @@
 
 #include "ops/cases/OpTable.h"
 #include "ops/cases/ShapedOpTable.h"
+#include "ops/cases/SlopeCases.h"
 #include "support/Refusals.h"
 
 namespace sd::test {
@@ -90,6 +91,29 @@ TEST(SecondDerivatives, OfAProductAreRightAtItsZeros) {
   Random random(22);
   expectSlopes("reduce_prod_bp", {parse("float64[3,3] 0 2 3  0 0 5  0 0 0"), parse("float64[3] 1 2 3")}, {.i = {1}}, 0,
                random);
+}
+
+TEST(SecondDerivatives, OfFactorisationsAndScattersAreRightLikeTheirGradients) {
+  Random random(24);
+  for (const auto& rows : {matrixSlopeCases(), scatterSlopeCases()}) {
+    for (const SlopeCase& row : rows) {
+      expectSlopes(row.op, row.inputs, row.args, 0, random);
+      if (!row.hasGradientOp) continue;
+      Arrays inputs = row.inputs;
+      for (const NDArray& output : evaluate(row.op, row.inputs, row.args))
+        inputs.push_back(drawn(extentsOf(output), {-1.5, 0, 2}, random));
+      expectSlopes(row.op + "_bp", inputs, row.args, 0, random);
+    }
+  }
+}
+
+TEST(Gradients, HoldAtZerosAndAtSingularMatrices) {
+  Random random(25);
+  for (const Extents& flags : {Extents{0, 0, 1}, {1, 0, 1}, {0, 1, 1}, {1, 1, 1}})
+    expectSlopes("cumprod", {parse("float64[3,4] 2 0 3 4  0 2 0 3  1 2 3 0")}, {.i = flags}, 0, random);
+  expectSlopes("matrix_determinant", {parse("float64[3,3,3] 1 2 3 4 5 6 7 8 9  0 1 0 0 0 1 0 0 0  0 0 0 0 0 0 0 0 0")},
+               {}, 0, random);
+  expectSlopes("matrix_determinant_bp", {NDArray::eye(DataType::DOUBLE, 3), parse("float64[] 2")}, {}, 0, random);
 }
 
 TEST(Updaters, CanBeDifferentiated) {

@@ -1,22 +1,13 @@
 // ND4J's ops that are formulas, through execCustomOp. The expected values are worked out from ND4J's definitions.
+#include "ops/cases/Nd4jArrayCases.h"
 #include "ops/cases/Nd4jFormulaCases.h"
 
 namespace sd::test {
 namespace {
 
 TEST(Nd4jFormulas, GiveTheirDefinitionsInCallsAndGraphs) {
-  for (const Nd4jFormulaCase& row : nd4jFormulaCases()) {
-    SCOPED_TRACE(row.op);
-    Arrays inputs;
-    graph::Graph graph;
-    std::vector<graph::Variable> variables;
-    for (const std::string& text : row.inputs)
-      variables.push_back(graph.variable("", inputs.emplace_back(parse(text))));
-    EXPECT_TRUE(matches(evaluate(row.op, inputs, row.args)[0], row.expected, 4));
-    graph.apply(row.op, variables, argumentsOf(row.args))[0].rename("z");
-    for (const graph::Graph& one : {graph, graph::Graph::fromBytes(graph.toBytes())})
-      EXPECT_TRUE(matches(one.prepare({{"z"}}).run().outputs.at("z"), row.expected, 4));
-  }
+  for (const Nd4jFormulaCase& row : nd4jFormulaCases()) expectOutputs({row.op, row.inputs, {row.expected}, row.args});
+  for (const NamedCall& row : nd4jArrayCases()) expectOutputs(row);
 }
 
 /// A large call is planned and fused, and a small one runs op by op.

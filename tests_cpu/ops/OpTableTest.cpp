@@ -6,9 +6,11 @@
 #include <cmath>
 #include <set>
 
+#include "ops/cases/Nd4jArrayCases.h"
 #include "ops/cases/Nd4jFormulaCases.h"
 #include "ops/cases/OpTable.h"
 #include "ops/cases/ShapedOpTable.h"
+#include "ops/cases/SlopeCases.h"
 #include "support/Accuracy.h"
 
 namespace sd::test {
@@ -242,6 +244,12 @@ TEST(OpTable, CoversEveryRegisteredOp) {
     if (row.hasGradientOp()) covered.insert(row.name + "_bp");
   }
   for (const Nd4jFormulaCase& row : nd4jFormulaCases()) covered.insert(row.op);
+  for (const auto& rows : {nd4jArrayCases(), nd4jMatrixCases()}) {
+    for (const NamedCall& row : rows) covered.insert(row.op);
+  }
+  for (const auto& rows : {matrixSlopeCases(), scatterSlopeCases()}) {
+    for (const SlopeCase& row : rows) covered.insert({row.op, row.hasGradientOp ? row.op + "_bp" : row.op});
+  }
   const auto& registry = ops::OpRegistrator::getInstance();
   std::set<std::string> registered;
   for (const std::string& name : registry.names()) registered.insert(registry.getOperation(name)->name());

@@ -26,14 +26,14 @@ run_with_pkg_config() {
 cmake --install "$build" --prefix installed --strip
 mv installed moved
 if grep -r -I -F -e "$root" -e "$work" moved; then exit 1; fi
-(($(find moved -name libnd4jcpu.so -printf %s) <= 10 << 20))
+(($(find -L moved -name libnd4jcpu.so -printf %s) <= 16 << 20))
 
 env -u LD_LIBRARY_PATH moved/bin/sdops info "$root/tests_cpu/formats/format-1.fb"
 build_against_the_tree consumer
 consumer/build/consumer
 run_with_pkg_config moved c++ fitting/power_law.cpp -std=c++20
 build_against_the_tree plugin
-[[ $(plugin/build/use_hypotenuse) == *"5 13"*"{0.6, 0.384615}" ]]
+[[ $(plugin/build/use_hypotenuse) == *"5 13"*"[0.6, 0.384615]" ]]
 
 cpack --config "$build/CPackConfig.cmake" -B packages
 [[ $(dpkg-deb --field packages/sdops_*.deb Depends) == *libgomp*libhwy* ]]

@@ -91,6 +91,11 @@ inline DataType floatTypeFor(DataType type) {
   return isFloat(type) ? type : sizeOf(type) <= 2 ? DataType::FLOAT32 : DataType::DOUBLE;
 }
 
+/// The type of a sum that widens integers and bools.
+inline DataType widenedTypeFor(DataType type) {
+  return isFloat(type) ? type : isSignedInteger(type) || type == DataType::BOOL ? DataType::INT64 : DataType::UINT64;
+}
+
 inline Extents smallShape(Random& random, Long lowestRank = 1) {
   Extents shape(random.between(lowestRank, 4));
   for (Long& extent : shape) extent = random.between(1, 5);
@@ -110,6 +115,9 @@ inline Long eitherWay(Long axis, Long rank, Random& random) { return random.chan
 
 std::vector<ShapedOpRow> reducingRows();
 std::vector<ShapedOpRow> layoutRows();
+std::vector<ShapedOpRow> indexRows();
+std::vector<ShapedOpRow> orderRows();
+std::vector<ShapedOpRow> arrayRows();
 std::vector<ShapedOpRow> arithmeticRows();
 std::vector<ShapedOpRow> windowRows();
 std::vector<ShapedOpRow> imageRows();

@@ -12,9 +12,9 @@ using Use = Item::Use;
 
 std::string javaType(Type type) {
   static const std::map<Type, std::string> kNames = {
-      {Type::Array, "T"},    {Type::Arrays, "List<T>"}, {Type::Bool, "boolean"},
-      {Type::Long, "long"},  {Type::Double, "double"},  {Type::DataType, "DataType"},
-      {Type::Ints, "int[]"}, {Type::Longs, "long[]"},   {Type::Doubles, "double[]"}};
+      {Type::Array, "T"},          {Type::Arrays, "List<T>"},    {Type::Bool, "boolean"}, {Type::Long, "long"},
+      {Type::Double, "double"},    {Type::DataType, "DataType"}, {Type::Ints, "int[]"},   {Type::Longs, "long[]"},
+      {Type::Doubles, "double[]"}, {Type::Text, "String"}};
   return kNames.at(type);
 }
 

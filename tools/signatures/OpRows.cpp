@@ -56,8 +56,8 @@ Item parameter(const char* name, Item::Use use, const S& values, T S::*member) {
   return item;
 }
 
-Item asInts(Item list) {
-  list.type = Type::Ints;
+Item passedAs(Type type, Item list) {
+  list.type = type;
   return list;
 }
 
@@ -77,7 +77,8 @@ Item asOneInteger(Item list) {
 #define SD_ITEM_Optional(S, NAME) parameter(#NAME, Item::Use::Optional, S(), &S::NAME)
 #define SD_ITEM_One(S, NAME, LIST) asOneInteger(parameter(#NAME, Item::Use::Required, S(), &S::LIST))
 #define SD_ITEM_OptionalOne(S, NAME, LIST) asOneInteger(parameter(#NAME, Item::Use::Optional, S(), &S::LIST))
-#define SD_ITEM_Ints(S, NAME) asInts(SD_ITEM_Required(S, NAME))
+#define SD_ITEM_Ints(S, NAME) passedAs(Type::Ints, SD_ITEM_Required(S, NAME))
+#define SD_ITEM_Text(S, NAME) passedAs(Type::Text, SD_ITEM_Required(S, NAME))
 #define SD_ITEM_Fixed(S, NAME, ...) \
   parameter(#NAME, Item::Use::Fixed, S{.NAME = decltype(S::NAME){__VA_ARGS__}}, &S::NAME)
 #define SD_ITEM_Widened(S, NAME) parameter(#NAME, Item::Use::Widened, S(), &S::NAME)

@@ -8,7 +8,7 @@
 
 namespace sd::signatures {
 
-enum class Type { Array, Arrays, Bool, Long, Double, DataType, Ints, Longs, Doubles };
+enum class Type { Array, Arrays, Bool, Long, Double, DataType, Ints, Longs, Doubles, Text };
 
 /// One item of a method's row. optable/Table.inc describes their kinds.
 struct Item {

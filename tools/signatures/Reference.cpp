@@ -9,9 +9,9 @@ namespace {
 
 std::string shownType(Type type) {
   static const std::map<Type, std::string> kNames = {
-      {Type::Array, "Array"}, {Type::Arrays, "Array[]"}, {Type::Bool, "bool"},
-      {Type::Long, "long"},   {Type::Double, "double"},  {Type::DataType, "DataType"},
-      {Type::Ints, "int[]"},  {Type::Longs, "long[]"},   {Type::Doubles, "double[]"}};
+      {Type::Array, "Array"},      {Type::Arrays, "Array[]"},    {Type::Bool, "bool"},  {Type::Long, "long"},
+      {Type::Double, "double"},    {Type::DataType, "DataType"}, {Type::Ints, "int[]"}, {Type::Longs, "long[]"},
+      {Type::Doubles, "double[]"}, {Type::Text, "string"}};
   return kNames.at(type);
 }
 

@@ -119,7 +119,7 @@ template <class Functor>
 constexpr PerDataType<cpu::UnpackedLoop> unpackedLoops() {
   PerDataType<cpu::UnpackedLoop> loops = {};
 #if SD_HAS_VECTORS
-  if constexpr (Functor::kCost <= cpu::kCheapCost && !kGivesBool<Functor>) {
+  if constexpr (Functor::kCost <= cpu::kCheapCost && !kGivesBool<Functor> && Functor::kTakesFloats) {
     loops[DataType::FLOAT32] = &unpackedLoop<Functor, float>;
     loops[DataType::DOUBLE] = &unpackedLoop<Functor, double>;
   }

@@ -330,6 +330,15 @@ void packStrips(DataType type, const StridedMatrix& matrix, std::byte* strips) {
   }
 }
 
+Long mostWorkerBytes(Long longestSide) {
+  // A block of a grows threefold at most when its short rows are padded to cache lines.
+  const Long depth = std::min(longestSide, kMostDepth);
+  const Long rowBytes = depth * Long{sizeof(double)} + 2 * kCacheLine;
+  return roundUp(
+      depth * kPackedRowBytes + std::min(3 * blockBytes(), longestSide * rowBytes) + 2 * kTileRows * rowBytes,
+      kCacheLine);
+}
+
 ProductResources resourcesForBlocks(const Products& p) { return BlockedProducts(p).resources(); }
 
 void runBlockedProducts(const Products& p, const ProductResources& resources, std::byte* scratch) {

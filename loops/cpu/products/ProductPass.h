@@ -26,6 +26,9 @@ struct ProductResources {
   Long workerBytes;
 };
 
+/// At least the `workerBytes` of any product of plain matrices with at most that many rows and columns.
+Long mostWorkerBytes(Long longestSide);
+
 ProductResources resourcesForBlocks(const Products& p);
 void runBlockedProducts(const Products& p, const ProductResources& resources, std::byte* scratch);
 

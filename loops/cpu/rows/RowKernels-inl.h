@@ -87,14 +87,14 @@ struct VectorRow {
   }
 
   /// Its lanes never run along the row.
-  template <class Visit>
-  SD_LANES void scan(bool reversed, Visit visit) const {
-    decltype(wide(V())) sum = 0;
+  template <class Step, class Visit>
+  SD_LANES void scan(Step join, bool reversed, Visit visit) const {
+    decltype(wide(V())) total = Step::kIdentity;
     forEach([&](auto at) SD_LAMBDA {
       if (reversed) at.offset = (length - 1) * stride - at.offset;
       const auto own = at.wideInput(0);
-      visit(at, sum, own);
-      sum = sum + own;
+      visit(at, total, own);
+      total = join(total, own);
     });
   }
 

@@ -177,6 +177,7 @@ ElementwiseOp::ElementwiseOp(const OpRow& row, FunctorId id)
       isLoss_(row.isLoss),
       derivatives_{row.dx, row.dy} {
   if (traits.inputs == 2 && traits.resultType != ResultType::Logical) descriptor_.setResultType(traits.resultType);
+  if (!traits.takesFloats) descriptor_.setAllowedInputTypes({ALL_INTS, DataType::BOOL});
   if (traits.differentiable) gradientOp_ = std::make_unique<ElementwiseGradient>(*this);
 }
 

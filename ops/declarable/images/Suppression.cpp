@@ -65,7 +65,7 @@ class SelectBoxes final : public CompositeDefinition {
     const Expression kept =
         call(BuiltIn::kept_boxes, {boxes, best[0] > limit(4, NDArray::scalar(p.leastScore)),
                                    limit(2, NDArray::scalar(p.most)), limit(3, NDArray::scalar(p.overlap))});
-    const Expression places = kept.reshape({-1}).nonzero().squeeze({0});
+    const Expression places = placesOf(kept.reshape({-1}));
     const Expression indices = order.reshape({-1}).gather(places);
     if (!hasClasses) return {indices};
     const Expression lists = places / count;

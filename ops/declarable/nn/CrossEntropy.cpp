@@ -21,8 +21,7 @@ class CrossEntropy final : public BuiltInDefinition {
     if (!logits.ranked) return static_cast<void>(outputs.emplace(PartialShape::unranked(type)));
     const ListView<Long> rows = ListView<Long>(logits.extents).first(logits.rank() - 1);
     const ListView<Long> wanted = isFloat(targets.type) ? ListView<Long>(logits.extents) : rows;
-    const auto fits = [](Long a, Long b) { return a == b || a == kUnknown || b == kUnknown; };
-    if (targets.ranked && !std::ranges::equal(wanted, ListView<Long>(targets.extents), fits)) {
+    if (targets.ranked && !std::ranges::equal(wanted, ListView<Long>(targets.extents), mayBeEqual)) {
       refuse("the targets must be classes, as integers of shape ", rows, ", or probabilities, as floats of shape ",
              ListView<Long>(logits.extents));
     }

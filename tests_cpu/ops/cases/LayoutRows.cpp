@@ -247,64 +247,6 @@ ShapedCall drawParts(DataType type, Random& random, const std::string& op) {
   return call;
 }
 
-NDArray indicesBelow(Long extent, const Extents& shape, Random& random) {
-  const DataType type = random.pick({DataType::INT32, DataType::INT64, DataType::UINT16});
-  return filled(type, shape,
-                [&] { return static_cast<Value>(random.between(type == DataType::UINT16 ? 0 : -extent, extent - 1)); });
-}
-
-/// What gather takes from x along an axis.
-NDArray takenFrom(const NDArray& x, Long axis, const NDArray& indices) {
-  const Values all = valuesOf(indices);
-  Extents shape = extentsOf(x);
-  shape.insert(shape.erase(shape.begin() + axis), indices.extents().begin(), indices.extents().end());
-  return gathered(x, shape, [&](Extents index) {
-    Long place = 0;
-    for (int i = 0; i < indices.rankOf(); ++i) place = place * indices.sizeAt(i) + index[axis + i];
-    const Long extent = x.extents()[axis];
-    index.insert(index.erase(index.begin() + axis, index.begin() + axis + indices.rankOf()),
-                 (static_cast<Long>(all[place]) + extent) % extent);
-    return index;
-  });
-}
-
-ShapedCall drawGather(DataType type, Random& random, bool scatters) {
-  const Extents shape = randomShape(random);
-  const Long axis = random.between(0, std::ssize(shape) - 1);
-  const NDArray indices = indicesBelow(shape[axis], random.pick<Extents>({{}, {0}, {5}, {2, 3}}), random);
-  const Extents given{eitherWay(axis, std::ssize(shape), random)};
-  if (!scatters) {
-    const NDArray x = anyValues(type, shape, random);
-    return withLists({{x, indices}, {}, {takenFrom(x, axis, indices)}}, {given}, random);
-  }
-  const NDArray x = smallWholes(type, shape, random);
-  Values numbers(x.lengthOf());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  const NDArray places = takenFrom(arrayOf(DataType::INT64, shape, numbers), axis, indices);
-  const NDArray updates = smallWholes(type, extentsOf(places), random);
-  Values results = valuesOf(x);
-  const Values terms = valuesOf(updates);
-  for (size_t i = 0; const Value place : valuesOf(places)) results[static_cast<size_t>(place)] += terms[i++];
-  return {{x, indices, updates}, {.i = given}, {arrayOf(type, shape, results)}};
-}
-
-ShapedCall drawGatherElements(DataType type, Random& random) {
-  const NDArray x = anyValues(type, randomShape(random), random);
-  const Long axis = random.between(0, x.rankOf() - 1);
-  Extents shape = extentsOf(x);
-  for (Long& extent : shape) extent = random.chance(0.3) ? random.between(1, extent) : extent;
-  shape[axis] = random.between(1, 7);
-  const Long extent = x.extents()[axis];
-  const NDArray indices = indicesBelow(extent, shape, random);
-  const Values all = valuesOf(indices);
-  size_t next = 0;
-  const NDArray expected = gathered(x, shape, [&](Extents index) {
-    index[axis] = (static_cast<Long>(all[next++]) + extent) % extent;
-    return index;
-  });
-  return {{x, indices}, {.i = {eitherWay(axis, x.rankOf(), random)}}, {expected}};
-}
-
 ShapedCall drawOneHot(DataType type, Random& random) {
   const NDArray indices = smallWholes(type, smallShape(random, 0), random);
   const Long axis = random.between(0, indices.rankOf());
@@ -342,24 +284,6 @@ ShapedCall drawLowerTriangle(DataType type, Random& random) {
   for (Long i = 0; i < x.lengthOf(); ++i)
     results[i] = i % x.sizeAt(-1) - i / x.sizeAt(-1) % x.sizeAt(-2) <= diagonal ? results[i] : 0;
   return {{x}, {.i = {diagonal}}, {arrayOf(type, extentsOf(x), results)}};
-}
-
-ShapedCall drawNonZero(DataType type, Random& random) {
-  const Extents shape = random.chance(0.5) ? smallShape(random, 0) : randomShape(random);
-  const double share = random.pick({0.0, 0.02, 0.5, 1.0});
-  const Values specials = specialValues(type);
-  const NDArray x = filled(type, shape, [&] { return random.chance(share) ? random.pick(specials) : 0; });
-  const Values values = valuesOf(x);
-  const Long count = x.lengthOf() - std::ranges::count(values, 0);
-  Values indices;
-  for (Long axis = 0, inner = x.lengthOf(); axis < x.rankOf(); ++axis) {
-    inner /= shape[axis];
-    for (Long place = 0; place < x.lengthOf(); ++place) {
-      const Long index = place / inner % shape[axis];
-      if (values[place] != 0) indices.push_back(static_cast<Value>(index));
-    }
-  }
-  return {{x}, {}, {arrayOf(DataType::INT64, {x.rankOf(), count}, indices)}};
 }
 
 ShapedCall drawRange(DataType type, Random& random) {
@@ -411,13 +335,9 @@ std::vector<ShapedOpRow> layoutRows() {
       {"unstack", SD_DRAW(drawParts(type, random, "unstack")), InGraphs},
       {"split", SD_DRAW(drawParts(type, random, "split")), InGraphs},
       {"split_v", SD_DRAW(drawParts(type, random, "split_v")), InGraphs},
-      {"gather", SD_DRAW(drawGather(type, random, false)), InGraphs},
-      {"gather_elements", drawGatherElements, InGraphs},
-      {"scatter_add", SD_DRAW(drawGather(type, random, true)), InGraphs},
       {"onehot", drawOneHot},
       {"triu", drawUpperTriangle, Linear, true},
       {"tril", drawLowerTriangle, InGraphs},
-      {"nonzero", drawNonZero},
       {"range", drawRange},
       {"fill", drawFill, InGraphs},
       {"shape_of", drawShapeOf},

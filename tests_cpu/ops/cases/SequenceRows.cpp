@@ -100,29 +100,6 @@ ShapedCall drawReverseSequence(DataType type, Random& random) {
   return {{x, lengths}, {.i = {eitherWay(time, x.rankOf(), random), batch}}, {z}};
 }
 
-ShapedCall drawGatherNd(DataType type, Random& random) {
-  const NDArray x = anyValues(type, smallShape(random), random);
-  const Extents shape = extentsOf(x);
-  const Long batchAxes = random.between(0, x.rankOf() - 1);
-  const Long depth = random.between(1, x.rankOf() - batchAxes);
-  Extents picks(shape.begin(), shape.begin() + batchAxes);
-  for (Long count = random.between(0, 2); count > 0; --count) picks.push_back(random.between(1, 3));
-  const NDArray indices = tabulated(DataType::INT64, joined({picks, {depth}}), [&](const Extents& at) {
-    return random.between(-shape[batchAxes + at.back()], shape[batchAxes + at.back()] - 1);
-  });
-  const Elements rows(indices);
-  const NDArray z =
-      gathered(x, joined({picks, {shape.begin() + batchAxes + depth, shape.end()}}), [&](const Extents& at) {
-        const Extents pick(at.begin(), at.begin() + std::ssize(picks));
-        Extents source(at.begin(), at.begin() + batchAxes);
-        for (Long i = 0; i < depth; ++i)
-          source.push_back((static_cast<Long>(rows(joined({pick, {i}}))) + shape[batchAxes + i]) %
-                           shape[batchAxes + i]);
-        return joined({source, {at.begin() + std::ssize(picks), at.end()}});
-      });
-  return {{x, indices}, {.i = {batchAxes}}, {z}};
-}
-
 }  // namespace
 
 std::vector<ShapedOpRow> sequenceRows() {
@@ -136,7 +113,6 @@ std::vector<ShapedOpRow> sequenceRows() {
       {"gru_layer", SD_DRAW(drawRecurrence(type, random, Gru)), InGraphs},
       {"rnn_layer", SD_DRAW(drawRecurrence(type, random, Rnn)), InGraphs},
       {"reverse_sequence", drawReverseSequence, Linear, true},
-      {"gather_nd", drawGatherNd, Linear, true},
   };
 }
 

@@ -1,5 +1,6 @@
 package org.sdops;
 
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -77,6 +78,13 @@ final class BuiltInCall<T extends Operand<T>> {
         return set(
                 field,
                 Arrays.stream(values).mapToLong(Double::doubleToRawLongBits).toArray());
+    }
+
+    BuiltInCall<T> set(int field, String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        long[] codes = new long[bytes.length];
+        Arrays.setAll(codes, i -> Byte.toUnsignedLong(bytes[i]));
+        return set(field, codes);
     }
 
     /** Asks for a 64-bit result from integers and bools, as NumPy gives one. */

@@ -1,11 +1,9 @@
 package org.sdops;
 
-import java.util.Arrays;
-import java.util.stream.LongStream;
+import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
 
-/** The methods of {@link NDArray} that read, pick and set its elements. */
-@SuppressWarnings("try")
+/** The methods of {@link NDArray} that read, compare and set its elements. */
 public sealed interface ElementAccess permits NDArray {
     /** All elements in C order, cast as by castTo. */
     default double[] toDoubleVector() {
@@ -78,43 +76,19 @@ public sealed interface ElementAccess permits NDArray {
     }
 
     /**
-     * A copy of the parts where the mask is true, along one new first axis. The mask has the shape of the first axes:
-     * of all to pick elements, or of one to pick rows.
-     */
-    default NDArray pick(NDArray mask) {
-        long[] shape = self().shape();
-        if (mask.rank() > shape.length || !Arrays.equals(mask.shape(), Arrays.copyOf(shape, mask.rank()))) {
-            throw new SdopsException(
-                    "the mask " + mask.shapeInfo() + " must have the first extents of " + self().shapeInfo());
-        }
-        boolean[] picked = mask.toBooleanVector();
-        long[] places = LongStream.range(0, picked.length)
-                .filter(place -> picked[(int) place])
-                .toArray();
-        long[] parts = LongStream.concat(
-                        LongStream.of(picked.length), Arrays.stream(shape).skip(mask.rank()))
-                .toArray();
-        try (Scope scope = Scope.open()) {
-            NDArray indices = NDArray.create(places);
-            int device = self().device();
-            return scope.keep(self().reshape(parts).gather(device < 0 ? indices : indices.toDevice(device)));
-        }
-    }
-
-    /**
      * Whether the shapes are the same, and each element equals the other's or is within absolute + relative times its
      * size. A NaN is close to nothing.
      */
     default boolean allClose(NDArray other, double relative, double absolute) {
-        if (!Arrays.equals(self().shape(), other.shape())) {
-            return false;
+        try (Frame frame = new Frame()) {
+            long own = self().handleIn(frame).address();
+            return Frame.checkNumber(Native.allClose(own, other.handleIn(frame).address(), relative, absolute)) != 0;
         }
-        try (Scope scope = Scope.open()) {
-            NDArray x = self().detach().castTo(DataType.DOUBLE);
-            NDArray y = other.detach().castTo(DataType.DOUBLE);
-            NDArray near = x.sub(y).abs().lte(y.abs().mul(relative).add(absolute));
-            return near.logicalAnd(y.isFinite()).logicalOr(x.eq(y)).all().getLong() != 0;
-        }
+    }
+
+    /** Likewise, with NumPy's tolerances of 1e-5 and 1e-8. */
+    default boolean allClose(NDArray other) {
+        return allClose(other, 1e-5, 1e-8);
     }
 
     private NDArray self() {

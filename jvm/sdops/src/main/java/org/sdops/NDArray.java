@@ -57,14 +57,12 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
         return Transfers.create(DataType.BOOL, data.length, shape, (target, bytes) -> Native.copy(target, data, bytes));
     }
 
-    /** A matrix from a copy of its rows. */
-    public static NDArray create(double[][] rows) {
-        return Transfers.matrix(rows, double[]::new, NDArray::create);
-    }
-
-    /** Likewise, in FLOAT. */
-    public static NDArray create(float[][] rows) {
-        return Transfers.matrix(rows, float[]::new, NDArray::create);
+    /**
+     * A new array from a copy of nested Java arrays of a primitive type, such as a {@code double[][]} or an {@code
+     * int[][][]}. The arrays of each level must have one length.
+     */
+    public static NDArray create(Object[] nested) {
+        return NestedArrays.copyOf(nested);
     }
 
     /** start, start + step, ... up to the limit, which is left out. */
@@ -297,7 +295,14 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
     /** The type, the shape and the elements, with the middle of long axes left out. */
     @Override
     public String toString() {
-        return isClosed() ? "NDArray (closed)" : Printer.print(this);
+        if (isClosed()) {
+            return "NDArray (closed)";
+        }
+        try (Frame frame = new Frame()) {
+            String elements =
+                    Frame.readText(Native.elementsAsText(handleIn(frame).address()));
+            return shapeInfo() + (rank() > 1 && length() > 0 ? "\n" : " ") + elements;
+        }
     }
 
     ShapeInfo shapeInfo() {

@@ -54,6 +54,28 @@ public final class RandomArrays {
         }
     }
 
+    /** Integers from low up to high, which is left out. */
+    public NDArray integers(long low, long high, DataType type, long... shape) {
+        try (Frame frame = new Frame()) {
+            return new NDArray(
+                    NativeFits.sdRandomIntegers(
+                            seed, streams.getAndIncrement(), type.number, frame.of(shape), shape.length, low, high),
+                    null);
+        }
+    }
+
+    /**
+     * So many indices into a vector of weights, as LONG. Each is drawn with a chance in proportion to its weight, and
+     * without replace at most once.
+     */
+    public NDArray choice(NDArray weights, long count, boolean replace) {
+        try (Frame frame = new Frame()) {
+            long address = weights.handleIn(frame).address();
+            return new NDArray(
+                    NativeFits.sdRandomChoice(seed, streams.getAndIncrement(), address, count, replace), null);
+        }
+    }
+
     /** 0 to count - 1, as LONG. */
     public NDArray permutation(long count) {
         return new NDArray(NativeFits.sdRandomPermutation(seed, streams.getAndIncrement(), count), null);

@@ -1,6 +1,5 @@
 package org.sdops;
 
-import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -10,7 +9,6 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
-import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.sdops.internal.Frame;
@@ -134,25 +132,11 @@ final class Transfers {
         }
     }
 
-    private static int javaLength(long length) {
+    static int javaLength(long length) {
         if (length > MAX_JAVA_LENGTH) {
             throw new SdopsException("a Java array holds at most " + MAX_JAVA_LENGTH + " elements, not " + length);
         }
         return (int) length;
-    }
-
-    /** A matrix from rows that are Java arrays, which are joined in one that `flat` makes. */
-    static <A> NDArray matrix(A[] rows, IntFunction<A> flat, BiFunction<A, long[], NDArray> create) {
-        int columns = rows.length == 0 ? 0 : Array.getLength(rows[0]);
-        A all = flat.apply(javaLength((long) rows.length * columns));
-        for (int row = 0; row < rows.length; row++) {
-            int length = Array.getLength(rows[row]);
-            if (length != columns) {
-                throw new SdopsException("row " + row + " has " + length + " values, but row 0 has " + columns);
-            }
-            System.arraycopy(rows[row], 0, all, row * columns, columns);
-        }
-        return create.apply(all, new long[] {rows.length, columns});
     }
 
     /** The rows of a matrix, from its elements in a Java array. */

@@ -27,7 +27,7 @@ class ChoresTest {
         assertArrayEquals(new float[2][0], NDArray.create(new float[2][0]).toFloatMatrix());
         assertArrayEquals(new long[] {0, 0}, NDArray.create(new double[0][]).shape());
         assertHolds(NDArray.linspace(DataType.HALF, 0, 1, 3), 0, 0.5, 1);
-        assertRefused("row 1 has 1 values", () -> NDArray.create(new double[][] {{1, 2}, {3}}));
+        assertRefused("row [1] has 1 values", () -> NDArray.create(new double[][] {{1, 2}, {3}}));
         assertRefused("is no matrix", vector(1)::toDoubleMatrix);
     }
 

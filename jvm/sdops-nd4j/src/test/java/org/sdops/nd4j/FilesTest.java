@@ -80,6 +80,12 @@ class FilesTest {
             Pattern.compile("(conv|conv_transpose|(max|avg|norm)_pool|max_pool_indices|resize|roi_align"
                     + "|grid_sample|select_boxes|seeded_dropout|local_response_norm|batchnorm_training)(_bp)?|pad_bp");
 
+    /** They need ranks or arguments. OurGraphsTest has those with a form, and the C++ tests save and load them all. */
+    private static final Pattern ARRAY_OPS = Pattern.compile(
+            "(.*(sort|quantile|unique|histogram|bin_?count|segment|roll|repeat|diag|matrix|solve|_bits|bitwise).*"
+                    + "|scatter_(?!add).*|pick|trace|cumprod|einsum|tensor(dot|mmul)|lstsq|least_squares|s?logdet"
+                    + "|cholesky|lu|lu_matrices|qr|svd(vals)?|singular_system|eig(h|valsh)?|log2|log10)(_bp)?");
+
     /** They need inputs of known shapes. SameDiffForms has ND4J's, and another test here has sdops's own. */
     private static final Pattern SEQUENCE_AND_BYTE_OPS =
             Pattern.compile(".*(attention|quantize|_integer|lstm|gru|rnn|rotary|reverse_sequence|gather_nd).*");
@@ -312,6 +318,7 @@ class FilesTest {
     static Stream<String> originalNames() {
         return Ops.names().stream()
                 .filter(OWN_IMAGE_OPS.asMatchPredicate().negate())
+                .filter(ARRAY_OPS.asMatchPredicate().negate())
                 .filter(SEQUENCE_AND_BYTE_OPS.asMatchPredicate().negate())
                 .filter(name -> !Set.of(
                                 "Sub",
@@ -370,7 +377,7 @@ class FilesTest {
         if (WITHOUT_FORM.contains(op)) {
             String reason = assertThrows(RuntimeException.class, () -> SameDiff.fromFlatFile(file.toFile()))
                     .getMessage();
-            String unknown = "nonzero".equals(op) ? "true_indices" : op;
+            String unknown = "nonzero".equals(op) ? "count_true" : op;
             assertTrue(reason.matches("No op known for hash: -?[0-9]+ and name " + unknown), reason);
         } else if (SPELT_OUT.contains(op) || isComposite(op)) {
             assertNotEquals(

@@ -26,8 +26,15 @@ class SignaturesTest {
         return text == null ? List.of() : List.of(text.split(" "));
     }
 
-    /** "2x3" has values of either sign, "+2x3" positive ones, "#1:0" is a list of integers, and "#1:0/2:3" pairs. */
+    /**
+     * "2x3" has values of either sign, "+2x3" positive ones, and "^3x3" is positive definite. "#1:0" is a list of
+     * integers, and "#1:0/2:3" pairs.
+     */
     private NDArray arrayOf(String text) {
+        if (text.startsWith("^")) {
+            NDArray factor = arrayOf(text.substring(1));
+            return factor.einsum("...ij,...kj", List.of(factor)).add(NDArray.eye(DataType.DOUBLE, factor.size(-1)));
+        }
         long[] numbers = Arrays.stream(text.replaceAll("[+#]", "").split("[x:/]"))
                 .mapToLong(Long::parseLong)
                 .toArray();
@@ -112,6 +119,65 @@ class SignaturesTest {
             avgpool3dnew      | 2x4x5x4x2        |                    | 2 3 2 1 2 2 0 0 0 1 1 1 1 0 1 |
             avgpool3dnew_bp   | 1x2x2x4x3 1x2x1x2x2 |                 | 2 2 2 1 2 1 0 0 0 1 1 1 0 0 0 |
             non_max_suppression | +20x4 20       | 0.2 -1             | 9          |
+            cumprod           | 2x3              |                    | 1 1 1      |
+            unique            | #3:1:3:2         |                    |            |
+            unique_with_counts | #3:1:3:2         |                    |            |
+            histogram         | 40               |                    | 5          |
+            bincount          | #3:1:3:0 4       |                    | 6 9        |
+            scatter_upd       | 4x2 #3:1 2x2     |                    |            |
+            scatter_sub       | 4x2 #3:1:3 3x2   |                    |            |
+            scatter_mul       | 4x2 #3:1:3 3x2   |                    |            |
+            scatter_min       | 4x2 #3:1:3 3x2   |                    |            |
+            scatter_max       | 4x2 #3:1:3 3x2   |                    |            |
+            scatter_nd        | #1:0/2:1 2 #3:2  |                    |            |
+            scatter_nd_update | 3x2 #1:0/2:1 2   |                    |            |
+            scatter_nd_add    | 3x2 #1:0/2:1 2   |                    |            |
+            scatter_nd_sub    | 3x2 #1:0/2:1 2   |                    |            |
+            segment_sum       | 4x2 #0:0:2:2     |                    |            |
+            segment_prod      | 4x2 #0:0:2:2     |                    |            |
+            segment_min       | 4x2 #0:0:2:2     |                    |            |
+            segment_max       | 4x2 #0:0:2:2     |                    |            |
+            segment_mean      | 4x2 #0:0:2:2     |                    |            |
+            unsorted_segment_sum | 4x2 #2:0:2:0     |                    | 3          |
+            unsorted_segment_prod | 4x2 #2:0:2:0     |                    | 3          |
+            unsorted_segment_min | 4x2 #2:0:2:0     |                    | 3          |
+            unsorted_segment_max | 4x2 #2:0:2:0     |                    | 3          |
+            unsorted_segment_mean | 4x2 #2:0:2:0     |                    | 3          |
+            unsorted_segment_sqrt_n | 4x2 #2:0:2:0     |                    | 3          |
+            roll              | 3x4              |                    | 5          |
+            roll              | 3x4              |                    | 1 0 1      |
+            roll              | 3x4 #1:2 #1:0    |                    |            |
+            repeat            | 2x3              |                    | 2 1        |
+            repeat            | 2x3              |                    | 1 2 0      |
+            diag              | 2x3              |                    |            |
+            diag_part         | 2x3x2x3          |                    |            |
+            matrix_diag       | 2x3              |                    |            |
+            matrix_diag_part  | 2x3x4            |                    |            |
+            matrix_set_diag   | 2x3x4 2x3        |                    |            |
+            matrix_band_part  | 2x4x4            |                    | 1 2        |
+            trace             | 2x3x3            |                    |            |
+            tensormmul        | 2x3x4 4x5x2      |                    | 2 0 2 2 2 0 |
+            solve             | 2x3x3 2x3x2      |                    |            | false
+            solve             | 3x3 3x2          |                    |            | true
+            triangular_solve  | 3x3 3x2          |                    |            | true false
+            triangular_solve  | 3x3 3x2          |                    |            | false true
+            lstsq             | 5x3 5x2          | 0                  |            | true
+            lstsq             | 5x3 5x2          | 0.5                |            | true
+            matrix_inverse    | 2x3x3            |                    |            |
+            matrix_determinant | 2x3x3            |                    |            |
+            log_matrix_determinant | 2x3x3            |                    |            |
+            logdet            | ^2x3x3           |                    |            |
+            cholesky          | ^2x3x3           |                    |            |
+            lu                | 2x3x3            |                    |            |
+            qr                | 4x3              |                    |            | false
+            qr                | 4x3              |                    |            | true
+            svd               | 4x3              |                    | 0 0 16     |
+            bitwise_xor       | #12:-1 #10:1     |                    |            |
+            toggle_bits       | #12:-1           |                    |            |
+            shift_bits        | #12:-1 #3:1      |                    |            |
+            rshift_bits       | #12:-8 #2:1      |                    |            |
+            cyclic_shift_bits | #12:5 #61:1      |                    |            |
+            cyclic_rshift_bits | #12:5 #3:1       |                    |            |
             sgd_updater       | 5                | 0.1                |            |
             nesterovs_updater | 5 5              | 0.1 0.9            |            |
             rms_prop_updater  | 5 +5             | 0.1 0.9 0.01       |            |

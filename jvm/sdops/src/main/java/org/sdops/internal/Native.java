@@ -14,7 +14,7 @@ import org.bytedeco.javacpp.annotation.Raw;
 @Platform(
         include = {"jvm/Bridge.h", "jvm/BuiltInCalls.h", "jvm/Runtime.h"},
         library = "jnisdops",
-        preload = {"gomp@.1", "hwy@.1"})
+        preload = {"gomp@.1", "hwy@.1", "hwy_contrib@.1"})
 public final class Native {
     static {
         try {
@@ -83,6 +83,11 @@ public final class Native {
 
     public static native @Cast("SdArray*") long numberForBuiltIn(
             int op, @Cast("void*") long value, int type, int besideType);
+
+    public static native @Cast("const char*") long elementsAsText(@Cast("SdArray*") long array);
+
+    public static native int allClose(
+            @Cast("SdArray*") long array, @Cast("SdArray*") long other, double relative, double absolute);
 
     public static native @Cast("const char*") long describePlan(
             @Cast("SdPreparedGraph*") long prepared,

@@ -25,6 +25,12 @@ public final class NativeFits {
     public static native @Cast("SdArray*") long sdRandomNormal(
             long seed, long stream, int type, @Cast("Nd4jLong*") long extents, int rank, double mean, double deviation);
 
+    public static native @Cast("SdArray*") long sdRandomIntegers(
+            long seed, long stream, int type, @Cast("Nd4jLong*") long extents, int rank, long low, long high);
+
+    public static native @Cast("SdArray*") long sdRandomChoice(
+            long seed, long stream, @Cast("SdArray*") long weights, long count, boolean replace);
+
     public static native @Cast("SdArray*") long sdRandomPermutation(long seed, long stream, long count);
 
     public static native int sdRandomBatches(
