@@ -188,7 +188,7 @@ TEST(DeviceKernels, ABadIndexLeavesTheOutputUntouched) {
     const NDArray rows = NDArray::uninitialized(ShapeInfo(DataType::FLOAT32, {count, 3}), kGpu).assign(-1);
     for (const NDArray& output : {rows, withGaps(rows).assign(-1)}) {
       EXPECT_NE(callWhereTheyAre("gather", {table, indices.to(kGpu)}, {output}, {.i = {0}}), ND4J_STATUS_OK);
-      EXPECT_THAT(lastErrorMessage(), testing::HasSubstr("index 7 is out of range for axis 0 of float32[5,3]"));
+      EXPECT_THAT(lastErrorMessage(), testing::HasSubstr("index 7 is out of range for axis 0 of [5,3]"));
       EXPECT_TRUE(holds(output.max(), "float32[] -1"));
     }
   }

@@ -98,8 +98,9 @@ TEST_P(Rules, RefuseWhatTheirFormatDoesNotAllow) {
 /// The oracle is the same node in float32, on the same numbers.
 TEST_P(Rules, RoundSixteenBitFloatsOnce) {
   // These take their result's length from the rounded numbers, or are defined by a rounded quotient. Few
-  // random matrices have a Cholesky factor.
-  const std::set<std::string> others{"Cholesky", "Range", "FloorDiv", "TruncateDiv", "QuantizeLinear"};
+  // random matrices have a Cholesky factor, and an empty segment has its own type's lowest number.
+  const std::set<std::string> others{"Cholesky", "UnsortedSegmentMax", "Range",
+                                     "FloorDiv", "TruncateDiv",        "QuantizeLinear"};
   Random random(22);
   for (const RuleCase& row : casesOf(GetParam())) {
     if (others.contains(row.op) || row.inputs.empty() || !row.inputs[0].starts_with("float32")) continue;

@@ -107,13 +107,14 @@ TEST_F(GraphMemory, ViewsTakeNone) {
   EXPECT_LT(bytesTakenByARun(graph.prepare({{loss.name()}})), kArray / 4);
 }
 
+/// The sequence is long, so that what grows with its length stays far below what would grow with the square.
 TEST_F(GraphMemory, AttentionHoldsNoMatrixOfScores) {
-  feeds = {{"x", ones({6, 2048, 16})}};
-  const graph::Variable heads = x.reshape({6, 2048, 16});
+  feeds = {{"x", ones({2, 8192, 16})}};
+  const graph::Variable heads = x.reshape({2, 8192, 16});
   heads.matmul(heads.permute({0, 2, 1})).softmax().matmul(heads).rename("z");
-  constexpr size_t kScoresOfAHead = 2048 * 2048 * sizeof(float);
-  EXPECT_LT(bytesTakenByARun(graph.prepare({{"z"}})), kScoresOfAHead / 4);
-  EXPECT_LT(bytesTakenByARun(graph.prepare({{}, {"x"}, {"z"}})), kScoresOfAHead / 2);
+  constexpr size_t kScoresOfAHead = size_t{8192} * 8192 * sizeof(float);
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{"z"}})), kScoresOfAHead / 16);
+  EXPECT_LT(bytesTakenByARun(graph.prepare({{}, {"x"}, {"z"}})), kScoresOfAHead / 6);
 }
 
 TEST_F(GraphMemory, NarrowWeightsAndTablesStayNarrow) {

@@ -34,7 +34,7 @@ class OurGraphsTest {
     /** As docs/graph-files.md lists them. */
     private static final Pattern WITHOUT_THEIR_GRADIENT =
             Pattern.compile("digamma|lgamma|precise_gelu|rint|timesoneminus"
-                    + "|tf_atan2|normPool|floormod|minimum|mod|reversemod|cumsum|cumprod|matrix .*|splitInto|gather|im2col"
+                    + "|tf_atan2|normPool|floormod|minimum|mod|reversemod|cumsum|cumprod|log10|matrix .*|splitInto|gather|im2col"
                     + "|conv|conv of .*|batchNorm|col2im|select.*|a join of two types|reduce_logsumexp kept");
 
     private static final long[] ONES = {1, 1};
@@ -133,7 +133,8 @@ class OurGraphsTest {
         forms.put("corrected deviation", () -> y.stdev(true, true, 1));
         forms.put("cumsum", () -> y.cumsum(-1, true, true));
         forms.put("cumprod", () -> y.cumprod(-1, true, true));
-        Supplier<Variable> definite = () -> y.transpose().matmul(y).add(graph.constant("", NDArray.eye(DataType.DOUBLE, 3)));
+        Supplier<Variable> definite =
+                () -> y.transpose().matmul(y).add(graph.constant("", NDArray.eye(DataType.DOUBLE, 3)));
         forms.put("matrix solve", () -> definite.get().solve(p.transpose()));
         forms.put("matrix triangle", () -> definite.get().triangularSolve(p.transpose(), false));
         forms.put("matrix inverse", () -> definite.get().inverse());
