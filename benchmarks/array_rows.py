@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cases import Array
-from catalogue_rows import Row, text
+from catalogue_rows import Row, Shape, text
 
 
 def order_rows() -> list[Row]:
@@ -16,13 +16,27 @@ def order_rows() -> list[Row]:
             Row("Order", "argsort", (x,), "x.argsort()", "x.argsort()", label=label),
             Row("Order", "top_k", (x,), f"x.topk({k})", largest, i=(k,), label=label),
             Row("Order", "quantile", (x,), "x.quantile(0.5, -1)", "np.median(x, -1)", i=(0, -1), label=label),
-            Row("Order", "searchsorted", (f"np.sort({x})", x), "torch.searchsorted(x, y)", "x.searchsorted(y)" if len(shape) == 1 else "", label=label),
+            Row(
+                "Order",
+                "searchsorted",
+                (f"np.sort({x})", x),
+                "torch.searchsorted(x, y)",
+                "x.searchsorted(y)" if len(shape) == 1 else "",
+                label=label,
+            ),
         ]
     for length, distinct in [(1000, 30), (1_000_000, 30), (1_000_000, 100_000)]:
         x, label = f"(normal({length}) * {distinct}).round()", f"[{length}], spread {distinct}"
         rows += [
             Row("Order", "unique_values", (x,), "x.unique()", "np.unique(x)", label=label),
-            Row("Order", "unique_counts", (x,), "x.unique(return_counts=True)", "np.unique(x, return_counts=True)", label=label),
+            Row(
+                "Order",
+                "unique_counts",
+                (x,),
+                "x.unique(return_counts=True)",
+                "np.unique(x, return_counts=True)",
+                label=label,
+            ),
         ]
     return rows
 
@@ -42,22 +56,60 @@ def index_rows() -> list[Row]:
             ("gather_nd", "", (x, pairs), (), "x[y[:, 0], y[:, 1]]", "x[y[:, 0], y[:, 1]]"),
             ("scatter_add", "rows", (x, slices, x), (), "x.index_add(0, y, w)", "at(np.add, x.copy(), y, w)"),
             ("scatter_add", "elements", (flat, places, flat), (), "x.index_add(0, y, w)", "at(np.add, x.copy(), y, w)"),
-            ("scatter_slices", "assign", (x, f"{slices}.argsort()", x), (0,), "x.index_copy(0, y, w)", "(z := x.copy(), z.__setitem__(y, w))[0]"),
+            (
+                "scatter_slices",
+                "assign",
+                (x, f"{slices}.argsort()", x),
+                (0,),
+                "x.index_copy(0, y, w)",
+                "(z := x.copy(), z.__setitem__(y, w))[0]",
+            ),
             ("scatter_elements", "add", (x, columns, x), (1, 1), "x.scatter_add(1, y, w)", ""),
             ("scatter_elements", "max", (x, columns, x), (4, 1), "x.scatter_reduce(1, y, w, 'amax')", ""),
-            ("scatter_tuples", "add", (x, pairs, flat), (), "x.index_put((y[:, 0], y[:, 1]), w, True)", "at(np.add, x.copy(), (y[:, 0], y[:, 1]), w)"),
-            ("segment_reduce", "sum", (x, ids), (1, few), f"x.new_zeros({start}).index_add_(0, y, x)", f"at(np.add, np.zeros({start}, x.dtype), y, x)"),
-            ("segment_reduce", "sum of elements", (flat, f"indices({size}, {few})"), (1, few), f"x.new_zeros({few}).index_add_(0, y, x)", f"np.bincount(y, x, {few})"),
-            ("segment_reduce", "max", (x, f"{slices}.argsort() % {few}"), (4, few), f"x.new_full({start}, -torch.inf).index_reduce_(0, y, x, 'amax')", f"at(np.maximum, np.full({start}, -np.inf, x.dtype), y, x)"),
+            (
+                "scatter_tuples",
+                "add",
+                (x, pairs, flat),
+                (),
+                "x.index_put((y[:, 0], y[:, 1]), w, True)",
+                "at(np.add, x.copy(), (y[:, 0], y[:, 1]), w)",
+            ),
+            (
+                "segment_reduce",
+                "sum",
+                (x, ids),
+                (1, few),
+                f"x.new_zeros({start}).index_add_(0, y, x)",
+                f"at(np.add, np.zeros({start}, x.dtype), y, x)",
+            ),
+            (
+                "segment_reduce",
+                "sum of elements",
+                (flat, f"indices({size}, {few})"),
+                (1, few),
+                f"x.new_zeros({few}).index_add_(0, y, x)",
+                f"np.bincount(y, x, {few})",
+            ),
+            (
+                "segment_reduce",
+                "max",
+                (x, f"{slices}.argsort() % {few}"),
+                (4, few),
+                f"x.new_full({start}, -torch.inf).index_reduce_(0, y, x, 'amax')",
+                f"at(np.maximum, np.full({start}, -np.inf, x.dtype), y, x)",
+            ),
             ("nonzero", "half", (f"{x}.clip(0)",), (), "x.nonzero().T", "np.array(x.nonzero())"),
             ("nonzero", "of few bools", (f"{flat} > 2",), (), "x.nonzero().T", "x.nonzero()"),
         ]
-        rows += [Row("Indices", op, inputs, torch, numpy, i=i, label=f"{kind} {label}".strip()) for op, kind, inputs, i, torch, numpy in table]
+        rows += [
+            Row("Indices", op, inputs, torch, numpy, i=i, label=f"{kind} {label}".strip())
+            for op, kind, inputs, i, torch, numpy in table
+        ]
     return rows
 
 
 def einsum_rows() -> list[Row]:
-    table = [
+    table: list[tuple[str, list[Shape]]] = [
         ("bhqd,bhkd->bhqk", [(2, 4, 16, 16)] * 2),
         ("bhqd,bhkd->bhqk", [(8, 12, 128, 64)] * 2),
         ("bhqk,bkhd->bqhd", [(2, 4, 16, 16), (2, 16, 4, 16)]),
@@ -74,7 +126,17 @@ def einsum_rows() -> list[Row]:
         call = f"einsum('{equation}', {', '.join('xyw'[: len(shapes)])}"
         numpy = f"np.{call}, optimize={max(map(max, shapes)) > 16})"
         inputs = tuple(f"normal{shape}" for shape in shapes)
-        rows.append(Row("einsum", "einsum", inputs, f"torch.{call})", numpy, i=tuple(equation.encode()), label=f"{equation} {text(shapes[0])}"))
+        rows.append(
+            Row(
+                "einsum",
+                "einsum",
+                inputs,
+                f"torch.{call})",
+                numpy,
+                i=tuple(equation.encode()),
+                label=f"{equation} {text(shapes[0])}",
+            )
+        )
     return rows
 
 

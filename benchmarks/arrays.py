@@ -20,7 +20,7 @@ from array_rows import RESIDUALS, ROWS
 from cases import Array
 from catalogue_rows import Row, Shape
 from contenders import Run
-from run import digest, digits, header
+from run import digest, digits, header, print_families
 
 LIBRARIES = ["sdops", "NumPy", "PyTorch"]
 Timer = Callable[[], float]
@@ -50,7 +50,9 @@ def arrays_of(row: Row, dtype: str) -> list[Array]:
 
 def sdops(row: Row, inputs: list[Array]) -> tuple[Run, Timer]:
     library = binding.library()
-    timer = ctypes.CDLL(str(Path(os.environ["SDOPS_LIBRARY"]).parents[1] / "benchmarks/libevaluation_timer.so")).secondsOfEvaluation
+    timer = ctypes.CDLL(
+        str(Path(os.environ["SDOPS_LIBRARY"]).parents[1] / "benchmarks/libevaluation_timer.so")
+    ).secondsOfEvaluation
     timer.restype = ctypes.c_double
     wrapped = [binding.handle("sdArrayWrap", x.ctypes, binding.shape_info(x).ctypes, -1) for x in inputs]
     lists = [np.array(row.t, np.float64), np.array(row.i, np.int64), np.array(row.b, np.bool_)]
@@ -62,7 +64,7 @@ def sdops(row: Row, inputs: list[Array]) -> tuple[Run, Timer]:
     def results() -> list[Array]:
         if (count := library.sdEvaluate(*call, False, outputs, len(outputs))) < 0:
             raise binding.refusal()
-        return [binding.Owned(output).array() for output in outputs[:count]]
+        return [binding.Owned(output or 0).array() for output in outputs[:count]]
 
     def seconds(_alive: object = (inputs, lists)) -> float:
         return float(timer(*call))
@@ -107,14 +109,18 @@ def measure(library: str, row: Row, dtype: str, seconds: float) -> tuple[float, 
     return statistics.median(times), check
 
 
-def compare(row: Row, dtype: str, processes: dict[str, ProcessPoolExecutor], options: argparse.Namespace) -> tuple[float, str]:
+def compare(
+    row: Row, dtype: str, processes: dict[str, ProcessPoolExecutor], options: argparse.Namespace
+) -> tuple[float, str]:
     """The ratio of the faster peer's time to ours, and the table's cells."""
     best: dict[str, float] = {}
     checks: dict[str, float] = {}
     for _ in range(options.rounds):
         for library, form in zip(LIBRARIES, (row.op, row.numpy, row.torch), strict=True):
             if form:
-                seconds, checks[library] = processes[library].submit(measure, library, row, dtype, options.seconds).result()
+                seconds, checks[library] = (
+                    processes[library].submit(measure, library, row, dtype, options.seconds).result()
+                )
                 best[library] = min(seconds, best.get(library, math.inf))
                 time.sleep(0.02)
     if row.op not in RESIDUALS and not np.allclose(list(checks.values()), checks["sdops"], rtol=1e-3):
@@ -128,7 +134,9 @@ def compare(row: Row, dtype: str, processes: dict[str, ProcessPoolExecutor], opt
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--match", default="", help="only the rows whose family, name or type matches this regular expression")
+    parser.add_argument(
+        "--match", default="", help="only the rows whose family, name or type matches this regular expression"
+    )
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.03, help="for each library, row and round")
     parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "blasbuild/cpu")
@@ -146,10 +154,7 @@ def main() -> None:
                 ratio, cells = compare(row, dtype, processes, options)
                 ratios.setdefault(row.family, []).append(ratio)
                 print(f"| {row} {dtype} | {cells} |", flush=True)
-    print("\n" + header("Family", ["Rows", "Lowest", "Geometric mean", "Highest"]))
-    for family, own in ratios.items():
-        figures = (digits(figure) for figure in (min(own), statistics.geometric_mean(own), max(own)))
-        print(f"| {family} | {len(own)} | {' | '.join(figures)} |")
+    print_families(ratios)
 
 
 if __name__ == "__main__":

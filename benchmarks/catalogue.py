@@ -7,7 +7,6 @@ import math
 import multiprocessing
 import os
 import re
-import statistics
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -19,7 +18,7 @@ import numpy as np
 from cases import MOST_DRAWN, Array
 from catalogue_rows import ROWS, Row, Shape
 from contenders import Run, bound_call
-from run import digest, digits, header, median_seconds
+from run import digest, digits, header, median_seconds, print_families
 
 Layouts = list[tuple[Shape, str]]
 """The shape and type of each output."""
@@ -159,10 +158,7 @@ def main() -> None:
             share = f", {times['oneDNN'] / times['sdops']:.0%} of oneDNN's" if "oneDNN" in times else ""
             rate = f" ({2e-9 * row.terms / times['sdops']:.0f} GFLOP/s{share})" if row.terms else ""
             print(f"| {row}{rate} | {' | '.join(cells)} | {digits(ratio)} |", flush=True)
-    print("\n" + header("Family", ["Rows", "Lowest", "Geometric mean", "Highest"]))
-    for family, own in ratios.items():
-        figures = (digits(figure) for figure in (min(own), statistics.geometric_mean(own), max(own)))
-        print(f"| {family} | {len(own)} | {' | '.join(figures)} |")
+    print_families(ratios)
 
 
 if __name__ == "__main__":

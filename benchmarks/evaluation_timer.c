@@ -5,8 +5,8 @@
 enum { kMostOutputs = 4 };
 
 /* The seconds of one call, and of freeing its results; or -1 if it is refused. */
-__attribute__((visibility("default"))) double secondsOfEvaluation(Nd4jLong hash, const SdArray* const* inputs, int inputCount,
-                           const SdArguments* arguments) {
+__attribute__((visibility("default"))) double secondsOfEvaluation(Nd4jLong hash, const SdArray* const* inputs,
+                                                                  int inputCount, const SdArguments* arguments) {
   struct timespec start;
   struct timespec end;
   SdArray* outputs[kMostOutputs];

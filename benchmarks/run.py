@@ -87,6 +87,13 @@ def header(first: str, columns: list[str]) -> str:
     return f"| {first} | {' | '.join(columns)} |\n| --- {'| ---: ' * len(columns)}|"
 
 
+def print_families(ratios: dict[str, list[float]]) -> None:
+    print("\n" + header("Family", ["Rows", "Lowest", "Geometric mean", "Highest"]))
+    for family, own in ratios.items():
+        figures = (digits(figure) for figure in (min(own), statistics.geometric_mean(own), max(own)))
+        print(f"| {family} | {len(own)} | {' | '.join(figures)} |")
+
+
 def small_call(build: Path) -> str:
     ours = call_nanoseconds(build, "add", 8)[1]
     names = {"add": np.add, **{name: np.ones(8, np.float32) for name in "xyz"}}

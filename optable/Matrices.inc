@@ -8,7 +8,7 @@ SD_METHOD(solve, solve, "The z with x z = b, for a square x and a vector or matr
 SD_OP(triangular_solve, TriangularSolve, Solve)
 SD_METHOD(triangularSolve, triangular_solve, "Likewise with only the lower or the upper triangle of x.", (Array, b),
           (Optional, lower), (Optional, transposed), (Optional, unitDiagonal))
-// Singular values up to rcond times the largest count as 0. A negative rcond is the type's epsilon times the longer side.
+// Singular values up to rcond times the largest count as 0. A negative rcond is float64's epsilon times the longer side.
 SD_SCHEMA(LeastSquares, (double, rcond, -1))
 SD_OP(least_squares, LeastSquares, LeastSquares)
 SD_METHOD(lstsq, least_squares, "The shortest z that brings x z nearest to b.", (Array, b), (Optional, rcond))

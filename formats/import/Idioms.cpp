@@ -57,6 +57,14 @@ Outputs foldInputs(const Node& n) {
   return result;
 }
 
+Outputs runningTotals(const Node& n) {
+  return call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")});
+}
+
+Outputs sumOfProducts(const Node& n) {
+  return call(n.op, n.inputs(), schema::Einsum{ops::codesOf(n.get<std::string_view>("equation"))}).as(n[0].dataType());
+}
+
 Expression product(const Expression& x, const Expression& y, bool transposesX, bool transposesY, double alpha) {
   if (isFloat(x.dataType()))
     return call(BuiltIn::matmul, {x, y},

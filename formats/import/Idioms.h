@@ -25,6 +25,11 @@ Expression distinctAxes(const Expression& axes, const Expression& x);
 /// The rule's op, over the node's inputs from left to right.
 Outputs foldInputs(const Node& n);
 
+/// The rule's scan, with the attributes `exclusive` and `reverse`.
+Outputs runningTotals(const Node& n);
+/// The attribute `equation` on the node's inputs, in their type.
+Outputs sumOfProducts(const Node& n);
+
 /// In the factors' type. Integers are multiplied exactly, and wrap.
 Expression product(const Expression& x, const Expression& y, bool transposesX = false, bool transposesY = false,
                    double alpha = 1);

@@ -24,14 +24,10 @@ Outputs distinct(const Node& n) {
   return all;
 }
 
-Outputs sumOfProducts(const Node& n) {
-  return call(n.op, n.inputs(), schema::Einsum{ops::codesOf(n.get<std::string_view>("equation"))}).as(n[0].dataType());
-}
-
 Outputs onesOnDiagonal(const Node& n) {
   extentsOfRank(n[0].shape(), 2, "of a matrix");
-  const Expression distances = countingTo(extentOf(n[0], 1)) - countingTo(extentOf(n[0], 0)).expandDims(-1);
-  return (distances == integerBeside(n[0], n.integer("k", 0))).as(n.get<DataType>("dtype", n[0].dataType()));
+  return (distancesFromDiagonal(n[0]) == integerBeside(n[0], n.integer("k", 0)))
+      .as(n.get<DataType>("dtype", n[0].dataType()));
 }
 
 // clang-format off
@@ -43,7 +39,7 @@ constexpr auto kArrayRules = std::to_array<Rule>({
     {"BitwiseOr", BuiltIn::bitwise_or, "2@18-"},
     {"BitwiseXor", BuiltIn::bitwise_xor, "2@18-"},
     {"Compress", partly(BuiltIn::gather), "2@9-", "axis", &compressed},
-    {"CumProd", BuiltIn::cumprod, "2@26-", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")}))},
+    {"CumProd", BuiltIn::cumprod, "2@26-", "exclusive reverse", &runningTotals},
     {"Det", BuiltIn::matrix_determinant, "1@11-", "", &sameOp, Rounding::Once},
     {"Einsum", BuiltIn::einsum, "1-@12-", "equation", &sumOfProducts},
     {"EyeLike", partly(BuiltIn::equals), "1@9-", "dtype k", &onesOnDiagonal},

@@ -235,14 +235,15 @@ Outputs softmaxOfRows(const Node& n) {
 
 Outputs firstLargestOfRows(const Node& n) {
   return mapOfRows(n, [](const Expression& x, Long axis) {
-    return (x.argMax({axis}, true) == alongAxis(countingTo(extentOf(x, axis)), x, axis)).as(x.dataType());
+    const Expression isLargest = x == x.max({axis}, true) || x.isNaN();
+    return (isLargest && isLargest.cumsum(axis) == 1).as(x.dataType());
   });
 }
 
 Outputs continuousElu(const Node& n) {
   const double alpha = n.number("alpha", 1);
   if (alpha == 0) refuse("alpha must not be 0");
-  return ops::select(n[0] > 0, n[0], (n[0].minimum(0) / alpha).expm1() * alpha);
+  return ops::select(n[0] > 0, n[0], (ops::select(n[0] > 0, 0, n[0]) / alpha).expm1() * alpha);
 }
 
 /// A slice of zeros stays so.
@@ -326,7 +327,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"ConstantOfShape", partly(broadcast_to), "1@9-", "value", &constantOfShape},
     {"Cos", cos, "1"},
     {"Cosh", cosh, "1@9-"},
-    {"CumSum", cumsum, "2@11-", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")}))},
+    {"CumSum", cumsum, "2@11-", "exclusive reverse", &runningTotals},
     {"Div", divide, "2"},
     {"Elu", elu, "1", "alpha", SD_RULE(n[0].elu(n.number("alpha", 1)))},
     {"Equal", equals, "2"},
@@ -346,7 +347,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"HardSigmoid", partly(clipbyvalue), "1", "alpha beta",
      SD_RULE(hardSigmoid(n[0], n.number("alpha", 0.2F), n.number("beta", 0.5))), Once},
     {"HardSwish", hardswish, "1@14-"},
-    {"Hardmax", partly(argmax), "1", "axis", &firstLargestOfRows},
+    {"Hardmax", partly(reduce_max), "1", "axis", &firstLargestOfRows},
     {"Identity", identity, "1", "", SD_RULE(n[0])},
     {"IsInf", isinf, "1@10-", "detect_negative detect_positive", &isInfinite},
     {"IsNaN", isnan, "1@9-"},

@@ -109,7 +109,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"ConcatV2", concat, "2-", "", SD_RULE(call(n.op, n.inputs(), schema::Concat{.axisIsInput = true}))},
     {"Cos", cos, "1"},
     {"Cosh", cosh, "1"},
-    {"Cumsum", cumsum, "2", "exclusive reverse", SD_RULE(call(n.op, n.inputs(), schema::Scan{n.flag("exclusive"), n.flag("reverse")}))},
+    {"Cumsum", cumsum, "2", "exclusive reverse", &runningTotals},
     {"Digamma", digamma, "1"},
     {"Div", divide, "2"},
     {"DivNoNan", divide_no_nan, "2"},

@@ -4,19 +4,29 @@
 namespace sd::ops {
 namespace {
 
+struct TableRow {
+  Definition (*define)(const OpRow&);
+  bool selected;
+  OpRow (*fields)();
+};
+
+#define SD_OP(NAME, KIND, SCHEMA, ...)                                          \
+  {define##KIND, NOT_EXCLUDED(OP_##NAME) != 0, [] {                             \
+     using RowSchema = schema::SCHEMA;                                          \
+     return OpRow{.name = #NAME, .schema = schemaOf<RowSchema>(), __VA_ARGS__}; \
+   }},
+constexpr TableRow kTable[] = {
+    // NOLINT(modernize-avoid-c-arrays)
+#include "optable/Table.inc"
+};
+
 [[gnu::noinline, gnu::cold]] std::vector<BuiltInEntry> defineAll() {
   std::vector<BuiltInEntry> entries;
-  const auto enter = [&](Definition (*define)(const OpRow&), bool selected, const OpRow& row) {
+  for (const auto& [define, selected, fields] : kTable) {
+    const OpRow row = fields();
     // Never freed, so that other threads can still call ops while the process exits.
     entries.push_back({define(row).release(), selected, row.listed});
-  };
-#define SD_OP(NAME, KIND, SCHEMA, ...)                                                                                \
-  {                                                                                                                   \
-    using RowSchema = schema::SCHEMA;                                                                                 \
-    enter(define##KIND, NOT_EXCLUDED(OP_##NAME) != 0, {.name = #NAME, .schema = schemaOf<RowSchema>(), __VA_ARGS__}); \
   }
-#include "optable/Table.inc"
-
   for (size_t i = 0, forward = entries.size(); i < forward; ++i) {
     if (const OpDefinition* gradientOp = entries[i].definition->gradientOp())
       entries.push_back({gradientOp, entries[i].selected, entries[i].listed});

@@ -41,6 +41,11 @@ inline Expression between(const Expression& vector, Long begin, Long end = std::
   return vector.stridedSlice({begin}, {end}, {1});
 }
 
+/// For each element of x's matrices, its column less its row.
+inline Expression distancesFromDiagonal(const Expression& x) {
+  return countingTo(extentOf(x, -1)) - countingTo(extentOf(x, -2)).expandDims(-1);
+}
+
 /// The places of a vector's elements that are not 0.
 inline Expression placesOf(const Expression& mask) {
   const Expression truths = mask.as(DataType::BOOL);

@@ -27,15 +27,9 @@ Expression finiteSegments(Combination how, const Expression& x, const Expression
   return select(alongAxis(sizes, all, 0) > 0, all, otherwise);
 }
 
-Expression isInBand(const Expression& extents, const Expression& below, const Expression& above) {
-  const Expression distances = countingTo(between(extents, -1)) - countingTo(between(extents, -2, -1)).expandDims(-1);
-  return call(BuiltIn::broadcast_to,
-              {(below < 0 || -distances <= below) && (above < 0 || distances <= above), extents});
-}
-
 Expression bandOf(const Expression& x, const Expression& below, const Expression& above) {
-  if (x.shape().ranked) knownRankOf(x, 2, "the array");
-  return select(isInBand(extentsBetween(x, -2), below, above), x, 0);
+  const Expression distances = distancesFromDiagonal(x);
+  return select((below < 0 || -distances <= below) && (above < 0 || distances <= above), x, 0);
 }
 
 Expression withDiagonal(const Expression& x, const Expression& diagonals) {

@@ -11,10 +11,7 @@ namespace sd::ops {
 Expression finiteSegments(Combination how, const Expression& x, const Expression& ids, const Expression& count,
                           bool isSorted);
 
-/// Under these extents: whether an element of a matrix lies at most so many diagonals below or above the main one. A
-/// negative count takes all.
-Expression isInBand(const Expression& extents, const Expression& below, const Expression& above);
-/// The matrices, with zeros outside such a band.
+/// The matrices, with zeros beyond so many diagonals below and above the main one. A negative count keeps all.
 Expression bandOf(const Expression& x, const Expression& below, const Expression& above);
 /// The matrices, with these vectors as their diagonals.
 Expression withDiagonal(const Expression& x, const Expression& diagonals);

@@ -42,6 +42,8 @@ Expression scatteredSlices(const ListCall& c, Combination how, const Expression&
   return call(BuiltIn::scatter_slices, {c[0], c[1], updates}, schema::Scatter{static_cast<Long>(how)});
 }
 
+Expression negatedUpdates(const ListCall& c) { return -c[2].as(promote(c[0].dataType(), c[2].dataType())); }
+
 /// Sorted segments count up to their last id.
 Expression segmentCount(const ListCall& c, bool isSorted) {
   return isSorted ? (c[1].as(DataType::INT64).max() + 1).maximum(0) : integerOf(c, 2, 0);
@@ -96,14 +98,15 @@ Expression tensorProduct(const ListCall& c) {
       .as(promote(c[0].dataType(), c[1].dataType()));
 }
 
-/// T argument 0 is a penalty on the solution's squares, which acts as further rows do.
+/// T argument 0 is a penalty on the solution's squares.
 Expression ridgeSolution(const ListCall& c) {
   if (c.arguments.t.empty() || c.t(0) == 0 || !c.bOr(0, true)) return c[0].lstsq(c[1]);
-  const auto rowsOf = [&](const Expression& x, double value) {
-    const Expression extents = extentsBetween(x, 0, -2).concat(0, {extentsBetween(c[0], -1), extentsBetween(x, -1)});
-    return x.concat(-2, {select(isInBand(extents, integerBeside(x, 0), integerBeside(x, 0)), numberLike(value, x), 0)});
-  };
-  return rowsOf(c[0], std::sqrt(c.t(0))).lstsq(rowsOf(c[1], 0));
+  if (!(c.t(0) > 0)) refuse("the penalty must be from 0 up, not ", c.t(0));
+  if (c[1].shape().ranked) knownRankOf(c[1], 2, "with a penalty, the right side");
+  const std::vector<Expression> usv = c[0].as(DataType::DOUBLE).svd(false);
+  const Expression z =
+      usv[2].einsum("...kj,...k,...ik,...ir->...jr", {usv[1] / (usv[1].square() + c.t(0)), usv[0], c[1]});
+  return z.as(floatType(promote(c[0].dataType(), c[1].dataType())));
 }
 
 /// Both factors in one matrix, and the row that each of its rows came from, in the type of I argument 0.
@@ -142,14 +145,14 @@ std::vector<FormulaOp> defineArrayFormulas() {
       listedFormula("bincount", {1, 3}, boundedCounts),
 
       listedFormula("scatter_upd", {3}, SD_OF(scatteredSlices(c, Combination::Assign, c[2]))),
-      listedFormula("scatter_sub", {3}, SD_OF(scatteredSlices(c, Combination::Add, -c[2]))),
+      listedFormula("scatter_sub", {3}, SD_OF(scatteredSlices(c, Combination::Add, negatedUpdates(c)))),
       listedFormula("scatter_mul", {3}, SD_OF(scatteredSlices(c, Combination::Multiply, c[2]))),
       listedFormula("scatter_min", {3}, SD_OF(scatteredSlices(c, Combination::Min, c[2]))),
       listedFormula("scatter_max", {3}, SD_OF(scatteredSlices(c, Combination::Max, c[2]))),
       listedFormula("scatter_nd", {3}, SD_OF(c[2].fill(numberLike(0, c[1])).scatterNdAdd(c[0], c[1]))),
       listedFormula("scatter_nd_update", {3}, SD_OF(c[0].scatterNd(c[1], c[2]))),
       listedFormula("scatter_nd_add", {3}, SD_OF(c[0].scatterNdAdd(c[1], c[2]))),
-      listedFormula("scatter_nd_sub", {3}, SD_OF(c[0].scatterNdAdd(c[1], -c[2]))),
+      listedFormula("scatter_nd_sub", {3}, SD_OF(c[0].scatterNdAdd(c[1], negatedUpdates(c)))),
 
       listedFormula("segment_sum", {2}, segments<Combination::Add, true>),
       listedFormula("segment_prod", {2}, segments<Combination::Multiply, true>),

@@ -137,7 +137,7 @@ const OpDefinition& opNamed(std::string_view name) {
 #define SD_METHOD(NAME, OP, ...) std::pair<std::string_view, std::string_view>{#NAME, #OP},
 #define SD_BINARY_METHOD SD_METHOD
 #define SD_LIST_METHOD SD_METHOD
-  static constexpr std::array kMethods{
+  static const std::vector kMethods{
 #include "sd/OpTable.inc"
   };
   for (const auto& [method, own] : kMethods) {

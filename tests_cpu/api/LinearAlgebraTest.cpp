@@ -214,9 +214,9 @@ TEST_P(LinearAlgebra, LeastSquaresMeetsTheNormalEquations) {
     for (const Spectrum kind : {Spectrum::Even, Spectrum::Deficient}) {
       const Dense a = withSpectrum(kind, rows, columns);
       const Dense b(someFloats(type, {rows, 2}, random));
-      const NDArray z = a.as(type).lstsq(b.as(type));
+      const NDArray z = a.as(type).lstsq(b.as(type), 1e-4);
       expectSmall(a.transposed() * (a * Dense(z) - b), 4 * a.norm() * b.norm());
-      const Dense weights(a.transposed().as(type).lstsq(z));
+      const Dense weights(a.transposed().as(type).lstsq(z, 1e-4));
       expectSmall(a.transposed() * weights - Dense(z), 8 * Dense(z).norm());
     }
   }
@@ -266,6 +266,18 @@ TEST(Matrices, GiveKnownResultsForEdgeCases) {
   };
   for (const auto& [actual, expected] : cases) EXPECT_TRUE(matches(actual, parse(expected), 4, false)) << expected;
   for (const NamedCall& row : nd4jMatrixCases()) expectOutputs(row);
+}
+
+TEST(Matrices, FitALineToManyRowsOfFloat32) {
+  const NDArray x = NDArray::linspace(kFloat, 0, 100, 100000);
+  EXPECT_TRUE(x.filledWith(1).stack(1, {x}).lstsq(x * 2 + 3).allClose(parse("float32[2] 3 2")));
+}
+
+TEST(Matrices, BroadcastTheirBatchesInASolve) {
+  const NDArray a = parse("float32[2,1,1,1] 2 4");
+  EXPECT_TRUE(matches(a.solve(parse("float32[3,1,2] 4 8 12 16 20 24")), "float32[2,3,1,2] 2 4 6 8 10 12 1 2 3 4 5 6"));
+  EXPECT_TRUE(matches(a.squeeze({1}).solve(parse("float32[2,1,1,1] 4 8")), "float32[2,2,1,1] 2 1 4 2"));
+  EXPECT_THAT([&] { (a - 4).solve(parse("float32[5,1,1] 1")); }, refusesWith("matrix 1 of the batch"));
 }
 
 TEST(Matrices, NameTheCauseOfARefusalAndWriteNothing) {

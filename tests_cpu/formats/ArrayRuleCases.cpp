@@ -23,6 +23,7 @@ std::vector<RuleCase> onnxArrayCases() {
       {"EyeLike", {wide}, {"float32[2,3] 0 1 0 0 0 1"}, {{"k", 1}}},
       {"Hardmax", {"float32[2,2] 1 1 3 4"}, {"float32[2,2] 1 0 0 1"}},
       {"Hardmax", {"float32[1,2,2] 1 1 4 3"}, {"float32[1,2,2] 0 0 1 0"}, {}, 11},
+      {"Hardmax", {"float32[2,0]"}, {"float32[2,0]"}},
       {"LpNormalization", {"float32[2,2] 3 -4 0 0"}, {"float32[2,2] 0.6 -0.8 0 0"}},
       {"LpNormalization", {"float32[2,1] 3 -1"}, {"float32[2,1] 0.75 -0.25"}, {{"p", 1}, {"axis", 0}}},
       {"MeanVarianceNormalization", {"float32[2,2,1,1] 1 5 3 5"}, {"float32[2,2,1,1] -1 0 1 0"}},

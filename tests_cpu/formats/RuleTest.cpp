@@ -129,6 +129,12 @@ TEST_P(Rules, RoundSixteenBitFloatsOnce) {
   }
 }
 
+TEST(Celu, HasItsWholeSlopeAtZero) {
+  const OneNode node = oneNodeOf({"Celu", {"float32[2] 0 1"}, {"float32[2] 0 1"}}, true, Knowledge::Extents);
+  const std::string x = node.feeds.begin()->first;
+  EXPECT_TRUE(matches(node.model.load().prepare({{}, {x}, {"z"}}).run(node.feeds).gradients.at(x), "float32[2] 1"));
+}
+
 TEST_P(Rules, EachHaveACase) {
   std::istringstream page(contentsOf(SD_SOURCE_FOLDER "/docs/imported-ops.md"));
   std::set<std::string> listed;

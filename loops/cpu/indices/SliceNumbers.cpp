@@ -17,13 +17,14 @@ SD_TARGET_BEGIN
 /// Appends one index of each tuple to its number, and says whether all were in range. A constant depth vectorises.
 template <class Depth>
 bool appendIndices(const int64_t* indices, Depth depth, Long count, Long extent, Long wrap, uint64_t* numbers) {
+  const auto limit = static_cast<uint64_t>(extent);
   uint64_t misses = 0;
 #pragma omp simd reduction(| : misses)
   for (Long i = 0; i < count; ++i) {
     const int64_t index = indices[i * depth];
     const auto fromStart = static_cast<uint64_t>(index < 0 ? index + wrap : index);
-    misses |= fromStart < static_cast<uint64_t>(extent) ? 0 : 1;
-    numbers[i] = numbers[i] * extent + fromStart;
+    misses |= fromStart < limit ? 0 : 1;
+    numbers[i] = numbers[i] * limit + fromStart;
   }
   return misses == 0;
 }

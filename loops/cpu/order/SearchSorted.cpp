@@ -10,6 +10,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "loops/cpu/order/SearchSorted.cpp"
 #include <hwy/foreach_target.h>
+#include <cmath>
 
 #include "loops/lanes/Target.h"
 
@@ -41,7 +42,7 @@ void searchTogether(const T* row, Long length, const T* values, int64_t* counts)
   for (int i = 0; i < Count; ++i) {
     counts[i] = firsts[i] - row + Long{comesBefore<Right>(*firsts[i], values[i])};
     // The plain comparisons above misplace only a NaN.
-    if (values[i] != values[i]) [[unlikely]]
+    if (std::isnan(values[i])) [[unlikely]]
       counts[i] = std::partition_point(row, row + length,
                                        [&](T element) SD_LAMBDA { return comesBefore<Right>(element, values[i]); }) -
                   row;

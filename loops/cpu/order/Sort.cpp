@@ -126,8 +126,12 @@ class KeySource {
 template <class Bits, class Key>
 void decodeWithTies(const VectorKeys<Bits>& keys, std::span<const Key> row, std::span<Key> sorted) {
   using Keys = VectorKeys<Bits>;
-  const auto zeros = std::ranges::equal_range(sorted, keys.ofZero());
-  const auto nans = std::ranges::equal_range(sorted, keys.ofNan());
+  const auto runOf = [&](Key key) SD_LAMBDA {
+    const auto run = std::equal_range(sorted.begin(), sorted.end(), key);
+    return std::span(run.first, run.second);
+  };
+  const std::span<Key> zeros = runOf(keys.ofZero());
+  const std::span<Key> nans = runOf(keys.ofNan());
   keys.decode(sorted.data(), std::ssize(sorted));
   if (!zeros.empty()) copyWithin<Key>(row.data(), std::ssize(row), zeros.data(), Keys::kHighest, 0, 0);
   if (!nans.empty())

@@ -93,7 +93,7 @@ class SegmentMean final : public SegmentOp {
     const auto total = [&](const Expression& terms) {
       return call(BuiltIn::segment_reduce, {terms, ids, countOf(inputs, parameters)});
     };
-    const Expression sums = total(inputs[0].as(computeType(type)));
+    const Expression sums = total(inputs[0].as(DataType::DOUBLE));
     const Expression sizes = total(integerBeside(ids, 1).broadcastTo(knownExtents(ids)));
     return {(sums / alongAxis(sizes.maximum(1).as(sums.dataType()), sums, 0)).as(type)};
   }

@@ -56,6 +56,19 @@ class SystemOp : public MatrixOp {
   Matrices::Form form_;
 };
 
+/// An order for the axes of b in which those along which a broadcasts follow the rows. They then count as further
+/// columns, so each matrix is factored once.
+AxisValues sharedAxesAsColumns(const AxisValues& batchOfA, int batchRank) {
+  AxisValues order;
+  for (const bool shared : {false, true}) {
+    for (int axis = 0, own = batchOfA.size() - batchRank; axis < batchRank; ++axis, ++own) {
+      if ((own < 0 || batchOfA[own] == 1) == shared) order.push_back(axis);
+    }
+    order.push_back(shared ? batchRank + 1 : batchRank);
+  }
+  return order;
+}
+
 class Solve final : public SystemOp {
  public:
   Solve(const OpRow& row, Factorization::Kind kind) : SystemOp(row, Matrices::kSquare), kind_(kind) {}
@@ -66,23 +79,16 @@ class Solve final : public SystemOp {
     const LinearSystem system(call, Matrices::kSquare);
     const Matrices all = system.solutions();
     const Long size = all.rows;
-    Tensor a = call.input(0);
-    Tensor z = call.output().reshaped(all.each({size, all.columns}).extents);
-    Tensor b = call.input(1).reshaped(system.b.each({size, all.columns}).extents).broadcastTo(z.extents());
+    const Tensor z = call.output().reshaped(all.each({size, all.columns}).extents);
+    const Tensor b = call.input(1).reshaped(system.b.each({size, all.columns}).extents).broadcastTo(z.extents());
+    const AxisValues order = sharedAxesAsColumns(system.a.batch.extents, all.batch.rank());
     Factorization kernel{kind_, computeType(all.batch.type), system.a.batch.length(), size, size};
-    if (kernel.count == 1) {
-      // One matrix is factored once, for all the columns of the batch.
-      b = b.movedAxis(-2, 0);
-      z = z.movedAxis(-2, 0);
-    } else {
-      a = a.broadcastTo(all.each({size, size}).extents);
-      kernel.count = all.batch.length();
-    }
     kernel.width = z.length() / (kernel.count * size);
     kernel.transposes = p.transposed;
     kernel.isLower = p.lower;
     kernel.hasUnitDiagonal = p.unitDiagonal;
-    lowerOnTemporaries(call.lowering, KernelOf(kernel), {a, b}, {&z});
+    const Tensor columns = z.permuted(order);
+    lowerOnTemporaries(call.lowering, KernelOf(kernel), {call.input(0), b.permuted(order)}, {&columns});
   }
 
  private:
@@ -101,13 +107,12 @@ class Solve final : public SystemOp {
 };
 
 /// The pseudoinverse of a, as the factors of its singular value decomposition. Their product would round the
-/// solutions more.
+/// solutions more. They are in float64, since in float32 the usual cutoff would drop real values of a tall matrix.
 class Pseudoinverse {
  public:
-  Pseudoinverse(const Expression& a, double rcond) : factors_(a.svd(false)) {
+  Pseudoinverse(const Expression& a, double rcond) : factors_(a.as(DataType::DOUBLE).svd(false)) {
     const Matrices shape(a.shape());
-    const double epsilon = a.dataType() == DataType::DOUBLE ? DBL_EPSILON : FLT_EPSILON;
-    const double share = rcond < 0 ? epsilon * static_cast<double>(std::max(shape.rows, shape.columns)) : rcond;
+    const double share = rcond < 0 ? DBL_EPSILON * static_cast<double>(std::max(shape.rows, shape.columns)) : rcond;
     const Expression& values = factors_[1];
     factors_[1] = asColumn(select(values > values.max({-1}, true) * share, values, 0));
   }
@@ -134,8 +139,8 @@ class LeastSquares final : public SystemOp {
     const std::vector<PartialShape> shapes = shapesOf(inputs);
     const LinearSystem system({shapes, parameters}, Matrices::kAny);
     const PartialShape result = system.result();
-    const Expression b = inputs[1].as(computeType(result.type));
-    const Pseudoinverse inverse(inputs[0].as(b.dataType()), rcond);
+    const Expression b = inputs[1].as(DataType::DOUBLE);
+    const Pseudoinverse inverse(inputs[0], rcond);
     return {inverse.times(system.isVector ? asColumn(b) : b).reshape(result.extents).as(result.type)};
   }
 

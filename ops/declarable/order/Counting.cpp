@@ -40,7 +40,7 @@ Expressions histogram(ListView<Expression> inputs, const Parameters& parameters)
       inputs.size() > 1 ? inputs[1] : evenEdges(elements, parameters.as<schema::Histogram>()).as(type);
   if (extentsOfRank(given.shape(), 1, "for the edges")[0] == 0) refuse("there are no edges");
   const Expression edges = checked(given, between(given, 0, -1) <= between(given, 1), "the edges must not fall");
-  // The first bin and the last take what lies outside the edges.
+  // A further bin at each end takes what lies outside the edges, and is dropped.
   const Expression bins = edges.searchsorted(elements, true) - (elements == between(edges, -1)).as(DataType::INT64);
   return {between(totalsByBin(bins, integerBeside(bins, 1), edges.shapeOf() + 1), 1, -1), edges};
 }
@@ -53,8 +53,8 @@ Expressions binCounts(ListView<Expression> inputs, const Parameters& parameters)
   const Expression bins = inputs[0].as(DataType::INT64);
   const Expression length = (bins.max({}, true) + 1).maximum(integerBeside(bins, least));
   if (inputs.size() == 1) return {totalsByBin(bins, integerBeside(bins, 1), length)};
-  const DataType type = inputs[1].dataType();
-  return {totalsByBin(bins, inputs[1].as(typeOr(widenedType(type, type), type)), length)};
+  requireShape(inputs[1].shape(), inputs[0].shape(), "the vector of weights");
+  return {totalsByBin(bins, inputs[1].as(DataType::DOUBLE), length)};
 }
 
 }  // namespace

@@ -58,8 +58,12 @@ class Quantile final : public ShapedFormula {
     if (share == 0) return {elementAt(rank).as(result.type)};
     const Expression low = elementAt(rank).as(DataType::DOUBLE);
     const Expression high = elementAt(rank + 1).as(DataType::DOUBLE);
-    return {select(low == high, low, call(BuiltIn::blend, {low, high}, schema::TwoNumbers{1 - share, share}))
-                .as(result.type)};
+    const Expression blended = call(BuiltIn::blend, {low, high}, schema::TwoNumbers{1 - share, share});
+    if (share == 0.5) return {blended.as(result.type)};
+    // A step from the nearer element keeps the quantiles in order, where the gap is finite.
+    const Expression gap = high - low;
+    return {
+        select(gap.isFinite(), share < 0.5 ? low + gap * share : high - gap * (1 - share), blended).as(result.type)};
   }
 
  private:

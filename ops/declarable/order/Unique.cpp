@@ -1,6 +1,8 @@
 // The distinct elements or slices of an array. They are the runs of equal elements, once it is sorted.
 
 #include "libnd4j/Types.h"
+#include "loops/kernels/OrderKeys.h"
+#include "loops/kernels/RowRanks.h"
 #include "ops/declarable/BuiltInDefinition.h"
 #include "ops/formulas/ShapeWords.h"
 
@@ -80,6 +82,17 @@ class SliceRanks final : public BuiltInDefinition {
     const PartialShape& x = call.inputs[0];
     if (x.length() > Long{1} << 31) refuse("it compares the slices of at most 2^31 elements in all");
     outputs.emplace(PartialShape(DataType::INT64, {x.ranked ? x.extents[axisIn(x, call.parameters)] : kUnknown}));
+  }
+
+  /// The formula sorts all the elements, which on a CPU pays only for short slices.
+  void lower(const BoundCall& call) const override {
+    constexpr Long kLongestForFormula = 4;
+    const Tensor& x = call.input(0);
+    const Long count = call.output().length();
+    if (!call.lowering.device.isHost() || x.length() <= count * kLongestForFormula)
+      return BuiltInDefinition::lower(call);
+    call.lowering.run(RowRanks{orderingType(x.dataType()), count, x.length() / count},
+                      {x.movedAxis(axisIn(call.inputs[0], call.parameters), 0)}, {call.output()});
   }
 
   /// Each step ranks the pairs of neighbouring columns, and so halves their number.

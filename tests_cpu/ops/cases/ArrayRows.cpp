@@ -13,7 +13,7 @@ ShapedCall drawRoll(DataType type, Random& random) {
   Extents shifts{random.between(-12, 12)};
   if (random.chance(0.3)) {
     Values values = valuesOf(x);
-    std::ranges::rotate(values, values.end() - (shifts[0] + 12 * x.lengthOf()) % x.lengthOf());
+    std::rotate(values.begin(), values.end() - (shifts[0] + 12 * x.lengthOf()) % x.lengthOf(), values.end());
     return {{x}, {.i = {1, shifts[0]}}, {arrayOf(type, shape, values)}};
   }
   while (random.chance(0.5) && shifts.size() < 4) shifts.push_back(random.between(-12, 12));
@@ -202,7 +202,7 @@ ShapedCall drawBits(DataType given, Random& random, Bits (*apply)(Bits x, Bits y
   const Values others = valuesOf(y);
   for (size_t i = 0; const size_t place : broadcastIndices(extentsOf(y), shape)) {
     const Bits bits = apply(static_cast<Bits>(results[i]), static_cast<Bits>(others[place]));
-    results[i++] = type == DataType::BOOL ? bits & 1 : wrapTo(type, bits);
+    results[i++] = type == DataType::BOOL ? static_cast<Value>(bits & 1) : wrapTo(type, bits);
   }
   return {inputs == 1 ? Arrays{x} : Arrays{x, y}, {}, {arrayOf(type, shape, results)}};
 }

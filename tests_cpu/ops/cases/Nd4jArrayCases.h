@@ -31,6 +31,7 @@ inline std::vector<NamedCall> nd4jArrayCases() {
       {"bincount", {"int32[2] 1 1", "int32[] 4", "int32[] 9"}, {"int64[4] 0 2 0 0"}},
       {"scatter_upd", updated, {"float32[3] 15 20 2"}},
       {"scatter_sub", updated, {"float32[3] -5 20 27"}},
+      {"scatter_sub", {"int64[2] 5", "int32[1] 0", "uint8[1] 1"}, {"int64[2] 4 5"}},
       {"scatter_mul", updated, {"float32[3] 150 20 60"}},
       {"scatter_min", updated, {"float32[3] 10 20 1"}},
       {"scatter_max", updated, {"float32[3] 15 20 30"}},

@@ -169,7 +169,7 @@ ShapedCall drawBinCounts(DataType type, Random& random) {
   }
   return {isWeighted ? Arrays{bins, weights} : Arrays{bins},
           {.i = {least}},
-          {arrayOf(widenedTypeFor(weights.dataType()), {std::ssize(totals)}, totals)}};
+          {arrayOf(isWeighted ? DataType::DOUBLE : DataType::INT64, {std::ssize(totals)}, totals)}};
 }
 
 }  // namespace

@@ -57,9 +57,19 @@ public final class NDArray extends Resource implements Operand<NDArray>, Element
         return Transfers.create(DataType.BOOL, data.length, shape, (target, bytes) -> Native.copy(target, data, bytes));
     }
 
+    /** A matrix from a copy of its rows. */
+    public static NDArray create(double[][] rows) {
+        return NestedArrays.copyOf(rows);
+    }
+
+    /** Likewise, in FLOAT. */
+    public static NDArray create(float[][] rows) {
+        return NestedArrays.copyOf(rows);
+    }
+
     /**
-     * A new array from a copy of nested Java arrays of a primitive type, such as a {@code double[][]} or an {@code
-     * int[][][]}. The arrays of each level must have one length.
+     * Likewise from any other nested arrays of a primitive type, such as an {@code int[][][]}. The arrays of each level
+     * must have one length.
      */
     public static NDArray create(Object[] nested) {
         return NestedArrays.copyOf(nested);

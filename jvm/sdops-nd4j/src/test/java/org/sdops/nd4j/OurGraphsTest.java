@@ -34,7 +34,8 @@ class OurGraphsTest {
     /** As docs/graph-files.md lists them. */
     private static final Pattern WITHOUT_THEIR_GRADIENT =
             Pattern.compile("digamma|lgamma|precise_gelu|rint|timesoneminus"
-                    + "|tf_atan2|normPool|floormod|minimum|mod|reversemod|cumsum|cumprod|log10|matrix .*|splitInto|gather|im2col"
+                    + "|tf_atan2|normPool|floormod|minimum|mod|reversemod|cumsum|cumprod"
+                    + "|log10|matrix .*|splitInto|gather|im2col"
                     + "|conv|conv of .*|batchNorm|col2im|select.*|a join of two types|reduce_logsumexp kept");
 
     private static final long[] ONES = {1, 1};
