@@ -155,6 +155,31 @@ def matrix_rows() -> list[Row]:
     return rows
 
 
+def other_rows() -> list[Row]:
+    x, whole, square = "normal(1000, 1000)", "indices(1000000, 1000)", "normal(256, 256)"
+    table: list[tuple[str, tuple[str, ...], tuple[int, ...], str, str]] = [
+        ("histogram_bins", (x,), (100,), "x.histogram(100)", "np.histogram(x, 100)"),
+        ("bin_counts", (whole,), (), "x.bincount()", "np.bincount(x)"),
+        ("roll_along", (x,), (1, 7, 1), "x.roll(7, 1)", "np.roll(x, 7, 1)"),
+        ("repeat_along", (x,), (3, 1), "x.repeat_interleave(3, 1)", "x.repeat(3, 1)"),
+        ("diag_embed", ("normal(1000)",), (), "x.diag()", "np.diag(x)"),
+        ("cumprod", (f"1 + {x} / 1000",), (0, 0, 1), "x.cumprod(1)", "x.cumprod(1)"),
+        ("log10", (f"abs({x}) + 1",), (), "x.log10()", "np.log10(x)"),
+        ("bitwise_xor", (whole, whole), (), "x ^ y", "x ^ y"),
+        ("shift_bits", (whole, f"{whole} % 8"), (), "x << y", "x << y"),
+        ("matrix_inverse", (square,), (), "x.inverse()", "np.linalg.inv(x)"),
+        ("matrix_determinant", ("normal(10000, 4, 4)",), (), "x.det()", "np.linalg.det(x)"),
+        (
+            "least_squares",
+            ("normal(10000, 50)", "normal(10000, 1)"),
+            (),
+            "torch.linalg.lstsq(x, y, driver='gelsd')",
+            "np.linalg.lstsq(x, y)",
+        ),
+    ]
+    return [Row("Others", op, inputs, torch, numpy, i=i) for op, inputs, i, torch, numpy in table]
+
+
 RESIDUALS: dict[str, Callable[..., Array]] = {
     "solve": lambda a, b, z: (a @ z - b) / abs(z).max(-2, keepdims=True),
     "cholesky": lambda a, lower: lower @ lower.mT - a,
@@ -164,4 +189,4 @@ RESIDUALS: dict[str, Callable[..., Array]] = {
 }
 """What is left of each op's defining equation, from its inputs and results."""
 
-ROWS = [*order_rows(), *index_rows(), *einsum_rows(), *matrix_rows()]
+ROWS = [*order_rows(), *index_rows(), *einsum_rows(), *matrix_rows(), *other_rows()]

@@ -41,8 +41,10 @@ Expressions histogram(ListView<Expression> inputs, const Parameters& parameters)
   if (extentsOfRank(given.shape(), 1, "for the edges")[0] == 0) refuse("there are no edges");
   const Expression edges = checked(given, between(given, 0, -1) <= between(given, 1), "the edges must not fall");
   // A further bin at each end takes what lies outside the edges, and is dropped.
-  const Expression bins = edges.searchsorted(elements, true) - (elements == between(edges, -1)).as(DataType::INT64);
-  return {between(totalsByBin(bins, integerBeside(bins, 1), edges.shapeOf() + 1), 1, -1), edges};
+  const Expression totals =
+      totalsByBin(edges.searchsorted(elements, true), integerBeside(edges, 1), edges.shapeOf() + 1);
+  const Expression onLastEdge = call(BuiltIn::count_true, {elements == between(edges, -1)});
+  return {between(totals.scatterAdd(integerBeside(edges, -2), onLastEdge), 1, -1), edges};
 }
 
 Expressions binCounts(ListView<Expression> inputs, const Parameters& parameters) {
