@@ -15,8 +15,8 @@ struct TableRow {
      using RowSchema = schema::SCHEMA;                                          \
      return OpRow{.name = #NAME, .schema = schemaOf<RowSchema>(), __VA_ARGS__}; \
    }},
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
 constexpr TableRow kTable[] = {
-    // NOLINT(modernize-avoid-c-arrays)
 #include "optable/Table.inc"
 };
 
