@@ -16,10 +16,7 @@ SD_METHOD(gatherNd, gather_nd, "The slices that each row of the indices names, w
 
 // Masks
 
-// The count is an input of the second op, so that a graph's segment ends between the two.
-SD_OP(nonzero, Composite, None, .formula = SD_COMPOSITE(
-      const Expression mask = x.as(DataType::BOOL);
-      return call(BuiltIn::true_indices, {mask, call(BuiltIn::count_true, {mask})});), .countsElements = true)
+SD_OP(nonzero, Composite, None, .formula = SD_COMPOSITE(return trueIndicesOf(x);), .countsElements = true)
 SD_METHOD(nonzero, nonzero, "The indices of the elements that are not 0, in C order, with a row for each axis.")
 SD_OP(pick, Pick, None, .countsElements = true)
 SD_METHOD(pick, pick, "The parts where a mask over the first axes is true, along one new first axis.", (Array, mask))

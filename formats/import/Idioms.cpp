@@ -44,7 +44,7 @@ Expression distinctAxes(const Expression& axes, const Expression& x) {
     return integersBeside(x, std::vector(named.begin(), named.end()));
   }
   // The named axes move to places 1, 2 and so on of a list, and all others to place 0, which is dropped.
-  const Expression all = call(BuiltIn::range, {rankOf(x)});
+  const Expression all = countingTo(rankOf(x));
   const Expression isNamed = (all * 0).scatterAdd(axes, filledLike(axes, NDArray::scalar(Long{1}))).minimum(1);
   const Expression moved = integersBeside(x, {0}).concat(0, {all * 0}).scatterAdd(isNamed.cumsum(0) * isNamed, all);
   return call(BuiltIn::slice, {moved, integersBeside(x, {1}), isNamed.sum().reshape({1})});
@@ -102,7 +102,7 @@ Expression reduced(BuiltIn op, const Expression& x, const std::optional<Expressi
 }
 
 Expression floatRange(const Node& n, const Expression& count) {
-  const Expression steps = call(BuiltIn::range, {count}).as(DataType::DOUBLE);
+  const Expression steps = countingTo(count).as(DataType::DOUBLE);
   return (steps * n[2].as(DataType::DOUBLE) + n[0].as(DataType::DOUBLE)).as(n[0].dataType());
 }
 

@@ -25,7 +25,7 @@ Outputs maxPool(const Node& n) {
   Expression places = call(BuiltIn::max_pool_indices, {x}, poolOf(n));
   if (n.flag("storage_order")) {
     const Expression backwards = ops::extentsBetween(x, 2).reverse();
-    const Expression numbers = call(BuiltIn::reshape, {call(BuiltIn::range, {backwards.prod()}), backwards});
+    const Expression numbers = call(BuiltIn::reshape, {countingTo(backwards.prod()), backwards});
     places = numbers.transpose().reshape({-1}).gather(places);
   }
   const Expression planes = call(BuiltIn::range, {ops::extentsBetween(x, 0, 2).prod()}) * ops::lengthBetween(x, 2);

@@ -82,7 +82,7 @@ class AttentionRule {
     const DataType type = computeType(n_[0].dataType());
     const auto forEachHead = [&](const Expression& x) {
       const Expression heads = extentOf(queries_, 1);
-      return x.as(type).gather(call(BuiltIn::range, {heads}) / (heads / extentOf(x, 1)), 1);
+      return x.as(type).gather(countingTo(heads) / (heads / extentOf(x, 1)), 1);
     };
     const Expression product =
         call(BuiltIn::matmul, {queries_.as(type), forEachHead(keys_)}, schema::MatMul{.transposeY = true});
@@ -114,7 +114,7 @@ Outputs rotation(const Node& n) {
   const auto table = [&](size_t input) {
     const Expression rows = n.has(3) ? n[input].gather(n[3]) : n[input];
     const Expression pairs = width == 0 ? extentOf(x, -1) / 2 : integerBeside(x, width / 2);
-    return rows.gather(call(BuiltIn::range, {pairs}), -1).expandDims(isJoined ? 2 : 1);
+    return rows.gather(countingTo(pairs), -1).expandDims(isJoined ? 2 : 1);
   };
   const Expression turned = x.rotaryEmbedding(table(1), table(2), n.flag("interleaved"));
   return isJoined ? withoutHeads(turned) : turned;

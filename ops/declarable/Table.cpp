@@ -1,4 +1,5 @@
 #include "ops/declarable/BuiltInDefinition.h"
+#include "ops/formulas/ShapeWords.h"
 #include "sd/OpSelection.h"
 
 namespace sd::ops {

@@ -46,11 +46,15 @@ inline Expression distancesFromDiagonal(const Expression& x) {
   return countingTo(extentOf(x, -1)) - countingTo(extentOf(x, -2)).expandDims(-1);
 }
 
-/// The places of a vector's elements that are not 0.
-inline Expression placesOf(const Expression& mask) {
-  const Expression truths = mask.as(DataType::BOOL);
-  return call(BuiltIn::true_indices, {truths, call(BuiltIn::count_true, {truths})}).squeeze({0});
+/// The indices of the elements that are not 0, with a row for each axis. The count is an input of the second op, so
+/// that a graph's segment ends between the two.
+inline Expression trueIndicesOf(const Expression& x) {
+  const Expression mask = x.as(DataType::BOOL);
+  return call(BuiltIn::true_indices, {mask, call(BuiltIn::count_true, {mask})});
 }
+
+/// The places of a vector's elements that are not 0.
+inline Expression placesOf(const Expression& mask) { return trueIndicesOf(mask).squeeze({0}); }
 
 /// Refuses an input whose rank is not known, or is less than `least`.
 inline int knownRankOf(const Expression& x, int least, const char* what) {

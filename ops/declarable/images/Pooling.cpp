@@ -137,7 +137,7 @@ class MaxPoolIndices final : public CompositeDefinition {
     const auto& p = parameters.as<schema::Pool>();
     const Expression& x = inputs[0];
     const Expression image = extentsBetween(x, firstImageAxis(p), firstImageAxis(p) + dimensionsOf(p));
-    Expression places = call(BuiltIn::reshape, {call(BuiltIn::range, {image.prod()}).as(DataType::DOUBLE), image});
+    Expression places = call(BuiltIn::reshape, {countingTo(image.prod()).as(DataType::DOUBLE), image});
     if (p.channelsLast) places = places.expandDims(-1);
     return {
         call(BuiltIn::max_pool_pick, {x, call(BuiltIn::broadcast_to, {places, x.shapeOf()})}, p).as(DataType::INT64)};

@@ -3,8 +3,6 @@
 namespace sd::ops {
 namespace {
 
-bool mayAgree(Long one, Long other) { return one == other || one == kUnknown || other == kUnknown; }
-
 /// With 1 for the last two extents.
 PartialShape batchOf(const PartialShape& array) {
   PartialShape batch(DataType::BOOL, array.extents);
@@ -28,9 +26,9 @@ AttentionShapes::AttentionShapes(const Call& call)
     return array.rank() + axis < 0 ? 1 : array.extents[array.rank() + axis];
   };
   if (std::min({q.rank(), k.rank(), v.rank()}) < 2) refuse("the queries, keys and values are [..., tokens, width]");
-  if (!mayAgree(extent(q, -1), extent(k, -1)))
+  if (!mayBeEqual(extent(q, -1), extent(k, -1)))
     refuse("the queries have the width ", extent(q, -1), ", but the keys ", extent(k, -1));
-  if (!mayAgree(extent(k, -2), extent(v, -2)))
+  if (!mayBeEqual(extent(k, -2), extent(v, -2)))
     refuse("there are ", extent(k, -2), " keys, but ", extent(v, -2), " values");
   keyWidth = extent(q, -1);
   valueWidth = extent(v, -1);
@@ -48,7 +46,7 @@ AttentionShapes::AttentionShapes(const Call& call)
   all.extents[all.rank() - 1] = extent(k, -2);
   if (call.size() > Attention::kMask) {
     all = within([&] { return broadcastShapes(all, call.inputs[Attention::kMask], DataType::BOOL); }, "the mask");
-    if (!mayAgree(extent(all, -1), extent(k, -2)))
+    if (!mayBeEqual(extent(all, -1), extent(k, -2)))
       refuse("the mask is for ", extent(all, -1), " keys, not ", extent(k, -2));
   }
   scores = all.extents;

@@ -25,9 +25,10 @@ Expression repeatedByCounts(const Expression& x, Long axis, const Expression& gi
     refuse("the counts must be a vector of integers, not ", given.shape());
   const Expression counts = call(BuiltIn::broadcast_to, {given.as(DataType::INT64), extentOf(x, axis).reshape({1})});
   const Expression total = counts.sum();
-  const Expression fits = counts >= 0 && counts.cumsum(0) >= 0;
+  const Expression ends = counts.cumsum(0);
+  const Expression fits = counts >= 0 && ends >= 0;
   const Expression places = countingTo(checked(total, fits, "the counts must be from 0 up, and their sum below 2^63"));
-  return x.gather(counts.cumsum(0).searchsorted(places, true), axis);
+  return x.gather(ends.searchsorted(places, true), axis);
 }
 
 Expressions repeated(ListView<Expression> inputs, const Parameters& parameters) {
