@@ -1,9 +1,9 @@
 // The pool and fold kernels on the CPU.
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
+#include "loops/cpu/FoldGroups.h"
 #include "loops/cpu/threads/Team.h"
 #include "loops/kernels/Windows.h"
 
@@ -61,50 +61,85 @@ PoolLine poolLineFor(const Pooling& job) {
 
 template <class T>
 SD_LANES void addRun(const T* __restrict terms, Long termStep, double* __restrict sums, Long sumStep, int count) {
+  int done = 0;
   if (termStep == 1 && sumStep == 1) {
     using V = LanesOf<T, 1>;
     using Wide = decltype(wide(V()));
-    for (int i = 0; i < count; i += V::kLanes) {
-      const Long some = std::min(count - i, V::kLanes);
-      (Wide::loadFirst(sums + i, some) + wide(V::loadFirst(terms + i, some))).storeFirst(sums + i, some);
+    for (; done + V::kLanes <= count; done += V::kLanes)
+      (Wide::load(sums + done) + wide(V::load(terms + done))).store(sums + done);
+  }
+  // A masked vector would overlap the last line's, and wait for its store.
+#pragma GCC unroll 4
+  for (Long i = done; i < count; ++i) sums[i * sumStep] += terms[i * termStep];
+}
+
+/// For columns that have each window's taps together. The adds are scalar, since a vector that overlaps the last
+/// window's would wait for its store. `Taps` is the taps across, or 0 for any number.
+template <int Taps, class T>
+void addAlongTaps(const Folding job, const T* columns, Long channels, double* sums, Long sumsApart) {
+  const auto [image, channelApart, tapDown, tapAcross, windowDown, windowAcross] = job.strides;
+  const Slide::Range whole = job.across.wholeWindows();
+  for (int line = 0; line < job.down.windows; ++line) {
+    const Slide::Range rows = job.down.tapsOf(line);
+    for (int window = 0; window < job.across.windows; ++window) {
+      const auto add = [&](Slide::Range taps) SD_LAMBDA {
+        for (int row = rows.first; row < rows.end; ++row) {
+          const T* terms = columns + row * tapDown + line * windowDown + window * windowAcross;
+          double* own = sums + Long{job.down.at(line, row)} * job.across.extent + job.across.at(window, 0);
+          for (Long channel = 0; channel < channels; ++channel, terms += channelApart, own += sumsApart) {
+#pragma GCC unroll 7
+            for (Long tap = taps.first; tap < taps.end; ++tap) own[tap * job.across.dilation] += terms[tap * tapAcross];
+          }
+        }
+      };
+      Taps > 0 && whole.has(window) ? add({0, Taps}) : add(job.across.tapsOf(window));
     }
-  } else {
-    for (int i = 0; i < count; ++i) sums[i * sumStep] += terms[i * termStep];
   }
 }
 
-/// The runs go along the taps or the windows, whichever are nearer together. Successive runs add to different lines,
-/// so that none waits for the stores of the last.
+/// For one channel of columns that have each tap's windows together.
 template <class T>
-void foldPlaneOf(const Folding job, Long plane, double* sums) {
-  const auto& [down, across] = std::pair(job.down, job.across);
+void addAlongWindows(const Folding job, const T* columns, double* sums) {
   const auto [image, channel, tapDown, tapAcross, windowDown, windowAcross] = job.strides;
-  const T* columns = static_cast<const T*>(job.columns) + plane / job.channels * image + plane % job.channels * channel;
-  const Long area = Long{down.extent} * across.extent;
-  std::fill_n(sums, area, 0);
-  const bool alongTaps = across.taps > 1 && std::abs(tapAcross) < std::abs(windowAcross);
-  for (int fixed = 0; fixed < (alongTaps ? across.windows : across.taps); ++fixed) {
-    const Slide::Range run = alongTaps ? across.tapsOf(fixed) : across.windowsOf(fixed);
-    if (run.size() == 0) continue;
-    const int window = alongTaps ? fixed : run.first;
-    const int tap = alongTaps ? run.first : fixed;
-    for (int row = 0; row < down.taps; ++row) {
-      const Slide::Range lines = down.windowsOf(row);
+  for (int tap = 0; tap < job.across.taps; ++tap) {
+    const Slide::Range windows = job.across.windowsOf(tap);
+    if (windows.size() == 0) continue;
+    for (int row = 0; row < job.down.taps; ++row) {
+      const Slide::Range lines = job.down.windowsOf(row);
       for (int line = lines.first; line < lines.end; ++line) {
-        addRun(columns + row * tapDown + tap * tapAcross + line * windowDown + window * windowAcross,
-               alongTaps ? tapAcross : windowAcross,
-               sums + Long{down.at(line, row)} * across.extent + across.at(window, tap),
-               alongTaps ? across.dilation : across.stride, run.size());
+        addRun(columns + row * tapDown + tap * tapAcross + line * windowDown + windows.first * windowAcross,
+               windowAcross,
+               sums + Long{job.down.at(line, row)} * job.across.extent + job.across.at(windows.first, tap),
+               job.across.stride, windows.size());
       }
     }
   }
-  std::transform(sums, sums + area, static_cast<T*>(job.image) + plane * area,
-                 [](double sum) { return static_cast<T>(sum); });
 }
 
-/// `sums` has room for one channel of one image.
-void foldPlane(const Folding& job, Long plane, double* sums) {
-  job.type == DataType::FLOAT32 ? foldPlaneOf<float>(job, plane, sums) : foldPlaneOf<double>(job, plane, sums);
+template <class T>
+void foldGroupOf(const Folding& job, const cpu::FoldGroups& groups, Long group, double* sums) {
+  const Long image = groups.imagesFirst ? group % job.batch : group / groups.perImage;
+  const Long first = (groups.imagesFirst ? group / job.batch : group % groups.perImage) * groups.channels;
+  const Long channels = std::min(groups.channels, job.channels - first);
+  const T* columns = static_cast<const T*>(job.columns) + image * job.strides[0] + first * job.strides[1];
+  std::fill_n(sums, channels * groups.sumsApart, 0);
+  const int taps = job.across.taps;
+  const auto alongTaps = taps == 3   ? &addAlongTaps<3, T>
+                         : taps == 5 ? &addAlongTaps<5, T>
+                         : taps == 7 ? &addAlongTaps<7, T>
+                                     : &addAlongTaps<0, T>;
+  groups.alongTaps ? alongTaps(job, columns, channels, sums, groups.sumsApart) : addAlongWindows(job, columns, sums);
+  const Long area = Long{job.down.extent} * job.across.extent;
+  T* pixels = static_cast<T*>(job.image) + (image * job.channels + first) * area;
+  for (Long channel = 0; channel < channels; ++channel, sums += groups.sumsApart, pixels += area) {
+    std::transform(sums, sums + area, pixels, [](double sum) { return static_cast<T>(sum); });
+  }
+}
+
+/// `sums` has room for the group's channels.
+void foldGroup(const Folding& job, const cpu::FoldGroups& groups, Long group, double* sums) {
+  job.type == DataType::FLOAT32 ? foldGroupOf<float>(job, groups, group, sums)
+                                : foldGroupOf<double>(job, groups, group, sums);
 }
 
 SD_TARGET_END
@@ -112,7 +147,7 @@ SD_TARGET_END
 #if HWY_ONCE
 namespace sd {
 HWY_EXPORT(poolLineFor);
-HWY_EXPORT(foldPlane);
+HWY_EXPORT(foldGroup);
 
 namespace {
 
@@ -136,25 +171,23 @@ class PreparedFold final : public PreparedKernel {
  public:
   PreparedFold(const Fold& kernel, const Operands& operands)
       : folding_(kernel.foldingOf(operands)),
-        planes_(folding_.batch * folding_.channels),
-        sumBytes_(roundUp(Long{sizeof(double)} * kernel.down.extent * kernel.across.extent, 2 * kCacheLine)),
-        team_(planes_ * kernel.down.windows * kernel.across.windows, 2 * kernel.down.taps * kernel.across.taps,
-              planes_) {
-    scratchBytes = team_.size * sumBytes_;
+        groups_(folding_),
+        team_(folding_.batch * folding_.channels * kernel.down.windows * kernel.across.windows,
+              2 * kernel.down.taps * kernel.across.taps, folding_.batch * groups_.perImage) {
+    scratchBytes = team_.size * groups_.sumBytes();
   }
 
   void launch(const Bindings& bindings) const override {
     const Folding folding = Fold::bound(folding_, bindings);
-    cpu::shareTasks(team_, planes_, [&](Long plane, int member) {
-      auto* sums = reinterpret_cast<double*>(bindings.scratch + member * sumBytes_);
-      HWY_DYNAMIC_DISPATCH(foldPlane)(folding, plane, sums);
+    cpu::shareTasks(team_, folding.batch * groups_.perImage, [&](Long group, int member) {
+      auto* sums = reinterpret_cast<double*>(bindings.scratch + member * groups_.sumBytes());
+      HWY_DYNAMIC_DISPATCH(foldGroup)(folding, groups_, group, sums);
     });
   }
 
  private:
   Folding folding_;
-  Long planes_;
-  Long sumBytes_;
+  cpu::FoldGroups groups_;
   cpu::TeamSize team_;
 };
 

@@ -41,6 +41,26 @@ TEST(Windows, AreRightAtTheirHardValues) {
   });
 }
 
+TEST(Windows, ColumnsInDl4jsLayoutsGiveWhatDenseOnesGive) {
+  Random random(6);
+  for (const Long taps : {2, 3, 5, 7}) {
+    const NDArray x = smallWholes(DataType::FLOAT32, {2, 35, 9, 21}, random);
+    const Args windows{.i = {taps, taps, 2, 1, 1, 2, 1, 1, 0}};
+    const Args image{.i = {2, 1, 1, 2, 9, 21, 1, 1}};
+    const NDArray dense = evaluate("im2col", {x}, windows)[0];
+    const NDArray sums = evaluate("col2im", {dense}, image)[0];
+    forEachInstructionSet([&] {
+      for (NDArray columns : {dense.permute({0, 4, 5, 1, 2, 3}).dup().permute({0, 3, 4, 5, 1, 2}),
+                              dense.permute({1, 2, 3, 0, 4, 5}).dup().permute({3, 0, 1, 2, 4, 5})}) {
+        columns.assign(99);
+        ops::OpRegistrator::getInstance().getOperation("im2col")->executeWith({&x}, {&columns}, {.i = windows.i});
+        EXPECT_TRUE(matches(columns, dense)) << taps;
+        EXPECT_TRUE(matches(evaluate("col2im", {columns}, image)[0], sums)) << taps;
+      }
+    });
+  }
+}
+
 TEST(Windows, PoolingIsAReductionOfTheColumnsAndItsGradientTheirSum) {
   Random random(7);
   const NDArray x = smallWholes(DataType::FLOAT32, {3, 37, 20, 23}, random);

@@ -54,10 +54,9 @@ SD_LANES void prefetchRow(const std::byte* source, const std::byte* target, Long
     __builtin_prefetch((sourceIsFar ? source : target) + row * stride + at);
 }
 
-/// Rows of at least `Bytes` bytes. The last vector of a row overlaps the one before it.
-template <size_t Bytes>
+/// Rows of at least 32 bytes. The last vector of a row overlaps the one before it.
 void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
-  const hn::CappedTag<uint8_t, Bytes> tag;
+  const hn::CappedTag<uint8_t, 32> tag;
   constexpr auto kStep = static_cast<Long>(hn::MaxLanes(tag));
   const Long last = rowBytes - kStep;
   for (Long row = 0; row < outer.extent; ++row) {
@@ -66,6 +65,17 @@ void copyRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxi
     prefetchRow(source, target, rowBytes, row + kRowsAhead, outer);
     for (Long at = 0; at < last; at += kStep) storeBytes(loadBytes(tag, from + at), to + at);
     storeBytes(loadBytes(tag, from + last), to + last);
+  }
+}
+
+/// Rows of `Bytes` to twice as many, such as a window's taps.
+template <size_t Bytes>
+void copyShortRows(const std::byte* source, std::byte* target, Long rowBytes, CopyAxis outer) {
+  const Long last = rowBytes - Long{Bytes};
+#pragma GCC unroll 2
+  for (; outer.extent > 0; --outer.extent, source += outer.sourceStride, target += outer.targetStride) {
+    std::memcpy(target, source, Bytes);
+    std::memcpy(target + last, source + last, Bytes);
   }
 }
 
@@ -217,8 +227,9 @@ void copyPlane(const std::byte* source, std::byte* target, CopyAxis inner, CopyA
     }
   }
   if (inner.targetStride == kSize) {
-    if (inner.sourceStride == kSize && rowBytes >= 32) return copyRows<32>(source, target, rowBytes, outer);
-    if (inner.sourceStride == kSize && rowBytes >= 8) return copyRows<8>(source, target, rowBytes, outer);
+    if (inner.sourceStride == kSize && rowBytes >= 32) return copyRows(source, target, rowBytes, outer);
+    if (inner.sourceStride == kSize && rowBytes >= 16) return copyShortRows<16>(source, target, rowBytes, outer);
+    if (inner.sourceStride == kSize && rowBytes >= 8) return copyShortRows<8>(source, target, rowBytes, outer);
     if (inner.sourceStride == 0 && (outer.targetStride == rowBytes || outer.extent == 1)) {
       return fillRows<T>(source, target, inner, outer);
     }
