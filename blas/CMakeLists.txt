@@ -11,6 +11,7 @@ sd_add_layer(sd_capi
   LegacyOps.cpp
   NewArrays.cpp
   Optimizers.cpp
+  RandomGenerators.cpp
   RowWise.cpp
   Runtime.cpp
   Threads.cpp

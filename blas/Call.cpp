@@ -42,4 +42,11 @@ void Call::executeDroppingMissing() const {
   op_.executeWith(inputs_.items(), outputs, arguments_);
 }
 
+void Call::executeDrawingFrom(ops::nd4j::RandomStream& stream) const {
+  if (stream.root == 0 || !definitionOf(op_).hasEffects()) return executeDroppingMissing();
+  const ops::nd4j::DrawingScope scope(stream);
+  executeDroppingMissing();
+  stream.advance(outputs_.size() == 0 || outputs_[0] == nullptr ? 0 : outputs_[0]->lengthOf());
+}
+
 }  // namespace sd::capi

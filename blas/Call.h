@@ -7,6 +7,7 @@
 
 #include "blas/Boundary.h"
 #include "libnd4j/InlineVector.h"
+#include "ops/nd4j/RandomStream.h"
 #include "sd/OpRegistrator.h"
 
 namespace sd::capi {
@@ -57,6 +58,9 @@ class Call {
 
   /// As `execute`, but each missing output is a new array, which nobody sees.
   void executeDroppingMissing() const;
+
+  /// As `executeDroppingMissing`. One of ND4J's random ops draws from the stream and advances it, unless its root is 0.
+  void executeDrawingFrom(ops::nd4j::RandomStream& stream) const;
 
  private:
   template <class Make>

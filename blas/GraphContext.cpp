@@ -11,11 +11,7 @@
 #include "blas/Call.h"
 #include "blas/DataBuffers.h"
 #include "blas/DeviceArguments.h"
-
-struct OpaqueRandomGenerator {
-  Nd4jLong rootState = 0;
-  Nd4jLong nodeState = 0;
-};
+#include "blas/RandomGenerators.h"
 
 struct OpaqueContext {
   /// A data buffer's address is looked up when the op runs, since the buffer may have grown or closed by then.
@@ -77,7 +73,7 @@ void setArray(OpaqueContext* pointer, bool output, int index, sd::capi::Pointers
   });
 }
 
-void execute(Nd4jLong hash, const OpaqueContext& context, Nd4jPointer* extraPointers) {
+void execute(Nd4jLong hash, OpaqueContext& context, Nd4jPointer* extraPointers) {
   const sd::StreamScope stream(context.stream.has_value() ? &*context.stream : sd::capi::streamAmong(extraPointers));
   const sd::Arguments& arguments = context.arguments;
   sd::capi::Call call(hash, arguments, context.inputs.size(), context.outputs.size());
@@ -99,7 +95,7 @@ void execute(Nd4jLong hash, const OpaqueContext& context, Nd4jPointer* extraPoin
     }
   }
   if (context.inplace) call.reuseInputs();
-  call.executeDroppingMissing();
+  call.executeDrawingFrom(context.generator.stream);
   for (size_t i = 0; i < context.inputs.size(); ++i) {
     if (call.overwritesInput(i)) context.inputs[i]->buffer.markWritten();
   }
@@ -198,16 +194,4 @@ void ctxSetExecutionMode(OpaqueContext* /*context*/, int /*execMode*/) {}
 
 OpaqueRandomGenerator* getGraphContextRandomGenerator(OpaqueContext* context) {
   return guarded([&] { return &required(context, "the context").generator; });
-}
-
-void setRandomGeneratorStates(OpaqueRandomGenerator* generator, Nd4jLong rootSeed, Nd4jLong nodeSeed) {
-  guarded([&] { required(generator, "the generator") = {rootSeed, nodeSeed}; });
-}
-
-Nd4jLong getRandomGeneratorRootState(OpaqueRandomGenerator* generator) {
-  return guarded([&] { return required(generator, "the generator").rootState; });
-}
-
-Nd4jLong getRandomGeneratorNodeState(OpaqueRandomGenerator* generator) {
-  return guarded([&] { return required(generator, "the generator").nodeState; });
 }

@@ -82,11 +82,21 @@ SD_EXPORT void setGraphContextCudaContext(OpaqueContext* context, void* stream, 
 SD_EXPORT void ctxShapeFunctionOverride(OpaqueContext* context, bool reallyOverride);
 SD_EXPORT void ctxAllowHelpers(OpaqueContext* context, bool reallyAllow);
 SD_EXPORT void ctxSetExecutionMode(OpaqueContext* context, int execMode);
-/* The context keeps the generator's states for its caller. No op draws from it. */
+/* ND4J's random ops draw from the context's generator once its states are set, and until then anew at each call. */
 SD_EXPORT OpaqueRandomGenerator* getGraphContextRandomGenerator(OpaqueContext* context);
+
+/* ND4J's random generator, which gives ND4J's numbers for a seed. A root seed of 0 stands for the clock. */
+
+SD_EXPORT OpaqueRandomGenerator* createRandomGenerator(Nd4jLong rootSeed, Nd4jLong nodeSeed);
+SD_EXPORT void deleteRandomGenerator(OpaqueRandomGenerator* generator);
 SD_EXPORT void setRandomGeneratorStates(OpaqueRandomGenerator* generator, Nd4jLong rootSeed, Nd4jLong nodeSeed);
 SD_EXPORT Nd4jLong getRandomGeneratorRootState(OpaqueRandomGenerator* generator);
 SD_EXPORT Nd4jLong getRandomGeneratorNodeState(OpaqueRandomGenerator* generator);
+/* The fractions are from 0 up to 1, with 23 bits. The integers are not negative. */
+SD_EXPORT float getRandomGeneratorNextFloat(OpaqueRandomGenerator* generator);
+SD_EXPORT double getRandomGeneratorNextDouble(OpaqueRandomGenerator* generator);
+SD_EXPORT int getRandomGeneratorNextInt(OpaqueRandomGenerator* generator);
+SD_EXPORT Nd4jLong getRandomGeneratorNextLong(OpaqueRandomGenerator* generator);
 
 /* Data buffers: handles on shared storage. */
 
@@ -124,13 +134,16 @@ SD_EXPORT void dbSetDeviceId(OpaqueDataBuffer* buffer, int deviceId);
 /* The GPUs that this process can use: 0 in libnd4jcpu, and without a driver. */
 SD_EXPORT int getAvailableDevices(void);
 
-/* Ops by libnd4j's legacy numbers. They report only through lastErrorCode, and do nothing if an input is empty. */
+/* Ops by libnd4j's legacy numbers. They report only through lastErrorCode. An elementwise op does nothing if an input
+ * is empty. `extraParams` holds the op's extra arguments: in z's type if that is a float, and otherwise in
+ * x's. The shapes and offsets of slices are not read. */
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): declares parameters */
 #define SD_ARRAY(NAME) OpaqueDataBuffer *NAME, const Nd4jLong *NAME##ShapeInfo, const Nd4jLong *NAME##DeviceShapeInfo
-SD_EXPORT void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
+/* y is the scalar. */
+SD_EXPORT void execScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(y),
                           void* extraParams);
-SD_EXPORT void execScalarBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(scalar),
+SD_EXPORT void execScalarBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(y),
                               void* extraParams);
 SD_EXPORT void execPairwiseTransform(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
                                      void* extraParams);
@@ -141,6 +154,66 @@ SD_EXPORT void execBroadcast(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x),
                              SD_ARRAY(dimensions));
 SD_EXPORT void execBroadcastBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(y), SD_ARRAY(z),
                                  void* extraParams, SD_ARRAY(dimensions));
+/* y has a scalar for each slice along the dimensions. */
+SD_EXPORT void execScalarTad(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(y),
+                             void* extraParams, SD_ARRAY(dimensions), const Nd4jLong* sliceShapeInfo,
+                             const Nd4jLong* sliceOffsets, const Nd4jLong* otherSliceShapeInfo,
+                             const Nd4jLong* otherSliceOffsets);
+SD_EXPORT void execScalarBoolTad(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), SD_ARRAY(y),
+                                 void* extraParams, SD_ARRAY(dimensions), const Nd4jLong* sliceShapeInfo,
+                                 const Nd4jLong* sliceOffsets, const Nd4jLong* otherSliceShapeInfo,
+                                 const Nd4jLong* otherSliceOffsets);
+SD_EXPORT void execTransformSame(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), void* extraParams);
+SD_EXPORT void execTransformStrict(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), void* extraParams);
+SD_EXPORT void execTransformFloat(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), void* extraParams);
+SD_EXPORT void execTransformBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), void* extraParams);
+SD_EXPORT void execTransformAny(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), SD_ARRAY(z), void* extraParams);
+/* These reduce all of x. */
+SD_EXPORT void execReduceSame(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z));
+SD_EXPORT void execReduceFloat(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z));
+SD_EXPORT void execReduceBool(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z));
+SD_EXPORT void execReduceLong(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z));
+SD_EXPORT void execIndexReduceScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams,
+                                     SD_ARRAY(z));
+/* These reduce x along the dimensions. */
+SD_EXPORT void execReduceSame2(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                               SD_ARRAY(dimensions));
+SD_EXPORT void execReduceFloat2(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                                SD_ARRAY(dimensions));
+SD_EXPORT void execReduceBool2(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                               SD_ARRAY(dimensions));
+SD_EXPORT void execReduceLong2(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                               SD_ARRAY(dimensions));
+SD_EXPORT void execIndexReduce(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                               SD_ARRAY(dimensions));
+/* Variances and standard deviations. */
+SD_EXPORT void execSummaryStats(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                                bool biasCorrected);
+SD_EXPORT void execSummaryStatsScalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams,
+                                      SD_ARRAY(z), bool biasCorrected);
+SD_EXPORT void execSummaryStatsTad(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(z),
+                                   SD_ARRAY(dimensions), bool biasCorrected, const Nd4jLong* sliceShapeInfo,
+                                   const Nd4jLong* sliceOffsets);
+/* Distances between x and y: of the whole arrays; of slices at the same place; and of each slice of x from each of y.
+ */
+SD_EXPORT void execReduce3(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(y),
+                           SD_ARRAY(z));
+SD_EXPORT void execReduce3Scalar(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(y),
+                                 SD_ARRAY(z));
+SD_EXPORT void execReduce3Tad(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(y),
+                              SD_ARRAY(z), SD_ARRAY(dimensions), const Nd4jLong* sliceShapeInfo,
+                              const Nd4jLong* sliceOffsets, const Nd4jLong* otherSliceShapeInfo,
+                              const Nd4jLong* otherSliceOffsets);
+SD_EXPORT void execReduce3All(Nd4jPointer* extraPointers, int opNum, SD_ARRAY(x), void* extraParams, SD_ARRAY(y),
+                              SD_ARRAY(z), SD_ARRAY(dimensions), const Nd4jLong* sliceShapeInfo,
+                              const Nd4jLong* sliceOffsets, const Nd4jLong* otherSliceShapeInfo,
+                              const Nd4jLong* otherSliceOffsets);
+/* Distributions. `state` is an OpaqueRandomGenerator, which they advance. */
+SD_EXPORT void execRandom(Nd4jPointer* extraPointers, int opNum, Nd4jPointer state, SD_ARRAY(z), void* extraParams);
+SD_EXPORT void execRandom2(Nd4jPointer* extraPointers, int opNum, Nd4jPointer state, SD_ARRAY(x), SD_ARRAY(z),
+                           void* extraParams);
+SD_EXPORT void execRandom3(Nd4jPointer* extraPointers, int opNum, Nd4jPointer state, SD_ARRAY(x), SD_ARRAY(y),
+                           SD_ARRAY(z), void* extraParams);
 #undef SD_ARRAY
 
 /* SameDiff's FlatBuffers graphs. The result is a FlatResult, which the wrapper owns. */

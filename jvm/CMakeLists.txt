@@ -20,7 +20,7 @@ file(GLOB declarations CONFIGURE_DEPENDS sdops/src/main/java/org/sdops/internal/
 add_custom_command(OUTPUT jnisdops.cpp
   COMMAND ${Java_JAVAC_EXECUTABLE} -cp ${javacpp} -d classes ${declarations}
   COMMAND ${Java_JAVA_EXECUTABLE} -jar ${javacpp} -cp classes -nocompile -d . -o jnisdops
-          org.sdops.internal.Native org.sdops.internal.NativeDropIn org.sdops.internal.NativeFits
+          org.sdops.internal.Native org.sdops.internal.NativeFits org.sdops.internal.NativeNd4j
           org.sdops.internal.NativeRuntime
   DEPENDS ${declarations} ${javacpp})
 
@@ -42,6 +42,7 @@ set(packed resources/org/sdops/internal/linux-${processor})
 file(REAL_PATH ${OpenMP_gomp_LIBRARY} gomp)
 set(dist ${CMAKE_CURRENT_SOURCE_DIR}/dist)
 set(binding ${CMAKE_CURRENT_SOURCE_DIR}/sdops/target/sdops-${PROJECT_VERSION})
+set(backend ${CMAKE_CURRENT_SOURCE_DIR}/sdops-nd4j-backend/target)
 add_custom_target(sd_jvm ALL
   COMMAND ${CMAKE_COMMAND} -E make_directory ${packed}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:jnisdops> ${packed}
@@ -53,6 +54,8 @@ add_custom_target(sd_jvm ALL
   COMMAND ${CMAKE_COMMAND} -E make_directory ${dist}/doc
   COMMAND ${CMAKE_COMMAND} -E copy ${binding}.jar ${javacpp} ${dist}
   COMMAND ${CMAKE_COMMAND} -E copy ${binding}-sources.jar ${binding}-javadoc.jar ${dist}/doc
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${backend}/needed ${dist}/nd4j
+  COMMAND ${CMAKE_COMMAND} -E copy ${backend}/sdops-nd4j-backend-${PROJECT_VERSION}.jar ${dist}/nd4j
   DEPENDS jnisdops ${operand})
 
 if(SD_BUILD_TESTS)

@@ -56,6 +56,11 @@ java -p "jars:$thin" --add-modules sdops,sdops.nd4j --validate-modules || fail "
 [[ $(jar tf "$root"/jvm/dist/doc/*-sources.jar) == *org/sdops/Operand.java* ]] || fail "the sources lack the methods"
 [[ $(jar tf "$root"/jvm/dist/doc/*-javadoc.jar) == *org/sdops/Operand.html* ]] || fail "the javadoc lacks the methods"
 
+(($(cat "$root"/jvm/dist/nd4j/*.jar | wc -c) < 10000000)) || fail "the back end's jars have 10 MB or more"
+dl4j=$(tr : '\n' <"$root/jvm/sdops-benchmarks/target/classpath" | grep -v -E 'sdops|openblas|linux|/nd4j-native(-preset)?/' | paste -s -d :)
+java -cp "$root/jvm/dist/nd4j/*:$dl4j:$root/jvm/sdops-benchmarks/target/classes" "org.sdops.benchmarks.Dl4j\$FirstResult" 2>&1 |
+  grep '^27.0 ' || fail "the back end's jars do not run an ND4J program"
+
 java "$root/jvm/Unloading.java" ./*.jar || fail "a class loader that used sdops is not collected"
 
 # A library that does not load is reported in the loader's words.

@@ -10,6 +10,7 @@
   <modules>
     <module>sdops</module>
     <module>sdops-nd4j</module>
+    <module>sdops-nd4j-backend</module>
     <module>sdops-spark</module>
     <module>sdops-benchmarks</module>
   </modules>

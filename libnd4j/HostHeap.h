@@ -21,6 +21,10 @@ using AllocationRetry = std::function<bool()>;
 /// threads can take the room.
 void setGarbageCollector(void (*collect)(const AllocationRetry& retry));
 
+/// From now on, `allocateHost` keeps up to so many freed bytes for later arrays. They do not count as in use. Only the
+/// first call sets the number.
+void reuseFreedBlocks(Long mostBytes);
+
 /// Gives the whole pages of a block back to the system, as `free` may not. The block's contents are lost.
 void discardPages(std::byte* block, Long bytes);
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "libnd4j/BlockCache.h"
 #include "libnd4j/ByteCount.h"
 #include "libnd4j/HostHeap.h"
 #include "libnd4j/Refuse.h"
@@ -17,6 +18,9 @@ namespace {
 constinit std::atomic<Long> mostBytesInUse = 0;
 constinit std::atomic<void (*)(const AllocationRetry&)> garbageCollector = nullptr;
 
+/// Null unless freed blocks are reused. It is never freed.
+constinit std::atomic<BlockCache*> blockCache = nullptr;
+
 constexpr Long kFewestDiscardedBytes = 65536;
 constinit thread_local bool discardsOnFree = false;
 
@@ -25,13 +29,24 @@ bool fitsTheLimit(Long moreBytes) {
   return limit == 0 || !ByteCount::exceeds(limit - moreBytes);
 }
 
-/// Null if the limit or the system leaves no room.
-void* tryToAllocate(Long bytes) {
+/// Null if the system has no room.
+void* newBlock(Long size) {
   // Huge pages make the first write to a large array several times cheaper.
   constexpr Long kHugePage = Long{2} << 20;
-  const bool huge = bytes >= 2 * kHugePage;
+  const bool huge = size >= 2 * kHugePage;
   void* memory = nullptr;
-  if (!fitsTheLimit(bytes) || posix_memalign(&memory, huge ? kHugePage : kCacheLine, bytes) != 0) return nullptr;
+  if (posix_memalign(&memory, huge ? kHugePage : kCacheLine, size) != 0) return nullptr;
+  if (huge) madvise(memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
+/// Null if the limit or the system leaves no room. The cache may be null.
+void* tryToAllocate(Long bytes, BlockCache* cache) {
+  if (!fitsTheLimit(bytes)) return nullptr;
+  const Long size = cache == nullptr ? bytes : BlockCache::sizeFor(bytes);
+  void* memory = cache == nullptr ? nullptr : cache->take(size);
+  if (memory == nullptr) memory = newBlock(size);
+  if (memory == nullptr) return nullptr;
   ByteCount::add(bytes);
   // Another thread may have taken the room meanwhile.
   if (!fitsTheLimit(0)) {
@@ -39,15 +54,15 @@ void* tryToAllocate(Long bytes) {
     std::free(memory);
     return nullptr;
   }
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
 }
 
-[[gnu::cold, gnu::noinline]] void* allocateAfterCollecting(Long bytes) {
+[[gnu::cold, gnu::noinline]] void* allocateAfterCollecting(Long bytes, BlockCache* cache) {
   void* memory = nullptr;
   if (const auto collect = garbageCollector.load()) {
     collect([&] {
-      memory = tryToAllocate(bytes);
+      if (BlockCache* kept = blockCache) kept->clear();
+      memory = tryToAllocate(bytes, cache);
       return memory != nullptr;
     });
   }
@@ -61,13 +76,19 @@ void* tryToAllocate(Long bytes) {
 
 std::shared_ptr<std::byte> allocateHost(Long bytes) {
   if (bytes == 0) return nullptr;
-  void* memory = tryToAllocate(bytes);
-  if (memory == nullptr) memory = allocateAfterCollecting(bytes);
-  return {static_cast<std::byte*>(memory), [bytes](std::byte* block) {
-            if (bytes >= kFewestDiscardedBytes && discardsOnFree) discardPages(block, bytes);
-            std::free(block);
+  BlockCache* cache = bytes < BlockCache::kFewestBytes ? nullptr : blockCache.load();
+  void* memory = tryToAllocate(bytes, cache);
+  if (memory == nullptr) memory = allocateAfterCollecting(bytes, cache);
+  return {static_cast<std::byte*>(memory), [bytes, cache](std::byte* block) {
+            if (cache == nullptr && bytes >= kFewestDiscardedBytes && discardsOnFree) discardPages(block, bytes);
+            cache == nullptr ? std::free(block) : cache->keep(block, BlockCache::sizeFor(bytes));
             ByteCount::add(-bytes);
           }};
+}
+
+void reuseFreedBlocks(Long mostBytes) {
+  static auto* const kCache = new BlockCache(mostBytes);
+  blockCache = kCache;
 }
 
 int64_t memoryInUse() { return ByteCount::exact(); }

@@ -34,6 +34,17 @@ AxisValues permutationOf(ListView<Long> axes, int rank) {
   return order;
 }
 
+AxisValues axesLast(ListView<Long> axes, int rank) {
+  const AxisSet moved = axisSetOf(axes, rank);
+  AxisValues order;
+  for (const bool isMoved : {false, true}) {
+    for (int axis = 0; axis < rank; ++axis) {
+      if (moved[axis] == isMoved) order.push_back(axis);
+    }
+  }
+  return order;
+}
+
 AxisValues reversedAxes(int rank) {
   AxisValues axes;
   for (int axis = rank - 1; axis >= 0; --axis) axes.push_back(axis);

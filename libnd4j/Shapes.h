@@ -57,6 +57,9 @@ AxisSet axisSetOf(ListView<Long> axes, int rank);
 AxisValues permutationOf(ListView<Long> axes, int rank);
 AxisValues reversedAxes(int rank);
 
+/// The permutation that moves these axes to the end, or all if there are none. Both groups keep their order.
+AxisValues axesLast(ListView<Long> axes, int rank);
+
 /// libnd4j's empty array with no shape.
 inline bool isShapeless(const ShapeInfo& shape) { return shape.rank() == 0 && shape.length() == 0; }
 

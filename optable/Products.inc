@@ -15,10 +15,10 @@ SD_METHOD(einsum, einsum, "The sum of products that the equation names, with thi
 SD_METHOD(einsum, einsum, "Likewise with this and then the others as operands.", (Text, equation), (Arrays, others))
 // The count serves a call that lists no axes.
 SD_SCHEMA(TensorDot, (Long, count, 0), (Integers, axesOfX), (Integers, axesOfY))
-SD_OP(tensordot, TensorDot, TensorDot)
-SD_METHOD(tensordot, tensordot, "The product, summed over that many last axes of x and first axes of y.", (Array, y),
+SD_OP(contract_axes, TensorDot, TensorDot)
+SD_METHOD(tensordot, contract_axes, "The product, summed over that many last axes of x and first axes of y.", (Array, y),
           (Required, count))
-SD_METHOD(tensordot, tensordot, "The product, summed over those pairs of axes.", (Array, y), (Required, axesOfX),
+SD_METHOD(tensordot, contract_axes, "The product, summed over those pairs of axes.", (Array, y), (Required, axesOfX),
           (Required, axesOfY))
 SD_SCHEMA(Axpy, (double, alpha, 1))
 SD_OP(axpy, Elementwise, Axpy, .functor = "Axpy", .dx = SD_DERIVATIVE(g * t[0]), .dy = SD_DERIVATIVE(g))

@@ -30,6 +30,14 @@ sd_find_sources(sources ops/*Test.cpp)
 add_library(sd_op_suites OBJECT ${sources})
 target_link_libraries(sd_op_suites PRIVATE sd_test_support)
 
+# The ops that the ND4J back end's tests hold to ND4J: the first column of their table.
+set(table ${PROJECT_SOURCE_DIR}/jvm/sdops-nd4j-backend/src/test/resources/org/sdops/nd4j/backend/named-calls.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(READ ${table} rows)
+string(REGEX REPLACE "[#|][^\n]*" "" names "${rows}")
+file(CONFIGURE OUTPUT generated/BackendOps.inc CONTENT "R\"(${names})\"\n")
+target_include_directories(sd_op_suites PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 sd_find_sources(sources api/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/DisplacedOpsTest.cpp$")
 add_executable(sdops_tests ${sources})

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <optional>
 
-#include "libnd4j/Files.h"
+#include "formats/numpy/NpyBytes.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Shapes.h"
 #include "libnd4j/Types.h"
@@ -110,7 +110,17 @@ class Header {
   std::optional<std::vector<Long>> extents_;
 };
 
-NDArray read(const InputFile& file) {
+/// Bytes in memory, with the methods of an InputFile.
+struct InputBytes {
+  ListView<uint8_t> bytes;
+
+  Long size() const { return std::ssize(bytes); }
+  void read(Long offset, Long count, void* target) const {
+    std::copy_n(bytes.begin() + offset, count, static_cast<uint8_t*>(target));
+  }
+};
+
+NDArray read(const auto& file) {
   std::string start(std::min<Long>(file.size(), 12), 0);
   file.read(0, std::ssize(start), start.data());
   if (!start.starts_with(kMagic) || start.size() < 12) refuse("it is no .npy file");
@@ -136,12 +146,18 @@ NDArray read(const InputFile& file) {
   return array;
 }
 
+}  // namespace
+
+NDArray readNpy(ListView<uint8_t> bytes) { return read(InputBytes{bytes}); }
+
 void writeNpy(const NDArray& array, const ByteSink& sink) {
   const NDArray onHost = array.detach().to(Device::host());
   const NDArray dense = onHost.shape().isContiguous() ? onHost : onHost.dup();
   const DataType type = dense.dataType();
-  std::string extents = isShapeless(dense.shape()) ? "0, " : "";
-  for (const Long extent : dense.extents()) extents += concatenate(extent, ", ");
+  std::string extents = isShapeless(dense.shape()) ? "0," : "";
+  for (const Long extent : dense.extents()) extents += concatenate(extents.empty() ? "" : ", ", extent);
+  // Only a tuple of one ends in a comma, as in NumPy's files. ND4J takes any other for one more axis.
+  if (dense.rankOf() == 1) extents += ',';
   std::string text =
       concatenate("{'descr': '", sizeOf(type) == 1 ? '|' : '<', codeOf(type),
                   "', 'fortran_order': ", dense.shape().isDense() ? "False" : "True", ", 'shape': (", extents, "), }");
@@ -151,8 +167,6 @@ void writeNpy(const NDArray& array, const ByteSink& sink) {
   sink(std::span(reinterpret_cast<const uint8_t*>(header.data()), header.size()));
   sink(std::span(static_cast<const uint8_t*>(dense.buffer()), dense.lengthOf() * sizeOf(type)));
 }
-
-}  // namespace
 
 NDArray loadNpy(const std::filesystem::path& file) {
   const InputFile input(file);

@@ -6,8 +6,8 @@
 #include "ops/BuiltIns.h"
 #include "ops/Registry.h"
 #include "ops/nd4j/Dialect.h"
-#include "ops/nd4j/Formulas.h"
 #include "ops/nd4j/Numbers.h"
+#include "ops/nd4j/formulas/Formulas.h"
 #include "sd/OpRegistrator.h"
 
 namespace sd::graph::flat {

@@ -1,7 +1,7 @@
 #include "formats/samediff/WindowForms.h"
 
 #include "ops/declarable/images/Sliding.h"
-#include "ops/nd4j/Formulas.h"
+#include "ops/nd4j/formulas/Formulas.h"
 
 namespace sd::graph::flat {
 namespace {

@@ -20,6 +20,12 @@
     </dependency>
     <dependency>
       <groupId>org.nd4j</groupId>
+      <artifactId>nd4j-common</artifactId>
+      <version>${nd4j.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.nd4j</groupId>
       <artifactId>nd4j-native</artifactId>
       <version>${nd4j.version}</version>
       <scope>provided</scope>

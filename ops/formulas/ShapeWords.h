@@ -36,6 +36,14 @@ inline Expression alongAxis(const Expression& vector, const Expression& x, Long 
 /// 0, 1 and so on up to the count, which is left out.
 inline Expression countingTo(const Expression& count) { return call(BuiltIn::range, {count}); }
 
+/// `count` numbers in float64, at equal steps from the first to the last. Whole steps give whole numbers.
+inline Expression evenlySpaced(const Expression& first, const Expression& last, const Expression& count) {
+  const Expression places = countingTo(count);
+  const Expression spaced =
+      first + (last - first) * places.as(DataType::DOUBLE) / (count - 1).maximum(1).as(DataType::DOUBLE);
+  return select(places == count - 1 && places > 0, last, spaced);
+}
+
 /// The elements begin:end of a vector, as Python takes that.
 inline Expression between(const Expression& vector, Long begin, Long end = std::numeric_limits<Long>::max()) {
   return vector.stridedSlice({begin}, {end}, {1});

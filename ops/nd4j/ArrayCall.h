@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/nd4j/RandomStream.h"
 #include "sd/Arguments.h"
 #include "sd/NDArray.h"
 
@@ -10,6 +11,8 @@ struct ArrayCall {
   ListView<const NDArray*> inputs;
   ListView<NDArray*> outputs;
   const Arguments& arguments;
+  /// What a random op draws from, and then advances.
+  RandomStream* stream = nullptr;
 
   const NDArray& x() const { return *inputs.at(0); }
   const NDArray& y() const { return *inputs.at(1); }

@@ -4,7 +4,7 @@
 
 #include "ops/BuiltIns.h"
 #include "ops/declarable/images/Sliding.h"
-#include "ops/nd4j/Formulas.h"
+#include "ops/nd4j/formulas/Formulas.h"
 #include "sd/OpSelection.h"
 
 namespace sd::ops::nd4j {
@@ -88,6 +88,10 @@ void putPoolingMode(Arguments& arguments, const Parameters& parameters, int /*in
       {{"equals"}, {"equal"}},
       {{"reciprocal"}, {"Reciprocal"}},
       {{"floor"}, {"Floor"}},
+      {{"zeros_as"}, {"zeroslike", "zeros_like"}},
+      {{"tensormmul"}, {"tensordot"}},
+      {{"mergeadd"}, {"mergesum"}},
+      {{"random_normal"}, {"randomnormal"}},
       {.ops = {"clipbyvalue"}, .synonyms = {"ClipByValue"}, .inputCount = 1},
       {.ops = {"relu", "relu6", "thresholdedrelu", "lrelu", "elu", "triu"}, .inputCount = 1},
       {.ops = {"cast"}, .synonyms = {"Cast"}, .iCount = 1, .layout = Text{.i = "type"}},
@@ -109,7 +113,7 @@ void putPoolingMode(Arguments& arguments, const Parameters& parameters, int /*in
 
       {.ops = {"matmul"}, .synonyms = {"mmul"}, .iCount = kAnyCount, .layout = kMatMul},
       {.ops = {"matmul_bp"}, .layout = kMatMul},
-      {.ops = {"tensordot"}, .layout = Text{.i = "count axesOfX# axesOfY"}},
+      {.ops = {"contract_axes"}, .layout = Text{.i = "count axesOfX# axesOfY"}},
       {.ops = {"solve"}, .layout = Text{.b = "| transposed"}},
       {.ops = {"triangular_solve"}, .layout = Text{.b = "lower transposed | unitDiagonal!"}},
 
@@ -189,7 +193,10 @@ struct RuleTable {
   // A formula may need any op, so only a full build has them.
   for (const auto& [op, listed] : formulaOps()) {
     for (const OpDefinition* own : {op, op->gradientOp()}) {
-      if (own != nullptr) table->rules.push_back({own, own->descriptor(), NOT_EXCLUDED(OP_all_ops) != 0, listed});
+      if (own == nullptr) continue;
+      const auto found = byName.find(own->name());
+      table->rules.push_back({own, own->descriptor(), NOT_EXCLUDED(OP_all_ops) != 0, listed,
+                              (found == byName.end() ? plain : *found->second).synonyms});
     }
   }
   for (const Rule& rule : table->rules) table->byOp.emplace(rule.op, &rule);

@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "ops/nd4j/DropIn.h"
-#include "ops/nd4j/Formulas.h"
+#include "ops/nd4j/formulas/Formulas.h"
 #include "sd/OpRegistrator.h"
 
 namespace sd::ops::nd4j {

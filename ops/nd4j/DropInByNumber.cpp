@@ -39,9 +39,10 @@ bool takesBinary(Family family, const OpDefinition& op, const ArrayCall& call) {
 }  // namespace
 
 bool dropInTakes(Number number) {
-  const OpDefinition* op = meaningInCalls(number).op;
-  return op != nullptr && !op->isComposite() && op != &builtIn(BuiltIn::identity) &&
-         number.family != Family::ReduceBool;
+  const auto [op, form, extraCount] = meaningInCalls(number);
+  if (op == nullptr || op == &builtIn(BuiltIn::identity) || op == &builtIn(BuiltIn::boolean_not)) return false;
+  const bool isFormula = &op->schema() == &schemaOf<Arguments>() && form != Form::CompareAndSet;
+  return !isFormula && number.family != Family::ReduceBool && number.family != Family::IndexReduce;
 }
 
 bool dropInTakes(Number number, const ArrayCall& call) {
@@ -49,6 +50,9 @@ bool dropInTakes(Number number, const ArrayCall& call) {
   const NumberedOp meaning = meaningInCalls(number);
   const DataType type = call.x().dataType();
   const bool isEmpty = call.x().isEmpty() || call.z().isEmpty();
+  if (!meaning.isBinary() && !isReductionFamily(number.family) &&
+      !sameButForUnitAxes(call.x().extents(), call.z().extents()))
+    return false;
   // Out of range, ND4J's integers wrap, and sdops's saturate.
   if (meaning.form == Form::Cast) return !isEmpty && !(isFloat(type) && isInteger(call.z().dataType()));
 

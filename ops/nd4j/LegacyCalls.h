@@ -12,12 +12,15 @@ namespace sd::ops::nd4j {
 ///     scalar       x and the scalar; or with dimensions, x and a scalar for each slice along them
 ///     pairwise     x and y. For logic, T argument 0 is the value that stands for false
 ///     broadcast    x and y, the smaller of which spans the dimensions
-///     reductions   x, and y for Reduce3. B argument 0 says whether a variance is corrected
+///     reductions   x. B argument 0 says whether a variance is corrected
+///     Reduce3      x, and y of the same length or of one slice's
+///     AllPairs     x and y, whose slices have one length. The output has a row for each slice of x
+///     random       as many of x and y as the distribution reads, and the stream. An input y that is the output is none
 ///
 /// The output may differ from the result in its axes of extent 1. A refused call has written nothing.
 void executeNumbered(Number number, const ArrayCall& call);
 
-/// For a number that binaryOpNumbered knows. If `falseValue` is not null, logic takes it for false in place of 0.
+/// For a number of two operands. If `falseValue` is not null, logic takes it for false in place of 0.
 void executeBinary(Number number, NDArray x, NDArray y, NDArray& z, ListView<Long> dimensions,
                    const NDArray* falseValue);
 

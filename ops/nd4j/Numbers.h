@@ -9,7 +9,7 @@ class BroadcastOpsTuple;
 
 namespace sd::ops::nd4j {
 
-/// org.sdops.nd4j.Family has the same order.
+/// org.sdops.nd4j.internal.Family has the same order.
 enum class Family {
   TransformSame,
   TransformStrict,
@@ -25,15 +25,19 @@ enum class Family {
   ReduceSame,
   ReduceFloat,
   ReduceBool,
-  Reduce3,
+  ReduceLong,
+  IndexReduce,
   SummaryStats,
+  Reduce3,
+  AllPairs,  ///< Reduce3's numbers, for each slice of x with each of y
+  Random,
 };
 
 constexpr bool isScalarFamily(Family family) { return family == Family::Scalar || family == Family::ScalarBool; }
 constexpr bool isBroadcastFamily(Family family) {
   return family == Family::Broadcast || family == Family::BroadcastBool;
 }
-constexpr bool isReductionFamily(Family family) { return family >= Family::ReduceSame; }
+constexpr bool isReductionFamily(Family family) { return family >= Family::ReduceSame && family < Family::Random; }
 
 /// Whether its ops give bools.
 constexpr bool isBoolFamily(Family family) {
@@ -55,14 +59,18 @@ enum class Form {
   Plain,          ///< as for opNumbered
   WithOnes,       ///< the op's second input is ones, with which a `_bp` gives the derivative
   Cast,           ///< to the output's type
-  CompareAndSet,  ///< the op is a clip, which serves some of the extra arguments
+  CompareAndSet,  ///< as Formula, but a clip serves the extra arguments that make it one
   ScaledSum,      ///< the first extra argument is the factor of x
+  Formula,        ///< the op takes the extra arguments as its T arguments, and a reduction's axes as its I arguments
+  Trials,         ///< the op is one trial, and the first extra argument is their number
 };
 
 struct NumberedOp {
   /// Null if sdops has none for the number.
   const OpDefinition* op = nullptr;
   Form form = Form::Plain;
+  /// How many extra arguments it reads. The C API has only a pointer to them.
+  int extraCount = 0;
 
   /// Whether it is a function of two operands alone.
   bool isBinary() const { return form == Form::Plain && op->descriptor().getNumberOfInputs() == 2; }

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <set>
 
+#include "api/BorrowedBuffers.h"
 #include "ops/cases/OpTable.h"
 #include "support/Accuracy.h"
 
@@ -17,25 +18,20 @@ enum Family { kScalar, kPairwise, kBroadcast };
 /// Returns the error message, which is empty after a success.
 std::string call(Family family, bool isBool, int number, const NDArray& x, const NDArray& y, const NDArray& z,
                  const NDArray& axes = parse("int32[1] 1"), void* extra = nullptr) {
-  std::vector<std::shared_ptr<OpaqueDataBuffer>> handles;
-  const auto handle = [&](const NDArray& array) {
-    const int type = static_cast<int>(array.dataType());
-    return handles
-        .emplace_back(dbCreateExternalDataBuffer(array.lengthOf(), type, array.buffer(), nullptr), &deleteDataBuffer)
-        .get();
-  };
-#define ARRAY(NAME) handle(NAME), (NAME).shapeInfo(), nullptr
+  BorrowedBuffers buffers;
   lastErrorMessage();
   if (family == kScalar) {
-    (isBool ? execScalarBool : execScalar)(nullptr, number, ARRAY(x), ARRAY(z), ARRAY(y), extra);
+    (isBool ? execScalarBool : execScalar)(nullptr, number, SD_ARGUMENTS_OF(x), SD_ARGUMENTS_OF(z), SD_ARGUMENTS_OF(y),
+                                           extra);
   } else if (family == kPairwise) {
-    (isBool ? execPairwiseTransformBool : execPairwiseTransform)(nullptr, number, ARRAY(x), ARRAY(y), ARRAY(z), extra);
+    (isBool ? execPairwiseTransformBool : execPairwiseTransform)(nullptr, number, SD_ARGUMENTS_OF(x),
+                                                                 SD_ARGUMENTS_OF(y), SD_ARGUMENTS_OF(z), extra);
   } else if (isBool) {
-    execBroadcastBool(nullptr, number, ARRAY(x), ARRAY(y), ARRAY(z), extra, ARRAY(axes));
+    execBroadcastBool(nullptr, number, SD_ARGUMENTS_OF(x), SD_ARGUMENTS_OF(y), SD_ARGUMENTS_OF(z), extra,
+                      SD_ARGUMENTS_OF(axes));
   } else {
-    execBroadcast(nullptr, number, ARRAY(x), ARRAY(y), ARRAY(z), ARRAY(axes));
+    execBroadcast(nullptr, number, SD_ARGUMENTS_OF(x), SD_ARGUMENTS_OF(y), SD_ARGUMENTS_OF(z), SD_ARGUMENTS_OF(axes));
   }
-#undef ARRAY
   return lastErrorCode() == 0 ? "" : lastErrorMessage();
 }
 
@@ -123,11 +119,15 @@ TEST(Legacy, EveryOtherNumberIsRefusedByNumber) {
   const NDArray x = parse("float32[1,1] 5");
   std::vector<int> numbers{-1, 999, 1000, 1019, 1020, 1024};
   for (int number = 0; number < 64; ++number) numbers.push_back(number);
+  // By family. The back end's tests hold these to ND4J.
+  const std::array<std::set<int>, 3> others{
+      {{24, 25, 35, 36, 37, 38, 39, 40, 41}, {10, 12, 13, 26, 34, 35, 37}, {15, 16}}};
   for (const Family family : {kScalar, kPairwise, kBroadcast}) {
     for (const bool isBool : {false, true}) {
       for (const int number : numbers) {
         const auto isIt = [&](const Numbered& row) { return row.isBool == isBool && row.numbers[family] == number; };
         if (number >= 0 && std::any_of(numbered().begin(), numbered().end(), isIt)) continue;
+        if (isBool ? number == 3 || number == 10 : others[family].contains(number)) continue;
         EXPECT_THAT(call(family, isBool, number, x, x, x), testing::HasSubstr("op number " + std::to_string(number)));
       }
     }

@@ -35,9 +35,11 @@ TEST(Npy, ReadsEachVersionOrderAndByteOrder) {
 TEST(Npy, WritesWhatNumPyDoes) {
   const Folder folder;
   saveNpy(folder.path / "a.npy", parse("int16[2] 1 256"));
-  std::string header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2, ), }";
+  std::string header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2,), }";
   header.resize(117, ' ');
   EXPECT_EQ(contentsOf(folder.path / "a.npy"), npy(header + '\n', "\1\0\0\1"s));
+  saveNpy(folder.path / "b.npy", parse("int16[2,3] 1"));
+  EXPECT_NE(contentsOf(folder.path / "b.npy").find("'shape': (2, 3), }"), std::string::npos);
 }
 
 TEST(Npy, KeepsEachTypeAndLayout) {

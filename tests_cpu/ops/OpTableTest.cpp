@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <sstream>
 
 #include "ops/cases/Nd4jArrayCases.h"
 #include "ops/cases/Nd4jFormulaCases.h"
@@ -251,10 +252,21 @@ TEST(OpTable, CoversEveryRegisteredOp) {
     for (const SlopeCase& row : rows) covered.insert({row.op, row.hasGradientOp ? row.op + "_bp" : row.op});
   }
   const auto& registry = ops::OpRegistrator::getInstance();
+  // A name that ends in * stands also for its _bp, and one in ~ for its _grad.
+  std::istringstream inBackend(
+#include "BackendOps.inc"
+  );
+  for (std::string word; inBackend >> word;) {
+    const std::string name = word.substr(0, word.find_first_of("*~"));
+    for (const char* ending : {"", word.ends_with('*') ? "_bp" : word.ends_with('~') ? "_grad" : ""})
+      covered.insert(registry.getOperation(name + ending)->name());
+  }
   std::set<std::string> registered;
   for (const std::string& name : registry.names()) registered.insert(registry.getOperation(name)->name());
   // The tests register ops of their own.
   for (const char* own : {"test_affine", "test_doubled"}) registered.erase(own);
+  // The back end runs these for ND4J's prelu.
+  covered.insert({"shared_prelu", "shared_prelu_bp"});
   EXPECT_EQ(registered, covered);
 }
 

@@ -222,7 +222,7 @@ std::vector<ShapedOpRow> arrayRows() {
       {"diag_embed", drawDiagonalMatrices, Linear},
       {"cumprod", drawCumulativeProduct, Curved, true},
       {"einsum", drawEinsum, Linear, true},
-      {"tensordot", drawTensorDot, Linear, true},
+      {"contract_axes", drawTensorDot, Linear, true},
       {"bitwise_and", SD_DRAW(drawBits(type, random, [](Bits x, Bits y) { return x & y; }))},
       {"bitwise_or", SD_DRAW(drawBits(type, random, [](Bits x, Bits y) { return x | y; }))},
       {"bitwise_xor", SD_DRAW(drawBits(type, random, [](Bits x, Bits y) { return x ^ y; }))},

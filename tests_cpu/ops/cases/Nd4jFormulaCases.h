@@ -136,7 +136,7 @@ inline std::vector<Nd4jFormulaCase> nd4jFormulaCases() {
       {"ones_as", {"int8[2,1] 5"}, "int8[2,1] 1"},
       {"zeros_as", {"float64[3] nan"}, "float64[3] 0"},
       {"size_at", {"float32[2,5] 0"}, "int64[] 5", {.i = {-1}}},
-      {"rank", {"float32[2,5,1] 0"}, "int64[] 3"},
+      {"rank", {"float32[2,5,1] 0"}, "int32[] 3"},
   };
 }
 

@@ -35,7 +35,7 @@ final class ArrayHandle extends Handle {
     /** A view counts like an array, which only brings a collection forward. */
     private void countOnDevice(int sign) {
         if (device != HOST) {
-            Collector.countDeviceBytes(sign * shape.length() * shape.type().width());
+            Collector.countOtherBytes(sign * shape.length() * shape.type().width());
         }
     }
 

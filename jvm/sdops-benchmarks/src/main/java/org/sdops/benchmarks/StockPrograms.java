@@ -4,9 +4,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.ArrayUtils;
 import org.deeplearning4j.nn.conf.ConvolutionMode;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
 import org.deeplearning4j.nn.conf.layers.Convolution1DLayer;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
@@ -50,6 +52,23 @@ final class StockPrograms {
         ALL.put("narrow", StockPrograms::narrow);
         ALL.put("lstm", StockPrograms::recurrent);
         ALL.put("lenet", StockPrograms::leNet);
+        ALL.put(
+                "batchnorm",
+                () -> onImages(
+                        32,
+                        new ConvolutionLayer.Builder(3, 3)
+                                .nOut(32)
+                                .activation(Activation.IDENTITY)
+                                .build(),
+                        new BatchNormalization.Builder().build(),
+                        new ActivationLayer(Activation.RELU),
+                        new ConvolutionLayer.Builder(3, 3)
+                                .stride(2, 2)
+                                .nOut(64)
+                                .activation(Activation.IDENTITY)
+                                .build(),
+                        new BatchNormalization.Builder().build(),
+                        new ActivationLayer(Activation.RELU)));
         ALL.put("samediff", StockPrograms::feedForwardBlock);
         ALL.put("arrays", () -> arrays(20_000, 100));
         ALL.put("conv1d", StockPrograms::convolution1D);
@@ -156,16 +175,13 @@ final class StockPrograms {
                 classifier(10));
     }
 
-    /** Two layers on 32 square images of 16 channels. */
-    private static Program onImages(int side, Layer first, Layer second) {
+    /** Layers on 32 square images of 16 channels. */
+    private static Program onImages(int side, Layer... layers) {
         return training(
                 settings(new Adam(1e-3)).convolutionMode(ConvolutionMode.Same).activation(Activation.RELU),
                 InputType.convolutional(side, side, 16),
                 new DataSet(Nd4j.rand(DataType.FLOAT, 32, 16, side, side), classes(32, 10)),
-                first,
-                second,
-                new GlobalPoolingLayer.Builder(PoolingType.AVG).build(),
-                classifier(10));
+                ArrayUtils.addAll(layers, new GlobalPoolingLayer.Builder(PoolingType.AVG).build(), classifier(10)));
     }
 
     private static Program selfAttention() {

@@ -6,12 +6,10 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.cpu.nativecpu.blas.CpuLevel1;
 import org.nd4j.linalg.factory.BaseNDArrayFactory;
 import org.nd4j.linalg.factory.Nd4j;
+import org.sdops.nd4j.internal.LegacyCalls;
 
 /** ND4J's BLAS for vectors, with sdops's axpy. OpenBLAS's would wake its threads, which then spin for 0.1 s. */
 final class VectorBlas extends CpuLevel1 {
-    /** The number of ND4J's Axpy op. */
-    private static final int AXPY = 10;
-
     private static volatile boolean installed;
 
     /** ND4J makes its factory after its executioner, and has no setting for this part of it. */
@@ -49,10 +47,6 @@ final class VectorBlas extends CpuLevel1 {
         boolean pairsByIndex = x.isVector() && y.isVector()
                 || Arrays.equals(x.shape(), y.shape()) && Arrays.equals(x.stride(), y.stride());
         boolean isWhole = count == y.length() && x.elementWiseStride() > 0 && y.elementWiseStride() > 0;
-        return pairsByIndex
-                && isWhole
-                && alpha != 0
-                && SdopsExecutioner.ran(
-                        "axpy", () -> LegacyCalls.of(Family.PAIRWISE, AXPY, new double[] {alpha}, x, y, y));
+        return pairsByIndex && isWhole && alpha != 0 && SdopsExecutioner.ran(() -> LegacyCalls.axpy(alpha, x, y));
     }
 }

@@ -32,6 +32,8 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.BooleanIndexing;
 import org.nd4j.linalg.indexing.conditions.Conditions;
 import org.nd4j.linalg.ops.transforms.Transforms;
+import org.sdops.nd4j.internal.CustomCalls;
+import org.sdops.nd4j.internal.Family;
 
 /** Each listed op beside stock ND4J's, on views, in either order, in place, and in workspaces. */
 class DifferentialTest {
@@ -201,7 +203,7 @@ class DifferentialTest {
 
     @Test
     void everyListedOpHasARow() {
-        Set<String> untested = new TreeSet<>(CustomCalls.names());
+        Set<String> untested = new TreeSet<>(CustomCalls.dropInNames());
         CUSTOM.forEach(row -> words(row, 0).forEach(untested::remove));
         untested.removeAll(DefinitionsTest.names());
         // CorrectionsTest has it.
@@ -219,7 +221,7 @@ class DifferentialTest {
                         Op.Type.TRANSFORM_ANY,
                         Op.Type.SCALAR)
                 .flatMap(type -> IntStream.range(0, Family.NUMBERS)
-                        .filter(Family.valueOf(type.name())::covers)
+                        .filter(Family.valueOf(type.name())::isInDropIn)
                         .filter(number -> type != Op.Type.SCALAR || ExecutionerTest.SCALAR_ACTIVATIONS.contains(number))
                         .filter(number -> !TESTED_ELSEWHERE.contains(type + " " + number))
                         .mapToObj(number -> Trial.of(

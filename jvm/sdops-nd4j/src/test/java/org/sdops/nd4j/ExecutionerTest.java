@@ -36,6 +36,8 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 import org.nd4j.linalg.profiler.OpProfiler;
 import org.nd4j.linalg.profiler.ProfilerConfig;
 import org.sdops.Sdops;
+import org.sdops.nd4j.internal.Family;
+import org.sdops.nd4j.internal.Threads;
 
 /** Real ND4J with this executioner, against the same calls with it turned off. */
 class ExecutionerTest {
@@ -213,7 +215,7 @@ class ExecutionerTest {
                 List.of(20, 23, 27, 28, 29, 30, 32, 33));
         return corrected.keySet().stream()
                 .flatMap(family -> IntStream.range(0, 64)
-                        .filter(family::covers)
+                        .filter(family::isInDropIn)
                         // DifferentialTest has these, and Axpy with its factor.
                         .filter(number -> family != Family.SCALAR || !SCALAR_ACTIVATIONS.contains(number))
                         .filter(number -> family != Family.PAIRWISE || number != new Axpy().opNum())

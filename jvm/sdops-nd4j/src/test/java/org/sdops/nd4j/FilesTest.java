@@ -52,7 +52,7 @@ class FilesTest {
             logsigmoid_bp mish_bp polygamma_bp precise_gelu_bp reciprocal_bp reduce_logsumexp_bp rint_bp rms_norm_bp
             round_bp rsqrt_bp sign_bp sin_bp sinh_bp swish_bp tan_bp squared_error_bp absolute_error_bp huber_error_bp
             binary_cross_entropy_bp timesoneminus_bp col2im_bp pnormpool2d_bp maxpool2d_bp avgpool2d_bp hardswish_bp
-            maxpool3dnew_bp avgpool3dnew_bp
+            maxpool3dnew_bp avgpool3dnew_bp xw_plus_b_bp create_view reduce_norm_max rationaltanh rectifiedtanh
             """.split("\\s+"));
     /** They load as other ops. */
     private static final Set<String> SPELT_OUT = Set.of("""
@@ -73,7 +73,11 @@ class FilesTest {
             "zeros_as",
             "zeroslike",
             "clipbyvalue",
-            "ClipByValue");
+            "ClipByValue",
+            "expose",
+            "enter",
+            "Switch",
+            "switch");
 
     /** Their forms depend on their parameters, as OurGraphsTest shows. */
     private static final Pattern OWN_IMAGE_OPS =
@@ -83,12 +87,22 @@ class FilesTest {
     /** They need ranks or arguments. OurGraphsTest has those with a form, and the C++ tests save and load them all. */
     private static final Pattern ARRAY_OPS = Pattern.compile(
             "(.*(sort|quantile|unique|histogram|bin_?count|segment|roll|repeat|diag|matrix|solve|_bits|bitwise).*"
-                    + "|scatter_(?!add).*|pick|trace|cumprod|einsum|tensor(dot|mmul)|lstsq|least_squares|s?logdet"
-                    + "|cholesky|lu|lu_matrices|qr|svd(vals)?|singular_system|eig(h|valsh)?|log2|log10)(_bp)?");
+                    + "|scatter_(?!add).*|pick|trace|cumprod|einsum|contract_axes|tensor(dot|mmul)|lstsq"
+                    + "|least_squares|s?logdet|cholesky|lu|lu_matrices|qr|svd(vals)?"
+                    + "|singular_system|eig(h|valsh)?|log2|log10)(_bp)?");
 
     /** They need inputs of known shapes. SameDiffForms has ND4J's, and another test here has sdops's own. */
     private static final Pattern SEQUENCE_AND_BYTE_OPS =
             Pattern.compile(".*(attention|quantize|_integer|lstm|gru|rnn|rotary|reverse_sequence|gather_nd).*");
+
+    /** ND4J's own ops that need ranks or arguments. Like its others, they are saved with the lists that they got. */
+    private static final Pattern ND4J_FORMULAS = Pattern.compile(String.join("|", """
+            .*_grad .*rgb.* (adjust|random|dynamic|shared|clipby(avg)?norm).* broadcast_dynamic_shape min_max_datatype
+            (ada_delta|ada_max|adabelief|ams_grad|nadam)_updater non_max_suppression_v3 normalize_moments image_resize
+            (hinge|log_poisson|cosine_distance|mean_pairwssqerr)_loss bits_hamming_distance flatten cross tri eye
+            sufficient_statistics where_np crop_and_resize bitcast batched_gemm create choose hashcode ismax in_top_k
+            evaluate_reduction_shape lin_space embedding_lookup dilation2d extract_image_patches
+            """.split("\\s+")));
 
     private static final Set<String> TAKE_INTEGERS = Set.of("split_v", "gather_elements", "scatter_add");
 
@@ -318,6 +332,7 @@ class FilesTest {
     static Stream<String> originalNames() {
         return Ops.names().stream()
                 .filter(OWN_IMAGE_OPS.asMatchPredicate().negate())
+                .filter(ND4J_FORMULAS.asMatchPredicate().negate())
                 .filter(ARRAY_OPS.asMatchPredicate().negate())
                 .filter(SEQUENCE_AND_BYTE_OPS.asMatchPredicate().negate())
                 .filter(name -> !Set.of(
@@ -331,6 +346,8 @@ class FilesTest {
                                 "RealDiv",
                                 "set",
                                 "copy",
+                                "zeros_like",
+                                "mergesum",
                                 "equal",
                                 "Cast",
                                 "Floor",

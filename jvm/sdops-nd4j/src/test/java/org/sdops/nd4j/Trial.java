@@ -21,6 +21,7 @@ import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.sdops.nd4j.internal.Profile;
 
 /** One run of a differential test. It deals out seeded arrays, and keeps all the memory around them. */
 final class Trial {

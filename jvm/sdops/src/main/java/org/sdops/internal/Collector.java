@@ -17,7 +17,7 @@ public final class Collector {
     private static final int MOST_COLLECTIONS = 16;
     private static final int MOST_REQUESTS = 50;
     private static final long NANOSECONDS_BETWEEN_REQUESTS = 1_000_000;
-    private static final AtomicLong DEVICE_BYTES = new AtomicLong();
+    private static final AtomicLong OTHER_BYTES = new AtomicLong();
 
     /** The native bytes at which the next collection is due. */
     private static volatile long threshold = LEAST_GROWTH;
@@ -29,9 +29,9 @@ public final class Collector {
 
     private Collector() {}
 
-    /** The native count has only the host's memory. A negative number takes bytes off again. */
-    public static void countDeviceBytes(long bytes) {
-        DEVICE_BYTES.addAndGet(bytes);
+    /** Counts what sdops did not allocate on the host, such as a GPU's memory. A negative number takes it off. */
+    public static void countOtherBytes(long bytes) {
+        OTHER_BYTES.addAndGet(bytes);
     }
 
     /** Threads that find a collection due wait for it, so that they cannot outrun it. */
@@ -46,7 +46,7 @@ public final class Collector {
     }
 
     private static long nativeBytes() {
-        return NativeRuntime.roughMemoryInUse() + DEVICE_BYTES.get() + BYTES_FOR_A_HANDLE * Registration.openHandles();
+        return NativeRuntime.roughMemoryInUse() + OTHER_BYTES.get() + BYTES_FOR_A_HANDLE * Registration.openHandles();
     }
 
     /** The native allocator calls this before it refuses, with the address of an sd::AllocationRetry. */

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "ops/nd4j/RandomStream.h"
+
+struct OpaqueRandomGenerator {
+  sd::ops::nd4j::RandomStream stream;
+};
