@@ -132,6 +132,7 @@ class NumberTable {
     callAsFormulas(Pairwise, {
         {12, "take_if", 4}, {13, "replace_if", 4}, {26, "relative_error", 2}, {34, "larger_magnitude"},
         {35, "smaller_magnitude"}, {37, "replace_nans"}});
+    callAsFormulas(PairwiseBool, {{5, "match_pairs", 3}});
     callAsFormulas(Broadcast, {{15, "smaller_magnitude"}, {16, "larger_magnitude"}});
     for (const Family family : {ScalarBool, PairwiseBool, BroadcastBool})
       callAsFormulas(family, {{3, "is_near"}, {10, "differs"}});

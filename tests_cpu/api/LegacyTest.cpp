@@ -127,7 +127,9 @@ TEST(Legacy, EveryOtherNumberIsRefusedByNumber) {
       for (const int number : numbers) {
         const auto isIt = [&](const Numbered& row) { return row.isBool == isBool && row.numbers[family] == number; };
         if (number >= 0 && std::any_of(numbered().begin(), numbered().end(), isIt)) continue;
-        if (isBool ? number == 3 || number == 10 : others[family].contains(number)) continue;
+        if (isBool ? number == 3 || number == 10 || (number == 5 && family == kPairwise)
+                   : others[family].contains(number))
+          continue;
         EXPECT_THAT(call(family, isBool, number, x, x, x), testing::HasSubstr("op number " + std::to_string(number)));
       }
     }

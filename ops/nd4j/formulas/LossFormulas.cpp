@@ -1,6 +1,7 @@
 // ND4J's losses and their gradients.
 
 #include <numbers>
+#include <numeric>
 
 #include "libnd4j/Types.h"
 #include "ops/formulas/ShapeWords.h"
@@ -51,7 +52,18 @@ Expression smoothedLabels(const ListCall& c, const ops::ExpressionOrNumber& clas
   return c.t(0) == 0 ? y : y * (1 - c.t(0)) + c.t(0) / classes.beside(y);
 }
 
-Expression sigmoidLoss(const ListCall& c) { return reduced(c, c[0].binaryCrossEntropy(smoothedLabels(c, 2))); }
+// ND4J's labels need not be probabilities: a policy gradient puts its advantages there. Both losses are linear in the
+// labels, so those that sdops's ops would refuse get a term of their own.
+
+Expression sigmoidLoss(const ListCall& c) {
+  const Expression y = smoothedLabels(c, 2);
+  const Expression isOutside = y < 0 || y > 1;
+  return reduced(c, c[0].binaryCrossEntropy(select(isOutside, 0, y)) - select(isOutside, c[0] * y, 0));
+}
+
+Expression softmaxLosses(const Expression& x, const Expression& y) {
+  return x.crossEntropy(select(y < 0, 0, y)) - select(y < 0, x.logSoftmax(-1) * y, 0).sum({-1});
+}
 
 /// SameDiff counts the classes along axis 1, and gives unreduced losses at least two axes. Logits of unknown rank are
 /// taken for a matrix.
@@ -61,7 +73,7 @@ Expression softmaxLoss(const ListCall& c) {
   const PartialShape weights = c[1].shape();
   const bool hasClassAxis = weights.rank() == rank && rank > 1 && weights.extents[rank - 1] == 1;
   const Expression loss =
-      reduced(c[0].crossEntropy(smoothedLabels(c, classes)), hasClassAxis ? c[1].squeeze({-1}) : c[1], c.i(0));
+      reduced(softmaxLosses(c[0], smoothedLabels(c, classes)), hasClassAxis ? c[1].squeeze({-1}) : c[1], c.i(0));
   return c.i(0) == 0 && rank <= 2 ? loss.reshape({-1, 1}) : loss;
 }
 

@@ -105,6 +105,7 @@ std::vector<FormulaOp> defineNumberedFormulas() {
       unlistedFormula("larger_magnitude", {2}, SD_OF(select(c[0].abs() > c[1].abs(), c[0], c[1]))),
       unlistedFormula("smaller_magnitude", {2}, SD_OF(select(c[0].abs() < c[1].abs(), c[0], c[1]))),
       unlistedFormula("relative_error", {2}, relativeError),
+      unlistedFormula("match_pairs", {2}, SD_OF(meets(c[0], c.t(2), c[1], c.t(1)))),
       unlistedFormula("differs", {2}, SD_OF(c[0] != c[1])),
       unlistedFormula("is_near", {2}, SD_OF(meets(c[0], static_cast<double>(Condition::Near), c[1], 1e-12))),
 

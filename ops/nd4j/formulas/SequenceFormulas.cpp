@@ -203,7 +203,7 @@ Expressions blockLstmStep(const ListCall& c, const Expression& x, const Expressi
 /// The inputs are a length that ND4J does not read, and then those of a step. I argument 1 is the layout: time first,
 /// last, or in the middle.
 Expressions blockLstm(const ListCall& c) {
-  enum : size_t { kCell = 1, kOutput = 6, kResults };
+  enum : size_t { kCell = 1, kOutput = 6, kResults = 7 };
   requireWithin(c.i(1), 0, 2, "the data format");
   const Long timeAxis = std::array{0, 2, 1}[c.i(1)];
   extentsOfRank(c[1].shape(), 3, "for the time, the batch and the features");

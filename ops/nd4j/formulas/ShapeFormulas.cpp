@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "libnd4j/Cast.h"
 #include "libnd4j/Types.h"
 #include "ops/formulas/ShapeWords.h"
 #include "ops/nd4j/formulas/ListFormula.h"

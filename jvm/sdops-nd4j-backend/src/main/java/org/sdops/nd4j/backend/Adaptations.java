@@ -11,6 +11,7 @@ import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Stabilize;
 import org.nd4j.linalg.factory.Nd4j;
 import org.sdops.nd4j.internal.Call;
+import org.sdops.nd4j.internal.Family;
 
 /** Where ND4J's Java classes pass or expect something other than sdops's op of the same name takes or gives. */
 final class Adaptations {
@@ -89,12 +90,18 @@ final class Adaptations {
         };
     }
 
-    /** ND4J's Stabilize keeps its factor to itself. */
     static Call of(Call call, Op op) {
+        INDArray[] arrays = call.arrays();
+        // ND4J has already cut the number to the array's type.
+        if (call.family() == Family.SCALAR && !arrays[0].isR() && !arrays[1].isR() && arrays[2].isR()) {
+            throw new IllegalArgumentException("The op " + call.name() + " cannot take a float with an array of "
+                    + arrays[0].dataType() + ". Cast the array first");
+        }
         if (!(op instanceof Stabilize)) {
             return call;
         }
         try {
+            // ND4J's Stabilize keeps its factor to itself.
             double[] factor = {(Double) FieldUtils.readField(op, "k", true)};
             return new Call(
                     call.name(),

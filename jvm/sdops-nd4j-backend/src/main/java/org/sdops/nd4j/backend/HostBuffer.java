@@ -12,7 +12,7 @@ import org.nd4j.nativeblas.OpaqueDataBuffer;
 
 /** What a DataBuffer holds in place of libnd4j's buffer: a place in storage that its views share. */
 final class HostBuffer extends OpaqueDataBuffer {
-    private final Storage storage;
+    private Storage storage;
     /** In bytes, from the storage's start. */
     private final long offset;
 
@@ -98,7 +98,9 @@ final class HostBuffer extends OpaqueDataBuffer {
 
     @Override
     public void closeBuffer() {
-        storage.free();
+        storage.close();
+        // This buffer must not keep alive what is left for the views.
+        storage = new Storage();
     }
 
     /** The buffers that have ever shared the storage. */

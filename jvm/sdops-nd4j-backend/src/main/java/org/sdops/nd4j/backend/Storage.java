@@ -7,7 +7,8 @@ import org.sdops.internal.Handle;
 import org.sdops.internal.NativeNd4j;
 import org.sdops.internal.Registration;
 
-/** The memory of a buffer and its views. It is freed when one of them is closed, or when all are garbage. */
+/** The memory of a buffer and its views.
+ * It is freed when all are garbage, or when one with no views is closed. */
 final class Storage {
     private long address;
     private long bytes;
@@ -60,14 +61,21 @@ final class Storage {
         bytes = size;
     }
 
-    void free() {
+    /** Ops then refuse the storage. A view's getters and setters check nothing, so its memory must stay. */
+    void close() {
+        if (users == 1) {
+            free();
+        }
+        address = 0;
+        bytes = 0;
+    }
+
+    private void free() {
         if (registration != null) {
             registration.close();
         }
         registration = null;
         lender = null;
-        address = 0;
-        bytes = 0;
     }
 
     private void onFree(Runnable action) {

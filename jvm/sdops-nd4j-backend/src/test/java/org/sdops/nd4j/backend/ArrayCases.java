@@ -148,6 +148,7 @@ final class ArrayCases implements Supplier<Stream<Case>> {
         inBothOrders("indices", "[4,5]", x -> x.get(NDArrayIndex.indices(3, 0), NDArrayIndex.interval(1, 2, 5)));
         inBothOrders("put where", "[3,4]", x -> x.putWhereWithMask(x.lt(0), 7f));
         inBothOrders("replace where", "[3,4]", x -> x.replaceWhere(x.mul(3), Conditions.absGreaterThan(1)));
+        inBothOrders("match", "[3,4]", x -> x.match(x.mul(x), Conditions.lessThan(9)));
         inBothOrders("median", "[3,5]", x -> x.median(1));
         inBothOrders("cumsum", "[3,5]", x -> x.cumsum(1));
         inBothOrders("tensor product", "[2,3,4]", x -> Nd4j.tensorMmul(x, x, new int[][] {{0, 2}, {0, 2}}));

@@ -62,6 +62,13 @@ class RefusalTest {
                                 new DynamicCustomOp("tanh", new INDArray[] {closed()}, new INDArray[] {Nd4j.ones(4)}))),
                 refusal("closed", () -> Nd4j.sort(closed(), true)),
                 refusal("bytes", () -> Nd4j.create(DataType.FLOAT, 1L << 30, 1L << 20)),
+                refusal(
+                        "Cast the array first",
+                        () -> Nd4j.createFromArray(100, 200).div(255.0)),
+                refusal(
+                        "does not fit",
+                        () -> Nd4j.getMemoryManager()
+                                .memcpy(Nd4j.create(4).data(), Nd4j.ones(9999).data())),
                 refusal("npy", () -> Nd4j.createNpyFromByteArray(new byte[] {1, 2, 3})));
     }
 
@@ -75,11 +82,14 @@ class RefusalTest {
     }
 
     @Test
-    void aViewOfAClosedArrayIsRefused() {
+    void aViewOfAClosedArrayIsRefusedByOpsAndReachesNoOtherArray() {
         INDArray array = Nd4j.ones(100, 100);
         INDArray row = array.getRow(7);
         array.close();
         assertThrows(RuntimeException.class, () -> row.mul(2));
+        INDArray next = Nd4j.zeros(100, 100);
+        row.putScalar(0, 5);
+        assertEquals(0, next.sumNumber().intValue());
     }
 
     /** Each op gets its table's call with one input or argument spoilt. It may run or throw. */

@@ -16,7 +16,6 @@ import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
-import org.nd4j.linalg.api.ops.impl.transforms.bool.MatchConditionTransform;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.cpu.nativecpu.ops.NativeOpExecutioner;
@@ -128,8 +127,7 @@ public abstract class CallingExecutioner extends NativeOpExecutioner {
     private Call transformCall(TransformOp op, OpContext context) {
         checkForCompression(op);
         INDArray x = getX(op, context);
-        // MatchConditionTransform may have a y, which it does not read.
-        INDArray y = op instanceof MatchConditionTransform ? null : getY(op, context);
+        INDArray y = getY(op, context);
         if (!isReady() || !takes(Family.of(op, y != null), op)) {
             return null;
         }
