@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.shade.guava.io.MoreFiles;
 
 /**
  * Times a whole step of stock programs on stock ND4J, under the drop-in and on the back end, in alternating JVMs.
@@ -27,6 +28,10 @@ public final class Dl4j {
 
     private static final long TIMED_NANOSECONDS = 2_000_000_000L;
     private static final int START_ROUNDS = 7;
+    /** JavaCPP has yet to unpack the native code, as in a new container. */
+    private static final String COLD = "first result, cold";
+
+    private static final Path COLD_CACHE = Path.of("target/cold-cache");
     /** The jars of stock's native code and of the drop-in. */
     private static final Pattern NOT_FOR_BACKEND =
             Pattern.compile(".*(openblas|nd4j-native-preset|nd4j-native.*linux|sdops-nd4j).*");
@@ -92,6 +97,7 @@ public final class Dl4j {
             compare(program, ROUNDS, Steps.class);
         }
         compare("first result", START_ROUNDS, FirstResult.class);
+        compare(COLD, START_ROUNDS, FirstResult.class);
     }
 
     private static void compare(String program, int rounds, Class<?> main) throws IOException, InterruptedException {
@@ -137,6 +143,10 @@ public final class Dl4j {
                 program));
         if (setup == Setup.DROP_IN) {
             command.add(1, "-Dopexec=org.sdops.nd4j.SdopsExecutioner");
+        }
+        if (COLD.equals(program)) {
+            MoreFiles.deleteRecursively(Files.createDirectories(COLD_CACHE));
+            command.add(1, "-Dorg.bytedeco.javacpp.cachedir=" + COLD_CACHE);
         }
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         if (setup == Setup.ONE_THREAD) {
