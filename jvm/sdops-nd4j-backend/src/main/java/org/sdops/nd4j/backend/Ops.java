@@ -64,8 +64,11 @@ final class Ops {
 
     /** sdops's name for the op that ND4J calls so, or null if it lacks the op. Synonyms share a hash. */
     private static String ownNameOf(String name) {
-        if (OWN.containsKey(name) || !ALL.containsKey(name)) {
-            return OWN.containsKey(name) ? name : null;
+        if (OWN.containsKey(name)) {
+            return name;
+        }
+        if (!ALL.containsKey(name)) {
+            return null;
         }
         long hash = ALL.get(name).getHash();
         return OWN.keySet().stream()

@@ -7,8 +7,7 @@ import org.sdops.internal.Handle;
 import org.sdops.internal.NativeNd4j;
 import org.sdops.internal.Registration;
 
-/** The memory of a buffer and its views.
- * It is freed when all are garbage, or when one with no views is closed. */
+/** The memory of a buffer and its views. It is freed when all are garbage, or when one with no views is closed. */
 final class Storage {
     private long address;
     private long bytes;

@@ -22,7 +22,7 @@ class DifferentialTest {
     Path folder;
 
     /** A line for each case that differs. Stock is no oracle where it fails, but must run each call in some form. */
-    static List<String> faultsOf(Supplier<Stream<Case>> cases, Map<String, Outcome> stock) {
+    private static List<String> faultsOf(Supplier<Stream<Case>> cases, Map<String, Outcome> stock) {
         List<String> faults = new ArrayList<>();
         Map<String, Case> unchecked = new LinkedHashMap<>();
         Set<String> checked = new TreeSet<>();

@@ -32,10 +32,7 @@ final class Stock {
                 .getPath();
         String path = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(entry -> !Path.of(entry).equals(Path.of(backend)))
-                .collect(Collectors.joining(
-                        File.pathSeparator,
-                        "",
-                        File.pathSeparator + System.getProperty("stock.jars", "target/stock/*")));
+                .collect(Collectors.joining(File.pathSeparator, "", File.pathSeparator + "target/stock/*"));
         return Jvm.command(
                 path, List.of("-XX:+SuppressFatalErrorMessage", "-XX:-CreateCoredumpOnCrash"), main, arguments);
     }
