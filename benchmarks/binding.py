@@ -112,11 +112,18 @@ class Graph:
             library().sdVariableDelete(variable)
         return names
 
+    def has(self, name: str) -> bool:
+        return bool(library().sdGraphHas(self.handle, name.encode()) & 0xFF)
+
     def inputs(self) -> list[str]:
         return self.names("sdGraphInputs")
 
     def outputs(self) -> list[str]:
         return self.names("sdGraphOutputs")
+
+    def set_outputs(self, names: Sequence[str]) -> None:
+        if library().sdGraphSetOutputs(self.handle, *texts(names)) != 0:
+            raise refusal()
 
     def weights(self) -> list[str]:
         return self.names("sdGraphVariables", kind=0)

@@ -4,10 +4,6 @@
 #include "graph/model/Bodies.h"
 #include "libnd4j/Types.h"
 
-struct SdGraph {
-  sd::graph::Graph graph;
-};
-
 using sd::capi::arrayOf;
 using sd::capi::guarded;
 using sd::capi::handOver;
@@ -124,6 +120,10 @@ SdVariable* sdGraphFind(const SdGraph* graph, const char* name) {
   return guarded([&] { return new SdVariable{graphOf(graph)[textOf(name, "the name")]}; });
 }
 
+bool sdGraphHas(const SdGraph* graph, const char* name) {
+  return guarded([&] { return graphOf(graph).has(textOf(name, "the name")); });
+}
+
 int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity) {
   return handOverAll(graph, &Graph::variables, variables, capacity);
 }
@@ -143,6 +143,10 @@ int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity) {
     for (const std::string& name : graphOf(graph).losses()) variables.push_back(graphOf(graph)[name]);
     return handOver(variables, losses, capacity);
   });
+}
+
+int sdGraphSetOutputs(SdGraph* graph, const char* const* names, int count) {
+  return statusOf([&] { graphOf(graph).setOutputs(namesOf(names, count, "outputs")); });
 }
 
 int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count) {
@@ -259,6 +263,10 @@ int sdGraphSave(const SdGraph* graph, const char* path) {
 
 OpaqueResultWrapper* sdGraphToBytes(const SdGraph* graph) {
   return guarded([&] { return new OpaqueResultWrapper{graphOf(graph).toBytes()}; });
+}
+
+OpaqueResultWrapper* sdGraphToBytesAs(const SdGraph* graph, int format) {
+  return guarded([&] { return new OpaqueResultWrapper{graphOf(graph).toBytes(sd::graph::FileFormat{format})}; });
 }
 
 OpaqueResultWrapper* executeFlatGraphSized(Nd4jPointer* /*extraPointers*/, const void* flatGraph, Nd4jLong length) {

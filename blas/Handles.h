@@ -13,6 +13,10 @@ struct SdArray {
   sd::NDArray array;
 };
 
+struct SdGraph {
+  sd::graph::Graph graph;
+};
+
 struct SdVariable {
   sd::graph::Variable variable;
 };

@@ -62,8 +62,10 @@ void addCommands(CLI::App& app, Options& options) {
   run->add_option("-o,--output", options.output, "The folder, which it makes")->type_name("DIR")->required();
   run->callback([&] { sd::cli::run(options); });
 
-  CLI::App* convert = addCommand(app, "convert", "Save a model in SameDiff's format", options);
-  convert->add_option("OUT", options.output, "The .fb file to write")->type_name("FILE")->required();
+  CLI::App* convert = addCommand(app, "convert", "Save a model in ONNX's format or in SameDiff's", options);
+  convert->add_option("OUT", options.output, "The .onnx or .fb file to write")->type_name("FILE")->required();
+  convert->add_option("-f,--fetch", options.fetches, "A value to make an output, in place of the model's own")
+      ->type_name("NAME");
   convert->callback([&] { sd::cli::convert(options); });
 
   CLI::App* bench = addCommand(app, "bench", "Time a model, and each of its ops", options);

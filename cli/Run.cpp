@@ -53,7 +53,9 @@ void convert(const Options& options) {
   std::error_code isNew;
   if (std::filesystem::equivalent(options.model, options.output, isNew))
     refuse("converting would replace the model ", options.model.string(), " itself");
-  graph::Graph::load(options.model).save(options.output);
+  graph::Graph graph = graph::Graph::load(options.model);
+  if (!options.fetches.empty()) graph.setOutputs(options.fetches);
+  graph.save(options.output);
 }
 
 void run(const Options& options) {

@@ -22,6 +22,7 @@ list(REMOVE_ITEM sources ${samediff})
 add_library(sd_formats OBJECT ${sources})
 target_link_libraries(sd_formats PRIVATE sd_internal)
 target_include_directories(sd_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+target_compile_definitions(sd_formats PRIVATE SD_VERSION="${PROJECT_VERSION}")
 # A load's time goes to copying weights, so this is built for a short build and a small library.
 target_compile_options(sd_formats PRIVATE $<$<CONFIG:Release>:-Os>)
 # The rules name the ops without a prefix, which the files after them must not see.

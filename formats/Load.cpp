@@ -1,4 +1,6 @@
-// Graph's ways in from files and bytes.
+// Graph's ways in from files, streams and bytes.
+#include <istream>
+
 #include "formats/Summary.h"
 #include "formats/import/Translate.h"
 #include "formats/onnx/Onnx.h"
@@ -25,11 +27,11 @@ FileFormat formatOf(const fs::path& file, ListView<uint8_t> bytes) {
 
 /// Calls `use(translation, foreign)`. For SameDiff's format, `foreign` is null.
 template <class Use>
-auto reading(ListView<uint8_t> bytes, FileFormat format, const std::optional<fs::path>& path, Use use) {
+auto reading(ListView<uint8_t> bytes, FileFormat format, bool isOwnCopy, const std::optional<fs::path>& path, Use use) {
   if (format == FileFormat::FlatBuffers) return use({flat::read(bytes)}, nullptr);
   if (format != FileFormat::Onnx && format != FileFormat::TensorFlow)
     refuse("there is no file format ", static_cast<int>(format));
-  const importers::ModelFile file{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}, path};
+  const importers::ModelFile file{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}, isOwnCopy, path};
   const bool isOnnx = format == FileFormat::Onnx;
   ForeignGraph foreign = isOnnx ? importers::onnx::read(file) : importers::tensorflow::read(file);
   return use(translate(foreign, isOnnx ? importers::onnx::rules() : importers::tensorflow::rules()), &foreign);
@@ -44,8 +46,30 @@ auto reading(const fs::path& path, Use use) {
   const std::shared_ptr<std::byte> memory = allocateHost(file.size());
   file.read(0, file.size(), memory.get());
   const ListView<uint8_t> bytes(reinterpret_cast<const uint8_t*>(memory.get()), file.size());
-  return within([&] { return reading(bytes, formatOf(path, bytes), fs::absolute(path), use); }, path.string());
+  return within([&] { return reading(bytes, formatOf(path, bytes), true, fs::absolute(path), use); }, path.string());
 }
+
+/// The rest of a stream. Its room doubles by `realloc`, which moves large blocks without copying them.
+class StreamContents {
+ public:
+  explicit StreamContents(std::istream& stream) {
+    for (size_t room = 1 << 20; stream.good(); room *= 2) {
+      if (std::cmp_greater(size_, flat::kMaxBytes)) refuse("a stream may have at most ", flat::kMaxBytes, " bytes");
+      void* larger = std::realloc(data_.get(), room);
+      if (larger == nullptr) throw std::bad_alloc();
+      static_cast<void>(data_.release());
+      data_.reset(static_cast<char*>(larger));
+      size_ += stream.read(data_.get() + size_, static_cast<std::streamsize>(room - size_)).gcount();
+    }
+    if (!stream.eof() || stream.bad()) refuse("cannot read the stream");
+  }
+
+  ListView<uint8_t> bytes() const { return {reinterpret_cast<const uint8_t*>(data_.get()), size_}; }
+
+ private:
+  std::unique_ptr<char, decltype(&std::free)> data_{nullptr, &std::free};
+  size_t size_ = 0;
+};
 
 std::string summaryOf(const Translation& translation, const ForeignGraph* foreign) {
   return importers::summaryOf(translation.model, foreign);
@@ -64,10 +88,14 @@ std::shared_ptr<SharedModel> loaded(Translation translation, const ForeignGraph*
 Graph Graph::fromBytes(ListView<uint8_t> bytes) { return fromBytes(bytes, FileFormat::FlatBuffers); }
 
 Graph Graph::fromBytes(ListView<uint8_t> bytes, FileFormat format) {
-  return Graph(reading(bytes, format, std::nullopt, loaded));
+  return Graph(reading(bytes, format, false, std::nullopt, loaded));
 }
 
 Graph Graph::load(const fs::path& file) { return Graph(reading(file, loaded)); }
+
+Graph Graph::load(std::istream& stream, FileFormat format) {
+  return Graph(reading(StreamContents(stream).bytes(), format, true, std::nullopt, loaded));
+}
 
 std::string Graph::describe(const fs::path& file) { return reading(file, summaryOf); }
 

@@ -106,11 +106,14 @@ SD_EXPORT int sdGraphApplyBodies(SdGraph* graph, const char* op, const SdVariabl
                                  int states, const SdGraph* const* bodies, const SdVariable* const* results,
                                  int resultCount, SdVariable** outputs, int capacity);
 SD_EXPORT SdVariable* sdGraphFind(const SdGraph* graph, const char* name);
+/* Whether sdGraphFind would find the name. */
+SD_EXPORT bool sdGraphHas(const SdGraph* graph, const char* name);
 /* Likewise return a count, and fill in as many as fit. */
 SD_EXPORT int sdGraphVariables(const SdGraph* graph, SdVariable** variables, int capacity);
 SD_EXPORT int sdGraphInputs(const SdGraph* graph, SdVariable** inputs, int capacity);
 SD_EXPORT int sdGraphOutputs(const SdGraph* graph, SdVariable** outputs, int capacity);
 SD_EXPORT int sdGraphLosses(const SdGraph* graph, SdVariable** losses, int capacity);
+SD_EXPORT int sdGraphSetOutputs(SdGraph* graph, const char* const* names, int count);
 SD_EXPORT int sdGraphSetLosses(SdGraph* graph, const char* const* names, int count);
 /* Lets optimisers and fits train a float array, or freezes it. In a pattern, * stands for any text. */
 SD_EXPORT int sdGraphSetTrainable(SdGraph* graph, const char* nameOrPattern, bool trainable);
@@ -159,8 +162,10 @@ SD_EXPORT void sdPreparedGraphDelete(SdPreparedGraph* prepared);
 SD_EXPORT SdGraph* sdGraphLoad(const char* path);
 SD_EXPORT SdGraph* sdGraphFromBytes(const void* bytes, Nd4jLong length);
 SD_EXPORT SdGraph* sdGraphFromBytesAs(const void* bytes, Nd4jLong length, int format);
+/* A name that ends in .onnx gets an ONNX model of the outputs, and any other the whole graph in SameDiff's format. */
 SD_EXPORT int sdGraphSave(const SdGraph* graph, const char* path);
 SD_EXPORT OpaqueResultWrapper* sdGraphToBytes(const SdGraph* graph);
+SD_EXPORT OpaqueResultWrapper* sdGraphToBytesAs(const SdGraph* graph, int format);
 /* NOLINTEND(modernize-use-using, modernize-redundant-void-arg) */
 
 #ifdef __cplusplus

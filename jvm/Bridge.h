@@ -4,10 +4,12 @@
 #include <jni.h>
 
 #include <cstring>
+#include <istream>
 
 #include "SdFit.h"
 #include "blas/Handles.h"
 #include "fitting/Fitter.h"
+#include "libnd4j/Printable.h"
 #include "ops/Registry.h"
 
 inline jlong addressOf(JNIEnv* env, jclass /*native*/, jobject buffer) {
@@ -25,6 +27,53 @@ inline const char* describePlan(const SdPreparedGraph* graph, const char* const*
   static thread_local std::string text;
   return sd::capi::guarded(
       [&] { return (text = graph->prepared.describePlan(sd::capi::namedArraysOf(names, feeds, count))).c_str(); });
+}
+
+/// A line for each op: its seconds, a space and its name. The text is valid until the thread's next call.
+inline const char* profile(const SdPreparedGraph* graph, const char* const* names, const SdArray* const* feeds,
+                           int count) {
+  static thread_local std::string text;
+  return sd::capi::guarded([&] {
+    text.clear();
+    for (const auto& [op, seconds] : graph->prepared.profile(sd::capi::namedArraysOf(names, feeds, count)))
+      text += sd::concatenate(seconds, ' ', sd::printable(op), '\n');
+    return text.c_str();
+  });
+}
+
+/// Reads a java.io.InputStream through a Java array. If the stream throws, so does `underflow`, and Java then throws
+/// the stream's exception.
+class JavaStream final : public std::streambuf {
+ public:
+  JavaStream(JNIEnv* env, jobject stream, jbyteArray room)
+      : env_(env),
+        stream_(stream),
+        room_(room),
+        read_(env->GetMethodID(env->GetObjectClass(stream), "readNBytes", "([BII)I")),
+        bytes_(env->GetArrayLength(room)) {}
+
+ private:
+  int_type underflow() override {
+    const jint count = env_->CallIntMethod(stream_, read_, room_, 0, static_cast<jint>(bytes_.size()));
+    if (!env_->ExceptionCheck()) env_->GetByteArrayRegion(room_, 0, count, reinterpret_cast<jbyte*>(bytes_.data()));
+    if (env_->ExceptionCheck()) sd::refuse("the stream has thrown");
+    setg(bytes_.data(), bytes_.data(), bytes_.data() + count);
+    return count == 0 ? traits_type::eof() : traits_type::to_int_type(bytes_[0]);
+  }
+
+  JNIEnv* env_;
+  jobject stream_;
+  jbyteArray room_;
+  jmethodID read_;
+  std::vector<char> bytes_;
+};
+
+inline SdGraph* loadFromStream(JNIEnv* env, jclass /*native*/, jobject stream, jobject room, int format) {
+  return sd::capi::guarded([&] {
+    JavaStream buffer(env, stream, static_cast<jbyteArray>(room));
+    std::istream input(&buffer);
+    return new SdGraph{sd::graph::Graph::load(input, sd::graph::FileFormat{format})};
+  });
 }
 
 /// The text lasts until the thread's next call.

@@ -43,7 +43,8 @@ using Attribute = std::variant<std::monostate, Lack, Long, double, std::string_v
 
 struct ModelFile {
   std::string_view bytes;
-  /// Empty for a caller's bytes. A file's are the library's own copy, which may lose each array once that is read.
+  /// Whether the bytes are the library's own copy, which may lose each array once that is read.
+  bool isOwnCopy = false;
   std::optional<std::filesystem::path> path = {};
 };
 

@@ -54,7 +54,7 @@ NDArray StoredElements::toArray(const ShapeInfo& shape, const ModelFile& file) c
   NDArray array = NDArray::uninitialized(shape);
   auto* next = static_cast<char*>(array.buffer());
   std::copy(floats.begin(), floats.end(), next);
-  if (file.path.has_value()) {
+  if (file.isOwnCopy) {
     moveBytes(raw, next);
   } else {
     raw.copy(next, raw.size());

@@ -1,13 +1,13 @@
 // The rules for bits, scatters, distinct elements and linear algebra.
 
 #include "formats/import/Idioms.h"
+#include "formats/onnx/Choices.h"
 #include "formats/onnx/Onnx.h"
 
 namespace sd::importers::onnx {
 namespace {
 
-/// In the order of Combination.
-Long combinationIn(const Node& n) { return n.choice("reduction", {"none", "add", "mul", "min", "max"}); }
+Long combinationIn(const Node& n) { return n.choice("reduction", kCombinations); }
 
 /// The condition may be shorter than the axis.
 Outputs compressed(const Node& n) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/import/Idioms.h"
+#include "formats/onnx/Choices.h"
 #include "formats/onnx/Onnx.h"
 #include "formats/onnx/Windows.h"
 #include "ops/declarable/images/Interpolation.h"
@@ -100,9 +101,7 @@ Outputs padding(const Node& n) {
   }
   std::vector inputs{n[0], amounts.reshape({-1})};
   if (n.has(2) && n[2].shape().length() != 0) inputs.push_back(n[2]);
-  return call(n.op, inputs,
-              schema::Pad{.mode = n.choice("mode", {"constant", "reflect", "symmetric", "edge", "wrap"}),
-                          .value = n.number("value", 0)});
+  return call(n.op, inputs, schema::Pad{.mode = n.choice("mode", kPadModes), .value = n.number("value", 0)});
 }
 
 Long filterOf(const Node& n) {
@@ -122,17 +121,14 @@ Outputs resizeByScales(const Node& n) {
 Outputs resizing(const Node& n) {
   if (n.opset < 11) return resizeByScales(n);
   const bool hasSizes = n.has(3) && n[3].shape().length() != 0;
-  const schema::Resize p{
-      .axes = n.list("axes"),
-      .filter = filterOf(n),
-      .coordinates = n.choice("coordinate_transformation_mode",
-                              {"half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel",
-                               "half_pixel_symmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}),
-      .rounding = n.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}),
-      .aspect = n.choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}),
-      .antialias = n.flag("antialias"),
-      .excludesOutside = n.flag("exclude_outside"),
-      .numbers = {n.number("cubic_coeff_a", -0.75), n.number("extrapolation_value", 0)}};
+  const schema::Resize p{.axes = n.list("axes"),
+                         .filter = filterOf(n),
+                         .coordinates = n.choice("coordinate_transformation_mode", kCoordinates),
+                         .rounding = n.choice("nearest_mode", kRoundings),
+                         .aspect = n.choice("keep_aspect_ratio_policy", kAspects),
+                         .antialias = n.flag("antialias"),
+                         .excludesOutside = n.flag("exclude_outside"),
+                         .numbers = {n.number("cubic_coeff_a", -0.75), n.number("extrapolation_value", 0)}};
   std::vector inputs{n[0], n[hasSizes ? 3 : 2]};
   if (inputs[1].shape().length() == 0) refuse("it lacks both its scales and its sizes");
   if (ResizeCoordinates{p.coordinates} == ResizeCoordinates::Region) inputs.push_back(n[1]);
@@ -141,9 +137,7 @@ Outputs resizing(const Node& n) {
 
 Outputs gridSampling(const Node& n) {
   const Long filter = n.find<std::string_view>("mode").has_value() ? filterOf(n) : 1;
-  return n[0]
-      .gridSample(n[1], filter, n.choice("padding_mode", {"zeros", "border", "reflection"}), n.flag("align_corners"))
-      .as(n[0].dataType());
+  return n[0].gridSample(n[1], filter, n.choice("padding_mode", kBorders), n.flag("align_corners")).as(n[0].dataType());
 }
 
 Outputs regionsOfInterest(const Node& n) {

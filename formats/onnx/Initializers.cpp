@@ -9,9 +9,11 @@ namespace {
 using graph::Value;
 using graph::VariableType;
 
-/// Whether the input is measured and not trained: a batch norm's mean or variance, or the scale of quantised numbers.
+/// Whether the input is given and not trained: a batch norm's mean or variance, the scale of quantised numbers, or a
+/// resizing's scales.
 bool isStatistic(const ForeignNode& node, size_t input) {
   if (node.op == "BatchNormalization") return input >= 3;
+  if (node.op == "Resize" || node.op == "Upsample") return input >= 1;
   return node.op.find("QLinear") != std::string::npos || node.op.ends_with("QGemm") ||
          (node.op.ends_with("uantizeLinear") && input == 1);
 }

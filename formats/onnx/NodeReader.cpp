@@ -9,43 +9,6 @@
 namespace sd::importers::onnx {
 namespace {
 
-// The fields' numbers in onnx.proto.
-enum OpsetField : uint32_t { kOpsetDomain = 1, kOpsetVersion = 2 };
-enum NodeField : uint32_t {
-  kInput = 1,
-  kOutput = 2,
-  kNodeName = 3,
-  kOp = 4,
-  kAttribute = 5,
-  kDomain = 7,
-  kOverload = 8,
-  kMetadata = 9,
-};
-enum MetadataField : uint32_t { kMetadataKey = 1, kMetadataValue = 2 };
-enum AttributeField : uint32_t {
-  kAttributeName = 1,
-  kReal = 2,
-  kInteger = 3,
-  kText = 4,
-  kTensor = 5,
-  kGraphValue = 6,
-  kReals = 7,
-  kList = 8,
-  kTexts = 9,
-  kKind = 20,
-  kReference = 21
-};
-enum AttributeKind : Long {
-  kOfReal = 1,
-  kOfInteger = 2,
-  kOfText = 3,
-  kOfTensor = 4,
-  kOfGraph = 5,
-  kOfReals = 6,
-  kOfIntegers = 7,
-  kOfTexts = 8
-};
-
 bool isStandardDomain(std::string_view domain) { return domain.empty() || domain == "ai.onnx"; }
 
 Attribute valueOfAttribute(std::string_view message, TensorReader& tensors, int depth) try {

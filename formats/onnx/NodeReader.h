@@ -5,10 +5,6 @@
 
 namespace sd::importers::onnx {
 
-// The fields' numbers in onnx.proto.
-enum GraphField : uint32_t { kNode = 1, kInitializer = 5, kGraphInput = 11, kGraphOutput = 12, kSparse = 15 };
-enum ValueField : uint32_t { kValueName = 1, kValueType = 2 };
-
 /// A node as the file has it. Inside a function, its names are local and its attributes may come from the call.
 struct StoredNode {
   ForeignNode node;

@@ -12,11 +12,6 @@ namespace {
 using graph::Value;
 using graph::VariableType;
 
-// The fields' numbers in onnx.proto.
-enum ModelField : uint32_t { kIrVersion = 1, kGraph = 7, kOpsetImport = 8 };
-enum SparseField : uint32_t { kSparseValues = 1 };
-enum TypeField : uint32_t { kTensorType = 1, kElementType = 1, kShape = 2, kDim = 1, kDimValue = 1 };
-
 class Reader {
  public:
   explicit Reader(const ModelFile& file) : tensors_(file) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "formats/import/Idioms.h"
+#include "formats/onnx/Choices.h"
 #include "formats/onnx/Onnx.h"
 #include "ops/declarable/sequences/Cells.h"
 #include "ops/formulas/ShapeWords.h"
@@ -122,22 +123,6 @@ Outputs rotation(const Node& n) {
 
 /// Each alpha and each beta goes to the next activation that takes one.
 void readActivations(const Node& n, schema::Recurrent& p) {
-  struct Known {
-    std::string_view name;
-    std::vector<double> defaults;
-  };
-  // In the order of Activation.
-  const std::array<Known, 11> known{{{"Tanh", {}},
-                                     {"Relu", {}},
-                                     {"Sigmoid", {}},
-                                     {"Affine", {1, 0}},
-                                     {"LeakyRelu", {0.01F}},
-                                     {"ThresholdedRelu", {1}},
-                                     {"ScaledTanh", {1, 1}},
-                                     {"HardSigmoid", {0.2F, 0.5}},
-                                     {"Elu", {1}},
-                                     {"Softsign", {}},
-                                     {"Softplus", {}}}};
   std::array<std::vector<double>, 2> given;
   for (const size_t i : {0, 1}) {
     const auto list = n.find<std::shared_ptr<const NDArray>>(i == 0 ? "activation_alpha" : "activation_beta");
@@ -147,11 +132,11 @@ void readActivations(const Node& n, schema::Recurrent& p) {
   std::vector<double> slopes;
   for (const std::string_view name :
        n.get<std::vector<std::string_view>>("activations", std::vector<std::string_view>())) {
-    const auto* found = std::ranges::find(known, name, &Known::name);
-    if (found == known.end()) throw Lack{concatenate("the activation ", name)};
-    activations.push_back(found - known.begin());
+    const auto* found = std::ranges::find(kActivations, name, &ActivationName::name);
+    if (found == kActivations.end()) throw Lack{concatenate("the activation ", name)};
+    activations.push_back(found - kActivations.begin());
     for (const size_t i : {0, 1}) {
-      const bool takes = i < found->defaults.size();
+      const bool takes = i < found->numbers;
       slopes.push_back(!takes ? 0 : given[i].empty() ? found->defaults[i] : given[i].back());
       if (takes && !given[i].empty()) given[i].pop_back();
     }

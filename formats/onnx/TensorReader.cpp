@@ -11,23 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The fields' numbers in onnx.proto.
-enum TensorField : uint32_t {
-  kDims = 1,
-  kDataType = 2,
-  kSegment = 3,
-  kFloats = 4,
-  kInt32s = 5,
-  kInt64s = 7,
-  kName = 8,
-  kRawData = 9,
-  kDoubles = 10,
-  kUint64s = 11,
-  kExternalData = 13,
-  kDataLocation = 14
-};
-enum EntryField : uint32_t { kKey = 1, kValue = 2 };
-
 Long byteCountIn(std::string_view text, const char* what) {
   Long count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
@@ -37,19 +20,6 @@ Long byteCountIn(std::string_view text, const char* what) {
 }
 
 }  // namespace
-
-DataType typeNumbered(Long number) {
-  using enum DataType;
-  // clang-format off
-  static constexpr auto kTypes = std::to_array<ForeignType>({
-      {1, FLOAT32}, {2, UINT8}, {3, INT8}, {4, UINT16}, {5, INT16}, {6, INT32}, {7, INT64}, {9, BOOL}, {10, HALF},
-      {11, DOUBLE}, {12, UINT32}, {13, UINT64}, {16, BFLOAT16},
-      {8, ANY, "string"}, {14, ANY, "complex64"}, {15, ANY, "complex128"}, {17, ANY, "float8e4m3fn"},
-      {18, ANY, "float8e4m3fnuz"}, {19, ANY, "float8e5m2"}, {20, ANY, "float8e5m2fnuz"}, {21, ANY, "uint4"},
-      {22, ANY, "int4"}, {23, ANY, "float4e2m1"}, {24, ANY, "float8e8m0"}, {25, ANY, "uint2"}, {26, ANY, "int2"}});
-  // clang-format on
-  return importers::typeNumbered(number, kTypes);
-}
 
 std::string_view TensorReader::nameOf(std::string_view tensor) { return bytesIn(tensor, kName); }
 

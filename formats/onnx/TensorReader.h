@@ -4,11 +4,9 @@
 #include <filesystem>
 #include <set>
 
-#include "formats/import/Tensors.h"
+#include "formats/onnx/Proto.h"
 
 namespace sd::importers::onnx {
-
-DataType typeNumbered(Long number);
 
 class TensorReader {
  public:

@@ -57,7 +57,11 @@ class Writer {
       if (const std::optional<bool> trains = trainsInSteps(model, node))
         graph_.variables[variableOf(node.outputs[0])]->trainingMode = *trains ? 2 : 1;
     }
-    for (size_t i = 0; model.origin == nullptr && i < model.outputs.size(); ++i) addOutput(model.outputs[i]);
+    if (model.origin == nullptr || model.hasSetOutputs) {
+      graph_.outputs.clear();
+      if (graph_.omissions != nullptr) graph_.omissions->outputs.clear();
+      for (const int output : model.outputs) addOutput(output);
+    }
     graph_.lossVariables.clear();
     for (const int loss : model.losses) graph_.lossVariables.push_back(graph_.variables[variableOf(loss)]->name);
     if (model.origin == nullptr && !model.omissions.unsupported.empty()) addOmissions(model.omissions);

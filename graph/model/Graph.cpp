@@ -159,6 +159,24 @@ std::vector<Variable> Graph::outputs() const {
   return all;
 }
 
+void Graph::setOutputs(const std::vector<std::string>& names) {
+  if (names.empty()) refuse("a graph needs at least one output");
+  const Locked model(model_);
+  std::vector<int> outputs = model->findAll(names);
+  for (const int output : outputs) {
+    if (std::ranges::count(outputs, output) > 1) refuse("the output '", model->values[output].name, "' is named twice");
+  }
+  model->outputs = std::move(outputs);
+  model->hasSetOutputs = true;
+  model->omissions.outputs.clear();
+}
+
+bool Graph::has(std::string_view name) const {
+  const Locked model(model_);
+  const auto found = model->indexByName.find(std::string(name));
+  return found != model->indexByName.end() && found->second != kNone;
+}
+
 void Graph::setTrainable(std::string_view nameOrPattern, bool trainable) {
   graph::setTrainable(*Locked(model_), nameOrPattern, trainable);
 }

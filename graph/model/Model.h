@@ -131,8 +131,9 @@ struct NamedModel : Model {
   /// kNone for a name that is taken by a variable that stays in the file alone.
   std::unordered_map<std::string, int> indexByName;
   std::vector<int> losses;
-  /// The outputs that its file names.
+  /// The outputs that its file names, unless Graph::setOutputs has chosen others.
   std::vector<int> outputs;
+  bool hasSetOutputs = false;
   /// What a file says of its outputs' extents. It may be stale, so it is only reported, and no node relies on it.
   std::unordered_map<int, Extents> declaredExtents;
   Omissions omissions;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <optional>
@@ -170,12 +171,17 @@ class SD_EXPORT Graph {
   std::vector<Variable> scan(ListView<Variable> states, ListView<Variable> sequences, const Body& body);
 
   Variable operator[](std::string_view name) const;
+  /// Whether `operator[]` would find the name.
+  bool has(std::string_view name) const;
   /// Placeholders, constants and outputs too, each after those that it is computed from.
   std::vector<Variable> variables() const;
   /// The placeholders that have no default.
   std::vector<Variable> inputs() const;
-  /// The outputs that its file names, or else the results that no node reads. Refuses if one needs what is unsupported.
+  /// The outputs that were set or that its file names, or else the results that no node reads. Refuses if one needs
+  /// what is unsupported.
   std::vector<Variable> outputs() const;
+  /// Chooses the outputs, which a saved file keeps.
+  void setOutputs(const std::vector<std::string>& names);
 
   /// Lets optimisers and fits train a float array, or freezes it. A constant that is to train becomes a variable. In a
   /// pattern, * stands for any text; a pattern matches the variables, and the constants that an imported file names.
@@ -206,14 +212,17 @@ class SD_EXPORT Graph {
 
   /// A name that ends in .onnx or .pb, in any case, is ONNX's or TensorFlow's, and any other SameDiff's.
   static Graph load(const std::filesystem::path& file);
+  /// Reads to the stream's end.
+  static Graph load(std::istream& stream, FileFormat format);
   static Graph fromBytes(ListView<uint8_t> bytes);
   static Graph fromBytes(ListView<uint8_t> bytes, FileFormat format);
   /// For people to read: a file's inputs, outputs and ops, which arrays train, and what is unsupported.
   static std::string describe(const std::filesystem::path& file);
-  /// Always as a graph file, so a name that ends in .onnx, .pb or .npy is refused. A failed save leaves the old file
-  /// whole. A graph of more than 2 GiB can be saved, but not turned into bytes.
+  /// A name that ends in .onnx gets an ONNX model of `outputs()` and what they need. Any other gets the whole graph in
+  /// SameDiff's format, but .pb and .npy are refused. A failed save leaves the old file whole. A graph of more than
+  /// 2 GiB can be saved, but not turned into bytes.
   void save(const std::filesystem::path& file) const;
-  std::vector<uint8_t> toBytes() const;
+  std::vector<uint8_t> toBytes(FileFormat format = FileFormat::FlatBuffers) const;
 
  private:
   friend struct Internals;

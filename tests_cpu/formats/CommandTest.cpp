@@ -61,8 +61,18 @@ TEST_F(Command, RunsAndConverts) {
   EXPECT_TRUE(matches(loadNpy(at("new/inner.npy")), "float32[2] 1 2"));
 }
 
+TEST_F(Command, ConvertsToOnnxWithTheNamedOutputs) {
+  ASSERT_EQ(sdops({"convert", modelWith({"y"}), at("b.ONNX"), "--fetch", "inner"}), 0) << err;
+  const graph::Graph converted = graphOf(contentsOf(at("b.ONNX")), graph::FileFormat::Onnx);
+  ASSERT_EQ(converted.outputs().size(), 1);
+  EXPECT_EQ(converted.outputs()[0].name(), "inner");
+  EXPECT_FALSE(converted.has("y"));
+  EXPECT_EQ(sdops({"convert", modelWith({"y"}), at("c.onnx"), "--fetch", "outer"}), 1);
+  EXPECT_THAT(err, HasSubstr("no variable 'outer'"));
+}
+
 TEST_F(Command, ConvertsToNoOtherFormat) {
-  for (const char* name : {"b.onnx", "b.PB"}) {
+  for (const char* name : {"b.npy", "b.PB"}) {
     EXPECT_EQ(sdops({"convert", modelWith({"y"}), at(name)}), 1);
     EXPECT_THAT(err, HasSubstr("Use a name that ends in .fb"));
     EXPECT_FALSE(std::filesystem::exists(at(name)));

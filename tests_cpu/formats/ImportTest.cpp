@@ -21,14 +21,6 @@ Model dense(Model model) {
   return model.node("Mul", {"sum", "two"}, {"y"}).output("y");
 }
 
-Names namesOf(const std::vector<graph::Variable>& variables, std::optional<VariableType> kind = {}) {
-  Names names;
-  for (const graph::Variable& variable : variables) {
-    if (!kind.has_value() || variable.variableType() == kind) names.push_back(variable.name());
-  }
-  return names;
-}
-
 NDArray outputOf(const Graph& graph, const std::string& x = "float32[1,2] 1 1") {
   return graph.prepare({{"y"}}).run({{"x", parse(x)}}).outputs.at("y");
 }
@@ -81,8 +73,11 @@ TEST(Import, NoSaveReplacesAFileOfAnotherFormat) {
   SdGraph* handle = sdGraphCreate();
   for (const char* name : {"a.onnx", "new.ONNX", "new.pB", ".onnx", "link", "cached.onnx", "chain"}) {
     const fs::path file = folder.path / name;
-    expectRefusals({{[&] { graph.save(file); }, "but this would be a SameDiff file. Use a name that ends in .fb"},
-                    {[&] { saveNpy(file, parse("int8[] 1")); }, "but this would be a NumPy array"}});
+    expectRefusals({{[&] { saveNpy(file, parse("int8[] 1")); }, "but this would be a NumPy array"}});
+  }
+  for (const char* name : {"new.pB", "link", "chain"}) {
+    const fs::path file = folder.path / name;
+    expectRefusals({{[&] { graph.save(file); }, "but this would be a SameDiff file. Use a name that ends in .fb"}});
     EXPECT_NE(sdGraphSave(handle, file.c_str()), 0);
   }
   sdGraphDelete(handle);
@@ -92,6 +87,18 @@ TEST(Import, NoSaveReplacesAFileOfAnotherFormat) {
   for (const char* name : {"a.onnx", "blob"}) EXPECT_EQ(contentsOf(folder.path / name), bytes);
   graph.save(folder.path / "a.onnx.fb");
   EXPECT_TRUE(matches(outputOf(Graph::load(folder.path / "a.onnx.fb")), "float32[1,1] 12"));
+}
+
+TEST(Import, ReadsAStreamOfAnyLength) {
+  Model model = dense(Model::onnx());
+  std::istringstream small(model.bytes());
+  EXPECT_TRUE(matches(outputOf(Graph::load(small, graph::FileFormat::Onnx)), "float32[1,1] 12"));
+  std::istringstream large(model.stored("table", "float32[700001] 1 2 3").bytes());
+  EXPECT_TRUE(matches(Graph::load(large, graph::FileFormat::Onnx)["table"].value(), "float32[700001] 1 2 3"));
+  std::istringstream cut(model.bytes().substr(0, 1 << 20));
+  std::ifstream missing(Folder().path / "none");
+  expectRefusals({{[&] { Graph::load(cut, graph::FileFormat::Onnx); }, "cut short"},
+                  {[&] { Graph::load(missing, graph::FileFormat::Onnx); }, "cannot read the stream"}});
 }
 
 TEST(Import, RunsASpeltOutNormOfSixteenBitFloatsInFloat32) {

@@ -1,4 +1,5 @@
 // ONNX's Loop and Scan.
+#include "formats/Exports.h"
 #include "support/Models.h"
 #include "support/Refusals.h"
 
@@ -9,7 +10,8 @@ void expectOutputs(const Model& model, const graph::NamedArrays& feeds,
                    const std::map<std::string, std::string>& expected) {
   graph::Request request;
   for (const auto& [name, array] : expected) request.outputs.push_back(name);
-  for (const graph::Graph& graph : {model.load(), graph::Graph::fromBytes(model.load().toBytes())}) {
+  for (const graph::Graph& graph :
+       {model.load(), graph::Graph::fromBytes(model.load().toBytes()), throughOnnx(model.load())}) {
     const graph::NamedArrays outputs = graph.prepare(request).run(feeds).outputs;
     for (const auto& [name, array] : expected) EXPECT_TRUE(matches(outputs.at(name), array)) << name;
   }

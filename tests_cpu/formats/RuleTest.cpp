@@ -1,6 +1,7 @@
-// Each foreign op, with its inputs known more or less well, as imported and after a save.
+// Each foreign op, with its inputs known more or less well, as imported, after a save, and after an export to ONNX.
 #include <set>
 
+#include "formats/Exports.h"
 #include "formats/RuleCases.h"
 #include "support/Draws.h"
 #include "support/Refusals.h"
@@ -69,6 +70,11 @@ void check(const RuleCase& row, bool onnx, Knowledge knowledge) {
     for (size_t i = 0; i < one.outputs.size(); ++i)
       EXPECT_TRUE(matches(results.at(one.outputs[i]), parse(row.outputs[i]), 6, false));
   }
+  if (one.outputs.empty()) return;
+  // ONNX takes some things only as attributes, which TensorFlow or an open shape may leave to a run.
+  const bool mustExport = onnx && knowledge <= Knowledge::Extents;
+  const bool isExported = exportsFaithfully(model.load(), one.outputs, one.feeds, 6);
+  EXPECT_TRUE(isExported || !mustExport);
 }
 
 class Rules : public testing::TestWithParam<bool> {};

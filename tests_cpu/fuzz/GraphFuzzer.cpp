@@ -52,6 +52,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
     // A refusal is a right outcome.
   }
   // What loaded must load again once it is saved.
-  if (graph.has_value()) Graph::fromBytes(graph->toBytes());
+  if (!graph.has_value()) return 0;
+  Graph::fromBytes(graph->toBytes());
+  try {
+    Graph::fromBytes(graph->toBytes(FileFormat::Onnx), FileFormat::Onnx);
+  } catch (const sd::Error&) {
+    // An export may be refused.
+  }
   return 0;
 }

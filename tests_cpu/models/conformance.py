@@ -1,4 +1,6 @@
-"""Runs ONNX's model tests, and a zip of TensorFlow graphs. Each model runs as imported, and again after a save."""
+"""Runs ONNX's model tests, and a zip of TensorFlow graphs. Each model runs as imported, after a save, and after an
+export to ONNX. ONNX Runtime must get each export right whose original it gets right.
+"""
 
 import argparse
 import collections
@@ -11,8 +13,11 @@ from pathlib import Path
 import numpy as np
 import onnx
 from binding import EXTRAS, Graph, Refusal, library, refusal
+from exports import export, run_in_onnx_runtime
 
 LISTED = Path(__file__).resolve().parents[2] / "docs/imported-ops.md"
+BEYOND_ONNX_RUNTIME = "NOT_IMPLEMENTED|Opset 26 is under development|Mean: off by nan"
+"""A type with no kernel, CumProd before version 1.25, and the mean of no elements, which ONNX leaves open."""
 
 
 def difference(actual, expected):
@@ -25,7 +30,45 @@ def difference(actual, expected):
     actual, expected = actual.astype(np.float64), expected.astype(np.float64)
     if np.allclose(actual, expected, rtol=relative, atol=1e-7, equal_nan=True):
         return None
-    return f"off by {np.nanmax(np.abs(actual - expected))}"
+    return f"off by {np.abs(actual - expected).max()}"
+
+
+def fault_in_sdops(graph, cases):
+    for feeds, expected in cases:
+        for name, actual in zip(expected, graph.prepare(list(expected))(feeds), strict=True):
+            if why := difference(actual, expected[name]):
+                return f"{name}: {why}"
+    return None
+
+
+def fault_in_onnx_runtime(file, cases):
+    for feeds, expected in cases:
+        try:
+            results = run_in_onnx_runtime(file, feeds, list(expected))
+        except Exception as error:  # noqa: BLE001  Its errors have no common base.
+            return str(error)
+        for name, actual in zip(expected, results, strict=True):
+            if why := difference(actual, expected[name]):
+                return f"{name}: {why}"
+    return None
+
+
+def export_verdict(file, cases, work):
+    """A TensorFlow graph may go beyond ONNX: by an op, or by a value of any rank."""
+    is_onnx = file.suffix == ".onnx"
+    try:
+        exported = export(file, work, None if is_onnx else list(cases[0][1]))
+    except (Refusal, onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
+        is_beyond = not is_onnx and re.search("has no ONNX form|Field 'shape' of 'type' is required", str(error))
+        return "right, but beyond ONNX" if is_beyond else "wrong", f"its export fails: {error}"
+    graph = Graph(exported)
+    cases = [({name: feeds[name] for name in feeds if graph.has(name)}, expected) for feeds, expected in cases]
+    if why := fault_in_sdops(graph, cases):
+        return "wrong", f"its export gives {why}"
+    why = fault_in_onnx_runtime(exported, cases)
+    if why and not (fault_in_onnx_runtime(file, cases) if is_onnx else re.search(BEYOND_ONNX_RUNTIME, why)):
+        return "wrong", f"its export in ONNX Runtime gives {why}"
+    return "right, except in ONNX Runtime" if why else "right", ""
 
 
 def verdict(file, cases, work):
@@ -40,13 +83,11 @@ def verdict(file, cases, work):
     try:
         imported.save(work / "saved.fb")
         for graph in (imported, Graph(work / "saved.fb")):
-            for feeds, expected in cases(graph):
-                for name, actual in zip(expected, graph.prepare(list(expected))(feeds), strict=True):
-                    if why := difference(actual, expected[name]):
-                        return "wrong", f"{name}: {why}"
+            if why := fault_in_sdops(graph, cases(graph)):
+                return "wrong", why
+        return export_verdict(file, cases(imported), work)
     except Refusal as error:
         return "wrong", f"it loads, and then: {error}"
-    return "right", ""
 
 
 def saturated_product(a, a_scale, a_zero, b, b_scale, b_zero, scale, zero):
@@ -106,7 +147,7 @@ def report(title, verdicts):
         if outcome == "wrong" or (needed and outcome == "refused"):
             print(f"{name} is {outcome}: {why}")
             passed = False
-    print(f"{title}: {counts['right']} right, {counts['refused']} refused, {counts['wrong']} wrong")
+    print(f"{title}: {'; '.join(f'{count} {outcome}' for outcome, count in counts.most_common())}")
     return passed and counts["right"] > 0
 
 

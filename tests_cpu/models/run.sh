@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the importers against ONNX's model tests, a zip of TensorFlow graphs, models that PyTorch exports, PP-OCRv4,
-# the int8 MiniLM and Silero VAD. It needs the built library, micromamba, npm, Maven and 14 GiB of memory. Usage: run.sh [ZIP OF GRAPHS]
+# Checks the importers and the exporter against ONNX's model tests, a zip of TensorFlow graphs, models that PyTorch exports, PP-OCRv4,
+# the int8 MiniLM and Silero VAD. It needs the built library and tests, micromamba, npm, Maven and 14 GiB of memory. Usage: run.sh [ZIP OF GRAPHS]
 set -euo pipefail
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 peers=${SDOPS_PEERS:-$here/../../blasbuild/model-peers}
@@ -16,6 +16,7 @@ peers=${SDOPS_PEERS:-$here/../../blasbuild/model-peers}
 
 export PYTHONPATH=$here/../../benchmarks
 "$peers/bin/python" "$here/conformance.py" "$@"
+"$peers/bin/python" "$here/built.py" "$here/../../blasbuild/cpu/tests_cpu/sdops_format_tests"
 "$peers/bin/python" "$here/exported.py"
 "$peers/bin/python" "$here/vision_check.py" "$peers/package/assets"
 "$peers/bin/python" "$here/sequence_check.py" "$peers"

@@ -10,6 +10,7 @@ import numpy as np
 import sequence_models
 import torch
 from binding import Graph
+from exports import runs_of
 from minilm import batch, onnx_runtime
 from sequence_feeds import floats, tokens
 from sequences import INT8_MINILM, cosine
@@ -25,15 +26,9 @@ FEEDS = {
 }
 
 
-def runs_of(file, folder):
-    """As imported, and after a save."""
-    Graph(file).save(folder / "saved.fb")
-    return [graph.prepare(graph.outputs()) for graph in (Graph(file), Graph(folder / "saved.fb"))]
-
-
 def distance(file, all_feeds, folder, measure=lambda a, b: np.abs(a - b).max()):
     peer = onnx_runtime(file, False, exact=True)
-    runs = runs_of(file, folder)
+    runs = runs_of(file, folder, exact=True)
     return np.max(
         [measure(a, b) for feeds in all_feeds for run in runs for a, b in zip(run(feeds), peer(feeds), strict=True)]
     )

@@ -12,6 +12,7 @@ import torch
 import vision
 import vision_models
 from binding import Graph
+from exports import runs_of
 from minilm import onnx_runtime
 
 TOLERANCE = 1e-4
@@ -30,10 +31,8 @@ def passes(what, error, tolerance=TOLERANCE):
 
 
 def output_error(file, shapes, folder):
-    Graph(file).save(folder / "saved.fb")
     peer, errors = onnx_runtime(file, False), []
-    for graph in (Graph(file), Graph(folder / "saved.fb")):
-        run = graph.prepare(graph.outputs())
+    for run in runs_of(file, folder):
         for feeds in ({"x": vision.images(shape)} for shape in shapes):
             expected = peer(feeds)[0]
             errors.append(np.abs(run(feeds)[0] - expected).max() / np.abs(expected).max())

@@ -44,6 +44,15 @@ TEST(Large, AGraphOfOver2GiBIsSavedAndLoadedWithoutACopy) {
     graph.save(file);
   }
   EXPECT_LT(peakBytes(), (kArrays + 2) * kElements * 4);
+  const std::filesystem::path model = file.string() + ".onnx";
+  graph::Graph::load(file).save(model);
+  EXPECT_EQ(graph::Graph::load(model)
+                .prepare({{"total"}})
+                .run({{"x", NDArray::create<float>({1}, {7})}})
+                .outputs.at("total")
+                .e<float>(0),
+            7 + kArrays * (kArrays + 1));
+  EXPECT_TRUE(std::filesystem::remove(model) && std::filesystem::remove(model.string() + ".data"));
   std::filesystem::resize_file(file, std::filesystem::file_size(file) - 1);
   EXPECT_THROW(graph::Graph::load(file), Error);
   std::filesystem::remove(file);

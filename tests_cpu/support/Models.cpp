@@ -151,6 +151,14 @@ graph::Graph graphOf(const std::string& bytes, graph::FileFormat format) {
   return graph::Graph::fromBytes(std::vector<uint8_t>(bytes.begin(), bytes.end()), format);
 }
 
+Names namesOf(const std::vector<graph::Variable>& variables, std::optional<graph::VariableType> kind) {
+  Names names;
+  for (const graph::Variable& variable : variables) {
+    if (!kind.has_value() || variable.variableType() == kind) names.push_back(variable.name());
+  }
+  return names;
+}
+
 Folder::Folder() {
   std::string name = std::filesystem::temp_directory_path() / "sdops-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);

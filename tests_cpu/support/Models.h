@@ -60,6 +60,8 @@ class Model {
 };
 
 graph::Graph graphOf(const std::string& bytes, graph::FileFormat format);
+/// Of all the variables, or of those of one kind.
+Names namesOf(const std::vector<graph::Variable>& variables, std::optional<graph::VariableType> kind = {});
 
 /// A new folder, which goes when this does.
 class Folder {

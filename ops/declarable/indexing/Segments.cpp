@@ -67,7 +67,7 @@ class SegmentReduction final : public SegmentOp {
     const Expression start =
         inputs[0].builder->constant(identityOf(combinationOf(combination), typeOf({shapes, parameters})));
     const Expression extents =
-        countOf(inputs, parameters).concat(0, {extentsBetween(inputs[0], knownExtents(inputs[1]).size())});
+        countOf(inputs, parameters).concat(0, {extentsBetween(inputs[0], knownRankOf(inputs[1], 0, "the ids"))});
     return {call(BuiltIn::scatter_slices, {call(BuiltIn::broadcast_to, {start, extents}), inputs[1], inputs[0]},
                  schema::Scatter{combination, 0, true})};
   }
@@ -94,7 +94,7 @@ class SegmentMean final : public SegmentOp {
       return call(BuiltIn::segment_reduce, {terms, ids, countOf(inputs, parameters)});
     };
     const Expression sums = total(inputs[0].as(DataType::DOUBLE));
-    const Expression sizes = total(integerBeside(ids, 1).broadcastTo(knownExtents(ids)));
+    const Expression sizes = total(call(BuiltIn::broadcast_to, {integerBeside(ids, 1), ids.shapeOf()}));
     return {(sums / alongAxis(sizes.maximum(1).as(sums.dataType()), sums, 0)).as(type)};
   }
 };

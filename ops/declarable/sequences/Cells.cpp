@@ -34,6 +34,10 @@ Activation CellSettings::activationAt(Long direction, int number) const {
   return number == 0 && cell != Cell::Plain ? Activation::Sigmoid : Activation::Tanh;
 }
 
+double CellSettings::slopeAt(Long direction, int number, size_t which) const {
+  return p.slopes.empty() ? 0 : p.slopes[2 * indexOf(direction, number) + which];
+}
+
 bool CellSettings::isUsual() const {
   bool usual = p.clip == 0 && p.cellClip == 0 && !p.couplesGates;
   const Activation first = cell != Cell::Plain                      ? Activation::Sigmoid
@@ -47,8 +51,8 @@ bool CellSettings::isUsual() const {
 }
 
 Expression CellSettings::activated(const Expression& x, Long direction, int number) const {
-  const double alpha = p.slopes.empty() ? 0 : p.slopes[2 * indexOf(direction, number)];
-  const double beta = p.slopes.empty() ? 0 : p.slopes[2 * indexOf(direction, number) + 1];
+  const double alpha = slopeAt(direction, number, 0);
+  const double beta = slopeAt(direction, number, 1);
   // clang-format off
   switch (activationAt(direction, number)) {
     case Activation::Tanh:            return x.tanh();

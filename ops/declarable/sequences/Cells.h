@@ -39,6 +39,8 @@ class CellSettings {
 
   static int activationsOf(Cell cell) { return cell == Cell::Lstm ? 3 : cell == Cell::Gru ? 2 : 1; }
   Activation activationAt(Long direction, int number) const;
+  /// The activation's alpha, for `which` 0, or its beta.
+  double slopeAt(Long direction, int number, size_t which) const;
   /// Whether the kernel has this cell.
   bool isUsual() const;
 

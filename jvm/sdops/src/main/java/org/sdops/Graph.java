@@ -1,5 +1,7 @@
 package org.sdops;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.sdops.internal.Frame;
 import org.sdops.internal.Native;
@@ -59,6 +62,14 @@ public final class Graph extends Resource implements Serializable {
         }
     }
 
+    /**
+     * Reads a model to the stream's end, such as a resource in a jar, and leaves the stream open. The memory of each
+     * weight's bytes is given back once they have been read, so the model is not held twice.
+     */
+    public static Graph load(InputStream stream, Format format) throws IOException {
+        return new Graph(Native.loadFromStream(Objects.requireNonNull(stream), new byte[1 << 16], format.ordinal()));
+    }
+
     public static Graph fromBytes(byte[] bytes) {
         return fromBytes(bytes, Format.FLAT_BUFFERS);
     }
@@ -74,7 +85,8 @@ public final class Graph extends Resource implements Serializable {
     }
 
     /**
-     * In SameDiff's format, so a name that ends in .onnx or .pb is refused. A failed save leaves the old file whole.
+     * A name that ends in .onnx gets an ONNX model of {@link #outputs} and what they need. Any other gets the whole
+     * graph in SameDiff's format, but .pb and .npy are refused. A failed save leaves the old file whole.
      */
     public void save(Path file) {
         try (Frame frame = new Frame()) {
@@ -84,8 +96,14 @@ public final class Graph extends Resource implements Serializable {
     }
 
     public byte[] toBytes() {
+        return toBytes(Format.FLAT_BUFFERS);
+    }
+
+    /** What {@link #save} would write. TensorFlow's format is refused. */
+    public byte[] toBytes(Format format) {
         try (Frame frame = new Frame()) {
-            long wrapper = frame.own(Native.sdGraphToBytes(addressIn(frame)), Native::deleteResultWrapper);
+            long wrapper =
+                    frame.own(Native.sdGraphToBytesAs(addressIn(frame), format.ordinal()), Native::deleteResultWrapper);
             byte[] bytes = new byte[(int) Native.getResultWrapperSize(wrapper)];
             Native.copy(bytes, Native.getResultWrapperPointer(wrapper), bytes.length);
             return bytes;
@@ -181,6 +199,13 @@ public final class Graph extends Resource implements Serializable {
         }
     }
 
+    /** Whether {@link #get} would find the name. */
+    public boolean has(String name) {
+        try (Frame frame = new Frame()) {
+            return Native.sdGraphHas(addressIn(frame), frame.of(name));
+        }
+    }
+
     /** Placeholders, constants and outputs too, each after those that it is computed from. */
     public List<Variable> variables() {
         try (Frame frame = new Frame()) {
@@ -195,7 +220,19 @@ public final class Graph extends Resource implements Serializable {
         }
     }
 
-    /** Those that its file names, or else the results that no node reads. */
+    /** Chooses the outputs by their names. A saved file keeps them. */
+    public void setOutputs(String... names) {
+        try (Frame frame = new Frame()) {
+            Frame.checkStatus(Native.sdGraphSetOutputs(addressIn(frame), frame.of(List.of(names)), names.length));
+        }
+    }
+
+    /** Likewise, by their variables. */
+    public void setOutputs(Variable... outputs) {
+        setOutputs(Arrays.stream(outputs).map(output -> output.nameIn(this)).toArray(String[]::new));
+    }
+
+    /** The outputs that were set or that its file names, or else the results that no node reads. */
     public List<Variable> outputs() {
         try (Frame frame = new Frame()) {
             return adoptAll(frame, (to, capacity) -> Native.sdGraphOutputs(addressIn(frame), to, capacity));
@@ -286,6 +323,15 @@ public final class Graph extends Resource implements Serializable {
         try (Frame frame = new Frame()) {
             return adoptAll(frame, (to, capacity) -> Native.sdGraphLosses(addressIn(frame), to, capacity));
         }
+    }
+
+    /** Prepares the named outputs. With no names, it prepares {@link #outputs}. */
+    public PreparedGraph prepare(String... outputs) {
+        return prepare(
+                outputs.length > 0
+                        ? List.of(outputs)
+                        : outputs().stream().map(Variable::name).toList(),
+                List.of());
     }
 
     /** Prepares the named outputs, and the gradients of the graph's loss for the named values. */

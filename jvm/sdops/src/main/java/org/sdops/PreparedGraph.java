@@ -1,6 +1,5 @@
 package org.sdops;
 
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,8 +8,19 @@ import org.sdops.internal.Native;
 
 /** A graph made ready for certain outputs and gradients. Many threads may run it at once. It outlives its graph. */
 public final class PreparedGraph extends Resource {
-    /** A run's arrays, by name. Closing it closes them all. */
+    /**
+     * A run's arrays, by name. Asking either map for a name that was not prepared throws an {@link SdopsException}.
+     * Closing the results closes all their arrays.
+     */
     public record Results(Map<String, NDArray> outputs, Map<String, NDArray> gradients) implements AutoCloseable {
+        public NDArray output(String name) {
+            return outputs.get(name);
+        }
+
+        public NDArray gradient(String name) {
+            return gradients.get(name);
+        }
+
         @Override
         public void close() {
             outputs.values().forEach(NDArray::close);
@@ -36,7 +46,9 @@ public final class PreparedGraph extends Resource {
             Frame.checkStatus(Native.sdPreparedGraphRun(
                     ((PointerHandle) enter(frame)).address, fed.names(), fed.arrays(), fed.count(), room, count));
             long[] results = Frame.readLongs(room, count);
-            return new Results(named(outputs, results, 0), named(gradients, results, outputs.size()));
+            return new Results(
+                    new ResultMap("output", outputs, results, 0),
+                    new ResultMap("gradient", gradients, results, outputs.size()));
         }
     }
 
@@ -49,14 +61,22 @@ public final class PreparedGraph extends Resource {
         }
     }
 
-    private static Map<String, NDArray> named(List<String> names, long[] arrays, int first) {
-        Map<String, NDArray> named = new LinkedHashMap<>();
-        for (int i = 0; i < names.size(); i++) {
-            NDArray twin = named.put(names.get(i), new NDArray(arrays[first + i], null));
-            if (twin != null) {
-                twin.close();
-            }
+    /**
+     * Runs once, and gives the seconds that each op took, the slowest first. Ops that run together share an entry, such
+     * as "matmul + add".
+     */
+    public Map<String, Double> profile(Map<String, NDArray> feeds) {
+        try (Frame frame = new Frame()) {
+            Feeds fed = Feeds.of(frame, feeds);
+            String lines = Frame.readText(
+                    Native.profile(((PointerHandle) enter(frame)).address, fed.names(), fed.arrays(), fed.count()));
+            Map<String, Double> seconds = new LinkedHashMap<>();
+            lines.lines()
+                    .map(line -> line.split(" ", 2))
+                    .map(parts -> Map.entry(parts[1], Double.valueOf(parts[0])))
+                    .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+                    .forEachOrdered(entry -> seconds.put(entry.getKey(), entry.getValue()));
+            return seconds;
         }
-        return Collections.unmodifiableMap(named);
     }
 }

@@ -2,16 +2,22 @@ package org.sdops;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.sdops.Checks.assertHolds;
 import static org.sdops.Checks.assertRefused;
 import static org.sdops.Checks.vector;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,9 +70,58 @@ class ImportTest {
 
     @Test
     void aSaveDoesNotReplaceAModelWithAnotherFormat(@TempDir Path folder) throws Exception {
-        Path file = Files.write(folder.resolve("model.onnx"), onnx("Neg"));
-        assertRefused(".onnx", () -> Graph.load(file).save(file));
-        assertArrayEquals(onnx("Neg"), Files.readAllBytes(file));
+        Path file = Files.write(folder.resolve("model.pb"), tensorFlow("Neg"));
+        assertRefused(".pb", () -> Graph.load(file).save(file));
+        assertArrayEquals(tensorFlow("Neg"), Files.readAllBytes(file));
+    }
+
+    @Test
+    void writesOnnxWithTheChosenOutputs(@TempDir Path folder) throws Exception {
+        Graph graph = Graph.fromBytes(onnx("Neg"), Graph.Format.ONNX);
+        graph.get("x").exp().rename("unwanted");
+        graph.setOutputs(graph.get("y").mul(3).rename("z"));
+        graph.save(folder.resolve("a.onnx"));
+        assertArrayEquals(graph.toBytes(Graph.Format.ONNX), Files.readAllBytes(folder.resolve("a.onnx")));
+
+        Graph loaded = Graph.load(folder.resolve("a.onnx"));
+        assertTrue(graph.has("unwanted"));
+        assertFalse(loaded.has("unwanted"));
+        assertHolds(
+                loaded.prepare().run(Map.of("x", vector(1, 2).reshape(1, 2))).output("z"), -3, -6);
+        assertRefused("no variable 'zz'", () -> graph.setOutputs("zz"));
+    }
+
+    @Test
+    void loadsAStreamAndPassesItsFailureOn() throws Exception {
+        Graph built = new Graph();
+        built.variable(
+                        "w",
+                        NDArray.create(
+                                LongStream.range(0, 400_000).asDoubleStream().toArray()))
+                .sum()
+                .rename("total");
+        for (Graph.Format format : List.of(Graph.Format.ONNX, Graph.Format.FLAT_BUFFERS)) {
+            Graph graph = Graph.load(new ByteArrayInputStream(built.toBytes(format)), format);
+            assertEquals(399_999, graph.get("w").value().getLong(-1));
+        }
+        InputStream closed = InputStream.nullInputStream();
+        assertRefused("no ONNX model", () -> Graph.load(new ByteArrayInputStream(new byte[0]), Graph.Format.ONNX));
+        closed.close();
+        assertThrows(IOException.class, () -> Graph.load(closed, Graph.Format.ONNX));
+        assertTrue(Graph.fromBytes(onnx("Neg"), Graph.Format.ONNX).has("y"));
+    }
+
+    @Test
+    void refusesAMistypedResultAndProfilesARun() {
+        PreparedGraph prepared = Graph.fromBytes(onnx("Neg"), Graph.Format.ONNX).prepare("y");
+        Map<String, NDArray> feeds = Map.of("x", vector(1, 2).reshape(1, 2));
+        PreparedGraph.Results results = prepared.run(feeds);
+        assertRefused("no output 'Y': the graph was prepared for [y]", () -> results.output("Y"));
+        assertRefused("no output 'Y'", () -> results.outputs().get("Y"));
+        assertRefused("no gradient 'x'", () -> results.gradient("x"));
+        assertFalse(results.outputs().containsKey("Y"));
+        assertEquals(List.of("neg"), List.copyOf(prepared.profile(feeds).keySet()));
+        assertTrue(prepared.profile(feeds).get("neg") > 0);
     }
 
     @Test

@@ -1,6 +1,6 @@
 package org.sdops.internal;
 
-import java.io.IOException;
+import java.io.InputStream;
 import java.nio.Buffer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.annotation.Cast;
@@ -8,45 +8,30 @@ import org.bytedeco.javacpp.annotation.Const;
 import org.bytedeco.javacpp.annotation.CriticalRegion;
 import org.bytedeco.javacpp.annotation.Name;
 import org.bytedeco.javacpp.annotation.Platform;
+import org.bytedeco.javacpp.annotation.Properties;
 import org.bytedeco.javacpp.annotation.Raw;
 
 /** The C API. Pointers are plain addresses, so that a call makes no object. */
-@Platform(
-        include = {"jvm/Bridge.h", "jvm/BuiltInCalls.h", "jvm/Runtime.h"},
-        library = "jnisdops",
-        preload = {"gomp@.1", "hwy@.1", "hwy_contrib@.1"})
+@Properties({
+    @Platform(
+            include = {"jvm/Bridge.h", "jvm/BuiltInCalls.h", "jvm/Runtime.h"},
+            library = "jnisdops",
+            preload = {"gomp@.1", "hwy@.1", "hwy_contrib@.1"}),
+    // The library in the CUDA jar wins where that jar is present.
+    @Platform(extension = "-cuda")
+})
 public final class Native {
     static {
         try {
             Loader.load();
         } catch (UnsatisfiedLinkError error) {
-            throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(explain(error)).initCause(error);
+            throw (UnsatisfiedLinkError) new UnsatisfiedLinkError(LoadFailure.explain(error)).initCause(error);
         }
         sdSetThreadLimit(Math.min(Runtime.getRuntime().availableProcessors(), sdThreadLimit()));
         collectBeforeRefusing();
     }
 
     private Native() {}
-
-    private static String explain(UnsatisfiedLinkError error) {
-        String platform = Loader.getPlatform();
-        if (Native.class.getResource(platform + "/libjnisdops.so") == null) {
-            return "this sdops jar has no native code for " + platform + "; build it on such a machine";
-        }
-        // JavaCPP's own error tells only of its last try, on java.library.path.
-        Throwable first = error;
-        while (first.getCause() != null) {
-            first = first.getCause();
-        }
-        String reason = String.valueOf(first.getMessage());
-        String advice = "";
-        if (first instanceof IOException) {
-            advice = ". Name a folder for it with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
-        } else if (reason.contains("failed to map segment")) {
-            advice = ". If that folder is mounted noexec, name another with -Dorg.bytedeco.javacpp.cachedir=FOLDER";
-        }
-        return "sdops cannot load its native code: " + reason + advice;
-    }
 
     /** Calling any method loads the library. */
     static void load() {}
@@ -88,6 +73,15 @@ public final class Native {
 
     public static native int allClose(
             @Cast("SdArray*") long array, @Cast("SdArray*") long other, double relative, double absolute);
+
+    public static native @Cast("const char*") long profile(
+            @Cast("SdPreparedGraph*") long prepared,
+            @Cast("const char**") long feedNames,
+            @Cast("SdArray**") long feeds,
+            int feedCount);
+
+    public static native @Cast("SdGraph*") long loadFromStream(
+            @Raw(withEnv = true) InputStream stream, @Raw(withEnv = true) Object room, int format);
 
     public static native @Cast("const char*") long describePlan(
             @Cast("SdPreparedGraph*") long prepared,
@@ -261,6 +255,11 @@ public final class Native {
 
     public static native int sdGraphDevice(@Cast("SdGraph*") long graph);
 
+    public static native @Cast("bool") boolean sdGraphHas(@Cast("SdGraph*") long graph, @Cast("const char*") long name);
+
+    public static native int sdGraphSetOutputs(
+            @Cast("SdGraph*") long graph, @Cast("const char**") long names, int count);
+
     public static native int sdGraphSetLosses(
             @Cast("SdGraph*") long graph, @Cast("const char**") long names, int count);
 
@@ -307,7 +306,7 @@ public final class Native {
 
     public static native int sdGraphSave(@Cast("SdGraph*") long graph, @Cast("const char*") long path);
 
-    public static native @Cast("OpaqueResultWrapper*") long sdGraphToBytes(@Cast("SdGraph*") long graph);
+    public static native @Cast("OpaqueResultWrapper*") long sdGraphToBytesAs(@Cast("SdGraph*") long graph, int format);
 
     public static native long strlen(@Cast("const char*") long text);
 
