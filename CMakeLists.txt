@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sdops VERSION 0.2.0 LANGUAGES C CXX
+project(sdops VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Fast, exact broadcasting ops and their gradients, behind libnd4j's C API")
 
 option(SD_CUDA "Also build libnd4jcuda" OFF)

@@ -85,7 +85,8 @@ fi
 if $setup; then
   packages=(g++ cmake ninja-build libhwy-dev libflatbuffers-dev flatbuffers-compiler libprotozero-dev libcli11-dev
     libeigen3-dev libxxhash-dev)
-  [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev libboost-context-dev pkgconf dpkg-dev file)
+  [[ $tests == OFF ]] || packages+=(libgtest-dev libgmock-dev libmpfr-dev libboost-context-dev pkgconf dpkg-dev file
+    python3)
   [[ $jvm == OFF ]] || packages+=(default-jdk-headless maven)
   tools/install-packages.sh "${packages[@]}"
 fi

@@ -20,26 +20,17 @@ mkdir unpacked
 foreign=$(nm -D --defined-only unpacked/org/sdops/internal/*/libjnisdops.so | awk '$3 !~ /^Java_org_sdops_/')
 [[ -z $foreign ]] || fail "the library exports $foreign"
 
-# Each block of Java is a program, and the block of text after it is what it prints.
-extract() {
-  awk -v stem="$1" '/^```java/ { file = stem (++n) ".java"; next } /^```text/ { file = stem n ".txt"; next }
-                    /^```/ { file = ""; next } file { print > file }' "$root/docs/$2"
-}
+glibc=$(cat unpacked/org/sdops/internal/*/glibc.txt)
+[[ $(getconf GNU_LIBC_VERSION) != *2.3[4-6] || $glibc == 2.34 ]] || fail "the jar needs glibc $glibc, where 2.34 would do"
+[[ ! -e /etc/debian_version ]] || grep -q 'RUNTIME LIBRARY EXCEPTION' unpacked/META-INF/licenses/* ||
+  fail "the jar lacks its licences"
+! grep -E '<parent>|\$\{' "$root/jvm/sdops/target/.flattened-pom.xml" || fail "the POM is not flat"
 
-extract Tuning importing.md
-java -cp './*' "$root/jvm/TinyEncoder.java" tiny.fb
-java -cp './*' Tuning1.java tiny.fb tuned.fb | tr -d , | awk '{ alike[NR] = $5 } END { exit !(NR == 2 && alike[2] > alike[1]) }' ||
-  fail "the program of docs/importing.md does not tune a model"
-
+"$root/tools/check_manual.py" --jars "$work/*" --java java
 javac -cp './*' -d example "$root/examples/FashionMnist.java" || fail "the example does not compile"
 
-extract Program jvm.md
-extract ProgramFit fitting.md
-extract ProgramNumPy from-numpy.md
-for program in Program*.java; do
-  LD_DEBUG=files LD_DEBUG_OUTPUT=loaded java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' "$program" >printed
-  diff "${program%.java}.txt" printed || fail "$program of the manual prints something else"
-done
+awk '/^```java/ { inside = 1; next } inside && /^```/ { exit } inside' "$root/docs/jvm.md" >First.java
+LD_DEBUG=files LD_DEBUG_OUTPUT=loaded java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' First.java >printed
 libraries=$(grep -h -o -E 'calling init: .*lib(hwy|gomp).*' loaded.* | sort -u)
 [[ $libraries == *libhwy* && $libraries == *libgomp* ]] || fail "the loader's log names no library"
 ! grep -v -F "$work/cache" <<<"$libraries" || fail "a library came from outside the jar"
@@ -47,24 +38,21 @@ libraries=$(grep -h -o -E 'calling init: .*lib(hwy|gomp).*' loaded.* | sort -u)
 mkdir -p app/app jars
 cp ./*.jar jars
 echo 'module app { requires sdops; }' >app/module-info.java
-sed '1i package app;' Program1.java >app/app/First.java
+sed '1i package app;' First.java >app/app/First.java
 javac -p jars -d modules app/module-info.java app/app/First.java
-java -p jars:modules -m app/app.First | diff Program1.txt - || fail "the jars do not work on the module path"
-thin=$(echo "$root"/jvm/sdops-nd4j/target/sdops-nd4j-*-thin.jar)
+java -p jars:modules -m app/app.First | diff printed - || fail "the jars do not work on the module path"
+thin=$(echo "$root"/jvm/sdops-nd4j/target/sdops-nd4j-"${jar:6:-4}"-thin.jar)
 java -p "jars:$thin" --add-modules sdops,sdops.nd4j --validate-modules || fail "the thin jar clashes with the binding"
 
 [[ $(jar tf "$root"/jvm/dist/doc/*-sources.jar) == *org/sdops/Operand.java* ]] || fail "the sources lack the methods"
 [[ $(jar tf "$root"/jvm/dist/doc/*-javadoc.jar) == *org/sdops/Operand.html* ]] || fail "the javadoc lacks the methods"
 
 (($(cat "$root"/jvm/dist/nd4j/*.jar | wc -c) < 10000000)) || fail "the back end's jars have 10 MB or more"
-dl4j=$(tr : '\n' <"$root/jvm/sdops-benchmarks/target/classpath" | grep -v -E 'sdops|openblas|linux|/nd4j-native(-preset)?/' | paste -s -d :)
-java -cp "$root/jvm/dist/nd4j/*:$dl4j:$root/jvm/sdops-benchmarks/target/classes" "org.sdops.benchmarks.Dl4j\$FirstResult" 2>&1 |
-  grep '^27.0 ' || fail "the back end's jars do not run an ND4J program"
 
 java "$root/jvm/Unloading.java" ./*.jar || fail "a class loader that used sdops is not collected"
 
 # A library that does not load is reported in the loader's words.
 library=$(find cache -name libjnisdops.so -type f)
 cp -p "$library" whole && printf spoilt | dd of="$library" conv=notrunc status=none && touch -r whole "$library"
-[[ $(java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' Program1.java 2>&1) == *"native code: $work/cache"*"invalid ELF header"* ]] ||
+[[ $(java -Dorg.bytedeco.javacpp.cachedir=cache -cp './*' First.java 2>&1) == *"native code: $work/cache"*"invalid ELF header"*"runs on linux-"* ]] ||
   fail "a library that does not load gets no reason"

@@ -4,7 +4,7 @@
 
   <groupId>org.sdops</groupId>
   <artifactId>sdops-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <modules>
@@ -12,6 +12,7 @@
     <module>sdops-nd4j</module>
     <module>sdops-nd4j-backend</module>
     <module>sdops-spark</module>
+    <module>sdops-langchain4j</module>
     <module>sdops-benchmarks</module>
   </modules>
 
@@ -21,6 +22,7 @@
     <!-- ND4J's own, since one JVM has one JavaCPP. -->
     <javacpp.version>1.5.7</javacpp.version>
     <nd4j.version>1.0.0-M2.1</nd4j.version>
+    <langchain4j.models.version>1.19.0-beta29</langchain4j.models.version>
     <!-- Where the native build leaves the JNI library and the libraries that it needs. -->
     <native.directory>${maven.multiModuleProjectDirectory}/../blasbuild/cpu/jvm/resources</native.directory>
   </properties>
@@ -46,12 +48,22 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <!-- Maven would pack the POM that has a parent. -->
+              <addMavenDescriptor>false</addMavenDescriptor>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
@@ -102,6 +114,26 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <!-- An installed POM has no parent and no properties, so it resolves by itself. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <pomElements>
+            <description>resolve</description>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>

@@ -11,12 +11,12 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <random>
 #include <set>
 #include <system_error>
 #include <utility>
 #include <vector>
 
+#include "libnd4j/Entropy.h"
 #include "libnd4j/Refuse.h"
 
 namespace sd {
@@ -54,7 +54,7 @@ std::vector<fs::path> linkChainOf(fs::path file) {
 }
 
 fs::path temporaryNameBeside(const fs::path& file) {
-  return file.parent_path() / concatenate(".sdops-", getpid(), '-', std::random_device()());
+  return file.parent_path() / concatenate(".sdops-", getpid(), '-', randomBits());
 }
 
 /// A new file that takes another's place once it is whole. Until then it has no name, if the system allows that,

@@ -85,7 +85,7 @@ gtest_discover_tests(sdops_busy_tests PROPERTIES RUN_SERIAL ON TIMEOUT 300)
 
 # The sanitizers bring their own allocator.
 if(NOT SD_SANITIZE)
-  add_executable(sdops_memory_tests resources/MemoryTest.cpp resources/ScarcityTest.cpp
+  add_executable(sdops_memory_tests resources/HugeRequestTest.cpp resources/MemoryTest.cpp resources/ScarcityTest.cpp
                  resources/WarmRunTest.cpp support/Heap.cpp)
   # Its operators must not be inlined into their callers.
   set_source_files_properties(support/Heap.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -24,9 +24,7 @@ graph_tests=(
   Tape.ThreadsMayShareATrackedArray
   Tape.ThreadsMayDifferentiateOneResult
 )
-# The build has only the ops that these tests need, and this machine's best instruction set.
-ops=Pow,add,subtract,multiply,divide,neg,square,identity,assign,cast,reduce_sum,reduce_mean,reduce_norm2,matmul,softmax
-ops+=,gather,reshape,permute,transpose,broadcast_to,fill,size,shape_of,maxpool2d,im2col,col2im,cumsum
+# The build has only this machine's best instruction set.
 # With AVX-512, g++ 12 warns wrongly of its own intrinsics in Eigen. The other builds check the warnings.
 flags='-fsanitize=thread -march=native -DHWY_COMPILE_ONLY_STATIC -w'
 
@@ -42,7 +40,7 @@ expect_pass() {
 }
 
 cmake "${source[@]}" -B "$build" -G Ninja --log-level=WARNING -DSD_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=Debug \
-  -DCMAKE_CXX_FLAGS="$flags" -DCMAKE_CXX_FLAGS_DEBUG='-Og -g1' -DSD_OPS_LIST="$ops"
+  -DCMAKE_CXX_FLAGS="$flags" -DCMAKE_CXX_FLAGS_DEBUG='-Og -g1'
 cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}"
 "$(find "$build" -type f -name sdops_thread_tests)" --gtest_filter=-Threads.OfAnOpenMpRegion
 for test in "${graph_tests[@]}"; do expect_pass sdops_graph_tests "$test"; done

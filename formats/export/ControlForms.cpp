@@ -6,7 +6,7 @@ namespace sd::exporters {
 namespace {
 
 /// A branch need not fit the shapes at which it is not taken. If it does not, it is told only their types.
-std::shared_ptr<OnnxGraph> branchOf(const Node& n, const ops::Region& region) {
+Subgraph branchOf(const Node& n, const ops::Region& region) {
   std::vector<Expression> captured(n.inputs.begin() + 1, n.inputs.end());
   return n.exporter().subgraph({}, [&](const std::vector<Expression>& /*arguments*/) {
     try {

@@ -53,7 +53,7 @@ void removeUnneededNodes(OnnxGraph& graph, std::vector<bool>& needed) {
       if (input != kNone) needed[input] = true;
     }
     for (Attribute& attribute : node->attributes) {
-      if (auto* inner = std::get_if<std::shared_ptr<OnnxGraph>>(&attribute.value)) removeUnneededNodes(**inner, needed);
+      if (auto* inner = std::get_if<Subgraph>(&attribute.value)) removeUnneededNodes(*inner->graph, needed);
     }
     kept.push_back(std::move(*node));
   }

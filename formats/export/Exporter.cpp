@@ -99,8 +99,8 @@ std::vector<Expression> Exporter::addNode(std::string_view op, const Inputs& inp
 }
 
 /// ONNX wants each result computed inside the subgraph, so each goes through an Identity.
-std::shared_ptr<OnnxGraph> Exporter::subgraph(ListView<PartialShape> arguments,
-                                              const std::function<ops::Expressions(std::vector<Expression>)>& emit) {
+Subgraph Exporter::subgraph(ListView<PartialShape> arguments,
+                            const std::function<ops::Expressions(std::vector<Expression>)>& emit) {
   auto inner = std::make_shared<OnnxGraph>();
   const Override inside(graph_, inner.get());
   const Override outermost(depth_, 0);
@@ -109,7 +109,7 @@ std::shared_ptr<OnnxGraph> Exporter::subgraph(ListView<PartialShape> arguments,
     inner->inputs.push_back(given.emplace_back(add(graph::Value::computed(shape))).value);
   for (const std::optional<Expression>& result : emit(given))
     inner->outputs.push_back(addNode("Identity", {result}, {}, {result->shape()})[0].value);
-  return inner;
+  return {inner};
 }
 
 std::vector<Expression> Exporter::inputsOfMaker(const Expression& value, std::string_view op) {

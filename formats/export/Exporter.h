@@ -33,8 +33,8 @@ class Exporter final : public ops::Builder {
   std::vector<Expression> addNode(std::string_view op, const Inputs& inputs, Attributes attributes,
                                   ListView<PartialShape> results);
   /// A branch or a body. `emit` gets its arguments, and returns its results.
-  std::shared_ptr<OnnxGraph> subgraph(ListView<PartialShape> arguments,
-                                      const std::function<ops::Expressions(std::vector<Expression>)>& emit);
+  Subgraph subgraph(ListView<PartialShape> arguments,
+                    const std::function<ops::Expressions(std::vector<Expression>)>& emit);
 
   /// The inputs of the node of the current graph that computes the value, if that node has this op.
   std::vector<Expression> inputsOfMaker(const Expression& value, std::string_view op);

@@ -123,8 +123,8 @@ struct AttributeWriter {
     return proto::kOfTexts;
   }
 
-  Long operator()(const std::shared_ptr<OnnxGraph>& graph) const {
-    to.add_message(proto::kGraphValue, graphWithoutArrays(model, *graph));
+  Long operator()(const Subgraph& inner) const {
+    to.add_message(proto::kGraphValue, graphWithoutArrays(model, *inner.graph));
     return proto::kOfGraph;
   }
 };

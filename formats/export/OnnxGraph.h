@@ -12,10 +12,14 @@ namespace sd::exporters {
 
 struct OnnxGraph;
 
+/// A type of its own: if all of a variant's types are the standard library's, g++ 12 crashes when a copy of it throws.
+struct Subgraph {
+  std::shared_ptr<OnnxGraph> graph;
+};
+
 struct Attribute {
   std::string_view name;
-  std::variant<Long, double, std::string, std::vector<Long>, std::vector<double>, std::vector<std::string>,
-               std::shared_ptr<OnnxGraph>>
+  std::variant<Long, double, std::string, std::vector<Long>, std::vector<double>, std::vector<std::string>, Subgraph>
       value;
 };
 

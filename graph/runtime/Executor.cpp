@@ -7,9 +7,9 @@
 namespace sd::graph {
 namespace {
 
-// These limits hold a plan of a text model for each usual length of a sentence.
+// These limits hold a plan for each length up to 128 of a small int8 text model, which has 156 steps of about 6 KB.
 constexpr size_t kMostPlans = 128;
-constexpr size_t kMostSteps = 8192;
+constexpr size_t kMostSteps = 20480;
 constexpr size_t kFewestPlans = 4;
 
 }  // namespace

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.sdops</groupId>
     <artifactId>sdops-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>sdops-nd4j-backend</artifactId>
   <description>An ND4J back end on sdops, in place of nd4j-native-platform</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.sdops</groupId>
     <artifactId>sdops-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>sdops-nd4j</artifactId>
   <description>An ND4J executioner that runs ops on sdops</description>
@@ -78,7 +78,7 @@
             </goals>
             <configuration>
               <includeArtifactIds>sdops</includeArtifactIds>
-              <includes>org/**</includes>
+              <includes>org/**,META-INF/licenses/**</includes>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
             </configuration>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.sdops</groupId>
     <artifactId>sdops-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>sdops-spark</artifactId>
   <description>Fits a graph's variables over a Spark dataset</description>

@@ -5,10 +5,10 @@
   <parent>
     <groupId>org.sdops</groupId>
     <artifactId>sdops-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>sdops</artifactId>
-  <description>Fast, exact broadcasting ops, their gradients and graphs</description>
+  <description>Fast array ops, gradients and ONNX models for the JVM</description>
 
   <dependencies>
     <dependency>
@@ -56,4 +56,40 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- A release packs the resources of a CUDA build into a jar of their own. -->
+    <profile>
+      <id>cuda</id>
+      <activation>
+        <property>
+          <name>cuda.directory</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>cuda</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>linux-x86_64-cuda</classifier>
+                  <classesDirectory>${cuda.directory}</classesDirectory>
+                  <archive>
+                    <manifestEntries>
+                      <Automatic-Module-Name>sdops.cuda</Automatic-Module-Name>
+                    </manifestEntries>
+                  </archive>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

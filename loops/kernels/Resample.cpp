@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "libnd4j/Memory.h"
 #include "libnd4j/Refuse.h"
 #include "libnd4j/Types.h"
 
@@ -11,6 +12,7 @@ namespace sd {
 SparseMatrix::SparseMatrix(Long columns, Long rows) : columns_(columns) {
   constexpr Long kMostRows = Long{1} << 25;
   if (rows > kMostRows) refuse("it can work out at most 2^25 places along an axis, not ", rows);
+  requireRoom(rows * (kEntryBytes + Long{sizeof(Long)}));
 }
 
 void SparseMatrix::add(Long column, double weight) {
@@ -22,6 +24,7 @@ void SparseMatrix::add(Long column, double weight) {
 void SparseMatrix::append(Long column, double weight) {
   constexpr size_t kMostEntries = size_t{1} << 27;
   if (indices_.size() == kMostEntries) refuse("it can work out at most 2^27 weights for one axis");
+  if (indices_.size() == indices_.capacity()) requireRoom(2 * std::ssize(indices_) * kEntryBytes);
   indices_.push_back(column);
   weights_.push_back(weight);
 }

@@ -36,6 +36,8 @@ class SparseMatrix {
   std::array<Tensor, 3> tensors(Lowering& lowering, DataType type) const;
 
  private:
+  static constexpr Long kEntryBytes = sizeof(Long) + sizeof(double);
+
   Long columns_;
   std::vector<Long> starts_{0};
   std::vector<Long> indices_;

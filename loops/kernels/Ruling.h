@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "loops/kernels/Hypotenuse.h"
 #include "sd/Export.h"
 
 namespace sd {
@@ -53,7 +54,7 @@ SD_HOST_DEVICE Ruling ruleOn(double loss, double clipNorm, FactsOf factsOf, Fold
   const Norm total = fold(
       Norm{0, 0}, [&](int i) { return factsOf(i).norm; },
       [](const Norm& a, const Norm& b) {
-        return Norm{std::hypot(a.value, b.value), std::hypot(a.shrunk, b.shrunk)};
+        return Norm{hypotenuse(a.value, b.value), hypotenuse(a.shrunk, b.shrunk)};
       });
   const bool clips = clipNorm > 0 && total.value > clipNorm;
   const double root = !clips ? 1

@@ -8,9 +8,16 @@
 #define SD_LAMBDA
 #else
 #include <hwy/highway.h>
+#if HWY_ARCH_ARM_A64
+// Here g++ 14 drops whatever follows a target pragma in the same macro.
+#define SD_TARGET_BEGIN         \
+  namespace sd::HWY_NAMESPACE { \
+  HWY_BEFORE_NAMESPACE();
+#else
 #define SD_TARGET_BEGIN   \
   HWY_BEFORE_NAMESPACE(); \
   namespace sd::HWY_NAMESPACE {
+#endif
 #define SD_TARGET_END \
   }                   \
   HWY_AFTER_NAMESPACE();

@@ -32,6 +32,7 @@ env -u LD_LIBRARY_PATH moved/bin/sdops info "$root/tests_cpu/formats/format-1.fb
 build_against_the_tree consumer
 consumer/build/consumer
 run_with_pkg_config moved c++ fitting/power_law.cpp -std=c++20
+"$root/tools/check_manual.py" --cpp "c++ -I$work/moved/include/sdops -L$work/moved/lib -lnd4jcpu -Wl,-rpath,$work/moved/lib"
 build_against_the_tree plugin
 [[ $(plugin/build/use_hypotenuse) == *"5 13"*"[0.6, 0.384615]" ]]
 

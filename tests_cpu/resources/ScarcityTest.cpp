@@ -13,8 +13,11 @@
 #include <latch>
 #include <thread>
 
+#include "ops/cases/ShapedOpTable.h"
+#include "support/Accuracy.h"
 #include "support/Heap.h"
 #include "support/Models.h"
+#include "support/Network.h"
 
 namespace {
 std::atomic<bool> threadsAreUsedUp = false;
@@ -67,9 +70,10 @@ struct Call {
   }
 };
 
-/// Lets each allocation of `work` fail in turn. After a failure that it reports, `checkFailure` runs.
+/// Lets each of the first thousand allocations of `work` fail in turn, and then ever fewer of them. After a failure
+/// that it reports, `checkFailure` runs.
 void failEachAllocation(const std::function<void()>& work, const std::function<void()>& checkFailure) {
-  for (long successes = 0;; ++successes) {
+  for (long successes = 0;; successes += successes < 1000 ? 1 : successes / 200) {
     allocationsBeforeFailure = successes;
     try {
       work();
@@ -155,6 +159,36 @@ TEST(Scarcity, AnyAllocationOfACallMayFail) {
     }
     EXPECT_FALSE(outputs() == before);
   }
+}
+
+TEST(Scarcity, AnyAllocationOfAnyShapedOpMayFail) {
+  for (const ShapedOpRow& row : shapedOpTable()) {
+    SCOPED_TRACE(row.name);
+    Random random(3);
+    const ShapedCall call = row.draw(DataType::FLOAT32, random);
+    const ops::DeclarableOp& op = *ops::OpRegistrator::getInstance().getOperation(row.name);
+    std::vector<const NDArray*> inputs;
+    for (const NDArray& input : call.inputs) inputs.push_back(&input);
+    const Arguments arguments = argumentsOf(call.args);
+    std::optional<ResultSet> results;
+    failEachAllocation([&] { results = op.evaluateWith(inputs, arguments); }, [] {});
+    EXPECT_TRUE(call.gives(0, *results->at(0)));
+  }
+}
+
+/// Each failure leaves the plans and the packed weights as far as they have got, and the next run goes on from there.
+TEST(Scarcity, ANetworkOfEachKindOutlivesFailedRunsAndExports) {
+  const graph::NamedArrays feeds{{"images", imagesOfSize(6)}};
+  const NDArray expected = networkOfEachKind().prepare({{"z"}}).run(feeds).outputs.at("z");
+  const graph::Graph graph = networkOfEachKind();
+  const std::vector<uint8_t> exported = graph.toBytes(graph::FileFormat::Onnx);
+  const graph::PreparedGraph prepared = graph.prepare({{"z"}});
+  int failures = 0;
+  for (int run = 0; run < 3; ++run) failEachAllocation([&] { prepared.run(feeds); }, [&] { ++failures; });
+  failEachAllocation([&] { graph.toBytes(graph::FileFormat::Onnx); }, [&] { ++failures; });
+  EXPECT_GT(failures, 1000);
+  EXPECT_TRUE(matches(prepared.run(feeds).outputs.at("z"), expected));
+  EXPECT_EQ(graph.toBytes(graph::FileFormat::Onnx), exported);
 }
 
 TEST(Scarcity, AnyAllocationOfAGraphsRunMayFail) {

@@ -1,4 +1,4 @@
-// Sixteen callers at once get the bits of one. It uses few ops, so that a ThreadSanitizer build can select them.
+// Sixteen callers at once get the bits of one.
 #include <NativeOps.h>
 #include <gtest/gtest.h>
 #include <omp.h>
@@ -7,7 +7,10 @@
 #include <cmath>
 #include <thread>
 
+#include "ops/cases/ShapedOpTable.h"
+#include "support/Accuracy.h"
 #include "support/Models.h"
+#include "support/Network.h"
 
 namespace sd {
 namespace {
@@ -118,6 +121,39 @@ TEST_F(Threads, OfOneCaller) {
 TEST_F(Threads, OfTheirOwn) {
   std::vector<std::jthread> callers;
   while (callers.size() < kCallers) callers.emplace_back([this] { check(); });
+}
+
+TEST(ManyCallers, RunEachShapedOp) {
+  std::vector<std::jthread> callers;
+  while (callers.size() < kCallers) {
+    callers.emplace_back([seed = callers.size()] {
+      test::Random random(seed);
+      for (const test::ShapedOpRow& row : test::shapedOpTable()) {
+        const test::ShapedCall call = row.draw(DataType::FLOAT32, random);
+        EXPECT_TRUE(call.gives(0, test::evaluate(row.name, call.inputs, call.args)[0])) << row.name;
+      }
+    });
+  }
+}
+
+/// They plan it, pack its weights and export it at the same time.
+TEST(ManyCallers, ShareANetworkOfEachKind) {
+  const auto resultOf = [](const graph::PreparedGraph& prepared, Long side) {
+    return prepared.run({{"images", test::imagesOfSize(side)}}).outputs.at("z").toVector<float>();
+  };
+  const graph::PreparedGraph alone = test::networkOfEachKind().prepare({{"z"}});
+  const std::array expected{resultOf(alone, 8), resultOf(alone, 24), resultOf(alone, 40)};
+  const std::vector<uint8_t> exported = test::networkOfEachKind().toBytes(graph::FileFormat::Onnx);
+  const graph::Graph graph = test::networkOfEachKind();
+  const graph::PreparedGraph shared = graph.prepare({{"z"}});
+  std::vector<std::jthread> callers;
+  while (callers.size() < kCallers) {
+    callers.emplace_back([&, first = std::ssize(callers)] {
+      for (Long turn = first; turn < first + 4; ++turn)
+        EXPECT_EQ(resultOf(shared, 8 + 16 * (turn % 3)), expected[turn % 3]);
+      EXPECT_EQ(graph.toBytes(graph::FileFormat::Onnx), exported);
+    });
+  }
 }
 
 TEST_F(Threads, OfAnOpenMpRegion) {

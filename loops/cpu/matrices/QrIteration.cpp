@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "loops/kernels/Hypotenuse.h"
 
 namespace sd::cpu {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 /// Makes the rotation that turns (a, b) into (length, 0), and returns that length.
 inline double rotationOf(double a, double b, Rotation& rotation) {
   const double squares = a * a + b * b;
-  const double length = squares > 0x1p-900 ? std::sqrt(squares) : std::hypot(a, b);
+  const double length = squares > 0x1p-900 ? std::sqrt(squares) : hypotenuse(a, b);
   rotation = length == 0 ? Rotation{1, 0} : Rotation{a / length, b / length};
   return length;
 }
