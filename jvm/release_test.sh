@@ -30,7 +30,7 @@ for module in sdops sdops-nd4j-backend sdops-langchain4j sdops-spark; do
   </dependency></dependencies>
 </project>
 EOF
-  mvn --quiet -Dmaven.repo.local=local dependency:3.8.1:copy-dependencies -DoutputDirectory="$module"
+  mvn --quiet -Dmaven.repo.local=local org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies -DoutputDirectory="$module"
   [[ -f $module/sdops-$version.jar ]] || fail "$module does not bring the binding"
 done
 for jar in sdops/sdops-*.jar "$root/blasbuild/release/org/sdops/sdops-nd4j/$version/sdops-nd4j-$version.jar"; do

@@ -95,10 +95,16 @@ def faults_of_programs(options: argparse.Namespace, work: Path) -> Iterator[str]
         if program.language == "cpp" and options.cpp:
             build = [*shlex.split(options.cpp)[:1], "-std=c++20", str(file), *shlex.split(options.cpp)[1:], "-o", "a"]
             yield from fault_of_run(program, [build, ["./a"]], work)
-        elif program.language == "java" and options.java and not (options.skip and re.search(options.skip, program.source)):
+        elif (
+            program.language == "java"
+            and options.java
+            and not (options.skip and re.search(options.skip, program.source))
+        ):
             path = class_path_of(program, options.jars)
             build = ["javac", "-proc:none", "-cp", path, str(file)]
-            yield from fault_of_run(program, [build, [*shlex.split(options.java), "-cp", f".:{path}", program.name]], work)
+            yield from fault_of_run(
+                program, [build, [*shlex.split(options.java), "-cp", f".:{path}", program.name]], work
+            )
 
 
 def main() -> None:
@@ -109,7 +115,10 @@ def main() -> None:
     parser.add_argument("--skip", help="leaves out the Java programs whose source matches this pattern")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        faults = [*(fault for page in PAGES for fault in faults_of_links(page)), *faults_of_programs(options, Path(work))]
+        faults = [
+            *(fault for page in PAGES for fault in faults_of_links(page)),
+            *faults_of_programs(options, Path(work)),
+        ]
     sys.exit("\n".join(faults) or 0)
 
 

@@ -157,6 +157,7 @@ def by_precision(form: Format) -> list[str]:
     return [
         pair(form, "kLog2E", "log2(e)", 1 / mp.ln2),
         pair(form, "kLn2", "ln(2)", +mp.ln2),
+        pair(form, "kLog10Of2", "log10(2)", mp.log10(2)),
         pair(form, "kQuarterPi", "pi/4", mp.pi / 4),
         fit(
             form,
@@ -335,6 +336,34 @@ def functions(form: Format) -> list[str]:
     ]
 
 
+def normal_tail_pieces() -> str:
+    """The pieces narrow as the tail steepens, so that each needs as many terms."""
+    rows, terms, reach, linear, square = 32, 7, 8, 1.1875, 0.34
+
+    def edge(place: float) -> mpf:
+        return (mp.sqrt(linear**2 + 4 * square * place) - linear) / (2 * square)
+
+    table, worst = [], mpf(0)
+    for row in range(rows):
+        centre = FLOAT.round(edge(row))
+        low, high = max(edge(row - 0.501), 0) - centre, edge(row + 0.501) - centre
+        coefficients, error = mp.chebyfit(lambda d, at=centre: mp.ncdf(-at - d), [low, high], terms, error=True)
+        table += [centre, *coefficients[::-1]]
+        worst = max(worst, error / mp.ncdf(-centre - high))
+    accuracy = f"within 2^{float(mp.log(worst, 2)):.1f} relative"
+    return struct(
+        "/// Phi(-a) in float32, by a polynomial for each whole number nearest to a (kLinear + kSquare a).\n"
+        "struct NormalTailPieces",
+        [
+            constant(DOUBLE, "kReach", "The pieces end here.", reach),
+            constant(DOUBLE, "kLinear", "The pieces in a unit of a, at 0.", linear),
+            constant(DOUBLE, "kSquare", "Half the growth of that number.", square),
+            f"  static constexpr int kColumns = {terms + 1};",
+            array(FLOAT, "kTable", f"Each row: a centre, and the series in a less that centre, {accuracy}.", table),
+        ],
+    )
+
+
 def gate(name: str, linear: mpf, cubic: mpf, near: float, reach: int) -> str:
     return struct(
         f"struct {name}Terms",
@@ -386,6 +415,7 @@ def main() -> None:
                 struct(f"template <>\nstruct FunctionCoefficients<{form.name}>", functions(form))
                 for form in (FLOAT, DOUBLE)
             ),
+            normal_tail_pieces(),
             gate("Swish", mpf(1), mpf(0), 42, 1600),
             gate("GeluSigmoid", mpf("1.702"), mpf(0), 25, 1000),
             gate("GeluTanh", gelu, gelu * mpf("0.044715"), 7.5, 28),

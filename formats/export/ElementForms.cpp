@@ -3,6 +3,7 @@
 
 #include "formats/export/Form.h"
 #include "formats/onnx/Proto.h"
+#include "ops/formulas/Logarithms.h"
 
 namespace sd::exporters {
 namespace {
@@ -276,6 +277,8 @@ Forms elementForms() {
       {rsqrt, SD_UNARY(x.sqrt().reciprocal())},
       {expm1, SD_UNARY((x * 0.5).tanh() * (x.exp() + 1))},
       {log1p, SD_UNARY(logOfOnePlus(x))},
+      {BuiltIn::log2, SD_UNARY(ops::logarithmToBase(2, x))},
+      {BuiltIn::log10, SD_UNARY(ops::logarithmToBase(10, x))},
       {erfc, SD_UNARY(1 - x.erf())},
       {timesoneminus, SD_UNARY(x * (1 - x))},
 

@@ -9,6 +9,7 @@
 #include "graph/model/NodeBuilder.h"
 #include "libnd4j/Types.h"
 #include "ops/declarable/Derivatives.h"
+#include "ops/formulas/Logarithms.h"
 #include "ops/nd4j/Dialect.h"
 #include "ops/nd4j/Numbers.h"
 
@@ -214,6 +215,8 @@ Decomposition inOtherOps(const Use& use) {
   if (use.is({standardize, layer_norm, rms_norm})) return norm(use);
   if (use.is({gelu_erf})) return x * 0.5 * ((x / std::numbers::sqrt2).erf() + 1);
   if (use.is({gelu_tanh})) return x * ((x + x.cube() * 0.044715) * ops::kGeluRate).sigmoid();
+  if (use.is({BuiltIn::log2, BuiltIn::log10}))
+    return ops::logarithmToBase(use.is({BuiltIn::log2}) ? 2 : 10, x.as(use.result));
   if (use.is({mish})) return x * x.softplus().tanh();
   if (use.is({reversemod})) return y.mod(x);
   if (use.is({axpy})) return x * inputOr(use.parameters.as<schema::Axpy>().alpha) + y;

@@ -181,6 +181,14 @@ SD_LANES auto lookupColumn(Scalar<Bits> index) {
   return decltype(fromBits(index))(kCopy[static_cast<uint32_t>(index.value % kCopy.size())]);
 }
 
+/// One column of a table whose rows have `Columns` numbers.
+template <const auto& Table, int Column, int Columns = 2>
+inline constexpr auto kTableColumn = [] {
+  std::array<std::remove_cvref_t<decltype(Table[0])>, Table.size() / Columns> column{};
+  for (size_t row = 0; row < column.size(); ++row) column[row] = Table[Columns * row + Column];
+  return column;
+}();
+
 SD_TARGET_END
 
 #endif

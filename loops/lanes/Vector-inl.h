@@ -285,14 +285,6 @@ SD_LANES auto narrow(const Vector<double, Lanes>& a) {
                                        hn::DemoteTo(half, a.at[2 * i])));
 }
 
-/// One column of a two-column table.
-template <const auto& Table, int Column>
-inline constexpr auto kTableColumn = [] {
-  std::array<std::remove_cvref_t<decltype(Table[0])>, Table.size() / 2> column{};
-  for (size_t row = 0; row < column.size(); ++row) column[row] = Table[2 * row + Column];
-  return column;
-}();
-
 /// Whether a column fills just what one permute reaches. Only x86 has registers that wide, and its permutes ignore the
 /// high bits of an index.
 template <class T>

@@ -19,6 +19,10 @@ struct Coefficients<float> {
   static constexpr std::array<float, 2> kLn2 = {
       0x1.62e43p-1F, -0x1.05c61p-29F
   };
+  /// log10(2), high and low part.
+  static constexpr std::array<float, 2> kLog10Of2 = {
+      0x1.344136p-2F, -0x1.ec10cp-27F
+  };
   /// pi/4, high and low part.
   static constexpr std::array<float, 2> kQuarterPi = {
       0x1.921fb6p-1F, -0x1.777a5cp-26F
@@ -46,6 +50,10 @@ struct Coefficients<double> {
   /// ln(2), high and low part.
   static constexpr std::array<double, 2> kLn2 = {
       0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56
+  };
+  /// log10(2), high and low part.
+  static constexpr std::array<double, 2> kLog10Of2 = {
+      0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59
   };
   /// pi/4, high and low part.
   static constexpr std::array<double, 2> kQuarterPi = {

@@ -199,6 +199,62 @@ struct FunctionCoefficients<double> {
   };
 };
 
+/// Phi(-a) in float32, by a polynomial for each whole number nearest to a (kLinear + kSquare a).
+struct NormalTailPieces {
+  /// The pieces end here.
+  static constexpr double kReach = 8;
+  /// The pieces in a unit of a, at 0.
+  static constexpr double kLinear = 1.1875;
+  /// Half the growth of that number.
+  static constexpr double kSquare = 0.34;
+  static constexpr int kColumns = 8;
+  /// Each row: a centre, and the series in a less that centre, within 2^-22.7 relative.
+  static constexpr std::array<float, 256> kTable = {
+      0x0p+0F, 0x1p-1F, -0x1.988456p-2F, 0x1.b63ed8p-20F, 0x1.103d14p-4F, 0x1.9b45bp-13F, -0x1.5ff2a6p-7F,
+      0x1.8a2638p-10F, 0x1.670fc2p-1F, 0x1.eeb734p-3F, -0x1.3f756ep-2F, 0x1.c01162p-4F, 0x1.b0f176p-6F, -0x1.769ed4p-6F,
+      -0x1.9d6c54p-11F, 0x1.97de26p-9F, 0x1.3e08c8p+0F, 0x1.b6837cp-4F, -0x1.79a96ep-3F, 0x1.d52d8p-4F, -0x1.11914ap-6F,
+      -0x1.c7c40ep-7F, 0x1.80f856p-8F, 0x1.66eff4p-11F, 0x1.b30d72p+0F, 0x1.6d863ap-5F, -0x1.819a38p-4F, 0x1.47a6aap-4F,
+      -0x1.e55904p-6F, -0x1.87d792p-11F, 0x1.3277a8p-8F, -0x1.3b7f52p-10F, 0x1.0d2298p+1F, 0x1.22cf2p-6F,
+      -0x1.665634p-5F, 0x1.78b9p-5F, -0x1.98a0ap-6F, 0x1.64e55ep-8F, 0x1.7fa868p-10F, -0x1.43fb2ap-10F, 0x1.3bd402p+1F,
+      0x1.bdf516p-8F, -0x1.3765eap-6F, 0x1.802c48p-6F, -0x1.081308p-6F, 0x1.8b791ap-8F, -0x1.1e273cp-11F,
+      -0x1.313a56p-11F, 0x1.66cap+1F, 0x1.4bc412p-9F, -0x1.012c9ap-7F, 0x1.686f4cp-7F, -0x1.25e968p-7F, 0x1.23c86p-8F,
+      -0x1.2bacfp-10F, -0x1.029cd8p-14F, 0x1.8eca92p+1F, 0x1.e14a76p-11F, -0x1.97faa6p-9F, 0x1.3dc54p-8F,
+      -0x1.28039p-8F, 0x1.63341cp-9F, -0x1.088b8ap-10F, 0x1.529p-13F, 0x1.b45f82p+1F, 0x1.55a322p-12F, -0x1.39188p-10F,
+      0x1.0ad944p-9F, -0x1.1526dep-9F, 0x1.7f7adap-10F, -0x1.64df1cp-11F, 0x1.90ba7ap-13F, 0x1.d7ed4ap+1F,
+      0x1.dc012ap-14F, -0x1.d37202p-12F, 0x1.aedc06p-11F, -0x1.ea8ec4p-11F, 0x1.7c5a6cp-11F, -0x1.9ec5aap-12F,
+      0x1.3243ep-13F, 0x1.f9bfep+1F, 0x1.4631a4p-15F, -0x1.54cc1ap-13F, 0x1.50a308p-12F, -0x1.9ef67ep-12F,
+      0x1.61ca6cp-12F, -0x1.b453e6p-13F, 0x1.816426p-14F, 0x1.0d0928p+2F, 0x1.b89446p-17F, -0x1.e6db1p-15F,
+      0x1.ffa59ap-14F, -0x1.522c58p-13F, 0x1.38c184p-13F, -0x1.aa8af4p-14F, 0x1.ae525p-15F, 0x1.1c89ccp+2F,
+      0x1.25ab74p-18F, -0x1.55904cp-16F, 0x1.7ba3fp-15F, -0x1.0b115ep-14F, 0x1.093408p-14F, -0x1.89d21p-15F,
+      0x1.b9a778p-16F, 0x1.2b74fp+2F, 0x1.82e57p-20F, -0x1.d7af3cp-18F, 0x1.13e09p-16F, -0x1.9a9bdcp-16F,
+      0x1.b254f6p-16F, -0x1.5b2d0ep-16F, 0x1.a92698p-17F, 0x1.39da4ap+2F, 0x1.f84756p-22F, -0x1.4113b8p-19F,
+      0x1.89a2e4p-18F, -0x1.34564ep-17F, 0x1.593716p-17F, -0x1.26818p-17F, 0x1.84e1a8p-18F, 0x1.47c702p+2F,
+      0x1.456e0ep-23F, -0x1.af87e2p-21F, 0x1.144304p-19F, -0x1.c59fcap-19F, 0x1.0b6292p-18F, -0x1.e3971p-19F,
+      0x1.550cb8p-19F, 0x1.554634p+2F, 0x1.a04256p-25F, -0x1.1ea05ep-22F, 0x1.7e1a36p-21F, -0x1.47a08cp-20F,
+      0x1.94ebcep-20F, -0x1.81fecp-20F, 0x1.20abdap-20F, 0x1.626168p+2F, 0x1.0803d8p-26F, -0x1.78b8b6p-24F,
+      0x1.04bf6p-22F, -0x1.d18ba6p-22F, 0x1.2c801ep-21F, -0x1.2c963p-21F, 0x1.d9ffdcp-22F, 0x1.6f20d2p+2F,
+      0x1.4c560ep-28F, -0x1.ea50b6p-26F, 0x1.5f9446p-24F, -0x1.45e55ap-23F, 0x1.b61256p-23F, -0x1.ca0c76p-23F,
+      0x1.7af314p-23F, 0x1.7b8b96p+2F, 0x1.9f59cap-30F, -0x1.3c3716p-27F, 0x1.d4d1f4p-26F, -0x1.c22cbp-25F,
+      0x1.3a2f06p-24F, -0x1.5644cap-24F, 0x1.27f156p-24F, 0x1.87a7f8p+2F, 0x1.01d21ep-31F, -0x1.9479a4p-29F,
+      0x1.356794p-27F, -0x1.331fdp-26F, 0x1.bc180cp-26F, -0x1.f6a096p-26F, 0x1.c4b09ap-26F, 0x1.937b7ep+2F,
+      0x1.3e13b6p-33F, -0x1.00af34p-30F, 0x1.948f9cp-29F, -0x1.9e5becp-28F, 0x1.35af3cp-27F, -0x1.6b403cp-27F,
+      0x1.53cd46p-27F, 0x1.9f0b14p+2F, 0x1.861d38p-35F, -0x1.436feep-32F, 0x1.063034p-30F, -0x1.149f88p-29F,
+      0x1.aaa33p-29F, -0x1.02c16ep-28F, 0x1.f58ec6p-29F, 0x1.aa5b18p+2F, 0x1.dbd36ep-37F, -0x1.94cc44p-34F,
+      0x1.5115f4p-32F, -0x1.6dcd62p-31F, 0x1.2292d8p-30F, -0x1.6bcb2cp-30F, 0x1.6c7e26p-30F, 0x1.b56f76p+2F,
+      0x1.20aca6p-38F, -0x1.f76a9p-36F, 0x1.ae1a06p-34F, -0x1.df6bf4p-33F, 0x1.87b06ap-32F, -0x1.f947e6p-32F,
+      0x1.052c7ap-31F, 0x1.c04bbcp+2F, 0x1.5c8a4cp-40F, -0x1.3729c4p-37F, 0x1.10728ep-35F, -0x1.378dc8p-34F,
+      0x1.05719ap-33F, -0x1.5af872p-33F, 0x1.7175ap-33F, 0x1.caf31cp+2F, 0x1.a2db6p-42F, -0x1.7e7fcap-39F,
+      0x1.56dde8p-37F, -0x1.91c7dep-36F, 0x1.59df8cp-35F, -0x1.d792dap-35F, 0x1.0235b6p-34F, 0x1.d5688p+2F,
+      0x1.f520bep-44F, -0x1.d3b0a2p-41F, 0x1.acc8b8p-39F, -0x1.012de2p-37F, 0x1.c5b778p-37F, -0x1.3d5d1p-36F,
+      0x1.64ef08p-36F, 0x1.dfae8cp+2F, 0x1.2a8434p-45F, -0x1.1c7d3ap-42F, 0x1.0a881ep-40F, -0x1.46fbc8p-39F,
+      0x1.273f3p-38F, -0x1.a74efep-38F, 0x1.e855cep-38F, 0x1.e9c7bp+2F, 0x1.62378p-47F, -0x1.5872a2p-44F,
+      0x1.497fccp-42F, -0x1.9d0becp-41F, 0x1.7d6746p-40F, -0x1.17ec3ep-39F, 0x1.4ada26p-39F, 0x1.f3b622p+2F,
+      0x1.a2b394p-49F, -0x1.9f26ep-46F, 0x1.953008p-44F, -0x1.034a12p-42F, 0x1.e943d6p-42F, -0x1.6f45fp-41F,
+      0x1.bc498ap-41F, 0x1.fd7bf2p+2F, 0x1.ed1c9ap-51F, -0x1.f2347ap-48F, 0x1.efc1bap-46F, -0x1.43a7b2p-44F,
+      0x1.37bf32p-43F, -0x1.de4752p-43F, 0x1.27cb3ap-42F
+  };
+};
+
 struct SwishTerms {
   /// The factor of x, high and low part.
   static constexpr std::array<double, 2> kLinear = {

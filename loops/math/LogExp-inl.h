@@ -96,21 +96,31 @@ SD_LANES Pair<V> log2Pair(V x) {
   return {select(regular, log.high, edge), select(regular, log.low, 0)};
 }
 
-/// A finite log2 times ln 2, plus a small addend, rounded about once.
+/// A finite log2 in the base in which the logarithm of 2 is `unit`, plus a small addend, rounded about once.
+template <class V>
+SD_LANES V inBase(const Pair<V>& log2, const Pair<V>& unit, V addend = 0) {
+  return fma(log2.high, unit.high, fma(log2.low, unit.high, fma(log2.high, unit.low, addend)));
+}
+
 template <class V>
 SD_LANES V toNaturalLog(const Pair<V>& log2, V addend = 0) {
-  const Pair<V> ln2 = constantPair<CoefficientsOf<V>::kLn2, V>();
-  return fma(log2.high, ln2.high, fma(log2.low, ln2.high, fma(log2.high, ln2.low, addend)));
+  return inBase(log2, constantPair<CoefficientsOf<V>::kLn2, V>(), addend);
+}
+
+/// `finish(log2(x))` for a positive and finite x, and C's logarithm for any other.
+template <class V, class Finish>
+SD_LANES V logarithm(V x, Finish finish) {
+  FastPathTest<V> test;
+  testForLog2(test, x);
+  if (test.allPassed()) return finish(log2Direct(x));
+  const Pair<V> log2 = log2Pair(x);
+  return select(isFinite(log2.high), finish(log2), log2.high);
 }
 
 /// ln(x) + addend for any x, within 0.51 ULP when the addend is 0.
 template <class V>
 SD_LANES V naturalLog(V x, V addend = 0) {
-  FastPathTest<V> test;
-  testForLog2(test, x);
-  if (test.allPassed()) return toNaturalLog(log2Direct(x), addend);
-  const Pair<V> log2 = log2Pair(x);
-  return select(isFinite(log2.high), toNaturalLog(log2, addend), log2.high);
+  return logarithm(x, [&](const Pair<V>& log2) SD_LAMBDA { return toNaturalLog(log2, addend); });
 }
 
 /// 2^(y * log2), that is, base^y given the base's logarithm.

@@ -7,6 +7,7 @@
 #endif
 
 #include "loops/math/Choice-inl.h"
+#include "loops/math/FastPathTest-inl.h"
 #include "loops/math/Rows-inl.h"
 #include "loops/math/Scaled-inl.h"
 
@@ -134,7 +135,9 @@ struct Product : Reducer<2, ResultType::Promoted, 2> {
   SD_LANES static State<V> combine(const State<V>& a, const State<V>& b) {
     const V product = a[0] * b[0];
     if constexpr (FloatLanes<V>) {
-      if (!all(abs(product) > 0x1p-100 && abs(product) < 0x1p100)) [[unlikely]] {
+      FastPathTest<V> test;
+      test.requireWithin(abs(product), 0x1p-100, 0x1p100);
+      if (!test.allPassed()) [[unlikely]] {
         const Scaled<V> parts = scaled(a[0]) * scaled(b[0]);
         return {parts.mantissa, a[1] + b[1] + parts.exponent};
       }
@@ -144,7 +147,9 @@ struct Product : Reducer<2, ResultType::Promoted, 2> {
 
   template <class V>
   SD_LANES static V finish(const State<V>& state) {
-    if constexpr (FloatLanes<V>) return unscaled(scaled(state[0]) * Scaled<V>{1, state[1]});
+    if constexpr (FloatLanes<V>) {
+      if (!all(state[1] == 0)) return unscaled(scaled(state[0]) * Scaled<V>{1, state[1]});
+    }
     return state[0];
   }
 };

@@ -112,13 +112,18 @@ struct RowFacts {
   double attribute;
 };
 
+template <class Functor, class State>
+SD_LANES auto finished(const State& state, const RowFacts& facts) {
+  if constexpr (requires { Functor::finish(state); }) {
+    return Functor::finish(state);
+  } else {
+    return Functor::finish(state, facts);
+  }
+}
+
 template <class Functor, class T>
 SD_LANES ReducedOf<Functor, T> resultOf(const WideState<Functor, T>& state, const RowFacts& facts) {
-  if constexpr (requires { Functor::finish(state); }) {
-    return static_cast<ReducedOf<Functor, T>>(Functor::finish(state).value);
-  } else {
-    return static_cast<T>(Functor::finish(state, facts).value);
-  }
+  return static_cast<ReducedOf<Functor, T>>(finished<Functor>(state, facts).value);
 }
 
 template <class V>

@@ -115,7 +115,7 @@ struct Gated : OnFloats<1, 10> {
     return all(abs(x) < Gate::kNear) ? slope<true>(x, g) : slopeAnywhere(x, g);
   }
 
- private:
+ protected:
   template <bool Near, class V>
   SD_LANES static V value(V x) {
     const auto decay = Gate::template value<Near>(Near ? abs(x) : atMost(abs(x), Gate::kReach));
@@ -219,7 +219,39 @@ struct LogisticGate {
   }
 };
 
-using GeluErf = Gated<NormalGate>;
+/// Where a table of 32 rows fits in registers, float32 takes a short polynomial from it, and needs no exponential.
+struct GeluErf : Gated<NormalGate> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    if constexpr ((kIsAvx512 || kIsPortable) && std::is_same_v<ElementOf<V>, float>) {
+      const V a = abs(x);
+      const auto row = bitsOf(fma(a, fma(a, Pieces::kSquare, Pieces::kLinear), FormatOf<V>::kWholeFrom));
+      const V z = copySign(fnma(a, series(row, a - column<0>(row)), max(x, 0)), x);
+      const auto isInTable = a < Pieces::kReach;
+      return all(isInTable) ? z : select(isInTable, z, valueAnywhere(x));
+    } else {
+      return Gated::apply(x);
+    }
+  }
+
+ private:
+  using Pieces = NormalTailPieces;
+
+  template <int Column, class Bits>
+  SD_LANES static auto column(Bits row) {
+    return lookupColumn<kTableColumn<Pieces::kTable, Column, Pieces::kColumns>>(row);
+  }
+
+  template <int Column = 1, class Bits, class V>
+  SD_LANES static V series(Bits row, V offset) {
+    if constexpr (Column + 1 == Pieces::kColumns) {
+      return column<Column>(row);
+    } else {
+      return fma(series<Column + 1>(row, offset), offset, column<Column>(row));
+    }
+  }
+};
+
 using Swish = Gated<LogisticGate<SwishTerms>>;
 using GeluSigmoid = Gated<LogisticGate<GeluSigmoidTerms>>;
 using GeluTanh = Gated<LogisticGate<GeluTanhTerms>>;

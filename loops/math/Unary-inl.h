@@ -6,6 +6,8 @@
 #define SD_UNARY_INL_H
 #endif
 
+#include <numbers>
+
 #include "loops/math/LogExp-inl.h"
 
 SD_TARGET_BEGIN
@@ -154,6 +156,26 @@ struct Log : OnFloats<1, 8> {
   }
 };
 
+/// Within 0.51 ULP, and so exact at the powers of the base.
+template <int Base>
+struct LogToBase : OnFloats<1, 8> {
+  template <class V>
+  SD_LANES static V apply(V x) {
+    return logarithm(x, [](const Pair<V>& log2) SD_LAMBDA {
+      return Base == 2 ? log2.high + log2.low : inBase(log2, constantPair<CoefficientsOf<V>::kLog10Of2, V>());
+    });
+  }
+
+  template <class V>
+  SD_LANES static V gradient(V x, V g) {
+    return select(x < 0, FormatOf<V>::kNaN,
+                  overProduct(g, abs(x), V(Base == 2 ? std::numbers::ln2 : std::numbers::ln10)));
+  }
+};
+
+using Log2 = LogToBase<2>;
+using Log10 = LogToBase<10>;
+
 struct Log1p : OnFloats<1, 8> {
   /// What 1 + x loses in rounding returns as a first-order term. Very near 0 that term is no longer small against the
   /// result, so the series takes over.
@@ -224,6 +246,8 @@ SD_TARGET_END
   ROW(Exp, exp)                     \
   ROW(Expm1, expm1)                 \
   ROW(Log, log)                     \
+  ROW(Log2, log2)                   \
+  ROW(Log10, log10)                 \
   ROW(Log1p, log1p)                 \
   ROW(Sigmoid, sigmoid)             \
   ROW(Tanh, tanh)

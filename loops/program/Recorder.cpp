@@ -74,7 +74,7 @@ std::optional<Tensor> Recorder::sourceOfCopy(const Tensor& tensor) const {
 
 void Recorder::startOp(int origin) {
   origin_ = origin;
-  checks_.clear();
+  lastCheck_ = kNone;
 }
 
 void Recorder::check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong) {
@@ -83,7 +83,7 @@ void Recorder::check(ListView<Tensor> inputs, const HostFunction& refuseIfWrong)
   // The output has no elements. It is there for the op's later instructions to wait for.
   const int passed = instruction.outputs.emplace_back(temporary(ShapeInfo(DataType::BOOL, {0}))).buffer;
   add(std::move(instruction), {});
-  checks_.push_back(passed);
+  lastCheck_ = passed;
   recording_.loneChecks.push_back(passed);
 }
 
@@ -141,9 +141,8 @@ void Recorder::add(Instruction instruction, ListView<Long> domain) {
   const ListView<Long> kept = significantExtents(domain);
   instruction.domain.assign(kept.begin(), kept.end());
   instruction.origin = origin_;
-  instruction.after.insert(instruction.after.end(), checks_.begin(), checks_.end());
-  if (!checks_.empty() && !recording_.loneChecks.empty() && recording_.loneChecks.back() == checks_.back())
-    recording_.loneChecks.pop_back();
+  if (lastCheck_ != kNone) instruction.after.push_back(lastCheck_);
+  if (!recording_.loneChecks.empty() && recording_.loneChecks.back() == lastCheck_) recording_.loneChecks.pop_back();
   recording_.instructions.push_back(std::move(instruction));
 }
 

@@ -63,8 +63,8 @@ class Recorder final : public Lowering {
   std::set<int> resultStorage_;
   int inputCount_ = 0;
   int origin_ = kNone;
-  /// The buffers that stand for the op's checks.
-  std::vector<int> checks_;
+  /// The buffer that stands for the op's latest check, which waits for its earlier ones.
+  int lastCheck_ = kNone;
 };
 
 }  // namespace sd

@@ -58,7 +58,9 @@ def outcome_of(folder):
         return "refused by ONNX Runtime", str(error)
     if all(map(agrees, results, expected.values())):
         return "right", ""
-    return "different in a listed corner" if is_listed_corner(onnx.load(file).graph) else "wrong", "ONNX Runtime gives other results"
+    return "different in a listed corner" if is_listed_corner(
+        onnx.load(file).graph
+    ) else "wrong", "ONNX Runtime gives other results"
 
 
 def main():

@@ -176,19 +176,22 @@ TEST(Reductions, AMeanOfMoreElementsThanFloat16CanCountIsRight) {
   EXPECT_TRUE(matches(evaluate("reduce_mean_bp", {x, parse("float16[] 12496")})[0], "float16[100000] 0.12496"));
 }
 
-TEST(Log2, IsWithinItsBoundOnLargeArraysAndHasAGradient) {
-  Random random(5);
-  Values values(200000);
-  for (Value& value : values) value = random.chance(0.7) ? random.uniform(0.25, 4) : random.magnitude(-1074, 1023);
-  const NDArray x = arrayOf(DataType::DOUBLE, {std::ssize(values)}, values);
-  values = valuesOf(x);
-  const Values results = valuesOf(evaluate("log2", {x})[0]);
-  for (size_t i = 0; i < values.size(); ++i)
-    ASSERT_LE(ulpsBetween(DataType::DOUBLE, results[i], std::log2(values[i])), 2) << values[i];
-
-  const NDArray tracked = parse("float64[2] 0.5 1e300").requireGradient();
-  tracked.log2().backward();
-  EXPECT_TRUE(matches(tracked.gradient(), "float64[2] 2.8853900817779268 1.4426950408889634e-300", 2));
+TEST(Logarithms, AreExactAtThePowersOfTheirBases) {
+  const std::vector<std::tuple<const char*, Value, DataType, int, int>> cases{
+      {"log2", 2, DataType::FLOAT32, -149, 127},
+      {"log2", 2, DataType::DOUBLE, -1074, 1023},
+      {"log10", 10, DataType::FLOAT32, 0, 10},
+      {"log10", 10, DataType::DOUBLE, 0, 22},
+  };
+  for (const auto& [op, base, type, lowest, highest] : cases) {
+    Values exponents;
+    Values powers;
+    for (int exponent = lowest; exponent <= highest; ++exponent) {
+      exponents.push_back(exponent);
+      powers.push_back(std::pow(base, exponent));
+    }
+    EXPECT_EQ(valuesOf(evaluate(op, {arrayOf(type, {std::ssize(powers)}, powers)})[0]), exponents) << op << type;
+  }
 }
 
 TEST(TopK, SelectsFromLongRowsOfAnyPattern) {

@@ -42,6 +42,19 @@ TEST(Memory, IsCounted) {
   EXPECT_GE(bytesTakenBy("add", {x, x.transpose(), x}, 2), 4000000) << "an overlapped input is copied";
 }
 
+TEST(Memory, OfPlanningARecurrentLayersGradientGrowsAsItsSteps) {
+  const auto bytesFor = [](Long steps) {
+    graph::Graph graph;
+    const graph::Variable weights = graph.variable("w", ones({1, 8, 2}));
+    const graph::Variable bias = graph.constant("", ones({1, 8}));
+    graph.placeholder("x", DataType::FLOAT32, {{-1, 1, 2}}).lstm(weights, weights, bias, bias, {})[0].rename("z");
+    const size_t before = bytesAllocated;
+    graph.prepare({{}, {"w"}, {"z"}}).run({{"x", ones({steps, 1, 2})}});
+    return bytesAllocated - before;
+  };
+  EXPECT_LT(bytesFor(1600), 9 * bytesFor(200));
+}
+
 TEST(Memory, SmallCallsTakeNone) {
   EXPECT_EQ(bytesTakenBy("add", {ones({8}), ones({8}), ones({8})}, 2), 0);
   EXPECT_EQ(bytesTakenBy("Pow", {ones({10, 3}), NDArray::scalar(2.5), ones({3, 10}).transpose()}, 2), 0);

@@ -43,7 +43,7 @@ inline constexpr uint32_t kBfdot = 0x6e40fc00;
 /// would hold for the rest of the file.
 template <uint32_t Opcode, class V>
 SD_LANES void runArmDot(V& sum, V a, V b) {
-  asm inline(
+  asm volatile inline(
       ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
       ".set .Lv\\n, \\n\n"
       ".endr\n"
@@ -53,7 +53,8 @@ SD_LANES void runArmDot(V& sum, V a, V b) {
 }
 #endif
 
-// These two need what nativeDots finds. In assembly, they need no compiler's target of their own.
+// These two need what nativeDots finds. In assembly, they need no compiler's target of their own. Unless it is
+// volatile, g++ reorders a tile's instructions until its sums no longer fit the registers.
 
 #if SD_HAS_VECTORS
 struct NativeByteTerms {
@@ -63,9 +64,9 @@ struct NativeByteTerms {
 #if HWY_ARCH_ARM_A64
     runArmDot<kSdot>(sum, a, b);
 #elif HWY_TARGET <= HWY_AVX3
-    asm("vpdpbusd %2, %1, %0" : "+v"(sum.at[0].raw) : "v"(a.at[0].raw), "v"(b.at[0].raw));
+    asm volatile("vpdpbusd %2, %1, %0" : "+v"(sum.at[0].raw) : "v"(a.at[0].raw), "v"(b.at[0].raw));
 #else
-    asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.at[0].raw) : "x"(a.at[0].raw), "x"(b.at[0].raw));
+    asm volatile("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum.at[0].raw) : "x"(a.at[0].raw), "x"(b.at[0].raw));
 #endif
     return sum;
   }
@@ -85,7 +86,7 @@ struct BFloat16Terms {
 #if HWY_ARCH_ARM_A64
     runArmDot<kBfdot>(sum, a, b);
 #else
-    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.at[0].raw) : "v"(a.at[0].raw), "v"(b.at[0].raw));
+    asm volatile("vdpbf16ps %2, %1, %0" : "+v"(sum.at[0].raw) : "v"(a.at[0].raw), "v"(b.at[0].raw));
 #endif
     return sum;
   }

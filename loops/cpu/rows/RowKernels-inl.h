@@ -155,6 +155,12 @@ SD_LANES void reducePart(const DenseRows& rows, Long part, Long first, Long coun
   }
   const auto state =
       row.template foldState<Functor>([&](const auto& at) SD_LAMBDA { return termOf<Functor>(at, centre); });
+  if constexpr (V::kLanes > 1 && Functor::kCentre == Centre::None && !Functor::kGivesIndex) {
+    if (!row.along && rows.parts == 1) {
+      const RowFacts facts{0, static_cast<double>(rows.length), rows.attributes[0]};
+      return roundedTo<V>(finished<Functor>(state, facts)).storeFirst(static_cast<T*>(rows.output) + first, count);
+    }
+  }
   using Word = ElementOf<typename decltype(state)::value_type>;
   std::array<std::array<Word, V::kLanes>, std::tuple_size_v<State>> words;
   for (size_t i = 0; i < words.size(); ++i) state[i].store(words[i].data());
@@ -206,7 +212,8 @@ template <class Functor, class V>
   row.length = std::min(rows.partLength, rows.length - part * rows.partLength);
   row.along = contiguous && !transposed;
   row.stride = contiguous ? V::kLanes : rows.inner;
-  row.ahead = row.along ? cpu::kPrefetchBytes : transposed ? 0 : 2 * Long{sizeof(V)};
+  constexpr Long kAheadAlong = kIsAvx512 && Functor::kCost <= cpu::kCheapCost ? 0 : cpu::kPrefetchBytes;
+  row.ahead = row.along ? kAheadAlong : transposed ? 0 : 2 * Long{sizeof(V)};
   for (Long next = first, count = 0; next < end; next += count) {
     count = row.along ? 1 : std::min({Long{V::kLanes}, end - next, transposed ? end : rows.inner - next % rows.inner});
     row.width = transposed ? V::kLanes : count;
@@ -232,7 +239,10 @@ void runPart(const DenseRows& rows, Long part, Long first, Long end) {
   if constexpr (Functor::kKind == FunctorKind::Scan) {
     if (rows.inner == 1 && rows.length > kShortRow) return runPartIn<Functor, Scalar<T>>(rows, part, first, end);
   }
-  runPartIn<Functor, std::conditional_t<std::floating_point<T>, LanesOf<T>, Scalar<T>>>(rows, part, first, end);
+  // A cheap fold waits for its one chain of steps, unless four registers are in flight. Widening doubles float32's two.
+  constexpr bool kIsCheap = Functor::kKind == FunctorKind::Reducer && Functor::kCost == 1;
+  using V = LanesOf<T, kIsCheap && std::is_same_v<T, double> ? 4 : 2>;
+  runPartIn<Functor, std::conditional_t<std::floating_point<T>, V, Scalar<T>>>(rows, part, first, end);
 }
 
 template <class Functor, class T>

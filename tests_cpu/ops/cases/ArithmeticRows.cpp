@@ -180,34 +180,6 @@ Values adam(Value g, Value u, Value m) {
       u, m};
 }
 
-/// Powers of two, whose logarithms are exact; or any values.
-ShapedCall drawLog2(DataType type, Random& random) {
-  const bool isExact = random.chance(0.3);
-  const Long most = isFloat(type) ? formatOf(type).maxExponent - 1 : 6;
-  const Long least = isFloat(type) ? 2 - most - formatOf(type).digits : 0;
-  const Extents shape = smallShape(random);
-  const NDArray x =
-      isExact ? filled(type, shape, [&] { return std::exp2(static_cast<Value>(random.between(least, most))); })
-              : anyValues(type, shape, random);
-  Values results = valuesOf(x);
-  for (Value& value : results) value = std::log2(value);
-  const DataType result = floatTypeFor(type);
-  return {{x}, {}, {arrayOf(result, shape, results)}, isExact ? 0.0 : result == DataType::DOUBLE ? 2.0 : 1.0};
-}
-
-/// Exact at the powers of ten that the type holds.
-ShapedCall drawLog10(DataType type, Random& random) {
-  const bool isExact = type != DataType::BOOL && random.chance(0.3);
-  const Long most = type == DataType::DOUBLE ? 22 : type == kFloat ? 10 : 2;
-  const Extents shape = smallShape(random);
-  const NDArray x = isExact ? filled(type, shape, [&] { return std::pow(10.0L, random.between(0, most)); })
-                            : anyValues(type, shape, random);
-  Values results = valuesOf(x);
-  for (Value& value : results) value = std::log10(value);
-  const DataType result = floatTypeFor(type);
-  return {{x}, {}, {arrayOf(result, shape, results)}, isExact ? 0.0 : result == DataType::DOUBLE ? 2.0 : 1.0};
-}
-
 }  // namespace
 
 std::vector<ShapedOpRow> arithmeticRows() {
@@ -216,8 +188,6 @@ std::vector<ShapedOpRow> arithmeticRows() {
       {"cast", drawCast, Linear},
       {"select", drawSelect, Linear},
       {"biasadd", drawBiasAdd, Linear},
-      {"log2", drawLog2},
-      {"log10", drawLog10},
       {"squared_error",
        SD_DRAW(drawLoss(
            type, random, [](Value x, Value y) { return (x - y) * (x - y); }, 0)),

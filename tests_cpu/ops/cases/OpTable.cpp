@@ -165,6 +165,8 @@ const std::vector<OpRow>& opTable() {
       {"exp",             1, SMOOTH(exp(x), 1, exp(x), 2)},
       {"expm1",           1, SMOOTH(Exact::of(mpfr_expm1, x), 2, exp(x), 2)},
       {"log",             1, SMOOTH(Exact::of(mpfr_log, x), 1, x < 0 ? kNaN : Exact(1) / std::abs(x), 1)},
+      {"log2",            1, SMOOTH(Exact::of(mpfr_log2, x), 1, x < 0 ? kNaN : Exact(1) / Exact::of(mpfr_log, 2) / std::abs(x), 2)},
+      {"log10",           1, SMOOTH(Exact::of(mpfr_log10, x), 1, x < 0 ? kNaN : Exact(1) / Exact::of(mpfr_log, 10) / std::abs(x), 2)},
       {"log1p",           1, SMOOTH(Exact::of(mpfr_log1p, x), 1, x < -1 ? kNaN : Exact(1) / (Exact(x) + 1), 2)},
       {"sigmoid",         1, SMOOTH(Exact(1) / (exp(x * -1) + 1), 3, Exact(1) / (exp(x) + exp(-x) + 2), 5)},
       {"tanh",            1, SMOOTH(Exact::of(mpfr_tanh, x), 2, Exact(4) / (exp(2 * x) + exp(-2 * x) + 2), 5)},

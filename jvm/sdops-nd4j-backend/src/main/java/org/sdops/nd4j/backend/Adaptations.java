@@ -79,8 +79,7 @@ final class Adaptations {
             case "split" -> x.rank() == 0 ? withFirstTwoSwapped(call) : call;
             case "matmul" -> x.isZ() ? withType(call, x.dataType()) : call;
             // Beside an extent of 0, a -1 stands for what the other extents leave.
-            case "reshape" ->
-                x.isEmpty() ? with(call, call.name(), call.arrays(), new boolean[] {false, true}, call.d()) : call;
+            case "reshape" -> x.isEmpty() ? call.withB(false, true) : call;
             // SameDiff lists the axes of a running sum's gradient once for each axis.
             case "cumsum", "cumprod" -> withDistinctAxes(call);
             case "cumsum_bp", "cumprod_bp" -> withWholeGradient(withDistinctAxes(call));
@@ -102,24 +101,10 @@ final class Adaptations {
         }
         try {
             // ND4J's Stabilize keeps its factor to itself.
-            double[] factor = {(Double) FieldUtils.readField(op, "k", true)};
-            return new Call(
-                    call.name(),
-                    call.family(),
-                    call.number(),
-                    call.arrays(),
-                    call.inputCount(),
-                    factor,
-                    call.i(),
-                    call.b(),
-                    call.d());
+            return call.withT((Double) FieldUtils.readField(op, "k", true));
         } catch (IllegalAccessException refusal) {
             throw new IllegalStateException(refusal);
         }
-    }
-
-    private static Call with(Call call, String name, INDArray[] arrays, boolean[] b, int[] d) {
-        return new Call(name, null, 0, arrays, call.inputCount(), call.t(), call.i(), b, d);
     }
 
     private static DataType narrowestTypeOf(long[] numbers) {
@@ -127,13 +112,13 @@ final class Adaptations {
     }
 
     private static Call withType(Call call, DataType usual) {
-        return call.d().length > 0 ? call : with(call, call.name(), call.arrays(), call.b(), new int[] {usual.toInt()});
+        return call.d().length > 0 ? call : call.withD(usual.toInt());
     }
 
     private static Call withFirstTwoSwapped(Call call) {
         INDArray[] arrays = call.arrays().clone();
         ArrayUtils.swap(arrays, 0, Math.min(1, call.inputCount() - 1));
-        return with(call, call.name(), arrays, call.b(), call.d());
+        return call.withArrays(arrays, call.inputCount());
     }
 
     /** The axes follow two other I arguments. */
@@ -142,12 +127,12 @@ final class Adaptations {
                         LongStream.of(call.i()).limit(2),
                         LongStream.of(call.i()).skip(2).distinct())
                 .toArray();
-        return new Call(call.name(), null, 0, call.arrays(), call.inputCount(), call.t(), integers, call.b(), call.d());
+        return call.withI(integers);
     }
 
     /** The I arguments are axes along which the slopes are shared. */
     private static Call sharingSlopes(Call call) {
-        return with(call, "shared_" + call.name(), call.arrays(), call.b(), call.d());
+        return call.named("shared_" + call.name());
     }
 
     /** Where a graph's loss is no scalar, SameDiff still starts its gradient from a scalar 1. */
@@ -162,14 +147,13 @@ final class Adaptations {
             return call;
         }
         INDArray[] inputs = ArrayUtils.remove(Arrays.copyOf(call.arrays(), call.inputCount()), last);
-        long[] shape = Calls.outputShapes(
-                        new Call(forward, null, 0, inputs, inputs.length, call.t(), call.i(), call.b(), call.d()))
+        long[] shape = Calls.outputShapes(call.named(forward).withArrays(inputs, inputs.length))
                 .get(0)
                 .getShape();
         INDArray[] arrays = call.arrays().clone();
         arrays[last] = shape.length == 0
                 ? gradient
                 : Nd4j.create(gradient.dataType(), shape).assign(gradient.getDouble(0));
-        return with(call, call.name(), arrays, call.b(), call.d());
+        return call.withArrays(arrays, call.inputCount());
     }
 }

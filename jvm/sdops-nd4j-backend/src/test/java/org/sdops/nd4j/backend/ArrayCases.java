@@ -331,7 +331,7 @@ final class ArrayCases implements Supplier<Stream<Case>> {
         }
         inBothOrders("pixels", "[2,3,4,4]", x -> changed(x, () -> new ImagePreProcessingScaler(-1, 1).transform(x)));
         add("data set", given -> {
-            DataSet data = new DataSet(given.of("[6,4]"), NetworkCases.labels());
+            DataSet data = new DataSet(given.of("[6,4]"), Networks.labels());
             data.shuffle(5);
             DataSet merged = DataSet.merge(List.of(data.splitTestAndTrain(4).getTest(), data.get(new int[] {0, 2})));
             return List.of(merged.getFeatures(), merged.getLabels());
@@ -346,7 +346,7 @@ final class ArrayCases implements Supplier<Stream<Case>> {
         for (Supplier<IEvaluation<?>> maker : evaluations) {
             add(maker.get().getClass().getSimpleName(), given -> {
                 IEvaluation<?> evaluation = maker.get();
-                evaluation.eval(Nd4j.tile(NetworkCases.labels(), 5, 1), Transforms.softmax(given.of("[30,3]")));
+                evaluation.eval(Nd4j.tile(Networks.labels(), 5, 1), Transforms.softmax(given.of("[30,3]")));
                 String text = evaluation instanceof EvaluationCalibration own
                         ? own.getReliabilityDiagram(1).toJson()
                                 + own.getResidualPlot(0).toJson()
@@ -361,11 +361,8 @@ final class ArrayCases implements Supplier<Stream<Case>> {
     }
 
     private static MultiLayerNetwork smallNetwork() {
-        return NetworkCases.network(
-                NetworkCases.settings(),
-                InputType.feedForward(4),
-                NetworkCases.dense().build(),
-                NetworkCases.classifier());
+        return Networks.network(
+                Networks.settings(), InputType.feedForward(4), Networks.dense().build(), Networks.classifier());
     }
 
     static SameDiff smallGraph() {
@@ -386,7 +383,7 @@ final class ArrayCases implements Supplier<Stream<Case>> {
 
     private void addModels() {
         add("early stopping", given -> {
-            DataSet data = new DataSet(given.of("[6,4]"), NetworkCases.labels());
+            DataSet data = new DataSet(given.of("[6,4]"), Networks.labels());
             EarlyStoppingResult<MultiLayerNetwork> result = new EarlyStoppingTrainer(
                             new EarlyStoppingConfiguration.Builder<MultiLayerNetwork>()
                                     .epochTerminationConditions(new MaxEpochsTerminationCondition(4))
@@ -415,7 +412,7 @@ final class ArrayCases implements Supplier<Stream<Case>> {
         });
         add("samediff", given -> {
             SameDiff graph = smallGraph();
-            DataSet data = new DataSet(given.of("[6,4]"), NetworkCases.labels());
+            DataSet data = new DataSet(given.of("[6,4]"), Networks.labels());
             return List.of(
                     graph.fit(new ViewIterator(data, 6), 5).getLossCurve().getLossValues(),
                     graph.outputSingle(Map.of("x", data.getFeatures()), "logits"));

@@ -1,5 +1,13 @@
 package org.sdops.nd4j.backend;
 
+import static org.sdops.nd4j.backend.Networks.BATCH;
+import static org.sdops.nd4j.backend.Networks.CLASSES;
+import static org.sdops.nd4j.backend.Networks.classifier;
+import static org.sdops.nd4j.backend.Networks.dense;
+import static org.sdops.nd4j.backend.Networks.labels;
+import static org.sdops.nd4j.backend.Networks.network;
+import static org.sdops.nd4j.backend.Networks.settings;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -52,7 +60,6 @@ import org.deeplearning4j.nn.conf.layers.Convolution3D;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.Deconvolution2D;
 import org.deeplearning4j.nn.conf.layers.Deconvolution3D;
-import org.deeplearning4j.nn.conf.layers.DenseLayer;
 import org.deeplearning4j.nn.conf.layers.DepthwiseConvolution2D;
 import org.deeplearning4j.nn.conf.layers.DropoutLayer;
 import org.deeplearning4j.nn.conf.layers.EmbeddingLayer;
@@ -146,8 +153,6 @@ import org.nd4j.linalg.lossfunctions.impl.LossWasserstein;
 /** DL4J's layers, losses, updaters, activations and dropouts: the losses of five steps, and then the outputs. */
 final class NetworkCases implements Supplier<Stream<Case>> {
     private static final double TOLERANCE = 1e-3;
-    private static final int BATCH = 6;
-    private static final int CLASSES = 3;
     private static final long[] VECTOR = {BATCH, 4};
     private static final long[] SEQUENCE = {BATCH, 4, 5};
     private static final long[] IMAGE = {BATCH, 4, 6, 6};
@@ -697,24 +702,6 @@ final class NetworkCases implements Supplier<Stream<Case>> {
                 new OutputLayer.Builder(loss).nOut(width).activation(activation).build());
     }
 
-    static NeuralNetConfiguration.Builder settings() {
-        return new NeuralNetConfiguration.Builder()
-                .seed(7)
-                .activation(Activation.TANH)
-                .updater(new Sgd(0.05));
-    }
-
-    static DenseLayer.Builder dense() {
-        return new DenseLayer.Builder().nOut(5);
-    }
-
-    static Layer classifier() {
-        return new OutputLayer.Builder()
-                .nOut(CLASSES)
-                .activation(Activation.SOFTMAX)
-                .build();
-    }
-
     private static Layer sameSize(long[] shape) {
         return switch (shape.length) {
             case 2 -> dense().nOut(4).build();
@@ -738,10 +725,6 @@ final class NetworkCases implements Supplier<Stream<Case>> {
         };
     }
 
-    static INDArray labels() {
-        return Nd4j.tile(Nd4j.eye(CLASSES), BATCH / CLASSES, 1);
-    }
-
     private static INDArray indices(int rows, int columns) {
         return Nd4j.arange(rows * columns)
                 .castTo(DataType.FLOAT)
@@ -757,13 +740,6 @@ final class NetworkCases implements Supplier<Stream<Case>> {
             Arrays.fill(steps[row], 0, 2 + row % 4, 1);
         }
         return Nd4j.createFromArray(steps);
-    }
-
-    static MultiLayerNetwork network(NeuralNetConfiguration.Builder settings, InputType input, Layer... layers) {
-        MultiLayerNetwork network =
-                new MultiLayerNetwork(settings.list(layers).setInputType(input).build());
-        network.init();
-        return network;
     }
 
     private static INDArray lossesOf(Model model, Runnable step) {

@@ -36,7 +36,7 @@ class SavedModelsTest {
     }
 
     private static DataSet batch() {
-        return new DataSet(new Operands(DataType.FLOAT, Operands.Layout.C).of("[6,4]"), NetworkCases.labels());
+        return new DataSet(new Operands(DataType.FLOAT, Operands.Layout.C).of("[6,4]"), Networks.labels());
     }
 
     /** The outputs after one more step, which depend on the updaters' states too. */
@@ -49,12 +49,12 @@ class SavedModelsTest {
     }
 
     private static void save(Path folder) throws IOException {
-        MultiLayerNetwork network = NetworkCases.network(
-                NetworkCases.settings().updater(new Adam(0.05)),
+        MultiLayerNetwork network = Networks.network(
+                Networks.settings().updater(new Adam(0.05)),
                 InputType.feedForward(4),
-                NetworkCases.dense().build(),
+                Networks.dense().build(),
                 new BatchNormalization.Builder().build(),
-                NetworkCases.classifier());
+                Networks.classifier());
         SameDiff graph = ArrayCases.smallGraph();
         trainedOn(network, graph);
         Files.createDirectories(folder);

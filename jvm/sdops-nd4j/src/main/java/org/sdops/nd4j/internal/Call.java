@@ -34,7 +34,31 @@ public record Call(
     }
 
     public Call withoutOutputs() {
-        return new Call(name, family, number, Arrays.copyOf(arrays, inputCount), inputCount, t, i, b, d);
+        return withArrays(Arrays.copyOf(arrays, inputCount), inputCount);
+    }
+
+    public Call named(String otherName) {
+        return new Call(otherName, family, number, arrays, inputCount, t, i, b, d);
+    }
+
+    public Call withArrays(INDArray[] otherArrays, int otherInputCount) {
+        return new Call(name, family, number, otherArrays, otherInputCount, t, i, b, d);
+    }
+
+    public Call withT(double... otherT) {
+        return new Call(name, family, number, arrays, inputCount, otherT, i, b, d);
+    }
+
+    public Call withI(long... otherI) {
+        return new Call(name, family, number, arrays, inputCount, t, otherI, b, d);
+    }
+
+    public Call withB(boolean... otherB) {
+        return new Call(name, family, number, arrays, inputCount, t, i, otherB, d);
+    }
+
+    public Call withD(int... otherD) {
+        return new Call(name, family, number, arrays, inputCount, t, i, b, otherD);
     }
 
     /** `addressOf` gives the first element of an array that is not empty. */
