@@ -168,8 +168,10 @@ struct LogToBase : OnFloats<1, 8> {
 
   template <class V>
   SD_LANES static V gradient(V x, V g) {
-    return select(x < 0, FormatOf<V>::kNaN,
-                  overProduct(g, abs(x), V(Base == 2 ? std::numbers::ln2 : std::numbers::ln10)));
+    const V logOfE = Base == 2 ? std::numbers::log2e : std::numbers::log10e;
+    const V dx = all(isModerate(g) && isModerate(x)) ? g * logOfE / abs(x)
+                                                     : unscaled(scaled(g) * Scaled<V>{logOfE, 0} / scaled(abs(x)));
+    return select(x < 0, FormatOf<V>::kNaN, dx);
   }
 };
 

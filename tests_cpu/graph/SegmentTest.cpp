@@ -79,14 +79,13 @@ TEST(Segments, FollowTheDataFromRunToRun) {
 TEST(Segments, LetACompositeBeFusedOnBothSidesOfItsEnd) {
   Graph graph;
   const Variable x = graph.placeholder("x", kFloat, {{-1}});
-  const Variable z = (x.gather((x > 1).nonzero().squeeze({0})).log2() * 3).rename("z");
+  const Variable z = (x.gather((x > 1).nonzero()).tril(9000) * 3).rename("z");
   const graph::NamedArrays feeds{{"x", parse("float32[9000] 8 1 0.5")}};
   EXPECT_EQ(std::ranges::count(stepsOf(z, graph, feeds), "|"), 1);
-  EXPECT_THAT(stepsOf(z, graph, feeds).back(), testing::EndsWith("log + multiply"));
+  EXPECT_THAT(stepsOf(z, graph, feeds).back(), testing::EndsWith("select + multiply"));
   const graph::Results results = graph.prepare({{"z"}, {"x"}, {"z"}}).run(feeds);
-  EXPECT_TRUE(matches(results.outputs.at("z"), "float32[3000] 9"));
-  // The slope is 3 / (8 ln 2).
-  EXPECT_TRUE(matches(results.gradients.at("x"), "float32[9000] 0.54101064 0 0", 1));
+  EXPECT_TRUE(matches(results.outputs.at("z"), "float32[1,3000] 24"));
+  EXPECT_TRUE(matches(results.gradients.at("x"), "float32[9000] 3 0 0"));
 }
 
 TEST(Segments, AreOneIfShapesFollowFromFeedsAndOtherShapes) {

@@ -61,7 +61,10 @@ class LoadingTest {
         Path libraries = Files.createDirectories(folder.resolve("org/sdops/internal/" + Loader.getPlatform()));
         Files.writeString(libraries.resolve("libjnisdops.so"), "no library".repeat(100));
         List<String> lines = run();
-        assertTrue(lines.get(0).matches("WARNING: ND4J runs without sdops.*: invalid ELF header"), lines.get(0));
+        assertTrue(
+                lines.get(0)
+                        .matches("WARNING: ND4J runs without sdops.*: invalid ELF header. This jar runs on linux.*"),
+                lines.get(0));
         assertEquals("sum 512.0, false", lines.get(1));
     }
 }
