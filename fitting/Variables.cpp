@@ -28,7 +28,8 @@ std::vector<int> arraysBehind(const graph::Model& model, const std::vector<int>&
 std::vector<int> variablesBehind(const graph::Model& model, const std::vector<int>& losses) {
   std::vector<int> variables = arraysBehind(model, losses);
   std::erase_if(variables, [&](int index) { return model.values[index].kind != graph::VariableType::Variable; });
-  if (variables.empty()) refuse("the loss depends on no float variable, so there is nothing to fit");
+  if (variables.empty())
+    refuse("the loss depends on no float variable, so there is nothing to fit; setTrainable unfreezes an array");
   return variables;
 }
 

@@ -41,7 +41,7 @@ echo 'module app { requires sdops; }' >app/module-info.java
 sed '1i package app;' First.java >app/app/First.java
 javac -p jars -d modules app/module-info.java app/app/First.java
 java -p jars:modules -m app/app.First | diff printed - || fail "the jars do not work on the module path"
-thin=$(echo "$root"/jvm/sdops-nd4j/target/sdops-nd4j-"${jar:6:-4}"-thin.jar)
+thin=$root/jvm/sdops-nd4j/target/sdops-nd4j-${jar:6:-4}-thin.jar
 java -p "jars:$thin" --add-modules sdops,sdops.nd4j --validate-modules || fail "the thin jar clashes with the binding"
 
 [[ $(jar tf "$root"/jvm/dist/doc/*-sources.jar) == *org/sdops/Operand.java* ]] || fail "the sources lack the methods"

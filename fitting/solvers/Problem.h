@@ -82,6 +82,6 @@ struct Minimum {
 
 inline constexpr const char* kNotFiniteAtStart =
     "the loss or its gradient is not finite at the variables' first values; look for NaN in the data, or for "
-    "0 times an infinity, which select() avoids; or start elsewhere";
+    "0 times an infinity, which select() avoids, or where() in Java; or start elsewhere";
 
 }  // namespace sd::fitting

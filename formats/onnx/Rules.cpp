@@ -33,6 +33,11 @@ Expression flattened(const Expression& x, Long axis) {
   const PartialShape known = x.shape();
   if (known.ranked && (axis < -known.rank() || axis > known.rank()))
     refuse("axis ", axis, " is out of range for ", known);
+  if (known.ranked) {
+    // A row's length that is known stays known, as a layer that follows needs it.
+    const ListView<Long> row = ListView<Long>(known.extents).subspan(axis < 0 ? axis + known.rank() : axis);
+    if (const Long length = PartialShape(known.type, row).length(); length > 0) return x.reshape({-1, length});
+  }
   const Expression shape = shapeOf(x);
   return call(reshape, {x, between(shape, 0, axis).prod().stack(0, {between(shape, axis).prod()})});
 }

@@ -74,6 +74,8 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
         executor_(prepared(copyFor(*shared_, request_, inTraining_, settings_))) {
     for (const Value& value : executor_.graph().values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
+      if (value.kind == VariableType::Placeholder)
+        inputsHint_ += concatenate(inputsHint_.empty() ? "; it takes '" : ", '", value.name, "'");
     }
   }
 
@@ -134,7 +136,8 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
   /// With the device that the graph has been moved to.
   Sources givenSources(const NamedArrays& feeds) const {
     for (const auto& [name, array] : feeds) {
-      if (!feedable_.contains(name)) refuse("the graph has no placeholder or variable '", name, "' to feed");
+      if (!feedable_.contains(name))
+        refuse("the graph has no placeholder or variable '", name, "' to feed", inputsHint_);
     }
     RunArrays arrays = executor_.newArrays();
     const std::scoped_lock lock(shared_->mutex);
@@ -170,6 +173,8 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
   Mutex successorMutex_;
   std::shared_ptr<Runner> successor_;
   std::set<std::string_view> feedable_;
+  /// Lists the placeholders, for the refusal of a mistyped feed.
+  std::string inputsHint_;
   /// Only runs with dropout count, under the model's lock.
   mutable Long runs_ = 0;
 };

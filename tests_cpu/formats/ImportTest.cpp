@@ -1,6 +1,9 @@
 // Whole models: their names, weights and files, and what is refused.
 #include <SdGraph.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "support/Calls.h"
 #include "support/Models.h"
 #include "support/Refusals.h"
@@ -27,6 +30,12 @@ NDArray outputOf(const Graph& graph, const std::string& x = "float32[1,2] 1 1") 
 
 std::function<void()> loading(const Model& model) {
   return [model] { model.load(); };
+}
+
+TEST(Import, OfAFlattenKeepsTheKnownLengthOfItsRows) {
+  Model model = Model::onnx();
+  model.input("x", DataType::FLOAT32, Extents{-1, 4, 3, 1}).node("Flatten", {"x"}, {"z"});
+  EXPECT_EQ(model.load()["z"].extents(), (Extents{-1, 12}));
 }
 
 TEST(Import, GivesAnOrdinaryGraph) {

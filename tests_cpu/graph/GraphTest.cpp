@@ -221,7 +221,7 @@ TEST(Graph, RefusesWhatDoesNotFitAndStaysUsable) {
       {[&] {
          prepared.run({{"x", good}, {"y", good}, {"n", good}});
        },
-       "no placeholder or variable 'n'"},
+       "no placeholder or variable 'n' to feed; it takes 'x', 'y'"},
       {[&] {
          prepared.run({{"x", parse("float64[1,2]")}, {"y", good}});
        },

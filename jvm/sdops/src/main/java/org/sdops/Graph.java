@@ -67,7 +67,8 @@ public final class Graph extends Resource implements Serializable {
      * weight's bytes is given back once they have been read, so the model is not held twice.
      */
     public static Graph load(InputStream stream, Format format) throws IOException {
-        return new Graph(Native.loadFromStream(Objects.requireNonNull(stream), new byte[1 << 16], format.ordinal()));
+        return new Graph(Native.loadFromStream(
+                Objects.requireNonNull(stream, "The stream is null"), new byte[1 << 16], format.ordinal()));
     }
 
     public static Graph fromBytes(byte[] bytes) {
