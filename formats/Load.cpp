@@ -55,10 +55,10 @@ class StreamContents {
   explicit StreamContents(std::istream& stream) {
     for (size_t room = 1 << 20; stream.good(); room *= 2) {
       if (std::cmp_greater(size_, flat::kMaxBytes)) refuse("a stream may have at most ", flat::kMaxBytes, " bytes");
-      void* larger = std::realloc(data_.get(), room);
+      char* const smaller = data_.release();
+      auto* const larger = static_cast<char*>(std::realloc(smaller, room));
+      data_.reset(larger == nullptr ? smaller : larger);
       if (larger == nullptr) throw std::bad_alloc();
-      static_cast<void>(data_.release());
-      data_.reset(static_cast<char*>(larger));
       size_ += stream.read(data_.get() + size_, static_cast<std::streamsize>(room - size_)).gcount();
     }
     if (!stream.eof() || stream.bad()) refuse("cannot read the stream");
