@@ -75,7 +75,7 @@ class PreparedGraph::Runner : public std::enable_shared_from_this<Runner> {
     for (const Value& value : executor_.graph().values) {
       if (value.kind == VariableType::Placeholder || value.kind == VariableType::Variable) feedable_.insert(value.name);
       if (value.kind == VariableType::Placeholder)
-        inputsHint_ += concatenate(inputsHint_.empty() ? "; it takes '" : ", '", value.name, "'");
+        inputsHint_ += (inputsHint_.empty() ? "; it takes '" : ", '") + value.name + "'";
     }
   }
 
